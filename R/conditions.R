@@ -1,0 +1,35 @@
+# Messages are cli templates. Users' text goes in only through `{}`, so it stays text.
+
+levnet_abort <- function(cause, message, env = parent.frame()) {
+  cli::cli_abort(
+    message,
+    class = c(paste0("levnet_error_", cause), "levnet_error"), call = NULL, .envir = env
+  )
+}
+
+levnet_warn <- function(cause, message, env = parent.frame()) {
+  cli::cli_warn(
+    message,
+    class = c(paste0("levnet_warning_", cause), "levnet_warning"), .envir = env
+  )
+}
+
+# Gives an error from R's own machinery our class, and says where it arose.
+with_levnet_errors <- function(expr, cause, context) {
+  withCallingHandlers(expr, error = function(error) {
+    if (!inherits(error, "levnet_error")) {
+      levnet_abort(cause, c("{context}", x = "{conditionMessage(error)}"))
+    }
+  })
+}
+
+# The first few of many names, as one string.
+list_some <- function(names, most = 5) {
+  shown <- paste(utils::head(names, most), collapse = ", ")
+  if (length(names) > most) paste0(shown, " and ", length(names) - most, " more") else shown
+}
+
+# "row 3" or "rows 3, 7".
+name_rows <- function(names) {
+  paste(if (length(names) == 1) "row" else "rows", list_some(names))
+}

@@ -1,0 +1,65 @@
+# From a model frame to the matrix of inputs.
+
+# model.matrix() refuses a factor with one level. This codes it as a column of zeros, which is
+# then dropped like any other constant.
+code_constant_factors <- function(frame) {
+  for (name in names(frame)) {
+    column <- frame[[name]]
+    if (is.character(column) || is.factor(column)) {
+      column <- as.factor(column)
+      if (nlevels(column) == 1) {
+        attr(column, "contrasts") <- matrix(0, 1, 1, dimnames = list(levels(column), ""))
+      }
+      frame[[name]] <- column
+    }
+  }
+  frame
+}
+
+design_matrix <- function(terms, frame, contrasts) {
+  frame <- code_constant_factors(frame)
+  x <- with_levnet_errors(
+    model.matrix(terms, frame, contrasts), "formula", "The formula gives no model matrix."
+  )
+  constant <- names(frame)[vapply(frame, nlevels, integer(1)) == 1]
+  coded <- attr(x, "contrasts")
+  if (length(constant) > 0) {
+    varying <- coded[setdiff(names(coded), constant)]
+    attr(x, "contrasts") <- if (length(varying) > 0) varying
+  }
+  x
+}
+
+# The number of columns that each term will take, without building them.
+term_widths <- function(frame) {
+  terms <- attr(frame, "terms")
+  factors <- attr(terms, "factors")
+  if (length(factors) == 0) {
+    return(numeric())
+  }
+  columns <- frame[seq_len(nrow(factors))]
+  categorical <- vapply(columns, function(x) is.character(x) || is.factor(x) || is.logical(x), NA)
+  full <- ifelse(
+    categorical,
+    vapply(columns, function(x) length(unique(x)), numeric(1)), vapply(columns, NCOL, numeric(1))
+  )
+  # In `factors`, 1 means coded by contrasts and 2 by all the levels.
+  apply(factors, 2, function(code) prod(pmax(full - (categorical & code == 1), 1)[code > 0]))
+}
+
+# The columns that earlier ones do not explain, in lm()'s order of preference. lm()'s tolerance,
+# 1e-7, would drop columns that are merely ill-conditioned; this one allows only for rounding.
+independent_columns <- function(x, weights) {
+  tolerance <- max(1e-10, 10 * nrow(x) * .Machine$double.eps)
+  decomposition <- qr(if (is.null(weights)) x else x * sqrt(weights), tol = tolerance)
+  seq_len(ncol(x)) %in% decomposition$pivot[seq_len(decomposition$rank)]
+}
+
+warn_aliased <- function(names, n_rows, n_kept) {
+  reason <- if (n_kept == n_rows) {
+    "{n_rows} row{?s} cannot determine more columns"
+  } else {
+    "constant, or a linear combination of other columns"
+  }
+  levnet_warn("aliased", paste0("Dropped {.var {names}}: ", reason, "."))
+}

@@ -1,0 +1,40 @@
+# A formula made inside a function refers to that function's frame, and saveRDS() would write all
+# of it. The fit keeps only what `names` need: local constants, and local functions with whatever
+# they need in turn.
+slim_environment <- function(names, env, values = list(), depth = 0) {
+  top <- topenv(env)
+  slim <- list2env(values, parent = top)
+  for (name in setdiff(names, names(values))) {
+    home <- local_home(name, env, top)
+    value <- if (!is.null(home)) tryCatch(get(name, home), error = function(error) NULL)
+    if (!is.null(value)) {
+      slim[[name]] <- if (rlang::is_closure(value)) slim_function(value, depth) else value
+    }
+  }
+  slim
+}
+
+# The frame below `top` that defines `name`, if any.
+local_home <- function(name, env, top) {
+  while (!identical(env, top) && !identical(env, emptyenv())) {
+    if (exists(name, env, inherits = FALSE)) {
+      return(env)
+    }
+    env <- parent.env(env)
+  }
+  NULL
+}
+
+slim_function <- function(fun, depth) {
+  env <- environment(fun)
+  # Functions that call each other would never end; past this depth they keep their frames.
+  if (identical(env, topenv(env)) || depth > 5) {
+    return(fun)
+  }
+  free <- codetools::findGlobals(fun)
+  kept <- attributes(fun)
+  fun <- utils::removeSource(fun)
+  environment(fun) <- slim_environment(free, env, depth = depth + 1)
+  attributes(fun) <- kept[names(kept) != "srcref"]
+  fun
+}

@@ -1,0 +1,183 @@
+# From a formula and data to a checked model frame.
+
+check_formula <- function(formula, env) {
+  if (rlang::is_string(formula)) {
+    formula <- with_levnet_errors(as.formula(formula, env), "formula", "`formula` is no formula.")
+  }
+  if (!inherits(formula, "formula") || length(formula) != 3) {
+    abort_argument("formula", "a formula with a response, such as y ~ x", formula)
+  }
+  environment(formula) <- environment(formula) %||% env
+  formula
+}
+
+check_data <- function(data, name = "data") {
+  if (is.matrix(data) && !is.null(colnames(data))) {
+    data <- as.data.frame(data)
+  }
+  if (!is.null(data) && !is.list(data) && !is.environment(data)) {
+    abort_argument(name, "a data frame", data)
+  }
+  data
+}
+
+# `call` supplies the unevaluated subset, weights and offset. Returns the model frame, the
+# variables behind it (`data`), and the positions of its rows among those given (`rows`).
+read_frame <- function(formula, data, call, na_action) {
+  formula <- drop_unused_variables(formula, data)
+  extras <- as.list(call)[intersect(c("subset", "weights", "offset"), names(call))]
+  wanted <- c(all.vars(formula), unlist(lapply(extras[names(extras) != "subset"], all.vars)))
+  variables <- find_variables(unique(wanted), data, environment(formula))
+  check_unique_names(data, wanted)
+
+  frame_call <- as.call(c(
+    list(quote(stats::model.frame), formula, data = quote(data), drop.unused.levels = TRUE),
+    extras,
+    na.action = checked_na_action(na_action),
+    # Numbering the rows shows which of them `subset` and `na.action` keep.
+    position = bquote(base::seq_len(base::NROW(.(formula[[2]]))))
+  ))
+  frame <- withCallingHandlers(
+    with_levnet_errors(eval(frame_call), "formula", "The formula cannot be evaluated."),
+    levnet_error_formula = function(error) check_numbers_as_text(variables)
+  )
+  rows <- frame[["(position)"]]
+  frame[["(position)"]] <- NULL
+  n_given <- NROW(suppressWarnings(eval(formula[[2]], data, environment(formula))))
+
+  terms <- attr(frame, "terms")
+  classes <- attr(terms, "dataClasses")
+  attr(terms, "dataClasses") <- classes[names(classes) != "(position)"]
+  per_row <- vapply(variables, NROW, numeric(1)) == n_given
+  environment(terms) <- slim_environment(
+    setdiff(c(all.names(attr(terms, "predvars")), all.names(call$offset)), names(variables)[per_row]),
+    environment(formula), variables[!per_row]
+  )
+  attr(frame, "terms") <- terms
+  list(frame = frame, data = take_rows(variables[per_row], rows, row.names(frame)), rows = rows)
+}
+
+# After `y ~ . - id`, lm() still wants `id` in new data, and refuses its new levels.
+drop_unused_variables <- function(formula, data) {
+  terms <- with_levnet_errors(terms(formula, data = data), "formula", "The formula is not valid.")
+  factors <- attr(terms, "factors")
+  variables <- as.list(attr(terms, "variables"))[-1]
+  used <- c(1, attr(terms, "offset"), if (length(factors) > 0) which(rowSums(factors) > 0))
+  if (length(factors) > 0 && any(factors[1, ] > 0)) {
+    levnet_abort("formula", "The response {.var {deparse1(variables[[1]])}} is also an input.")
+  }
+  if (length(used) == length(variables)) terms else terms(formula, data = data, simplify = TRUE) |> formula()
+}
+
+find_variables <- function(names, data, env) {
+  values <- lapply(rlang::set_names(names[nzchar(names)]), function(name) {
+    if (name %in% names(data)) data[[name]] else get0(name, env)
+  })
+  Filter(function(value) !is.null(value) && !is.function(value), values)
+}
+
+check_unique_names <- function(data, wanted) {
+  repeated <- intersect(names(data)[duplicated(names(data))], wanted)
+  if (length(repeated) > 0) {
+    levnet_abort("data", c(
+      "The data have more than one column named {.var {repeated}}.",
+      i = "Give each column its own name."
+    ))
+  }
+}
+
+take_rows <- function(columns, rows, row_names) {
+  taken <- lapply(columns, function(column) {
+    if (length(dim(column)) == 2) column[rows, , drop = FALSE] else column[rows]
+  })
+  structure(taken, class = "data.frame", row.names = row_names)
+}
+
+# The na.action, with checks that need to see the frame before and after it.
+checked_na_action <- function(na_action) {
+  na_action <- with_levnet_errors(
+    match.fun(na_action %||% na.pass), "argument", "`na.action` must be a function."
+  )
+  function(frame) {
+    if (nrow(frame) == 0) {
+      levnet_abort("no_rows", c("The data have no rows.", i = "Check {.arg data} and {.arg subset}."))
+    }
+    empty <- names(frame)[vapply(frame, function(column) all(is.na(column)), logical(1))]
+    if (length(empty) > 0) {
+      levnet_abort("missing_values", c(
+        "Every value of {.var {empty}} is missing.",
+        i = "Leave {cli::qty(empty)}{?it/them} out of the formula."
+      ))
+    }
+    incomplete <- names(frame)[vapply(frame, anyNA, logical(1))]
+    if (length(incomplete) > 0) {
+      context <- paste0("There are missing values in ", list_some(incomplete), ".")
+      frame <- with_levnet_errors(na_action(frame), "missing_values", context)
+    } else {
+      frame <- na_action(frame)
+    }
+    if (nrow(frame) == 0) {
+      levnet_abort("no_rows", "No row is complete: there are missing values in {.var {incomplete}}.")
+    }
+    check_finite(frame)
+    frame
+  }
+}
+
+check_finite <- function(frame) {
+  for (name in names(frame)) {
+    column <- unclass(frame[[name]])
+    if (is.complex(column)) {
+      levnet_abort("data", "{.var {name}} is complex. Use its real and imaginary parts.")
+    }
+    bad <- if (is.numeric(column)) !is.finite(column) else is.na(column)
+    if (any(bad)) {
+      rows <- row.names(frame)[rowSums(as.matrix(bad)) > 0]
+      levnet_abort("not_finite", c(
+        "{.var {name}} is {format(column[bad][1])} in {name_rows(rows)}.",
+        i = "Correct the data, or leave out such rows with {.arg subset}."
+      ))
+    }
+  }
+}
+
+frame_response <- function(frame) {
+  y <- frame[[1]]
+  name <- names(frame)[1]
+  if (inherits(y, "difftime")) {
+    y <- as.numeric(y)
+  }
+  if (!is.numeric(y)) {
+    check_numbers_as_text(lapply(frame[1], as.character))
+    levnet_abort("response", "The response {.var {name}} must be numeric, not {class(y)[1]}.")
+  }
+  if (NCOL(y) != 1) {
+    levnet_abort("response", "The response {.var {name}} has {NCOL(y)} columns. Fit one at a time.")
+  }
+  as.double(y)
+}
+
+frame_weights <- function(frame) {
+  weights <- model.weights(frame)
+  if (is.null(weights)) {
+    return(NULL)
+  }
+  if (!is.numeric(weights) || NCOL(weights) != 1) {
+    abort_argument("weights", "a numeric vector", weights)
+  }
+  if (any(weights < 0)) {
+    levnet_abort("weights", "{.arg weights} is negative in {name_rows(row.names(frame)[weights < 0])}.")
+  }
+  if (all(weights == 0)) {
+    levnet_abort("weights", "{.arg weights} is zero in every row.")
+  }
+  as.double(weights)
+}
+
+frame_offset <- function(frame) {
+  offset <- with_levnet_errors(model.offset(frame), "argument", "The offset must be numeric.")
+  if (NCOL(offset) > 1) {
+    abort_argument("offset", "a numeric vector", offset)
+  }
+  if (!is.null(offset)) as.double(offset)
+}

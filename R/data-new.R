@@ -1,0 +1,74 @@
+# New data, checked against the training data.
+
+check_new_data <- function(newdata, needed, training) {
+  newdata <- check_data(newdata, "newdata")
+  absent <- setdiff(needed, names(newdata))
+  if (length(absent) > 0) {
+    levnet_abort("new_data", "{.arg newdata} has no column {.var {absent}}.")
+  }
+  check_unique_names(newdata, needed)
+  if (!is.data.frame(newdata)) {
+    newdata <- as.list(newdata)
+  }
+  for (name in needed) {
+    newdata[[name]] <- match_type(newdata[[name]], training[[name]], name)
+  }
+  newdata
+}
+
+variable_kind <- function(column) {
+  if (is.character(column) || is.factor(column)) {
+    "text or a factor"
+  } else if (inherits(column, "POSIXt")) {
+    "a date-time"
+  } else if (is.numeric(column)) {
+    "numeric"
+  } else {
+    paste("of class", class(column)[1])
+  }
+}
+
+match_type <- function(column, model, name) {
+  if (is.logical(column) && all(is.na(column)) && is.null(dim(model))) {
+    return(model[rep(NA_integer_, length(column))])
+  }
+  if (variable_kind(column) != variable_kind(model)) {
+    example <- as.character(utils::head(column[!is.na(column)], 1))
+    levnet_abort("new_data", c(
+      "{.var {name}} was {variable_kind(model)} in the fit, but in {.arg newdata} it is
+       {variable_kind(column)}: {.val {misread_number(column) %||% example}}.",
+      i = "Convert it, or read the data again with {.arg dec} or {.arg na.strings}."
+    ))
+  }
+  if (inherits(model, "difftime")) {
+    units(column) <- units(model)
+  }
+  # The codes must be the fit's, for a term such as as.numeric(g).
+  if (is.factor(model) && all(column %in% c(levels(model), NA))) {
+    column <- factor(column, levels(model), ordered = is.ordered(model), exclude = NULL)
+  }
+  column
+}
+
+# `offset` is the unevaluated argument of the fit.
+new_model_frame <- function(terms, newdata, xlevels, offset, na_action) {
+  frame_call <- as.call(c(
+    list(quote(stats::model.frame), terms, data = quote(newdata), na.action = na_action),
+    offset = offset
+  ))
+  frame <- with_levnet_errors(
+    eval(frame_call), "new_data", "The formula cannot be evaluated on `newdata`."
+  )
+  for (name in intersect(names(xlevels), names(frame))) {
+    known <- xlevels[[name]]
+    unseen <- setdiff(as.character(frame[[name]]), c(known, NA))
+    if (length(unseen) > 0) {
+      levnet_abort("new_level", c(
+        "{.var {name}} has {cli::qty(unseen)}{?a level/levels} that the fit never saw: {.val {unseen}}.",
+        i = "The known levels are {.val {known}}."
+      ))
+    }
+    frame[[name]] <- factor(frame[[name]], known, exclude = NULL)
+  }
+  frame
+}

@@ -1,0 +1,54 @@
+# The solver works on standardised data. Centring needs an intercept to absorb it.
+
+# Weighted mean and standard deviation; equal weights give mean() and sd().
+centre_and_scale <- function(values, weights, centred) {
+  shares <- weights / sum(weights)
+  centre <- if (centred) sum(shares * values) else 0
+  deviations <- values - centre
+  largest <- max(abs(deviations))
+  # What varies only by rounding is constant.
+  if (largest <= 4 * .Machine$double.eps * abs(centre)) {
+    return(c(centre = centre, scale = 0))
+  }
+  n <- length(values)
+  c(centre = centre, scale = largest * sqrt(sum(shares * (deviations / largest)^2) * n / max(n - 1, 1)))
+}
+
+learn_scaling <- function(sample, intercept, enabled) {
+  x <- sample$x
+  scaling <- list(
+    x_centre = numeric(ncol(x)), x_scale = rep(1, ncol(x)), y_centre = 0, y_scale = 1
+  )
+  if (enabled) {
+    for (j in setdiff(seq_len(ncol(x)), if (intercept) 1)) {
+      moments <- centre_and_scale(x[, j], sample$weights, intercept)
+      scaling$x_centre[j] <- moments[["centre"]]
+      scaling$x_scale[j] <- moments[["scale"]]
+    }
+    moments <- centre_and_scale(sample$y, sample$weights, intercept)
+    scaling$y_centre <- moments[["centre"]]
+    scaling$y_scale <- if (moments[["scale"]] > 0) moments[["scale"]] else 1
+  }
+  scaling
+}
+
+standardise <- function(x, y, weights, scaling) {
+  dimnames(x) <- NULL
+  for (j in seq_len(ncol(x))) {
+    x[, j] <- (x[, j] - scaling$x_centre[j]) / scaling$x_scale[j]
+  }
+  list(x = x, y = (y - scaling$y_centre) / scaling$y_scale, weights = weights)
+}
+
+# Beyond these magnitudes, variances and covariances overflow or underflow.
+check_magnitudes <- function(columns, names) {
+  for (j in seq_along(names)) {
+    largest <- max(abs(columns[, j]))
+    if (largest > 1e75 || (largest > 0 && largest < 1e-75)) {
+      levnet_abort("magnitude", c(
+        "{.var {names[j]}} is of order {format(largest, digits = 1)}, outside 1e-75 to 1e75.",
+        i = "Express it in other units."
+      ))
+    }
+  }
+}

@@ -1,0 +1,86 @@
+# Text that would become a factor by accident.
+
+# More distinct values than this are unlikely to be categories written as numbers.
+few_levels <- 10
+
+check_text_inputs <- function(frame) {
+  terms <- attr(frame, "terms")
+  variables <- as.list(attr(terms, "variables"))[-1]
+  # Where the formula says factor(x), the user means it.
+  bare <- names(frame)[seq_along(variables)][vapply(variables, is.name, logical(1))]
+  columns <- frame[setdiff(bare, names(frame)[1])]
+  check_numbers_as_text(columns)
+  for (name in names(columns)) {
+    check_identifier(columns[[name]], name)
+    warn_untidy_labels(columns[[name]], name)
+  }
+}
+
+check_numbers_as_text <- function(columns) {
+  for (name in names(columns)) {
+    example <- misread_number(columns[[name]])
+    if (!is.null(example)) {
+      levnet_abort("numbers_as_text", c(
+        "{.var {name}} seems to hold numbers, but it is text, such as {.val {example}}.",
+        i = "Read the data again with {.code dec = \",\"} for decimal commas, or with
+             {.arg na.strings} for marks of missing values, and remove units and separators.",
+        i = "If the values are categories, wrap the column in {.fn factor} in the formula."
+      ))
+    }
+  }
+}
+
+# A value that shows why a column of numbers was read as text, or NULL if it is no such column.
+misread_number <- function(column) {
+  if (!is.character(column) && !(is.factor(column) && !is.ordered(column))) {
+    return(NULL)
+  }
+  values <- unique(as.character(column[!is.na(column)]))
+  many <- length(values) > few_levels
+  parsed <- suppressWarnings(as.numeric(values))
+  if (!anyNA(parsed)) {
+    # Codes such as "1", "2", "3" are categories, and so is any factor that the user made.
+    return(if (is.character(column) && (many || any(parsed != round(parsed)))) values[1])
+  }
+  # Among few values, "1st" or "2a" are labels; among many, the letters are units.
+  unit <- if (many) "[^0-9]{0,6}" else "[^[:alnum:]+]{0,2}"
+  number <- paste0("^[^[:alnum:]]{0,3}[0-9]([0-9.,' \u00a0\u202f]*[0-9])?([eE][-+]?[0-9]+)?", unit, "$")
+  numeric <- grepl(number, trimws(values))
+  if (mean(numeric) > 0.5 && (many || is.character(column))) values[is.na(parsed)][1]
+}
+
+check_identifier <- function(column, name) {
+  if (!is.character(column) && !is.factor(column)) {
+    return(invisible())
+  }
+  n_levels <- length(unique(column))
+  if (n_levels == length(column) && n_levels > 2 || n_levels > max(few_levels, 0.8 * length(column))) {
+    levnet_abort("identifier", c(
+      "{.var {name}} has {n_levels} different values in {length(column)} rows, such as
+       {.val {as.character(column[1])}}: it looks like an identifier.",
+      i = "Leave it out of the formula or, if it holds dates or numbers, convert it."
+    ))
+  }
+}
+
+# "a", "a " and "A" are rarely three categories, and "" is usually a missing value.
+warn_untidy_labels <- function(column, name) {
+  if (!is.character(column) && !is.factor(column)) {
+    return(invisible())
+  }
+  labels <- unique(as.character(column))
+  tidy <- tolower(trimws(labels, whitespace = "[\\h\\v]"))
+  alike <- labels[tidy %in% tidy[duplicated(tidy)]]
+  if (length(alike) > 0) {
+    levnet_warn("labels", c(
+      "{.var {name}} has categories that differ only in case or spaces: {.val {alike}}.",
+      i = "They are fitted apart. Spell them alike if they are the same."
+    ))
+  }
+  if (any(tidy == "")) {
+    levnet_warn("labels", c(
+      "{.var {name}} has blank values, which are fitted as a category.",
+      i = "If they are missing, read the data with {.code na.strings = c(\"NA\", \"\")}."
+    ))
+  }
+}

@@ -1,0 +1,39 @@
+# The only calls into C++.
+
+supported_kernels <- function() cpp_supported_kernels()
+
+# `report` gets the number of finished tasks, twenty times a second.
+runtime <- function(threads = 1L, report = NULL) {
+  kernels <- supported_kernels()
+  list(
+    kernel = check_choice(getOption("levnet.kernel", kernels), kernels, "levnet.kernel"),
+    threads = threads,
+    report = report %||% function(finished) NULL
+  )
+}
+
+engine_descend <- function(problem, shape, starts, penalty, report = NULL) {
+  cpp_network_descend(
+    shape, problem$sample, starts, penalty, problem$solver,
+    runtime(problem$control$threads, report)
+  )
+}
+
+engine_polish <- function(problem, shape, theta, penalty, max_iterations, report = NULL) {
+  solver <- utils::modifyList(problem$solver, list(max_iterations = max_iterations))
+  cpp_network_polish(shape, problem$sample, theta, penalty, solver, runtime(report = report))
+}
+
+engine_tangent <- function(problem, shape, theta, decays) {
+  cpp_network_tangent(shape, problem$sample, theta, decays, problem$solver$equilibrate, runtime())
+}
+
+engine_predict <- function(shape, x, theta) cpp_network_predict(shape, x, theta, runtime())
+
+engine_jacobian <- function(shape, x, theta) cpp_network_jacobian(shape, x, theta, runtime())
+
+engine_variance <- function(shape, x, theta, root) {
+  cpp_network_variance(shape, x, theta, root, runtime())
+}
+
+engine_leave_one_out <- function(residuals, leverages) cpp_leave_one_out(residuals, leverages)

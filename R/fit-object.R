@@ -1,0 +1,65 @@
+# What all fits share: plain data, under lm's names where lm has one.
+
+format_version <- 1L
+
+check_format <- function(fit) {
+  if (!isTRUE(fit$format_version <= format_version)) {
+    levnet_abort("format_version", c(
+      "This fit has format {fit$format_version %||% 'unknown'}, but this version of levnet reads
+       formats up to {format_version}.",
+      i = "Update levnet, or fit the model again."
+    ))
+  }
+  invisible(fit)
+}
+
+check_fit <- function(fit) {
+  check_format(check_class(fit, "levmodel", "a fit from levnet() or levnls()"))
+}
+
+# A fit that knows its data but has no coefficients yet. `read` is from read_frame().
+new_fit <- function(class, call, read, ...) {
+  frame <- read$frame
+  # A formula object in the call would bring its environment along.
+  if (inherits(call$formula, "formula")) {
+    attributes(call$formula) <- NULL
+  }
+  fields <- list(
+    call = call, terms = attr(frame, "terms"), model = frame, data = read$data, rows = read$rows,
+    weights = frame_weights(frame), offset = frame_offset(frame),
+    na.action = attr(frame, "na.action"), format_version = format_version, ...
+  )
+  structure(fields, class = c(class, "levmodel"))
+}
+
+stop_reasons <- c(
+  stationary = "reached a stationary point",
+  small_progress = "stopped making progress",
+  exact_fit = "fitted the data exactly",
+  iteration_limit = "reached the limit of iterations",
+  not_finite = "met a gradient that is not finite"
+)
+
+# Completes a fit that has its coefficients. `tangent` is the engine's, with `root` in the data's
+# units, so that vcov is s^2 root root'.
+settle_fit <- function(fit, response, tangent, stop, iterations) {
+  inputs <- model_inputs(fit)
+  fit$fitted.values <- setNames(model_values(fit, inputs), inputs$row_names)
+  fit$residuals <- response - fit$fitted.values
+  fit$tangent <- tangent
+  fit$rank <- tangent$rank
+  fit$edf <- if (is_penalised(fit)) sum(tangent$leverages) else tangent$rank
+  fit$df.residual <- length(tangent$leverages) - fit$edf
+  fit$converged <- has_converged(stop)
+  fit$stop_reason <- stop
+  fit$iterations <- iterations
+  if (!fit$converged) {
+    levnet_warn("convergence", c(
+      "The fit did not converge: it {stop_reasons[[stop]]} after {iterations} iteration{?s}.",
+      i = "Its diagnostics and intervals assume a minimum.",
+      i = if (stop == "iteration_limit") "Raise {.arg max_iterations} in {.fn levnet_control}.",
+      i = if (has_hidden_units(fit) && !is_penalised(fit)) "Without a {.arg decay}, weights may grow for ever."
+    ))
+  }
+  fit
+}

@@ -1,0 +1,70 @@
+# Requests that levnet() cannot meet, refused before any work.
+
+check_supported <- function(family, early_stop, smoothness, noise) {
+  if (is.function(family)) {
+    family <- family()
+  }
+  gaussian <- identical(family, "gaussian") ||
+    (inherits(family, "family") && family$family == "gaussian" && family$link == "identity")
+  unsupported <- c(
+    family = !gaussian, early_stop = !is.null(early_stop),
+    smoothness = !isTRUE(smoothness == 0), noise = !is.null(noise)
+  )
+  if (any(unsupported)) {
+    levnet_abort("unsupported", "Only the default {.arg {names(which(unsupported))}} {?is/are} supported.")
+  }
+}
+
+check_parameter_count <- function(frame, size, settings) {
+  widths <- term_widths(frame)
+  size <- max(size, 0)
+  count <- count_parameters(network_shape(sum(widths) + 1, size, settings$skip))
+  limit <- settings$control$max_parameters
+  if (count > limit) {
+    widest <- names(widths)[which.max(widths)]
+    levnet_abort("too_large", c(
+      "With {.code size = {size}}, the model has {format(count, scientific = FALSE)} parameters,
+       and {.arg max_parameters} is {limit}.",
+      x = if (length(widths) > 0) "The widest term is {.var {widest}}, with {max(widths)} column{?s}.",
+      i = "Use fewer units or columns, or raise the limit in {.fn levnet_control}."
+    ))
+  }
+}
+
+check_network_inputs <- function(x, size, intercept) {
+  if (ncol(x) == 0) {
+    levnet_abort("formula", "The formula leaves nothing to fit: it has no intercept and no input.")
+  }
+  if (!intercept && !identical(size, 0L)) {
+    levnet_abort("formula", c(
+      "The formula has no intercept, but a network always has biases.",
+      i = "Put the intercept back, or use {.code size = 0} for the linear model."
+    ))
+  }
+  if (ncol(x) == 1 && any(size > 0)) {
+    levnet_abort("no_inputs", c(
+      "Hidden units need an input that varies, and the formula has none.",
+      i = "Add an input, or use {.code size = 0}."
+    ))
+  }
+}
+
+size_of_start <- function(start, size, problem) {
+  if (!is.numeric(start) || !all(is.finite(start))) {
+    abort_argument("start", "a vector of finite coefficients", start)
+  }
+  if (length(size) > 1) {
+    levnet_abort("argument", "{.arg start} fits one {.arg size}, but {length(size)} were given.")
+  }
+  counts <- function(size) count_parameters(problem_shape(problem, size))
+  if (is.null(size)) {
+    size <- as.integer(max(0, round(1 + (length(start) - counts(1)) / (counts(2) - counts(1)))))
+  }
+  if (length(start) != counts(size)) {
+    levnet_abort("argument", c(
+      "{.arg start} has {length(start)} value{?s}, but size {size} has {counts(size)} coefficient{?s}.",
+      i = "Lay it out as {.fn coef} does."
+    ))
+  }
+  size
+}

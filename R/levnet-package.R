@@ -1,0 +1,6 @@
+#' @keywords internal
+#' @useDynLib levnet, .registration = TRUE
+#' @importFrom Rcpp evalCpp
+#' @importFrom rlang %||% .data
+#' @import stats
+"_PACKAGE"

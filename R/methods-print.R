@@ -1,0 +1,102 @@
+count_of <- function(n, noun) paste(n, if (n == 1) noun else paste0(noun, "s"))
+
+describe_model <- function(fit) {
+  kind <- if (has_hidden_units(fit)) {
+    paste0(
+      "Network with ", count_of(fit$network$shape$n_inputs - 1, "input"), ", ",
+      count_of(fit$size, "hidden unit"), if (fit$skip) ", direct terms"
+    )
+  } else if (is_linear(fit)) {
+    "Linear model with no hidden unit"
+  } else {
+    "Nonlinear model with a formula"
+  }
+  parameters <- count_of(sum(!fit$aliased), "parameter")
+  if (is_penalised(fit)) {
+    parameters <- paste0(
+      parameters, " (", sprintf("%.1f", fit$edf), " effective), decay ",
+      format(typical_decay(fit$decay), digits = 2)
+    )
+  }
+  paste(kind, "and", parameters)
+}
+
+describe_convergence <- function(x) {
+  paste0(
+    if (x$converged) "Converged: " else "Not converged: ", stop_reasons[[x$stop_reason]],
+    " after ", count_of(x$iterations, "iteration")
+  )
+}
+
+describe_errors <- function(sigma, df, loo, digits) {
+  c(
+    paste(
+      "Residual standard error:", format(sigma, digits = digits), "on",
+      format(round(df, 1), scientific = FALSE), "degrees of freedom"
+    ),
+    paste0(
+      "Leave-one-out RMSE: ", format(loo$rmse, digits = digits),
+      if (loo$reliable) " (reliable)" else " (not reliable)"
+    )
+  )
+}
+
+print_heading <- function(call, description) {
+  # do.call() puts whole data sets in a call.
+  lines <- deparse(call, nlines = 6)
+  writeLines(c("", "Call:", utils::head(lines, 5), if (length(lines) > 5) "    ...", "", description))
+}
+
+#' @rdname summary.levmodel
+#' @export
+print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  check_format(x)
+  print_heading(x$call, describe_model(x))
+  if (!has_hidden_units(x)) {
+    cat("\nCoefficients:\n")
+    print(format(coef(x), digits = digits), print.gap = 2, quote = FALSE)
+    cat("\n")
+  }
+  writeLines(c(
+    describe_errors(sigma(x), x$df.residual, leave_one_out_scores(x), digits),
+    if (!x$converged) describe_convergence(x),
+    ""
+  ))
+  invisible(x)
+}
+
+#' @rdname summary.levmodel
+#' @export
+print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  print_heading(x$call, x$description)
+  cat(if (x$weighted) "\nWeighted residuals:\n" else "\nResiduals:\n")
+  quartiles <- zapsmall(quantile(x$residuals), digits + 1)
+  print(setNames(quartiles, c("Min", "1Q", "Median", "3Q", "Max")), digits = digits)
+  if (!has_hidden_units(x)) {
+    cat("\nCoefficients:\n")
+    printCoefmat(x$coefficients, digits = digits, ...)
+  }
+  writeLines(c(
+    "",
+    describe_errors(x$sigma, x$df[2], x$loo, digits),
+    if (!x$loo$reliable) strwrap(x$loo$reason, indent = 2, exdent = 2),
+    if (length(x$na.action) > 0) paste0("  (", naprint(x$na.action), ")"),
+    paste0(
+      "R-squared: ", format(x$r.squared, digits = digits),
+      ",  adjusted: ", format(x$adj.r.squared, digits = digits)
+    ),
+    paste("Rank of the Jacobian:", describe_rank(x$rank)),
+    describe_convergence(x),
+    "",
+    "Most influential rows:"
+  ))
+  print(x$influential, digits = 3)
+  if (sum(x$sizes$starts) > 1) {
+    cat("\nBest minimum of each size:\n")
+    sizes <- x$sizes
+    sizes$chosen <- ifelse(sizes$chosen, "<-", "")
+    print(sizes, digits = digits, row.names = FALSE)
+  }
+  writeLines(c(if (length(x$notes) > 0) c("", strwrap(x$notes, exdent = 2)), ""))
+  invisible(x)
+}

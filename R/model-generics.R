@@ -1,0 +1,40 @@
+# What every kind of model provides. All of it is in the data's units, and over the estimated
+# coefficients: a linear model's aliased ones, which are NA, do not count.
+
+# The model's view of the training rows, or of new data. Holds `row_names`, and more for its own use.
+model_inputs <- function(fit, newdata = NULL, na_action = na.pass) UseMethod("model_inputs")
+
+model_values <- function(fit, inputs, theta) UseMethod("model_values")
+
+model_jacobian <- function(fit, inputs) UseMethod("model_jacobian")
+
+# z' (root root') z for each row z of the Jacobian.
+model_variance <- function(fit, inputs, root) UseMethod("model_variance")
+
+estimated_coefficients <- function(fit) as.double(fit$coefficients[!fit$aliased])
+
+# The rows of the model frame that take part in the fit.
+weighted_rows <- function(fit) {
+  if (is.null(fit$weights)) rep(TRUE, length(fit$residuals)) else fit$weights > 0
+}
+
+root_weights <- function(fit) sqrt(fit$weights[weighted_rows(fit)] %||% 1)
+
+# sqrt(w) r, on those rows.
+scaled_residuals <- function(fit) fit$residuals[weighted_rows(fit)] * root_weights(fit)
+
+# sqrt(w) Z, on those rows.
+scaled_jacobian <- function(fit) {
+  model_jacobian(fit, model_inputs(fit))[weighted_rows(fit), , drop = FALSE] * root_weights(fit)
+}
+
+has_hidden_units <- function(fit) isTRUE(fit$size > 0)
+
+is_linear <- function(fit) isTRUE(fit$size == 0)
+
+is_penalised <- function(fit) any(fit$decay > 0)
+
+# The variables of the data that predictions depend on.
+input_names <- function(fit) {
+  intersect(c(all.vars(delete.response(fit$terms)), all.vars(fit$call$offset)), names(fit$data))
+}

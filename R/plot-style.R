@@ -1,0 +1,47 @@
+# What the figures share.
+
+# From Okabe and Ito's palette, which colour-blind readers can tell apart.
+colours <- list(model = "#0072B2", highlight = "#D55E00", data = "grey25", guide = "grey55")
+
+figure <- function(data, x, y) {
+  ggplot2::ggplot(data, ggplot2::aes(.data[[x]], .data[[y]]))
+}
+
+# Smaller and fainter as they grow in number.
+data_points <- function(n, ...) {
+  ggplot2::geom_point(
+    ...,
+    colour = colours$data, size = if (n > 2000) 0.4 else 1.4, alpha = max(0.1, min(0.8, 20 / sqrt(n)))
+  )
+}
+
+# The training rows that carry weight, in the order of the influence measures.
+row_table <- function(fit) {
+  used <- weighted_rows(fit)
+  data.frame(
+    row = names(fit$residuals)[used], position = fit$rows[used],
+    fitted = fit$fitted.values[used], observed = (fit$fitted.values + fit$residuals)[used],
+    leverage = fit$tangent$leverages
+  )
+}
+
+# Marks and names some rows of a figure's data.
+label_rows <- function(rows) {
+  list(
+    ggplot2::geom_point(data = rows, colour = colours$highlight, size = 1.8),
+    ggplot2::geom_text(
+      ggplot2::aes(label = .data$row),
+      data = rows, colour = colours$highlight, size = 3, vjust = -0.8, check_overlap = TRUE
+    )
+  )
+}
+
+most_influential <- function(fit, rows) rows[match(rownames(influential_rows(fit)), rows$row), ]
+
+has_intervals <- function(fit) has_full_rank(fit) && fit$df.residual > 0
+
+response_name <- function(fit) deparse1(formula(fit)[[2]])
+
+percent <- function(level) paste0(format(100 * level), "%")
+
+no_interval_caption <- "No intervals: the data do not determine all the parameters."

@@ -1,0 +1,85 @@
+# The pool holds every start of a search: a list of equally long columns, on the standardised scale.
+
+add_to_pool <- function(pool, batch, size) {
+  count <- length(batch$loss)
+  batch <- c(batch, list(size = rep(as.integer(size), count), start = seq_len(count), polished = rep(size == 0, count)))
+  if (is.null(pool)) batch else Map(c, pool, batch)
+}
+
+# Takes one start on to a stationary point, within what is left of its iterations.
+polish_row <- function(pool, row, problem, report = NULL) {
+  if (pool$polished[row]) {
+    return(pool)
+  }
+  shape <- problem_shape(problem, pool$size[row])
+  penalty <- network_penalty(problem, shape)
+  penalty$decay <- pool$decays[[row]]
+  left <- problem$control$max_iterations - pool$iterations[row]
+  if (left > 0) {
+    result <- engine_polish(problem, shape, pool$theta[[row]], penalty, left, report)
+    result$iterations <- result$iterations + pool$iterations[row]
+    for (column in names(result)) {
+      pool[[column]][row] <- result[[column]]
+    }
+  } else if (pool$stop[row] == "small_progress") {
+    pool$stop[row] <- "iteration_limit"
+  }
+  pool$polished[row] <- TRUE
+  pool
+}
+
+has_converged <- function(stop) stop %in% c("stationary", "small_progress", "exact_fit")
+
+# Why each minimum may not be selected, or "ok".
+pool_status <- function(pool, problem) {
+  status <- rep("ok", length(pool$loss))
+  if (!identical(problem$select, "rss")) {
+    network <- pool$size > 0
+    status[which(network & pool$n_undefined > problem$n_isolated)] <- "leverage of 1"
+    status[which(network & pool$condition > problem$control$max_condition)] <- "ill-conditioned"
+    status[which(pool$rank < lengths(pool$theta))] <- "rank deficient"
+  }
+  replace(status, pool$stop == "not_finite", "failed")
+}
+
+# The decay that stands for a start: the geometric mean over its penalised weights.
+typical_decay <- function(decays) {
+  positive <- unique(decays[decays > 0])
+  if (length(positive) > 1) exp(mean(log(decays[decays > 0]))) else sum(positive)
+}
+
+# Laplace's approximation of log p(y | size, decay), in the response's units, with the noise at
+# its most probable level. A free weight gets a prior worth one row. Without any decay there is
+# no prior to speak of, and -BIC / 2 stands in.
+pool_log_evidence <- function(pool, problem) {
+  weights <- problem$sample$weights
+  n <- length(weights)
+  penalty <- mapply(function(theta, decays) sum(decays * theta^2), pool$theta, pool$decays)
+  log_prior <- vapply(pool$decays, function(decays) {
+    if (any(decays > 0)) sum(log(replace(decays, decays == 0, mean(weights)))) else NA_real_
+  }, numeric(1))
+  occam <- ifelse(is.na(log_prior), -lengths(pool$theta) * log(n), log_prior - pool$log_determinant)
+  variance <- pmax(pool$loss + penalty, problem$solver$negligible_loss, .Machine$double.xmin) / n
+  (occam + sum(log(weights)) - n * (log(2 * pi * variance) + 1)) / 2 - n * log(problem$scaling$y_scale)
+}
+
+# The pool as users see it, in the data's units.
+pool_table <- function(pool, problem) {
+  y_scale <- problem$scaling$y_scale
+  list2DF(list(
+    size = pool$size,
+    start = pool$start,
+    decay = vapply(pool$decays, typical_decay, numeric(1)),
+    rss = pool$loss * y_scale^2,
+    edf = pool$edf,
+    rank = as.integer(pool$rank),
+    condition = pool$condition,
+    max_leverage = pool$max_leverage,
+    loo_rmse = pool$loo_rmse * y_scale,
+    mu = pool$mu,
+    log_evidence = pool_log_evidence(pool, problem),
+    iterations = pool$iterations,
+    converged = has_converged(pool$stop),
+    status = pool_status(pool, problem)
+  ))
+}

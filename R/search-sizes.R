@@ -1,0 +1,74 @@
+# The search over sizes and starts.
+
+# Beyond a few units, one more makes too little difference to be worth its cost.
+size_ladder <- c(0:6, 8L, 10L, 13L, 16L, 20L, 25L, 32L)
+
+# An automatic search stays quick by keeping to this many parameters, and to fewer than the rows.
+max_automatic_parameters <- 400
+
+check_size <- function(size) {
+  if (!is.null(size) && !are_counts(size, 0)) {
+    abort_argument("size", "NULL or whole numbers of at least 0", size)
+  }
+  if (!is.null(size)) sort(unique(as.integer(size)))
+}
+
+automatic_sizes <- function(problem) {
+  n_parameters <- vapply(size_ladder, function(size) count_parameters(problem_shape(problem, size)), 0)
+  allowed <- n_parameters < length(problem$sample$y) &
+    n_parameters <= problem$control$max_parameters &
+    (n_parameters <= max_automatic_parameters | size_ladder <= 2) &
+    ncol(problem$sample$x) > 1
+  size_ladder[size_ladder == 0 | allowed]
+}
+
+# More starts where they are cheap. Without a decay, many more end in a poor minimum.
+default_starts <- function(problem, shape) {
+  cost <- length(problem$sample$y) * count_parameters(shape)^2
+  most <- if (identical(problem$decay, 0)) 30 else 10
+  as.integer(min(most, max(4, 2 * round(1e7 / cost))))
+}
+
+search_size <- function(pool, problem, size, n_starts, start, progress) {
+  shape <- problem_shape(problem, size)
+  penalty <- network_penalty(problem, shape)
+  if (size == 0) {
+    theta <- numeric(count_parameters(shape))
+    return(add_to_pool(pool, engine_polish(problem, shape, theta, penalty, 500L), size))
+  }
+  n_starts <- n_starts %||% if (is.null(start)) default_starts(problem, shape) else 1L
+  starts <- cbind(
+    if (!is.null(start)) to_standard_units(start, shape, problem$scaling),
+    if (n_starts > !is.null(start)) draw_starts(shape, problem$sample$x, n_starts - !is.null(start))
+  )
+  report <- progress(paste("Fitting size", size), n_starts)
+  add_to_pool(pool, engine_descend(problem, shape, starts, penalty, report), size)
+}
+
+# Whether either of the last two sizes lowered the score by 1%. The first units may be useless
+# until others join them, as in an interaction, so a few are always tried.
+still_paying <- function(table, problem) {
+  rule <- selection_rule(problem)
+  # The training error always falls, so it cannot say when to stop.
+  scores <- selection_scores(table, if (rule == "rss") "loo" else rule, problem)
+  best <- tapply(replace(scores, table$status != "ok", Inf), table$size, min)
+  length(best) < 5 || min(utils::tail(best, 2)) < min(utils::head(best, -2)) - 0.01
+}
+
+# Returns the pool, the chosen `row`, and whether its size is the largest that was allowed.
+search_networks <- function(problem, sizes, n_starts, start) {
+  progress <- progress_bar(problem$control$progress)
+  allowed <- sizes %||% automatic_sizes(problem)
+  pool <- NULL
+  for (size in allowed) {
+    pool <- search_size(pool, problem, size, n_starts, start, progress)
+    if (is.null(sizes) &&
+      (any(pool$loss <= problem$solver$negligible_loss, na.rm = TRUE) ||
+        !still_paying(pool_table(pool, problem), problem))) {
+      break
+    }
+  }
+  search <- choose_and_polish(pool, problem, progress("Polishing", 1))
+  search$at_limit <- length(allowed) > 1 && search$pool$size[search$row] == max(allowed)
+  search
+}

@@ -1,0 +1,63 @@
+#' Leave-one-out error without refitting
+#'
+#' Estimates the error on each row of the model that would be fitted without it, as
+#' \eqn{r_i / (1 - h_i)}, from the residual \eqn{r_i} and the leverage \eqn{h_i}. That is exact for
+#' a linear model, and close for a well-conditioned network. With case weights, \eqn{r_i} carries
+#' \eqn{\sqrt{w_i}}{sqrt(w_i)}.
+#'
+#' @inheritParams check_rank
+#' @param method `"tangent"`, the formula above.
+#'
+#' @return A list of class `levnet_loo`:
+#'
+#' | field | meaning |
+#' | --- | --- |
+#' | `residuals` | The leave-one-out residuals. `NaN` for a row whose leverage is 1. |
+#' | `press`, `rmse` | Their sum of squares and quadratic mean (Ep), over the other rows. |
+#' | `mu` | How even the leverages are: 1 if all are equal, and less otherwise. |
+#' | `reliable`, `reason` | Whether to trust `rmse` as the error on new data, and if not, why. |
+#' @examples
+#' set.seed(1)
+#' virtual_loo(levnet(accel ~ times, MASS::mcycle))
+#' @export
+virtual_loo <- function(fit, method = "tangent") {
+  check_fit(fit)
+  method <- check_choice(method, "tangent")
+  loo <- leave_one_out_scores(fit, method)
+  undefined <- names(which(is.nan(loo$residuals)))
+  if (length(undefined) > 0) {
+    levnet_warn("leverage_one", c(
+      "The leverage is 1 in {name_rows(undefined)}, which the score leaves out.",
+      i = "The fit passes through such a row whatever its value."
+    ))
+  }
+  loo
+}
+
+leave_one_out_scores <- function(fit, method = "tangent") {
+  loo <- engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)
+  names(loo$residuals) <- names(named_leverages(fit))
+  reason <- loo_doubts(fit, loo)
+  loo$residuals <- pad_influence(fit, loo$residuals)
+  structure(
+    c(loo, list(
+      reliable = length(reason) == 0,
+      reason = if (length(reason) > 0) paste(reason, collapse = " ") else NA_character_,
+      method = method
+    )),
+    class = "levnet_loo"
+  )
+}
+
+#' @export
+print.levnet_loo <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  writeLines(c(
+    paste0("Leave-one-out (", x$method, ")"),
+    paste0(
+      "RMSE: ", format(x$rmse, digits = digits), ",  PRESS: ", format(x$press, digits = digits),
+      ",  mu: ", format(x$mu, digits = 3)
+    ),
+    describe_verdict(x)
+  ))
+  invisible(x)
+}

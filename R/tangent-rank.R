@@ -1,0 +1,131 @@
+#' The rank of a fit's Jacobian
+#'
+#' A model whose Jacobian \eqn{Z} is not of full rank has parameters that the data do not
+#' determine. It is overfitted, and it has no intervals.
+#'
+#' The rank is the number of singular values above a rounding-level share of the largest. They are
+#' those of \eqn{Z} on standardised data for a network, and of \eqn{Z} with columns of unit length
+#' for other models. With a decay, \eqn{Z} is stacked on the decay's square root.
+#'
+#' Monari's test is reported beside it. It computes the leverages from every singular value, however
+#' small, and checks three properties that rounding destroys when the rank is deficient:
+#'
+#' * `bounds`: each leverage lies in \[0, 1\] (his equation 2.2).
+#' * `trace`: they sum to the number of parameters, less what a decay removes (2.3).
+#' * `lower_bound`: each is at least 1 / N (2.4). It is `NA` unless the model has a constant term
+#'   free of decay and the weights are equal.
+#'
+#' @param fit A fit from [levnet()].
+#'
+#' @return A list of class `levnet_rank`:
+#'
+#' | field | meaning |
+#' | --- | --- |
+#' | `singular_values`, `rank`, `condition` | Of the Jacobian. |
+#' | `n_parameters`, `full_rank` | The columns of the Jacobian, and whether the rank equals that. |
+#' | `tests` | The outcomes `bounds`, `trace` and `lower_bound`, to a tolerance of 1e-6. |
+#' | `case` | 1: a singular value is zero. 2: none is, but only through rounding. 3: all is well. |
+#' | `undetermined` | The names of the under-determined parameters. |
+#' | `high_leverage` | The leverages above 0.99, named by row. The fit passes through those rows. |
+#' @references Monari, G. (1999), doctoral thesis, chapter 2, section 2.5.2.
+#' @examples
+#' set.seed(1)
+#' check_rank(levnet(accel ~ times, MASS::mcycle))
+#' @export
+check_rank <- function(fit) {
+  check_fit(fit)
+  tangent <- fit$tangent
+  values <- tangent$singular_values
+  full_rank <- tangent$rank == length(values)
+  tests <- leverage_tests(tangent, fit$weights[weighted_rows(fit)])
+  vanishing <- min(values) <= .Machine$double.eps * max(values)
+  leverages <- named_leverages(fit)
+  structure(
+    list(
+      singular_values = values, rank = tangent$rank, condition = tangent$condition,
+      n_parameters = length(values), full_rank = full_rank, tests = tests,
+      case = if (vanishing) 1L else if (full_rank && all(tests, na.rm = TRUE)) 3L else 2L,
+      undetermined = names(fit$coefficients)[!fit$aliased][tangent$undetermined_share > 0.01],
+      high_leverage = leverages[leverages > high_leverage]
+    ),
+    class = "levnet_rank"
+  )
+}
+
+high_leverage <- 0.99
+
+named_leverages <- function(fit) {
+  setNames(fit$tangent$leverages, names(fit$residuals)[weighted_rows(fit)])
+}
+
+leverage_tests <- function(tangent, weights) {
+  tolerance <- 1e-6
+  lowest <- tangent$naive_range[1]
+  equal_weights <- all(weights == weights[1])
+  c(
+    bounds = isTRUE(lowest >= 0 && tangent$naive_range[2] <= 1 + tolerance),
+    trace = isTRUE(abs(tangent$naive_trace - tangent$expected_trace) <= tolerance),
+    lower_bound = if (tangent$free_constant && equal_weights) {
+      isTRUE(lowest * length(tangent$leverages) >= 1 - tolerance)
+    } else {
+      NA
+    }
+  )
+}
+
+has_full_rank <- function(fit) fit$tangent$rank == length(fit$tangent$singular_values)
+
+require_full_rank <- function(fit) {
+  if (!has_full_rank(fit)) {
+    levnet_abort("rank_deficient", c(
+      "The fit has rank {fit$rank} for {sum(!fit$aliased)} parameters, so it has no standard
+       errors or intervals.",
+      i = if (inherits(fit, "levnet")) "Use a smaller {.arg size} or a {.arg decay}.",
+      i = "{.fn check_rank} names the under-determined parameters."
+    ))
+  }
+}
+
+describe_rank <- function(rank) {
+  paste0(
+    rank$rank, " of ", rank$n_parameters, if (rank$full_rank) " (full)" else " (deficient)",
+    ", condition number ", format(rank$condition, digits = 2)
+  )
+}
+
+#' @export
+print.levnet_rank <- function(x, ...) {
+  outcomes <- ifelse(is.na(x$tests), "does not apply", ifelse(x$tests, "holds", "fails"))
+  cases <- c(
+    "a singular value is zero, so some parameters are under-determined.",
+    "no singular value is zero, but the smallest are too near rounding error to trust.",
+    "no singular value is zero, and the leverages pass the tests."
+  )
+  writeLines(c(
+    paste("Rank of the Jacobian:", describe_rank(x)),
+    paste0("  ", format(c("Leverages in [0, 1]:", "Sum of leverages:", "Leverages >= 1/N:")), " ", outcomes),
+    paste0("Case ", x$case, ": ", cases[x$case]),
+    if (length(x$undetermined) > 0) paste("Under-determined:", list_some(x$undetermined, 10)),
+    if (length(x$high_leverage) > 0) paste("Leverage near 1:", name_rows(names(x$high_leverage)))
+  ))
+  invisible(x)
+}
+
+#' The Jacobian of a fit
+#'
+#' The derivatives of the predictions with respect to `coef(fit)`, without case weights. For a
+#' linear model it is the model matrix.
+#'
+#' @inheritParams check_rank
+#' @param newdata The rows at which to differentiate. By default, the training rows.
+#' @return A matrix with a row per observation and a column per coefficient.
+#' @examples
+#' fit <- levnet(dist ~ speed, cars, size = 1)
+#' head(jacobian_matrix(fit))
+#' @export
+jacobian_matrix <- function(fit, newdata = NULL) {
+  check_fit(fit)
+  inputs <- model_inputs(fit, newdata)
+  jacobian <- if (is_linear(fit)) inputs$design else model_jacobian(fit, inputs)
+  array(jacobian, dim(jacobian), list(inputs$row_names, names(fit$coefficients)))
+}

@@ -1,0 +1,35 @@
+#ifndef LEVNET_ALGEBRA_MATRIX_H_
+#define LEVNET_ALGEBRA_MATRIX_H_
+
+#include <Eigen/Core>
+#include <limits>
+
+#include "kernels/panel.h"
+
+namespace levnet {
+
+using Matrix = Eigen::MatrixXd;
+using Vector = Eigen::VectorXd;
+using MatrixView = Eigen::Ref<const Matrix>;
+using VectorView = Eigen::Ref<const Vector>;
+
+constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kNotANumber = std::numeric_limits<double>::quiet_NaN();
+
+inline Panel panel(Matrix& matrix) { return {matrix.data(), matrix.rows()}; }
+inline ConstPanel panel(const Matrix& matrix) { return {matrix.data(), matrix.rows()}; }
+
+// A copy with the zero rows and columns that the kernels need.
+inline Matrix with_padding(const MatrixView& matrix) {
+  Matrix copy = Matrix::Zero(padded(matrix.rows()), padded(matrix.cols()));
+  copy.topLeftCorner(matrix.rows(), matrix.cols()) = matrix;
+  return copy;
+}
+
+// Room for one block of rows, with the spare columns that the kernels need.
+inline Matrix row_block(Index columns) { return Matrix::Zero(kBlockStride, columns + kPadding); }
+
+}  // namespace levnet
+
+#endif  // LEVNET_ALGEBRA_MATRIX_H_

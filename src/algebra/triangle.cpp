@@ -1,0 +1,69 @@
+#include "algebra/triangle.h"
+
+#include <cmath>
+
+namespace levnet {
+namespace {
+
+constexpr Index kColumnsPerStep = 8 * kPadding;
+
+}  // namespace
+
+Triangle::Triangle(Index order, const Context& context)
+    : order_(order), context_(context), lower_(Matrix::Zero(padded(order), padded(order))) {}
+
+bool Triangle::factorise(const Matrix& symmetric, const Vector& diagonal) {
+  for (Index j = 0; j < order_; ++j) {
+    const Index top = j / kPadding * kPadding;
+    lower_.col(j).segment(top, order_ - top) = symmetric.col(j).segment(top, order_ - top);
+    lower_(j, j) += diagonal[j];
+  }
+  bool positive = true;
+  context_.in_steps(order_, kColumnsPerStep, [&](Range columns) {
+    positive = positive && context_.kernels().cholesky(panel(lower_), order_, columns);
+  });
+  if (!positive) {
+    lower_.setZero();  // a non-finite A has spoilt the padding too
+  }
+  return positive;
+}
+
+void Triangle::reset(const Vector& diagonal) {
+  lower_.setZero();
+  lower_.diagonal().head(order_) = diagonal.cwiseSqrt();
+}
+
+void Triangle::absorb(Index rows, Matrix& z) {
+  context_.in_steps(order_, kColumnsPerStep, [&](Range columns) {
+    context_.kernels().absorb(padded(rows), panel(z), panel(lower_), order_, columns);
+  });
+}
+
+void Triangle::solve(Vector& x) const {
+  for (Index j = 0; j < order_; ++j) {
+    const Index below = order_ - j - 1;
+    x[j] /= lower_(j, j);
+    x.tail(below) -= x[j] * lower_.col(j).segment(j + 1, below);
+  }
+  for (Index j = order_ - 1; j >= 0; --j) {
+    const Index below = order_ - j - 1;
+    x[j] = (x[j] - lower_.col(j).segment(j + 1, below).dot(x.tail(below))) / lower_(j, j);
+  }
+}
+
+Matrix Triangle::inverse_root() const {
+  Matrix upper = Matrix::Zero(lower_.rows(), lower_.cols());
+  upper.diagonal().head(order_).setOnes();
+  context_.in_steps(order_, kColumnsPerStep, [&](Range columns) {
+    context_.kernels().invert(panel(lower_), columns, panel(upper));
+  });
+  return upper;
+}
+
+Matrix Triangle::lower() const { return lower_.triangularView<Eigen::Lower>(); }
+
+double Triangle::log_determinant() const {
+  return 2 * lower_.diagonal().head(order_).array().abs().log().sum();
+}
+
+}  // namespace levnet

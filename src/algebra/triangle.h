@@ -1,0 +1,40 @@
+#ifndef LEVNET_ALGEBRA_TRIANGLE_H_
+#define LEVNET_ALGEBRA_TRIANGLE_H_
+
+#include "algebra/matrix.h"
+#include "parallel/context.h"
+
+namespace levnet {
+
+// The lower triangular L of a positive matrix A = LL'. Unlike Eigen's and LAPACK's
+// factorisations, these use the wide kernels, run on any thread and can be interrupted.
+class Triangle {
+ public:
+  Triangle(Index order, const Context& context);
+
+  // A = symmetric + diag(diagonal), from its lower triangle. False unless A is positive definite.
+  bool factorise(const Matrix& symmetric, const Vector& diagonal);
+  // A = diag(diagonal).
+  void reset(const Vector& diagonal);
+  // A += z'z for the first `rows` rows of z, which are destroyed. z'z is never formed.
+  void absorb(Index rows, Matrix& z);
+
+  // x becomes A^-1 x.
+  void solve(Vector& x) const;
+  // The upper triangular U with UU' = A^-1, padded.
+  Matrix inverse_root() const;
+  // L itself, padded.
+  Matrix lower() const;
+  double log_determinant() const;
+
+  Index order() const { return order_; }
+
+ private:
+  Index order_;
+  const Context& context_;
+  Matrix lower_;
+};
+
+}  // namespace levnet
+
+#endif  // LEVNET_ALGEBRA_TRIANGLE_H_

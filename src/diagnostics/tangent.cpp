@@ -1,0 +1,104 @@
+#include "diagnostics/tangent.h"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "algebra/triangle.h"
+
+namespace levnet {
+namespace {
+
+// A QR of Z stacked on the square root of the decay. Z'Z would square the condition number.
+Triangle factorise(const Model& model, const Evaluation& at, const Vector& decay) {
+  Triangle triangle(model.n_parameters(), model.context());
+  triangle.reset(decay);
+  Matrix z = row_block(model.n_parameters());
+  model.for_each_block(at, z, [&](Range rows) { triangle.absorb(rows.size(), z); });
+  return triangle;
+}
+
+// Row j of L is as long as column j of the stacked Z. Padded, with ones.
+Vector column_scales(const Matrix& lower, bool equilibrate) {
+  if (!equilibrate) {
+    return Vector::Ones(lower.rows());
+  }
+  const Vector lengths = lower.rowwise().norm();
+  return (lengths.array() > 0).select(lengths, 1.0);
+}
+
+// Singular values below this share of the largest are rounding errors.
+double rank_tolerance(const Model& model) {
+  return kEpsilon * static_cast<double>(std::max(model.n_rows(), model.n_parameters()));
+}
+
+Vector squared_row_norms(const Model& model, const Evaluation& at, const Matrix& root, bool upper) {
+  const Matrix padded_root = with_padding(root);
+  Vector norms = Vector::Zero(padded(model.n_rows()));
+  Matrix z = row_block(model.n_parameters());
+  model.for_each_block(at, z, [&](Range rows) {
+    model.context().kernels().add_squared_norms(padded(rows.size()), panel(z), root.rows(),
+                                                panel(padded_root), {0, root.cols()}, upper,
+                                                &norms[rows.first]);
+  });
+  return norms.head(model.n_rows());
+}
+
+RankAnalysis analyse(const Model& model, const Evaluation& at, const Vector& decay,
+                     const Triangle& triangle, bool equilibrate) {
+  const Index order = triangle.order();
+  const Matrix lower = triangle.lower();
+  if (!lower.allFinite()) {
+    throw std::domain_error("The Jacobian is not finite.");
+  }
+  const Vector inverse_scales = column_scales(lower, equilibrate).cwiseInverse();
+  const Svd svd = decompose(inverse_scales.asDiagonal() * lower, order, model.context());
+  // With D the scales, A^-1 = (D^-1 V W^-1)(D^-1 V W^-1)'.
+  const Matrix whole_root = inverse_scales.head(order).asDiagonal() * svd.vectors *
+                            svd.values.cwiseInverse().asDiagonal();
+
+  RankAnalysis analysis;
+  Tangent& tangent = analysis.tangent;
+  tangent.rank = (svd.values.array() > rank_tolerance(model) * svd.values[0]).count();
+  tangent.condition = svd.values[order - 1] > 0 ? svd.values[0] / svd.values[order - 1] : kInfinity;
+  tangent.log_determinant = triangle.log_determinant();
+  tangent.root = whole_root.leftCols(tangent.rank);
+  tangent.leverages = squared_row_norms(model, at, tangent.root, false);
+  analysis.naive_leverages =
+      tangent.rank == order ? tangent.leverages : squared_row_norms(model, at, whole_root, false);
+  tangent.leverages = tangent.leverages.cwiseMin(1.0);
+  analysis.singular_values = svd.values;
+  analysis.undetermined_share =
+      1 - svd.vectors.leftCols(tangent.rank).rowwise().squaredNorm().array();
+  analysis.expected_trace =
+      static_cast<double>(order) - decay.dot(tangent.root.rowwise().squaredNorm());
+  return analysis;
+}
+
+}  // namespace
+
+RankAnalysis analyse_rank(const Model& model, const Evaluation& at, const Vector& decay,
+                          bool equilibrate) {
+  return analyse(model, at, decay, factorise(model, at, decay), equilibrate);
+}
+
+Tangent quick_tangent(const Model& model, const Evaluation& at, const Vector& decay,
+                      bool equilibrate) {
+  constexpr double kMargin = 10;  // power iteration underestimates the condition number
+  const Triangle triangle = factorise(model, at, decay);
+  const Index order = triangle.order();
+  const Matrix lower = triangle.lower();
+  const Matrix upper = triangle.inverse_root();
+  const Vector scales = column_scales(lower, equilibrate);
+  const double condition =
+      largest_singular_value(scales.cwiseInverse().asDiagonal() * lower, model.context()) *
+      largest_singular_value(scales.asDiagonal() * upper, model.context());
+  if (!(kMargin * condition * rank_tolerance(model) < 1)) {
+    return analyse(model, at, decay, triangle, equilibrate).tangent;
+  }
+  const Matrix root = upper.topLeftCorner(order, order);
+  return {order, condition, triangle.log_determinant(), root,
+          squared_row_norms(model, at, root, true).cwiseMin(1.0)};
+}
+
+}  // namespace levnet

@@ -1,0 +1,44 @@
+// The tangent model at a minimum: all that follows from A = Z'Z + diag(decay).
+
+#ifndef LEVNET_DIAGNOSTICS_TANGENT_H_
+#define LEVNET_DIAGNOSTICS_TANGENT_H_
+
+#include "algebra/singular_values.h"
+#include "model/model.h"
+
+namespace levnet {
+
+struct Tangent {
+  Index rank = 0;
+  double condition = kInfinity;
+  double log_determinant = kNotANumber;
+  // root root' is the inverse of A or, below full rank, its pseudo-inverse.
+  Matrix root;
+  // z_i' A^-1 z_i
+  Vector leverages;
+};
+
+struct RankAnalysis {
+  Tangent tangent;
+  Vector singular_values;
+  // How much of each parameter's axis lies in the null space of A, from 0 to 1.
+  Vector undetermined_share;
+  // sum_i (sum_j Z_kj V_ji / W_ii)^2 over all singular values, however small. Below full rank
+  // rounding drives these out of their bounds, which is Monari's test of the rank.
+  Vector naive_leverages;
+  // What their sum must be: q - trace(diag(decay) A^-1).
+  double expected_trace = kNotANumber;
+};
+
+// `equilibrate` gives each column unit length before the rank is judged: for parameters whose
+// units are arbitrary.
+RankAnalysis analyse_rank(const Model& model, const Evaluation& at, const Vector& decay,
+                          bool equilibrate);
+
+// The tangent of analyse_rank(), without an SVD where the rank is clearly full.
+Tangent quick_tangent(const Model& model, const Evaluation& at, const Vector& decay,
+                      bool equilibrate);
+
+}  // namespace levnet
+
+#endif  // LEVNET_DIAGNOSTICS_TANGENT_H_

@@ -1,0 +1,81 @@
+// The vectorised inner loops, in one version per instruction set. They use no Eigen: its
+// templates cannot be compiled for several instruction sets in one library.
+// Every count of rows is a multiple of kPadding.
+
+#ifndef LEVNET_KERNELS_KERNELS_H_
+#define LEVNET_KERNELS_KERNELS_H_
+
+#include <vector>
+
+#include "kernels/panel.h"
+
+// MinGW does not align spilled AVX registers, so Windows keeps to the portable kernels.
+#if defined(__x86_64__) && !defined(_WIN32)
+#define LEVNET_WIDE_KERNELS
+#endif
+
+namespace levnet {
+
+// f(x) = sum_{j < n_direct} d_j x_j + sum_h v_h tanh(w_h'x), where x holds the constant too.
+// The parameters are d, then v_h and w_h for each unit in turn.
+struct NetworkShape {
+  Index n_inputs;
+  Index n_direct;
+  Index n_hidden;
+
+  // Where v_h sits; w_h follows it.
+  Index unit(Index h) const { return n_direct + h * (n_inputs + 1); }
+  Index n_parameters() const { return unit(n_hidden); }
+};
+
+// A network on one block of rows.
+struct NetworkBlock {
+  NetworkShape shape;
+  const double* theta;
+  ConstPanel inputs;
+  Index rows;
+};
+
+struct Kernels {
+  const char* name;
+
+  void (*network_forward)(const NetworkBlock& block, Panel activations, double* output);
+  // Row i is multiplied by scale[i].
+  void (*network_jacobian)(const NetworkBlock& block, ConstPanel activations, const double* scale,
+                           Panel jacobian);
+  // Adds Z'f_vv, where f_vv is the second derivative of the scaled output along `direction`.
+  void (*network_bend)(const NetworkBlock& block, ConstPanel activations, const double* scale,
+                       const double* direction, double* sum);
+
+  // Adds the lower triangle of z'z. Both panels need three spare columns, and `sum` three spare
+  // rows; those, and the entries just above the diagonal, are scratch.
+  void (*add_gram)(Index rows, ConstPanel z, Index columns, Panel sum);
+  // Adds the squared norm of each row of z b[, columns]. If `upper`, b is upper triangular.
+  void (*add_squared_norms)(Index rows, ConstPanel z, Index depth, ConstPanel b, Range columns,
+                            bool upper, double* sum);
+
+  // The factorisations advance by a range of columns, which starts at a multiple of kPadding.
+  // Overwrites the lower triangle of A with L, where LL' = A. False unless A is positive definite.
+  bool (*cholesky)(Panel lower, Index order, Range columns);
+  // Turns `upper`, which starts as the identity, into the transposed inverse of L.
+  void (*invert)(ConstPanel lower, Range columns, Panel upper);
+  // Householder update: LL' becomes LL' + z'z, and z is destroyed.
+  void (*absorb)(Index rows, Panel z, Panel lower, Index order, Range columns);
+
+  double (*dot)(Index rows, const double* a, const double* b);
+  // (a, b) becomes (a cosine - b sine, a sine + b cosine).
+  void (*rotate)(Index rows, double cosine, double sine, double* a, double* b);
+};
+
+const Kernels& portable_kernels();
+#ifdef LEVNET_WIDE_KERNELS
+const Kernels& avx2_kernels();
+const Kernels& avx512_kernels();
+#endif
+
+// The versions that this processor runs, fastest first.
+std::vector<const Kernels*> supported_kernels();
+
+}  // namespace levnet
+
+#endif  // LEVNET_KERNELS_KERNELS_H_

@@ -1,0 +1,31 @@
+#ifndef LEVNET_KERNELS_SIMD_TABLE_H_
+#define LEVNET_KERNELS_SIMD_TABLE_H_
+
+#include "kernels/kernels.h"
+#include "kernels/simd_network.h"
+#include "kernels/simd_products.h"
+#include "kernels/simd_triangles.h"
+
+namespace levnet {
+namespace {
+
+constexpr Kernels kernel_table(const char* name) {
+  Kernels table{};
+  table.name = name;
+  table.network_forward = network_forward;
+  table.network_jacobian = network_jacobian;
+  table.network_bend = network_bend;
+  table.add_gram = add_gram;
+  table.add_squared_norms = add_squared_norms;
+  table.cholesky = cholesky;
+  table.invert = invert;
+  table.absorb = absorb;
+  table.dot = dot;
+  table.rotate = rotate;
+  return table;
+}
+
+}  // namespace
+}  // namespace levnet
+
+#endif  // LEVNET_KERNELS_SIMD_TABLE_H_

@@ -1,0 +1,111 @@
+// The simd_*.h headers are compiled once per instruction set, by a file that first defines
+// LEVNET_LANES and LEVNET_TARGET. The unnamed namespace keeps the versions apart.
+
+#ifndef LEVNET_KERNELS_SIMD_VECTOR_H_
+#define LEVNET_KERNELS_SIMD_VECTOR_H_
+
+#include <cstdint>
+#include <cstring>
+
+#include "kernels/panel.h"
+
+#define LEVNET_INLINE LEVNET_TARGET inline __attribute__((always_inline))
+#define LEVNET_UNROLL _Pragma("GCC unroll 8")
+
+namespace levnet {
+namespace {
+
+constexpr Index kLanes = LEVNET_LANES;
+
+using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
+using Bits = std::uint64_t __attribute__((vector_size(kLanes * sizeof(double))));
+using Pair = double __attribute__((vector_size(2 * sizeof(double))));
+
+template <typename Packed = Lanes>
+LEVNET_INLINE Packed load(const double* from) {
+  Packed value;
+  std::memcpy(&value, from, sizeof(value));
+  return value;
+}
+
+template <typename Packed>
+LEVNET_INLINE void store(double* to, Packed value) {
+  std::memcpy(to, &value, sizeof(value));
+}
+
+LEVNET_INLINE Lanes broadcast(double value) { return value - Lanes{}; }
+
+LEVNET_INLINE Pair fold(Lanes value) {
+  Pair sum = {value[0], value[1]};
+  LEVNET_UNROLL
+  for (Index lane = 2; lane < kLanes; lane += 2) {
+    sum += Pair{value[lane], value[lane + 1]};
+  }
+  return sum;
+}
+
+LEVNET_INLINE double total(Lanes value) {
+  const Pair sum = fold(value);
+  return sum[0] + sum[1];
+}
+
+// {total(a), total(b)}, for fewer shuffles.
+LEVNET_INLINE Pair totals(Lanes a, Lanes b) {
+  const Pair left = fold(a);
+  const Pair right = fold(b);
+  return Pair{left[0], right[0]} + Pair{left[1], right[1]};
+}
+
+// With 2x = k log(2) + r and the Pade form exp(r) = (even + odd) / (even - odd) of order 6,
+// tanh(x) = ((2^k - 1) even + (2^k + 1) odd) / ((2^k + 1) even + (2^k - 1) odd):
+// one division, and no cancellation near 0.
+LEVNET_INLINE Lanes tanh_lanes(Lanes x) {
+  constexpr double kSaturated = 20;      // beyond it, tanh is 1 in double precision
+  constexpr double kRounder = 0x1.8p52;  // adding it leaves the nearest integer in the low bits
+  constexpr double kLog2 = 0.6931471805599453;
+  constexpr int kMantissaBits = 52;
+  constexpr std::uint64_t kExponentBias = 1023;
+
+  x = x > kSaturated ? broadcast(kSaturated) : x;
+  x = x < -kSaturated ? broadcast(-kSaturated) : x;
+  const Lanes rounded = x * (2 / kLog2) + kRounder;
+  const Lanes r = (x + x) - (rounded - kRounder) * kLog2;
+  const auto power =
+      reinterpret_cast<Lanes>((reinterpret_cast<Bits>(rounded) + kExponentBias) << kMantissaBits);
+  const Lanes r2 = r * r;
+  const Lanes even = ((r2 + 840.0) * r2 + 75600.0) * r2 + 665280.0;
+  const Lanes odd = ((r2 * 42.0 + 10080.0) * r2 + 332640.0) * r;
+  const Lanes below = power - 1.0;
+  const Lanes above = power + 1.0;
+  return (below * even + above * odd) / (above * even + below * odd);
+}
+
+LEVNET_TARGET inline double dot(Index rows, const double* a, const double* b) {
+  constexpr Index kVectors = kPadding / kLanes;
+  Lanes sums[kVectors] = {};
+  for (Index i = 0; i < rows; i += kPadding) {
+    LEVNET_UNROLL
+    for (Index v = 0; v < kVectors; ++v) {
+      sums[v] += load(a + i + v * kLanes) * load(b + i + v * kLanes);
+    }
+  }
+  LEVNET_UNROLL
+  for (Index v = 1; v < kVectors; ++v) {
+    sums[0] += sums[v];
+  }
+  return total(sums[0]);
+}
+
+LEVNET_TARGET inline void rotate(Index rows, double cosine, double sine, double* a, double* b) {
+  for (Index i = 0; i < rows; i += kLanes) {
+    const Lanes left = load(a + i);
+    const Lanes right = load(b + i);
+    store(a + i, cosine * left - sine * right);
+    store(b + i, sine * left + cosine * right);
+  }
+}
+
+}  // namespace
+}  // namespace levnet
+
+#endif  // LEVNET_KERNELS_SIMD_VECTOR_H_

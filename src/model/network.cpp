@@ -1,0 +1,61 @@
+#include "model/network.h"
+
+namespace levnet {
+
+Network::Network(NetworkShape shape, const MatrixView& inputs, const Context& context)
+    : shape_(shape),
+      n_rows_(inputs.rows()),
+      inputs_{inputs.data(), inputs.outerStride()},
+      last_block_start_(n_rows_ / kBlockRows * kBlockRows),
+      last_block_(with_padding(inputs.bottomRows(n_rows_ - last_block_start_))),
+      context_(context) {}
+
+NetworkBlock Network::block(const Vector& theta, Range rows) const {
+  const ConstPanel inputs =
+      rows.first == last_block_start_ ? panel(last_block_) : inputs_.from(rows.first, 0);
+  return {shape_, theta.data(), inputs, padded(rows.size())};
+}
+
+Vector Network::predict(const Vector& theta) const {
+  Matrix activations = row_block(shape_.n_hidden);
+  Vector output(padded(n_rows_));
+  context_.in_steps(n_rows_, kBlockRows, [&](Range rows) {
+    context_.kernels().network_forward(block(theta, rows), panel(activations), &output[rows.first]);
+  });
+  return output.head(n_rows_);
+}
+
+template <typename Visit>
+void Network::for_each_jacobian_block(const Vector& theta, const Visit& visit) const {
+  const Vector ones = Vector::Ones(kBlockRows);
+  Vector output(kBlockRows);
+  Matrix activations = row_block(shape_.n_hidden);
+  Matrix z = row_block(shape_.n_parameters());
+  context_.in_steps(n_rows_, kBlockRows, [&](Range rows) {
+    const NetworkBlock current = block(theta, rows);
+    context_.kernels().network_forward(current, panel(activations), output.data());
+    context_.kernels().network_jacobian(current, panel(activations), ones.data(), panel(z));
+    visit(rows, z);
+  });
+}
+
+Matrix Network::jacobian(const Vector& theta) const {
+  Matrix whole(n_rows_, shape_.n_parameters());
+  for_each_jacobian_block(theta, [&](Range rows, const Matrix& z) {
+    whole.middleRows(rows.first, rows.size()) = z.topLeftCorner(rows.size(), whole.cols());
+  });
+  return whole;
+}
+
+Vector Network::variance(const Vector& theta, const MatrixView& root) const {
+  const Matrix padded_root = with_padding(root);
+  Vector variances = Vector::Zero(padded(n_rows_));
+  for_each_jacobian_block(theta, [&](Range rows, const Matrix& z) {
+    context_.kernels().add_squared_norms(padded(rows.size()), panel(z), root.rows(),
+                                         panel(padded_root), {0, root.cols()}, false,
+                                         &variances[rows.first]);
+  });
+  return variances.head(n_rows_);
+}
+
+}  // namespace levnet

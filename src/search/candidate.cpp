@@ -1,0 +1,92 @@
+#include "search/candidate.h"
+
+#include <cmath>
+
+#include "diagnostics/leave_one_out.h"
+#include "diagnostics/tangent.h"
+
+namespace levnet {
+namespace {
+
+Candidate score(const Model& model, const Evaluation& at, const Penalty& penalty,
+                SolverSummary summary, bool equilibrate) {
+  Candidate candidate;
+  candidate.theta = at.theta;
+  candidate.decay = penalty.decay;
+  candidate.summary = summary;
+  if (summary.stop == Stop::kNotFinite) {
+    return candidate;
+  }
+  const Tangent tangent = quick_tangent(model, at, penalty.decay, equilibrate);
+  const LeaveOneOut loo = virtual_leave_one_out(at.residuals, tangent.leverages);
+  candidate.loss = at.loss;
+  candidate.edf = tangent.leverages.sum();
+  candidate.rank = static_cast<double>(tangent.rank);
+  candidate.condition = tangent.condition;
+  candidate.log_determinant = tangent.log_determinant;
+  candidate.max_leverage = tangent.leverages.maxCoeff();
+  candidate.n_undefined = static_cast<double>(loo.n_undefined);
+  candidate.loo_rmse = loo.rmse;
+  candidate.mu = loo.mu;
+  return candidate;
+}
+
+SolverOptions solver_options(const SearchOptions& search) {
+  SolverOptions options;
+  options.max_iterations = search.max_iterations;
+  options.tolerance = search.tolerance;
+  options.negligible_loss = search.negligible_loss;
+  options.tune_decay = true;
+  return options;
+}
+
+}  // namespace
+
+Candidate descend(const Model& model, const Vector& start, Penalty penalty,
+                  const SearchOptions& options) {
+  SolverOptions solver = solver_options(options);
+  solver.initial_damping = 1e-2;
+  solver.warm_up = 10;
+  Evaluation at = model.evaluated_at(start);
+  const SolverSummary summary = minimise(model, solver, at, penalty);
+  return score(model, at, penalty, summary, options.equilibrate);
+}
+
+// Gauss-Newton follows a long valley best and lets the decay settle, but it converges only
+// linearly. Newton's method finishes, with the decay held.
+Candidate polish(const Model& model, const Vector& start, Penalty penalty,
+                 const SearchOptions& options) {
+  constexpr double kSettled = 1e-3;
+  SolverOptions solver = solver_options(options);
+  solver.initial_damping = 1e-6;
+  solver.tolerance *= kSettled;
+  solver.max_iterations /= 2;
+  Evaluation at = model.evaluated_at(start);
+  const int settling = minimise(model, solver, at, penalty).iterations;
+
+  solver.hessian = Hessian::kExact;
+  solver.tune_decay = false;
+  solver.tolerance = 0;
+  solver.negligible_loss = 0;
+  solver.max_iterations = options.max_iterations - settling;
+  SolverSummary summary = minimise(model, solver, at, penalty);
+  summary.iterations += settling;
+  if (at.loss <= options.negligible_loss) {
+    summary.stop = Stop::kExactFit;
+  }
+  return score(model, at, penalty, summary, options.equilibrate);
+}
+
+// Undamped steps after the first refine it, and follow the decay.
+Candidate solve_linear(const Model& model, Penalty penalty, const SearchOptions& options) {
+  SolverOptions solver = solver_options(options);
+  solver.hessian = Hessian::kOrthogonal;
+  solver.tolerance = 0;
+  solver.negligible_loss = 0;
+  solver.warm_up = 1;
+  Evaluation at = model.evaluated_at(Vector::Zero(model.n_parameters()));
+  const SolverSummary summary = minimise(model, solver, at, penalty);
+  return score(model, at, penalty, summary, options.equilibrate);
+}
+
+}  // namespace levnet

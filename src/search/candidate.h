@@ -1,0 +1,46 @@
+#ifndef LEVNET_SEARCH_CANDIDATE_H_
+#define LEVNET_SEARCH_CANDIDATE_H_
+
+#include "model/model.h"
+#include "solver/levenberg_marquardt.h"
+
+namespace levnet {
+
+// Where one start ended, and the scores that a selection needs. Its size does not grow with the
+// rows. The scores of a start that failed are NaN.
+struct Candidate {
+  Vector theta;
+  Vector decay;
+  SolverSummary summary{};
+  double loss = kNotANumber;
+  double edf = kNotANumber;
+  double rank = kNotANumber;
+  double condition = kNotANumber;
+  double log_determinant = kNotANumber;
+  double max_leverage = kNotANumber;
+  double n_undefined = kNotANumber;
+  double loo_rmse = kNotANumber;
+  double mu = kNotANumber;
+};
+
+struct SearchOptions {
+  int max_iterations = 0;
+  double tolerance = 0;
+  double negligible_loss = 0;
+  bool equilibrate = false;
+};
+
+// From a start to a minimum, within the tolerance.
+Candidate descend(const Model& model, const Vector& start, Penalty penalty,
+                  const SearchOptions& options);
+
+// From near a minimum to a stationary point, which the leave-one-out formulas assume.
+Candidate polish(const Model& model, const Vector& start, Penalty penalty,
+                 const SearchOptions& options);
+
+// The minimum of a model that is linear in its parameters.
+Candidate solve_linear(const Model& model, Penalty penalty, const SearchOptions& options);
+
+}  // namespace levnet
+
+#endif  // LEVNET_SEARCH_CANDIDATE_H_

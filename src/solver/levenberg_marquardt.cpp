@@ -1,0 +1,154 @@
+#include "solver/levenberg_marquardt.h"
+
+#include <array>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "solver/damping.h"
+
+namespace levnet {
+namespace {
+
+constexpr int kEvidencePeriod = 3;
+// Spans two updates of the decay, so that little progress also means a settled decay.
+constexpr int kProgressWindow = 2 * kEvidencePeriod;
+
+class Minimiser {
+ public:
+  Minimiser(const Model& model, const SolverOptions& options, Evaluation& at, Penalty& penalty)
+      : model_(model),
+        options_(options),
+        at_(at),
+        penalty_(penalty),
+        local_(model, options.hessian),
+        damping_(options.initial_damping),
+        response_norm_(std::sqrt(model.response_squares())),
+        acceleration_(model.n_parameters()) {
+    recent_decreases_.fill(kInfinity);
+  }
+
+  SolverSummary run() {
+    const bool tuning = options_.tune_decay && penalty_.n_groups() > 0;
+    for (int iteration = 0;; ++iteration) {
+      if (at_.loss <= options_.negligible_loss) {
+        return {Stop::kExactFit, iteration};
+      }
+      if (iteration >= options_.max_iterations) {
+        return {Stop::kIterationLimit, iteration};
+      }
+      if (!std::isfinite(cost(at_)) || !local_.update(at_)) {
+        return {Stop::kNotFinite, iteration};
+      }
+      const int since_warm_up = iteration - (tuning ? options_.warm_up : 0);
+      if (tuning && since_warm_up >= 0 && since_warm_up % kEvidencePeriod == 0 &&
+          local_.factorise(penalty_.decay)) {
+        penalty_.update_by_evidence(local_.factor(), at_, model_.n_rows());
+      }
+      recent_decreases_[iteration % kProgressWindow] = advance();
+      if (tuning && since_warm_up < kProgressWindow) {
+        blind_steps_ = 0;
+      } else if (blind_steps_ >= kMaxBlindSteps) {
+        return {Stop::kStationary, iteration + 1};
+      } else if (recent_progress() < options_.tolerance * cost(at_)) {
+        return {Stop::kSmallProgress, iteration + 1};
+      }
+    }
+  }
+
+ private:
+  // Steps too small for the cost to judge still shrink the gradient, so a few are taken.
+  static constexpr int kMaxBlindSteps = 6;
+
+  double cost(const Evaluation& at) const { return at.loss + penalty_.value(at.theta); }
+
+  double recent_progress() const {
+    double sum = 0;
+    for (const double decrease : recent_decreases_) {
+      sum += decrease;
+    }
+    return sum;
+  }
+
+  // Raises the damping until a step is accepted, and returns the decrease of the cost.
+  double advance() {
+    const double current = cost(at_);
+    // Each residual carries the rounding error of its fitted value.
+    const double rounding = 4 * kEpsilon * (current + std::sqrt(at_.loss) * response_norm_);
+    descent_ = local_.descent() - penalty_.decay.cwiseProduct(at_.theta);
+
+    for (; !damping_.exhausted(); damping_.reject()) {
+      const std::optional<double> predicted = propose();
+      if (!predicted) {
+        continue;
+      }
+      model_.evaluate(trial_);
+      const double decrease = current - cost(trial_);
+      if (*predicted <= rounding) {
+        ++blind_steps_;
+        if (decrease >= -rounding) {
+          std::swap(at_, trial_);
+          damping_.accept(1);
+        }
+        return 0;
+      }
+      if (decrease > 0) {
+        constexpr double kClearProgress = 1e3;
+        blind_steps_ = decrease > kClearProgress * rounding ? 0 : blind_steps_;
+        std::swap(at_, trial_);
+        damping_.accept(decrease / *predicted);
+        return decrease;
+      }
+    }
+    blind_steps_ = kMaxBlindSteps;
+    return 0;
+  }
+
+  // Sets the trial point from (H + decay + damping) velocity = descent, and returns the decrease
+  // that the quadratic model predicts. Nothing means that the damping is too weak.
+  std::optional<double> propose() {
+    const double damping = damping_.value() * local_.column_squares().maxCoeff();
+    diagonal_ = penalty_.decay.array() + damping;
+    if (!local_.factorise(diagonal_)) {
+      return std::nullopt;
+    }
+    velocity_ = descent_;
+    local_.factor().solve(velocity_);
+    trial_.theta = at_.theta + velocity_;
+
+    // Geodesic acceleration (Transtrum and Sethna) bends the step along a curved valley.
+    if (model_.bend(at_, velocity_, acceleration_)) {
+      constexpr double kLargestBend = 0.75;
+      local_.factor().solve(acceleration_);
+      if (acceleration_.norm() > kLargestBend * velocity_.norm()) {
+        return std::nullopt;
+      }
+      trial_.theta -= acceleration_ / 2;
+    }
+    return velocity_.dot(descent_) + damping * velocity_.squaredNorm();
+  }
+
+  const Model& model_;
+  const SolverOptions& options_;
+  Evaluation& at_;
+  Penalty& penalty_;
+  Linearisation local_;
+  Damping damping_;
+  double response_norm_;
+  int blind_steps_ = 0;
+  std::array<double, kProgressWindow> recent_decreases_{};
+  Evaluation trial_;
+  Vector descent_;
+  Vector diagonal_;
+  Vector velocity_;
+  Vector acceleration_;
+};
+
+}  // namespace
+
+SolverSummary minimise(const Model& model, const SolverOptions& options, Evaluation& at,
+                       Penalty& penalty) {
+  return Minimiser(model, options, at, penalty).run();
+}
+
+}  // namespace levnet

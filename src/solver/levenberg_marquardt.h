@@ -1,0 +1,46 @@
+#ifndef LEVNET_SOLVER_LEVENBERG_MARQUARDT_H_
+#define LEVNET_SOLVER_LEVENBERG_MARQUARDT_H_
+
+#include "model/model.h"
+#include "solver/linearisation.h"
+#include "solver/penalty.h"
+
+namespace levnet {
+
+enum class Stop {
+  // No step changes the cost by more than its rounding error.
+  kStationary,
+  // Recent iterations together lowered the cost by less than the tolerance.
+  kSmallProgress,
+  // The loss fell below `negligible_loss`.
+  kExactFit,
+  kIterationLimit,
+  // The model or its Jacobian is not finite where the solver stands.
+  kNotFinite,
+};
+
+struct SolverOptions {
+  int max_iterations = 0;
+  // Relative to the cost. Zero runs on to a stationary point.
+  double tolerance = 0;
+  double negligible_loss = 0;
+  double initial_damping = 0;
+  Hessian hessian = Hessian::kNormalEquations;
+  bool tune_decay = false;
+  // Iterations before the first update of the decay: an untrained model has no evidence for
+  // its weights, and an early update would shrink them all to zero.
+  int warm_up = 0;
+};
+
+struct SolverSummary {
+  Stop stop;
+  int iterations;
+};
+
+// Minimises loss + penalty from `at`, an evaluated point, which it moves to the minimum.
+SolverSummary minimise(const Model& model, const SolverOptions& options, Evaluation& at,
+                       Penalty& penalty);
+
+}  // namespace levnet
+
+#endif  // LEVNET_SOLVER_LEVENBERG_MARQUARDT_H_

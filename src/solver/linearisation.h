@@ -1,0 +1,53 @@
+#ifndef LEVNET_SOLVER_LINEARISATION_H_
+#define LEVNET_SOLVER_LINEARISATION_H_
+
+#include "algebra/triangle.h"
+#include "model/model.h"
+
+namespace levnet {
+
+// The matrix H of the quadratic model of the loss.
+enum class Hessian {
+  // Z'Z, formed: the fastest, but blind beyond a condition number of 1e8.
+  kNormalEquations,
+  // Z'Z, as the triangle of a QR of Z.
+  kOrthogonal,
+  // Z'Z and the model's second derivatives: converges quadratically however large the residuals.
+  kExact,
+};
+
+// The loss near a point: loss(theta + d) = loss - 2 d'Z'r + d'H d.
+class Linearisation {
+ public:
+  Linearisation(const Model& model, Hessian hessian);
+
+  // False if the Jacobian is not finite.
+  bool update(const Evaluation& at);
+
+  // Z'r
+  const Vector& descent() const { return descent_; }
+  // The diagonal of Z'Z.
+  const Vector& column_squares() const { return column_squares_; }
+
+  // Factorises H + diag(diagonal). False unless that is positive definite.
+  bool factorise(const Vector& diagonal);
+  const Triangle& factor() const { return factor_; }
+
+ private:
+  void form_normal_equations(const Evaluation& at);
+  void form_triangle(const Evaluation& at);
+
+  const Model& model_;
+  Hessian hessian_;
+  Index order_;
+  Matrix block_;
+  // The lower triangle of H or, for kOrthogonal, of its factor.
+  Matrix matrix_;
+  Vector descent_;
+  Vector column_squares_;
+  Triangle factor_;
+};
+
+}  // namespace levnet
+
+#endif  // LEVNET_SOLVER_LINEARISATION_H_

@@ -1,0 +1,35 @@
+#include "solver/penalty.h"
+
+#include <algorithm>
+
+namespace levnet {
+
+int Penalty::n_groups() const { return *std::max_element(group.begin(), group.end()) + 1; }
+
+// The data determine gamma_j = 1 - decay_j (A^-1)_jj of parameter j. The evidence is stationary
+// where each group's decay is s^2 sum(gamma_j) / sum(theta_j^2), with s^2 = RSS / (N - edf).
+void Penalty::update_by_evidence(const Triangle& factor, const Evaluation& at, Index n_rows) {
+  const Index order = factor.order();
+  const Vector inverse_diagonal = factor.inverse_root().topRows(order).rowwise().squaredNorm();
+  const Vector determined = (1 - decay.array() * inverse_diagonal.array()).max(0.0);
+  const double variance = at.loss / std::max(static_cast<double>(n_rows) - determined.sum(), 1.0);
+
+  Vector group_determined = Vector::Zero(n_groups());
+  Vector group_squares = Vector::Zero(n_groups());
+  for (Index j = 0; j < order; ++j) {
+    if (group[j] != kFixed) {
+      group_determined[group[j]] += determined[j];
+      group_squares[group[j]] += at.theta[j] * at.theta[j];
+    }
+  }
+  for (Index j = 0; j < order; ++j) {
+    if (group[j] != kFixed) {
+      const bool vanished = group_squares[group[j]] == 0 || group_determined[group[j]] == 0;
+      const double proposal =
+          vanished ? highest : variance * group_determined[group[j]] / group_squares[group[j]];
+      decay[j] = std::clamp(proposal, lowest, highest);
+    }
+  }
+}
+
+}  // namespace levnet

@@ -1,0 +1,31 @@
+#ifndef LEVNET_SOLVER_PENALTY_H_
+#define LEVNET_SOLVER_PENALTY_H_
+
+#include <vector>
+
+#include "algebra/triangle.h"
+#include "model/model.h"
+
+namespace levnet {
+
+// The weight decay sum_j decay_j theta_j^2.
+struct Penalty {
+  static constexpr int kFixed = -1;
+
+  Vector decay;
+  // The parameters of a group share one decay, which the evidence tunes. Groups count from 0.
+  std::vector<int> group;
+  // The limits of a tuned decay.
+  double lowest = 0;
+  double highest = kInfinity;
+
+  double value(const Vector& theta) const { return decay.dot(theta.cwiseAbs2()); }
+  int n_groups() const;
+
+  // One step of MacKay's fixed point, given the factor of A = Z'Z + diag(decay).
+  void update_by_evidence(const Triangle& factor, const Evaluation& at, Index n_rows);
+};
+
+}  // namespace levnet
+
+#endif  // LEVNET_SOLVER_PENALTY_H_
