@@ -16,10 +16,17 @@ code_constant_factors <- function(frame) {
   frame
 }
 
-design_matrix <- function(terms, frame, contrasts) {
+design_matrix <- function(frame, contrasts, xlevels = NULL) {
+  for (name in names(xlevels)) {
+    if (!identical(levels(frame[[name]]), xlevels[[name]])) {
+      frame[[name]] <- factor(frame[[name]], xlevels[[name]], exclude = NULL)
+    }
+  }
   frame <- code_constant_factors(frame)
   x <- with_levnet_errors(
-    model.matrix(terms, frame, contrasts), "formula", "The formula gives no model matrix."
+    model.matrix(attr(frame, "terms"), frame, contrasts),
+    "formula",
+    "The formula gives no model matrix."
   )
   constant <- names(frame)[vapply(frame, nlevels, integer(1)) == 1]
   coded <- attr(x, "contrasts")

@@ -47,10 +47,13 @@ read_frame <- function(formula, data, call, na_action) {
 
   terms <- attr(frame, "terms")
   classes <- attr(terms, "dataClasses")
-  attr(terms, "dataClasses") <- classes[names(classes) != "(position)"]
+  terms <- structure(terms, dataClasses = classes[names(classes) != "(position)"])
   per_row <- vapply(variables, NROW, numeric(1)) == n_given
   environment(terms) <- slim_environment(
-    setdiff(c(all.names(attr(terms, "predvars")), all.names(call$offset)), names(variables)[per_row]),
+    setdiff(
+      c(all.names(attr(terms, "predvars")), all.names(call$offset)),
+      names(variables)[per_row]
+    ),
     environment(formula), variables[!per_row]
   )
   attr(frame, "terms") <- terms
@@ -66,7 +69,11 @@ drop_unused_variables <- function(formula, data) {
   if (length(factors) > 0 && any(factors[1, ] > 0)) {
     levnet_abort("formula", "The response {.var {deparse1(variables[[1]])}} is also an input.")
   }
-  if (length(used) == length(variables)) terms else terms(formula, data = data, simplify = TRUE) |> formula()
+  if (length(used) == length(variables)) {
+    terms
+  } else {
+    terms(formula, data = data, simplify = TRUE) |> formula()
+  }
 }
 
 find_variables <- function(names, data, env) {
@@ -100,7 +107,10 @@ checked_na_action <- function(na_action) {
   )
   function(frame) {
     if (nrow(frame) == 0) {
-      levnet_abort("no_rows", c("The data have no rows.", i = "Check {.arg data} and {.arg subset}."))
+      levnet_abort(
+        "no_rows",
+        c("The data have no rows.", i = "Check {.arg data} and {.arg subset}.")
+      )
     }
     empty <- names(frame)[vapply(frame, function(column) all(is.na(column)), logical(1))]
     if (length(empty) > 0) {
@@ -117,7 +127,10 @@ checked_na_action <- function(na_action) {
       frame <- na_action(frame)
     }
     if (nrow(frame) == 0) {
-      levnet_abort("no_rows", "No row is complete: there are missing values in {.var {incomplete}}.")
+      levnet_abort(
+        "no_rows",
+        "No row is complete: there are missing values in {.var {incomplete}}."
+      )
     }
     check_finite(frame)
     frame
@@ -166,7 +179,10 @@ frame_weights <- function(frame) {
     abort_argument("weights", "a numeric vector", weights)
   }
   if (any(weights < 0)) {
-    levnet_abort("weights", "{.arg weights} is negative in {name_rows(row.names(frame)[weights < 0])}.")
+    levnet_abort(
+      "weights",
+      "{.arg weights} is negative in {name_rows(row.names(frame)[weights < 0])}."
+    )
   }
   if (all(weights == 0)) {
     levnet_abort("weights", "{.arg weights} is zero in every row.")

@@ -64,11 +64,11 @@ new_model_frame <- function(terms, newdata, xlevels, offset, na_action) {
     unseen <- setdiff(as.character(frame[[name]]), c(known, NA))
     if (length(unseen) > 0) {
       levnet_abort("new_level", c(
-        "{.var {name}} has {cli::qty(unseen)}{?a level/levels} that the fit never saw: {.val {unseen}}.",
+        "{.var {name}} has {cli::qty(unseen)}{?a level/levels} that the fit never saw: {.val
+         {unseen}}.",
         i = "The known levels are {.val {known}}."
       ))
     }
-    frame[[name]] <- factor(frame[[name]], known, exclude = NULL)
   }
   frame
 }

@@ -11,7 +11,10 @@ centre_and_scale <- function(values, weights, centred) {
     return(c(centre = centre, scale = 0))
   }
   n <- length(values)
-  c(centre = centre, scale = largest * sqrt(sum(shares * (deviations / largest)^2) * n / max(n - 1, 1)))
+  c(
+    centre = centre,
+    scale = largest * sqrt(sum(shares * (deviations / largest)^2) * n / max(n - 1, 1))
+  )
 }
 
 learn_scaling <- function(sample, intercept, enabled) {

@@ -73,7 +73,7 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   settings$intercept <- attr(attr(frame, "terms"), "intercept") == 1
   check_parameter_count(frame, size, settings)
 
-  design <- design_matrix(attr(frame, "terms"), frame, contrasts)
+  design <- design_matrix(frame, contrasts)
   sample <- weighted_sample(design, frame)
   check_magnitudes(cbind(sample$y, sample$weights), c(names(frame)[1], "weights"))
   check_magnitudes(sample$x, colnames(design))
@@ -112,7 +112,10 @@ settle_network <- function(fit, problem, search) {
   coefficients <- to_data_units(pool$theta[[row]], shape, scaling)
   kept <- fit$network$kept
   if (shape$size == 0) {
-    fit$coefficients <- setNames(replace(rep(NA_real_, length(kept)), kept, coefficients), fit$network$columns)
+    fit$coefficients <- setNames(
+      replace(rep(NA_real_, length(kept)), kept, coefficients),
+      fit$network$columns
+    )
   } else {
     fit$coefficients <- setNames(coefficients, parameter_names(shape, fit$network$columns[kept]))
   }

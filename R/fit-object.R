@@ -58,7 +58,9 @@ settle_fit <- function(fit, response, tangent, stop, iterations) {
       "The fit did not converge: it {stop_reasons[[stop]]} after {iterations} iteration{?s}.",
       i = "Its diagnostics and intervals assume a minimum.",
       i = if (stop == "iteration_limit") "Raise {.arg max_iterations} in {.fn levnet_control}.",
-      i = if (has_hidden_units(fit) && !is_penalised(fit)) "Without a {.arg decay}, weights may grow for ever."
+      i = if (has_hidden_units(fit) && !is_penalised(fit)) {
+        "Without a {.arg decay}, weights may grow for ever."
+      }
     ))
   }
   fit

@@ -11,13 +11,16 @@ check_supported <- function(family, early_stop, smoothness, noise) {
     smoothness = !isTRUE(smoothness == 0), noise = !is.null(noise)
   )
   if (any(unsupported)) {
-    levnet_abort("unsupported", "Only the default {.arg {names(which(unsupported))}} {?is/are} supported.")
+    levnet_abort(
+      "unsupported",
+      "Only the default {.arg {names(which(unsupported))}} {?is/are} supported."
+    )
   }
 }
 
 check_parameter_count <- function(frame, size, settings) {
   widths <- term_widths(frame)
-  size <- max(size, 0)
+  size <- max(size, 0L)
   count <- count_parameters(network_shape(sum(widths) + 1, size, settings$skip))
   limit <- settings$control$max_parameters
   if (count > limit) {
@@ -25,7 +28,9 @@ check_parameter_count <- function(frame, size, settings) {
     levnet_abort("too_large", c(
       "With {.code size = {size}}, the model has {format(count, scientific = FALSE)} parameters,
        and {.arg max_parameters} is {limit}.",
-      x = if (length(widths) > 0) "The widest term is {.var {widest}}, with {max(widths)} column{?s}.",
+      x = if (length(widths) > 0) {
+        "The widest term is {.var {widest}}, with {max(widths)} column{?s}."
+      },
       i = "Use fewer units or columns, or raise the limit in {.fn levnet_control}."
     ))
   }
@@ -62,7 +67,8 @@ size_of_start <- function(start, size, problem) {
   }
   if (length(start) != counts(size)) {
     levnet_abort("argument", c(
-      "{.arg start} has {length(start)} value{?s}, but size {size} has {counts(size)} coefficient{?s}.",
+      "{.arg start} has {length(start)} value{?s}, but size {size} has {counts(size)}
+       coefficient{?s}.",
       i = "Lay it out as {.fn coef} does."
     ))
   }

@@ -51,7 +51,8 @@ fitted.levmodel <- function(object, ...) {
 
 #' @rdname levmodel-accessors
 #' @export
-residuals.levmodel <- function(object, type = c("response", "working", "deviance", "pearson"), ...) {
+residuals.levmodel <- function(object, type = c("response", "working", "deviance", "pearson"),
+                               ...) {
   check_call(object, ...)
   type <- check_choice(type, c("response", "working", "deviance", "pearson"))
   scale <- if (type %in% c("deviance", "pearson")) sqrt(object$weights %||% 1) else 1

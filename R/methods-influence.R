@@ -49,7 +49,8 @@ row_influence <- function(fit) {
 
 # theta - theta(-i) = A^-1 z_i r_i / (1 - h_i)
 coefficient_changes <- function(fit, rows) {
-  changes <- tcrossprod(scaled_jacobian(fit) %*% fit$tangent$root, fit$tangent$root) * rows$withdrawn
+  changes <- tcrossprod(scaled_jacobian(fit) %*% fit$tangent$root, fit$tangent$root) *
+    rows$withdrawn
   `colnames<-`(changes, names(coef(fit, complete = FALSE)))
 }
 
@@ -109,6 +110,9 @@ influence.levmodel <- function(model, do.coef = TRUE, ...) {
   c(
     list(hat = hatvalues(model)),
     if (check_flag(do.coef)) list(coefficients = dfbeta(model)),
-    list(sigma = pad_influence(model, rows$sigma, sigma(model)), wt.res = pad_influence(model, rows$residuals))
+    list(
+      sigma = pad_influence(model, rows$sigma, sigma(model)),
+      wt.res = pad_influence(model, rows$residuals)
+    )
   )
 }

@@ -94,7 +94,12 @@ prediction_root <- function(fit, vcov, scale) {
   if (all(dim(vcov) == length(fit$aliased))) {
     vcov <- vcov[!fit$aliased, !fit$aliased, drop = FALSE]
   }
-  if (!is.numeric(vcov) || any(dim(vcov) != sum(!fit$aliased)) || !all(is.finite(vcov)) || any(diag(vcov) < 0)) {
+  if (
+    !is.numeric(vcov) ||
+      any(dim(vcov) != sum(!fit$aliased)) ||
+      !all(is.finite(vcov)) ||
+      any(diag(vcov) < 0)
+  ) {
     abort_argument("vcov", "a covariance matrix with a row for each coefficient", vcov)
   }
   symmetric_root(vcov)
@@ -109,7 +114,10 @@ predict_response <- function(fit, inputs, root) {
 # Each term's share of a linear prediction, centred on the training rows if there is an intercept.
 predict_terms <- function(fit, inputs, root, chosen) {
   if (!is_linear(fit)) {
-    levnet_abort("unsupported", "{.code type = \"terms\"} needs a linear model: use {.code size = 0}.")
+    levnet_abort(
+      "unsupported",
+      "{.code type = \"terms\"} needs a linear model: use {.code size = 0}."
+    )
   }
   labels <- attr(fit$terms, "term.labels")
   theta <- estimated_coefficients(fit)

@@ -44,7 +44,14 @@ describe_errors <- function(sigma, df, loo, digits) {
 print_heading <- function(call, description) {
   # do.call() puts whole data sets in a call.
   lines <- deparse(call, nlines = 6)
-  writeLines(c("", "Call:", utils::head(lines, 5), if (length(lines) > 5) "    ...", "", description))
+  writeLines(c(
+    "",
+    "Call:",
+    utils::head(lines, 5),
+    if (length(lines) > 5) "    ...",
+    "",
+    description
+  ))
 }
 
 #' @rdname summary.levmodel

@@ -101,8 +101,12 @@ compare_sizes <- function(fit) {
 fit_notes <- function(fit) {
   dropped <- fit$network$columns[!as.logical(fit$network$kept)]
   c(
-    if (length(dropped) > 0) paste0("Dropped as constant or collinear: ", list_some(dropped, 10), "."),
-    if (isTRUE(fit$search$at_limit)) "The chosen size is the largest that was allowed: a larger one may do better.",
+    if (length(dropped) > 0) {
+      paste0("Dropped as constant or collinear: ", list_some(dropped, 10), ".")
+    },
+    if (isTRUE(fit$search$at_limit)) {
+      "The chosen size is the largest that was allowed: a larger one may do better."
+    },
     if (isTRUE(fit$search$by_hand)) "This minimum was chosen with use_candidate()."
   )
 }

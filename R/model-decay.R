@@ -20,7 +20,12 @@ network_penalty <- function(problem, shape) {
   strategy <- decay_strategy(problem$decay, shape$size)
   layout <- parameter_layout(shape)
   if (is.numeric(strategy)) {
-    return(list(decay = rep(strategy, length(layout$unit)), group = 0L * layout$unit, lowest = 0, highest = Inf))
+    return(list(
+      decay = rep(strategy, length(layout$unit)),
+      group = 0L * layout$unit,
+      lowest = 0,
+      highest = Inf
+    ))
   }
   output_bias <- problem$intercept & layout$unit == 0 & layout$input == 1
   group <- switch(strategy,

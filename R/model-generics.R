@@ -1,7 +1,8 @@
 # What every kind of model provides. All of it is in the data's units, and over the estimated
 # coefficients: a linear model's aliased ones, which are NA, do not count.
 
-# The model's view of the training rows, or of new data. Holds `row_names`, and more for its own use.
+# The model's view of the training rows, or of new data. Holds `row_names`, and more for its own
+# use.
 model_inputs <- function(fit, newdata = NULL, na_action = na.pass) UseMethod("model_inputs")
 
 model_values <- function(fit, inputs, theta) UseMethod("model_values")
@@ -11,7 +12,15 @@ model_jacobian <- function(fit, inputs) UseMethod("model_jacobian")
 # z' (root root') z for each row z of the Jacobian.
 model_variance <- function(fit, inputs, root) UseMethod("model_variance")
 
-estimated_coefficients <- function(fit) as.double(fit$coefficients[!fit$aliased])
+estimated_coefficients <- function(fit) {
+  if (!is.numeric(fit$coefficients) || length(fit$coefficients) != length(fit$aliased)) {
+    levnet_abort(
+      "damaged_fit",
+      "The fit's {.field coefficients} must be {length(fit$aliased)} numbers."
+    )
+  }
+  as.double(fit$coefficients[!fit$aliased])
+}
 
 # The rows of the model frame that take part in the fit.
 weighted_rows <- function(fit) {

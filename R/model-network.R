@@ -27,7 +27,8 @@ rescale_parameters <- function(theta, shape, scaling) {
   layout <- parameter_layout(shape)
   theta <- as.matrix(theta) / c(1, scaling$x_scale)[layout$input + 1]
   biases <- layout$input == 1
-  theta[biases, ] <- theta[biases, ] - rowsum(theta * c(0, scaling$x_centre)[layout$input + 1], layout$unit)
+  theta[biases, ] <- theta[biases, ] -
+    rowsum(theta * c(0, scaling$x_centre)[layout$input + 1], layout$unit)
   theta * ifelse(layout$unit == 0 | layout$input == 0, scaling$y_scale, 1)
 }
 
@@ -61,15 +62,17 @@ draw_starts <- function(shape, x, n_starts) {
 
 #' @export
 model_inputs.levnet <- function(fit, newdata = NULL, na_action = na.pass) {
-  terms <- delete.response(fit$terms)
   frame <- fit$model
-  if (is.null(newdata)) {
-    terms <- fit$terms
-  } else {
+  if (!is.null(newdata)) {
     newdata <- check_new_data(newdata, input_names(fit), fit$data)
-    frame <- new_model_frame(terms, newdata, fit$xlevels, fit$call$offset, na_action)
+    # Spline bases refuse an empty input.
+    frame <- if (is.data.frame(newdata) && nrow(newdata) == 0) {
+      frame[0, , drop = FALSE]
+    } else {
+      new_model_frame(delete.response(fit$terms), newdata, fit$xlevels, fit$call$offset, na_action)
+    }
   }
-  design <- design_matrix(terms, frame, fit$contrasts)
+  design <- design_matrix(frame, fit$contrasts, fit$xlevels)
   list(
     design = design, x = keep_columns(design, fit$network$kept),
     offset = frame_offset(frame) %||% 0, row_names = rownames(design), frame = frame

@@ -37,7 +37,8 @@ autoplot.levmodel <- function(object, type = "fit", level = 0.95, ...) {
 #' @rdname autoplot.levmodel
 #' @export
 plot.levmodel <- function(x, type = c("fit", "leverage"),
-                          ask = length(type) > 1 && grDevices::dev.interactive(orNone = TRUE), ...) {
+                          ask = length(type) > 1 && grDevices::dev.interactive(orNone = TRUE),
+                          ...) {
   figures <- lapply(type, function(one) autoplot(x, type = one, ...))
   if (check_flag(ask)) {
     previous <- grDevices::devAskNewPage(TRUE)

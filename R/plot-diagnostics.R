@@ -10,12 +10,12 @@ plot_leverage <- function(fit) {
   }
   figure(rows, "input", "leverage") +
     stems +
-    ggplot2::geom_hline(yintercept = mean(rows$leverage), colour = colours$model, linetype = "dashed") +
+    ggplot2::geom_hline(yintercept = mean(rows$leverage), colour = colours$model, linetype = 2) +
     data_points(nrow(rows)) +
     label_rows(utils::head(rows[order(-rows$leverage), ], n_labels)) +
     ggplot2::scale_y_continuous(limits = c(0, NA), expand = ggplot2::expansion(c(0.02, 0.08))) +
     ggplot2::labs(
       x = name %||% "Row", y = "Leverage",
-      caption = "Dashed: the mean. At a leverage of 1, the fit passes through the row whatever its value."
+      caption = "Dashed: the mean. At 1, the fit passes through the row whatever its value."
     )
 }

@@ -7,7 +7,8 @@ curve_variable <- function(fit) {
     return(NULL)
   }
   values <- fit$data[[name]]
-  continuous <- (is.numeric(values) || inherits(values, c("Date", "POSIXct"))) && is.null(dim(values))
+  continuous <- (is.numeric(values) || inherits(values, c("Date", "POSIXct"))) &&
+    is.null(dim(values))
   if (continuous && length(fit$xlevels) == 0) name
 }
 
@@ -29,7 +30,11 @@ plot_fit <- function(fit, level) {
     label_rows(most_influential(fit, rows)) +
     ggplot2::labs(
       x = name, y = response_name(fit),
-      caption = if (is.null(bands)) no_interval_caption else "The most influential rows are labelled."
+      caption = if (is.null(bands)) {
+        no_interval_caption
+      } else {
+        "The most influential rows are labelled."
+      }
     )
 }
 

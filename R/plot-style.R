@@ -11,7 +11,9 @@ figure <- function(data, x, y) {
 data_points <- function(n, ...) {
   ggplot2::geom_point(
     ...,
-    colour = colours$data, size = if (n > 2000) 0.4 else 1.4, alpha = max(0.1, min(0.8, 20 / sqrt(n)))
+    colour = colours$data,
+    size = if (n > 2000) 0.4 else 1.4,
+    alpha = max(0.1, min(0.8, 20 / sqrt(n)))
   )
 }
 
@@ -29,9 +31,11 @@ row_table <- function(fit) {
 label_rows <- function(rows) {
   list(
     ggplot2::geom_point(data = rows, colour = colours$highlight, size = 1.8),
-    ggplot2::geom_text(
+    ggplot2::geom_label(
       ggplot2::aes(label = .data$row),
-      data = rows, colour = colours$highlight, size = 3, vjust = -0.8, check_overlap = TRUE
+      data = rows, colour = colours$highlight, size = 2.8, alpha = 0.85, hjust = "inward",
+      vjust = ifelse(seq_len(nrow(rows)) %% 2 == 1, -0.25, 1.25),
+      label.padding = ggplot2::unit(0.12, "lines")
     )
   )
 }

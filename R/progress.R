@@ -5,10 +5,12 @@ progress_bar <- function(enabled, env = parent.frame()) {
     return(function(stage, total) NULL)
   }
   id <- cli::cli_progress_bar(
-    format = "{cli::pb_spin} {cli::pb_status} {cli::pb_bar} {cli::pb_current}/{cli::pb_total} [{cli::pb_elapsed}]",
+    format = "{cli::pb_status} {cli::pb_bar} {cli::pb_current}/{cli::pb_total} [{cli::pb_elapsed}]",
     total = 1, auto_terminate = FALSE, .envir = env
   )
   function(stage, total) {
-    function(finished) cli::cli_progress_update(set = finished, total = total, status = stage, id = id)
+    function(finished) {
+      cli::cli_progress_update(set = finished, total = total, status = stage, id = id)
+    }
   }
 }

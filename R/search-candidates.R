@@ -47,7 +47,11 @@ use_candidate <- function(fit, row) {
   }
   problem <- fit_problem(fit)
   pool <- polish_row(fit$search$pool, row, problem)
-  fit <- settle_network(fit, problem, list(pool = pool, row = row, at_limit = FALSE, by_hand = TRUE))
+  fit <- settle_network(
+    fit,
+    problem,
+    list(pool = pool, row = row, at_limit = FALSE, by_hand = TRUE)
+  )
   status <- candidates(fit)$status[row]
   if (status != "ok") {
     levnet_warn("rejected", "The search rejected the minimum in row {row}: {status}.")

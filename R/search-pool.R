@@ -2,7 +2,14 @@
 
 add_to_pool <- function(pool, batch, size) {
   count <- length(batch$loss)
-  batch <- c(batch, list(size = rep(as.integer(size), count), start = seq_len(count), polished = rep(size == 0, count)))
+  batch <- c(
+    batch,
+    list(
+      size = rep(as.integer(size), count),
+      start = seq_len(count),
+      polished = rep(size == 0, count)
+    )
+  )
   if (is.null(pool)) batch else Map(c, pool, batch)
 }
 
@@ -60,7 +67,9 @@ pool_log_evidence <- function(pool, problem) {
   }, numeric(1))
   occam <- ifelse(is.na(log_prior), -lengths(pool$theta) * log(n), log_prior - pool$log_determinant)
   variance <- pmax(pool$loss + penalty, problem$solver$negligible_loss, .Machine$double.xmin) / n
-  (occam + sum(log(weights)) - n * (log(2 * pi * variance) + 1)) / 2 - n * log(problem$scaling$y_scale)
+  (occam + sum(log(weights)) - n * (log(2 * pi * variance) + 1)) /
+    2 -
+    n * log(problem$scaling$y_scale)
 }
 
 # The pool as users see it, in the data's units.

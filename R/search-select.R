@@ -68,8 +68,11 @@ choose_and_polish <- function(pool, problem, report = NULL) {
 warn_all_rejected <- function(table, n_rows, n_parameters) {
   counts <- table(table$status)
   levnet_warn("all_rejected", c(
-    "Every minimum was rejected ({toString(paste(counts, names(counts)))}); this is the best of them.",
-    x = if (n_parameters >= n_rows) "The network has {n_parameters} parameters for {n_rows} row{?s}.",
+    "Every minimum was rejected ({toString(paste(counts, names(counts)))}); this is the best
+     of them.",
+    x = if (n_parameters >= n_rows) {
+      "The network has {n_parameters} parameters for {n_rows} row{?s}."
+    },
     i = "Use a smaller {.arg size}, a {.arg decay}, or more starts."
   ))
 }

@@ -14,7 +14,11 @@ check_size <- function(size) {
 }
 
 automatic_sizes <- function(problem) {
-  n_parameters <- vapply(size_ladder, function(size) count_parameters(problem_shape(problem, size)), 0)
+  n_parameters <- vapply(
+    size_ladder,
+    function(size) count_parameters(problem_shape(problem, size)),
+    0
+  )
   allowed <- n_parameters < length(problem$sample$y) &
     n_parameters <= problem$control$max_parameters &
     (n_parameters <= max_automatic_parameters | size_ladder <= 2) &

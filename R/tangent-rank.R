@@ -103,7 +103,12 @@ print.levnet_rank <- function(x, ...) {
   )
   writeLines(c(
     paste("Rank of the Jacobian:", describe_rank(x)),
-    paste0("  ", format(c("Leverages in [0, 1]:", "Sum of leverages:", "Leverages >= 1/N:")), " ", outcomes),
+    paste0(
+      "  ",
+      format(c("Leverages in [0, 1]:", "Sum of leverages:", "Leverages >= 1/N:")),
+      " ",
+      outcomes
+    ),
     paste0("Case ", x$case, ": ", cases[x$case]),
     if (length(x$undetermined) > 0) paste("Under-determined:", list_some(x$undetermined, 10)),
     if (length(x$high_leverage) > 0) paste("Leverage near 1:", name_rows(names(x$high_leverage)))

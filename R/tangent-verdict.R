@@ -25,7 +25,12 @@ doubt_duplicates <- function(fit) {
   keys <- list(fit$fitted.values[rows], fit$residuals[rows])
   n_copies <- sum(duplicated(complex(real = keys[[1]], imaginary = keys[[2]])))
   if (n_copies > 0.05 * sum(rows) && deviance(fit) > 0) {
-    paste0(n_copies, " of the ", sum(rows), " rows are duplicates of others, which flatters the score.")
+    paste0(
+      n_copies,
+      " of the ",
+      sum(rows),
+      " rows are duplicates of others, which flatters the score."
+    )
   }
 }
 

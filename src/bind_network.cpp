@@ -45,8 +45,8 @@ NetworkModel read_model(const Rcpp::List& shape, const Rcpp::List& sample, Index
 // Each column of `starts` is a start.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_network_descend(const Rcpp::List& shape, const Rcpp::List& sample, SEXP starts,
-                               const Rcpp::List& penalty,
-                               const Rcpp::List& options, const Rcpp::List& runtime) {
+                               const Rcpp::List& penalty, const Rcpp::List& options,
+                               const Rcpp::List& runtime) {
   Runner runner(runtime);
   const auto thetas = view_matrix(starts);
   const NetworkModel model = read_model(shape, sample, thetas.rows(), runner);

@@ -1,0 +1,115 @@
+#' Analysis of variance
+#'
+#' Compares fits of the same rows, with the F tests of [anova.lm()]. One linear fit gives the
+#' sequential table of its terms; any other single fit is set beside the mean.
+#'
+#' The F test does not hold between different numbers of hidden units: when a unit is not needed,
+#' its input weights are undetermined, and the statistic is not F distributed. The table then has
+#' no test, and says so. With a decay the test is approximate.
+#'
+#' @param object A fit.
+#' @param ... More fits, which may be from [lm()] or [nls()].
+#' @param test `"F"`, or `NULL` for no test.
+#' @return A data frame of class `anova`.
+#' @examples
+#' anova(levnet(mpg ~ wt, mtcars, size = 0), levnet(mpg ~ wt + hp, mtcars, size = 0))
+#' anova(levnet(dist ~ speed, cars, size = 0), levnet(dist ~ speed, cars, size = 1))
+#' @export
+anova.levmodel <- function(object, ..., test = "F") {
+  check_format(object)
+  testing <- !is.null(test) && check_choice(test, "F") == "F"
+  fits <- list(object, ...)
+  if (length(fits) > 1) {
+    return(compare_fits(fits, testing))
+  }
+  if (is_linear(object) && !is_penalised(object)) {
+    return(sequential_anova(object, testing))
+  }
+  null <- null_deviance(object)
+  comparison_table(
+    c(null$df, object$df.residual), c(null$deviance, deviance(object)),
+    labels = c("the null model", fit_label(object)), testing = FALSE,
+    note = "No F test: it does not hold between this model and the null model."
+  )
+}
+
+fit_label <- function(fit) {
+  paste0(deparse1(formula(fit)), if (has_hidden_units(fit)) paste0(", size ", fit$size))
+}
+
+observed_response <- function(fit) {
+  as.vector(na.omit(fitted(fit) + residuals(fit, type = "response")))
+}
+
+check_comparable <- function(fits) {
+  responses <- lapply(fits, observed_response)
+  for (i in seq_along(fits)[-1]) {
+    same <- nobs(fits[[i]]) == nobs(fits[[1]]) && isTRUE(all.equal(responses[[i]], responses[[1]]))
+    if (!same) {
+      levnet_abort("not_comparable", c(
+        "Fit {i} has other rows or another response than fit 1, so they cannot be compared.",
+        i = "Missing values drop different rows from different formulas: remove them first."
+      ))
+    }
+  }
+}
+
+compare_fits <- function(fits, testing) {
+  for (fit in fits) {
+    check_class(fit, c("levmodel", "lm", "nls"), "fitted models", "...")
+  }
+  check_comparable(fits)
+  sizes <- vapply(fits, function(fit) if (has_hidden_units(fit)) fit$size else 0, numeric(1))
+  same_size <- all(sizes == sizes[1])
+  comparison_table(
+    vapply(fits, df.residual, numeric(1)), vapply(fits, deviance, numeric(1)),
+    labels = vapply(fits, fit_label, character(1)), testing = testing && same_size,
+    note = if (!same_size) {
+      "The F test does not hold between numbers of hidden units. Compare leave-one-out errors."
+    } else if (any(vapply(fits, is_penalised, NA))) {
+      "With a decay the degrees of freedom are effective ones, and the test is approximate."
+    }
+  )
+}
+
+comparison_table <- function(df, rss, labels, testing, note) {
+  table <- data.frame(
+    Res.Df = df, RSS = rss, Df = c(NA, -diff(df)), `Sum of Sq` = c(NA, -diff(rss)),
+    check.names = FALSE
+  )
+  if (testing) {
+    richest <- which.min(df)
+    table <- stat.anova(table, "F", scale = rss[richest] / df[richest], df.scale = df[richest])
+  }
+  models <- paste0("Model ", format(seq_along(labels)), ": ", labels, collapse = "\n")
+  anova_table(table, c(models, note))
+}
+
+anova_table <- function(table, lines) {
+  structure(
+    table,
+    heading = c("Analysis of Variance Table\n", lines),
+    class = c("anova", "data.frame")
+  )
+}
+
+# Orthogonalising the columns in order gives each one's share of the sum of squares.
+sequential_anova <- function(fit, testing) {
+  response <- (fit$fitted.values + fit$residuals - (fit$offset %||% 0))[weighted_rows(fit)]
+  term <- fit$assign[!fit$aliased]
+  effects <- qr.qty(qr(scaled_jacobian(fit), tol = 0), response * root_weights(fit))[seq_along(
+    term
+  )]
+  by_term <- split(effects[term > 0]^2, term[term > 0])
+  df <- c(lengths(by_term), fit$df.residual)
+  squares <- c(vapply(by_term, sum, numeric(1)), deviance(fit))
+  table <- data.frame(
+    Df = df, `Sum Sq` = squares, `Mean Sq` = squares / df, check.names = FALSE,
+    row.names = c(attr(fit$terms, "term.labels")[as.integer(names(by_term))], "Residuals")
+  )
+  if (testing) {
+    table$`F value` <- replace(squares / df / sigma(fit)^2, length(df), NA)
+    table$`Pr(>F)` <- pf(table$`F value`, df, fit$df.residual, lower.tail = FALSE)
+  }
+  anova_table(table, paste("Response:", deparse1(formula(fit)[[2]])))
+}

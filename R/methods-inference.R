@@ -1,0 +1,59 @@
+#' Confidence intervals for the coefficients
+#'
+#' For [levnet()] they are Wald intervals on Student's t, which are exact for a linear model.
+#'
+#' @param object A fit.
+#' @param parm The coefficients wanted, by name or position. By default, all.
+#' @param level The confidence level.
+#' @param ... Unused; anything here draws a warning.
+#' @return A matrix with a row per coefficient.
+#' @examples
+#' confint(levnet(dist ~ speed, cars, size = 0))
+#' @export
+confint.levmodel <- function(object, parm, level = 0.95, ...) {
+  check_call(object, ...)
+  estimates <- coef(object)
+  chosen <- setNames(seq_along(estimates), names(estimates))[if (missing(parm)) TRUE else parm]
+  if (anyNA(chosen)) {
+    abort_argument("parm", paste("among", list_some(names(estimates))), parm)
+  }
+  half_width <- t_quantile(level, object$df.residual) * sqrt(diag(vcov(object)))
+  limits <- cbind(estimates - half_width, estimates + half_width)[chosen, , drop = FALSE]
+  tails <- 100 * (1 + c(-1, 1) * level) / 2
+  colnames(limits) <- paste(format(tails, trim = TRUE, scientific = FALSE, digits = 3), "%")
+  limits
+}
+
+#' Simulate responses from a fit
+#'
+#' Adds Gaussian noise of the estimated level to the fitted values. A row with a zero weight has
+#' no noise level, and gets `NA`.
+#'
+#' @inheritParams confint.levmodel
+#' @param nsim,seed As in [simulate()].
+#' @return A data frame with a column per simulation.
+#' @examples
+#' head(simulate(levnet(dist ~ speed, cars), nsim = 2, seed = 1))
+#' @export
+simulate.levmodel <- function(object, nsim = 1, seed = NULL, ...) {
+  check_call(object, ...)
+  nsim <- check_count(nsim)
+  if (!exists(".Random.seed", globalenv(), inherits = FALSE)) {
+    runif(1)
+  }
+  state <- get(".Random.seed", globalenv())
+  if (!is.null(seed)) {
+    previous <- state
+    on.exit(assign(".Random.seed", previous, globalenv()))
+    set.seed(seed)
+    state <- structure(seed, kind = as.list(RNGkind()))
+  }
+  means <- fitted(object)
+  spreads <- sigma(object) / sqrt(weights(object) %||% 1)
+  spreads[is.infinite(spreads)] <- NA
+  draws <- matrix(
+    means + spreads * rnorm(nsim * length(means)), length(means),
+    dimnames = list(names(means), paste0("sim_", seq_len(nsim)))
+  )
+  structure(as.data.frame(draws), seed = state)
+}

@@ -1,0 +1,32 @@
+# Shared by the benchmarks, which run from the top of the checkout on a plain installation.
+source("tools/dependencies.R")
+install_levnet(any_version("MASS"))
+library(levnet)
+options(width = 120)
+
+reference_csv <- function(...) {
+  root <- Sys.getenv("LEVNET_REFERENCE_DATA")
+  if (root == "") {
+    stop("Set LEVNET_REFERENCE_DATA to the reference data: see bench/README.md.", call. = FALSE)
+  }
+  utils::read.csv(file.path(root, ...))
+}
+
+# The value of an expression, and its wall time in seconds.
+timed <- function(expr) {
+  started <- Sys.time()
+  list(value = expr, seconds = as.numeric(Sys.time() - started, units = "secs"))
+}
+
+quietly <- function(expr) suppressWarnings(expr, classes = "levnet_warning")
+
+rmse <- function(errors) sqrt(mean(errors^2))
+
+geometric_mean <- function(x) exp(mean(log(x)))
+
+show_table <- function(title, rows) {
+  cat("\n", title, "\n", sep = "")
+  table <- if (is.data.frame(rows)) rows else do.call(rbind, rows)
+  print(table, digits = 3, row.names = FALSE)
+  invisible(table)
+}

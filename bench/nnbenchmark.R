@@ -1,0 +1,65 @@
+# The optimiser on NNbenchmark: the lowest training error, and the time to a good minimum beside
+# nnet. With the argument "large", bWoodN1 instead of the 12 small sets.
+source("bench/common.R")
+require_packages(any_version("nnet"))
+
+large <- identical(commandArgs(trailingOnly = TRUE), "large")
+problems <- merge(
+  reference_csv("nnbenchmark", "problems.csv"), reference_csv("nnbenchmark", "records.csv"),
+  by.x = "name", by.y = "dataset"
+)
+problems <- problems[(problems$n > 500) == large, ]
+n_starts <- if (large) 40 else 200
+
+# Each returns the training RMSE of every start.
+levnet_starts <- function(data, size, n_starts, limit = 1000) {
+  fit <- quietly(levnet(
+    y ~ ., data,
+    size = size, decay = 0, select = "rss", n_starts = n_starts,
+    control = levnet_control(threads = 1, max_iterations = limit)
+  ))
+  sqrt(candidates(fit)$rss / nrow(data))
+}
+
+nnet_starts <- function(data, size, n_starts, limit) {
+  x <- scale(data[names(data) != "y"])
+  y <- scale(data$y)
+  sd(data$y) * replicate(n_starts, {
+    sqrt(nnet::nnet(x, y, size = size, linout = TRUE, maxit = limit, trace = FALSE)$value / nrow(x))
+  })
+}
+
+# The limit with the least time per good start. A limit with no good start is credited with one.
+best_limit <- function(starts, limits, data, problem) {
+  runs <- do.call(rbind, lapply(limits, function(limit) {
+    set.seed(1)
+    run <- timed(starts(data, problem$hidden, n_starts, limit))
+    good <- sum(run$value <= max(1.05 * problem$best_median_rmse, 0.002))
+    data.frame(limit, good, ms = 1000 * run$seconds / max(good, 1))
+  }))
+  runs[order(runs$good == 0, runs$ms)[1], ]
+}
+
+invisible(levnet_starts(data.frame(x = cars$speed, y = cars$dist), 1, 2))
+rows <- lapply(split(problems, problems$name), function(problem) {
+  data <- reference_csv("nnbenchmark", paste0(problem$name, if (large) ".csv.gz" else ".csv"))
+  set.seed(1)
+  lowest <- min(levnet_starts(data, problem$hidden, if (large) 20 else 100))
+  ours <- best_limit(levnet_starts, c(10, 15, 25, 50, 100, 200), data, problem)
+  theirs <- best_limit(
+    nnet_starts,
+    c(25, 50, 100, 200, 400, if (!large) c(800, 1600)),
+    data,
+    problem
+  )
+  data.frame(
+    set = problem$name, rmse = round(lowest, 4), record = problem$best_rmse_no_ensemble,
+    levnet = ours, nnet = theirs, ratio = theirs$ms / ours$ms
+  )
+})
+table <- show_table("Lowest training RMSE, and milliseconds per good minimum on one thread", rows)
+cat(sprintf(
+  "Times nnet: geometric mean %.1f, lowest %.1f\n",
+  geometric_mean(table$ratio),
+  min(table$ratio)
+))

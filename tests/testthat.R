@@ -1,0 +1,4 @@
+library(testthat)
+library(levnet)
+
+test_check("levnet")

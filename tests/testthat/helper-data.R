@@ -1,0 +1,29 @@
+wave_data <- function(n = 40, noise = 0.1, seed = 1) {
+  set.seed(seed)
+  x <- seq(0, 6, length.out = n)
+  data.frame(x, z = runif(n), g = rep_len(c("a", "b"), n), y = sin(x) + rnorm(n, 0, noise))
+}
+
+sinc_data <- function(n = 50, noise = 0.1, seed = 1) {
+  set.seed(seed)
+  x <- runif(n, 0.1, 15)
+  data.frame(x, y = sin(x) / x + rnorm(n, 0, noise))
+}
+
+# Two well-separated units, so that a fit of size 2 is well conditioned.
+teacher_mean <- function(data) {
+  1 + 2 * tanh(2 * data$x1 - data$x2 + 0.5) - 1.5 * tanh(data$x1 + 2 * data$x2 - 1)
+}
+
+teacher_data <- function(n = 200, noise = 0.1, seed = 1) {
+  set.seed(seed)
+  data <- data.frame(x1 = rnorm(n), x2 = rnorm(n))
+  data$y <- teacher_mean(data) + rnorm(n, 0, noise)
+  data
+}
+
+reference_csv <- function(...) {
+  root <- Sys.getenv("LEVNET_REFERENCE_DATA")
+  testthat::skip_if(root == "", "LEVNET_REFERENCE_DATA does not name the reference data")
+  utils::read.csv(file.path(root, ...))
+}

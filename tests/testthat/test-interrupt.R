@@ -1,0 +1,33 @@
+test_that("an interrupt stops a fit that would run for hours, and R carries on", {
+  skip_on_cran()
+  skip_on_os("windows")
+  started <- withr::local_tempfile()
+  process <- callr::r_bg(args = list(started), function(started) {
+    x <- matrix(rnorm(2e5), ncol = 20)
+    y <- rnorm(nrow(x))
+    file.create(started)
+    outcome <- tryCatch(
+      levnet::levnet(y ~ x, size = 100, n_starts = 100),
+      interrupt = function(condition) "interrupted"
+    )
+    list(outcome, unname(coef(levnet::levnet(dist ~ speed, cars, size = 0))))
+  })
+  withr::defer(process$kill())
+  while (process$is_alive() && !file.exists(started)) Sys.sleep(0.05)
+  Sys.sleep(1.5)
+  process$interrupt()
+  process$wait(60000)
+  expect_equal(process$get_result(), list("interrupted", unname(coef(lm(dist ~ speed, cars)))))
+})
+
+test_that("long work shows a progress bar, if asked", {
+  withr::local_options(cli.progress_show_after = 0, cli.progress_handlers_only = "cli")
+  data <- teacher_data(2000)
+  fit <- function(n_starts, progress) {
+    levnet(y ~ ., data, size = 6, n_starts = n_starts, control = list(progress = progress))
+  }
+  # Leaves the fit at its first message.
+  shown <- tryCatch(fit(10000, TRUE), message = conditionMessage)
+  expect_match(shown, "Fitting size 6 .*/10000")
+  expect_silent(fit(20, FALSE))
+})

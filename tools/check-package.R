@@ -1,0 +1,48 @@
+# Builds the tarball, runs R CMD check on it, and installs the package in the two ways that users
+# do. An error or a warning fails.
+source("tools/dependencies.R")
+require_packages(c(
+  declared_packages(c("Imports", "LinkingTo", "Suggests")),
+  any_version("remotes")
+))
+
+checkout <- getwd()
+setwd(tempdir())
+Sys.setenv(MAKEFLAGS = "-j2")
+
+run <- function(program, ...) {
+  if (system2(file.path(R.home("bin"), program), c(...)) != 0) {
+    stop(program, " failed.", call. = FALSE)
+  }
+}
+
+expect_working_package <- function(library) {
+  code <- sprintf(
+    "library(levnet, lib.loc = '%s'); stopifnot(sigma(levnet(accel ~ times, MASS::mcycle)) < 25)",
+    library
+  )
+  run("Rscript", "-e", shQuote(code))
+}
+
+run("R", "CMD", "build", shQuote(checkout))
+tarball <- list.files(pattern = "^levnet_.*\\.tar\\.gz$")
+# The tests that need the reference data have their run in tools/test.R.
+Sys.unsetenv("LEVNET_REFERENCE_DATA")
+run("R", "CMD", "check", "--no-manual", tarball)
+if (any(grepl("^Status:.*(ERROR|WARNING)", readLines("levnet.Rcheck/00check.log")))) {
+  stop("R CMD check found an error or a warning.", call. = FALSE)
+}
+# R CMD check has run R CMD INSTALL on the tarball, into this folder.
+expect_working_package("levnet.Rcheck")
+
+dir.create("from-git")
+remotes::install_git(
+  paste0("file://", checkout),
+  lib = "from-git",
+  git = "external",
+  dependencies = FALSE,
+  upgrade = "never",
+  force = TRUE,
+  quiet = TRUE
+)
+expect_working_package("from-git")
