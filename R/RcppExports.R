@@ -9,6 +9,18 @@ cpp_leave_one_out <- function(residuals, leverages) {
     .Call(`_levnet_cpp_leave_one_out`, residuals, leverages)
 }
 
+cpp_function_solve <- function(model, theta, options, runtime) {
+    .Call(`_levnet_cpp_function_solve`, model, theta, options, runtime)
+}
+
+cpp_function_tangent <- function(model, theta, runtime) {
+    .Call(`_levnet_cpp_function_tangent`, model, theta, runtime)
+}
+
+cpp_function_curved_leverages <- function(model, theta, runtime) {
+    .Call(`_levnet_cpp_function_curved_leverages`, model, theta, runtime)
+}
+
 cpp_network_descend <- function(shape, sample, starts, penalty, options, runtime) {
     .Call(`_levnet_cpp_network_descend`, shape, sample, starts, penalty, options, runtime)
 }
@@ -31,5 +43,17 @@ cpp_network_jacobian <- function(shape, inputs, theta, runtime) {
 
 cpp_network_variance <- function(shape, inputs, theta, root, runtime) {
     .Call(`_levnet_cpp_network_variance`, shape, inputs, theta, root, runtime)
+}
+
+cpp_network_curved_leverages <- function(shape, sample, theta, decay, runtime) {
+    .Call(`_levnet_cpp_network_curved_leverages`, shape, sample, theta, decay, runtime)
+}
+
+cpp_network_refit_residuals <- function(shape, sample, theta, decay, max_iterations, runtime) {
+    .Call(`_levnet_cpp_network_refit_residuals`, shape, sample, theta, decay, max_iterations, runtime)
+}
+
+cpp_refine_linear <- function(sample, root, coefficients) {
+    .Call(`_levnet_cpp_refine_linear`, sample, root, coefficients)
 }
 

@@ -1,10 +1,10 @@
 # From a formula and data to a checked model frame.
 
-check_formula <- function(formula, env) {
+check_formula <- function(formula, env, one_sided = FALSE) {
   if (rlang::is_string(formula)) {
     formula <- with_levnet_errors(as.formula(formula, env), "formula", "`formula` is no formula.")
   }
-  if (!inherits(formula, "formula") || length(formula) != 3) {
+  if (!inherits(formula, "formula") || (length(formula) != 3 && !one_sided)) {
     abort_argument("formula", "a formula with a response, such as y ~ x", formula)
   }
   environment(formula) <- environment(formula) %||% env

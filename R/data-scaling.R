@@ -35,12 +35,12 @@ learn_scaling <- function(sample, intercept, enabled) {
   scaling
 }
 
-standardise <- function(x, y, weights, scaling) {
-  dimnames(x) <- NULL
+standardise <- function(sample, scaling) {
+  x <- unname(sample$x)
   for (j in seq_len(ncol(x))) {
     x[, j] <- (x[, j] - scaling$x_centre[j]) / scaling$x_scale[j]
   }
-  list(x = x, y = (y - scaling$y_centre) / scaling$y_scale, weights = weights)
+  list(x = x, y = (sample$y - scaling$y_centre) / scaling$y_scale, weights = sample$weights)
 }
 
 # Beyond these magnitudes, variances and covariances overflow or underflow.

@@ -37,3 +37,39 @@ engine_variance <- function(shape, x, theta, root) {
 }
 
 engine_leave_one_out <- function(residuals, leverages) cpp_leave_one_out(residuals, leverages)
+
+engine_curved_leverages <- function(problem, shape, theta, decays) {
+  cpp_network_curved_leverages(shape, problem$sample, theta, decays, runtime())
+}
+
+engine_refit_residuals <- function(problem, shape, theta, decays, report) {
+  cpp_network_refit_residuals(
+    shape, problem$sample, theta, decays, problem$control$max_iterations,
+    runtime(problem$control$threads, report)
+  )
+}
+
+engine_refine_linear <- function(sample, root, coefficients) {
+  cpp_refine_linear(sample, root, coefficients)
+}
+
+# A model written in R may warn at a trial point, of NaNs for example. The step is just rejected.
+guard_model <- function(expr) {
+  suppressWarnings(with_levnet_errors(expr, "model", "The model cannot be evaluated."))
+}
+
+# A tolerance of 0 runs on to a stationary point.
+engine_solve <- function(objective, start, max_iterations, tolerance = 0) {
+  options <- list(
+    max_iterations = max_iterations, tolerance = tolerance, negligible_loss = 0, equilibrate = TRUE
+  )
+  guard_model(cpp_function_solve(objective, as.double(start), options, runtime()))
+}
+
+engine_function_tangent <- function(objective, theta) {
+  guard_model(cpp_function_tangent(objective, theta, runtime()))
+}
+
+engine_function_leverages <- function(objective, theta) {
+  guard_model(cpp_function_curved_leverages(objective, theta, runtime()))
+}

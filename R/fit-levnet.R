@@ -109,7 +109,13 @@ settle_network <- function(fit, problem, search) {
   row <- search$row
   shape <- problem_shape(problem, pool$size[row])
   scaling <- problem$scaling
+  tangent <- engine_tangent(problem, shape, pool$theta[[row]], pool$decays[[row]])
+  tangent$root <- rescale_parameters(tangent$root, shape, scaling) / scaling$y_scale
+  tangent$free_constant <- problem$intercept && pool$decays[[row]][1] == 0
   coefficients <- to_data_units(pool$theta[[row]], shape, scaling)
+  if (shape$size == 0 && all(pool$decays[[row]] == 0)) {
+    coefficients <- engine_refine_linear(problem$original, tangent$root, coefficients)
+  }
   kept <- fit$network$kept
   if (shape$size == 0) {
     fit$coefficients <- setNames(
@@ -122,13 +128,7 @@ settle_network <- function(fit, problem, search) {
   fit$aliased <- is.na(fit$coefficients)
   fit$network$shape <- shape
   fit$size <- shape$size
-  search$table <- pool_table(pool, problem)
-  search$table$chosen <- seq_along(pool$loss) == row
-  fit$search <- search
-  fit$decay <- search$table$decay[row]
-
-  tangent <- engine_tangent(problem, shape, pool$theta[[row]], pool$decays[[row]])
-  tangent$root <- rescale_parameters(tangent$root, shape, scaling) / scaling$y_scale
-  tangent$free_constant <- problem$intercept && pool$decays[[row]][1] == 0
-  settle_fit(fit, frame_response(fit$model), tangent, pool$stop[row], pool$iterations[row])
+  fit$search <- tabulate_search(search, problem)
+  fit$decay <- fit$search$table$decay[row]
+  settle_fit(fit, tangent)
 }

@@ -40,12 +40,15 @@ stop_reasons <- c(
   not_finite = "met a gradient that is not finite"
 )
 
-# Completes a fit that has its coefficients. `tangent` is the engine's, with `root` in the data's
+# Completes a fit that has its coefficients and its search. `tangent` is the engine's, with
+# `root` in the data's
 # units, so that vcov is s^2 root root'.
-settle_fit <- function(fit, response, tangent, stop, iterations) {
+settle_fit <- function(fit, tangent) {
+  stop <- fit$search$pool$stop[fit$search$row]
+  iterations <- fit$search$pool$iterations[fit$search$row]
   inputs <- model_inputs(fit)
   fit$fitted.values <- setNames(model_values(fit, inputs), inputs$row_names)
-  fit$residuals <- response - fit$fitted.values
+  fit$residuals <- frame_response(fit$model) - fit$fitted.values
   fit$tangent <- tangent
   fit$rank <- tangent$rank
   fit$edf <- if (is_penalised(fit)) sum(tangent$leverages) else tangent$rank

@@ -1,6 +1,9 @@
 #' Confidence intervals for the coefficients
 #'
 #' For [levnet()] they are Wald intervals on Student's t, which are exact for a linear model.
+#' For [levnls()] they are profile intervals: the values at which the best fit with that parameter
+#' held is just significantly worse. A limit is the bound where the profile meets one, and `NA`,
+#' with a warning, where it never rises far enough.
 #'
 #' @param object A fit.
 #' @param parm The coefficients wanted, by name or position. By default, all.
@@ -17,8 +20,13 @@ confint.levmodel <- function(object, parm, level = 0.95, ...) {
   if (anyNA(chosen)) {
     abort_argument("parm", paste("among", list_some(names(estimates))), parm)
   }
-  half_width <- t_quantile(level, object$df.residual) * sqrt(diag(vcov(object)))
-  limits <- cbind(estimates - half_width, estimates + half_width)[chosen, , drop = FALSE]
+  quantile <- t_quantile(level, object$df.residual)
+  errors <- sqrt(diag(vcov(object)))
+  limits <- if (inherits(object, "levnls")) {
+    profile_limits(object, chosen, errors, quantile)
+  } else {
+    (estimates + outer(errors, c(-quantile, quantile)))[chosen, , drop = FALSE]
+  }
   tails <- 100 * (1 + c(-1, 1) * level) / 2
   colnames(limits) <- paste(format(tails, trim = TRUE, scientific = FALSE, digits = 3), "%")
   limits

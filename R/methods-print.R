@@ -9,7 +9,7 @@ describe_model <- function(fit) {
   } else if (is_linear(fit)) {
     "Linear model with no hidden unit"
   } else {
-    "Nonlinear model with a formula"
+    paste("Nonlinear model", deparse1(formula(fit)))
   }
   parameters <- count_of(sum(!fit$aliased), "parameter")
   if (is_penalised(fit)) {
@@ -18,7 +18,7 @@ describe_model <- function(fit) {
       format(typical_decay(fit$decay), digits = 2)
     )
   }
-  paste(kind, "and", parameters)
+  paste(kind, if (inherits(fit, "levnet")) "and" else "with", parameters)
 }
 
 describe_convergence <- function(x) {

@@ -12,6 +12,12 @@ model_jacobian <- function(fit, inputs) UseMethod("model_jacobian")
 # z' (root root') z for each row z of the Jacobian.
 model_variance <- function(fit, inputs, root) UseMethod("model_variance")
 
+# On the rows that carry weight: the leverages from the full Hessian, and each row's weighted
+# residual from a refit without it.
+model_curved_leverages <- function(fit) UseMethod("model_curved_leverages")
+
+model_refit_residuals <- function(fit) UseMethod("model_refit_residuals")
+
 estimated_coefficients <- function(fit) {
   if (!is.numeric(fit$coefficients) || length(fit$coefficients) != length(fit$aliased)) {
     levnet_abort(

@@ -96,3 +96,24 @@ model_jacobian.levnet <- function(fit, inputs) {
 model_variance.levnet <- function(fit, inputs, root) {
   engine_variance(fit$network$shape, inputs$x, estimated_coefficients(fit), root)
 }
+
+# The fit as the solver saw it.
+standardised_minimum <- function(fit) {
+  list(
+    problem = fit_problem(fit), shape = fit$network$shape,
+    theta = fit$search$pool$theta[[fit$search$row]],
+    decays = fit$search$pool$decays[[fit$search$row]]
+  )
+}
+
+#' @export
+model_curved_leverages.levnet <- function(fit) {
+  do.call(engine_curved_leverages, standardised_minimum(fit))
+}
+
+#' @export
+model_refit_residuals.levnet <- function(fit) {
+  progress <- progress_bar(fit$settings$control$progress)
+  arguments <- c(standardised_minimum(fit), list(report = progress("Refitting", nobs(fit))))
+  do.call(engine_refit_residuals, arguments) * fit$settings$scaling$y_scale
+}

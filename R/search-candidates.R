@@ -3,7 +3,7 @@
 #' `candidates()` lists where every start ended. `use_candidate()` makes one of them the fit: it
 #' polishes that minimum, with no new search.
 #'
-#' @param fit A fit from [levnet()].
+#' @param fit A fit from [levnet()] or [levnls()].
 #' @param row A row number of `candidates(fit)`.
 #'
 #' @return `candidates()` returns a data frame with a row per start:
@@ -33,7 +33,7 @@
 #' use_candidate(fit, which(table$size == 2)[1])
 #' @export
 candidates <- function(fit) {
-  check_network(fit)
+  check_fit(fit)
   fit$search$table
 }
 
@@ -45,20 +45,19 @@ use_candidate <- function(fit, row) {
   if (table$status[row] == "failed") {
     levnet_abort("argument", "The start in {.arg row} {row} failed, so it gives no fit.")
   }
-  problem <- fit_problem(fit)
-  pool <- polish_row(fit$search$pool, row, problem)
-  fit <- settle_network(
-    fit,
-    problem,
-    list(pool = pool, row = row, at_limit = FALSE, by_hand = TRUE)
-  )
+  search <- list(pool = fit$search$pool, row = row, by_hand = TRUE)
+  if (inherits(fit, "levnls")) {
+    objective <- model_objective(fit)
+    search$pool <- polish_formula_row(search$pool, row, objective, fit$settings$control)
+    fit <- settle_formula(fit, objective, search)
+  } else {
+    problem <- fit_problem(fit)
+    search$pool <- polish_row(search$pool, row, problem)
+    fit <- settle_network(fit, problem, search)
+  }
   status <- candidates(fit)$status[row]
   if (status != "ok") {
     levnet_warn("rejected", "The search rejected the minimum in row {row}: {status}.")
   }
   fit
-}
-
-check_network <- function(fit) {
-  check_format(check_class(fit, "levnet", "a fit from levnet()"))
 }

@@ -7,10 +7,19 @@ add_to_pool <- function(pool, batch, size) {
     list(
       size = rep(as.integer(size), count),
       start = seq_len(count),
-      polished = rep(size == 0, count)
+      polished = rep(identical(size, 0L), count)
     )
   )
   if (is.null(pool)) batch else Map(c, pool, batch)
+}
+
+# `result` carries on from where that row stopped.
+replace_row <- function(pool, row, result) {
+  result$iterations <- result$iterations + pool$iterations[row]
+  for (column in names(result)) {
+    pool[[column]][row] <- result[[column]]
+  }
+  pool
 }
 
 # Takes one start on to a stationary point, within what is left of its iterations.
@@ -24,10 +33,7 @@ polish_row <- function(pool, row, problem, report = NULL) {
   left <- problem$control$max_iterations - pool$iterations[row]
   if (left > 0) {
     result <- engine_polish(problem, shape, pool$theta[[row]], penalty, left, report)
-    result$iterations <- result$iterations + pool$iterations[row]
-    for (column in names(result)) {
-      pool[[column]][row] <- result[[column]]
-    }
+    pool <- replace_row(pool, row, result)
   } else if (pool$stop[row] == "small_progress") {
     pool$stop[row] <- "iteration_limit"
   }
@@ -91,4 +97,10 @@ pool_table <- function(pool, problem) {
     converged = has_converged(pool$stop),
     status = pool_status(pool, problem)
   ))
+}
+
+tabulate_search <- function(search, problem) {
+  search$table <- pool_table(search$pool, problem)
+  search$table$chosen <- seq_along(search$pool$loss) == search$row
+  search
 }

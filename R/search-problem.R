@@ -12,9 +12,9 @@ weighted_sample <- function(x, frame) {
 }
 
 # `settings` holds skip, decay, select, control, intercept, scaling and n_isolated.
-new_problem <- function(sample, settings) {
+new_problem <- function(original, settings) {
   control <- settings$control
-  sample <- standardise(sample$x, sample$y, sample$weights, settings$scaling)
+  sample <- standardise(original, settings$scaling)
   solver <- list(
     max_iterations = min(control$max_iterations, screening_iterations),
     tolerance = control$tolerance,
@@ -22,7 +22,7 @@ new_problem <- function(sample, settings) {
     negligible_loss = 1e-12 * sum(sample$weights * sample$y^2),
     equilibrate = !control$scale
   )
-  c(settings, list(sample = sample, solver = solver))
+  c(settings, list(original = original, sample = sample, solver = solver))
 }
 
 fit_problem <- function(fit) {

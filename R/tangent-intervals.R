@@ -4,7 +4,7 @@
 #' judging from that measurement alone. The confidence interval of [predict.levmodel()] judges from
 #' the model instead, and is narrower by the square root of the row's leverage.
 #'
-#' @inheritParams check_rank
+#' @inheritParams candidates
 #' @param level The confidence level.
 #' @return A matrix with the columns `measured`, `lwr` and `upr`.
 #' @examples

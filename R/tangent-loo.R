@@ -6,7 +6,10 @@
 #' \eqn{\sqrt{w_i}}{sqrt(w_i)}.
 #'
 #' @inheritParams check_rank
-#' @param method `"tangent"`, the formula above.
+#' @param method `"tangent"` is the formula above. `"curvature"` takes the leverages from the full
+#'   Hessian, which is closer to real refits; they may exceed 1. `"refit"` really withdraws each row
+#'   and follows the minimum, with the size and the decay held, at the cost of N short fits. None of
+#'   them repeats the search, so none sees its optimism.
 #'
 #' @return A list of class `levnet_loo`:
 #'
@@ -20,10 +23,9 @@
 #' set.seed(1)
 #' virtual_loo(levnet(accel ~ times, MASS::mcycle))
 #' @export
-virtual_loo <- function(fit, method = "tangent") {
-  check_fit(fit)
-  method <- check_choice(method, "tangent")
-  loo <- leave_one_out_scores(fit, method)
+virtual_loo <- function(fit, method = c("tangent", "curvature", "refit")) {
+  method <- check_choice(method, c("tangent", "curvature", "refit"))
+  loo <- leave_one_out_scores(as_levmodel(fit), method)
   undefined <- names(which(is.nan(loo$residuals)))
   if (length(undefined) > 0) {
     levnet_warn("leverage_one", c(
@@ -36,6 +38,12 @@ virtual_loo <- function(fit, method = "tangent") {
 
 leave_one_out_scores <- function(fit, method = "tangent") {
   loo <- engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)
+  if (method != "tangent") {
+    residuals <- if (method == "refit") model_refit_residuals(fit) else curved_residuals(fit)
+    loo$residuals <- replace(residuals, is.nan(loo$residuals), NaN)
+    loo$press <- sum(loo$residuals^2, na.rm = TRUE)
+    loo$rmse <- sqrt(mean(loo$residuals^2, na.rm = TRUE))
+  }
   names(loo$residuals) <- names(named_leverages(fit))
   reason <- loo_doubts(fit, loo)
   loo$residuals <- pad_influence(fit, loo$residuals)
@@ -47,6 +55,18 @@ leave_one_out_scores <- function(fit, method = "tangent") {
     )),
     class = "levnet_loo"
   )
+}
+
+curved_residuals <- function(fit) {
+  require_full_rank(fit)
+  leverages <- model_curved_leverages(fit)
+  if (anyNA(leverages)) {
+    levnet_abort("not_minimum", c(
+      "The Hessian is not positive definite, so the fit is not at a strict minimum.",
+      i = "Use {.code method = \"tangent\"} or {.code \"refit\"}."
+    ))
+  }
+  engine_leave_one_out(scaled_residuals(fit), leverages)$residuals
 }
 
 #' @export

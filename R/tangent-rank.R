@@ -15,7 +15,7 @@
 #' * `lower_bound`: each is at least 1 / N (2.4). It is `NA` unless the model has a constant term
 #'   free of decay and the weights are equal.
 #'
-#' @param fit A fit from [levnet()].
+#' @param fit A fit from [levnet()], [levnls()], [lm()] or [nls()].
 #'
 #' @return A list of class `levnet_rank`:
 #'
@@ -33,7 +33,7 @@
 #' check_rank(levnet(accel ~ times, MASS::mcycle))
 #' @export
 check_rank <- function(fit) {
-  check_fit(fit)
+  fit <- as_levmodel(fit)
   tangent <- fit$tangent
   values <- tangent$singular_values
   full_rank <- tangent$rank == length(values)
@@ -121,7 +121,7 @@ print.levnet_rank <- function(x, ...) {
 #' The derivatives of the predictions with respect to `coef(fit)`, without case weights. For a
 #' linear model it is the model matrix.
 #'
-#' @inheritParams check_rank
+#' @inheritParams candidates
 #' @param newdata The rows at which to differentiate. By default, the training rows.
 #' @return A matrix with a row per observation and a column per coefficient.
 #' @examples

@@ -2,7 +2,13 @@
 # Each doubt is a sentence, or NULL.
 
 loo_doubts <- function(fit, loo) {
-  c(doubt_convergence(fit), doubt_rank(fit), doubt_leverage(fit), doubt_duplicates(fit))
+  c(
+    doubt_convergence(fit),
+    doubt_rank(fit),
+    doubt_bounds(fit),
+    doubt_leverage(fit),
+    doubt_duplicates(fit)
+  )
 }
 
 doubt_convergence <- function(fit) {
@@ -11,6 +17,13 @@ doubt_convergence <- function(fit) {
 
 doubt_rank <- function(fit) {
   if (!has_full_rank(fit)) "The Jacobian is rank deficient."
+}
+
+doubt_bounds <- function(fit) {
+  bound <- names(which(fit$coefficients <= fit$lower | fit$coefficients >= fit$upper))
+  if (length(bound) > 0) {
+    paste0("A bound holds ", list_some(bound), ", which the errors and leverages treat as free.")
+  }
 }
 
 doubt_leverage <- function(fit) {

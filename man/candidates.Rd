@@ -10,7 +10,7 @@ candidates(fit)
 use_candidate(fit, row)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=levnet]{levnet()}}.}
+\item{fit}{A fit from \code{\link[=levnet]{levnet()}} or \code{\link[=levnls]{levnls()}}.}
 
 \item{row}{A row number of \code{candidates(fit)}.}
 }

@@ -7,7 +7,7 @@
 jacobian_matrix(fit, newdata = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=levnet]{levnet()}}.}
+\item{fit}{A fit from \code{\link[=levnet]{levnet()}} or \code{\link[=levnls]{levnls()}}.}
 
 \item{newdata}{The rows at which to differentiate. By default, the training rows.}
 }

@@ -7,7 +7,7 @@
 measurement_interval(fit, level = 0.95)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=levnet]{levnet()}}.}
+\item{fit}{A fit from \code{\link[=levnet]{levnet()}} or \code{\link[=levnls]{levnls()}}.}
 
 \item{level}{The confidence level.}
 }

@@ -4,12 +4,15 @@
 \alias{virtual_loo}
 \title{Leave-one-out error without refitting}
 \usage{
-virtual_loo(fit, method = "tangent")
+virtual_loo(fit, method = c("tangent", "curvature", "refit"))
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=levnet]{levnet()}}.}
+\item{fit}{A fit from \code{\link[=levnet]{levnet()}}, \code{\link[=levnls]{levnls()}}, \code{\link[=lm]{lm()}} or \code{\link[=nls]{nls()}}.}
 
-\item{method}{\code{"tangent"}, the formula above.}
+\item{method}{\code{"tangent"} is the formula above. \code{"curvature"} takes the leverages from the full
+Hessian, which is closer to real refits; they may exceed 1. \code{"refit"} really withdraws each row
+and follows the minimum, with the size and the decay held, at the cost of N short fits. None of
+them repeats the search, so none sees its optimism.}
 }
 \value{
 A list of class \code{levnet_loo}:\tabular{ll}{

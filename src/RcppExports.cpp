@@ -31,6 +31,43 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_function_solve
+Rcpp::List cpp_function_solve(const Rcpp::List& model, SEXP theta, const Rcpp::List& options, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_function_solve(SEXP modelSEXP, SEXP thetaSEXP, SEXP optionsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_function_solve(model, theta, options, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_function_tangent
+Rcpp::List cpp_function_tangent(const Rcpp::List& model, SEXP theta, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_function_tangent(SEXP modelSEXP, SEXP thetaSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_function_tangent(model, theta, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_function_curved_leverages
+Rcpp::NumericVector cpp_function_curved_leverages(const Rcpp::List& model, SEXP theta, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_function_curved_leverages(SEXP modelSEXP, SEXP thetaSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_function_curved_leverages(model, theta, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_network_descend
 Rcpp::List cpp_network_descend(const Rcpp::List& shape, const Rcpp::List& sample, SEXP starts, const Rcpp::List& penalty, const Rcpp::List& options, const Rcpp::List& runtime);
 RcppExport SEXP _levnet_cpp_network_descend(SEXP shapeSEXP, SEXP sampleSEXP, SEXP startsSEXP, SEXP penaltySEXP, SEXP optionsSEXP, SEXP runtimeSEXP) {
@@ -116,16 +153,63 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_network_curved_leverages
+Rcpp::NumericVector cpp_network_curved_leverages(const Rcpp::List& shape, const Rcpp::List& sample, SEXP theta, SEXP decay, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_network_curved_leverages(SEXP shapeSEXP, SEXP sampleSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_network_curved_leverages(shape, sample, theta, decay, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_network_refit_residuals
+Rcpp::NumericVector cpp_network_refit_residuals(const Rcpp::List& shape, const Rcpp::List& sample, SEXP theta, SEXP decay, int max_iterations, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_network_refit_residuals(SEXP shapeSEXP, SEXP sampleSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP max_iterationsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
+    Rcpp::traits::input_parameter< int >::type max_iterations(max_iterationsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_network_refit_residuals(shape, sample, theta, decay, max_iterations, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_refine_linear
+Rcpp::NumericVector cpp_refine_linear(const Rcpp::List& sample, SEXP root, SEXP coefficients);
+RcppExport SEXP _levnet_cpp_refine_linear(SEXP sampleSEXP, SEXP rootSEXP, SEXP coefficientsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type coefficients(coefficientsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_refine_linear(sample, root, coefficients));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_supported_kernels", (DL_FUNC) &_levnet_cpp_supported_kernels, 0},
     {"_levnet_cpp_leave_one_out", (DL_FUNC) &_levnet_cpp_leave_one_out, 2},
+    {"_levnet_cpp_function_solve", (DL_FUNC) &_levnet_cpp_function_solve, 4},
+    {"_levnet_cpp_function_tangent", (DL_FUNC) &_levnet_cpp_function_tangent, 3},
+    {"_levnet_cpp_function_curved_leverages", (DL_FUNC) &_levnet_cpp_function_curved_leverages, 3},
     {"_levnet_cpp_network_descend", (DL_FUNC) &_levnet_cpp_network_descend, 6},
     {"_levnet_cpp_network_polish", (DL_FUNC) &_levnet_cpp_network_polish, 6},
     {"_levnet_cpp_network_tangent", (DL_FUNC) &_levnet_cpp_network_tangent, 6},
     {"_levnet_cpp_network_predict", (DL_FUNC) &_levnet_cpp_network_predict, 4},
     {"_levnet_cpp_network_jacobian", (DL_FUNC) &_levnet_cpp_network_jacobian, 4},
     {"_levnet_cpp_network_variance", (DL_FUNC) &_levnet_cpp_network_variance, 5},
+    {"_levnet_cpp_network_curved_leverages", (DL_FUNC) &_levnet_cpp_network_curved_leverages, 5},
+    {"_levnet_cpp_network_refit_residuals", (DL_FUNC) &_levnet_cpp_network_refit_residuals, 6},
+    {"_levnet_cpp_refine_linear", (DL_FUNC) &_levnet_cpp_refine_linear, 3},
     {NULL, NULL, 0}
 };
 

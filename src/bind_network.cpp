@@ -1,6 +1,7 @@
 #include <stdexcept>
 
 #include "bind.h"
+#include "model/linear_refinement.h"
 #include "model/network_model.h"
 
 namespace {
@@ -115,4 +116,41 @@ Rcpp::NumericVector cpp_network_variance(const Rcpp::List& shape, SEXP inputs, S
   }
   const Network network = read_network(shape, inputs, point, runner);
   return to_r(runner.run([&] { return network.variance(point, factor); }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_network_curved_leverages(const Rcpp::List& shape, const Rcpp::List& sample,
+                                                 SEXP theta, SEXP decay,
+                                                 const Rcpp::List& runtime) {
+  Runner runner(runtime);
+  const Vector point = view_vector(theta);
+  const Vector decays = view_vector(decay);
+  const NetworkModel model = read_model(shape, sample, point.size(), runner);
+  return to_r(runner.run(
+      [&] { return levnet::curved_leverages(model, model.evaluated_at(point), decays); }));
+}
+
+// For each row, its weighted residual from the minimum that the other rows lead to.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_network_refit_residuals(const Rcpp::List& shape, const Rcpp::List& sample,
+                                                SEXP theta, SEXP decay, int max_iterations,
+                                                const Rcpp::List& runtime) {
+  Runner runner(runtime);
+  const Vector point = view_vector(theta);
+  const Vector decays = view_vector(decay);
+  const NetworkModel model = read_model(shape, sample, point.size(), runner);
+  Vector residuals(model.n_rows());
+  runner.for_each(model.n_rows(), [&](Index row) {
+    const Vector moved =
+        levnet::follow_minimum(model.without_row(row), point, decays, max_iterations);
+    residuals[row] = model.evaluated_at(moved).residuals[row];
+  });
+  return to_r(residuals);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_refine_linear(const Rcpp::List& sample, SEXP root, SEXP coefficients) {
+  return to_r(levnet::refine_linear(view_matrix(sample["x"]), view_vector(sample["y"]),
+                                    view_vector(sample["weights"]), view_matrix(root),
+                                    view_vector(coefficients)));
 }

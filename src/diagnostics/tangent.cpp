@@ -101,4 +101,20 @@ Tangent quick_tangent(const Model& model, const Evaluation& at, const Vector& de
           squared_row_norms(model, at, root, true).cwiseMin(1.0)};
 }
 
+// With UU' = A^-1 and the Hessian A - S, its inverse is U (I - U'SU)^-1 U'. Z'Z is never formed.
+Vector curved_leverages(const Model& model, const Evaluation& at, const Vector& decay) {
+  const Index order = model.n_parameters();
+  const Matrix upper = factorise(model, at, decay).inverse_root();
+  Matrix curvature = Matrix::Zero(upper.rows(), upper.cols());
+  model.subtract_curvature(at, curvature);
+  const Matrix symmetric = curvature.selfadjointView<Eigen::Lower>();
+  const Matrix half = symmetric * upper;
+  Triangle correction(order, model.context());
+  if (!correction.factorise(upper.transpose() * half, Vector::Ones(order))) {
+    return Vector::Constant(model.n_rows(), kNotANumber);
+  }
+  const Matrix root = upper * correction.inverse_root();
+  return squared_row_norms(model, at, root.topLeftCorner(order, order), true);
+}
+
 }  // namespace levnet

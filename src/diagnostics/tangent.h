@@ -39,6 +39,10 @@ RankAnalysis analyse_rank(const Model& model, const Evaluation& at, const Vector
 Tangent quick_tangent(const Model& model, const Evaluation& at, const Vector& decay,
                       bool equilibrate);
 
+// St Laurent and Cook's leverages, with the full Hessian in place of A. They may exceed 1. All are
+// NaN unless that Hessian is positive definite.
+Vector curved_leverages(const Model& model, const Evaluation& at, const Vector& decay);
+
 }  // namespace levnet
 
 #endif  // LEVNET_DIAGNOSTICS_TANGENT_H_

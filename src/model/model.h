@@ -17,6 +17,19 @@ struct Evaluation {
   Vector cache;
 };
 
+// Bounds on the parameters. Equal bounds hold one fixed.
+struct Box {
+  Vector lower;
+  Vector upper;
+
+  Vector clamp(const Vector& theta) const { return theta.cwiseMax(lower).cwiseMin(upper); }
+  bool contains(const Vector& theta) const { return clamp(theta) == theta; }
+  // Whether parameter j sits on a bound that a move in this direction would cross.
+  bool blocks(const Vector& theta, Index j, double direction) const {
+    return (direction <= 0 && theta[j] <= lower[j]) || (direction >= 0 && theta[j] >= upper[j]);
+  }
+};
+
 // A least-squares problem. Z is the Jacobian of sqrt(w) f. It is only ever seen in blocks of
 // kBlockRows rows. Threads share a model, so all that varies is in the Evaluation.
 class Model {
@@ -28,6 +41,7 @@ class Model {
   virtual Index n_parameters() const = 0;
   // The sum of squares of the weighted response, which sets the size of rounding errors.
   virtual double response_squares() const = 0;
+  virtual const Box* box() const { return nullptr; }
 
   // Fills in the rest of `at` from its theta.
   virtual void evaluate(Evaluation& at) const = 0;

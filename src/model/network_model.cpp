@@ -16,6 +16,12 @@ double NetworkModel::response_squares() const {
   return response_.cwiseProduct(root_weights_).squaredNorm();
 }
 
+NetworkModel NetworkModel::without_row(Index row) const {
+  NetworkModel reduced = *this;
+  reduced.root_weights_[row] = 0;
+  return reduced;
+}
+
 // The cache holds the activations, block after block.
 ConstPanel NetworkModel::activations(const Evaluation& at, Range rows) const {
   return {at.cache.data() + rows.first * network_.shape().n_hidden, padded(rows.size())};

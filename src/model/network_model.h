@@ -21,6 +21,8 @@ class NetworkModel final : public Model {
   bool bend(const Evaluation& at, const Vector& direction, Vector& out) const override;
   bool subtract_curvature(const Evaluation& at, Matrix& gram) const override;
 
+  NetworkModel without_row(Index row) const;
+
  private:
   ConstPanel activations(const Evaluation& at, Range rows) const;
 

@@ -89,4 +89,41 @@ Candidate solve_linear(const Model& model, Penalty penalty, const SearchOptions&
   return score(model, at, penalty, summary, options.equilibrate);
 }
 
+// No one metric suits every start. If the first ends in a degenerate place, the other has a try.
+Candidate solve_unscaled(const Model& model, const Vector& start, const SearchOptions& options) {
+  constexpr double kDegenerateCondition = 1e7;
+  constexpr double kClearlyLower = 1 - 1e-6;
+  Penalty none = Penalty::fixed(Vector::Zero(start.size()));
+  const auto attempt = [&](Metric metric) {
+    SolverOptions solver = solver_options(options);
+    solver.hessian = Hessian::kOrthogonal;
+    solver.initial_damping = 1e-3;
+    solver.metric = metric;
+    Evaluation at = model.evaluated_at(start);
+    const SolverSummary summary = minimise(model, solver, at, none);
+    return score(model, at, none, summary, options.equilibrate);
+  };
+
+  Candidate first = attempt(Metric::kRelative);
+  const bool screening = options.tolerance > 0;
+  if (screening ||
+      (first.summary.stop != Stop::kIterationLimit && first.condition < kDegenerateCondition)) {
+    return first;
+  }
+  Candidate second = attempt(Metric::kColumns);
+  return second.loss < kClearlyLower * first.loss || std::isnan(first.loss) ? second : first;
+}
+
+Vector follow_minimum(const Model& model, const Vector& start, const Vector& decay,
+                      int max_iterations) {
+  Penalty penalty = Penalty::fixed(decay);
+  SolverOptions solver;
+  solver.max_iterations = max_iterations;
+  solver.initial_damping = 1e-8;
+  solver.hessian = Hessian::kExact;
+  Evaluation at = model.evaluated_at(start);
+  minimise(model, solver, at, penalty);
+  return at.theta;
+}
+
 }  // namespace levnet

@@ -41,6 +41,13 @@ Candidate polish(const Model& model, const Vector& start, Penalty penalty,
 // The minimum of a model that is linear in its parameters.
 Candidate solve_linear(const Model& model, Penalty penalty, const SearchOptions& options);
 
+// The minimum of a model whose parameters have arbitrary units, from a start that may be poor.
+Candidate solve_unscaled(const Model& model, const Vector& start, const SearchOptions& options);
+
+// The stationary point next to `start`, under a fixed decay, without its scores.
+Vector follow_minimum(const Model& model, const Vector& start, const Vector& decay,
+                      int max_iterations);
+
 }  // namespace levnet
 
 #endif  // LEVNET_SEARCH_CANDIDATE_H_

@@ -10,6 +10,7 @@
 namespace levnet {
 namespace {
 
+constexpr double kTiny = 1e-200;
 constexpr int kEvidencePeriod = 3;
 // Spans two updates of the decay, so that little progress also means a settled decay.
 constexpr int kProgressWindow = 2 * kEvidencePeriod;
@@ -24,6 +25,7 @@ class Minimiser {
         local_(model, options.hessian),
         damping_(options.initial_damping),
         response_norm_(std::sqrt(model.response_squares())),
+        metric_(Vector::Zero(model.n_parameters())),
         acceleration_(model.n_parameters()) {
     recent_decreases_.fill(kInfinity);
   }
@@ -76,6 +78,7 @@ class Minimiser {
     // Each residual carries the rounding error of its fitted value.
     const double rounding = 4 * kEpsilon * (current + std::sqrt(at_.loss) * response_norm_);
     descent_ = local_.descent() - penalty_.decay.cwiseProduct(at_.theta);
+    update_metric();
 
     for (; !damping_.exhausted(); damping_.reject()) {
       const std::optional<double> predicted = propose();
@@ -104,28 +107,69 @@ class Minimiser {
     return 0;
   }
 
+  void update_metric() {
+    const Vector& squares = local_.column_squares();
+    if (options_.metric == Metric::kUniform) {
+      metric_.setConstant(squares.maxCoeff());
+      return;
+    }
+    metric_ = metric_.cwiseMax(squares);
+    if (options_.metric == Metric::kRelative) {
+      const auto sizes = at_.theta.array().square();
+      const double largest_effect = (squares.array() * sizes).maxCoeff();
+      metric_ = (sizes > 0).select(largest_effect / sizes, metric_);
+    }
+    // A parameter with no effect yet must not leave the system singular.
+    metric_ = metric_.cwiseMax(kTiny);
+  }
+
+  // Holds the parameters that `direction` would push through their bounds, by a damping that
+  // outweighs all else. False if there were none.
+  bool hold_blocked(const Vector& direction) {
+    constexpr double kImmovable = 1e100;
+    bool held = false;
+    for (Index j = 0; model_.box() != nullptr && j < direction.size(); ++j) {
+      if (diagonal_[j] < kImmovable * metric_[j] &&
+          model_.box()->blocks(at_.theta, j, direction[j])) {
+        diagonal_[j] = kImmovable * metric_[j];
+        held = true;
+      }
+    }
+    return held;
+  }
+
   // Sets the trial point from (H + decay + damping) velocity = descent, and returns the decrease
   // that the quadratic model predicts. Nothing means that the damping is too weak.
   std::optional<double> propose() {
-    const double damping = damping_.value() * local_.column_squares().maxCoeff();
-    diagonal_ = penalty_.decay.array() + damping;
-    if (!local_.factorise(diagonal_)) {
-      return std::nullopt;
-    }
-    velocity_ = descent_;
-    local_.factor().solve(velocity_);
+    diagonal_ = penalty_.decay + damping_.value() * metric_;
+    hold_blocked(descent_);
+    do {
+      if (!local_.factorise(diagonal_)) {
+        return std::nullopt;
+      }
+      velocity_ = descent_;
+      local_.factor().solve(velocity_);
+    } while (hold_blocked(velocity_));
     trial_.theta = at_.theta + velocity_;
 
     // Geodesic acceleration (Transtrum and Sethna) bends the step along a curved valley.
+    const double squared_length = metric_.dot(velocity_.cwiseAbs2());
     if (model_.bend(at_, velocity_, acceleration_)) {
       constexpr double kLargestBend = 0.75;
       local_.factor().solve(acceleration_);
-      if (acceleration_.norm() > kLargestBend * velocity_.norm()) {
+      if (!(metric_.dot(acceleration_.cwiseAbs2()) <=
+            kLargestBend * kLargestBend * squared_length)) {
         return std::nullopt;
       }
       trial_.theta -= acceleration_ / 2;
     }
-    return velocity_.dot(descent_) + damping * velocity_.squaredNorm();
+    if (!trial_.theta.allFinite()) {
+      return std::nullopt;
+    }
+    if (model_.box() != nullptr) {
+      trial_.theta = model_.box()->clamp(trial_.theta);
+    }
+    return velocity_.dot(descent_) + damping_.value() * squared_length;
   }
 
   const Model& model_;
@@ -139,6 +183,7 @@ class Minimiser {
   std::array<double, kProgressWindow> recent_decreases_{};
   Evaluation trial_;
   Vector descent_;
+  Vector metric_;
   Vector diagonal_;
   Vector velocity_;
   Vector acceleration_;

@@ -19,6 +19,17 @@ enum class Stop {
   kNotFinite,
 };
 
+// How the damping measures the length of a step.
+enum class Metric {
+  // All parameters alike: for standardised ones.
+  kUniform,
+  // By the longest that each column of Z has been (More): free of units.
+  kColumns,
+  // By the relative change of each parameter: also free of units, and slow to send one to
+  // where the model no longer depends on it.
+  kRelative,
+};
+
 struct SolverOptions {
   int max_iterations = 0;
   // Relative to the cost. Zero runs on to a stationary point.
@@ -26,6 +37,7 @@ struct SolverOptions {
   double negligible_loss = 0;
   double initial_damping = 0;
   Hessian hessian = Hessian::kNormalEquations;
+  Metric metric = Metric::kUniform;
   bool tune_decay = false;
   // Iterations before the first update of the decay: an untrained model has no evidence for
   // its weights, and an early update would shrink them all to zero.

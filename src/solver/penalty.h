@@ -19,6 +19,10 @@ struct Penalty {
   double lowest = 0;
   double highest = kInfinity;
 
+  static Penalty fixed(const Vector& decay) {
+    return {decay, std::vector<int>(decay.size(), kFixed)};
+  }
+
   double value(const Vector& theta) const { return decay.dot(theta.cwiseAbs2()); }
   int n_groups() const;
 

@@ -1,0 +1,186 @@
+# A model written as an R expression in parameters and variables. `skeleton` is a named list with
+# the shape of each parameter, and theta is its unlisted form.
+
+parameter_positions <- function(skeleton) {
+  split(
+    seq_len(sum(lengths(skeleton))),
+    rep(factor(names(skeleton), names(skeleton)), lengths(skeleton))
+  )
+}
+
+is_indexed_parameter <- function(expr, parameters) {
+  is.call(expr) && length(expr) == 3 && (identical(expr[[1]], quote(`[`)) || identical(expr[[1]], quote(`[[`))) &&
+    is.name(expr[[2]]) && as.character(expr[[2]]) %in% parameters &&
+    !any(all.vars(expr[[3]]) %in% parameters)
+}
+
+# Rewrites an expression so that deriv() can take it. Each part that is free of parameters, and
+# each element such as a[g], becomes a symbol. `parts` holds what the symbols stand for.
+isolate_parameters <- function(expr, parameters) {
+  parts <- list()
+  rewrite <- function(expr) {
+    if (!is.call(expr)) {
+      return(expr)
+    }
+    if (is_indexed_parameter(expr, parameters) || !any(all.vars(expr) %in% parameters)) {
+      symbol <- paste0(".part", length(parts) + 1)
+      parts[[symbol]] <<- expr
+      return(as.name(symbol))
+    }
+    # deriv() would ignore a mean and a standard deviation, and give a wrong answer.
+    if (deparse1(expr[[1]]) %in% c("pnorm", "dnorm") && length(expr) > 2) {
+      stop("deriv() knows only the standard normal distribution.")
+    }
+    as.call(c(expr[[1]], lapply(as.list(expr)[-1], rewrite)))
+  }
+  list(expr = rewrite(expr), parts = parts)
+}
+
+# NULL if deriv() cannot do it. Otherwise the isolated expression, its `gradient`, and for each of
+# its unknowns the position in theta that it stands for: one, or one for each row.
+differentiate <- function(rhs, skeleton, data_env) {
+  parameters <- names(skeleton)
+  positions <- parameter_positions(skeleton)
+  tryCatch(error = function(error) NULL, {
+    isolated <- isolate_parameters(rhs, parameters)
+    indexed <- vapply(isolated$parts, is_indexed_parameter, NA, parameters)
+    whole <- positions[intersect(parameters, all.vars(isolated$expr))]
+    stopifnot(lengths(whole) == 1)
+    numbered <- Map(function(value, position) replace(value, TRUE, position), skeleton, positions)
+    unknowns <- c(whole, lapply(isolated$parts[indexed], eval, numbered, data_env))
+    list(
+      expr = isolated$expr,
+      gradient = deriv(isolated$expr, names(unknowns))[[1]],
+      unknowns = unknowns,
+      env = list2env(lapply(isolated$parts[!indexed], eval, data_env), parent = data_env)
+    )
+  })
+}
+
+symbolic_jacobian <- function(symbolic, theta, n) {
+  unknowns <- symbolic$unknowns
+  values <- lapply(unknowns, function(position) theta[position])
+  partials <- attr(eval(symbolic$gradient, values, symbolic$env), "gradient")
+  jacobian <- matrix(0, n, length(theta))
+  for (k in seq_along(unknowns)) {
+    cells <- seq_len(n) + n * (unknowns[[k]] - 1)
+    known <- !is.na(cells)
+    jacobian[cells[known]] <- jacobian[cells[known]] + rep_len(partials[, k], n)[known]
+  }
+  jacobian
+}
+
+# The parameters in which the model is linear, all together.
+linear_parameters <- function(symbolic) {
+  linear <- character()
+  owners <- lapply(symbolic$unknowns, unique)
+  for (name in names(symbolic$unknowns)) {
+    twins <- names(owners)[vapply(owners, function(owned) any(owned %in% owners[[name]]), NA)]
+    used <- unlist(lapply(twins, function(twin) all.vars(D(symbolic$expr, twin))))
+    if (!any(used %in% c(linear, twins))) {
+      linear <- c(linear, name)
+    }
+  }
+  sort(unique(unlist(owners[linear])))
+}
+
+# The model's values and Jacobian on the rows of `data`, as functions of theta.
+formula_functions <- function(formula, skeleton, data) {
+  n <- nrow(data)
+  rhs <- formula[[length(formula)]]
+  data_env <- list2env(data, parent = environment(formula))
+  positions <- parameter_positions(skeleton)
+  symbolic <- suppressWarnings(differentiate(rhs, skeleton, data_env))
+
+  values <- function(theta) {
+    for (k in seq_along(positions)) {
+      skeleton[[k]][] <- theta[positions[[k]]]
+    }
+    result <- eval(rhs, skeleton, data_env)
+    if (
+      !(is.numeric(result) || is.logical(result)) || (length(result) != n && length(result) != 1)
+    ) {
+      stop("It gives ", length(result), " values of type ", typeof(result), " for ", n, " rows.")
+    }
+    rep_len(as.double(result), n)
+  }
+  jacobian <- function(theta) {
+    result <- if (is.null(symbolic)) {
+      matrix(NaN, n, length(theta))
+    } else {
+      symbolic_jacobian(symbolic, theta, n)
+    }
+    # A symbolic derivative can be 0 * Inf where the true one is finite, as for x^b at x = 0.
+    if (!all(is.finite(result))) {
+      for (j in which(colSums(!is.finite(result)) > 0)) {
+        missing <- !is.finite(result[, j])
+        result[missing, j] <- numerical_derivative(values, theta, j)[missing]
+      }
+    }
+    result
+  }
+  list(values = values, jacobian = jacobian, symbolic = symbolic)
+}
+
+# What the solver needs: the functions, on the rows that carry weight, and the data and bounds.
+model_objective <- function(fit) UseMethod("model_objective")
+
+#' @export
+model_objective.levnls <- function(fit) {
+  used <- if (is.null(fit$weights)) TRUE else fit$weights > 0
+  data <- if (all(used)) fit$data else fit$data[used, , drop = FALSE]
+  c(
+    formula_functions(fit$formula, fit$skeleton, data),
+    list(
+      y = frame_response(fit$model)[used], weights = fit$weights[used] %||% rep(1, nrow(data)),
+      lower = fit$lower, upper = fit$upper
+    )
+  )
+}
+
+#' @export
+model_inputs.levnls <- function(fit, newdata = NULL, na_action = na.pass) {
+  frame <- fit$data
+  if (!is.null(newdata)) {
+    newdata <- check_new_data(newdata, input_names(fit), fit$data)
+    frame <- new_model_frame(delete.response(fit$terms), newdata, fit$xlevels, NULL, na_action)
+  }
+  c(
+    formula_functions(fit$formula, fit$skeleton, frame),
+    list(row_names = row.names(frame), frame = frame)
+  )
+}
+
+#' @export
+model_values.levnls <- function(fit, inputs, theta = estimated_coefficients(fit)) {
+  with_levnet_errors(inputs$values(theta), "model", "The model cannot be evaluated.")
+}
+
+#' @export
+model_jacobian.levnls <- function(fit, inputs) {
+  guard_model(inputs$jacobian(estimated_coefficients(fit)))
+}
+
+#' @export
+model_variance.levnls <- function(fit, inputs, root) {
+  rowSums((model_jacobian(fit, inputs) %*% root)^2)
+}
+
+#' @export
+model_curved_leverages.levmodel <- function(fit) {
+  engine_function_leverages(model_objective(fit), estimated_coefficients(fit))
+}
+
+#' @export
+model_refit_residuals.levmodel <- function(fit) {
+  objective <- model_objective(fit)
+  control <- fit$settings$control
+  report <- progress_bar(control$progress)("Refitting", length(objective$y))
+  vapply(seq_along(objective$y), function(row) {
+    if (!is.null(report)) report(row - 1)
+    without <- objective
+    without$weights[row] <- 0
+    theta <- engine_solve(without, estimated_coefficients(fit), control$max_iterations)$theta[[1]]
+    sqrt(objective$weights[row]) * (objective$y[row] - guard_model(objective$values(theta))[row])
+  }, numeric(1))
+}
