@@ -8,14 +8,15 @@ numerical_derivative <- function(values, theta, j) {
   rows <- is.finite(centre)
   norm <- function(x) sqrt(sum(x[rows]^2))
   step <- if (theta[j] == 0) 1e-4 else 1e-4 * abs(theta[j])
-  best <- list(derivative = centre * NaN, disagreement = Inf)
+  best <- list(derivative = NULL, disagreement = Inf)
   shrunk <- FALSE
   for (attempt in 1:12) {
     pair <- difference_pair(values, theta, j, step, centre, rows)
-    disagreement <- norm(pair$fine - pair$coarse) / max(norm(pair$fine), .Machine$double.xmin)
-    change <- step * norm(pair$fine) / norm(centre)
+    # A step that clears a peak on both sides finds no slope, which is no agreement.
+    change <- norm(pair$change) / norm(centre)
+    disagreement <- if (isTRUE(all(pair$change[rows] == 0))) 0 else norm(pair$fine - pair$coarse) / norm(pair$fine)
     # Rounding alone would make the differences disagree by about 1e-16 / change.
-    too_small <- isTRUE(change < 1e-7 && change * disagreement < 1e-13)
+    too_small <- isTRUE(change < 1e-6 && !isTRUE(change * disagreement > 1e-13))
     if (isTRUE(disagreement < best$disagreement)) {
       best <- list(derivative = pair$extrapolated, disagreement = disagreement)
     }
@@ -28,7 +29,7 @@ numerical_derivative <- function(values, theta, j) {
       shrunk <- TRUE
     }
   }
-  best$derivative
+  best$derivative %||% pair$extrapolated
 }
 
 # Central differences or, at the edge of the model's domain, one-sided ones.
@@ -45,6 +46,7 @@ difference_pair <- function(values, theta, j, step, centre, rows) {
   fine <- slope(at(-inside[1] * step / 2), at(inside[2] * step / 2))
   # The error falls as h^2 for central differences, and as h for one-sided ones.
   list(
+    change = abs(ends[[1]]$values - centre) + abs(ends[[2]]$values - centre),
     coarse = coarse,
     fine = fine,
     extrapolated = fine + (fine - coarse) / if (all(inside)) 3 else 1

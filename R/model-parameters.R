@@ -106,7 +106,7 @@ takes_scalar <- function(name, pairs, skeleton, formula, data) {
     )
     !all(is.na(values) & !is.nan(values))
   }
-  works(pairs) || works(name)
+  works(pairs) || works(name) || !works(character())
 }
 
 # A bound for each element of theta, from names of elements or of whole parameters, or by position.

@@ -50,6 +50,11 @@ struct Kernels {
   // Adds the lower triangle of z'z. Both panels need three spare columns, and `sum` three spare
   // rows; those, and the entries just above the diagonal, are scratch.
   void (*add_gram)(Index rows, ConstPanel z, Index columns, Panel sum);
+  // Copies z, whose entries are of order 1, to single precision, and adds z'residuals to `descent`.
+  void (*narrow)(Index rows, ConstPanel z, Index columns, const double* residuals,
+                 PanelOf<float> narrowed, double* descent);
+  // Its rows are a multiple of 2 * kPadding.
+  void (*add_single_gram)(Index rows, PanelOf<const float> z, Index columns, Panel sum);
   // Adds the squared norm of each row of z b[, columns]. If `upper`, b is upper triangular.
   void (*add_squared_norms)(Index rows, ConstPanel z, Index depth, ConstPanel b, Range columns,
                             bool upper, double* sum);

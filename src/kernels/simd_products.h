@@ -13,18 +13,33 @@ namespace {
 constexpr Index kTileLong = 4;
 constexpr Index kTileShort = 3;
 
+// The vector of a scalar type, and how four of them add up into four doubles.
+template <typename Scalar>
+struct Packing {
+  using Packed = Lanes;
+
+  LEVNET_INLINE static void add_totals(const Lanes (&sums)[kTileLong], double* target) {
+    store(target, load<Pair>(target) + totals(sums[0], sums[1]));
+    store(target + 2, load<Pair>(target + 2) + totals(sums[2], sums[3]));
+  }
+};
+
 // sum[0:4, 0:3] += a[, 0:4]' b[, 0:3]
-LEVNET_INLINE void add_cross_tile(Index rows, ConstPanel a, ConstPanel b, Panel sum) {
-  Lanes sums[kTileShort][kTileLong] = {};
-  for (Index row = 0; row < rows; row += kLanes) {
-    Lanes right[kTileShort];
+template <typename Scalar>
+LEVNET_INLINE void add_cross_tile(Index rows, PanelOf<const Scalar> a, PanelOf<const Scalar> b,
+                                  Panel sum) {
+  using Packed = typename Packing<Scalar>::Packed;
+  constexpr auto kStep = static_cast<Index>(kLanes * sizeof(double) / sizeof(Scalar));
+  Packed sums[kTileShort][kTileLong] = {};
+  for (Index row = 0; row < rows; row += kStep) {
+    Packed right[kTileShort];
     LEVNET_UNROLL
     for (Index j = 0; j < kTileShort; ++j) {
-      right[j] = load(b.column(j) + row);
+      right[j] = load<Packed>(b.column(j) + row);
     }
     LEVNET_UNROLL
     for (Index i = 0; i < kTileLong; ++i) {
-      const Lanes left = load(a.column(i) + row);
+      const auto left = load<Packed>(a.column(i) + row);
       LEVNET_UNROLL
       for (Index j = 0; j < kTileShort; ++j) {
         sums[j][i] += left * right[j];
@@ -33,15 +48,12 @@ LEVNET_INLINE void add_cross_tile(Index rows, ConstPanel a, ConstPanel b, Panel 
   }
   LEVNET_UNROLL
   for (Index j = 0; j < kTileShort; ++j) {
-    LEVNET_UNROLL
-    for (Index i = 0; i < kTileLong; i += 2) {
-      double* target = sum.column(j) + i;
-      store(target, load<Pair>(target) + totals(sums[j][i], sums[j][i + 1]));
-    }
+    Packing<Scalar>::add_totals(sums[j], sum.column(j));
   }
 }
 
-LEVNET_TARGET inline void add_gram(Index rows, ConstPanel z, Index columns, Panel sum) {
+template <typename Scalar>
+LEVNET_TARGET void add_gram(Index rows, PanelOf<const Scalar> z, Index columns, Panel sum) {
   for (Index i = 0; i < columns; i += kTileLong) {
     for (Index j = 0; j < std::min(i + kTileLong, columns); j += kTileShort) {
       add_cross_tile(rows, z.from(0, i), z.from(0, j), sum.from(i, j));

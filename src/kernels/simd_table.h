@@ -4,6 +4,7 @@
 #include "kernels/kernels.h"
 #include "kernels/simd_network.h"
 #include "kernels/simd_products.h"
+#include "kernels/simd_single.h"
 #include "kernels/simd_triangles.h"
 
 namespace levnet {
@@ -15,7 +16,9 @@ constexpr Kernels kernel_table(const char* name) {
   table.network_forward = network_forward;
   table.network_jacobian = network_jacobian;
   table.network_bend = network_bend;
-  table.add_gram = add_gram;
+  table.add_gram = add_gram<double>;
+  table.narrow = narrow;
+  table.add_single_gram = add_gram<float>;
   table.add_squared_norms = add_squared_norms;
   table.cholesky = cholesky;
   table.invert = invert;

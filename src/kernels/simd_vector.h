@@ -22,14 +22,14 @@ using Bits = std::uint64_t __attribute__((vector_size(kLanes * sizeof(double))))
 using Pair = double __attribute__((vector_size(2 * sizeof(double))));
 
 template <typename Packed = Lanes>
-LEVNET_INLINE Packed load(const double* from) {
+LEVNET_INLINE Packed load(const void* from) {
   Packed value;
   std::memcpy(&value, from, sizeof(value));
   return value;
 }
 
 template <typename Packed>
-LEVNET_INLINE void store(double* to, Packed value) {
+LEVNET_INLINE void store(void* to, Packed value) {
   std::memcpy(to, &value, sizeof(value));
 }
 

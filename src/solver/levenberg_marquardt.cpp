@@ -39,7 +39,7 @@ class Minimiser {
       if (iteration >= options_.max_iterations) {
         return {Stop::kIterationLimit, iteration};
       }
-      if (!std::isfinite(cost(at_)) || !local_.update(at_)) {
+      if (!std::isfinite(cost(at_)) || !local_.update(at_, least_added())) {
         return {Stop::kNotFinite, iteration};
       }
       const int since_warm_up = iteration - (tuning ? options_.warm_up : 0);
@@ -63,6 +63,14 @@ class Minimiser {
   static constexpr int kMaxBlindSteps = 6;
 
   double cost(const Evaluation& at) const { return at.loss + penalty_.value(at.theta); }
+
+  // The least that will stand on the diagonal beside H. The first parameter is left out: as the
+  // output's bias it is free of decay, but well determined.
+  double least_added() const {
+    const Index others = penalty_.decay.size() - 1;
+    const double decay = others > 0 ? penalty_.decay.tail(others).minCoeff() : 0;
+    return options_.tune_decay && penalty_.n_groups() > 0 ? decay : decay + damping_.value() * metric_.minCoeff();
+  }
 
   double recent_progress() const {
     double sum = 0;

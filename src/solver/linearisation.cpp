@@ -10,12 +10,19 @@ Linearisation::Linearisation(const Model& model, Hessian hessian)
       order_(model.n_parameters()),
       block_(row_block(order_ + 1)),
       descent_(order_),
-      column_squares_(order_),
+      column_squares_(Vector::Constant(order_, kInfinity)),
       factor_(order_, model.context()) {}
 
-bool Linearisation::update(const Evaluation& at) {
+bool Linearisation::update(const Evaluation& at, double added) {
+  // For fewer parameters, narrowing costs more than it saves.
+  constexpr Index kFewestForSingle = 24;
+  constexpr double kSingleRounding = 2e-7;
+  const double largest = column_squares_.maxCoeff();
   if (hessian_ == Hessian::kOrthogonal) {
     form_triangle(at);
+  } else if (hessian_ == Hessian::kNormalEquations && order_ >= kFewestForSingle &&
+             added > kSingleRounding * largest && largest > 1 && largest < 1e20) {
+    form_in_single_precision(at);
   } else {
     form_normal_equations(at);
   }
@@ -34,6 +41,31 @@ void Linearisation::form_normal_equations(const Evaluation& at) {
     model_.context().kernels().add_gram(count, panel(block_), order_ + 1, panel(matrix_));
   });
   descent_ = matrix_.row(order_).head(order_);
+  column_squares_ = matrix_.diagonal().head(order_);
+}
+
+// Several blocks are narrowed before each product, to spread the cost of summing across lanes.
+void Linearisation::form_in_single_precision(const Evaluation& at) {
+  constexpr Index kRows = 3 * kBlockRows;
+  constexpr Index kSinglePadding = 2 * kPadding;
+  const Kernels& kernels = model_.context().kernels();
+  if (single_blocks_.size() == 0) {
+    single_blocks_.setZero(kRows + kSinglePadding, block_.cols());
+  }
+  const PanelOf<float> narrowed = {single_blocks_.data(), single_blocks_.rows()};
+  matrix_.setZero(block_.cols(), block_.cols());
+  descent_.setZero();
+  model_.for_each_block(at, block_, [&](Range rows) {
+    const Index offset = rows.first % kRows;
+    const Index filled = offset + padded(rows.size());
+    kernels.narrow(padded(rows.size()), panel(block_), order_, at.residuals.data() + rows.first,
+                   narrowed.from(offset, 0), descent_.data());
+    if (filled == kRows || rows.last == model_.n_rows()) {
+      const Index spare = filled % kSinglePadding;
+      single_blocks_.middleRows(filled, spare).setZero();
+      kernels.add_single_gram(filled + spare, narrowed, order_, panel(matrix_));
+    }
+  });
   column_squares_ = matrix_.diagonal().head(order_);
 }
 

@@ -21,8 +21,9 @@ class Linearisation {
  public:
   Linearisation(const Model& model, Hessian hessian);
 
-  // False if the Jacobian is not finite.
-  bool update(const Evaluation& at);
+  // False if the Jacobian is not finite. H only steers the step, so where at least `added` will be
+  // put on its diagonal, rounding errors well below that do no harm.
+  bool update(const Evaluation& at, double added);
 
   // Z'r
   const Vector& descent() const { return descent_; }
@@ -35,12 +36,14 @@ class Linearisation {
 
  private:
   void form_normal_equations(const Evaluation& at);
+  void form_in_single_precision(const Evaluation& at);
   void form_triangle(const Evaluation& at);
 
   const Model& model_;
   Hessian hessian_;
   Index order_;
   Matrix block_;
+  Eigen::MatrixXf single_blocks_;
   // The lower triangle of H or, for kOrthogonal, of its factor.
   Matrix matrix_;
   Vector descent_;

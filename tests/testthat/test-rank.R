@@ -30,10 +30,9 @@ test_that("case 1: a saturated unit has a zero singular value, and is named", {
 
 test_that("case 2: no singular value is zero, but the leverages fail the test", {
   data <- sinc_data()
-  search <- seeded(levnet(y ~ x, data, size = 4:6, decay = 0, select = "rss", n_starts = 40)) |>
+  search <- seeded(levnet(y ~ x, data, size = 5, decay = 0, select = "rss", n_starts = 40)) |>
     suppressWarnings()
-  conditions <- candidates(search)$condition
-  ranks <- lapply(which(conditions > 1e10), function(row) {
+  ranks <- lapply(1:40, function(row) {
     check_rank(suppressWarnings(use_candidate(search, row)))
   })
   second <- Filter(function(rank) rank$case == 2, ranks)
