@@ -21,16 +21,32 @@ cpp_function_curved_leverages <- function(model, theta, runtime) {
     .Call(`_levnet_cpp_function_curved_leverages`, model, theta, runtime)
 }
 
-cpp_network_descend <- function(shape, sample, starts, penalty, options, runtime) {
-    .Call(`_levnet_cpp_network_descend`, shape, sample, starts, penalty, options, runtime)
+cpp_network_descend <- function(shape, problem, starts, penalties, by_leave_one_out, runtime) {
+    .Call(`_levnet_cpp_network_descend`, shape, problem, starts, penalties, by_leave_one_out, runtime)
 }
 
-cpp_network_polish <- function(shape, sample, theta, penalty, options, runtime) {
-    .Call(`_levnet_cpp_network_polish`, shape, sample, theta, penalty, options, runtime)
+cpp_network_polish <- function(shape, problem, theta, penalty, runtime) {
+    .Call(`_levnet_cpp_network_polish`, shape, problem, theta, penalty, runtime)
 }
 
-cpp_network_tangent <- function(shape, sample, theta, decay, equilibrate, runtime) {
-    .Call(`_levnet_cpp_network_tangent`, shape, sample, theta, decay, equilibrate, runtime)
+cpp_network_tangent <- function(shape, problem, theta, decay, runtime) {
+    .Call(`_levnet_cpp_network_tangent`, shape, problem, theta, decay, runtime)
+}
+
+cpp_network_quick_tangent <- function(shape, problem, theta, decay, runtime) {
+    .Call(`_levnet_cpp_network_quick_tangent`, shape, problem, theta, decay, runtime)
+}
+
+cpp_network_curved_leverages <- function(shape, problem, theta, decay, runtime) {
+    .Call(`_levnet_cpp_network_curved_leverages`, shape, problem, theta, decay, runtime)
+}
+
+cpp_network_refit_residuals <- function(shape, problem, theta, decay, max_iterations, runtime) {
+    .Call(`_levnet_cpp_network_refit_residuals`, shape, problem, theta, decay, max_iterations, runtime)
+}
+
+cpp_refine_linear <- function(sample, root, coefficients) {
+    .Call(`_levnet_cpp_refine_linear`, sample, root, coefficients)
 }
 
 cpp_network_predict <- function(shape, inputs, theta, runtime) {
@@ -43,17 +59,5 @@ cpp_network_jacobian <- function(shape, inputs, theta, runtime) {
 
 cpp_network_variance <- function(shape, inputs, theta, root, runtime) {
     .Call(`_levnet_cpp_network_variance`, shape, inputs, theta, root, runtime)
-}
-
-cpp_network_curved_leverages <- function(shape, sample, theta, decay, runtime) {
-    .Call(`_levnet_cpp_network_curved_leverages`, shape, sample, theta, decay, runtime)
-}
-
-cpp_network_refit_residuals <- function(shape, sample, theta, decay, max_iterations, runtime) {
-    .Call(`_levnet_cpp_network_refit_residuals`, shape, sample, theta, decay, max_iterations, runtime)
-}
-
-cpp_refine_linear <- function(sample, root, coefficients) {
-    .Call(`_levnet_cpp_refine_linear`, sample, root, coefficients)
 }
 

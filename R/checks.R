@@ -33,6 +33,13 @@ check_fraction <- function(x, name = deparse(substitute(x))) {
   x
 }
 
+check_amount <- function(x, name = deparse(substitute(x))) {
+  if (!is_number(x) || !is.finite(x) || x < 0) {
+    abort_argument(name, "a number of at least 0", x)
+  }
+  as.double(x)
+}
+
 check_flag <- function(x, name = deparse(substitute(x))) {
   if (!rlang::is_bool(x)) {
     abort_argument(name, "TRUE or FALSE", x)

@@ -33,3 +33,7 @@ list_some <- function(names, most = 5) {
 name_rows <- function(names) {
   paste(if (length(names) == 1) "row" else "rows", list_some(names))
 }
+
+percent <- function(share) paste0(format(100 * share), "%")
+
+count_of <- function(n, noun) paste(n, if (n == 1) noun else paste0(noun, "s"))

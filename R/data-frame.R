@@ -23,9 +23,17 @@ check_data <- function(data, name = "data") {
 
 # `call` supplies the unevaluated subset, weights and offset. Returns the model frame, the
 # variables behind it (`data`), and the positions of its rows among those given (`rows`).
-read_frame <- function(formula, data, call, na_action) {
+read_frame <- function(formula, data, call, na_action, noise = NULL) {
   formula <- drop_unused_variables(formula, data)
   extras <- as.list(call)[intersect(c("subset", "weights", "offset"), names(call))]
+  if (!is.null(noise)) {
+    # NA where a variable of `noise` is missing, so that the row is dropped.
+    complete <- as.call(c(
+      quote(stats::complete.cases),
+      as.list(attr(terms(noise), "variables"))[-1]
+    ))
+    extras$noise <- bquote(base::ifelse(.(complete), 0, NA))
+  }
   wanted <- c(all.vars(formula), unlist(lapply(extras[names(extras) != "subset"], all.vars)))
   variables <- find_variables(unique(wanted), data, environment(formula))
   check_unique_names(data, wanted)
@@ -51,13 +59,18 @@ read_frame <- function(formula, data, call, na_action) {
   per_row <- vapply(variables, NROW, numeric(1)) == n_given
   environment(terms) <- slim_environment(
     setdiff(
-      c(all.names(attr(terms, "predvars")), all.names(call$offset)),
+      c(all.names(attr(terms, "predvars")), all.names(call$offset), all.names(noise)),
       names(variables)[per_row]
     ),
     environment(formula), variables[!per_row]
   )
   attr(frame, "terms") <- terms
-  list(frame = frame, data = take_rows(variables[per_row], rows, row.names(frame)), rows = rows)
+  list(
+    frame = frame,
+    data = take_rows(variables[per_row], rows, row.names(frame)),
+    rows = rows,
+    n_given = n_given
+  )
 }
 
 # After `y ~ . - id`, lm() still wants `id` in new data, and refuses its new levels.

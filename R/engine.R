@@ -12,20 +12,24 @@ runtime <- function(threads = 1L, report = NULL) {
   )
 }
 
-engine_descend <- function(problem, shape, starts, penalty, report = NULL) {
+engine_descend <- function(problem, shape, starts, penalties, report = NULL) {
   cpp_network_descend(
-    shape, problem$sample, starts, penalty, problem$solver,
+    shape, problem, starts, penalties, identical(problem$decay, "loo"),
     runtime(problem$control$threads, report)
   )
 }
 
 engine_polish <- function(problem, shape, theta, penalty, max_iterations, report = NULL) {
-  solver <- utils::modifyList(problem$solver, list(max_iterations = max_iterations))
-  cpp_network_polish(shape, problem$sample, theta, penalty, solver, runtime(report = report))
+  problem$solver$max_iterations <- max_iterations
+  cpp_network_polish(shape, problem, theta, penalty, runtime(report = report))
 }
 
 engine_tangent <- function(problem, shape, theta, decays) {
-  cpp_network_tangent(shape, problem$sample, theta, decays, problem$solver$equilibrate, runtime())
+  cpp_network_tangent(shape, problem, theta, decays, runtime())
+}
+
+engine_quick_tangent <- function(problem, shape, theta, decays) {
+  cpp_network_quick_tangent(shape, problem, theta, decays, runtime())
 }
 
 engine_predict <- function(shape, x, theta) cpp_network_predict(shape, x, theta, runtime())
@@ -39,12 +43,12 @@ engine_variance <- function(shape, x, theta, root) {
 engine_leave_one_out <- function(residuals, leverages) cpp_leave_one_out(residuals, leverages)
 
 engine_curved_leverages <- function(problem, shape, theta, decays) {
-  cpp_network_curved_leverages(shape, problem$sample, theta, decays, runtime())
+  cpp_network_curved_leverages(shape, problem, theta, decays, runtime())
 }
 
 engine_refit_residuals <- function(problem, shape, theta, decays, report) {
   cpp_network_refit_residuals(
-    shape, problem$sample, theta, decays, problem$control$max_iterations,
+    shape, problem, theta, decays, problem$control$max_iterations,
     runtime(problem$control$threads, report)
   )
 }

@@ -10,20 +10,35 @@
 #'   unless a decay is asked for.
 #' @param decay The weight decay \eqn{\nu}{nu} in the cost
 #'   \eqn{RSS + \nu \sum \theta_j^2}{RSS + nu sum(theta^2)}, on standardised data. A number acts on
-#'   every weight, biases included, and `0` is plain least squares. `"evidence"` tunes one decay by
-#'   MacKay's evidence, and leaves the output's bias free. `"auto"` does so for a network, and puts
-#'   no decay on the linear model.
+#'   every weight, biases included, and `0` is plain least squares. The rest tune it, and leave the
+#'   output's bias free: `"evidence"` by MacKay's evidence, `"relevance"` the same with one
+#'   decay for
+#'   each input, and `"loo"` by virtual leave-one-out. `"auto"` lets `"evidence"` and `"relevance"`
+#'   compete, and puts no decay on the linear model or on a fit that stops early.
 #' @param skip Whether to add direct terms from the inputs to the output.
 #' @param family Only [gaussian()] is supported.
 #' @param n_starts Random starts for each size. `NULL` chooses from the size of the problem.
 #' @param start Coefficients to start from, laid out as [coef()] returns them. It is the only start,
 #'   unless `n_starts` asks for more.
-#' @param select How one minimum is chosen. `"loo"` takes the minima whose leave-one-out error is
-#'   within 2% of the lowest, and among them the one whose leverages are the most even.
-#'   `"evidence"` takes the largest marginal likelihood. Both first reject degenerate minima: see
-#'   [candidates()]. `"rss"` takes the lowest training error and rejects nothing. `"auto"` is
-#'   `"loo"` for a numeric `decay`, and `"evidence"` otherwise.
-#' @param early_stop,smoothness,noise Not supported.
+#' @param select How one minimum is chosen. `"auto"` scores each by its evidence and its
+#'   leave-one-out error together, and among those that score about equally takes the one nearest to
+#'   their average. `"loo"` takes the minima whose leave-one-out error is within 2% of the
+#'   lowest, and
+#'   among them the one whose leverages are the most even; with several inputs that tends to
+#'   overfit.
+#'   `"evidence"` takes the largest marginal likelihood. All these first reject degenerate minima:
+#'   see [candidates()]. `"rss"` takes the lowest training error and rejects nothing.
+#' @param early_stop The share of the rows to hold out, or their row numbers in `data`.
+#'   Training then
+#'   goes in small steps and keeps the weights that do best on those rows, which `"auto"` also
+#'   selects
+#'   by. They take no other part, like rows of zero weight. The fit is not at a minimum, so its
+#'   diagnostics are approximate: they treat the stop as the decay that would have the same effect.
+#' @param smoothness The weight of a penalty on curvature: the sum, over the training rows and the
+#'   inputs that are not dummies, of the squared second derivative, on standardised data.
+#' @param noise A one-sided formula, such as `~ x`, if the noise level varies with those variables.
+#'   It is estimated from the leave-one-out residuals, weights the fit, and shapes the prediction
+#'   intervals. It takes three searches in place of one.
 #' @param control See [levnet_control()].
 #'
 #' @details
@@ -38,9 +53,13 @@
 #' @return A list of class `levnet`. It has `lm`'s fields `coefficients`, `residuals`,
 #'   `fitted.values`, `weights`, `offset`, `rank`, `df.residual`, `call`, `terms`, `model`,
 #'   `na.action`, `contrasts` and `xlevels`, and also `size`, `decay`, `edf` (the effective number
-#'   of parameters), `converged`, `stop_reason`, `iterations` and `format_version`. Other fields are
-#'   internal.
-#' @seealso [summary.levmodel()], [predict.levmodel()], [autoplot.levmodel()], [check_rank()] and
+#'   of parameters), `converged`, `stop_reason`, `iterations` and `format_version`. `decay`
+#'   has a value for each input under
+#'   `"relevance"`, and is otherwise one number. After early stopping, `history` holds the
+#'   training and
+#'   validation RMSE at each iteration, and `held_out` marks the rows. Other fields are internal.
+#' @seealso [committee()], [summary.levmodel()], [predict.levmodel()], [autoplot.levmodel()],
+#'   [check_rank()] and
 #'   [virtual_loo()].
 #' @examples
 #' set.seed(1)
@@ -53,82 +72,58 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
                    n_starts = NULL, start = NULL, select = "auto", early_stop = NULL,
                    smoothness = 0, noise = NULL, control = levnet_control()) {
   call <- match.call()
-  size <- check_size(size)
-  settings <- list(
-    decay = check_decay(decay), skip = check_flag(skip), select = check_select(select),
-    control = as_control(control)
+  check_supported(family)
+  arguments <- list(
+    size = check_size(size), decay = check_decay(decay), skip = check_flag(skip),
+    contrasts = contrasts, n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5),
+    start = start, select = check_select(select), early_stop = early_stop,
+    smoothness = check_amount(smoothness), noise = check_noise(noise), control = as_control(control)
   )
-  if (!is.null(n_starts)) {
-    n_starts <- check_count(n_starts, highest = 1e5)
-  }
-  check_supported(family, early_stop, smoothness, noise)
+  check_combination(arguments)
   read <- read_frame(
     check_formula(if (!missing(formula)) formula, parent.frame()),
     if (!missing(data)) check_data(data), call,
-    if (missing(na.action)) getOption("na.action") else na.action
+    if (missing(na.action)) getOption("na.action") else na.action, noise
   )
   frame <- read$frame
   frame_response(frame)
   check_text_inputs(frame)
-  settings$intercept <- attr(attr(frame, "terms"), "intercept") == 1
-  check_parameter_count(frame, size, settings)
-
+  check_parameter_count(frame, arguments)
   design <- design_matrix(frame, contrasts)
-  sample <- weighted_sample(design, frame)
-  check_magnitudes(cbind(sample$y, sample$weights), c(names(frame)[1], "weights"))
-  check_magnitudes(sample$x, colnames(design))
-  kept <- independent_columns(sample$x, sample$weights)
-  sample$x <- keep_columns(sample$x, kept)
-  check_network_inputs(sample$x, size, settings$intercept)
-  if (!all(kept)) {
-    warn_aliased(colnames(design)[!kept], nrow(sample$x), sum(kept))
+  if (!is.null(noise)) {
+    environment(arguments$noise) <- environment(attr(frame, "terms"))
   }
-  settings$scaling <- learn_scaling(sample, settings$intercept, settings$control$scale)
-  problem <- new_problem(sample, settings)
-  problem$n_isolated <- settings$n_isolated <- count_isolated_rows(problem)
-  if (!is.null(start)) {
-    size <- size_of_start(start, size, problem)
-  }
-
   fit <- new_fit(
     "levnet", call, read,
     contrasts = attr(design, "contrasts"), xlevels = .getXlevels(attr(frame, "terms"), frame),
-    assign = attr(design, "assign"), skip = settings$skip, settings = settings,
-    network = list(columns = colnames(design), kept = kept)
+    assign = attr(design, "assign"), skip = arguments$skip, arguments = arguments
   )
-  fit <- settle_network(fit, problem, search_networks(problem, size, n_starts, start))
-  if (!any(candidates(fit)$status == "ok")) {
-    warn_all_rejected(candidates(fit), nobs(fit), length(fit$coefficients))
+  if (!is.null(early_stop)) {
+    fit$held_out <- held_out_rows(early_stop, fit)
   }
-  fit
+  fit <- prepare_inputs(fit, design)
+  fit_network(fit, keep_columns(design, fit$network$kept))
 }
 
-# Makes row `search$row` of the pool the fit.
-settle_network <- function(fit, problem, search) {
-  pool <- search$pool
-  row <- search$row
-  shape <- problem_shape(problem, pool$size[row])
-  scaling <- problem$scaling
-  tangent <- engine_tangent(problem, shape, pool$theta[[row]], pool$decays[[row]])
-  tangent$root <- rescale_parameters(tangent$root, shape, scaling) / scaling$y_scale
-  tangent$free_constant <- problem$intercept && pool$decays[[row]][1] == 0
-  coefficients <- to_data_units(pool$theta[[row]], shape, scaling)
-  if (shape$size == 0 && all(pool$decays[[row]] == 0)) {
-    coefficients <- engine_refine_linear(problem$original, tangent$root, coefficients)
+# Decides which columns of the design are inputs, and how they are standardised.
+prepare_inputs <- function(fit, design) {
+  intercept <- attr(fit$terms, "intercept") == 1
+  sample <- take_sample(fit, design)
+  check_magnitudes(cbind(sample$y, sample$weights), c(names(fit$model)[1], "weights"))
+  check_magnitudes(sample$x, colnames(design))
+  kept <- independent_columns(sample$x, sample$weights)
+  sample$x <- keep_columns(sample$x, kept)
+  check_network_inputs(sample$x, fit$arguments$size, intercept)
+  if (!all(kept)) {
+    warn_aliased(colnames(design)[!kept], nrow(sample$x), sum(kept))
   }
-  kept <- fit$network$kept
-  if (shape$size == 0) {
-    fit$coefficients <- setNames(
-      replace(rep(NA_real_, length(kept)), kept, coefficients),
-      fit$network$columns
+  fit$network <- list(columns = colnames(design), kept = kept)
+  fit$settings <- c(
+    fit$arguments[c("decay", "skip", "select", "smoothness", "control")],
+    list(
+      intercept = intercept,
+      scaling = learn_scaling(sample, intercept, fit$arguments$control$scale)
     )
-  } else {
-    fit$coefficients <- setNames(coefficients, parameter_names(shape, fit$network$columns[kept]))
-  }
-  fit$aliased <- is.na(fit$coefficients)
-  fit$network$shape <- shape
-  fit$size <- shape$size
-  fit$search <- tabulate_search(search, problem)
-  fit$decay <- fit$search$table$decay[row]
-  settle_fit(fit, tangent)
+  )
+  fit
 }

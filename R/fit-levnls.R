@@ -45,6 +45,10 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
     if (missing(na.action)) getOption("na.action") else na.action
   )
   fit$settings <- list(control = control)
+  fit$arguments <- list(
+    start = start, lower = if (!missing(lower)) lower, upper = if (!missing(upper)) upper,
+    n_starts = n_starts, control = control
+  )
 
   guessed <- length(start) == 0
   ranges <- describe_parameters(
@@ -52,8 +56,8 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
   )
   fit$skeleton <- ranges$skeleton
   check_formula_size(fit$skeleton, control)
-  fit$lower <- expand_bound(if (!missing(lower)) lower, -Inf, fit$skeleton, "lower")
-  fit$upper <- expand_bound(if (!missing(upper)) upper, Inf, fit$skeleton, "upper")
+  fit$lower <- expand_bound(fit$arguments$lower, -Inf, fit$skeleton, "lower")
+  fit$upper <- expand_bound(fit$arguments$upper, Inf, fit$skeleton, "upper")
   if (guessed) {
     ranges$from <- ranges$to <- pmin(pmax(ranges$from, fit$lower), fit$upper)
   }
@@ -138,7 +142,7 @@ settle_formula <- function(fit, objective, search) {
   fit$search <- tabulate_search(search, list(
     sample = objective,
     scaling = list(y_scale = 1),
-    select = "rss",
+    select = "rss", smoothness = 0,
     solver = list(negligible_loss = 0)
   ))
   settle_fit(fit, objective_tangent(objective, theta))

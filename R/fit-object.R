@@ -26,7 +26,7 @@ new_fit <- function(class, call, read, ...) {
   }
   fields <- list(
     call = call, terms = attr(frame, "terms"), model = frame, data = read$data, rows = read$rows,
-    weights = frame_weights(frame), offset = frame_offset(frame),
+    n_given = read$n_given, weights = frame_weights(frame), offset = frame_offset(frame),
     na.action = attr(frame, "na.action"), format_version = format_version, ...
   )
   structure(fields, class = c(class, "levmodel"))
@@ -37,8 +37,19 @@ stop_reasons <- c(
   small_progress = "stopped making progress",
   exact_fit = "fitted the data exactly",
   iteration_limit = "reached the limit of iterations",
+  early_stop = "stopped early, where the held-out rows did best,",
   not_finite = "met a gradient that is not finite"
 )
+
+settle_values <- function(fit, tangent) {
+  inputs <- model_inputs(fit)
+  fit$fitted.values <- setNames(model_values(fit, inputs), inputs$row_names)
+  fit$residuals <- frame_response(fit$model) - fit$fitted.values
+  fit$tangent <- tangent
+  fit$edf <- if (is_penalised(fit)) sum(tangent$leverages) else tangent$rank
+  fit$df.residual <- length(tangent$leverages) - fit$edf
+  fit
+}
 
 # Completes a fit that has its coefficients and its search. `tangent` is the engine's, with
 # `root` in the data's
@@ -46,17 +57,13 @@ stop_reasons <- c(
 settle_fit <- function(fit, tangent) {
   stop <- fit$search$pool$stop[fit$search$row]
   iterations <- fit$search$pool$iterations[fit$search$row]
-  inputs <- model_inputs(fit)
-  fit$fitted.values <- setNames(model_values(fit, inputs), inputs$row_names)
-  fit$residuals <- frame_response(fit$model) - fit$fitted.values
-  fit$tangent <- tangent
+  tangent$full_rank <- tangent$rank == length(tangent$singular_values)
+  fit <- settle_values(fit, tangent)
   fit$rank <- tangent$rank
-  fit$edf <- if (is_penalised(fit)) sum(tangent$leverages) else tangent$rank
-  fit$df.residual <- length(tangent$leverages) - fit$edf
   fit$converged <- has_converged(stop)
   fit$stop_reason <- stop
   fit$iterations <- iterations
-  if (!fit$converged) {
+  if (!fit$converged && stop != "early_stop") {
     levnet_warn("convergence", c(
       "The fit did not converge: it {stop_reasons[[stop]]} after {iterations} iteration{?s}.",
       i = "Its diagnostics and intervals assume a minimum.",

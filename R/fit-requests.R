@@ -1,26 +1,35 @@
 # Requests that levnet() cannot meet, refused before any work.
 
-check_supported <- function(family, early_stop, smoothness, noise) {
+check_supported <- function(family) {
   if (is.function(family)) {
     family <- family()
   }
   gaussian <- identical(family, "gaussian") ||
     (inherits(family, "family") && family$family == "gaussian" && family$link == "identity")
-  unsupported <- c(
-    family = !gaussian, early_stop = !is.null(early_stop),
-    smoothness = !isTRUE(smoothness == 0), noise = !is.null(noise)
-  )
-  if (any(unsupported)) {
+  if (!gaussian) {
+    levnet_abort("unsupported", "{.arg family} must be {.code gaussian()}, with the identity link.")
+  }
+}
+
+check_combination <- function(arguments) {
+  stopping_early <- !is.null(arguments$early_stop)
+  if (identical(arguments$select, "evidence") && (stopping_early || arguments$smoothness > 0)) {
+    levnet_abort("argument", c(
+      "{.code select = \"evidence\"} cannot go with {.arg early_stop} or {.arg smoothness}.",
+      i = "The evidence is defined for a decay only. Use {.code select = \"auto\"}."
+    ))
+  }
+  if (stopping_early && identical(arguments$decay, "loo")) {
     levnet_abort(
-      "unsupported",
-      "Only the default {.arg {names(which(unsupported))}} {?is/are} supported."
+      "argument",
+      "{.code decay = \"loo\"} needs a minimum, which {.arg early_stop} avoids."
     )
   }
 }
 
-check_parameter_count <- function(frame, size, settings) {
+check_parameter_count <- function(frame, settings) {
   widths <- term_widths(frame)
-  size <- max(size, 0L)
+  size <- max(settings$size, 0L)
   count <- count_parameters(network_shape(sum(widths) + 1, size, settings$skip))
   limit <- settings$control$max_parameters
   if (count > limit) {

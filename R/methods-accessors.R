@@ -30,6 +30,7 @@ check_call <- function(fit, ...) {
 #' @export
 coef.levmodel <- function(object, complete = TRUE, ...) {
   check_call(object, ...)
+  require_coefficients(object)
   object$coefficients[check_flag(complete) | !object$aliased]
 }
 

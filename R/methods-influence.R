@@ -49,6 +49,7 @@ row_influence <- function(fit) {
 
 # theta - theta(-i) = A^-1 z_i r_i / (1 - h_i)
 coefficient_changes <- function(fit, rows) {
+  require_coefficients(fit)
   changes <- tcrossprod(scaled_jacobian(fit) %*% fit$tangent$root, fit$tangent$root) *
     rows$withdrawn
   `colnames<-`(changes, names(coef(fit, complete = FALSE)))
@@ -104,7 +105,7 @@ dfbetas.levmodel <- function(model, ...) {
 
 #' @rdname levmodel-influence
 #' @export
-influence.levmodel <- function(model, do.coef = TRUE, ...) {
+influence.levmodel <- function(model, do.coef = !inherits(model, "levnet_committee"), ...) {
   check_call(model, ...)
   rows <- row_influence(model)
   c(

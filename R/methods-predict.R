@@ -2,10 +2,20 @@
 #'
 #' Takes the arguments of [predict.lm()], and returns the same shapes.
 #'
-#' With \eqn{z} the gradient of the prediction, \eqn{A = Z'Z} plus any decay, and \eqn{t} Student's
-#' quantile on the residual degrees of freedom, the interval is
-#' \eqn{f \pm t s \sqrt{z'A^{-1}z}}{f +/- t s sqrt(z'A^-1 z)} for the mean and
-#' \eqn{f \pm t s \sqrt{1 / w + z'A^{-1}z}}{f +/- t s sqrt(1 / w + z'A^-1 z)} for a new observation.
+#' There are four methods for intervals.
+#'
+#' * `"delta"` linearises the model. With \eqn{z} the gradient of the prediction, \eqn{A = Z'Z} plus
+#'   any penalty, and Student's \eqn{t}, the interval is
+#'   \eqn{f \pm t s \sqrt{z'A^{-1}z}}{f +/- t s sqrt(z'A^-1 z)} for the mean and
+#'   \eqn{f \pm t s \sqrt{1 / w + z'A^{-1}z}}{f +/- t s sqrt(1 / w + z'A^-1 z)} for a new
+#'   observation. It sees one minimum, so with several inputs a network's are too narrow.
+#' * `"minima"` adds the mean squared gap to the other minima that fit about as well. It is the
+#'   default for networks and committees, and equals `"delta"` where the minimum is unique.
+#' * `"cv+"` gives prediction intervals that assume nothing about the model or the noise, only that
+#'   new rows are like the old. It runs the whole search again in each fold.
+#' * `"bootstrap"` follows the minimum, with the size and the decay held, on resampled data.
+#'
+#' The last two are random, and run under your [future::plan()].
 #'
 #' A rank-deficient fit has no intervals. A network's intervals stop widening away from the data,
 #' so asking for them more than a fifth of an input's range beyond it draws a warning.
@@ -13,7 +23,11 @@
 #' @param object A fit.
 #' @param newdata A data frame, whose columns are matched by name. By default, the training rows.
 #' @param se.fit,interval,level,scale,df,terms,na.action,pred.var,weights As in [predict.lm()].
-#' @param method `"delta"`, the formulas above.
+#' @param method `"delta"`, `"minima"`, `"cv+"` or `"bootstrap"`: see below.
+#' @param resample What the bootstrap draws: the `"pairs"` of inputs and response, which allows for
+#'   uneven noise, or the `"residuals"`, which keeps the design.
+#' @param n_resamples The folds of CV+, by default 10, or the bootstrap's replicates, by
+#'   default 200.
 #' @param vcov `"bayesian"` or `"frequentist"` (see [vcov.levmodel()]), or a covariance matrix of
 #'   the coefficients.
 #' @param type `"response"` or, for a linear model, `"terms"`.
@@ -30,95 +44,89 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
                              interval = c("none", "confidence", "prediction"), level = 0.95,
                              method = NULL, vcov = "bayesian", ...,
                              type = c("response", "terms"), terms = NULL, scale = NULL, df = Inf,
-                             na.action = na.pass, pred.var = NULL, weights = NULL) {
+                             na.action = na.pass, pred.var = NULL, weights = NULL,
+                             resample = c("pairs", "residuals"), n_resamples = NULL) {
   check_call(object, ...)
-  interval <- check_choice(interval, c("none", "confidence", "prediction"))
-  type <- check_choice(type, c("response", "terms"))
-  check_choice(method %||% "delta", "delta", "method")
-  check_fraction(level)
+  request <- check_request(
+    object,
+    se.fit,
+    interval,
+    level,
+    method,
+    vcov,
+    type,
+    resample,
+    n_resamples
+  )
   inputs <- model_inputs(object, newdata, na.action)
   pad <- function(values) if (is.null(newdata)) napredict(object$na.action, values) else values
+  by_terms <- request$type == "terms"
+  values <- if (by_terms) {
+    predict_terms(object, inputs, NULL, terms)
+  } else {
+    setNames(model_values(object, inputs), inputs$row_names)
+  }
+  if (!se.fit && request$interval == "none") {
+    return(pad(values))
+  }
 
-  uncertain <- check_flag(se.fit) || interval != "none"
-  noise <- noise_level(object, scale, df)
-  root <- if (uncertain) prediction_root(object, vcov, noise$scale)
-  if (uncertain && has_hidden_units(object) && !is.null(newdata)) {
+  if (has_hidden_units(object) && !is.null(newdata)) {
     warn_extrapolation(object, inputs)
   }
-  estimate <- if (type == "terms") {
-    predict_terms(object, inputs, root, terms)
-  } else {
-    predict_response(object, inputs, root)
+  noise <- noise_level(object, scale, df)
+  if (request$interval == "prediction") {
+    noise$added <- noise_variances(object, newdata, inputs, noise$scale, pred.var, weights)
   }
-  if (!uncertain) {
-    return(pad(estimate$fit))
+  spread <- prediction_spread(
+    object,
+    inputs,
+    newdata,
+    values,
+    noise,
+    c(request, list(terms = terms))
+  )
+  result <- list(
+    fit = values,
+    se.fit = if (se.fit || by_terms) sqrt(spread$variance) + 0 * c(values)
+  )
+  if (request$interval != "none" && by_terms) {
+    result <- c(result, spread[c("lwr", "upr")])
+  } else if (request$interval != "none") {
+    result$fit <- cbind(fit = values, lwr = spread$lwr, upr = spread$upr)
   }
-
-  result <- list(fit = estimate$fit, se.fit = sqrt(estimate$variance))
-  if (interval != "none") {
-    added <- if (interval == "confidence") {
-      0
-    } else {
-      noise_variances(object, newdata, inputs, noise$scale, pred.var, weights)
-    }
-    half_width <- t_quantile(level, noise$df) * sqrt(estimate$variance + added)
-    limits <- list(lwr = estimate$fit - half_width, upr = estimate$fit + half_width)
-    if (type == "terms") {
-      result <- c(result, limits)
-    } else {
-      result$fit <- cbind(fit = estimate$fit, lwr = limits$lwr, upr = limits$upr)
-    }
+  if (!se.fit && !by_terms) {
+    return(pad(result$fit))
   }
-  result <- c(lapply(result, pad), list(df = noise$df, residual.scale = noise$scale))
-  if (se.fit || type == "terms") result else result$fit
+  c(lapply(result, pad), list(df = noise$df, residual.scale = noise$scale))
 }
 
-noise_level <- function(fit, scale, df) {
-  if (is.null(scale)) {
-    return(list(scale = sigma(fit), df = fit$df.residual))
+check_request <- function(fit, se_fit, interval, level, method, vcov, type, resample, n_resamples) {
+  method <- method %||% if (has_hidden_units(fit)) "minima" else "delta"
+  request <- list(
+    se_fit = check_flag(se_fit, "se.fit"),
+    interval = check_choice(interval, c("none", "confidence", "prediction")),
+    level = check_fraction(level),
+    method = check_choice(method, c("delta", "minima", "cv+", "bootstrap")),
+    vcov = if (is.matrix(vcov)) vcov else check_choice(vcov, c("bayesian", "frequentist")),
+    type = check_choice(type, c("response", "terms")),
+    resample = check_choice(resample, c("pairs", "residuals")),
+    n_resamples = if (!is.null(n_resamples)) check_count(n_resamples, 2, 1e5)
+  )
+  if (request$method == "cv+" && (se_fit || request$interval == "confidence")) {
+    levnet_abort("argument", "{.code method = \"cv+\"} gives prediction intervals only.")
   }
-  if (!is_number(scale) || scale < 0) {
-    abort_argument("scale", "a number of at least 0", scale)
+  if (request$type == "terms" && (!is_linear(fit) || request$method != "delta")) {
+    levnet_abort(
+      "unsupported",
+      "{.code type = \"terms\"} needs {.code size = 0} and the delta method."
+    )
   }
-  if (!is_number(df) || df <= 0) {
-    abort_argument("df", "a positive number", df)
-  }
-  list(scale = scale, df = df)
-}
-
-# A square root of the covariance of the coefficients.
-prediction_root <- function(fit, vcov, scale) {
-  if (!is.matrix(vcov)) {
-    return(scale * covariance_root(fit, vcov))
-  }
-  if (all(dim(vcov) == length(fit$aliased))) {
-    vcov <- vcov[!fit$aliased, !fit$aliased, drop = FALSE]
-  }
-  if (
-    !is.numeric(vcov) ||
-      any(dim(vcov) != sum(!fit$aliased)) ||
-      !all(is.finite(vcov)) ||
-      any(diag(vcov) < 0)
-  ) {
-    abort_argument("vcov", "a covariance matrix with a row for each coefficient", vcov)
-  }
-  symmetric_root(vcov)
-}
-
-predict_response <- function(fit, inputs, root) {
-  values <- setNames(model_values(fit, inputs), inputs$row_names)
-  variance <- if (!is.null(root)) replace(model_variance(fit, inputs, root), is.na(values), NA)
-  list(fit = values, variance = if (!is.null(root)) setNames(variance, inputs$row_names))
+  request
 }
 
 # Each term's share of a linear prediction, centred on the training rows if there is an intercept.
+# Given a root of the covariance, its variance instead.
 predict_terms <- function(fit, inputs, root, chosen) {
-  if (!is_linear(fit)) {
-    levnet_abort(
-      "unsupported",
-      "{.code type = \"terms\"} needs a linear model: use {.code size = 0}."
-    )
-  }
   labels <- attr(fit$terms, "term.labels")
   theta <- estimated_coefficients(fit)
   centres <- colMeans(model_inputs(fit)$x) * attr(fit$terms, "intercept")
@@ -131,46 +139,8 @@ predict_terms <- function(fit, inputs, root, chosen) {
     columns <- lapply(positions, function(term) compute(fit$assign[!fit$aliased] == term))
     matrix(as.double(unlist(columns)), nrow(x), dimnames = list(inputs$row_names, names(positions)))
   }
-  list(
-    fit = structure(
-      by_term(function(j) x[, j, drop = FALSE] %*% theta[j]),
-      constant = sum(centres * theta)
-    ),
-    variance = if (!is.null(root)) {
-      by_term(function(j) rowSums((x[, j, drop = FALSE] %*% root[j, , drop = FALSE])^2))
-    }
-  )
-}
-
-# The variance of a new observation about its mean, for each row.
-noise_variances <- function(fit, newdata, inputs, scale, pred_var, weights) {
-  n <- length(inputs$row_names)
-  check_per_row <- function(values, name) {
-    if (!is.numeric(values) || !length(values) %in% c(1, n) || any(values < 0, na.rm = TRUE)) {
-      abort_argument(name, "one number of at least 0, or one for each row", values)
-    }
-    values
+  if (!is.null(root)) {
+    return(by_term(function(j) rowSums((x[, j, drop = FALSE] %*% root[j, , drop = FALSE])^2)))
   }
-  if (!is.null(pred_var)) {
-    return(check_per_row(pred_var, "pred.var"))
-  }
-  if (inherits(weights, "formula")) {
-    weights <- with_levnet_errors(
-      eval(weights[[length(weights)]], newdata %||% c(fit$data, fit$model), environment(weights)),
-      "argument", "`weights` cannot be evaluated."
-    )
-  }
-  omitted <- if (!is.null(newdata)) attr(inputs$frame, "na.action")
-  if (length(omitted) > 0 && length(weights) == n + length(omitted)) {
-    weights <- weights[-omitted]
-  }
-  if (is.null(weights) && is.null(newdata)) {
-    weights <- fit$weights
-  } else if (is.null(weights) && !is.null(fit$weights)) {
-    levnet_warn("prediction_weights", c(
-      "The fit is weighted, and the new observations are taken to have a weight of 1.",
-      i = "Give theirs in {.arg weights}."
-    ))
-  }
-  scale^2 / check_per_row(weights %||% 1, "weights")
+  structure(by_term(function(j) x[, j, drop = FALSE] %*% theta[j]), constant = sum(centres * theta))
 }

@@ -1,6 +1,11 @@
-count_of <- function(n, noun) paste(n, if (n == 1) noun else paste0(noun, "s"))
-
 describe_model <- function(fit) {
+  if (is_committee(fit)) {
+    return(paste0(
+      "Committee of ", count_of(length(fit$members), "network"), " with ",
+      paste(unique(range(fit$size)), collapse = " to "), " hidden units and ",
+      sprintf("%.1f", fit$edf), " effective parameters"
+    ))
+  }
   kind <- if (has_hidden_units(fit)) {
     paste0(
       "Network with ", count_of(fit$network$shape$n_inputs - 1, "input"), ", ",
@@ -13,15 +18,18 @@ describe_model <- function(fit) {
   }
   parameters <- count_of(sum(!fit$aliased), "parameter")
   if (is_penalised(fit)) {
-    parameters <- paste0(
-      parameters, " (", sprintf("%.1f", fit$edf), " effective), decay ",
-      format(typical_decay(fit$decay), digits = 2)
-    )
+    parameters <- paste0(parameters, " (", sprintf("%.1f", fit$edf), " effective)")
+  }
+  if (any(fit$decay > 0)) {
+    parameters <- paste0(parameters, ", decay ", format(typical_decay(fit$decay), digits = 2))
   }
   paste(kind, if (inherits(fit, "levnet")) "and" else "with", parameters)
 }
 
 describe_convergence <- function(x) {
+  if (is.null(x$stop_reason)) {
+    return(NULL)
+  }
   paste0(
     if (x$converged) "Converged: " else "Not converged: ", stop_reasons[[x$stop_reason]],
     " after ", count_of(x$iterations, "iteration")
@@ -59,7 +67,7 @@ print_heading <- function(call, description) {
 print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   check_format(x)
   print_heading(x$call, describe_model(x))
-  if (!has_hidden_units(x)) {
+  if (!has_hidden_units(x) && !is_committee(x)) {
     cat("\nCoefficients:\n")
     print(format(coef(x), digits = digits), print.gap = 2, quote = FALSE)
     cat("\n")
@@ -79,7 +87,7 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
   cat(if (x$weighted) "\nWeighted residuals:\n" else "\nResiduals:\n")
   quartiles <- zapsmall(quantile(x$residuals), digits + 1)
   print(setNames(quartiles, c("Min", "1Q", "Median", "3Q", "Max")), digits = digits)
-  if (!has_hidden_units(x)) {
+  if (!has_hidden_units(x) && !is.null(x$coefficients)) {
     cat("\nCoefficients:\n")
     printCoefmat(x$coefficients, digits = digits, ...)
   }
@@ -92,7 +100,7 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
       "R-squared: ", format(x$r.squared, digits = digits),
       ",  adjusted: ", format(x$adj.r.squared, digits = digits)
     ),
-    paste("Rank of the Jacobian:", describe_rank(x$rank)),
+    if (!is.null(x$rank)) paste("Rank of the Jacobian:", describe_rank(x$rank)),
     describe_convergence(x),
     "",
     "Most influential rows:"

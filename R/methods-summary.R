@@ -26,11 +26,11 @@ summary.levmodel <- function(object, ...) {
         description = describe_model(object),
         weighted = !is.null(object$weights),
         residuals = scaled_residuals(object),
-        coefficients = coefficient_table(object),
+        coefficients = if (!is_committee(object)) coefficient_table(object),
         sigma = sigma(object),
         df = c(object$edf, object$df.residual, length(object$coefficients)),
         loo = leave_one_out_scores(object),
-        rank = check_rank(object),
+        rank = if (!is_committee(object)) check_rank(object),
         influential = influential_rows(object),
         sizes = compare_sizes(object),
         notes = fit_notes(object)
@@ -54,7 +54,7 @@ coefficient_table <- function(fit) {
 # The sum of squares about the mean or, for a linear model without an intercept, about zero.
 null_deviance <- function(fit) {
   y <- fit$fitted.values + fit$residuals - (fit$offset %||% 0)
-  weights <- fit$weights %||% rep(1, length(y))
+  weights <- (fit$weights %||% 1) * weighted_rows(fit)
   centred <- attr(fit$terms, "intercept")
   list(
     deviance = sum(weights * (y - centred * weighted.mean(y, weights))^2),
@@ -81,18 +81,19 @@ influential_rows <- function(fit, n = 3) {
 
 # For each size, the minimum that the fit's rule prefers.
 compare_sizes <- function(fit) {
-  if (!inherits(fit, "levnet")) {
+  if (inherits(fit, "levnls")) {
     return(NULL)
   }
   table <- candidates(fit)
   table <- table[table$status != "failed", ]
   problem <- fit_problem(fit)
   rows <- lapply(split(table, table$size), function(starts) {
-    best <- starts[if (any(starts$chosen)) starts$chosen else best_row(starts, problem), ]
+    best <- starts[if (sum(starts$chosen) == 1) starts$chosen else best_row(starts, problem), ]
     data.frame(
       size = best$size, starts = sum(candidates(fit)$size == best$size),
       accepted = sum(starts$status == "ok"), edf = best$edf, rmse = sqrt(best$rss / nobs(fit)),
-      best[c("loo_rmse", "mu", "log_evidence", "chosen")]
+      best[intersect(c("loo_rmse", "mu", "log_evidence", "validation_rmse"), names(best))],
+      chosen = any(starts$chosen)
     )
   })
   `rownames<-`(do.call(rbind, rows), NULL)
@@ -107,6 +108,21 @@ fit_notes <- function(fit) {
     if (isTRUE(fit$search$at_limit)) {
       "The chosen size is the largest that was allowed: a larger one may do better."
     },
+    if (!is.null(fit$noise)) describe_noise(fit),
+    if (any(fit$held_out)) paste(count_of(sum(fit$held_out), "row"), "held out to stop on."),
     if (isTRUE(fit$search$by_hand)) "This minimum was chosen with use_candidate()."
+  )
+}
+
+describe_noise <- function(fit) {
+  levels <- signif(sigma(fit) * sqrt(range(relative_noise(fit))), 3)
+  paste0(
+    "The noise varies with ",
+    list_some(all.vars(fit$noise$terms)),
+    ", from ",
+    levels[1],
+    " to ",
+    levels[2],
+    "."
   )
 }

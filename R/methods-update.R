@@ -21,6 +21,10 @@ update.levmodel <- function(object, formula., ..., evaluate = TRUE) {
   if (length(changes) > 0 && !rlang::is_named(changes)) {
     levnet_abort("argument", "The arguments to change must be named.")
   }
+  n_members <- if ("n" %in% names(changes)) changes[["n"]] else object[["n"]]
+  if (is_committee(object)) {
+    changes[["n"]] <- NULL
+  }
   call <- object$call
   formula <- formula(object)
   if (!missing(formula.)) {
@@ -41,6 +45,9 @@ update.levmodel <- function(object, formula., ..., evaluate = TRUE) {
     if (!is.null(changes[[name]]) || name %in% names(call)) {
       call[[name]] <- changes[[name]]
     }
+  }
+  if (is_committee(object)) {
+    call <- bquote(levnet::committee(.(call), n = .(n_members)))
   }
   if (!check_flag(evaluate)) {
     return(call)

@@ -1,42 +1,61 @@
 # Weight decay: which parameters share one, and where it starts.
 
 check_decay <- function(decay) {
+  strategies <- c("auto", "evidence", "relevance", "loo")
   if (is.character(decay)) {
-    return(check_choice(decay, c("auto", "evidence")))
+    return(check_choice(decay, strategies))
   }
   if (!is_number(decay) || !is.finite(decay) || decay < 0) {
-    abort_argument("decay", "a number of at least 0, \"evidence\" or \"auto\"", decay)
+    expected <- paste("a number of at least 0, or one of", toString(dQuote(strategies, FALSE)))
+    abort_argument("decay", expected, decay)
   }
   as.double(decay)
 }
 
-# What "auto" means at this size.
-decay_strategy <- function(decay, size) {
-  if (!identical(decay, "auto")) decay else if (size == 0) 0 else getOption("strategy", "evidence")
+# The strategies that the starts of one size take in turn. One decay per input wins where some
+# inputs are irrelevant, and a shared one elsewhere, so "auto" tries both.
+decay_strategies <- function(problem, size) {
+  if (is.numeric(problem$decay)) {
+    "fixed"
+  } else if (problem$decay != "auto") {
+    problem$decay
+  } else if (size == 0 || !is.null(problem$validation)) {
+    "none"
+  } else if (ncol(problem$sample$x) == 2) {
+    "evidence"
+  } else {
+    c("evidence", "relevance")
+  }
 }
 
-# `group` numbers the decays that the evidence tunes, and is 0 for a fixed one.
-network_penalty <- function(problem, shape) {
-  strategy <- decay_strategy(problem$decay, shape$size)
+# `group` numbers the decays that are tuned, and is 0 for a fixed one.
+network_penalty <- function(strategy, problem, shape) {
   layout <- parameter_layout(shape)
-  if (is.numeric(strategy)) {
-    return(list(
-      decay = rep(strategy, length(layout$unit)),
-      group = 0L * layout$unit,
-      lowest = 0,
-      highest = Inf
-    ))
+  if (strategy %in% c("none", "fixed")) {
+    return(fixed_penalty(rep(if (strategy == "fixed") problem$decay else 0, length(layout$unit))))
   }
   output_bias <- problem$intercept & layout$unit == 0 & layout$input == 1
-  group <- switch(strategy,
-    evidence = rep(1L, length(output_bias)),
-    layers = ifelse(layout$input == 0 | layout$unit == 0, 1L, ifelse(layout$input == 1, 2L, 3L)),
-    relevance = layout$input + 1L
-  )
-  group[output_bias] <- 0L
+  # Under "relevance" the output weights are one group, and the hidden biases another.
+  group <- if (strategy == "relevance") layout$input + 1L else 1L
   weights <- problem$sample$weights
   list(
-    decay = ifelse(output_bias, 0, getOption("nu0", 0.01) * mean(weights)), group = group,
+    decay = ifelse(output_bias, 0, 0.01 * mean(weights)), group = ifelse(output_bias, 0L, group),
     lowest = 1e-12 * sum(weights), highest = 1e4 * sum(weights)
   )
+}
+
+fixed_penalty <- function(decays) {
+  list(decay = decays, group = integer(length(decays)), lowest = 0, highest = Inf)
+}
+
+# The decay that stands for a start: the geometric mean over its penalised weights.
+typical_decay <- function(decays) {
+  positive <- unique(decays[decays > 0])
+  if (length(positive) > 1) exp(mean(log(decays[decays > 0]))) else sum(positive)
+}
+
+# The decay on each input's weights.
+input_decays <- function(decays, shape, columns) {
+  by_input <- setNames(decays[match(seq_along(columns), parameter_layout(shape)$input)], columns)
+  by_input[columns != "(Intercept)"]
 }

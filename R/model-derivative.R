@@ -14,7 +14,11 @@ numerical_derivative <- function(values, theta, j) {
     pair <- difference_pair(values, theta, j, step, centre, rows)
     # A step that clears a peak on both sides finds no slope, which is no agreement.
     change <- norm(pair$change) / norm(centre)
-    disagreement <- if (isTRUE(all(pair$change[rows] == 0))) 0 else norm(pair$fine - pair$coarse) / norm(pair$fine)
+    disagreement <- if (isTRUE(all(pair$change[rows] == 0))) {
+      0
+    } else {
+      norm(pair$fine - pair$coarse) / norm(pair$fine)
+    }
     # Rounding alone would make the differences disagree by about 1e-16 / change.
     too_small <- isTRUE(change < 1e-6 && !isTRUE(change * disagreement > 1e-13))
     if (isTRUE(disagreement < best$disagreement)) {

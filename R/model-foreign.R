@@ -17,6 +17,7 @@ as_levmodel <- function(fit) {
     format_version = format_version
   )))
   view$tangent <- objective_tangent(model_objective(view), estimated_coefficients(view))
+  view$tangent$full_rank <- view$tangent$rank == sum(!view$aliased)
   view$edf <- view$rank <- view$tangent$rank
   view$df.residual <- nobs(view) - view$edf
   view

@@ -147,7 +147,7 @@ model_inputs.levnls <- function(fit, newdata = NULL, na_action = na.pass) {
   }
   c(
     formula_functions(fit$formula, fit$skeleton, frame),
-    list(row_names = row.names(frame), frame = frame)
+    list(row_names = row.names(frame), frame = frame, is_new = !is.null(newdata))
   )
 }
 
@@ -183,4 +183,19 @@ model_refit_residuals.levmodel <- function(fit) {
     theta <- engine_solve(without, estimated_coefficients(fit), control$max_iterations)$theta[[1]]
     sqrt(objective$weights[row]) * (objective$y[row] - guard_model(objective$values(theta))[row])
   }, numeric(1))
+}
+
+#' @export
+model_follow.levnls <- function(fit, inputs, change, counts) {
+  objective <- model_objective(fit)
+  objective$y <- objective$y + unname(change)
+  objective$weights <- objective$weights * counts
+  moved <- engine_solve(
+    objective,
+    estimated_coefficients(fit),
+    fit$settings$control$max_iterations,
+    1e-10
+  )
+  values <- suppressWarnings(model_values(fit, inputs, moved$theta[[1]]))
+  if (has_converged(moved$stop) && moved$rank == fit$rank) values else values * NA
 }

@@ -18,6 +18,13 @@ model_curved_leverages <- function(fit) UseMethod("model_curved_leverages")
 
 model_refit_residuals <- function(fit) UseMethod("model_refit_residuals")
 
+# The predictions at `inputs` of the minimum that the fit moves to when `change` is added to the
+# response of those rows, and their weights are multiplied by `counts`.
+model_follow <- function(fit, inputs, change, counts) UseMethod("model_follow")
+
+# The positions in new data that its na.action dropped.
+omitted_rows <- function(inputs) if (inputs$is_new) attr(inputs$frame, "na.action")
+
 estimated_coefficients <- function(fit) {
   if (!is.numeric(fit$coefficients) || length(fit$coefficients) != length(fit$aliased)) {
     levnet_abort(
@@ -30,7 +37,12 @@ estimated_coefficients <- function(fit) {
 
 # The rows of the model frame that take part in the fit.
 weighted_rows <- function(fit) {
-  if (is.null(fit$weights)) rep(TRUE, length(fit$residuals)) else fit$weights > 0
+  rows <- if (is.null(fit$weights)) {
+    rep(TRUE, length(fit$rows %||% fit$residuals))
+  } else {
+    fit$weights > 0
+  }
+  if (is.null(fit$held_out)) rows else rows & !fit$held_out
 }
 
 root_weights <- function(fit) sqrt(fit$weights[weighted_rows(fit)] %||% 1)
@@ -43,11 +55,11 @@ scaled_jacobian <- function(fit) {
   model_jacobian(fit, model_inputs(fit))[weighted_rows(fit), , drop = FALSE] * root_weights(fit)
 }
 
-has_hidden_units <- function(fit) isTRUE(fit$size > 0)
+has_hidden_units <- function(fit) isTRUE(any(fit$size > 0))
 
-is_linear <- function(fit) isTRUE(fit$size == 0)
+is_linear <- function(fit) inherits(fit, "levnet") && fit$size == 0
 
-is_penalised <- function(fit) any(fit$decay > 0)
+is_penalised <- function(fit) isTRUE(fit$tangent$penalised)
 
 # The variables of the data that predictions depend on.
 input_names <- function(fit) {

@@ -75,7 +75,8 @@ model_inputs.levnet <- function(fit, newdata = NULL, na_action = na.pass) {
   design <- design_matrix(frame, fit$contrasts, fit$xlevels)
   list(
     design = design, x = keep_columns(design, fit$network$kept),
-    offset = frame_offset(frame) %||% 0, row_names = rownames(design), frame = frame
+    offset = frame_offset(frame) %||% 0, row_names = rownames(design), frame = frame,
+    is_new = !is.null(newdata)
   )
 }
 
@@ -116,4 +117,28 @@ model_refit_residuals.levnet <- function(fit) {
   progress <- progress_bar(fit$settings$control$progress)
   arguments <- c(standardised_minimum(fit), list(report = progress("Refitting", nobs(fit))))
   do.call(engine_refit_residuals, arguments) * fit$settings$scaling$y_scale
+}
+
+# The size and the decay are held. A committee's members each move by themselves.
+#' @export
+model_follow.levmodel <- function(fit, inputs, change, counts) {
+  problem <- fit_problem(fit)
+  problem$sample$y <- problem$sample$y + change / problem$scaling$y_scale
+  problem$sample$weights <- problem$sample$weights * counts
+  # An early stop is stood in for by its decay.
+  problem[c("decay", "validation")] <- NULL
+  pool <- fit$search$pool
+  mean_over(fit$members %||% fit$search$row, function(row) {
+    shape <- problem_shape(problem, pool$size[row])
+    moved <- engine_descend(
+      problem,
+      shape,
+      cbind(pool$theta[[row]]),
+      list(fixed_penalty(pool$decays[[row]]))
+    )
+    moved$size <- shape$size
+    values <- network_values(pool_network(moved, 1, problem), inputs)
+    # A linear model that loses all the rows of a level cannot predict it.
+    if (shape$size == 0 && !isTRUE(moved$rank == count_parameters(shape))) values * NA else values
+  })
 }

@@ -11,6 +11,7 @@ ggplot2::autoplot
 #' | `"fit"` | With one numeric input, the data, the curve and its bands. Otherwise `"observed"`. |
 #' | `"observed"` | Each measurement against its fitted value, with the confidence interval. |
 #' | `"leverage"` | The leverage of each row, with the most influential rows labelled. |
+#' | `"training"` | After early stopping, the training and validation error at each iteration. |
 #'
 #' @param object,x A fit.
 #' @param type The kind of figure. `plot()` takes several.
@@ -27,10 +28,11 @@ ggplot2::autoplot
 autoplot.levmodel <- function(object, type = "fit", level = 0.95, ...) {
   check_call(object, ...)
   check_fraction(level)
-  switch(check_choice(type, c("fit", "observed", "leverage")),
+  switch(check_choice(type, c("fit", "observed", "leverage", "training")),
     fit = plot_fit(object, level),
     observed = plot_observed(object, level),
-    leverage = plot_leverage(object)
+    leverage = plot_leverage(object),
+    training = plot_training(object)
   )
 }
 

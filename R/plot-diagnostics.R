@@ -19,3 +19,28 @@ plot_leverage <- function(fit) {
       caption = "Dashed: the mean. At 1, the fit passes through the row whatever its value."
     )
 }
+
+plot_training <- function(fit) {
+  history <- fit$history
+  if (is.null(history)) {
+    levnet_abort(
+      "unsupported",
+      "Only a network fitted with {.arg early_stop} keeps its training curves."
+    )
+  }
+  curves <- data.frame(
+    iteration = history$iteration, rmse = c(history$training, history$validation),
+    rows = rep(c("Training rows", "Held-out rows"), each = nrow(history))
+  )
+  figure(curves, "iteration", "rmse") +
+    ggplot2::geom_vline(xintercept = fit$iterations, colour = colours$guide, linetype = 2) +
+    ggplot2::geom_line(ggplot2::aes(colour = .data$rows), linewidth = 0.8) +
+    ggplot2::scale_colour_manual(NULL, values = c(colours$highlight, colours$model)) +
+    ggplot2::scale_y_log10() +
+    ggplot2::labs(
+      x = "Iteration",
+      y = paste("RMSE of", response_name(fit)),
+      caption = "Dashed: the weights kept."
+    ) +
+    ggplot2::theme(legend.position = "bottom")
+}

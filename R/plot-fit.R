@@ -40,7 +40,12 @@ plot_fit <- function(fit, level) {
 
 band_layers <- function(fit, grid, level) {
   # A weighted fit has no one noise level to draw.
-  intervals <- c(if (is.null(fit$weights)) "prediction", "confidence")
+  intervals <- c(
+    if (is.null(frame_weights(fit$model)) && all(all.vars(fit$noise$terms) %in% names(grid))) {
+      "prediction"
+    },
+    "confidence"
+  )
   labels <- paste(percent(level), intervals, "band")
   bands <- do.call(rbind, Map(function(interval, label) {
     limits <- predict(fit, grid, interval = interval, level = level)

@@ -46,6 +46,4 @@ has_intervals <- function(fit) has_full_rank(fit) && fit$df.residual > 0
 
 response_name <- function(fit) deparse1(formula(fit)[[2]])
 
-percent <- function(level) paste0(format(100 * level), "%")
-
 no_interval_caption <- "No intervals: the data do not determine all the parameters."

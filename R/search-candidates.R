@@ -20,7 +20,9 @@
 #' | `log_evidence` | The log marginal likelihood; -BIC / 2 without a decay. |
 #' | `iterations`, `converged` | Only the chosen start is polished; others stop at `tolerance`. |
 #' | `status` | `"ok"`, or why the minimum was rejected. |
-#' | `chosen` | Whether this row is the fit. |
+#' | `chosen` | Whether this row is the fit, or a member of the committee. |
+#' | `strategy` | How the decay was set: `"none"`, `"fixed"`, or the name of the tuning. |
+#' | `validation_rmse` | Only with `early_stop`: the error on the held-out rows. |
 #'
 #' A minimum is rejected if it is `"rank deficient"`, `"ill-conditioned"` beyond `max_condition`,
 #' gives a row a `"leverage of 1"`, or `"failed"` to stay finite.
@@ -51,6 +53,8 @@ use_candidate <- function(fit, row) {
     search$pool <- polish_formula_row(search$pool, row, objective, fit$settings$control)
     fit <- settle_formula(fit, objective, search)
   } else {
+    fit[c("n", "members", "networks")] <- NULL
+    class(fit) <- c("levnet", "levmodel")
     problem <- fit_problem(fit)
     search$pool <- polish_row(search$pool, row, problem)
     fit <- settle_network(fit, problem, search)

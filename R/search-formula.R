@@ -122,7 +122,7 @@ search_formula <- function(objective, starts, control) {
       try_start(objective, starts[, k], control)
     })
   }
-  pool <- add_to_pool(NULL, do.call(Map, c(c, results)), NA)
+  pool <- add_to_pool(NULL, do.call(Map, c(c, results)), NA, "none")
   pool$polished[] <- ncol(starts) == 1
   # A slow start may yet overtake the leader, so the best few are finished.
   for (row in utils::head(order(pool$loss, na.last = NA), 3)) {

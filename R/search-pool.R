@@ -1,15 +1,14 @@
 # The pool holds every start of a search: a list of equally long columns, on the standardised scale.
 
-add_to_pool <- function(pool, batch, size) {
+add_to_pool <- function(pool, batch, size, strategies) {
   count <- length(batch$loss)
-  batch <- c(
-    batch,
-    list(
-      size = rep(as.integer(size), count),
-      start = seq_len(count),
-      polished = rep(identical(size, 0L), count)
-    )
-  )
+  batch <- c(batch, list(
+    size = rep(as.integer(size), count),
+    start = seq_len(count),
+    strategy = rep_len(strategies, count),
+    # A linear model is solved exactly, and an early stop must stay where it is.
+    polished = identical(size, 0L) | lengths(batch$training_curve) > 0
+  ))
   if (is.null(pool)) batch else Map(c, pool, batch)
 }
 
@@ -28,7 +27,8 @@ polish_row <- function(pool, row, problem, report = NULL) {
     return(pool)
   }
   shape <- problem_shape(problem, pool$size[row])
-  penalty <- network_penalty(problem, shape)
+  strategy <- pool$strategy[row]
+  penalty <- network_penalty(if (strategy == "loo") "none" else strategy, problem, shape)
   penalty$decay <- pool$decays[[row]]
   left <- problem$control$max_iterations - pool$iterations[row]
   if (left > 0) {
@@ -55,18 +55,15 @@ pool_status <- function(pool, problem) {
   replace(status, pool$stop == "not_finite", "failed")
 }
 
-# The decay that stands for a start: the geometric mean over its penalised weights.
-typical_decay <- function(decays) {
-  positive <- unique(decays[decays > 0])
-  if (length(positive) > 1) exp(mean(log(decays[decays > 0]))) else sum(positive)
-}
-
 # Laplace's approximation of log p(y | size, decay), in the response's units, with the noise at
 # its most probable level. A free weight gets a prior worth one row. Without any decay there is
 # no prior to speak of, and -BIC / 2 stands in.
 pool_log_evidence <- function(pool, problem) {
   weights <- problem$sample$weights
   n <- length(weights)
+  if (problem$smoothness > 0 || !is.null(problem$validation)) {
+    return(rep(NA_real_, length(pool$loss)))
+  }
   penalty <- mapply(function(theta, decays) sum(decays * theta^2), pool$theta, pool$decays)
   log_prior <- vapply(pool$decays, function(decays) {
     if (any(decays > 0)) sum(log(replace(decays, decays == 0, mean(weights)))) else NA_real_
@@ -81,10 +78,14 @@ pool_log_evidence <- function(pool, problem) {
 # The pool as users see it, in the data's units.
 pool_table <- function(pool, problem) {
   y_scale <- problem$scaling$y_scale
-  list2DF(list(
+  table <- list2DF(list(
     size = pool$size,
     start = pool$start,
-    decay = vapply(pool$decays, typical_decay, numeric(1)),
+    decay = mapply(
+      function(all, implicit) typical_decay(all - implicit),
+      pool$decays,
+      pool$implicit_decay
+    ),
     rss = pool$loss * y_scale^2,
     edf = pool$edf,
     rank = as.integer(pool$rank),
@@ -95,12 +96,19 @@ pool_table <- function(pool, problem) {
     log_evidence = pool_log_evidence(pool, problem),
     iterations = pool$iterations,
     converged = has_converged(pool$stop),
-    status = pool_status(pool, problem)
+    status = pool_status(pool, problem),
+    strategy = pool$strategy
   ))
+  if (!is.null(problem$validation)) {
+    table$validation_rmse <- sqrt(pool$validation_loss / length(problem$validation$y)) * y_scale
+  }
+  table
 }
 
 tabulate_search <- function(search, problem) {
-  search$table <- pool_table(search$pool, problem)
-  search$table$chosen <- seq_along(search$pool$loss) == search$row
+  table <- pool_table(search$pool, problem)
+  table$chosen <- seq_along(search$pool$loss) == search$row
+  extras <- intersect(c("strategy", "validation_rmse"), names(table))
+  search$table <- table[c(setdiff(names(table), extras), extras)]
   search
 }

@@ -1,32 +1,39 @@
 # All that a search needs. A fit keeps only the settings, and rebuilds the rest.
 
 # A start that has not settled by then waits, and goes on only if it is chosen.
-screening_iterations <- 300L
+screening_iterations <- 200L
 
-# The training rows that carry weight, with the offset taken off the response.
-weighted_sample <- function(x, frame) {
-  weights <- frame_weights(frame) %||% rep(1, nrow(x))
-  y <- frame_response(frame) - (frame_offset(frame) %||% 0)
-  used <- weights > 0
-  list(x = if (all(used)) x else x[used, , drop = FALSE], y = y[used], weights = weights[used])
+# Some training rows, with the offset taken off the response.
+take_sample <- function(fit, x, rows = weighted_rows(fit)) {
+  y <- frame_response(fit$model) - (fit$offset %||% 0)
+  list(
+    x = if (all(rows)) x else x[rows, , drop = FALSE], y = y[rows],
+    weights = fit$weights[rows] %||% rep(1, sum(rows))
+  )
 }
 
-# `settings` holds skip, decay, select, control, intercept, scaling and n_isolated.
-new_problem <- function(original, settings) {
+fit_problem <- function(fit, x = model_inputs(fit)$x) {
+  settings <- fit$settings
   control <- settings$control
+  original <- take_sample(fit, x)
   sample <- standardise(original, settings$scaling)
+  stopping_early <- any(fit$held_out)
   solver <- list(
-    max_iterations = min(control$max_iterations, screening_iterations),
+    max_iterations = min(control$max_iterations, if (!stopping_early) screening_iterations),
     tolerance = control$tolerance,
     # A residual of a millionth of the response's spread is an exact fit.
     negligible_loss = 1e-12 * sum(sample$weights * sample$y^2),
     equilibrate = !control$scale
   )
-  c(settings, list(original = original, sample = sample, solver = solver))
-}
-
-fit_problem <- function(fit) {
-  new_problem(weighted_sample(model_inputs(fit)$x, fit$model), fit$settings)
+  problem <- c(settings, list(original = original, sample = sample, solver = solver))
+  if (stopping_early) {
+    problem$validation <- standardise(take_sample(fit, x, fit$held_out), settings$scaling)
+  }
+  if (settings$smoothness > 0) {
+    # Curvature means nothing along a dummy variable.
+    problem$curved_inputs <- which(apply(sample$x, 2, function(column) length(unique(column)) > 2))
+  }
+  problem
 }
 
 problem_shape <- function(problem, size) {
@@ -38,6 +45,22 @@ problem_shape <- function(problem, size) {
 count_isolated_rows <- function(problem) {
   shape <- problem_shape(problem, 0)
   zeros <- numeric(count_parameters(shape))
-  leverages <- engine_tangent(problem, shape, zeros, zeros)$leverages
+  leverages <- engine_quick_tangent(problem, shape, zeros, zeros)$leverages
   sum(is.nan(engine_leave_one_out(leverages, leverages)$residuals))
+}
+
+# Which rows of the model frame `early_stop` holds out.
+held_out_rows <- function(early_stop, fit) {
+  usable <- which(weighted_rows(fit))
+  if (is_number(early_stop) && early_stop > 0 && early_stop < 1) {
+    rows <- usable[sample.int(length(usable), max(1, round(early_stop * length(usable))))]
+  } else if (are_counts(early_stop, 1) && max(early_stop) <= fit$n_given) {
+    rows <- intersect(which(fit$rows %in% early_stop), usable)
+  } else {
+    abort_argument("early_stop", "a share between 0 and 1, or row numbers of the data", early_stop)
+  }
+  if (length(rows) %in% c(0, length(usable))) {
+    levnet_abort("argument", "{.arg early_stop} must leave rows both to fit and to stop on.")
+  }
+  seq_along(fit$rows) %in% rows
 }

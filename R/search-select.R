@@ -2,30 +2,22 @@
 
 check_select <- function(select) check_choice(select, c("auto", "loo", "evidence", "rss"))
 
-# What "auto" means. The evidence needs a decay to be more than a rule of thumb.
-selection_rule <- function(problem) {
-  if (!identical(problem$select, "auto")) {
-    problem$select
-  } else if (is.numeric(problem$decay)) {
-    "loo"
-  } else {
-    "evidence"
-  }
-}
-
 # Monari and Dreyfus take the largest mu among the minima with nearly the smallest Ep.
 # bench/selection.R compares values of this share.
 loo_tie_share <- 0.02
 
-# Lower is better. Scores are logarithms of a squared error, so that a difference is a share.
+# Lower is better. Each score is on the scale of the logarithm of a squared error, so that a
+# difference is a share of the error.
 selection_scores <- function(table, rule, problem) {
   n <- length(problem$sample$y)
   # Exact fits tie, and the smallest of them wins.
   floor <- max(problem$solver$negligible_loss * problem$scaling$y_scale^2, .Machine$double.xmin)
+  loo <- log(pmax(table$loo_rmse^2, floor / n))
   scores <- switch(rule,
-    loo = log(pmax(table$loo_rmse^2, floor / n)),
+    loo = loo,
     rss = log(pmax(table$rss, .Machine$double.xmin)),
-    evidence = -2 * table$log_evidence / n
+    evidence = -2 * table$log_evidence / n,
+    auto = automatic_scores(table, loo, problem)
   )
   replace(scores, is.na(scores), Inf)
 }
@@ -36,8 +28,8 @@ eligible_rows <- function(table) {
   if (length(accepted) > 0) accepted else which(table$status != "failed")
 }
 
+# The row with the best score, by the table alone.
 best_row <- function(table, problem) {
-  rule <- selection_rule(problem)
   rows <- eligible_rows(table)
   if (length(rows) == 0) {
     levnet_abort("all_failed", c(
@@ -45,8 +37,8 @@ best_row <- function(table, problem) {
       i = "Check {.arg start}, and leave {.code scale = TRUE} in {.fn levnet_control}."
     ))
   }
-  scores <- selection_scores(table, rule, problem)[rows]
-  if (rule == "loo") {
+  scores <- selection_scores(table, problem$select, problem)[rows]
+  if (problem$select == "loo") {
     tied <- rows[scores <= min(scores) + 2 * log1p(loo_tie_share)]
     return(tied[which.max(table$mu[tied])])
   }
@@ -54,22 +46,27 @@ best_row <- function(table, problem) {
 }
 
 # Polishing moves a minimum's scores, and may reveal that it is degenerate, so the choice is made
-# again until it falls on a polished one.
+# again until it falls on a polished one. The most typical minimum need only stay acceptable.
 choose_and_polish <- function(pool, problem, report = NULL) {
+  by_consensus <- problem$select == "auto" && is.null(problem$validation)
   repeat {
-    row <- best_row(pool_table(pool, problem), problem)
-    if (pool$polished[row]) {
+    table <- pool_table(pool, problem)
+    row <- best_row(table, problem)
+    if (by_consensus) {
+      row <- typical_row(pool, table, problem)
+    }
+    finished <- pool$polished[row]
+    pool <- polish_row(pool, row, problem, report)
+    if (finished || (by_consensus && pool_status(pool, problem)[row] == "ok")) {
       return(list(pool = pool, row = row))
     }
-    pool <- polish_row(pool, row, problem, report)
   }
 }
 
 warn_all_rejected <- function(table, n_rows, n_parameters) {
   counts <- table(table$status)
   levnet_warn("all_rejected", c(
-    "Every minimum was rejected ({toString(paste(counts, names(counts)))}); this is the best
-     of them.",
+    "Every minimum was rejected ({toString(paste(counts, names(counts)))}); this is the best one.",
     x = if (n_parameters >= n_rows) {
       "The network has {n_parameters} parameters for {n_rows} row{?s}."
     },

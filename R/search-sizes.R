@@ -35,10 +35,13 @@ default_starts <- function(problem, shape) {
 
 search_size <- function(pool, problem, size, n_starts, start, progress) {
   shape <- problem_shape(problem, size)
-  penalty <- network_penalty(problem, shape)
+  strategies <- decay_strategies(problem, size)
+  penalties <- lapply(strategies, network_penalty, problem, shape)
   if (size == 0) {
-    theta <- numeric(count_parameters(shape))
-    return(add_to_pool(pool, engine_polish(problem, shape, theta, penalty, 500L), size))
+    # A limit meant for networks should not cut the linear solution short.
+    problem$solver$max_iterations <- 500L
+    zeros <- matrix(0, count_parameters(shape))
+    return(add_to_pool(pool, engine_descend(problem, shape, zeros, penalties), size, strategies))
   }
   n_starts <- n_starts %||% if (is.null(start)) default_starts(problem, shape) else 1L
   starts <- cbind(
@@ -46,15 +49,15 @@ search_size <- function(pool, problem, size, n_starts, start, progress) {
     if (n_starts > !is.null(start)) draw_starts(shape, problem$sample$x, n_starts - !is.null(start))
   )
   report <- progress(paste("Fitting size", size), n_starts)
-  add_to_pool(pool, engine_descend(problem, shape, starts, penalty, report), size)
+  add_to_pool(pool, engine_descend(problem, shape, starts, penalties, report), size, strategies)
 }
 
 # Whether either of the last two sizes lowered the score by 1%. The first units may be useless
 # until others join them, as in an interaction, so a few are always tried.
 still_paying <- function(table, problem) {
-  rule <- selection_rule(problem)
+  rule <- problem$select
   # The training error always falls, so it cannot say when to stop.
-  scores <- selection_scores(table, if (rule == "rss") "loo" else rule, problem)
+  scores <- selection_scores(table, if (rule == "rss") "auto" else rule, problem)
   best <- tapply(replace(scores, table$status != "ok", Inf), table$size, min)
   length(best) < 5 || min(utils::tail(best, 2)) < min(utils::head(best, -2)) - 0.01
 }

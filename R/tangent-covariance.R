@@ -1,13 +1,56 @@
 # The covariance of the coefficients is s^2 root root'.
 covariance_root <- function(fit, type = "bayesian", name = "vcov") {
   type <- check_choice(type, c("bayesian", "frequentist"), name)
+  require_coefficients(fit)
   require_full_rank(fit)
   root <- fit$tangent$root
   if (type == "bayesian" || !is_penalised(fit)) {
     return(root)
   }
-  # A^-1 Z'Z A^-1 = root (Z root)'(Z root) root'
-  root %*% symmetric_root(crossprod(scaled_jacobian(fit) %*% root))
+  frequentist_root(root, scaled_jacobian(fit))
+}
+
+# A^-1 Z'Z A^-1 = root (Z root)'(Z root) root'
+frequentist_root <- function(root, jacobian) root %*% symmetric_root(crossprod(jacobian %*% root))
+
+# A square root of the covariance of the coefficients. `vcov` names one, or is one.
+prediction_root <- function(fit, vcov, scale) {
+  if (!is.matrix(vcov)) {
+    return(scale * covariance_root(fit, vcov))
+  }
+  if (all(dim(vcov) == length(fit$aliased))) {
+    vcov <- vcov[!fit$aliased, !fit$aliased, drop = FALSE]
+  }
+  usable <- is.numeric(vcov) && all(dim(vcov) == sum(!fit$aliased)) && all(is.finite(vcov))
+  if (!usable || any(diag(vcov) < 0)) {
+    abort_argument("vcov", "a covariance matrix with a row for each coefficient", vcov)
+  }
+  symmetric_root(vcov)
+}
+
+# The variance of each prediction by the delta method and, under "minima", with the rivals' gap.
+tangent_variance <- function(fit, inputs, values, scale, request) {
+  variance <- if (is_committee(fit) && !is.matrix(request$vcov)) {
+    scale^2 *
+      mean_over(fit$networks, function(network) member_variance(network, fit, inputs, request$vcov))
+  } else {
+    require_coefficients(fit)
+    model_variance(fit, inputs, prediction_root(fit, request$vcov, scale))
+  }
+  rivals <- fit[["networks"]] %||% fit$rivals$networks
+  if (request$method == "minima" && length(rivals) > 0) {
+    variance <- variance + disagreement(rivals, inputs, values)
+  }
+  replace(variance, is.na(values), NA)
+}
+
+member_variance <- function(network, fit, inputs, vcov) {
+  root <- network$root
+  if (vcov == "frequentist") {
+    jacobian <- engine_jacobian(network$shape, model_inputs(fit)$x, network$coefficients)
+    root <- frequentist_root(root, jacobian[weighted_rows(fit), , drop = FALSE] * root_weights(fit))
+  }
+  engine_variance(network$shape, inputs$x, network$coefficients, root)
 }
 
 # S with S S' = matrix, for a positive semidefinite matrix.

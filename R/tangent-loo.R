@@ -39,6 +39,7 @@ virtual_loo <- function(fit, method = c("tangent", "curvature", "refit")) {
 leave_one_out_scores <- function(fit, method = "tangent") {
   loo <- engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)
   if (method != "tangent") {
+    require_coefficients(fit)
     residuals <- if (method == "refit") model_refit_residuals(fit) else curved_residuals(fit)
     loo$residuals <- replace(residuals, is.nan(loo$residuals), NaN)
     loo$press <- sum(loo$residuals^2, na.rm = TRUE)
@@ -50,7 +51,11 @@ leave_one_out_scores <- function(fit, method = "tangent") {
   structure(
     c(loo, list(
       reliable = length(reason) == 0,
-      reason = if (length(reason) > 0) paste(reason, collapse = " ") else NA_character_,
+      reason = if (length(reason) > 0) {
+        paste(c(reason, "Check it with cross_validate()."), collapse = " ")
+      } else {
+        NA_character_
+      },
       method = method
     )),
     class = "levnet_loo"

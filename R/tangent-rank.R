@@ -25,6 +25,7 @@
 #' | `n_parameters`, `full_rank` | The columns of the Jacobian, and whether the rank equals that. |
 #' | `tests` | The outcomes `bounds`, `trace` and `lower_bound`, to a tolerance of 1e-6. |
 #' | `case` | 1: a singular value is zero. 2: none is, but only through rounding. 3: all is well. |
+#' | `at_minimum` | `FALSE` if the fit stopped early or did not converge. |
 #' | `undetermined` | The names of the under-determined parameters. |
 #' | `high_leverage` | The leverages above 0.99, named by row. The fit passes through those rows. |
 #' @references Monari, G. (1999), doctoral thesis, chapter 2, section 2.5.2.
@@ -34,6 +35,7 @@
 #' @export
 check_rank <- function(fit) {
   fit <- as_levmodel(fit)
+  require_coefficients(fit)
   tangent <- fit$tangent
   values <- tangent$singular_values
   full_rank <- tangent$rank == length(values)
@@ -43,7 +45,10 @@ check_rank <- function(fit) {
   structure(
     list(
       singular_values = values, rank = tangent$rank, condition = tangent$condition,
-      n_parameters = length(values), full_rank = full_rank, tests = tests,
+      n_parameters = length(values),
+      at_minimum = fit$converged,
+      full_rank = full_rank,
+      tests = tests,
       case = if (vanishing) 1L else if (full_rank && all(tests, na.rm = TRUE)) 3L else 2L,
       undetermined = names(fit$coefficients)[!fit$aliased][tangent$undetermined_share > 0.01],
       high_leverage = leverages[leverages > high_leverage]
@@ -73,13 +78,12 @@ leverage_tests <- function(tangent, weights) {
   )
 }
 
-has_full_rank <- function(fit) fit$tangent$rank == length(fit$tangent$singular_values)
+has_full_rank <- function(fit) fit$tangent$full_rank
 
 require_full_rank <- function(fit) {
   if (!has_full_rank(fit)) {
     levnet_abort("rank_deficient", c(
-      "The fit has rank {fit$rank} for {sum(!fit$aliased)} parameters, so it has no standard
-       errors or intervals.",
+      "The Jacobian is rank deficient, so the fit has no standard errors or intervals.",
       i = if (inherits(fit, "levnet")) "Use a smaller {.arg size} or a {.arg decay}.",
       i = "{.fn check_rank} names the under-determined parameters."
     ))
@@ -110,6 +114,7 @@ print.levnet_rank <- function(x, ...) {
       outcomes
     ),
     paste0("Case ", x$case, ": ", cases[x$case]),
+    if (!x$at_minimum) "The fit is not at a minimum.",
     if (length(x$undetermined) > 0) paste("Under-determined:", list_some(x$undetermined, 10)),
     if (length(x$high_leverage) > 0) paste("Leverage near 1:", name_rows(names(x$high_leverage)))
   ))
@@ -129,7 +134,7 @@ print.levnet_rank <- function(x, ...) {
 #' head(jacobian_matrix(fit))
 #' @export
 jacobian_matrix <- function(fit, newdata = NULL) {
-  check_fit(fit)
+  require_coefficients(check_fit(fit))
   inputs <- model_inputs(fit, newdata)
   jacobian <- if (is_linear(fit)) inputs$design else model_jacobian(fit, inputs)
   array(jacobian, dim(jacobian), list(inputs$row_names, names(fit$coefficients)))

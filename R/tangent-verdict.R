@@ -3,16 +3,47 @@
 
 loo_doubts <- function(fit, loo) {
   c(
-    doubt_convergence(fit),
-    doubt_rank(fit),
-    doubt_bounds(fit),
-    doubt_leverage(fit),
-    doubt_duplicates(fit)
+    doubt_convergence(fit), doubt_rank(fit), doubt_bounds(fit), doubt_leverage(fit),
+    doubt_duplicates(fit), doubt_optimism(fit, loo), doubt_precision(loo)
   )
 }
 
 doubt_convergence <- function(fit) {
-  if (!fit$converged) "The fit is not at a minimum."
+  if (any(fit$held_out) && has_hidden_units(fit)) {
+    "The fit stopped early, so it is not at a minimum."
+  } else if (!fit$converged) {
+    "The fit is not at a minimum."
+  }
+}
+
+# The score follows one minimum. It cannot see that without a row the search would have ended in
+# another, which happens when rival minima disagree or the network is large for its data.
+doubt_optimism <- function(fit, loo) {
+  if (!has_hidden_units(fit)) {
+    return(NULL)
+  }
+  share <- sqrt(fit$rivals$gap * mean(root_weights(fit)^2)) / loo$rmse
+  if (isTRUE(share > 0.27)) {
+    paste0(
+      "Rival minima differ by ",
+      percent(round(share, 2)),
+      " of the score, so it is probably too low."
+    )
+  } else if (fit$edf > 0.2 * nobs(fit)) {
+    paste(
+      "There are only", format(nobs(fit) / fit$edf, digits = 2),
+      "rows to each effective parameter, so the score is probably too low."
+    )
+  }
+}
+
+# Beyond this standard error, a score is off by 15% more than one time in ten.
+doubt_precision <- function(loo) {
+  squares <- loo$residuals[is.finite(loo$residuals)]^2
+  error <- sd(squares) / (2 * mean(squares) * sqrt(length(squares)))
+  if (isTRUE(error > 0.09)) {
+    paste0("The score rests on few rows: its standard error is ", percent(round(error, 2)), ".")
+  }
 }
 
 doubt_rank <- function(fit) {

@@ -37,6 +37,7 @@
    \code{"fit"} \tab With one numeric input, the data, the curve and its bands. Otherwise \code{"observed"}. \cr
    \code{"observed"} \tab Each measurement against its fitted value, with the confidence interval. \cr
    \code{"leverage"} \tab The leverage of each row, with the most influential rows labelled. \cr
+   \code{"training"} \tab After early stopping, the training and validation error at each iteration. \cr
 }
 }
 \examples{

@@ -27,7 +27,9 @@ use_candidate(fit, row)
    \code{log_evidence} \tab The log marginal likelihood; -BIC / 2 without a decay. \cr
    \code{iterations}, \code{converged} \tab Only the chosen start is polished; others stop at \code{tolerance}. \cr
    \code{status} \tab \code{"ok"}, or why the minimum was rejected. \cr
-   \code{chosen} \tab Whether this row is the fit. \cr
+   \code{chosen} \tab Whether this row is the fit, or a member of the committee. \cr
+   \code{strategy} \tab How the decay was set: \code{"none"}, \code{"fixed"}, or the name of the tuning. \cr
+   \code{validation_rmse} \tab Only with \code{early_stop}: the error on the held-out rows. \cr
 }
 
 

@@ -16,6 +16,7 @@ A list of class \code{levnet_rank}:\tabular{ll}{
    \code{n_parameters}, \code{full_rank} \tab The columns of the Jacobian, and whether the rank equals that. \cr
    \code{tests} \tab The outcomes \code{bounds}, \code{trace} and \code{lower_bound}, to a tolerance of 1e-6. \cr
    \code{case} \tab 1: a singular value is zero. 2: none is, but only through rounding. 3: all is well. \cr
+   \code{at_minimum} \tab \code{FALSE} if the fit stopped early or did not converge. \cr
    \code{undetermined} \tab The names of the under-determined parameters. \cr
    \code{high_leverage} \tab The leverages above 0.99, named by row. The fit passes through those rows. \cr
 }

@@ -23,7 +23,7 @@
 
 \method{dfbetas}{levmodel}(model, ...)
 
-\method{influence}{levmodel}(model, do.coef = TRUE, ...)
+\method{influence}{levmodel}(model, do.coef = !inherits(model, "levnet_committee"), ...)
 }
 \arguments{
 \item{model}{A fit.}

@@ -19,7 +19,9 @@
   df = Inf,
   na.action = na.pass,
   pred.var = NULL,
-  weights = NULL
+  weights = NULL,
+  resample = c("pairs", "residuals"),
+  n_resamples = NULL
 )
 }
 \arguments{
@@ -29,7 +31,7 @@
 
 \item{se.fit, interval, level, scale, df, terms, na.action, pred.var, weights}{As in \code{\link[=predict.lm]{predict.lm()}}.}
 
-\item{method}{\code{"delta"}, the formulas above.}
+\item{method}{\code{"delta"}, \code{"minima"}, \code{"cv+"} or \code{"bootstrap"}: see below.}
 
 \item{vcov}{\code{"bayesian"} or \code{"frequentist"} (see \code{\link[=vcov.levmodel]{vcov.levmodel()}}), or a covariance matrix of
 the coefficients.}
@@ -37,6 +39,12 @@ the coefficients.}
 \item{...}{Unused; anything here draws a warning.}
 
 \item{type}{\code{"response"} or, for a linear model, \code{"terms"}.}
+
+\item{resample}{What the bootstrap draws: the \code{"pairs"} of inputs and response, which allows for
+uneven noise, or the \code{"residuals"}, which keeps the design.}
+
+\item{n_resamples}{The folds of CV+, by default 10, or the bootstrap's replicates, by
+default 200.}
 }
 \value{
 A vector; with an interval, a matrix with the columns \code{fit}, \code{lwr} and \code{upr}. With
@@ -46,10 +54,21 @@ A vector; with an interval, a matrix with the columns \code{fit}, \code{lwr} and
 Takes the arguments of \code{\link[=predict.lm]{predict.lm()}}, and returns the same shapes.
 }
 \details{
-With \eqn{z} the gradient of the prediction, \eqn{A = Z'Z} plus any decay, and \eqn{t} Student's
-quantile on the residual degrees of freedom, the interval is
+There are four methods for intervals.
+\itemize{
+\item \code{"delta"} linearises the model. With \eqn{z} the gradient of the prediction, \eqn{A = Z'Z} plus
+any penalty, and Student's \eqn{t}, the interval is
 \eqn{f \pm t s \sqrt{z'A^{-1}z}}{f +/- t s sqrt(z'A^-1 z)} for the mean and
-\eqn{f \pm t s \sqrt{1 / w + z'A^{-1}z}}{f +/- t s sqrt(1 / w + z'A^-1 z)} for a new observation.
+\eqn{f \pm t s \sqrt{1 / w + z'A^{-1}z}}{f +/- t s sqrt(1 / w + z'A^-1 z)} for a new
+observation. It sees one minimum, so with several inputs a network's are too narrow.
+\item \code{"minima"} adds the mean squared gap to the other minima that fit about as well. It is the
+default for networks and committees, and equals \code{"delta"} where the minimum is unique.
+\item \code{"cv+"} gives prediction intervals that assume nothing about the model or the noise, only that
+new rows are like the old. It runs the whole search again in each fold.
+\item \code{"bootstrap"} follows the minimum, with the size and the decay held, on resampled data.
+}
+
+The last two are random, and run under your \code{\link[future:plan]{future::plan()}}.
 
 A rank-deficient fit has no intervals. A network's intervals stop widening away from the data,
 so asking for them more than a fifth of an input's range beyond it draws a warning.

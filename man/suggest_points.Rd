@@ -23,7 +23,8 @@ there would narrow all the intervals, and picks again. That needs no measured va
 the sequential D-optimal design on the model's tangent plane.
 }
 \details{
-It trusts the model: it will not point at a gap that the model bridges with confidence. A new
+It trusts the model: it will not point at a gap that the model bridges with confidence. Where
+the fit is very uncertain, measure a few points, fit again and ask again. A new
 measurement is taken to have the mean weight of the old ones.
 }
 \examples{

@@ -69,47 +69,100 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_network_descend
-Rcpp::List cpp_network_descend(const Rcpp::List& shape, const Rcpp::List& sample, SEXP starts, const Rcpp::List& penalty, const Rcpp::List& options, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_descend(SEXP shapeSEXP, SEXP sampleSEXP, SEXP startsSEXP, SEXP penaltySEXP, SEXP optionsSEXP, SEXP runtimeSEXP) {
+Rcpp::List cpp_network_descend(const Rcpp::List& shape, const Rcpp::List& problem, SEXP starts, const Rcpp::List& penalties, bool by_leave_one_out, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_network_descend(SEXP shapeSEXP, SEXP problemSEXP, SEXP startsSEXP, SEXP penaltiesSEXP, SEXP by_leave_one_outSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
     Rcpp::traits::input_parameter< SEXP >::type starts(startsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type penalty(penaltySEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type penalties(penaltiesSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_leave_one_out(by_leave_one_outSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_descend(shape, sample, starts, penalty, options, runtime));
+    rcpp_result_gen = Rcpp::wrap(cpp_network_descend(shape, problem, starts, penalties, by_leave_one_out, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_network_polish
-Rcpp::List cpp_network_polish(const Rcpp::List& shape, const Rcpp::List& sample, SEXP theta, const Rcpp::List& penalty, const Rcpp::List& options, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_polish(SEXP shapeSEXP, SEXP sampleSEXP, SEXP thetaSEXP, SEXP penaltySEXP, SEXP optionsSEXP, SEXP runtimeSEXP) {
+Rcpp::List cpp_network_polish(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, const Rcpp::List& penalty, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_network_polish(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP penaltySEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
     Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type penalty(penaltySEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_polish(shape, sample, theta, penalty, options, runtime));
+    rcpp_result_gen = Rcpp::wrap(cpp_network_polish(shape, problem, theta, penalty, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_network_tangent
-Rcpp::List cpp_network_tangent(const Rcpp::List& shape, const Rcpp::List& sample, SEXP theta, SEXP decay, bool equilibrate, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_tangent(SEXP shapeSEXP, SEXP sampleSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP equilibrateSEXP, SEXP runtimeSEXP) {
+Rcpp::List cpp_network_tangent(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, SEXP decay, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_network_tangent(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
     Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
     Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
-    Rcpp::traits::input_parameter< bool >::type equilibrate(equilibrateSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_tangent(shape, sample, theta, decay, equilibrate, runtime));
+    rcpp_result_gen = Rcpp::wrap(cpp_network_tangent(shape, problem, theta, decay, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_network_quick_tangent
+Rcpp::List cpp_network_quick_tangent(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, SEXP decay, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_network_quick_tangent(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_network_quick_tangent(shape, problem, theta, decay, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_network_curved_leverages
+Rcpp::NumericVector cpp_network_curved_leverages(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, SEXP decay, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_network_curved_leverages(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_network_curved_leverages(shape, problem, theta, decay, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_network_refit_residuals
+Rcpp::NumericVector cpp_network_refit_residuals(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, SEXP decay, int max_iterations, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_network_refit_residuals(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP max_iterationsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
+    Rcpp::traits::input_parameter< int >::type max_iterations(max_iterationsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_network_refit_residuals(shape, problem, theta, decay, max_iterations, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_refine_linear
+Rcpp::NumericVector cpp_refine_linear(const Rcpp::List& sample, SEXP root, SEXP coefficients);
+RcppExport SEXP _levnet_cpp_refine_linear(SEXP sampleSEXP, SEXP rootSEXP, SEXP coefficientsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type coefficients(coefficientsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_refine_linear(sample, root, coefficients));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -153,47 +206,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_network_curved_leverages
-Rcpp::NumericVector cpp_network_curved_leverages(const Rcpp::List& shape, const Rcpp::List& sample, SEXP theta, SEXP decay, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_curved_leverages(SEXP shapeSEXP, SEXP sampleSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_curved_leverages(shape, sample, theta, decay, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_network_refit_residuals
-Rcpp::NumericVector cpp_network_refit_residuals(const Rcpp::List& shape, const Rcpp::List& sample, SEXP theta, SEXP decay, int max_iterations, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_refit_residuals(SEXP shapeSEXP, SEXP sampleSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP max_iterationsSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
-    Rcpp::traits::input_parameter< int >::type max_iterations(max_iterationsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_refit_residuals(shape, sample, theta, decay, max_iterations, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_refine_linear
-Rcpp::NumericVector cpp_refine_linear(const Rcpp::List& sample, SEXP root, SEXP coefficients);
-RcppExport SEXP _levnet_cpp_refine_linear(SEXP sampleSEXP, SEXP rootSEXP, SEXP coefficientsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type coefficients(coefficientsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_refine_linear(sample, root, coefficients));
-    return rcpp_result_gen;
-END_RCPP
-}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_supported_kernels", (DL_FUNC) &_levnet_cpp_supported_kernels, 0},
@@ -202,14 +214,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_function_tangent", (DL_FUNC) &_levnet_cpp_function_tangent, 3},
     {"_levnet_cpp_function_curved_leverages", (DL_FUNC) &_levnet_cpp_function_curved_leverages, 3},
     {"_levnet_cpp_network_descend", (DL_FUNC) &_levnet_cpp_network_descend, 6},
-    {"_levnet_cpp_network_polish", (DL_FUNC) &_levnet_cpp_network_polish, 6},
-    {"_levnet_cpp_network_tangent", (DL_FUNC) &_levnet_cpp_network_tangent, 6},
-    {"_levnet_cpp_network_predict", (DL_FUNC) &_levnet_cpp_network_predict, 4},
-    {"_levnet_cpp_network_jacobian", (DL_FUNC) &_levnet_cpp_network_jacobian, 4},
-    {"_levnet_cpp_network_variance", (DL_FUNC) &_levnet_cpp_network_variance, 5},
+    {"_levnet_cpp_network_polish", (DL_FUNC) &_levnet_cpp_network_polish, 5},
+    {"_levnet_cpp_network_tangent", (DL_FUNC) &_levnet_cpp_network_tangent, 5},
+    {"_levnet_cpp_network_quick_tangent", (DL_FUNC) &_levnet_cpp_network_quick_tangent, 5},
     {"_levnet_cpp_network_curved_leverages", (DL_FUNC) &_levnet_cpp_network_curved_leverages, 5},
     {"_levnet_cpp_network_refit_residuals", (DL_FUNC) &_levnet_cpp_network_refit_residuals, 6},
     {"_levnet_cpp_refine_linear", (DL_FUNC) &_levnet_cpp_refine_linear, 3},
+    {"_levnet_cpp_network_predict", (DL_FUNC) &_levnet_cpp_network_predict, 4},
+    {"_levnet_cpp_network_jacobian", (DL_FUNC) &_levnet_cpp_network_jacobian, 4},
+    {"_levnet_cpp_network_variance", (DL_FUNC) &_levnet_cpp_network_variance, 5},
     {NULL, NULL, 0}
 };
 

@@ -24,6 +24,7 @@ Rcpp::NumericMatrix to_r(const Matrix& matrix);
 Rcpp::List to_r(const std::vector<Candidate>& candidates);
 Rcpp::List to_r(const RankAnalysis& analysis);
 
+NetworkShape read_shape(const Rcpp::List& shape, Index n_inputs, Index n_parameters);
 Penalty read_penalty(const Rcpp::List& penalty);
 SearchOptions read_search_options(const Rcpp::List& options);
 

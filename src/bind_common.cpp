@@ -16,6 +16,8 @@ const char* stop_name(Stop stop) {
       return "exact_fit";
     case Stop::kIterationLimit:
       return "iteration_limit";
+    case Stop::kEarlyStop:
+      return "early_stop";
     case Stop::kNotFinite:
       break;
   }
@@ -62,17 +64,23 @@ Rcpp::List to_r(const std::vector<Candidate>& candidates) {
   const auto count = static_cast<R_xlen_t>(candidates.size());
   Rcpp::List theta(count);
   Rcpp::List decays(count);
+  Rcpp::List training_curve(count);
+  Rcpp::List validation_curve(count);
   Rcpp::IntegerVector iterations(count);
   Rcpp::CharacterVector stop(count);
   for (R_xlen_t i = 0; i < count; ++i) {
     theta[i] = to_r(candidates[i].theta);
     decays[i] = to_r(candidates[i].decay);
+    training_curve[i] = candidates[i].training_curve;
+    validation_curve[i] = candidates[i].validation_curve;
     iterations[i] = candidates[i].summary.iterations;
     stop[i] = stop_name(candidates[i].summary.stop);
   }
   Rcpp::List columns =
       Rcpp::List::create(Rcpp::Named("theta") = theta, Rcpp::Named("decays") = decays,
-                         Rcpp::Named("iterations") = iterations, Rcpp::Named("stop") = stop);
+                         Rcpp::Named("iterations") = iterations, Rcpp::Named("stop") = stop,
+                         Rcpp::Named("training_curve") = training_curve,
+                         Rcpp::Named("validation_curve") = validation_curve);
   const auto add_column = [&](const char* name, double Candidate::*field) {
     Rcpp::NumericVector column(count);
     for (R_xlen_t i = 0; i < count; ++i) {
@@ -81,6 +89,8 @@ Rcpp::List to_r(const std::vector<Candidate>& candidates) {
     columns.push_back(column, name);
   };
   add_column("loss", &Candidate::loss);
+  add_column("validation_loss", &Candidate::validation_loss);
+  add_column("implicit_decay", &Candidate::implicit_decay);
   add_column("edf", &Candidate::edf);
   add_column("rank", &Candidate::rank);
   add_column("condition", &Candidate::condition);
@@ -104,6 +114,17 @@ Rcpp::List to_r(const RankAnalysis& analysis) {
       Rcpp::Named("naive_range") = Rcpp::NumericVector::create(naive.minCoeff(), naive.maxCoeff()),
       Rcpp::Named("naive_trace") = naive.sum(),
       Rcpp::Named("expected_trace") = analysis.expected_trace);
+}
+
+// The kernels trust these sizes, and users can edit a fit.
+NetworkShape read_shape(const Rcpp::List& shape, Index n_inputs, Index n_parameters) {
+  const NetworkShape result = {Rcpp::as<int>(shape["n_inputs"]), Rcpp::as<int>(shape["n_direct"]),
+                               Rcpp::as<int>(shape["size"])};
+  if (result.n_inputs != n_inputs || result.n_parameters() != n_parameters ||
+      result.n_direct > n_inputs) {
+    throw std::invalid_argument("The inputs or the coefficients do not match the network.");
+  }
+  return result;
 }
 
 // R counts groups from 1, and marks a fixed decay with 0.

@@ -1,14 +1,16 @@
-#include <stdexcept>
+// Fitting and diagnosing a network. A `sample` holds `x`, `y` and `weights`.
+
+#include <memory>
 
 #include "bind.h"
 #include "model/linear_refinement.h"
-#include "model/network_model.h"
+#include "model/smoothed_network_model.h"
+#include "search/regularisers.h"
 
 namespace {
 
 using levnet::Candidate;
 using levnet::Index;
-using levnet::Network;
 using levnet::NetworkModel;
 using levnet::Vector;
 using levnet::bind::Runner;
@@ -16,134 +18,138 @@ using levnet::bind::to_r;
 using levnet::bind::view_matrix;
 using levnet::bind::view_vector;
 
-// The kernels trust these sizes, and users can edit a fit.
-levnet::NetworkShape read_shape(const Rcpp::List& shape, Index n_inputs, Index n_parameters) {
-  const levnet::NetworkShape result = {Rcpp::as<int>(shape["n_inputs"]),
-                                       Rcpp::as<int>(shape["n_direct"]),
-                                       Rcpp::as<int>(shape["size"])};
-  if (result.n_inputs != n_inputs || result.n_parameters() != n_parameters ||
-      result.n_direct > n_inputs) {
-    throw std::invalid_argument("The inputs or the coefficients do not match the network.");
-  }
-  return result;
-}
-
-Network read_network(const Rcpp::List& shape, SEXP inputs, const Vector& theta,
-                     const Runner& runner) {
-  const auto x = view_matrix(inputs);
-  return {read_shape(shape, x.cols(), theta.size()), x, runner.context()};
-}
-
-NetworkModel read_model(const Rcpp::List& shape, const Rcpp::List& sample, Index n_parameters,
-                        const Runner& runner) {
+NetworkModel read_plain_model(const Rcpp::List& shape, const Rcpp::List& sample, Index n_parameters,
+                              const Runner& runner) {
   const auto x = view_matrix(sample["x"]);
-  return {read_shape(shape, x.cols(), n_parameters), x, view_vector(sample["y"]),
+  return {levnet::bind::read_shape(shape, x.cols(), n_parameters), x, view_vector(sample["y"]),
           view_vector(sample["weights"]), runner.context()};
+}
+
+std::unique_ptr<NetworkModel> read_model(const Rcpp::List& shape, const Rcpp::List& problem,
+                                         Index n_parameters, const Runner& runner) {
+  NetworkModel plain = read_plain_model(shape, problem["sample"], n_parameters, runner);
+  const double smoothness = problem["smoothness"];
+  if (smoothness == 0 || Rcpp::as<int>(shape["size"]) == 0) {
+    return std::make_unique<NetworkModel>(std::move(plain));
+  }
+  std::vector<Index> curved_inputs;
+  for (const int column : Rcpp::IntegerVector(problem["curved_inputs"])) {
+    curved_inputs.push_back(column - 1);
+  }
+  return std::make_unique<levnet::SmoothedNetworkModel>(std::move(plain), smoothness,
+                                                        curved_inputs);
 }
 
 }  // namespace
 
-// Each column of `starts` is a start.
+// Each column of `starts` is a start. The starts take the `penalties` in turn.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_network_descend(const Rcpp::List& shape, const Rcpp::List& sample, SEXP starts,
-                               const Rcpp::List& penalty, const Rcpp::List& options,
+Rcpp::List cpp_network_descend(const Rcpp::List& shape, const Rcpp::List& problem, SEXP starts,
+                               const Rcpp::List& penalties, bool by_leave_one_out,
                                const Rcpp::List& runtime) {
   Runner runner(runtime);
   const auto thetas = view_matrix(starts);
-  const NetworkModel model = read_model(shape, sample, thetas.rows(), runner);
-  const levnet::Penalty initial = levnet::bind::read_penalty(penalty);
-  const levnet::SearchOptions search = levnet::bind::read_search_options(options);
+  const auto model = read_model(shape, problem, thetas.rows(), runner);
+  const levnet::SearchOptions options = levnet::bind::read_search_options(problem["solver"]);
+  std::vector<levnet::Penalty> initial;
+  for (const Rcpp::List penalty : penalties) {
+    initial.push_back(levnet::bind::read_penalty(penalty));
+  }
+  std::unique_ptr<NetworkModel> validation;
+  if (problem.containsElementNamed("validation")) {
+    validation = std::make_unique<NetworkModel>(
+        read_plain_model(shape, problem["validation"], thetas.rows(), runner));
+  }
+  const bool linear = Rcpp::as<int>(shape["size"]) == 0;
+
   std::vector<Candidate> candidates(thetas.cols());
   runner.for_each(thetas.cols(), [&](Index i) {
-    candidates[i] = levnet::descend(model, thetas.col(i), initial, search);
+    const levnet::Penalty& penalty = initial[i % initial.size()];
+    Candidate& candidate = candidates[i];
+    if (linear) {
+      candidate = levnet::solve_linear(*model, penalty, options);
+    } else if (validation) {
+      candidate = levnet::stop_early(*model, *validation, thetas.col(i), penalty, options);
+    } else {
+      candidate = levnet::descend(*model, thetas.col(i), penalty, options);
+    }
+    if (by_leave_one_out) {
+      candidate = levnet::tune_by_leave_one_out(*model, candidate, penalty, options);
+    }
+    if (validation) {
+      candidate.validation_loss = validation->evaluated_at(candidate.theta).loss;
+    }
   });
   return to_r(candidates);
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_network_polish(const Rcpp::List& shape, const Rcpp::List& sample, SEXP theta,
-                              const Rcpp::List& penalty, const Rcpp::List& options,
-                              const Rcpp::List& runtime) {
+Rcpp::List cpp_network_polish(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta,
+                              const Rcpp::List& penalty, const Rcpp::List& runtime) {
   Runner runner(runtime);
   const Vector start = view_vector(theta);
-  const NetworkModel model = read_model(shape, sample, start.size(), runner);
+  const auto model = read_model(shape, problem, start.size(), runner);
   const levnet::Penalty initial = levnet::bind::read_penalty(penalty);
-  const levnet::SearchOptions search = levnet::bind::read_search_options(options);
-  const bool linear = Rcpp::as<int>(shape["size"]) == 0;
-  return to_r(std::vector<Candidate>{runner.run([&] {
-    return linear ? levnet::solve_linear(model, initial, search)
-                  : levnet::polish(model, start, initial, search);
-  })});
+  const levnet::SearchOptions options = levnet::bind::read_search_options(problem["solver"]);
+  return to_r(std::vector<Candidate>{
+      runner.run([&] { return levnet::polish(*model, start, initial, options); })});
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_network_tangent(const Rcpp::List& shape, const Rcpp::List& sample, SEXP theta,
-                               SEXP decay, bool equilibrate, const Rcpp::List& runtime) {
+Rcpp::List cpp_network_tangent(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta,
+                               SEXP decay, const Rcpp::List& runtime) {
   Runner runner(runtime);
   const Vector point = view_vector(theta);
   const Vector decays = view_vector(decay);
-  const NetworkModel model = read_model(shape, sample, point.size(), runner);
-  return to_r(runner.run(
-      [&] { return levnet::analyse_rank(model, model.evaluated_at(point), decays, equilibrate); }));
+  const auto model = read_model(shape, problem, point.size(), runner);
+  const bool equilibrate = levnet::bind::read_search_options(problem["solver"]).equilibrate;
+  return to_r(runner.run([&] {
+    return levnet::analyse_rank(*model, model->evaluated_at(point), decays, equilibrate);
+  }));
 }
 
+// The `root` and the `leverages` alone, which need no SVD.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_network_predict(const Rcpp::List& shape, SEXP inputs, SEXP theta,
-                                        const Rcpp::List& runtime) {
+Rcpp::List cpp_network_quick_tangent(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta,
+                                     SEXP decay, const Rcpp::List& runtime) {
   Runner runner(runtime);
   const Vector point = view_vector(theta);
-  const Network network = read_network(shape, inputs, point, runner);
-  return to_r(runner.run([&] { return network.predict(point); }));
+  const Vector decays = view_vector(decay);
+  const auto model = read_model(shape, problem, point.size(), runner);
+  const bool equilibrate = levnet::bind::read_search_options(problem["solver"]).equilibrate;
+  const levnet::Tangent tangent = runner.run([&] {
+    return levnet::quick_tangent(*model, model->evaluated_at(point), decays, equilibrate);
+  });
+  return Rcpp::List::create(Rcpp::Named("root") = to_r(tangent.root),
+                            Rcpp::Named("leverages") = to_r(tangent.leverages));
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_network_jacobian(const Rcpp::List& shape, SEXP inputs, SEXP theta,
-                                         const Rcpp::List& runtime) {
-  Runner runner(runtime);
-  const Vector point = view_vector(theta);
-  const Network network = read_network(shape, inputs, point, runner);
-  return to_r(runner.run([&] { return network.jacobian(point); }));
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_network_variance(const Rcpp::List& shape, SEXP inputs, SEXP theta,
-                                         SEXP root, const Rcpp::List& runtime) {
-  Runner runner(runtime);
-  const Vector point = view_vector(theta);
-  const auto factor = view_matrix(root);
-  if (factor.rows() != point.size()) {
-    throw std::invalid_argument("The covariance does not match the coefficients.");
-  }
-  const Network network = read_network(shape, inputs, point, runner);
-  return to_r(runner.run([&] { return network.variance(point, factor); }));
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_network_curved_leverages(const Rcpp::List& shape, const Rcpp::List& sample,
+Rcpp::NumericVector cpp_network_curved_leverages(const Rcpp::List& shape, const Rcpp::List& problem,
                                                  SEXP theta, SEXP decay,
                                                  const Rcpp::List& runtime) {
   Runner runner(runtime);
   const Vector point = view_vector(theta);
   const Vector decays = view_vector(decay);
-  const NetworkModel model = read_model(shape, sample, point.size(), runner);
+  const auto model = read_model(shape, problem, point.size(), runner);
   return to_r(runner.run(
-      [&] { return levnet::curved_leverages(model, model.evaluated_at(point), decays); }));
+      [&] { return levnet::curved_leverages(*model, model->evaluated_at(point), decays); }));
 }
 
 // For each row, its weighted residual from the minimum that the other rows lead to.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_network_refit_residuals(const Rcpp::List& shape, const Rcpp::List& sample,
+Rcpp::NumericVector cpp_network_refit_residuals(const Rcpp::List& shape, const Rcpp::List& problem,
                                                 SEXP theta, SEXP decay, int max_iterations,
                                                 const Rcpp::List& runtime) {
   Runner runner(runtime);
   const Vector point = view_vector(theta);
   const Vector decays = view_vector(decay);
-  const NetworkModel model = read_model(shape, sample, point.size(), runner);
-  Vector residuals(model.n_rows());
-  runner.for_each(model.n_rows(), [&](Index row) {
+  const auto model = read_model(shape, problem, point.size(), runner);
+  Vector residuals(model->n_observations());
+  runner.for_each(residuals.size(), [&](Index row) {
     const Vector moved =
-        levnet::follow_minimum(model.without_row(row), point, decays, max_iterations);
-    residuals[row] = model.evaluated_at(moved).residuals[row];
+        levnet::follow_minimum(*model->without_row(row), point, decays, max_iterations);
+    residuals[row] = model->evaluated_at(moved).residuals[row];
   });
   return to_r(residuals);
 }

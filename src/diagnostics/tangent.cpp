@@ -29,10 +29,11 @@ Vector column_scales(const Matrix& lower, bool equilibrate) {
 
 // Singular values below this share of the largest are rounding errors.
 double rank_tolerance(const Model& model) {
-  return kEpsilon * static_cast<double>(std::max(model.n_rows(), model.n_parameters()));
+  return kEpsilon * static_cast<double>(std::max(model.n_observations(), model.n_parameters()));
 }
 
-Vector squared_row_norms(const Model& model, const Evaluation& at, const Matrix& root, bool upper) {
+// Of Z root, for all the rows, a penalty's included.
+Vector all_squared_norms(const Model& model, const Evaluation& at, const Matrix& root, bool upper) {
   const Matrix padded_root = with_padding(root);
   Vector norms = Vector::Zero(padded(model.n_rows()));
   Matrix z = row_block(model.n_parameters());
@@ -41,7 +42,11 @@ Vector squared_row_norms(const Model& model, const Evaluation& at, const Matrix&
                                                 panel(padded_root), {0, root.cols()}, upper,
                                                 &norms[rows.first]);
   });
-  return norms.head(model.n_rows());
+  return norms;
+}
+
+Vector squared_row_norms(const Model& model, const Evaluation& at, const Matrix& root, bool upper) {
+  return all_squared_norms(model, at, root, upper).head(model.n_observations());
 }
 
 RankAnalysis analyse(const Model& model, const Evaluation& at, const Vector& decay,
@@ -63,15 +68,17 @@ RankAnalysis analyse(const Model& model, const Evaluation& at, const Vector& dec
   tangent.condition = svd.values[order - 1] > 0 ? svd.values[0] / svd.values[order - 1] : kInfinity;
   tangent.log_determinant = triangle.log_determinant();
   tangent.root = whole_root.leftCols(tangent.rank);
-  tangent.leverages = squared_row_norms(model, at, tangent.root, false);
+  const Vector all_leverages = all_squared_norms(model, at, tangent.root, false);
+  tangent.leverages = all_leverages.head(model.n_observations());
   analysis.naive_leverages =
       tangent.rank == order ? tangent.leverages : squared_row_norms(model, at, whole_root, false);
   tangent.leverages = tangent.leverages.cwiseMin(1.0);
   analysis.singular_values = svd.values;
   analysis.undetermined_share =
       1 - svd.vectors.leftCols(tangent.rank).rowwise().squaredNorm().array();
-  analysis.expected_trace =
-      static_cast<double>(order) - decay.dot(tangent.root.rowwise().squaredNorm());
+  analysis.expected_trace = static_cast<double>(order) -
+                            decay.dot(tangent.root.rowwise().squaredNorm()) -
+                            all_leverages.tail(all_leverages.size() - model.n_observations()).sum();
   return analysis;
 }
 
@@ -111,7 +118,7 @@ Vector curved_leverages(const Model& model, const Evaluation& at, const Vector& 
   const Matrix half = symmetric * upper;
   Triangle correction(order, model.context());
   if (!correction.factorise(upper.transpose() * half, Vector::Ones(order))) {
-    return Vector::Constant(model.n_rows(), kNotANumber);
+    return Vector::Constant(model.n_observations(), kNotANumber);
   }
   const Matrix root = upper * correction.inverse_root();
   return squared_row_norms(model, at, root.topLeftCorner(order, order), true);

@@ -26,7 +26,7 @@ struct RankAnalysis {
   // sum_i (sum_j Z_kj V_ji / W_ii)^2 over all singular values, however small. Below full rank
   // rounding drives these out of their bounds, which is Monari's test of the rank.
   Vector naive_leverages;
-  // What their sum must be: q - trace(diag(decay) A^-1).
+  // What their sum must be: q, less what the penalties take.
   double expected_trace = kNotANumber;
 };
 

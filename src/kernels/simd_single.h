@@ -25,7 +25,8 @@ LEVNET_TARGET inline void narrow(Index rows, ConstPanel z, Index columns, const 
         const Index row = i + v * kLanes;
         const Lanes value = load(z.column(j) + row);
         sums[v] += value * load(residuals + row);
-        store(narrowed.column(j) + row, __builtin_convertvector((value + kFlush) - kFlush, HalfSingles));
+        store(narrowed.column(j) + row,
+              __builtin_convertvector((value + kFlush) - kFlush, HalfSingles));
       }
     }
     LEVNET_UNROLL

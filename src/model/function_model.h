@@ -17,7 +17,7 @@ class FunctionModel final : public Model {
   FunctionModel(Values values, Jacobian jacobian, Box box, const VectorView& response,
                 const VectorView& weights, const Context& context);
 
-  Index n_rows() const override { return response_.size(); }
+  Index n_observations() const override { return response_.size(); }
   Index n_parameters() const override { return box_.lower.size(); }
   double response_squares() const override;
   const Box* box() const override { return &box_; }

@@ -37,7 +37,9 @@ class Model {
   explicit Model(const Context& context) : context_(context) {}
   virtual ~Model() = default;
 
-  virtual Index n_rows() const = 0;
+  // The rows of the data come first. A penalty that is a sum of squares may add rows after them.
+  virtual Index n_observations() const = 0;
+  virtual Index n_rows() const { return n_observations(); }
   virtual Index n_parameters() const = 0;
   // The sum of squares of the weighted response, which sets the size of rounding errors.
   virtual double response_squares() const = 0;
@@ -59,6 +61,10 @@ class Model {
   }
 
   const Context& context() const { return context_; }
+
+  double data_loss(const Evaluation& at) const {
+    return at.residuals.head(n_observations()).squaredNorm();
+  }
 
   Evaluation evaluated_at(const VectorView& theta) const {
     Evaluation at;

@@ -16,9 +16,9 @@ double NetworkModel::response_squares() const {
   return response_.cwiseProduct(root_weights_).squaredNorm();
 }
 
-NetworkModel NetworkModel::without_row(Index row) const {
-  NetworkModel reduced = *this;
-  reduced.root_weights_[row] = 0;
+std::unique_ptr<NetworkModel> NetworkModel::without_row(Index row) const {
+  auto reduced = std::make_unique<NetworkModel>(*this);
+  reduced->withdraw(row);
   return reduced;
 }
 
@@ -29,10 +29,10 @@ ConstPanel NetworkModel::activations(const Evaluation& at, Range rows) const {
 
 void NetworkModel::evaluate(Evaluation& at) const {
   const Index n_hidden = network_.shape().n_hidden;
-  at.residuals.resize(response_.size());
+  at.residuals.resize(padded(n_rows()));
   at.cache.resize(response_.size() * n_hidden);
   at.loss = 0;
-  context().in_steps(n_rows(), kBlockRows, [&](Range rows) {
+  context().in_steps(n_observations(), kBlockRows, [&](Range rows) {
     const NetworkBlock block = network_.block(at.theta, rows);
     auto residuals = at.residuals.segment(rows.first, block.rows);
     context().kernels().network_forward(
@@ -50,7 +50,7 @@ void NetworkModel::jacobian(const Evaluation& at, Range rows, Panel z) const {
 
 bool NetworkModel::bend(const Evaluation& at, const Vector& direction, Vector& out) const {
   out.setZero();
-  context().in_steps(n_rows(), kBlockRows, [&](Range rows) {
+  context().in_steps(n_observations(), kBlockRows, [&](Range rows) {
     context().kernels().network_bend(network_.block(at.theta, rows), activations(at, rows),
                                      root_weights_.data() + rows.first, direction.data(),
                                      out.data());
@@ -66,7 +66,7 @@ bool NetworkModel::subtract_curvature(const Evaluation& at, Matrix& gram) const 
   const auto dot = context().kernels().dot;
   Eigen::ArrayXd slope;
   Eigen::ArrayXd bent_input;
-  context().in_steps(n_rows(), kBlockRows, [&](Range rows) {
+  context().in_steps(n_observations(), kBlockRows, [&](Range rows) {
     const NetworkBlock block = network_.block(at.theta, rows);
     const Column residuals(at.residuals.data() + rows.first, block.rows);
     const Column root_weights(root_weights_.data() + rows.first, block.rows);

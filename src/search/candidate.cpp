@@ -6,20 +6,19 @@
 #include "diagnostics/tangent.h"
 
 namespace levnet {
-namespace {
 
-Candidate score(const Model& model, const Evaluation& at, const Penalty& penalty,
-                SolverSummary summary, bool equilibrate) {
+Candidate score(const Model& model, const Evaluation& at, const Vector& decay,
+                SolverSummary summary, const SearchOptions& options) {
   Candidate candidate;
   candidate.theta = at.theta;
-  candidate.decay = penalty.decay;
+  candidate.decay = decay;
   candidate.summary = summary;
   if (summary.stop == Stop::kNotFinite) {
     return candidate;
   }
-  const Tangent tangent = quick_tangent(model, at, penalty.decay, equilibrate);
+  const Tangent tangent = quick_tangent(model, at, decay, options.equilibrate);
   const LeaveOneOut loo = virtual_leave_one_out(at.residuals, tangent.leverages);
-  candidate.loss = at.loss;
+  candidate.loss = model.data_loss(at);
   candidate.edf = tangent.leverages.sum();
   candidate.rank = static_cast<double>(tangent.rank);
   candidate.condition = tangent.condition;
@@ -40,16 +39,14 @@ SolverOptions solver_options(const SearchOptions& search) {
   return options;
 }
 
-}  // namespace
-
 Candidate descend(const Model& model, const Vector& start, Penalty penalty,
                   const SearchOptions& options) {
   SolverOptions solver = solver_options(options);
   solver.initial_damping = 1e-2;
-  solver.warm_up = 10;
+  solver.warm_up = kEvidenceWarmUp;
   Evaluation at = model.evaluated_at(start);
   const SolverSummary summary = minimise(model, solver, at, penalty);
-  return score(model, at, penalty, summary, options.equilibrate);
+  return score(model, at, penalty.decay, summary, options);
 }
 
 // Gauss-Newton follows a long valley best and lets the decay settle, but it converges only
@@ -74,7 +71,7 @@ Candidate polish(const Model& model, const Vector& start, Penalty penalty,
   if (at.loss <= options.negligible_loss) {
     summary.stop = Stop::kExactFit;
   }
-  return score(model, at, penalty, summary, options.equilibrate);
+  return score(model, at, penalty.decay, summary, options);
 }
 
 // Undamped steps after the first refine it, and follow the decay.
@@ -86,7 +83,7 @@ Candidate solve_linear(const Model& model, Penalty penalty, const SearchOptions&
   solver.warm_up = 1;
   Evaluation at = model.evaluated_at(Vector::Zero(model.n_parameters()));
   const SolverSummary summary = minimise(model, solver, at, penalty);
-  return score(model, at, penalty, summary, options.equilibrate);
+  return score(model, at, penalty.decay, summary, options);
 }
 
 // No one metric suits every start. If the first ends in a degenerate place, the other has a try.
@@ -101,7 +98,7 @@ Candidate solve_unscaled(const Model& model, const Vector& start, const SearchOp
     solver.metric = metric;
     Evaluation at = model.evaluated_at(start);
     const SolverSummary summary = minimise(model, solver, at, none);
-    return score(model, at, none, summary, options.equilibrate);
+    return score(model, at, none.decay, summary, options);
   };
 
   Candidate first = attempt(Metric::kRelative);

@@ -1,6 +1,8 @@
 #ifndef LEVNET_SEARCH_CANDIDATE_H_
 #define LEVNET_SEARCH_CANDIDATE_H_
 
+#include <vector>
+
 #include "model/model.h"
 #include "solver/levenberg_marquardt.h"
 
@@ -12,6 +14,7 @@ struct Candidate {
   Vector theta;
   Vector decay;
   SolverSummary summary{};
+  // Over the rows of the data.
   double loss = kNotANumber;
   double edf = kNotANumber;
   double rank = kNotANumber;
@@ -21,6 +24,12 @@ struct Candidate {
   double n_undefined = kNotANumber;
   double loo_rmse = kNotANumber;
   double mu = kNotANumber;
+
+  // Only after early stopping: the share of `decay` that stands for it, and the losses by step.
+  double implicit_decay = 0;
+  double validation_loss = kNotANumber;
+  std::vector<double> training_curve;
+  std::vector<double> validation_curve;
 };
 
 struct SearchOptions {
@@ -29,6 +38,13 @@ struct SearchOptions {
   double negligible_loss = 0;
   bool equilibrate = false;
 };
+
+constexpr int kEvidenceWarmUp = 10;
+
+SolverOptions solver_options(const SearchOptions& search);
+
+Candidate score(const Model& model, const Evaluation& at, const Vector& decay,
+                SolverSummary summary, const SearchOptions& options);
 
 // From a start to a minimum, within the tolerance.
 Candidate descend(const Model& model, const Vector& start, Penalty penalty,

@@ -8,7 +8,8 @@ namespace levnet {
 // Levenberg's damping, relative to the curvature, with Nielsen's updates.
 class Damping {
  public:
-  explicit Damping(double initial) : value_(initial) {}
+  Damping(double initial, double fastest_decrease)
+      : value_(initial), fastest_decrease_(fastest_decrease) {}
 
   double value() const { return value_; }
   bool exhausted() const { return value_ > kLargest; }
@@ -16,7 +17,7 @@ class Damping {
   // `gain` is the actual decrease over the predicted one.
   void accept(double gain) {
     const double excess = 2 * gain - 1;
-    value_ *= std::max(kFastestDecrease, 1 - excess * excess * excess);
+    value_ *= std::max(fastest_decrease_, 1 - excess * excess * excess);
     growth_ = 2;
   }
 
@@ -26,11 +27,11 @@ class Damping {
   }
 
  private:
-  static constexpr double kFastestDecrease = 0.2;
   static constexpr double kSmallest = 1e-30;
   static constexpr double kLargest = 1e30;
 
   double value_;
+  double fastest_decrease_;
   double growth_ = 2;
 };
 

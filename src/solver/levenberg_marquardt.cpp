@@ -22,8 +22,9 @@ class Minimiser {
         options_(options),
         at_(at),
         penalty_(penalty),
+        tuning_(options.tune_decay && penalty.n_groups() > 0),
         local_(model, options.hessian),
-        damping_(options.initial_damping),
+        damping_(options.initial_damping, options.fastest_damping_decrease),
         response_norm_(std::sqrt(model.response_squares())),
         metric_(Vector::Zero(model.n_parameters())),
         acceleration_(model.n_parameters()) {
@@ -31,7 +32,6 @@ class Minimiser {
   }
 
   SolverSummary run() {
-    const bool tuning = options_.tune_decay && penalty_.n_groups() > 0;
     for (int iteration = 0;; ++iteration) {
       if (at_.loss <= options_.negligible_loss) {
         return {Stop::kExactFit, iteration};
@@ -42,13 +42,13 @@ class Minimiser {
       if (!std::isfinite(cost(at_)) || !local_.update(at_, least_added())) {
         return {Stop::kNotFinite, iteration};
       }
-      const int since_warm_up = iteration - (tuning ? options_.warm_up : 0);
-      if (tuning && since_warm_up >= 0 && since_warm_up % kEvidencePeriod == 0 &&
-          local_.factorise(penalty_.decay)) {
-        penalty_.update_by_evidence(local_.factor(), at_, model_.n_rows());
-      }
+      const int since_warm_up = iteration - options_.warm_up;
+      tune_decay(since_warm_up);
       recent_decreases_[iteration % kProgressWindow] = advance();
-      if (tuning && since_warm_up < kProgressWindow) {
+      if (options_.watch && !options_.watch(latest_damping_)) {
+        return {Stop::kEarlyStop, iteration + 1};
+      }
+      if (tuning_ && since_warm_up < kProgressWindow) {
         blind_steps_ = 0;
       } else if (blind_steps_ >= kMaxBlindSteps) {
         return {Stop::kStationary, iteration + 1};
@@ -64,12 +64,19 @@ class Minimiser {
 
   double cost(const Evaluation& at) const { return at.loss + penalty_.value(at.theta); }
 
+  void tune_decay(int since_warm_up) {
+    if (tuning_ && since_warm_up >= 0 && since_warm_up % kEvidencePeriod == 0 &&
+        local_.factorise(penalty_.decay)) {
+      penalty_.update_by_evidence(local_.factor(), model_, at_);
+    }
+  }
+
   // The least that will stand on the diagonal beside H. The first parameter is left out: as the
   // output's bias it is free of decay, but well determined.
   double least_added() const {
     const Index others = penalty_.decay.size() - 1;
     const double decay = others > 0 ? penalty_.decay.tail(others).minCoeff() : 0;
-    return options_.tune_decay && penalty_.n_groups() > 0 ? decay : decay + damping_.value() * metric_.minCoeff();
+    return tuning_ ? decay : decay + damping_.value() * metric_.minCoeff();
   }
 
   double recent_progress() const {
@@ -149,6 +156,7 @@ class Minimiser {
   // Sets the trial point from (H + decay + damping) velocity = descent, and returns the decrease
   // that the quadratic model predicts. Nothing means that the damping is too weak.
   std::optional<double> propose() {
+    latest_damping_ = damping_.value() * metric_[0];
     diagonal_ = penalty_.decay + damping_.value() * metric_;
     hold_blocked(descent_);
     do {
@@ -184,9 +192,11 @@ class Minimiser {
   const SolverOptions& options_;
   Evaluation& at_;
   Penalty& penalty_;
+  bool tuning_;
   Linearisation local_;
   Damping damping_;
   double response_norm_;
+  double latest_damping_ = kInfinity;
   int blind_steps_ = 0;
   std::array<double, kProgressWindow> recent_decreases_{};
   Evaluation trial_;

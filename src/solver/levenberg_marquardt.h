@@ -1,6 +1,8 @@
 #ifndef LEVNET_SOLVER_LEVENBERG_MARQUARDT_H_
 #define LEVNET_SOLVER_LEVENBERG_MARQUARDT_H_
 
+#include <functional>
+
 #include "model/model.h"
 #include "solver/linearisation.h"
 #include "solver/penalty.h"
@@ -15,6 +17,8 @@ enum class Stop {
   // The loss fell below `negligible_loss`.
   kExactFit,
   kIterationLimit,
+  // `watch` asked to stop.
+  kEarlyStop,
   // The model or its Jacobian is not finite where the solver stands.
   kNotFinite,
 };
@@ -36,12 +40,15 @@ struct SolverOptions {
   double tolerance = 0;
   double negligible_loss = 0;
   double initial_damping = 0;
+  double fastest_damping_decrease = 0.2;
   Hessian hessian = Hessian::kNormalEquations;
   Metric metric = Metric::kUniform;
   bool tune_decay = false;
   // Iterations before the first update of the decay: an untrained model has no evidence for
   // its weights, and an early update would shrink them all to zero.
   int warm_up = 0;
+  // Called after each step with its uniform damping. False stops the solver.
+  std::function<bool(double)> watch;
 };
 
 struct SolverSummary {

@@ -8,11 +8,13 @@ int Penalty::n_groups() const { return *std::max_element(group.begin(), group.en
 
 // The data determine gamma_j = 1 - decay_j (A^-1)_jj of parameter j. The evidence is stationary
 // where each group's decay is s^2 sum(gamma_j) / sum(theta_j^2), with s^2 = RSS / (N - edf).
-void Penalty::update_by_evidence(const Triangle& factor, const Evaluation& at, Index n_rows) {
+void Penalty::update_by_evidence(const Triangle& factor, const Model& model, const Evaluation& at) {
   const Index order = factor.order();
   const Vector inverse_diagonal = factor.inverse_root().topRows(order).rowwise().squaredNorm();
   const Vector determined = (1 - decay.array() * inverse_diagonal.array()).max(0.0);
-  const double variance = at.loss / std::max(static_cast<double>(n_rows) - determined.sum(), 1.0);
+  const double variance =
+      model.data_loss(at) /
+      std::max(static_cast<double>(model.n_observations()) - determined.sum(), 1.0);
 
   Vector group_determined = Vector::Zero(n_groups());
   Vector group_squares = Vector::Zero(n_groups());

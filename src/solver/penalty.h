@@ -27,7 +27,7 @@ struct Penalty {
   int n_groups() const;
 
   // One step of MacKay's fixed point, given the factor of A = Z'Z + diag(decay).
-  void update_by_evidence(const Triangle& factor, const Evaluation& at, Index n_rows);
+  void update_by_evidence(const Triangle& factor, const Model& model, const Evaluation& at);
 };
 
 }  // namespace levnet

@@ -31,5 +31,9 @@ test_that("each point is the least certain one given the earlier picks", {
     data <- rbind(data, pool[best, ])
     pool <- pool[-best, ]
   }
-  expect_refusal(suggest_points(levnet(y ~ a, data, size = 0), pool[1:3, ], 3), "argument", "1 to 2")
+  expect_refusal(
+    suggest_points(levnet(y ~ a, data, size = 0), pool[1:3, ], 3),
+    "argument",
+    "1 to 2"
+  )
 })

@@ -5,7 +5,11 @@ test_that("anova() between fits equals lm's and nls's", {
     do.call(anova, lapply(formulas, lm, mtcars))
   )
   small <- list(rate ~ top * conc / (half + conc), Puromycin, list(top = 200, half = 0.1))
-  large <- list(rate ~ top[state] * conc / (half + conc), Puromycin, list(top = 1:2 * 99, half = 0.1))
+  large <- list(
+    rate ~ top[state] * conc / (half + conc),
+    Puromycin,
+    list(top = 1:2 * 99, half = 0.1)
+  )
   expect_same(
     anova(do.call(levnls, small), do.call(levnls, large)),
     anova(do.call(nls, small), do.call(nls, large)), 1e-6
@@ -52,7 +56,10 @@ test_that("update() changes a network's formula, data and arguments", {
     formula <- y ~ poly(x, degree)
     levnet(formula, data, size = 0)
   })
-  expect_equal(fitted(update(made_elsewhere, data = data[-1, ])), fitted(lm(y ~ poly(x, 2), data[-1, ])))
+  expect_equal(
+    fitted(update(made_elsewhere, data = data[-1, ])),
+    fitted(lm(y ~ poly(x, 2), data[-1, ]))
+  )
 })
 
 test_that("update() leaves a nonlinear formula whole", {
@@ -84,7 +91,17 @@ test_that("a network's dfbeta is close to real withdrawals", {
 test_that("every method works at sizes 0 and 1, and with direct terms", {
   data <- wave_data()
   methods <- c(
-    coef, vcov, confint, fitted, residuals, sigma, deviance, df.residual, nobs, logLik, model.matrix,
+    coef,
+    vcov,
+    confint,
+    fitted,
+    residuals,
+    sigma,
+    deviance,
+    df.residual,
+    nobs,
+    logLik,
+    model.matrix,
     hatvalues, rstandard, rstudent, cooks.distance, dfbeta, dfbetas, influence, predict, simulate,
     measurement_interval, jacobian_matrix, function(fit) anova(fit)[, 2],
     function(fit) virtual_loo(fit, "refit")$rmse, function(fit) virtual_loo(fit, "curvature")$rmse,

@@ -37,3 +37,72 @@ test_that("with no residual degrees of freedom there is a message, not NaN limit
   fit <- levnet(y ~ x, data.frame(x = 1:2, y = c(1, 3)))
   expect_refusal(predict(fit, interval = "prediction"), "no_residual_df")
 })
+
+test_that("\"minima\" is a network's default, and adds nothing where the minimum is unique", {
+  errors <- function(fit, ...) predict(fit, se.fit = TRUE, ...)$se.fit
+  unique <- seeded(levnet(y ~ ., teacher_data(2000), size = 0:2))
+  expect_equal(errors(unique), errors(unique, method = "delta"), tolerance = 1e-3)
+  several <- seeded(levnet(Ozone ~ ., airquality[1:4], size = 3:5, decay = 0.05))
+  expect_identical(errors(several), errors(several, method = "minima"))
+  expect_true(all(errors(several) > errors(several, method = "delta")))
+})
+
+test_that("CV+ with a fold per row is the jackknife+", {
+  new <- data.frame(speed = c(10, NA, 21))
+  left_out <- lapply(1:50, function(i) lm(dist ~ speed, cars[-i, ]))
+  errors <- abs(rstandard(lm(dist ~ speed, cars), type = "predictive"))
+  centres <- sapply(left_out, predict, new[-2, , drop = FALSE])
+  fit <- levnet(dist ~ speed, cars, size = 0)
+  limits <- predict(fit, new, interval = "prediction", level = 0.9, method = "cv+", n_resamples = 50)
+  expect_same(limits[-2, "upr"], apply(centres, 1, function(centre) sort(centre + errors)[46]))
+  expect_same(limits[-2, "lwr"], apply(centres, 1, function(centre) sort(centre - errors)[5]))
+  expect_true(all(is.na(limits[2, ])))
+  expect_refusal(predict(fit, new, interval = "confidence", method = "cv+"), "argument", "prediction")
+  expect_refusal(
+    predict(fit, new, interval = "prediction", method = "cv+", level = 0.99), "argument", "50 rows"
+  )
+})
+
+test_that("CV+ and the bootstrap cover new observations, for every kind of fit", {
+  data <- teacher_data(150)
+  fresh <- teacher_data(1000, seed = 2)
+  network <- seeded(levnet(y ~ ., data, size = 2:3, n_starts = 4))
+  parametric <- levnls(
+    y ~ a + b * tanh(c * x1 - x2 + 0.5) - 1.5 * tanh(x1 + 2 * x2 - 1), data, c(a = 1, b = 1, c = 1)
+  )
+  options <- list(
+    list(method = "cv+", n_resamples = 5), list(method = "bootstrap", n_resamples = 40),
+    list(method = "bootstrap", resample = "residuals", n_resamples = 40)
+  )
+  for (fit in list(network, committee(network), parametric)) {
+    for (option in options) {
+      limits <- seeded(do.call(predict, c(list(fit, fresh, interval = "prediction", level = 0.9), option))) |>
+        suppressWarnings(classes = "levnet_warning_extrapolation")
+      expect_equal(mean(fresh$y > limits[, "lwr"] & fresh$y < limits[, "upr"]), 0.9, tolerance = 0.07)
+    }
+  }
+})
+
+test_that("the residual bootstrap gives lm's errors, and the pairs the sandwich's", {
+  set.seed(1)
+  data <- data.frame(x = runif(200))
+  data$y <- data$x + data$x^2 * rnorm(200)
+  fit <- levnet(y ~ x, data, size = 0)
+  new <- data.frame(x = c(0, 1))
+  errors <- function(...) 100 * predict(fit, new, se.fit = TRUE, ...)$se.fit
+  bread <- solve(crossprod(model.matrix(fit)))
+  sandwich <- bread %*% crossprod(model.matrix(fit) * residuals(fit)) %*% bread
+  booted <- function(resample) errors(method = "bootstrap", resample = resample, n_resamples = 1000)
+  expect_equal(booted("residuals"), errors(), tolerance = 0.08)
+  expect_equal(booted("pairs"), errors(vcov = sandwich), tolerance = 0.08)
+})
+
+test_that("default confidence intervals cover a known truth", {
+  grid <- data.frame(x = seq(1, 14, 0.5))
+  covered <- vapply(1:25, function(seed) {
+    limits <- predict(levnet(y ~ x, sinc_data(80, 0.05, seed)), grid, interval = "confidence")
+    mean(abs(limits[, "fit"] - sin(grid$x) / grid$x) < limits[, "upr"] - limits[, "fit"])
+  }, numeric(1))
+  expect_gt(mean(covered), 0.9)
+  expect_lt(mean(covered), 0.99)
+})

@@ -120,7 +120,13 @@ test_that("bounds give the constrained minimum", {
   set.seed(1)
   for (trial in 1:20) {
     data <- as.data.frame(matrix(rnorm(120), 30) + rnorm(30))
-    found <- levnls(V4 ~ a * V1 + b * V2 + c * V3, data, c(a = 0, b = 0, c = 0), lower = 0, upper = 0.4)
+    found <- levnls(
+      V4 ~ a * V1 + b * V2 + c * V3,
+      data,
+      c(a = 0, b = 0, c = 0),
+      lower = 0,
+      upper = 0.4
+    )
     loss <- function(theta) sum((data$V4 - as.matrix(data[1:3]) %*% theta)^2)
     expect_lte(deviance(found), nlminb(rep(0.2, 3), loss, lower = 0, upper = 0.4)$objective + 1e-10)
     expect_true(all(coef(found) >= 0 & coef(found) <= 0.4))
@@ -206,7 +212,11 @@ test_that("faulty models and starts are explained", {
   expect_refusal(
     levnls(rate ~ a[state], Puromycin, control = list(max_parameters = 1)), "too_large", "`a`"
   )
-  expect_caution(levnls(rate ~ a * b * conc, treated, c(a = 1, b = 2)), "rank_deficient", "`a` and `b`")
+  expect_caution(
+    levnls(rate ~ a * b * conc, treated, c(a = 1, b = 2)),
+    "rank_deficient",
+    "`a` and `b`"
+  )
   expect_caution(
     levnls(michaelis, treated, c(top = 1, half = 1), control = list(max_iterations = 2)),
     "convergence"

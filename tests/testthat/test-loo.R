@@ -106,3 +106,17 @@ test_that("a plain nls gets the answers of levnls, by any algorithm", {
     expect_equal(check_rank(fit)$condition, check_rank(ours)$condition, tolerance = 1e-4)
   }
 })
+
+test_that("the verdict is reliable on mcycle, and points to cross-validation where it is not", {
+  expect_true(virtual_loo(seeded(levnet(accel ~ times, MASS::mcycle)))$reliable)
+  expect_match(virtual_loo(levnet(dist ~ speed, cars[1:20, ], size = 0))$reason, "few rows")
+
+  data <- MASS::Boston
+  test <- seq(2, 506, 3)
+  greedy <- seeded(levnet(medv ~ ., data[-test, ], size = 10, decay = "evidence", select = "loo"))
+  loo <- virtual_loo(greedy)
+  expect_lt(loo$rmse, 0.8 * sqrt(mean((data$medv[test] - predict(greedy, data[test, ]))^2)))
+  expect_false(loo$reliable)
+  expect_match(loo$reason, "too low.*cross_validate")
+  expect_output(print(summary(greedy)), "not reliable")
+})

@@ -48,7 +48,7 @@ test_that("candidates() has a row per start, and the chosen one is the fit", {
   table <- candidates(fit)
   expect_named(table, c(
     "size", "start", "decay", "rss", "edf", "rank", "condition", "max_leverage", "loo_rmse", "mu",
-    "log_evidence", "iterations", "converged", "status", "chosen"
+    "log_evidence", "iterations", "converged", "status", "chosen", "strategy"
   ))
   expect_identical(table$size, rep(c(0L, 1L, 3L), c(1, 4, 4)))
   loo <- virtual_loo(fit)
@@ -110,4 +110,24 @@ test_that("if every minimum is rejected, the warning says why", {
     "all_rejected", "rank deficient.*13 parameters for 8 rows"
   )
   expect_false(check_rank(fit)$full_rank)
+})
+
+test_that("on pure noise and on birthwt, the default is within 3% of the better simple model", {
+  noise <- function(n) as.data.frame(matrix(rnorm(6 * n), n))
+  set.seed(1)
+  test <- noise(2000)
+  errors <- replicate(8, {
+    train <- noise(100)
+    c(mean((test$V6 - predict(levnet(V6 ~ ., train), test))^2), mean((test$V6 - mean(train$V6))^2))
+  })
+  expect_lt(sqrt(mean(errors[1, ]) / mean(errors[2, ])), 1.03)
+
+  data <- transform(MASS::birthwt[-1], race = factor(race))
+  fold <- sample(rep_len(1:5, nrow(data)))
+  risk <- function(fitter) {
+    sqrt(mean(unlist(lapply(1:5, function(k) {
+      data$bwt[fold == k] - predict(fitter(bwt ~ ., data[fold != k, ]), data[fold == k, ])
+    }))^2))
+  }
+  expect_lt(risk(levnet), 1.03 * risk(lm))
 })

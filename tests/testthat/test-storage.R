@@ -51,7 +51,17 @@ test_that("fits saved in every released format still open, whole", {
 test_that("a fit from a newer format gets a clear error", {
   fit <- levnet(y ~ x, wave_data(), size = 0)
   fit$format_version <- format_version + 1L
-  for (method in c(print, summary, predict, coef, hatvalues, check_rank, candidates, plot, update)) {
+  for (method in c(
+    print,
+    summary,
+    predict,
+    coef,
+    hatvalues,
+    check_rank,
+    candidates,
+    plot,
+    update
+  )) {
     expect_refusal(method(fit), "format_version", "Update levnet")
   }
 })

@@ -1,0 +1,131 @@
+#' The average of the best minima
+#'
+#' Networks that fit the data equally well differ between the rows, and their errors partly cancel.
+#' With several inputs, their average is the most accurate predictor that a search offers. It takes
+#' no new search.
+#'
+#' A committee's leverages are the mean of its members', which is how much each fitted value follows
+#' its own measurement. Its intervals add the members' disagreement to their mean variance. It has
+#' no single set of coefficients, so [coef()], [vcov()], [check_rank()] and what depends on them do
+#' not apply.
+#'
+#' @param fit A fit from [levnet()].
+#' @param n The number of distinct minima to average. By default, those among the best 20 starts
+#'   that fit about as well as the best.
+#' @return A list of class `levnet_committee`, with the methods of a fit. `members` holds their row
+#'   numbers in [candidates()], and `size` their sizes.
+#' @examples
+#' set.seed(1)
+#' fit <- levnet(Ozone ~ Solar.R + Wind + Temp, airquality)
+#' together <- committee(fit)
+#' together
+#' predict(together, airquality[1:3, ], interval = "prediction")
+#' @export
+committee <- function(fit, n = NULL) {
+  check_format(check_class(fit, c("levnet", "levnet_committee"), "a fit from levnet()"))
+  problem <- fit_problem(fit)
+  pool <- fit$search$pool
+  rows <- committee_rows(pool, fit$search$table, problem, if (!is.null(n)) check_count(n))
+  tangents <- lapply(rows, function(row) {
+    engine_quick_tangent(
+      problem,
+      problem_shape(problem, pool$size[row]),
+      pool$theta[[row]],
+      pool$decays[[row]]
+    )
+  })
+
+  fit[c(
+    "coefficients",
+    "aliased",
+    "rivals",
+    "history",
+    "rank",
+    "iterations",
+    "stop_reason"
+  )] <- NULL
+  class(fit) <- c("levnet_committee", "levmodel")
+  fit["n"] <- list(n)
+  fit$members <- rows
+  fit$networks <- Map(
+    function(row, tangent) pool_network(pool, row, problem, tangent),
+    rows,
+    tangents
+  )
+  fit$search$table$chosen <- seq_along(pool$loss) %in% rows
+  fit$search[c("row", "at_limit", "by_hand")] <- NULL
+  fit$size <- pool$size[rows]
+  fit$decay <- fit$search$table$decay[rows]
+  # Members stop at the search's tolerance, or wait when they have nearly stopped.
+  fit$converged <- !any(pool$stop[rows] == "early_stop") &&
+    (fit$converged || any(has_converged(pool$stop[rows])))
+  predictions <- probe_predictions(pool, rows, problem)
+  fit$rivals <- list(gap = mean((predictions - rowMeans(predictions))^2))
+  settle_values(fit, list(
+    leverages = Reduce(`+`, lapply(tangents, `[[`, "leverages")) / length(rows), penalised = TRUE,
+    full_rank = all(pool$rank[rows] == lengths(pool$theta[rows]))
+  ))
+}
+
+committee_rows <- function(pool, table, problem, n) {
+  # An average forgives a weak member, so the margin is wider than for one network's rivals.
+  rows <- if (is.null(n)) {
+    rival_rows(table, problem, 20, 0.1)
+  } else {
+    rival_rows(table, problem, Inf, Inf)
+  }
+  predictions <- probe_predictions(pool, rows, problem)
+  noise <- min(table$rss[rows]) / sum(problem$sample$weights)
+  distinct <- 1
+  for (k in seq_along(rows)[-1]) {
+    # Starts that end within a fiftieth of the noise have found the same minimum.
+    gaps <- colMeans((predictions[, distinct, drop = FALSE] - predictions[, k])^2)
+    if (length(distinct) < (n %||% Inf) && all(gaps > noise / 2500)) {
+      distinct <- c(distinct, k)
+    }
+  }
+  if (length(distinct) < (n %||% 0)) {
+    levnet_warn("few_minima", c(
+      "The search found {length(distinct)} distinct minim{?um/a}, fewer than {.code n = {n}}.",
+      i = "More sizes or starts may find others."
+    ))
+  }
+  rows[distinct]
+}
+
+is_committee <- function(fit) inherits(fit, "levnet_committee")
+
+require_coefficients <- function(fit) {
+  if (is_committee(fit)) {
+    levnet_abort("unsupported", c(
+      "A committee has no single set of coefficients.",
+      i = "{.fn use_candidate} gives any of its {.field members} as a fit."
+    ))
+  }
+  invisible(fit)
+}
+
+# The mean over some networks of f(network), without holding all the results.
+mean_over <- function(networks, f) {
+  Reduce(function(sum, network) sum + f(network), networks, 0) / length(networks)
+}
+
+network_values <- function(network, inputs) {
+  engine_predict(network$shape, inputs$x, network$coefficients) + inputs$offset
+}
+
+# The mean squared gap between `values` and the networks' predictions.
+disagreement <- function(networks, inputs, values) {
+  mean_over(networks, function(network) (network_values(network, inputs) - values)^2)
+}
+
+#' @export
+model_inputs.levnet_committee <- function(fit, newdata = NULL, na_action = na.pass) {
+  model_inputs.levnet(fit, newdata, na_action)
+}
+
+#' @export
+model_values.levnet_committee <- function(fit, inputs, theta) {
+  values <- mean_over(fit$networks, function(network) network_values(network, inputs))
+  replace(values, is.na(values), NA)
+}

@@ -1,0 +1,96 @@
+# From a fit that knows its data to one that has its network.
+
+# The first estimate of a varying noise comes from a fit that ignored it, so there is a second.
+noise_rounds <- 2
+
+fit_network <- function(fit, x) {
+  noise <- fit$arguments$noise
+  for (round in seq_len(if (is.null(noise)) 0 else noise_rounds)) {
+    pilot <- suppressWarnings(search_and_settle(fit, x), classes = "levnet_warning")
+    fit$noise <- estimate_noise(pilot, noise)
+    fit$weights <- (frame_weights(fit$model) %||% 1) / unname(relative_noise(fit))
+  }
+  fit <- search_and_settle(fit, x)
+  if (!any(candidates(fit)$status == "ok")) {
+    warn_all_rejected(candidates(fit), nobs(fit), length(fit$coefficients))
+  }
+  fit
+}
+
+search_and_settle <- function(fit, x) {
+  arguments <- fit$arguments
+  problem <- fit_problem(fit, x)
+  problem$n_isolated <- fit$settings$n_isolated <- count_isolated_rows(problem)
+  size <- arguments$size
+  if (!is.null(arguments$start)) {
+    size <- size_of_start(arguments$start, size, problem)
+  }
+  settle_network(fit, problem, search_networks(problem, size, arguments$n_starts, arguments$start))
+}
+
+# Row `row` of the pool in the data's units: its shape, its coefficients and, given the engine's
+# tangent, the root of its covariance.
+pool_network <- function(pool, row, problem, tangent = NULL) {
+  shape <- problem_shape(problem, pool$size[row])
+  scaling <- problem$scaling
+  list(
+    shape = shape, coefficients = to_data_units(pool$theta[[row]], shape, scaling),
+    root = if (!is.null(tangent)) rescale_parameters(tangent$root, shape, scaling) / scaling$y_scale
+  )
+}
+
+# Makes row `search$row` of the pool the fit.
+settle_network <- function(fit, problem, search) {
+  pool <- search$pool
+  row <- search$row
+  decays <- pool$decays[[row]]
+  tangent <- engine_tangent(
+    problem,
+    problem_shape(problem, pool$size[row]),
+    pool$theta[[row]],
+    decays
+  )
+  network <- pool_network(pool, row, problem, tangent)
+  shape <- network$shape
+  tangent$root <- network$root
+  tangent$free_constant <- problem$intercept && decays[1] == 0
+  tangent$penalised <- any(decays > 0) || (problem$smoothness > 0 && shape$size > 0)
+
+  columns <- fit$network$columns
+  kept <- fit$network$kept
+  if (shape$size > 0) {
+    fit$coefficients <- setNames(network$coefficients, parameter_names(shape, columns[kept]))
+  } else {
+    fit$coefficients <- setNames(rep(NA_real_, length(columns)), columns)
+    fit$coefficients[kept] <- if (tangent$penalised) {
+      network$coefficients
+    } else {
+      engine_refine_linear(problem$original, tangent$root, network$coefficients)
+    }
+  }
+  fit$aliased <- is.na(fit$coefficients)
+  fit$network$shape <- shape
+  fit$size <- shape$size
+  fit$search <- tabulate_search(search, problem)
+  fit$rivals <- describe_rivals(fit$search, problem)
+  fit$rivals$networks <- lapply(fit$rivals$rows, pool_network, pool = pool, problem = problem)
+  fit$decay <- if (identical(problem$decay, "relevance")) {
+    input_decays(decays - pool$implicit_decay[row], shape, columns[kept])
+  } else {
+    fit$search$table$decay[row]
+  }
+  fit$history <- training_history(pool, row, problem)
+  settle_fit(fit, tangent)
+}
+
+training_history <- function(pool, row, problem) {
+  training <- pool$training_curve[[row]]
+  if (length(training) == 0) {
+    return(NULL)
+  }
+  rmse <- function(losses, sample) sqrt(losses / length(sample$y)) * problem$scaling$y_scale
+  data.frame(
+    iteration = seq_along(training) - 1L, training = rmse(training, problem$sample),
+    validation = rmse(pool$validation_curve[[row]], problem$validation)
+  )
+}

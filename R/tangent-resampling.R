@@ -1,0 +1,99 @@
+# Intervals from refits. `spread` is the noise's standard deviation at each new row, in units of
+# sigma; 0 asks for a confidence interval.
+
+# Barber, Candes, Ramdas and Tibshirani's CV+. Each fold is fitted from scratch, selection included,
+# which its guarantee of 1 - 2 alpha needs.
+cv_plus_limits <- function(fit, inputs, newdata, spread, level, n_folds) {
+  rows <- which(weighted_rows(fit) | (fit$held_out %||% FALSE))
+  n <- length(rows)
+  rank <- ceiling(level * (n + 1))
+  if (rank > n) {
+    levnet_abort("argument", "CV+ at {.arg level} {level} needs more than the {n} rows at hand.")
+  }
+  fold <- sample(rep_len(seq_len(min(n_folds, n)), n))
+  newdata <- as.data.frame(newdata %||% fit$data, optional = TRUE)
+  newdata <- newdata[setdiff(seq_len(nrow(newdata)), omitted_rows(inputs)), , drop = FALSE]
+  results <- map_replicates(
+    split(rows, fold), cv_plus_fold,
+    rows = rows, recipe = refit_recipe(fit), data = fit$data, weights = frame_weights(fit$model),
+    newdata = newdata
+  )
+  errors <- frame_response(fit$model)[rows] - unsplit(lapply(results, `[[`, "held_out"), fold)
+  scores <- abs(errors) * sqrt(fit$weights[rows] %||% 1)
+  centres <- do.call(cbind, lapply(results, `[[`, "new"))
+  spread <- rep_len(spread, nrow(centres))
+  limits <- vapply(seq_len(nrow(centres)), function(i) {
+    widths <- scores * spread[i]
+    c(-sort(widths - centres[i, fold])[rank], sort(widths + centres[i, fold])[rank])
+  }, numeric(2))
+  list(lwr = limits[1, ], upr = limits[2, ])
+}
+
+cv_plus_fold <- function(test, rows, recipe, data, weights, newdata) {
+  train <- setdiff(rows, test)
+  withCallingHandlers(
+    {
+      fit <- suppressWarnings(
+        refit_on(recipe, data[train, , drop = FALSE], weights[train]),
+        classes = "levnet_warning"
+      )
+      list(held_out = predict(fit, data[test, , drop = FALSE]), new = predict(fit, newdata))
+    },
+    error = function(error) {
+      levnet_abort("fold_failed", c("A fold of CV+ failed.", x = "{conditionMessage(error)}"))
+    }
+  )
+}
+
+# Residuals with the variance of the noise, and mean 0.
+noise_sample <- function(fit) {
+  equalised <- row_influence(fit)$equalised
+  equalised <- equalised[is.finite(equalised)]
+  equalised - mean(equalised)
+}
+
+# The spread of the replicates about their own mean, put around the fit. Centring on the mean keeps
+# a decay's bias from being counted twice.
+bootstrap_limits <- function(fit, inputs, values, spread, level, kind, n_replicates) {
+  noise <- noise_sample(fit)
+  replicates <- do.call(cbind, map_replicates(
+    seq_len(n_replicates), bootstrap_replicate,
+    fit = fit, inputs = inputs, kind = kind, noise = noise
+  ))
+  failed <- colSums(is.finite(replicates)) < sum(is.finite(values))
+  if (any(failed)) {
+    levnet_warn(
+      "replicates_failed",
+      "{sum(failed)} of {n_replicates} replicates failed, and are left out."
+    )
+  }
+  deviations <- replicates[, !failed, drop = FALSE] - rowMeans(replicates[, !failed, drop = FALSE])
+  noise <- if (any(spread > 0, na.rm = TRUE)) {
+    quantile(noise, ppoints(100), type = 6, names = FALSE)
+  } else {
+    0
+  }
+  spread <- rep_len(spread, length(values))
+  errors <- vapply(seq_along(values), function(i) {
+    draws <- outer(-deviations[i, ], spread[i] * noise, `+`)
+    quantile(draws, (1 + c(-level, level)) / 2, type = 6, names = FALSE, na.rm = TRUE)
+  }, numeric(2))
+  list(
+    lwr = values + errors[1, ], upr = values + errors[2, ],
+    variance = rowSums(deviations^2) / (ncol(deviations) - 1)
+  )
+}
+
+# Drawing rows with replacement is the same as weighting each by how often it is drawn.
+bootstrap_replicate <- function(index, fit, inputs, kind, noise) {
+  used <- weighted_rows(fit)
+  n <- sum(used)
+  counts <- if (kind == "pairs") tabulate(sample.int(n, n, replace = TRUE), n) else 1
+  change <- if (kind == "residuals") {
+    noise[sample.int(length(noise), n, replace = TRUE)] / root_weights(fit) - fit$residuals[used]
+  }
+  tryCatch(
+    model_follow(fit, inputs, change %||% 0, counts),
+    levnet_error_model = function(error) rep(NA_real_, length(inputs$row_names))
+  )
+}

@@ -1,0 +1,54 @@
+// A network on rows that have no response.
+
+#include <stdexcept>
+
+#include "bind.h"
+#include "model/network.h"
+
+namespace {
+
+using levnet::Network;
+using levnet::Vector;
+using levnet::bind::Runner;
+using levnet::bind::to_r;
+using levnet::bind::view_matrix;
+using levnet::bind::view_vector;
+
+Network read_network(const Rcpp::List& shape, SEXP inputs, const Vector& theta,
+                     const Runner& runner) {
+  const auto x = view_matrix(inputs);
+  return {levnet::bind::read_shape(shape, x.cols(), theta.size()), x, runner.context()};
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_network_predict(const Rcpp::List& shape, SEXP inputs, SEXP theta,
+                                        const Rcpp::List& runtime) {
+  Runner runner(runtime);
+  const Vector point = view_vector(theta);
+  const Network network = read_network(shape, inputs, point, runner);
+  return to_r(runner.run([&] { return network.predict(point); }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_network_jacobian(const Rcpp::List& shape, SEXP inputs, SEXP theta,
+                                         const Rcpp::List& runtime) {
+  Runner runner(runtime);
+  const Vector point = view_vector(theta);
+  const Network network = read_network(shape, inputs, point, runner);
+  return to_r(runner.run([&] { return network.jacobian(point); }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_network_variance(const Rcpp::List& shape, SEXP inputs, SEXP theta,
+                                         SEXP root, const Rcpp::List& runtime) {
+  Runner runner(runtime);
+  const Vector point = view_vector(theta);
+  const auto factor = view_matrix(root);
+  if (factor.rows() != point.size()) {
+    throw std::invalid_argument("The covariance does not match the coefficients.");
+  }
+  const Network network = read_network(shape, inputs, point, runner);
+  return to_r(runner.run([&] { return network.variance(point, factor); }));
+}

@@ -1,0 +1,127 @@
+// With u = w'x and t_k the k-th derivative of tanh, a unit adds v w_j^2 t_2(u) to d2f/dx_j^2.
+
+#include "model/smoothed_network_model.h"
+
+#include <cmath>
+#include <utility>
+
+namespace levnet {
+namespace {
+
+using Array = Eigen::ArrayXd;
+using Column = Eigen::Map<const Array>;
+using Block = Eigen::Map<const Matrix, Eigen::Unaligned, Eigen::OuterStride<>>;
+
+Array second_derivative(const Column& a) { return -2 * a * (1 - a.square()); }
+Array third_derivative(const Column& a) { return -2 * (1 - a.square()) * (1 - 3 * a.square()); }
+Array fourth_derivative(const Column& a) { return 8 * a * (1 - a.square()) * (2 - 3 * a.square()); }
+
+}  // namespace
+
+SmoothedNetworkModel::SmoothedNetworkModel(NetworkModel network, double smoothness,
+                                           std::vector<Index> curved_inputs)
+    : NetworkModel(std::move(network)),
+      curved_inputs_(std::move(curved_inputs)),
+      layer_rows_((n_observations() + kBlockRows - 1) / kBlockRows * kBlockRows),
+      scales_(std::sqrt(smoothness) * root_weights()) {}
+
+Index SmoothedNetworkModel::layer_start(std::size_t layer) const {
+  return layer_rows_ * static_cast<Index>(layer + 1);
+}
+
+Index SmoothedNetworkModel::n_rows() const { return layer_start(curved_inputs_.size()); }
+
+std::unique_ptr<NetworkModel> SmoothedNetworkModel::without_row(Index row) const {
+  auto reduced = std::make_unique<SmoothedNetworkModel>(*this);
+  reduced->withdraw(row);
+  return reduced;
+}
+
+void SmoothedNetworkModel::evaluate(Evaluation& at) const {
+  at.residuals.setZero(n_rows());
+  NetworkModel::evaluate(at);
+  const NetworkShape& shape = network().shape();
+  context().in_steps(n_observations(), kBlockRows, [&](Range rows) {
+    const Column scales(scales_.data() + rows.first, rows.size());
+    for (Index h = 0; h < shape.n_hidden; ++h) {
+      const double* unit = &at.theta[shape.unit(h)];
+      const Array bend = scales * second_derivative({activations(at, rows).column(h), rows.size()});
+      for (std::size_t layer = 0; layer < curved_inputs_.size(); ++layer) {
+        const double weight = unit[1 + curved_inputs_[layer]];
+        at.residuals.segment(layer_start(layer) + rows.first, rows.size()).array() -=
+            unit[0] * weight * weight * bend;
+      }
+    }
+  });
+  at.loss = at.residuals.squaredNorm();
+}
+
+void SmoothedNetworkModel::jacobian(const Evaluation& at, Range rows, Panel z) const {
+  const Index first = rows.first % layer_rows_;
+  const Range data_rows = {first, std::min(first + kBlockRows, n_observations())};
+  const Index count = data_rows.size();
+  for (Index j = 0; j < n_parameters(); ++j) {
+    std::fill_n(z.column(j), kBlockRows, 0.0);
+  }
+  if (rows.first < layer_rows_) {
+    NetworkModel::jacobian(at, data_rows, z);
+    return;
+  }
+
+  const Index input = curved_inputs_[rows.first / layer_rows_ - 1];
+  const NetworkBlock block = network().block(at.theta, data_rows);
+  const Column scales(scales_.data() + first, count);
+  const auto column = [&](Index j) { return Eigen::Map<Array>(z.column(j), count); };
+  for (Index h = 0; h < block.shape.n_hidden; ++h) {
+    const Index unit = block.shape.unit(h);
+    const double output_weight = at.theta[unit];
+    const double weight = at.theta[unit + 1 + input];
+    const Column activation(activations(at, data_rows).column(h), count);
+    const Array bend = scales * second_derivative(activation);
+    const Array slope = (output_weight * weight * weight) * scales * third_derivative(activation);
+    column(unit) = weight * weight * bend;
+    for (Index k = 0; k < block.shape.n_inputs; ++k) {
+      column(unit + 1 + k) = slope * Column(block.inputs.column(k), count);
+    }
+    column(unit + 1 + input) += 2 * output_weight * weight * bend;
+  }
+}
+
+// With r_j the scaled residuals of input j's layer and rho = sum_j w_j^2 r_j, summed over rows:
+//   d2/dw_k dv   = rho t_3 x_k + 2 w_k r_k t_2
+//   d2/dw_k dw_l = v (rho t_4 x_k x_l + 2 t_3 (w_k r_k x_l + w_l r_l x_k) + 2 [k = l] r_k t_2)
+bool SmoothedNetworkModel::subtract_curvature(const Evaluation& at, Matrix& gram) const {
+  NetworkModel::subtract_curvature(at, gram);
+  const NetworkShape& shape = network().shape();
+  context().in_steps(n_observations(), kBlockRows, [&](Range rows) {
+    const ConstPanel inputs = network().block(at.theta, rows).inputs;
+    const Matrix x = Block(inputs.data, rows.size(), shape.n_inputs, {inputs.stride});
+    Matrix residuals = Matrix::Zero(rows.size(), shape.n_inputs);
+    for (std::size_t layer = 0; layer < curved_inputs_.size(); ++layer) {
+      residuals.col(curved_inputs_[layer]) =
+          at.residuals.segment(layer_start(layer) + rows.first, rows.size())
+              .cwiseProduct(scales_.segment(rows.first, rows.size()));
+    }
+    for (Index h = 0; h < shape.n_hidden; ++h) {
+      const Index unit = shape.unit(h);
+      const Vector weights = at.theta.segment(unit + 1, shape.n_inputs);
+      const Column activation(activations(at, rows).column(h), rows.size());
+      const Vector third = third_derivative(activation);
+      const Vector rho = residuals * weights.cwiseAbs2();
+      const Vector own = 2 * residuals.transpose() * second_derivative(activation).matrix();
+      gram.col(unit).segment(unit + 1, shape.n_inputs) -=
+          x.transpose() * rho.cwiseProduct(third) + weights.cwiseProduct(own);
+
+      const Vector half_fourth = rho.array() * fourth_derivative(activation) / 2;
+      const Matrix left =
+          half_fourth.asDiagonal() * x + 2 * third.asDiagonal() * residuals * weights.asDiagonal();
+      const Matrix half = left.transpose() * x;
+      auto target = gram.block(unit + 1, unit + 1, shape.n_inputs, shape.n_inputs);
+      target -= at.theta[unit] * (half + half.transpose());
+      target.diagonal() -= at.theta[unit] * own;
+    }
+  });
+  return true;
+}
+
+}  // namespace levnet

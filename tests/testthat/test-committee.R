@@ -1,0 +1,63 @@
+air <- na.omit(airquality[1:4])
+air_fit <- seeded(levnet(Ozone ~ ., air, size = 2:5, decay = 0.05, n_starts = 8))
+
+test_that("a committee is the average of its members, with no new search", {
+  set.seed(1)
+  state <- .Random.seed
+  together <- committee(air_fit, 4)
+  expect_identical(.Random.seed, state)
+  expect_identical(which(candidates(together)$chosen), sort(together$members))
+  members <- lapply(together$members, use_candidate, fit = together)
+  average <- function(method) rowMeans(sapply(members, method))
+  # use_candidate() polishes, and the committee does not.
+  expect_equal(fitted(together), average(fitted), tolerance = 0.01)
+  expect_equal(hatvalues(together), average(hatvalues), tolerance = 0.03)
+  expect_equal(predict(together, air), fitted(together))
+  expect_same(residuals(together), air$Ozone - fitted(together))
+
+  variance <- function(fit, method) predict(fit, se.fit = TRUE, scale = 1, method = method)$se.fit^2
+  expect_equal(variance(together, "delta"), hatvalues(together))
+  spread <- average(function(member) (fitted(member) - fitted(together))^2)
+  expect_equal(variance(together, "minima") - hatvalues(together), spread, tolerance = 0.05)
+  expect_gt(min(dist(t(sapply(members, fitted)))), 1)
+})
+
+test_that("a unique minimum makes a committee of one", {
+  fit <- seeded(levnet(y ~ ., teacher_data(), size = 1:2, decay = 0.01))
+  expect_equal(fitted(committee(fit)), fitted(fit), tolerance = 1e-5)
+  expect_caution(committee(fit, 15), "few_minima", "fewer than")
+  expect_same(fitted(committee(levnet(dist ~ speed, cars, size = 0))), fitted(lm(dist ~ speed, cars)))
+})
+
+test_that("a committee prints, plots and updates, and says what it lacks", {
+  together <- committee(air_fit, 3)
+  expect_output(print(together), "Committee of 3 networks")
+  expect_output(print(summary(together)), "Best minimum of each size")
+  withr::with_pdf(NULL, expect_silent(plot(together)))
+  expect_true(all(is.finite(c(cooks.distance(together), virtual_loo(together)$rmse, AIC(together)))))
+  frequentist <- predict(together, se.fit = TRUE, vcov = "frequentist")$se.fit
+  expect_true(all(frequentist < predict(together, se.fit = TRUE)$se.fit))
+
+  smaller <- seeded(update(together, . ~ . - Solar.R, n = 2))
+  expect_s3_class(smaller, "levnet_committee")
+  expect_length(smaller$members, 2)
+  expect_length(predict(smaller, air[c("Wind", "Temp")]), nrow(air))
+  for (method in c(coef, vcov, confint, dfbeta, check_rank, jacobian_matrix)) {
+    expect_refusal(method(together), "unsupported", "committee")
+  }
+  expect_refusal(committee(lm(Ozone ~ ., air)), "argument", "levnet")
+})
+
+test_that("with several inputs, a committee predicts better than one network", {
+  friedman <- function(n) {
+    x <- matrix(runif(5 * n), n)
+    data.frame(x, mean = 10 * sin(pi * x[, 1] * x[, 2]) + 20 * (x[, 3] - 0.5)^2 + 10 * x[, 4] + 5 * x[, 5])
+  }
+  set.seed(1)
+  test <- friedman(1000)
+  ratios <- replicate(4, {
+    fit <- levnet(I(mean + rnorm(100)) ~ X1 + X2 + X3 + X4 + X5, friedman(100))
+    mean((predict(committee(fit), test) - test$mean)^2) / mean((predict(fit, test) - test$mean)^2)
+  })
+  expect_lt(mean(ratios), 1)
+})
