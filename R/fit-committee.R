@@ -70,12 +70,12 @@ committee <- function(fit, n = NULL) {
 committee_rows <- function(pool, table, problem, n) {
   # An average forgives a weak member, so the margin is wider than for one network's rivals.
   rows <- if (is.null(n)) {
-    rival_rows(table, problem, 20, 0.1)
+    rival_rows(table, problem, 20, 0.1, "average")
   } else {
-    rival_rows(table, problem, Inf, Inf)
+    rival_rows(table, problem, Inf, Inf, "average")
   }
   predictions <- probe_predictions(pool, rows, problem)
-  noise <- min(table$rss[rows]) / sum(problem$sample$weights)
+  noise <- min(table$rss[rows]) / length(problem$sample$y)
   distinct <- 1
   for (k in seq_along(rows)[-1]) {
     # Starts that end within a fiftieth of the noise have found the same minimum.

@@ -24,7 +24,7 @@ decay_strategies <- function(problem, size) {
   } else if (ncol(problem$sample$x) == 2) {
     "evidence"
   } else {
-    c("evidence", "relevance")
+    c("evidence", "relevance", "evidence")
   }
 }
 

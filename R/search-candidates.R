@@ -21,7 +21,7 @@
 #' | `iterations`, `converged` | Only the chosen start is polished; others stop at `tolerance`. |
 #' | `status` | `"ok"`, or why the minimum was rejected. |
 #' | `chosen` | Whether this row is the fit, or a member of the committee. |
-#' | `strategy` | How the decay was set: `"none"`, `"fixed"`, or the name of the tuning. |
+#' | `strategy` | How the decay was set: `"none"`, `"fixed"`, `"raised"`, or the tuning's name. |
 #' | `validation_rmse` | Only with `early_stop`: the error on the held-out rows. |
 #'
 #' A minimum is rejected if it is `"rank deficient"`, `"ill-conditioned"` beyond `max_condition`,

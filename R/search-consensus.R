@@ -3,9 +3,7 @@
 
 # Ep alone favours large networks, whose overfitting it cannot see, and the evidence alone favours
 # small ones where the noise is low. A blend does better than either.
-evidence_share <- 0.5
-
-automatic_scores <- function(table, loo, problem) {
+automatic_scores <- function(table, loo, problem, share) {
   n <- length(problem$sample$y)
   if (!is.null(problem$validation)) {
     return(log(pmax(table$validation_rmse^2, .Machine$double.xmin)))
@@ -15,52 +13,62 @@ automatic_scores <- function(table, loo, problem) {
   }
   # A tuned decay is itself a fitted parameter, unless it has switched its weights off.
   n_tuned <- c(evidence = 1, loo = 1, relevance = ncol(problem$sample$x) + 1)[table$strategy]
-  log_evidence <- table$log_evidence -
-    1.5 * pmin(replace(n_tuned, is.na(n_tuned), 0), table$edf - 1)
-  unname(-2 * evidence_share * log_evidence / n + (1 - evidence_share) * loo)
+  n_tuned <- pmin(replace(unname(n_tuned), is.na(n_tuned), 0), table$edf - 1)
+  # The larger the network, the more that a decay per input gains by chance.
+  handicap <- (table$strategy == "relevance") * table$edf / (2 * n)
+  share * -2 * (table$log_evidence - 1.5 * n_tuned) / n + (1 - share) * loo + handicap
 }
 
 # The rows that fit about as well as the best, best first. Chance alone moves a score by about
 # edf / N, so the margin closes as the data grow and a unique minimum is left with no rival.
-rival_rows <- function(table, problem, most = 10, margin = 0) {
-  rows <- eligible_rows(table)
-  scores <- selection_scores(table, "auto", problem)[rows]
+rival_rows <- function(table, problem, most = 10, margin = 0, rule = "auto") {
+  rows <- setdiff(eligible_rows(table), which(table$strategy == "raised"))
+  scores <- selection_scores(table, rule, problem)[rows]
   rows <- rows[order(scores)]
   margin <- margin + (12 + table$edf[rows[1]]) / length(problem$sample$y)
   utils::head(rows[sort(scores) <= min(scores) + margin], most)
 }
 
-# Standardised inputs at which to compare minima: halfway from a row to its nearest neighbour,
-# where new data will fall and where no row pins the networks down.
-probe_points <- function(problem, most = 600) {
-  x <- problem$sample$x
-  x <- unique(x[unique(round(seq(1, nrow(x), length.out = most))), , drop = FALSE])
-  closeness <- sweep(2 * tcrossprod(x), 2, rowSums(x^2))
-  diag(closeness) <- -Inf
-  # Rounded, so that a change of units cannot break a tie another way.
-  (x + x[max.col(round(closeness, 6), "first"), , drop = FALSE]) / 2
+# The fitted values of those rows of the pool, a column for each, scaled like residuals. Enough
+# training rows are taken to compare them.
+probe_predictions <- function(pool, rows, problem) {
+  sample <- problem$sample
+  probes <- unique(round(seq(1, length(sample$y), length.out = 2000)))
+  x <- sample$x[probes, , drop = FALSE]
+  predictions <- vapply(rows, function(row) {
+    engine_predict(problem_shape(problem, pool$size[row]), x, pool$theta[[row]])
+  }, numeric(nrow(x)))
+  matrix(predictions, nrow(x)) * sqrt(sample$weights[probes]) * problem$scaling$y_scale
 }
 
-# A column for each of those rows of the pool, in the response's units.
-probe_predictions <- function(pool, rows, problem) {
-  probes <- probe_points(problem)
-  predictions <- vapply(rows, function(row) {
-    engine_predict(problem_shape(problem, pool$size[row]), probes, pool$theta[[row]])
-  }, numeric(nrow(probes)))
-  matrix(predictions, nrow(probes)) * problem$scaling$y_scale
+# Each rival's mean squared gap to their average, as a share of the squared error.
+rival_gaps <- function(pool, table, rows, problem) {
+  predictions <- probe_predictions(pool, rows, problem)
+  gaps <- colMeans((predictions - rowMeans(predictions))^2) / min(table$loo_rmse[rows])^2
+  replace(gaps, !is.finite(gaps), 0)
 }
 
 # The average of the rivals predicts better than any of them, so the one nearest to it is the best
 # bet. Where they agree, the score decides.
 typical_row <- function(pool, table, problem) {
   rows <- rival_rows(table, problem)
-  if (length(rows) < 3) {
-    return(rows[1])
+  scores <- selection_scores(table, "auto", problem)[rows]
+  rows[which.min(scores + 10 * rival_gaps(pool, table, rows, problem))]
+}
+
+# The evidence sees one minimum. Where the rivals disagree there is variance that it missed, and a
+# network that is to predict alone does better with a stronger decay. Adds it to the pool.
+raise_decay <- function(pool, table, row, problem) {
+  factor <- 1 + 50 * mean(rival_gaps(pool, table, rival_rows(table, problem), problem))
+  if (!identical(problem$decay, "auto") || pool$size[row] == 0 || factor < 1.5) {
+    return(list(pool = pool, row = row))
   }
-  predictions <- probe_predictions(pool, rows, problem)
-  gaps <- colMeans((predictions - rowMeans(predictions))^2) / min(table$loo_rmse[rows])^2
-  criterion <- selection_scores(table, "auto", problem)[rows] + 10 * gaps
-  rows[which.min(replace(criterion, is.na(criterion), Inf))]
+  shape <- problem_shape(problem, pool$size[row])
+  penalty <- fixed_penalty(min(factor, 10) * pool$decays[[row]])
+  raised <- engine_descend(problem, shape, cbind(pool$theta[[row]]), list(penalty))
+  pool <- add_to_pool(pool, raised, shape$size, "raised")
+  pool$start[length(pool$start)] <- pool$start[row]
+  list(pool = pool, row = length(pool$start))
 }
 
 # The rivals of the chosen row, and their mean squared gap to it.

@@ -1,6 +1,11 @@
 # Choosing one minimum from the table of candidates.
 
-check_select <- function(select) check_choice(select, c("auto", "loo", "evidence", "rss"))
+check_select <- function(select) {
+  if (is_scheme(select)) {
+    return(as_scheme(select, "select"))
+  }
+  check_choice(select, c("auto", "loo", "evidence", "rss", "aic", "bic", "cp", "gcv", "adj_r_squared", "vc"))
+}
 
 # Monari and Dreyfus take the largest mu among the minima with nearly the smallest Ep.
 # bench/selection.R compares values of this share.
@@ -17,9 +22,22 @@ selection_scores <- function(table, rule, problem) {
     loo = loo,
     rss = log(pmax(table$rss, .Machine$double.xmin)),
     evidence = -2 * table$log_evidence / n,
-    auto = automatic_scores(table, loo, problem)
+    auto = automatic_scores(table, loo, problem, share = 0.5),
+    # Averaging cancels much of a large network's overfitting, so Ep counts for more.
+    average = automatic_scores(table, loo, problem, share = 0.3),
+    criterion_scores(pmax(table$rss, floor), table$edf, n, rule)
   )
   replace(scores, is.na(scores), Inf)
+}
+
+criterion_scores <- function(rss, edf, n, rule) {
+  errors <- penalised_errors(rss, edf, n)
+  switch(rule,
+    aic = log(rss) + 2 * edf / n,
+    bic = log(rss) + log(n) * edf / n,
+    adj_r_squared = log(errors$variance),
+    log(errors[[rule]])
+  )
 }
 
 # The rows in the running: the accepted ones or, failing that, all that ended somewhere.
@@ -47,17 +65,22 @@ best_row <- function(table, problem) {
 
 # Polishing moves a minimum's scores, and may reveal that it is degenerate, so the choice is made
 # again until it falls on a polished one. The most typical minimum need only stay acceptable.
-choose_and_polish <- function(pool, problem, report = NULL) {
+# `size`, if given, is the only one in the running.
+choose_and_polish <- function(pool, problem, size = NULL, report = NULL) {
   by_consensus <- problem$select == "auto" && is.null(problem$validation)
   repeat {
     table <- pool_table(pool, problem)
-    row <- best_row(table, problem)
-    if (by_consensus) {
-      row <- typical_row(pool, table, problem)
+    if (!is.null(size)) {
+      table$status[table$size != size] <- "failed"
     }
-    finished <- pool$polished[row]
-    pool <- polish_row(pool, row, problem, report)
-    if (finished || (by_consensus && pool_status(pool, problem)[row] == "ok")) {
+    search <- list(pool = pool, row = best_row(table, problem))
+    if (by_consensus) {
+      search <- raise_decay(pool, table, typical_row(pool, table, problem), problem)
+    }
+    row <- search$row
+    pool <- polish_row(search$pool, row, problem, report)
+    if (search$pool$polished[row] || pool$strategy[row] == "raised" ||
+      (by_consensus && pool_status(pool, problem)[row] == "ok")) {
       return(list(pool = pool, row = row))
     }
   }

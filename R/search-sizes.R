@@ -29,8 +29,8 @@ automatic_sizes <- function(problem) {
 # More starts where they are cheap. Without a decay, many more end in a poor minimum.
 default_starts <- function(problem, shape) {
   cost <- length(problem$sample$y) * count_parameters(shape)^2
-  most <- if (identical(problem$decay, 0)) 30 else 10
-  as.integer(min(most, max(4, 2 * round(1e7 / cost))))
+  most <- if (identical(problem$decay, 0)) 30 else 12
+  as.integer(min(most, max(6, 6 * round(2e6 / cost))))
 }
 
 search_size <- function(pool, problem, size, n_starts, start, progress) {
@@ -52,30 +52,33 @@ search_size <- function(pool, problem, size, n_starts, start, progress) {
   add_to_pool(pool, engine_descend(problem, shape, starts, penalties, report), size, strategies)
 }
 
-# Whether either of the last two sizes lowered the score by 1%. The first units may be useless
-# until others join them, as in an interaction, so a few are always tried.
+# Whether any of the last three sizes lowered the score by 1%. One unit more may be useless until
+# another joins it, as in an interaction.
 still_paying <- function(table, problem) {
-  rule <- problem$select
-  # The training error always falls, so it cannot say when to stop.
-  scores <- selection_scores(table, if (rule == "rss") "auto" else rule, problem)
+  # The training error always falls, so it cannot say when to stop. "auto" goes on for as long as a
+  # committee would gain.
+  rule <- if (problem$select %in% c("auto", "rss")) "average" else problem$select
+  scores <- selection_scores(table, rule, problem)
   best <- tapply(replace(scores, table$status != "ok", Inf), table$size, min)
-  length(best) < 5 || min(utils::tail(best, 2)) < min(utils::head(best, -2)) - 0.01
+  length(best) < 5 || min(utils::tail(best, 3)) < min(utils::head(best, -3)) - 0.01
 }
 
 # Returns the pool, the chosen `row`, and whether its size is the largest that was allowed.
-search_networks <- function(problem, sizes, n_starts, start) {
+# `choose_size`, if given, is a function of the sizes that were tried.
+search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL) {
   progress <- progress_bar(problem$control$progress)
   allowed <- sizes %||% automatic_sizes(problem)
   pool <- NULL
   for (size in allowed) {
     pool <- search_size(pool, problem, size, n_starts, start, progress)
-    if (is.null(sizes) &&
-      (any(pool$loss <= problem$solver$negligible_loss, na.rm = TRUE) ||
-        !still_paying(pool_table(pool, problem), problem))) {
+    exact <- any(pool$loss <= problem$solver$negligible_loss, na.rm = TRUE)
+    if (is.null(sizes) && (exact || !still_paying(pool_table(pool, problem), problem))) {
       break
     }
   }
-  search <- choose_and_polish(pool, problem, progress("Polishing", 1))
+  resampling <- if (!is.null(choose_size)) choose_size(unique(pool$size))
+  search <- choose_and_polish(pool, problem, resampling$size[resampling$chosen], progress("Polishing", 1))
+  search$resampling <- resampling
   search$at_limit <- length(allowed) > 1 && search$pool$size[search$row] == max(allowed)
   search
 }

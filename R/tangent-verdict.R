@@ -22,8 +22,8 @@ doubt_optimism <- function(fit, loo) {
   if (!has_hidden_units(fit)) {
     return(NULL)
   }
-  share <- sqrt(fit$rivals$gap * mean(root_weights(fit)^2)) / loo$rmse
-  if (isTRUE(share > 0.27)) {
+  share <- sqrt(fit$rivals$gap) / loo$rmse
+  if (isTRUE(share > 0.3)) {
     paste0(
       "Rival minima differ by ",
       percent(round(share, 2)),
