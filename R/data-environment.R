@@ -1,6 +1,6 @@
 # A formula made inside a function refers to that function's frame, and saveRDS() would write all
-# of it. The fit keeps only what `names` need: local constants, and local functions with whatever
-# they need in turn.
+# of it. The fit keeps only what `names` need: the user's constants, and the user's functions with
+# whatever they need in turn. Those in the workspace count, since another process lacks them too.
 slim_environment <- function(names, env, values = list(), depth = 0) {
   top <- topenv(env)
   slim <- list2env(values, parent = top)
@@ -14,9 +14,10 @@ slim_environment <- function(names, env, values = list(), depth = 0) {
   slim
 }
 
-# The frame below `top` that defines `name`, if any.
+# The user's frame that defines `name`, if any.
 local_home <- function(name, env, top) {
-  while (!identical(env, top) && !identical(env, emptyenv())) {
+  last <- if (identical(top, globalenv())) parent.env(top) else top
+  while (!identical(env, last) && !identical(env, emptyenv())) {
     if (exists(name, env, inherits = FALSE)) {
       return(env)
     }
@@ -28,7 +29,7 @@ local_home <- function(name, env, top) {
 slim_function <- function(fun, depth) {
   env <- environment(fun)
   # Functions that call each other would never end; past this depth they keep their frames.
-  if (identical(env, topenv(env)) || depth > 5) {
+  if (isNamespace(env) || depth > 5) {
     return(fun)
   }
   free <- codetools::findGlobals(fun)

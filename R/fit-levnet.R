@@ -27,7 +27,12 @@
 #'   among them the one whose leverages are the most even; with several inputs that tends to
 #'   overfit.
 #'   `"evidence"` takes the largest marginal likelihood. All these first reject degenerate minima:
-#'   see [candidates()]. `"rss"` takes the lowest training error and rejects nothing.
+#'   see [candidates()]. `"rss"` takes the lowest training error and rejects nothing. It may also
+#'   be one of the [criteria()], `"aic"`, `"bic"`, `"cp"`, `"gcv"`, `"adj_r_squared"` or
+#'   `"vc"`, or a
+#'   resampling scheme such as `k_fold(10)`, which chooses the size and leaves the rest to `"auto"`.
+#' @param rule With a scheme in `select`, `"one_se"` takes the smallest size whose risk is within a
+#'   standard error of the lowest.
 #' @param early_stop The share of the rows to hold out, or their row numbers in `data`.
 #'   Training then
 #'   goes in small steps and keeps the weights that do best on those rows, which `"auto"` also
@@ -70,7 +75,8 @@
 levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, family = gaussian(),
                    subset, weights, na.action, offset, contrasts = NULL,
                    n_starts = NULL, start = NULL, select = "auto", early_stop = NULL,
-                   smoothness = 0, noise = NULL, control = levnet_control()) {
+                   smoothness = 0, noise = NULL, control = levnet_control(),
+                   rule = c("best", "one_se")) {
   call <- match.call()
   check_supported(family)
   arguments <- list(
@@ -79,10 +85,12 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
     start = start, select = check_select(select), early_stop = early_stop,
     smoothness = check_amount(smoothness), noise = check_noise(noise), control = as_control(control)
   )
+  arguments$rule <- check_rule(rule, arguments$select)
   check_combination(arguments)
+  data <- if (!missing(data)) check_data(data)
   read <- read_frame(
     check_formula(if (!missing(formula)) formula, parent.frame()),
-    if (!missing(data)) check_data(data), call,
+    data, call,
     if (missing(na.action)) getOption("na.action") else na.action, noise
   )
   frame <- read$frame
@@ -100,6 +108,10 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   )
   if (!is.null(early_stop)) {
     fit$held_out <- held_out_rows(early_stop, fit)
+  }
+  if (is_scheme(arguments$select)) {
+    find_column <- function(name) data[[name]]
+    fit$arguments$select <- resolve_scheme(arguments$select, risk_sample(fit, NULL), find_column)
   }
   fit <- prepare_inputs(fit, design)
   fit_network(fit, keep_columns(design, fit$network$kept))
@@ -125,5 +137,8 @@ prepare_inputs <- function(fit, design) {
       scaling = learn_scaling(sample, intercept, fit$arguments$control$scale)
     )
   )
+  if (is_scheme(fit$settings$select)) {
+    fit$settings$select <- "auto"
+  }
   fit
 }

@@ -25,7 +25,24 @@ search_and_settle <- function(fit, x) {
   if (!is.null(arguments$start)) {
     size <- size_of_start(arguments$start, size, problem)
   }
-  settle_network(fit, problem, search_networks(problem, size, arguments$n_starts, arguments$start))
+  choose_size <- if (is_scheme(arguments$select)) function(sizes) resample_sizes(fit, sizes)
+  search <- search_networks(problem, size, arguments$n_starts, arguments$start, choose_size)
+  settle_network(fit, problem, search)
+}
+
+# The risk of each size, by the scheme in `select`.
+resample_sizes <- function(fit, sizes) {
+  sample <- risk_sample(fit, NULL)
+  selection <- list(by = fit$arguments$select, loss = as_loss(NULL, sample), df = sizes)
+  recipes <- lapply(setNames(sizes, paste("size", sizes)), function(size) {
+    fit$arguments[c("size", "select", "rule")] <- list(size, "auto", "best")
+    refit_recipe(fit)
+  })
+  table <- risk_table(recipes, sample, selection)
+  data.frame(
+    size = sizes, table[c("risk", "se", "rmse")],
+    chosen = seq_along(sizes) == chosen_model(table, fit$arguments$rule), row.names = NULL
+  )
 }
 
 # Row `row` of the pool in the data's units: its shape, its coefficients and, given the engine's

@@ -101,7 +101,7 @@ nobs.levmodel <- function(object, ...) {
 logLik.levmodel <- function(object, ...) {
   check_call(object, ...)
   n <- nobs(object)
-  value <- sum(log(root_weights(object))) - n / 2 * (log(2 * pi * deviance(object) / n) + 1)
+  value <- gaussian_log_likelihood(deviance(object), rep_len(root_weights(object)^2, n))
   structure(value, nall = n, nobs = n, df = object$edf + 1, class = "logLik")
 }
 

@@ -37,28 +37,11 @@ fit_label <- function(fit) {
   paste0(deparse1(formula(fit)), if (has_hidden_units(fit)) paste0(", size ", fit$size))
 }
 
-observed_response <- function(fit) {
-  as.vector(na.omit(fitted(fit) + residuals(fit, type = "response")))
-}
-
-check_comparable <- function(fits) {
-  responses <- lapply(fits, observed_response)
-  for (i in seq_along(fits)[-1]) {
-    same <- nobs(fits[[i]]) == nobs(fits[[1]]) && isTRUE(all.equal(responses[[i]], responses[[1]]))
-    if (!same) {
-      levnet_abort("not_comparable", c(
-        "Fit {i} has other rows or another response than fit 1, so they cannot be compared.",
-        i = "Missing values drop different rows from different formulas: remove them first."
-      ))
-    }
-  }
-}
-
 compare_fits <- function(fits, testing) {
   for (fit in fits) {
     check_class(fit, c("levmodel", "lm", "nls"), "fitted models", "...")
   }
-  check_comparable(fits)
+  check_same_outcomes(lapply(fits, fit_outcomes), paste("Model", seq_along(fits)))
   sizes <- vapply(fits, function(fit) if (has_hidden_units(fit)) fit$size else 0, numeric(1))
   same_size <- all(sizes == sizes[1])
   comparison_table(

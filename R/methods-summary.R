@@ -96,7 +96,16 @@ compare_sizes <- function(fit) {
       chosen = any(starts$chosen)
     )
   })
-  `rownames<-`(do.call(rbind, rows), NULL)
+  sizes <- `rownames<-`(do.call(rbind, rows), NULL)
+  resampling <- fit$search$resampling
+  if (is.null(resampling)) {
+    return(sizes)
+  }
+  cbind(
+    sizes[names(sizes) != "chosen"],
+    cv_rmse = resampling$rmse[match(sizes$size, resampling$size)],
+    sizes["chosen"]
+  )
 }
 
 fit_notes <- function(fit) {

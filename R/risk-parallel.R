@@ -3,14 +3,14 @@
 
 on_worker <- function() isTRUE(getOption("levnet.on_worker"))
 
-# lapply(items, task, ...). A worker gets `task` and the arguments, and nothing else: `task` must be
-# one of this package's own functions.
-map_replicates <- function(items, task, ..., packages = NULL, globals = FALSE) {
+# lapply(items, task, ...). A worker gets `task`, the arguments and the `packages` to attach, and
+# nothing else: `task` must be one of this package's own functions.
+map_replicates <- function(items, task, ..., packages = NULL) {
   future.apply::future_lapply(
     items, run_replicate,
     task = task, arguments = list(...), tick = progressr::progressor(along = items),
     shared_cores = future::nbrOfWorkers() > 1,
-    future.seed = TRUE, future.globals = globals, future.packages = c("levnet", packages)
+    future.seed = TRUE, future.globals = FALSE, future.packages = rev(packages)
   )
 }
 

@@ -28,7 +28,11 @@ polish_row <- function(pool, row, problem, report = NULL) {
   }
   shape <- problem_shape(problem, pool$size[row])
   strategy <- pool$strategy[row]
-  penalty <- network_penalty(if (strategy %in% c("loo", "raised")) "none" else strategy, problem, shape)
+  penalty <- network_penalty(
+    if (strategy %in% c("loo", "raised")) "none" else strategy,
+    problem,
+    shape
+  )
   penalty$decay <- pool$decays[[row]]
   left <- problem$control$max_iterations - pool$iterations[row]
   if (left > 0) {

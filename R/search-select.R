@@ -4,7 +4,10 @@ check_select <- function(select) {
   if (is_scheme(select)) {
     return(as_scheme(select, "select"))
   }
-  check_choice(select, c("auto", "loo", "evidence", "rss", "aic", "bic", "cp", "gcv", "adj_r_squared", "vc"))
+  check_choice(
+    select,
+    c("auto", "loo", "evidence", "rss", "aic", "bic", "cp", "gcv", "adj_r_squared", "vc")
+  )
 }
 
 # Monari and Dreyfus take the largest mu among the minima with nearly the smallest Ep.

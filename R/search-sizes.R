@@ -77,7 +77,12 @@ search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL)
     }
   }
   resampling <- if (!is.null(choose_size)) choose_size(unique(pool$size))
-  search <- choose_and_polish(pool, problem, resampling$size[resampling$chosen], progress("Polishing", 1))
+  search <- choose_and_polish(
+    pool,
+    problem,
+    resampling$size[resampling$chosen],
+    progress("Polishing", 1)
+  )
   search$resampling <- resampling
   search$at_limit <- length(allowed) > 1 && search$pool$size[search$row] == max(allowed)
   search

@@ -4,8 +4,8 @@
 # Barber, Candes, Ramdas and Tibshirani's CV+. Each fold is fitted from scratch, selection included,
 # which its guarantee of 1 - 2 alpha needs.
 cv_plus_limits <- function(fit, inputs, newdata, spread, level, n_folds) {
-  rows <- which(weighted_rows(fit) | (fit$held_out %||% FALSE))
-  n <- length(rows)
+  sample <- risk_sample(fit, NULL)
+  n <- length(sample$observed)
   rank <- ceiling(level * (n + 1))
   if (rank > n) {
     levnet_abort("argument", "CV+ at {.arg level} {level} needs more than the {n} rows at hand.")
@@ -13,13 +13,13 @@ cv_plus_limits <- function(fit, inputs, newdata, spread, level, n_folds) {
   fold <- sample(rep_len(seq_len(min(n_folds, n)), n))
   newdata <- as.data.frame(newdata %||% fit$data, optional = TRUE)
   newdata <- newdata[setdiff(seq_len(nrow(newdata)), omitted_rows(inputs)), , drop = FALSE]
+  recipe <- refit_recipe(fit)
   results <- map_replicates(
-    split(rows, fold), cv_plus_fold,
-    rows = rows, recipe = refit_recipe(fit), data = fit$data, weights = frame_weights(fit$model),
-    newdata = newdata
+    split(seq_len(n), fold), cv_plus_fold,
+    recipe = recipe, sample = sample, newdata = newdata, packages = recipe$packages
   )
-  errors <- frame_response(fit$model)[rows] - unsplit(lapply(results, `[[`, "held_out"), fold)
-  scores <- abs(errors) * sqrt(fit$weights[rows] %||% 1)
+  errors <- sample$observed - unsplit(lapply(results, `[[`, "held_out"), fold)
+  scores <- abs(errors) * sqrt(fit$weights[sample$weighted] %||% 1)
   centres <- do.call(cbind, lapply(results, `[[`, "new"))
   spread <- rep_len(spread, nrow(centres))
   limits <- vapply(seq_len(nrow(centres)), function(i) {
@@ -29,20 +29,13 @@ cv_plus_limits <- function(fit, inputs, newdata, spread, level, n_folds) {
   list(lwr = limits[1, ], upr = limits[2, ])
 }
 
-cv_plus_fold <- function(test, rows, recipe, data, weights, newdata) {
-  train <- setdiff(rows, test)
-  withCallingHandlers(
-    {
-      fit <- suppressWarnings(
-        refit_on(recipe, data[train, , drop = FALSE], weights[train]),
-        classes = "levnet_warning"
-      )
-      list(held_out = predict(fit, data[test, , drop = FALSE]), new = predict(fit, newdata))
-    },
-    error = function(error) {
-      levnet_abort("fold_failed", c("A fold of CV+ failed.", x = "{conditionMessage(error)}"))
-    }
-  )
+cv_plus_fold <- function(test, recipe, sample, newdata) {
+  outcome <- collect_conditions({
+    fit <- refit_on(recipe, part_of_sample(sample, -test))
+    list(held_out = predict(fit, sample$data[test, , drop = FALSE]), new = predict(fit, newdata))
+  })
+  outcome$value %||%
+    levnet_abort("fold_failed", c("A fold of CV+ failed.", x = "{rev(outcome$notes)[1]}"))
 }
 
 # Residuals with the variance of the noise, and mean 0.

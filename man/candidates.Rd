@@ -28,7 +28,7 @@ use_candidate(fit, row)
    \code{iterations}, \code{converged} \tab Only the chosen start is polished; others stop at \code{tolerance}. \cr
    \code{status} \tab \code{"ok"}, or why the minimum was rejected. \cr
    \code{chosen} \tab Whether this row is the fit, or a member of the committee. \cr
-   \code{strategy} \tab How the decay was set: \code{"none"}, \code{"fixed"}, or the name of the tuning. \cr
+   \code{strategy} \tab How the decay was set: \code{"none"}, \code{"fixed"}, \code{"raised"}, or the tuning's name. \cr
    \code{validation_rmse} \tab Only with \code{early_stop}: the error on the held-out rows. \cr
 }
 

@@ -22,7 +22,8 @@ levnet(
   early_stop = NULL,
   smoothness = 0,
   noise = NULL,
-  control = levnet_control()
+  control = levnet_control(),
+  rule = c("best", "one_se")
 )
 }
 \arguments{
@@ -56,7 +57,10 @@ lowest, and
 among them the one whose leverages are the most even; with several inputs that tends to
 overfit.
 \code{"evidence"} takes the largest marginal likelihood. All these first reject degenerate minima:
-see \code{\link[=candidates]{candidates()}}. \code{"rss"} takes the lowest training error and rejects nothing.}
+see \code{\link[=candidates]{candidates()}}. \code{"rss"} takes the lowest training error and rejects nothing. It may also
+be one of the \code{\link[=criteria]{criteria()}}, \code{"aic"}, \code{"bic"}, \code{"cp"}, \code{"gcv"}, \code{"adj_r_squared"} or
+\code{"vc"}, or a
+resampling scheme such as \code{k_fold(10)}, which chooses the size and leaves the rest to \code{"auto"}.}
 
 \item{early_stop}{The share of the rows to hold out, or their row numbers in \code{data}.
 Training then
@@ -73,6 +77,9 @@ It is estimated from the leave-one-out residuals, weights the fit, and shapes th
 intervals. It takes three searches in place of one.}
 
 \item{control}{See \code{\link[=levnet_control]{levnet_control()}}.}
+
+\item{rule}{With a scheme in \code{select}, \code{"one_se"} takes the smallest size whose risk is within a
+standard error of the lowest.}
 }
 \value{
 A list of class \code{levnet}. It has \code{lm}'s fields \code{coefficients}, \code{residuals},

@@ -26,7 +26,10 @@ test_that("a unique minimum makes a committee of one", {
   fit <- seeded(levnet(y ~ ., teacher_data(), size = 1:2, decay = 0.01))
   expect_equal(fitted(committee(fit)), fitted(fit), tolerance = 1e-5)
   expect_caution(committee(fit, 15), "few_minima", "fewer than")
-  expect_same(fitted(committee(levnet(dist ~ speed, cars, size = 0))), fitted(lm(dist ~ speed, cars)))
+  expect_same(
+    fitted(committee(levnet(dist ~ speed, cars, size = 0))),
+    fitted(lm(dist ~ speed, cars))
+  )
 })
 
 test_that("a committee prints, plots and updates, and says what it lacks", {
@@ -34,7 +37,11 @@ test_that("a committee prints, plots and updates, and says what it lacks", {
   expect_output(print(together), "Committee of 3 networks")
   expect_output(print(summary(together)), "Best minimum of each size")
   withr::with_pdf(NULL, expect_silent(plot(together)))
-  expect_true(all(is.finite(c(cooks.distance(together), virtual_loo(together)$rmse, AIC(together)))))
+  expect_true(all(is.finite(c(
+    cooks.distance(together),
+    virtual_loo(together)$rmse,
+    AIC(together)
+  ))))
   frequentist <- predict(together, se.fit = TRUE, vcov = "frequentist")$se.fit
   expect_true(all(frequentist < predict(together, se.fit = TRUE)$se.fit))
 
@@ -51,7 +58,10 @@ test_that("a committee prints, plots and updates, and says what it lacks", {
 test_that("with several inputs, a committee predicts better than one network", {
   friedman <- function(n) {
     x <- matrix(runif(5 * n), n)
-    data.frame(x, mean = 10 * sin(pi * x[, 1] * x[, 2]) + 20 * (x[, 3] - 0.5)^2 + 10 * x[, 4] + 5 * x[, 5])
+    data.frame(
+      x,
+      mean = 10 * sin(pi * x[, 1] * x[, 2]) + 20 * (x[, 3] - 0.5)^2 + 10 * x[, 4] + 5 * x[, 5]
+    )
   }
   set.seed(1)
   test <- friedman(1000)

@@ -53,11 +53,22 @@ test_that("CV+ with a fold per row is the jackknife+", {
   errors <- abs(rstandard(lm(dist ~ speed, cars), type = "predictive"))
   centres <- sapply(left_out, predict, new[-2, , drop = FALSE])
   fit <- levnet(dist ~ speed, cars, size = 0)
-  limits <- predict(fit, new, interval = "prediction", level = 0.9, method = "cv+", n_resamples = 50)
+  limits <- predict(
+    fit,
+    new,
+    interval = "prediction",
+    level = 0.9,
+    method = "cv+",
+    n_resamples = 50
+  )
   expect_same(limits[-2, "upr"], apply(centres, 1, function(centre) sort(centre + errors)[46]))
   expect_same(limits[-2, "lwr"], apply(centres, 1, function(centre) sort(centre - errors)[5]))
   expect_true(all(is.na(limits[2, ])))
-  expect_refusal(predict(fit, new, interval = "confidence", method = "cv+"), "argument", "prediction")
+  expect_refusal(
+    predict(fit, new, interval = "confidence", method = "cv+"),
+    "argument",
+    "prediction"
+  )
   expect_refusal(
     predict(fit, new, interval = "prediction", method = "cv+", level = 0.99), "argument", "50 rows"
   )
@@ -78,7 +89,11 @@ test_that("CV+ and the bootstrap cover new observations, for every kind of fit",
     for (option in options) {
       limits <- seeded(do.call(predict, c(list(fit, fresh, interval = "prediction", level = 0.9), option))) |>
         suppressWarnings(classes = "levnet_warning_extrapolation")
-      expect_equal(mean(fresh$y > limits[, "lwr"] & fresh$y < limits[, "upr"]), 0.9, tolerance = 0.07)
+      expect_equal(
+        mean(fresh$y > limits[, "lwr"] & fresh$y < limits[, "upr"]),
+        0.9,
+        tolerance = 0.07
+      )
     }
   }
 })

@@ -11,7 +11,10 @@ test_that("decay = \"loo\" finds the ridge with the lowest real leave-one-out er
   x <- cbind(1, scale(mtcars[-1]))
   real_error <- function(decay) {
     sqrt(mean(vapply(1:32, function(i) {
-      theta <- solve(crossprod(x[-i, ]) + diag(c(0, rep(decay, 10))), crossprod(x[-i, ], mtcars$mpg[-i]))
+      theta <- solve(
+        crossprod(x[-i, ]) + diag(c(0, rep(decay, 10))),
+        crossprod(x[-i, ], mtcars$mpg[-i])
+      )
       (mtcars$mpg[i] - sum(x[i, ] * theta))^2
     }, numeric(1))))
   }
@@ -19,8 +22,13 @@ test_that("decay = \"loo\" finds the ridge with the lowest real leave-one-out er
   expect_equal(fit$decay, optimize(real_error, c(0.1, 100))$minimum, tolerance = 0.15)
   expect_equal(virtual_loo(fit)$rmse, real_error(fit$decay))
 
-  by_strategy <- function(decay) seeded(levnet(y ~ x, sinc_data(), size = 5, decay = decay, select = "loo"))
-  expect_lte(virtual_loo(by_strategy("loo"))$rmse, 1.001 * virtual_loo(by_strategy("evidence"))$rmse)
+  by_strategy <- function(decay) {
+    seeded(levnet(y ~ x, sinc_data(), size = 5, decay = decay, select = "loo"))
+  }
+  expect_lte(
+    virtual_loo(by_strategy("loo"))$rmse,
+    1.001 * virtual_loo(by_strategy("evidence"))$rmse
+  )
 })
 
 test_that("a smoothed fit minimises the stated cost, and its leverages are those of that cost", {
@@ -87,7 +95,14 @@ test_that("early stopping keeps the curves and the best weights, and says it is 
   expect_same(ggplot2::layer_data(autoplot(fit, "training"), 1)$xintercept, fit$iterations)
 
   fresh <- sinc_data(500, seed = 2)
-  overfitted <- suppressWarnings(seeded(levnet(y ~ x, data, 15, decay = 0, select = "rss", n_starts = 4)))
+  overfitted <- suppressWarnings(seeded(levnet(
+    y ~ x,
+    data,
+    15,
+    decay = 0,
+    select = "rss",
+    n_starts = 4
+  )))
   risk <- function(fit) mean((fresh$y - predict(fit, fresh))^2)
   expect_lt(risk(fit), 0.02)
   expect_lt(risk(fit), risk(overfitted))

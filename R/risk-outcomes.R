@@ -1,0 +1,121 @@
+# Responses, predictions and losses in one form for all models. Two classes are 0 and 1, or a
+# proportion, and are predicted by the probability of the second. More classes are a factor, and are
+# predicted by a matrix of probabilities.
+
+family_name <- function(fit) {
+  family <- if (is.list(fit)) fit[["family"]]
+  if (inherits(family, "family")) family$family else "gaussian"
+}
+
+read_outcome <- function(fit, response) {
+  ones <- rep(1, NROW(response))
+  binary <- family_name(fit) %in% c("binomial", "quasibinomial")
+  if (NCOL(response) == 2 && binary) {
+    trials <- rowSums(response)
+    return(list(
+      observed = unname(response[, 1] / trials),
+      trials = unname(trials),
+      levels = c("0", "1")
+    ))
+  }
+  if (NCOL(response) > 1) {
+    levnet_abort("response", "The response has {NCOL(response)} columns, and a risk needs one.")
+  }
+  if (is.numeric(response) && !binary && !identical(fit[["method"]], "class")) {
+    return(list(observed = as.vector(response), trials = ones))
+  }
+  if (is.numeric(response) && binary) {
+    return(list(observed = as.vector(response), trials = ones, levels = c("0", "1")))
+  }
+  classes <- unname(factor(response))
+  if (nlevels(classes) == 2 || binary) {
+    list(
+      observed = as.numeric(as.integer(classes) > 1),
+      trials = ones,
+      levels = levels(classes)[1:2]
+    )
+  } else {
+    list(observed = classes, trials = ones, levels = levels(classes))
+  }
+}
+
+# NULL for `newdata` gives the training rows.
+risk_predictions <- function(fit, newdata, levels) {
+  if (inherits(fit, "levnet_selection")) {
+    fit <- fit$best
+  }
+  type <- if (inherits(fit, "glm")) "response" else if (inherits(fit, "multinom")) "probs"
+  predicted <- do.call(
+    predict,
+    c(list(quote(fit)), if (!is.null(newdata)) list(newdata = quote(newdata)), type = type)
+  )
+  if (is.factor(predicted)) {
+    predicted <- outer(as.character(predicted), setNames(nm = levels), `==`) + 0
+  }
+  if (length(levels) > 2 && is.null(dim(predicted))) {
+    predicted <- t(predicted)
+  }
+  if (NCOL(predicted) == 1) {
+    return(as.vector(predicted))
+  }
+  # A class that the training rows lacked has probability 0.
+  probabilities <- matrix(0, nrow(predicted), length(levels), dimnames = list(NULL, levels))
+  probabilities[, colnames(predicted)] <- predicted
+  if (length(levels) == 2) unname(probabilities[, 2]) else probabilities
+}
+
+probability_of <- function(observed, predicted) {
+  predicted[cbind(seq_along(observed), as.integer(observed))]
+}
+
+most_probable <- function(predicted, levels) {
+  factor(
+    levels[if (is.matrix(predicted)) max.col(predicted, "first") else 1 + (predicted > 0.5)],
+    levels
+  )
+}
+
+standard_losses <- list(
+  squared = function(observed, predicted) {
+    if (is.matrix(predicted)) {
+      rowSums(predicted^2) + 1 - 2 * probability_of(observed, predicted)
+    } else {
+      (observed - predicted)^2
+    }
+  },
+  absolute = function(observed, predicted) abs(observed - predicted),
+  misclassification = function(observed, predicted) {
+    if (is.matrix(predicted)) {
+      as.numeric(max.col(predicted, "first") != as.integer(observed))
+    } else {
+      abs(observed - (predicted > 0.5))
+    }
+  },
+  log = function(observed, predicted) {
+    if (is.matrix(predicted)) {
+      return(-log(probability_of(observed, predicted)))
+    }
+    -ifelse(observed > 0, observed * log(predicted), 0) -
+      ifelse(observed < 1, (1 - observed) * log1p(-predicted), 0)
+  }
+)
+
+# A list of the loss's `name` and its function, `compute`.
+as_loss <- function(loss, sample) {
+  if (is.function(loss)) {
+    return(list(name = "custom", compute = loss))
+  }
+  classes <- !is.null(sample$levels)
+  usable <- if (classes) c("misclassification", "log", "squared") else c("squared", "absolute")
+  name <- check_choice(loss %||% usable, usable, "loss")
+  list(name = name, compute = standard_losses[[name]])
+}
+
+# A loss may give a value per row, or their mean, as boot::cv.glm()'s cost does.
+compute_loss <- function(loss, observed, predicted) {
+  values <- with_levnet_errors(loss$compute(observed, predicted), "loss", "`loss` failed.")
+  if (!(is.numeric(values) || is.logical(values)) || !length(values) %in% c(1, length(observed))) {
+    levnet_abort("loss", "{.arg loss} must give a number for each of the rows, or one for all.")
+  }
+  rep_len(as.double(values), length(observed))
+}

@@ -1,0 +1,161 @@
+# The rows on which a fit's risk is estimated. A risk sample holds the `data`, the `observed`
+# response, the `weights` to fit with, the rows' `positions` among the `n_given`, and the
+# `levels` of
+# a response that is a class.
+
+risk_sample <- function(fit, data, env) UseMethod("risk_sample")
+
+#' @export
+risk_sample.levmodel <- function(fit, data, env) {
+  if (!is.null(data)) {
+    return(sample_from_data(fit, check_data(data), env, dropped = NULL))
+  }
+  new_risk_sample(fit, fit$data, frame_weights(fit$model), fit$rows, fit$n_given)
+}
+
+# Other models keep only the name of their data. What now goes by that name may have changed.
+#' @export
+risk_sample.default <- function(fit, data, env) {
+  if (!is.null(data)) {
+    return(sample_from_data(fit, check_data(data), env, dropped = NULL))
+  }
+  formula <- model_formula(fit)
+  sources <- list(
+    function() eval(getCall(fit)$data, environment(formula)),
+    function() eval(getCall(fit)$data, env),
+    function() fit[["data"]]
+  )
+  for (source in sources) {
+    sample <- tryCatch(
+      sample_from_data(fit, source(), env, fit$na.action),
+      error = function(error) NULL
+    )
+    if (!is.null(sample) && reproduces_fit(fit, sample)) {
+      return(sample)
+    }
+  }
+  sample_from_fit(fit, env)
+}
+
+# The last resort is the fit's own copy, which serves where the formula uses its variables bare.
+sample_from_fit <- function(fit, env) {
+  data <- if (inherits(fit, "nls")) as.list(fit$m$getEnv()) else fit[["model"]]
+  weights <- if (inherits(fit, "nls")) fit$weights else data[["(weights)"]]
+  call <- getCall(fit)
+  needed <- setdiff(
+    c(all.vars(model_formula(fit)), all.vars(call$offset)),
+    if (inherits(fit, "nls")) all.vars(formula(fit))
+  )
+  if (is.null(data) || !all(needed %in% names(data))) {
+    levnet_abort("data_not_found", c(
+      "The data of this fit cannot be found, or have changed since.",
+      i = "Pass them as {.arg data}."
+    ))
+  }
+  data <- per_row_variables(fit, data, env, NULL)
+  kept <- setdiff(seq_len(nrow(data) + length(fit$na.action)), fit$na.action)
+  new_risk_sample(fit, data, weights, kept, nrow(data) + length(fit$na.action))
+}
+
+reproduces_fit <- function(fit, sample) {
+  tryCatch(error = function(error) FALSE, suppressWarnings({
+    own <- as.matrix(risk_predictions(fit, NULL, sample$levels))
+    own <- own[complete.cases(own), , drop = FALSE][sample$weighted, , drop = FALSE]
+    response <- fit[["model"]][[1]] %||% if (inherits(fit, "nls")) fit$m$lhs()
+    observed <- if (!is.null(response)) read_outcome(fit, response)$observed[sample$weighted]
+    isTRUE(all.equal(own, as.matrix(risk_predictions(fit, sample$data, sample$levels)), check.attributes = FALSE)) &&
+      (is.null(observed) || isTRUE(all.equal(as.vector(observed), as.vector(sample$observed))))
+  }))
+}
+
+# With `.` expanded, in the environment where it was written.
+model_formula <- function(fit) {
+  formula <- tryCatch(formula(fit), error = function(error) NULL)
+  if (!inherits(formula, "formula") || is.null(getCall(fit))) {
+    abort_argument("fit", "a model with a formula, a call and a predict() method", fit)
+  }
+  environment(formula) <- environment(formula) %||% environment(fit$terms) %||% globalenv()
+  formula
+}
+
+# The data's columns, and the formula's other variables that have a value per row.
+per_row_variables <- function(fit, data, env, extra) {
+  formula <- model_formula(fit)
+  names <- setdiff(c(all.vars(formula), all.vars(getCall(fit)$offset), extra), names(data))
+  variables <- c(as.list(data), find_variables(names, NULL, environment(formula)))
+  lengths <- vapply(variables, NROW, numeric(1))
+  n <- if (is.data.frame(data)) {
+    nrow(data)
+  } else {
+    max(lengths[intersect(all.vars(formula), names(variables))], 0)
+  }
+  take_rows(
+    variables[lengths == n],
+    seq_len(n),
+    if (is.data.frame(data)) row.names(data) else seq_len(n)
+  )
+}
+
+# `dropped` is the fit's na.action, for the data that it was fitted to.
+sample_from_data <- function(fit, data, env, dropped) {
+  call <- getCall(fit)
+  data <- per_row_variables(fit, data, env, all.vars(fit[["arguments"]]$noise))
+  scope <- recipe_environment(
+    call[intersect(c("subset", "weights"), names(call))],
+    model_formula(fit),
+    env,
+    names(data)
+  )
+  evaluate <- function(expr) {
+    with_levnet_errors(
+      eval(expr, data, scope),
+      "data_not_found",
+      "The fit's call cannot be evaluated on `data`."
+    )
+  }
+  weights <- evaluate(call$weights)
+  positions <- setNames(seq_len(nrow(data)), row.names(data))[evaluate(call$subset) %||% TRUE]
+  positions <- if (length(dropped) > 0) positions[-dropped] else positions
+  # A tree keeps rows with missing inputs; other models drop them.
+  formula <- model_formula(fit)
+  used <- if (inherits(fit, "rpart")) {
+    list(formula[[2]])
+  } else {
+    list(formula, call$offset, fit[["arguments"]]$noise)
+  }
+  required <- intersect(unlist(lapply(used, all.vars)), names(data))
+  complete <- complete.cases(data[required], weights %||% numeric(nrow(data)))
+  positions <- unname(positions[which(complete[positions])])
+  new_risk_sample(fit, data[positions, , drop = FALSE], weights[positions], positions, nrow(data))
+}
+
+new_risk_sample <- function(fit, data, weights, positions, n_given) {
+  formula <- model_formula(fit)
+  response <- if (length(formula) == 3) {
+    with_levnet_errors(
+      eval(formula[[2]], data, environment(formula)),
+      "data_not_found",
+      "The response cannot be evaluated."
+    )
+  }
+  outcome <- read_outcome(fit, response %||% numeric(nrow(data)))
+  importance <- (weights %||% 1) * outcome$trials
+  sample <- list(
+    data = data, observed = outcome$observed, levels = outcome$levels, weights = weights,
+    importance = importance, positions = positions, n_given = n_given
+  )
+  c(part_of_sample(sample, importance > 0), list(weighted = importance > 0))
+}
+
+part_of_sample <- function(sample, rows) {
+  sample$data <- sample$data[rows, , drop = FALSE]
+  for (name in c("observed", "weights", "importance", "positions")) {
+    sample[name] <- list(sample[[name]][rows])
+  }
+  sample
+}
+
+# Looks for a column in the data that a fit's call names.
+column_finder <- function(fit, env) {
+  function(name) tryCatch(eval(getCall(fit)$data, env)[[name]], error = function(error) NULL)
+}
