@@ -41,8 +41,12 @@ cpp_network_curved_leverages <- function(shape, problem, theta, decay, runtime) 
     .Call(`_levnet_cpp_network_curved_leverages`, shape, problem, theta, decay, runtime)
 }
 
-cpp_network_refit_residuals <- function(shape, problem, theta, decay, max_iterations, runtime) {
-    .Call(`_levnet_cpp_network_refit_residuals`, shape, problem, theta, decay, max_iterations, runtime)
+cpp_network_refit_outputs <- function(shape, problem, theta, decay, max_iterations, runtime) {
+    .Call(`_levnet_cpp_network_refit_outputs`, shape, problem, theta, decay, max_iterations, runtime)
+}
+
+cpp_network_withdrawn_outputs <- function(shape, problem, theta, tangent, runtime) {
+    .Call(`_levnet_cpp_network_withdrawn_outputs`, shape, problem, theta, tangent, runtime)
 }
 
 cpp_refine_linear <- function(sample, root, coefficients) {
@@ -53,11 +57,11 @@ cpp_network_predict <- function(shape, inputs, theta, runtime) {
     .Call(`_levnet_cpp_network_predict`, shape, inputs, theta, runtime)
 }
 
-cpp_network_jacobian <- function(shape, inputs, theta, runtime) {
-    .Call(`_levnet_cpp_network_jacobian`, shape, inputs, theta, runtime)
+cpp_network_jacobian <- function(shape, inputs, theta, mix, runtime) {
+    .Call(`_levnet_cpp_network_jacobian`, shape, inputs, theta, mix, runtime)
 }
 
-cpp_network_variance <- function(shape, inputs, theta, root, runtime) {
-    .Call(`_levnet_cpp_network_variance`, shape, inputs, theta, root, runtime)
+cpp_network_variance <- function(shape, inputs, theta, mix, root, runtime) {
+    .Call(`_levnet_cpp_network_variance`, shape, inputs, theta, mix, root, runtime)
 }
 

@@ -167,22 +167,6 @@ check_finite <- function(frame) {
   }
 }
 
-frame_response <- function(frame) {
-  y <- frame[[1]]
-  name <- names(frame)[1]
-  if (inherits(y, "difftime")) {
-    y <- as.numeric(y)
-  }
-  if (!is.numeric(y)) {
-    check_numbers_as_text(lapply(frame[1], as.character))
-    levnet_abort("response", "The response {.var {name}} must be numeric, not {class(y)[1]}.")
-  }
-  if (NCOL(y) != 1) {
-    levnet_abort("response", "The response {.var {name}} has {NCOL(y)} columns. Fit one at a time.")
-  }
-  as.double(y)
-}
-
 frame_weights <- function(frame) {
   weights <- model.weights(frame)
   if (is.null(weights)) {

@@ -28,11 +28,23 @@ learn_scaling <- function(sample, intercept, enabled) {
       scaling$x_centre[j] <- moments[["centre"]]
       scaling$x_scale[j] <- moments[["scale"]]
     }
-    moments <- centre_and_scale(sample$y, sample$weights, intercept)
-    scaling$y_centre <- moments[["centre"]]
-    scaling$y_scale <- if (moments[["scale"]] > 0) moments[["scale"]] else 1
+    scaling[c("y_centre", "y_scale")] <- response_scaling(sample, intercept)
   }
   scaling
+}
+
+# A link needs no scale. Counts are centred on the log of their overall rate.
+response_scaling <- function(sample, intercept) {
+  if (is.null(sample$offset)) {
+    moments <- centre_and_scale(sample$y, sample$weights, intercept)
+    return(list(moments[["centre"]], if (moments[["scale"]] > 0) moments[["scale"]] else 1))
+  }
+  if (!intercept || ncol(sample$y) > 1) {
+    return(list(0, 1))
+  }
+  highest <- max(sample$offset)
+  exposure <- sum(sample$weights * exp(sample$offset - highest))
+  list(log(sum(sample$weights * sample$y) / exposure) - highest, 1)
 }
 
 standardise <- function(sample, scaling) {
@@ -40,7 +52,13 @@ standardise <- function(sample, scaling) {
   for (j in seq_len(ncol(x))) {
     x[, j] <- (x[, j] - scaling$x_centre[j]) / scaling$x_scale[j]
   }
-  list(x = x, y = (sample$y - scaling$y_centre) / scaling$y_scale, weights = sample$weights)
+  sample$x <- x
+  if (is.null(sample$offset)) {
+    sample$y <- (sample$y - scaling$y_centre) / scaling$y_scale
+  } else {
+    sample$offset <- sample$offset + scaling$y_centre
+  }
+  sample
 }
 
 # Beyond these magnitudes, variances and covariances overflow or underflow.

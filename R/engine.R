@@ -21,36 +21,48 @@ engine_descend <- function(problem, shape, starts, penalties, report = NULL) {
 
 engine_polish <- function(problem, shape, theta, penalty, max_iterations, report = NULL) {
   problem$solver$max_iterations <- max_iterations
-  cpp_network_polish(shape, problem, theta, penalty, runtime(report = report))
+  cpp_network_polish(shape, problem, theta, penalty, runtime(problem$control$threads, report))
 }
 
 engine_tangent <- function(problem, shape, theta, decays) {
-  cpp_network_tangent(shape, problem, theta, decays, runtime())
+  cpp_network_tangent(shape, problem, theta, decays, runtime(problem$control$threads))
 }
 
 engine_quick_tangent <- function(problem, shape, theta, decays) {
-  cpp_network_quick_tangent(shape, problem, theta, decays, runtime())
+  cpp_network_quick_tangent(shape, problem, theta, decays, runtime(problem$control$threads))
 }
 
-engine_predict <- function(shape, x, theta) cpp_network_predict(shape, x, theta, runtime())
+drop_column <- function(values) if (ncol(values) == 1) values[, 1] else values
 
-engine_jacobian <- function(shape, x, theta) cpp_network_jacobian(shape, x, theta, runtime())
+# A vector or, for several outputs, a matrix.
+engine_predict <- function(shape, x, theta) {
+  drop_column(cpp_network_predict(shape, x, theta, runtime()))
+}
 
-engine_variance <- function(shape, x, theta, root) {
-  cpp_network_variance(shape, x, theta, root, runtime())
+# With several outputs, these two are of their sum weighted by each row of `mix`.
+engine_jacobian <- function(shape, x, theta, mix = NULL) {
+  cpp_network_jacobian(shape, x, theta, mix %||% matrix(1, nrow(x)), runtime())
+}
+
+engine_variance <- function(shape, x, theta, root, mix = NULL) {
+  cpp_network_variance(shape, x, theta, mix %||% matrix(1, nrow(x)), root, runtime())
+}
+
+engine_withdrawn_outputs <- function(problem, shape, theta, tangent) {
+  drop_column(cpp_network_withdrawn_outputs(shape, problem, theta, tangent, runtime()))
 }
 
 engine_leave_one_out <- function(residuals, leverages) cpp_leave_one_out(residuals, leverages)
 
 engine_curved_leverages <- function(problem, shape, theta, decays) {
-  cpp_network_curved_leverages(shape, problem, theta, decays, runtime())
+  cpp_network_curved_leverages(shape, problem, theta, decays, runtime(problem$control$threads))
 }
 
-engine_refit_residuals <- function(problem, shape, theta, decays, report) {
-  cpp_network_refit_residuals(
+engine_refit_outputs <- function(problem, shape, theta, decays, report) {
+  drop_column(cpp_network_refit_outputs(
     shape, problem, theta, decays, problem$control$max_iterations,
     runtime(problem$control$threads, report)
-  )
+  ))
 }
 
 engine_refine_linear <- function(sample, root, coefficients) {

@@ -2,7 +2,7 @@
 #'
 #' Networks that fit the data equally well differ between the rows, and their errors partly cancel.
 #' With several inputs, their average is the most accurate predictor that a search offers. It takes
-#' no new search.
+#' no new search. For classes and counts the average is on the link scale.
 #'
 #' A committee's leverages are the mean of its members', which is how much each fitted value follows
 #' its own measurement. Its intervals add the members' disagreement to their mean variance. It has
@@ -44,7 +44,7 @@ committee <- function(fit, n = NULL) {
     "iterations",
     "stop_reason"
   )] <- NULL
-  class(fit) <- c("levnet_committee", "levmodel")
+  class(fit) <- replace(class(fit), class(fit) == "levnet", "levnet_committee")
   fit["n"] <- list(n)
   fit$members <- rows
   fit$networks <- Map(
@@ -61,8 +61,10 @@ committee <- function(fit, n = NULL) {
     (fit$converged || any(has_converged(pool$stop[rows])))
   predictions <- probe_predictions(pool, rows, problem)
   fit$rivals <- list(gap = mean((predictions - rowMeans(predictions))^2))
+  withdrawn <- Map(withdrawn_outputs, list(fit), list(problem), list(pool), rows, tangents)
   settle_values(fit, list(
-    leverages = Reduce(`+`, lapply(tangents, `[[`, "leverages")) / length(rows), penalised = TRUE,
+    withdrawn = if (by_deviance(fit)) mean_over(withdrawn, identity),
+    leverages = mean_over(tangents, function(tangent) tangent$leverages), penalised = TRUE,
     full_rank = all(pool$rank[rows] == lengths(pool$theta[rows]))
   ))
 }
@@ -75,7 +77,7 @@ committee_rows <- function(pool, table, problem, n) {
     rival_rows(table, problem, Inf, Inf, "average")
   }
   predictions <- probe_predictions(pool, rows, problem)
-  noise <- min(table$rss[rows]) / length(problem$sample$y)
+  noise <- error_variance(table, rows, problem)
   distinct <- 1
   for (k in seq_along(rows)[-1]) {
     # Starts that end within a fiftieth of the noise have found the same minimum.
@@ -112,11 +114,6 @@ mean_over <- function(networks, f) {
 
 network_values <- function(network, inputs) {
   engine_predict(network$shape, inputs$x, network$coefficients) + inputs$offset
-}
-
-# The mean squared gap between `values` and the networks' predictions.
-disagreement <- function(networks, inputs, values) {
-  mean_over(networks, function(network) (network_values(network, inputs) - values)^2)
 }
 
 #' @export

@@ -16,7 +16,8 @@
 #'   each input, and `"loo"` by virtual leave-one-out. `"auto"` lets `"evidence"` and `"relevance"`
 #'   compete, and puts no decay on the linear model or on a fit that stops early.
 #' @param skip Whether to add direct terms from the inputs to the output.
-#' @param family Only [gaussian()] is supported.
+#' @param family [gaussian()], [binomial()], [poisson()] or `"multinomial"`: see [levnet-families].
+#'   A factor, text or logical response chooses its family by itself.
 #' @param n_starts Random starts for each size. `NULL` chooses from the size of the problem.
 #' @param start Coefficients to start from, laid out as [coef()] returns them. It is the only start,
 #'   unless `n_starts` asks for more.
@@ -78,7 +79,7 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
                    smoothness = 0, noise = NULL, control = levnet_control(),
                    rule = c("best", "one_se")) {
   call <- match.call()
-  check_supported(family)
+  family <- if (!missing(family)) check_family(family)
   arguments <- list(
     size = check_size(size), decay = check_decay(decay), skip = check_flag(skip),
     contrasts = contrasts, n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5),
@@ -94,15 +95,17 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
     if (missing(na.action)) getOption("na.action") else na.action, noise
   )
   frame <- read$frame
-  frame_response(frame)
+  response <- read_response(frame, family)
+  arguments$family <- family %||% response$family$family
+  check_family_options(arguments, frame)
   check_text_inputs(frame)
-  check_parameter_count(frame, arguments)
+  check_parameter_count(frame, arguments, count_outputs(response$levels))
   design <- design_matrix(frame, contrasts)
   if (!is.null(noise)) {
     environment(arguments$noise) <- environment(attr(frame, "terms"))
   }
   fit <- new_fit(
-    "levnet", call, read,
+    c(if (arguments$family != "gaussian") "levnet_glm", "levnet"), call, read, response,
     contrasts = attr(design, "contrasts"), xlevels = .getXlevels(attr(frame, "terms"), frame),
     assign = attr(design, "assign"), skip = arguments$skip, arguments = arguments
   )
@@ -121,7 +124,10 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
 prepare_inputs <- function(fit, design) {
   intercept <- attr(fit$terms, "intercept") == 1
   sample <- take_sample(fit, design)
-  check_magnitudes(cbind(sample$y, sample$weights), c(names(fit$model)[1], "weights"))
+  check_magnitudes(
+    cbind(as.matrix(sample$y)[, 1], sample$weights),
+    c(names(fit$model)[1], "weights")
+  )
   check_magnitudes(sample$x, colnames(design))
   kept <- independent_columns(sample$x, sample$weights)
   sample$x <- keep_columns(sample$x, kept)
@@ -133,7 +139,7 @@ prepare_inputs <- function(fit, design) {
   fit$settings <- c(
     fit$arguments[c("decay", "skip", "select", "smoothness", "control")],
     list(
-      intercept = intercept,
+      intercept = intercept, family = fit$family, n_outputs = count_outputs(fit$levels),
       scaling = learn_scaling(sample, intercept, fit$arguments$control$scale)
     )
   )

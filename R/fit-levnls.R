@@ -116,7 +116,7 @@ new_formula_fit <- function(formula, parameters, start, data, call, na_action) {
     setdiff(all.names(formula), c(parameters, names(read$data))), env, variables[!per_row]
   )
   new_fit(
-    "levnls", call, read,
+    "levnls", call, read, read_response(read$frame, "gaussian"),
     formula = formula, xlevels = .getXlevels(attr(read$frame, "terms"), read$frame),
     size = NA_integer_, decay = 0
   )
@@ -142,7 +142,7 @@ settle_formula <- function(fit, objective, search) {
   fit$search <- tabulate_search(search, list(
     sample = objective,
     scaling = list(y_scale = 1),
-    select = "rss", smoothness = 0,
+    select = "rss", smoothness = 0, family = fit$family,
     solver = list(negligible_loss = 0)
   ))
   settle_fit(fit, objective_tangent(objective, theta))

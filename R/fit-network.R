@@ -69,21 +69,31 @@ settle_network <- function(fit, problem, search) {
   )
   network <- pool_network(pool, row, problem, tangent)
   shape <- network$shape
+  tangent$withdrawn <- withdrawn_outputs(fit, problem, pool, row, tangent)
   tangent$root <- network$root
-  tangent$free_constant <- problem$intercept && decays[1] == 0
+  tangent$free_constant <- problem$intercept && !by_deviance(fit) && decays[1] == 0
   tangent$penalised <- any(decays > 0) || (problem$smoothness > 0 && shape$size > 0)
 
   columns <- fit$network$columns
   kept <- fit$network$kept
   if (shape$size > 0) {
-    fit$coefficients <- setNames(network$coefficients, parameter_names(shape, columns[kept]))
+    names <- parameter_names(shape, columns[kept], fit$levels)
+    fit$coefficients <- setNames(network$coefficients, names)
   } else {
-    fit$coefficients <- setNames(rep(NA_real_, length(columns)), columns)
-    fit$coefficients[kept] <- if (tangent$penalised) {
-      network$coefficients
-    } else {
-      engine_refine_linear(problem$original, tangent$root, network$coefficients)
+    if (!tangent$penalised && !by_deviance(fit)) {
+      network$coefficients <- engine_refine_linear(
+        problem$original,
+        tangent$root,
+        network$coefficients
+      )
     }
+    names <- parameter_names(
+      network_shape(length(columns), 0, FALSE, shape$n_outputs),
+      columns,
+      fit$levels
+    )
+    fit$coefficients <- setNames(rep(NA_real_, length(names)), names)
+    fit$coefficients[kept] <- network$coefficients
   }
   fit$aliased <- is.na(fit$coefficients)
   fit$network$shape <- shape
@@ -100,12 +110,20 @@ settle_network <- function(fit, problem, search) {
   settle_fit(fit, tangent)
 }
 
+# Each row's outputs without it, for a fit by deviance. `tangent` is the engine's.
+withdrawn_outputs <- function(fit, problem, pool, row, tangent) {
+  if (by_deviance(fit)) {
+    shape <- problem_shape(problem, pool$size[row])
+    restore_outputs(engine_withdrawn_outputs(problem, shape, pool$theta[[row]], tangent), fit)
+  }
+}
+
 training_history <- function(pool, row, problem) {
   training <- pool$training_curve[[row]]
   if (length(training) == 0) {
     return(NULL)
   }
-  rmse <- function(losses, sample) sqrt(losses / length(sample$y)) * problem$scaling$y_scale
+  rmse <- function(losses, sample) sqrt(losses / length(sample$weights)) * problem$scaling$y_scale
   data.frame(
     iteration = seq_along(training) - 1L, training = rmse(training, problem$sample),
     validation = rmse(pool$validation_curve[[row]], problem$validation)

@@ -17,8 +17,9 @@ check_fit <- function(fit) {
   check_format(check_class(fit, "levmodel", "a fit from levnet() or levnls()"))
 }
 
-# A fit that knows its data but has no coefficients yet. `read` is from read_frame().
-new_fit <- function(class, call, read, ...) {
+# A fit that knows its data but has no coefficients yet. `read` is from read_frame(), and
+# `response` from read_response().
+new_fit <- function(class, call, read, response, ...) {
   frame <- read$frame
   # A formula object in the call would bring its environment along.
   if (inherits(call$formula, "formula")) {
@@ -26,10 +27,10 @@ new_fit <- function(class, call, read, ...) {
   }
   fields <- list(
     call = call, terms = attr(frame, "terms"), model = frame, data = read$data, rows = read$rows,
-    n_given = read$n_given, weights = frame_weights(frame), offset = frame_offset(frame),
+    n_given = read$n_given, offset = frame_offset(frame),
     na.action = attr(frame, "na.action"), format_version = format_version, ...
   )
-  structure(fields, class = c(class, "levmodel"))
+  structure(c(fields, response), class = c(class, "levmodel"))
 }
 
 stop_reasons <- c(
@@ -38,16 +39,22 @@ stop_reasons <- c(
   exact_fit = "fitted the data exactly",
   iteration_limit = "reached the limit of iterations",
   early_stop = "stopped early, where the held-out rows did best,",
+  separation = "met perfect separation",
   not_finite = "met a gradient that is not finite"
 )
 
 settle_values <- function(fit, tangent) {
   inputs <- model_inputs(fit)
-  fit$fitted.values <- setNames(model_values(fit, inputs), inputs$row_names)
-  fit$residuals <- frame_response(fit$model) - fit$fitted.values
+  values <- model_values(fit, inputs)
+  if (by_deviance(fit)) {
+    fit <- settle_means(fit, values, inputs$row_names)
+  } else {
+    fit$fitted.values <- setNames(values, inputs$row_names)
+    fit$residuals <- fit$y - fit$fitted.values
+  }
   fit$tangent <- tangent
   fit$edf <- if (is_penalised(fit)) sum(tangent$leverages) else tangent$rank
-  fit$df.residual <- length(tangent$leverages) - fit$edf
+  fit$df.residual <- length(tangent$leverages) * NCOL(values) - fit$edf
   fit
 }
 
@@ -63,7 +70,11 @@ settle_fit <- function(fit, tangent) {
   fit$converged <- has_converged(stop)
   fit$stop_reason <- stop
   fit$iterations <- iterations
-  if (!fit$converged && stop != "early_stop") {
+  if (by_deviance(fit) && is_separated(fit$search$pool)[fit$search$row]) {
+    fit$converged <- FALSE
+    fit$stop_reason <- "separation"
+    warn_separation(fit)
+  } else if (!fit$converged && stop != "early_stop") {
     levnet_warn("convergence", c(
       "The fit did not converge: it {stop_reasons[[stop]]} after {iterations} iteration{?s}.",
       i = "Its diagnostics and intervals assume a minimum.",

@@ -1,13 +1,14 @@
 # Requests that levnet() cannot meet, refused before any work.
 
-check_supported <- function(family) {
-  if (is.function(family)) {
-    family <- family()
-  }
-  gaussian <- identical(family, "gaussian") ||
-    (inherits(family, "family") && family$family == "gaussian" && family$link == "identity")
-  if (!gaussian) {
-    levnet_abort("unsupported", "{.arg family} must be {.code gaussian()}, with the identity link.")
+check_family_options <- function(arguments, frame) {
+  family <- arguments$family
+  given <- c(
+    smoothness = family != "gaussian" && arguments$smoothness > 0,
+    noise = family != "gaussian" && !is.null(arguments$noise),
+    offset = family == "multinomial" && !is.null(model.offset(frame))
+  )
+  if (any(given)) {
+    levnet_abort("unsupported", "The {family} family does not take {.arg {names(which(given))}}.")
   }
 }
 
@@ -27,10 +28,10 @@ check_combination <- function(arguments) {
   }
 }
 
-check_parameter_count <- function(frame, settings) {
+check_parameter_count <- function(frame, settings, n_outputs) {
   widths <- term_widths(frame)
   size <- max(settings$size, 0L)
-  count <- count_parameters(network_shape(sum(widths) + 1, size, settings$skip))
+  count <- count_parameters(network_shape(sum(widths) + 1, size, settings$skip, n_outputs))
   limit <- settings$control$max_parameters
   if (count > limit) {
     widest <- names(widths)[which.max(widths)]

@@ -38,7 +38,7 @@ coef.levmodel <- function(object, complete = TRUE, ...) {
 #' @export
 vcov.levmodel <- function(object, complete = TRUE, type = c("bayesian", "frequentist"), ...) {
   check_call(object, ...)
-  covariance <- sigma(object)^2 * tcrossprod(covariance_root(object, type, "type"))
+  covariance <- noise_scale(object)^2 * tcrossprod(covariance_root(object, type, "type"))
   dimnames(covariance) <- rep(list(names(coef(object, complete = FALSE))), 2)
   .vcov.aliased(object$aliased, covariance, check_flag(complete))
 }

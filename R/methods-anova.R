@@ -9,27 +9,30 @@
 #'
 #' @param object A fit.
 #' @param ... More fits, which may be from [lm()] or [nls()].
-#' @param test `"F"`, or `NULL` for no test.
+#' @param test `"F"`, `"Chisq"` for classes and counts, or `NULL` for no test.
 #' @return A data frame of class `anova`.
 #' @examples
 #' anova(levnet(mpg ~ wt, mtcars, size = 0), levnet(mpg ~ wt + hp, mtcars, size = 0))
 #' anova(levnet(dist ~ speed, cars, size = 0), levnet(dist ~ speed, cars, size = 1))
 #' @export
-anova.levmodel <- function(object, ..., test = "F") {
+anova.levmodel <- function(object, ..., test = if (inherits(object, "levnet_glm")) "Chisq" else "F") {
   check_format(object)
-  testing <- !is.null(test) && check_choice(test, "F") == "F"
+  testing <- !is.null(test) &&
+    nzchar(check_choice(test, if (by_deviance(object)) c("Chisq", "LRT") else "F"))
   fits <- list(object, ...)
   if (length(fits) > 1) {
     return(compare_fits(fits, testing))
   }
-  if (is_linear(object) && !is_penalised(object)) {
+  if (is_linear(object) && !is_penalised(object) && !by_deviance(object)) {
     return(sequential_anova(object, testing))
   }
   null <- null_deviance(object)
   comparison_table(
     c(null$df, object$df.residual), c(null$deviance, deviance(object)),
-    labels = c("the null model", fit_label(object)), testing = FALSE,
-    note = "No F test: it does not hold between this model and the null model."
+    labels = c("the null model", fit_label(object)),
+    testing = testing && is_linear(object),
+    by_deviance(object),
+    note = if (!is_linear(object)) "No test: none holds between this model and the null model."
   )
 }
 
@@ -46,21 +49,30 @@ compare_fits <- function(fits, testing) {
   same_size <- all(sizes == sizes[1])
   comparison_table(
     vapply(fits, df.residual, numeric(1)), vapply(fits, deviance, numeric(1)),
-    labels = vapply(fits, fit_label, character(1)), testing = testing && same_size,
+    labels = vapply(fits, fit_label, character(1)),
+    testing = testing && same_size,
+    by_deviance(fits[[1]]),
     note = if (!same_size) {
-      "The F test does not hold between numbers of hidden units. Compare leave-one-out errors."
+      paste(
+        "The",
+        if (by_deviance(fits[[1]])) "chi-squared" else "F",
+        "test does not hold between numbers of hidden units."
+      )
     } else if (any(vapply(fits, is_penalised, NA))) {
       "With a decay the degrees of freedom are effective ones, and the test is approximate."
     }
   )
 }
 
-comparison_table <- function(df, rss, labels, testing, note) {
+comparison_table <- function(df, rss, labels, testing, deviances, note) {
   table <- data.frame(
     Res.Df = df, RSS = rss, Df = c(NA, -diff(df)), `Sum of Sq` = c(NA, -diff(rss)),
     check.names = FALSE
   )
-  if (testing) {
+  if (deviances) {
+    names(table) <- c("Resid. Df", "Resid. Dev", "Df", "Deviance")
+    table <- if (testing) stat.anova(table, "Chisq", scale = 1, df.scale = Inf) else table
+  } else if (testing) {
     richest <- which.min(df)
     table <- stat.anova(table, "F", scale = rss[richest] / df[richest], df.scale = df[richest])
   }
@@ -71,7 +83,10 @@ comparison_table <- function(df, rss, labels, testing, note) {
 anova_table <- function(table, lines) {
   structure(
     table,
-    heading = c("Analysis of Variance Table\n", lines),
+    heading = c(
+      paste("Analysis of", if (is.null(table$Deviance)) "Variance" else "Deviance", "Table\n"),
+      lines
+    ),
     class = c("anova", "data.frame")
   )
 }

@@ -1,6 +1,7 @@
 #' Confidence intervals for the coefficients
 #'
-#' For [levnet()] they are Wald intervals on Student's t, which are exact for a linear model.
+#' For [levnet()] they are Wald intervals on Student's t, which are exact for a linear model, and
+#' on the normal distribution for classes and counts.
 #' For [levnls()] they are profile intervals: the values at which the best fit with that parameter
 #' held is just significantly worse. A limit is the bound where the profile meets one, and `NA`,
 #' with a warning, where it never rises far enough.
@@ -20,7 +21,7 @@ confint.levmodel <- function(object, parm, level = 0.95, ...) {
   if (anyNA(chosen)) {
     abort_argument("parm", paste("among", list_some(names(estimates))), parm)
   }
-  quantile <- t_quantile(level, object$df.residual)
+  quantile <- t_quantile(level, test_df(object))
   errors <- sqrt(diag(vcov(object)))
   limits <- if (inherits(object, "levnls")) {
     profile_limits(object, chosen, errors, quantile)
@@ -32,9 +33,12 @@ confint.levmodel <- function(object, parm, level = 0.95, ...) {
   limits
 }
 
+# A known noise level makes Student's distribution the normal one.
+test_df <- function(fit) if (by_deviance(fit)) Inf else fit$df.residual
+
 #' Simulate responses from a fit
 #'
-#' Adds Gaussian noise of the estimated level to the fitted values. A row with a zero weight has
+#' Draws from the fitted distribution. With Gaussian noise, a row with a zero weight has
 #' no noise level, and gets `NA`.
 #'
 #' @inheritParams confint.levmodel
@@ -56,12 +60,20 @@ simulate.levmodel <- function(object, nsim = 1, seed = NULL, ...) {
     set.seed(seed)
     state <- structure(seed, kind = as.list(RNGkind()))
   }
+  names <- paste0("sim_", seq_len(nsim))
+  if (by_deviance(object)) {
+    draws <- lapply(setNames(nm = names), function(name) {
+      napredict(object$na.action, draw_responses(object))
+    })
+    rows <- rownames(as.matrix(fitted(object)))
+    return(structure(draws, class = "data.frame", row.names = rows, seed = state))
+  }
   means <- fitted(object)
   spreads <- sigma(object) / sqrt(weights(object) %||% 1)
   spreads[is.infinite(spreads)] <- NA
   draws <- matrix(
     means + spreads * rnorm(nsim * length(means)), length(means),
-    dimnames = list(names(means), paste0("sim_", seq_len(nsim)))
+    dimnames = list(names(means), names)
   )
   structure(as.data.frame(draws), seed = state)
 }

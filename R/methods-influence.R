@@ -19,7 +19,7 @@ NULL
 # From the rows that carry weight to the layout of lm's influence measures.
 pad_influence <- function(fit, values, fill = NA) {
   used <- weighted_rows(fit)
-  position <- setNames(replace(cumsum(used), !used, 0), names(fit$residuals))
+  position <- setNames(replace(cumsum(used), !used, 0), row_labels(fit))
   position <- naresid(fit$na.action, position)
   position <- position[is.na(position) | position > 0]
   if (is.matrix(values)) {
@@ -33,6 +33,9 @@ pad_influence <- function(fit, values, fill = NA) {
 
 # What every measure follows from, unpadded.
 row_influence <- function(fit) {
+  if (is_multiclass(fit)) {
+    return(class_influence(fit))
+  }
   residuals <- scaled_residuals(fit)
   hat <- fit$tangent$leverages
   predictive <- engine_leave_one_out(residuals, hat)$residuals
@@ -41,7 +44,14 @@ row_influence <- function(fit) {
   variances <- pmax(sum(residuals^2) - residuals * withdrawn, 0) / (fit$df.residual - 1)
   list(
     residuals = residuals, hat = hat, predictive = predictive, withdrawn = withdrawn,
-    sigma = if (fit$df.residual > 1) sqrt(variances) else NaN * hat,
+    sigma = if (by_deviance(fit)) {
+      1 + 0 * hat
+    } else if (fit$df.residual > 1) {
+      sqrt(variances)
+    } else {
+      NaN * hat
+    },
+    distance = (predictive / noise_scale(fit))^2 * hat / fit$edf,
     # r / sqrt(1 - h), whose variance is that of the noise.
     equalised = predictive * sqrt(1 - hat)
   )
@@ -83,8 +93,7 @@ rstudent.levmodel <- function(model, ...) {
 #' @export
 cooks.distance.levmodel <- function(model, ...) {
   check_call(model, ...)
-  rows <- row_influence(model)
-  pad_influence(model, (rows$predictive / sigma(model))^2 * rows$hat / model$edf)
+  pad_influence(model, row_influence(model)$distance)
 }
 
 #' @rdname levmodel-influence
@@ -98,7 +107,7 @@ dfbeta.levmodel <- function(model, ...) {
 #' @export
 dfbetas.levmodel <- function(model, ...) {
   check_call(model, ...)
-  rows <- row_influence(model)
+  rows <- row_influence(require_one_output(model))
   scales <- outer(rows$sigma, sqrt(rowSums(covariance_root(model)^2)))
   pad_influence(model, coefficient_changes(model, rows) / scales, 0)
 }
@@ -107,7 +116,7 @@ dfbetas.levmodel <- function(model, ...) {
 #' @export
 influence.levmodel <- function(model, do.coef = !inherits(model, "levnet_committee"), ...) {
   check_call(model, ...)
-  rows <- row_influence(model)
+  rows <- row_influence(require_one_output(model))
   c(
     list(hat = hatvalues(model)),
     if (check_flag(do.coef)) list(coefficients = dfbeta(model)),

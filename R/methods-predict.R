@@ -107,7 +107,7 @@ check_request <- function(fit, se_fit, interval, level, method, vcov, type, resa
     interval = check_choice(interval, c("none", "confidence", "prediction")),
     level = check_fraction(level),
     method = check_choice(method, c("delta", "minima", "cv+", "bootstrap")),
-    vcov = if (is.matrix(vcov)) vcov else check_choice(vcov, c("bayesian", "frequentist")),
+    vcov = check_vcov(vcov),
     type = check_choice(type, c("response", "terms")),
     resample = check_choice(resample, c("pairs", "residuals")),
     n_resamples = if (!is.null(n_resamples)) check_count(n_resamples, 2, 1e5)

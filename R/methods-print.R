@@ -26,6 +26,16 @@ describe_model <- function(fit) {
   paste(kind, if (inherits(fit, "levnet")) "and" else "with", parameters)
 }
 
+describe_family <- function(fit) {
+  if (by_deviance(fit)) {
+    paste0(
+      "Family: ",
+      fit$family$family,
+      if (!is.null(fit$levels)) paste0(", with classes ", list_some(fit$levels, 8))
+    )
+  }
+}
+
 describe_convergence <- function(x) {
   if (is.null(x$stop_reason)) {
     return(NULL)
@@ -36,15 +46,18 @@ describe_convergence <- function(x) {
   )
 }
 
-describe_errors <- function(sigma, df, loo, digits) {
+# `deviance` is NULL for least squares.
+describe_errors <- function(sigma, deviance, df, loo, digits) {
   c(
     paste(
-      "Residual standard error:", format(sigma, digits = digits), "on",
-      format(round(df, 1), scientific = FALSE), "degrees of freedom"
+      if (is.null(deviance)) "Residual standard error:" else "Residual deviance:",
+      format(deviance %||% sigma, digits = digits), "on", format(round(df, 1), scientific = FALSE),
+      "degrees of freedom"
     ),
-    paste0(
-      "Leave-one-out RMSE: ", format(loo$rmse, digits = digits),
-      if (loo$reliable) " (reliable)" else " (not reliable)"
+    paste(
+      "Leave-one-out",
+      describe_score(loo, digits),
+      if (loo$reliable) "(reliable)" else "(not reliable)"
     )
   )
 }
@@ -66,14 +79,20 @@ print_heading <- function(call, description) {
 #' @export
 print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   check_format(x)
-  print_heading(x$call, describe_model(x))
+  print_heading(x$call, c(describe_model(x), describe_family(x)))
   if (!has_hidden_units(x) && !is_committee(x)) {
     cat("\nCoefficients:\n")
     print(format(coef(x), digits = digits), print.gap = 2, quote = FALSE)
     cat("\n")
   }
   writeLines(c(
-    describe_errors(sigma(x), x$df.residual, leave_one_out_scores(x), digits),
+    describe_errors(
+      sigma(x),
+      if (by_deviance(x)) deviance(x),
+      x$df.residual,
+      leave_one_out_scores(x),
+      digits
+    ),
     if (!x$converged) describe_convergence(x),
     ""
   ))
@@ -84,7 +103,15 @@ print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
 #' @export
 print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   print_heading(x$call, x$description)
-  cat(if (x$weighted) "\nWeighted residuals:\n" else "\nResiduals:\n")
+  cat(
+    if (!is.null(x[["deviance"]])) {
+      "\nDeviance residuals:\n"
+    } else if (x$weighted) {
+      "\nWeighted residuals:\n"
+    } else {
+      "\nResiduals:\n"
+    }
+  )
   quartiles <- zapsmall(quantile(x$residuals), digits + 1)
   print(setNames(quartiles, c("Min", "1Q", "Median", "3Q", "Max")), digits = digits)
   if (!has_hidden_units(x) && !is.null(x$coefficients)) {
@@ -93,18 +120,22 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
   }
   writeLines(c(
     "",
-    describe_errors(x$sigma, x$df[2], x$loo, digits),
+    describe_errors(x$sigma, x[["deviance"]], x$df[2], x$loo, digits),
     if (!x$loo$reliable) strwrap(x$loo$reason, indent = 2, exdent = 2),
     if (length(x$na.action) > 0) paste0("  (", naprint(x$na.action), ")"),
     paste0(
-      "R-squared: ", format(x$r.squared, digits = digits),
+      if (is.null(x[["deviance"]])) "R-squared: " else "Deviance explained: ",
+      format(x$r.squared, digits = digits),
       ",  adjusted: ", format(x$adj.r.squared, digits = digits)
     ),
     if (!is.null(x$rank)) paste("Rank of the Jacobian:", describe_rank(x$rank)),
-    describe_convergence(x),
-    "",
-    "Most influential rows:"
+    describe_convergence(x)
   ))
+  if (!is.null(x$loo$confusion)) {
+    cat("\nLeave-one-out confusion table:\n")
+    print(x$loo$confusion, digits = digits)
+  }
+  cat("\nMost influential rows:\n")
   print(x$influential, digits = 3)
   if (sum(x$sizes$starts) > 1) {
     cat("\nBest minimum of each size:\n")

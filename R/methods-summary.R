@@ -23,9 +23,14 @@ summary.levmodel <- function(object, ...) {
     c(
       unclass(object)[intersect(shared, names(object))],
       list(
-        description = describe_model(object),
+        description = c(describe_model(object), describe_family(object)),
         weighted = !is.null(object$weights),
-        residuals = scaled_residuals(object),
+        residuals = if (by_deviance(object)) {
+          fitted_deviance_residuals(object)
+        } else {
+          scaled_residuals(object)
+        },
+        deviance = if (by_deviance(object)) deviance(object),
         coefficients = if (!is_committee(object)) coefficient_table(object),
         sigma = sigma(object),
         df = c(object$edf, object$df.residual, length(object$coefficients)),
@@ -43,16 +48,18 @@ summary.levmodel <- function(object, ...) {
 
 coefficient_table <- function(fit) {
   estimates <- coef(fit, complete = FALSE)
-  errors <- if (has_full_rank(fit)) sigma(fit) * sqrt(rowSums(covariance_root(fit)^2)) else NA
+  errors <- if (has_full_rank(fit)) noise_scale(fit) * sqrt(rowSums(covariance_root(fit)^2)) else NA
   t_values <- estimates / errors
-  cbind(
-    Estimate = estimates, `Std. Error` = errors, `t value` = t_values,
-    `Pr(>|t|)` = if (fit$df.residual > 0) 2 * pt(-abs(t_values), fit$df.residual) else NaN
-  )
+  p_values <- if (test_df(fit) > 0) 2 * pt(-abs(t_values), test_df(fit)) else NaN
+  statistic <- if (by_deviance(fit)) c("z value", "Pr(>|z|)") else c("t value", "Pr(>|t|)")
+  `colnames<-`(cbind(estimates, errors, t_values, p_values), c("Estimate", "Std. Error", statistic))
 }
 
 # The sum of squares about the mean or, for a linear model without an intercept, about zero.
 null_deviance <- function(fit) {
+  if (by_deviance(fit)) {
+    return(null_model_deviance(fit))
+  }
   y <- fit$fitted.values + fit$residuals - (fit$offset %||% 0)
   weights <- (fit$weights %||% 1) * weighted_rows(fit)
   centred <- attr(fit$terms, "intercept")
@@ -71,7 +78,7 @@ explained_variance <- function(fit) {
 # By Cook's distance, after any row whose leverage is so near 1 that it has none.
 influential_rows <- function(fit, n = 3) {
   rows <- row_influence(fit)
-  distance <- (rows$predictive / sigma(fit))^2 * rows$hat / fit$edf
+  distance <- rows$distance
   top <- utils::head(order(-distance, -rows$hat, na.last = FALSE), n)
   data.frame(
     leverage = rows$hat[top], residual = rows$residuals[top], loo_residual = rows$predictive[top],
@@ -97,13 +104,21 @@ compare_sizes <- function(fit) {
     )
   })
   sizes <- `rownames<-`(do.call(rbind, rows), NULL)
+  if (by_deviance(fit)) {
+    sizes[c("rmse", "loo_rmse")] <- nobs(fit) * sizes[c("rmse", "loo_rmse")]^2
+    names(sizes) <- sub("^(loo_)?rmse", "\\1deviance", names(sizes))
+  }
   resampling <- fit$search$resampling
   if (is.null(resampling)) {
     return(sizes)
   }
+  measure <- if (is.null(fit$levels)) "rmse" else "risk"
   cbind(
     sizes[names(sizes) != "chosen"],
-    cv_rmse = resampling$rmse[match(sizes$size, resampling$size)],
+    setNames(
+      resampling[match(sizes$size, resampling$size), measure, drop = FALSE],
+      paste0("cv_", measure)
+    ),
     sizes["chosen"]
   )
 }
@@ -116,6 +131,9 @@ fit_notes <- function(fit) {
     },
     if (isTRUE(fit$search$at_limit)) {
       "The chosen size is the largest that was allowed: a larger one may do better."
+    },
+    if (is_overdispersed(fit)) {
+      "The residuals are over twice as variable as the family allows, so the intervals are too narrow."
     },
     if (!is.null(fit$noise)) describe_noise(fit),
     if (any(fit$held_out)) paste(count_of(sum(fit$held_out), "row"), "held out to stop on."),
@@ -134,4 +152,9 @@ describe_noise <- function(fit) {
     levels[2],
     "."
   )
+}
+
+is_overdispersed <- function(fit) {
+  by_deviance(fit) && !is_multiclass(fit) && !all(fit$y %in% 0:1) &&
+    sum(scaled_residuals(fit)^2) > 2 * max(fit$df.residual, 1)
 }

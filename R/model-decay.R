@@ -37,10 +37,14 @@ network_penalty <- function(strategy, problem, shape) {
   output_bias <- problem$intercept & layout$unit == 0 & layout$input == 1
   # Under "relevance" the output weights are one group, and the hidden biases another.
   group <- if (strategy == "relevance") layout$input + 1L else 1L
+  # Separable classes would drive the decay to 0. Its floor is a prior of 10 on standardised
+  # weights.
   weights <- problem$sample$weights
+  first <- if (is_least_squares(problem)) 0.01 * mean(weights) else 0.1
   list(
-    decay = ifelse(output_bias, 0, 0.01 * mean(weights)), group = ifelse(output_bias, 0L, group),
-    lowest = 1e-12 * sum(weights), highest = 1e4 * sum(weights)
+    decay = ifelse(output_bias, 0, first), group = ifelse(output_bias, 0L, group),
+    lowest = if (is_least_squares(problem)) 1e-12 * sum(weights) else 0.01,
+    highest = 1e4 * sum(weights) * if (is_least_squares(problem)) 1 else max(problem$sample$y)
   )
 }
 

@@ -1,4 +1,5 @@
-# Fits from lm() and nls(), seen as ours. The diagnostics are taken at their own coefficients.
+# Fits from lm(), glm() and nls(), seen as ours. The diagnostics are taken at their own
+# coefficients.
 
 as_levmodel <- function(fit) {
   if (inherits(fit, "levmodel")) {
@@ -6,13 +7,17 @@ as_levmodel <- function(fit) {
   }
   view <- if (inherits(fit, "nls")) {
     view_nls(fit)
+  } else if (class(fit)[1] == "glm") {
+    view_glm(fit)
   } else if (class(fit)[1] %in% c("lm", "aov")) {
     view_lm(fit)
   } else {
-    abort_argument("fit", "a fit from levnet(), levnls(), lm() or nls()", fit)
+    abort_argument("fit", "a fit from levnet(), levnls(), lm(), glm() or nls()", fit)
   }
-  view <- structure(class = c("levnet_view", "levmodel"), c(view, list(
-    coefficients = coef(fit), aliased = is.na(coef(fit)), weights = fit$weights,
+  view <- structure(class = c("levnet_view", if (inherits(fit, "glm")) "levnet_glm", "levmodel"), c(view, list(
+    coefficients = coef(fit),
+    aliased = is.na(coef(fit)),
+    weights = fit$prior.weights %||% fit$weights,
     na.action = fit$na.action, decay = 0, settings = list(control = levnet_control()),
     format_version = format_version
   )))
@@ -28,8 +33,45 @@ view_lm <- function(fit) {
   offset <- fit$offset %||% 0
   list(
     residuals = fit$residuals, fitted.values = fit$fitted.values, converged = TRUE,
+    y = unname(fit$fitted.values + fit$residuals),
     values = function(theta) drop(x %*% theta) + offset, jacobian = function(theta) x
   )
+}
+
+# glm() keeps the working weights of its last step but one, so they are taken afresh.
+view_glm <- function(fit) {
+  family <- fit$family
+  link <- fit$linear.predictors
+  utils::modifyList(view_lm(fit), list(
+    y = unname(fit$y %||% (fit$fitted.values + fit$residuals * family$mu.eta(link))),
+    family = family,
+    linear.predictors = link, offset = fit$offset, converged = fit$converged,
+    working_weights = fit$prior.weights *
+      family$mu.eta(link)^2 /
+      family$variance(fit$fitted.values),
+    levels = read_outcome(fit, model.frame(fit)[[1]])$levels
+  ))
+}
+
+#' @export
+model_refit_outputs.levnet_view <- function(fit) {
+  if (!by_deviance(fit)) {
+    return(NextMethod())
+  }
+  theta <- estimated_coefficients(fit)
+  x <- fit$jacobian(theta)
+  vapply(which(weighted_rows(fit)), function(row) {
+    weights <- replace(fit$weights, row, 0)
+    refit <- suppressWarnings(glm.fit(
+      x,
+      fit$y,
+      weights,
+      theta,
+      offset = fit$offset,
+      family = fit$family
+    ))
+    refit$linear.predictors[[row]]
+  }, numeric(1))
 }
 
 view_nls <- function(fit) {
@@ -56,7 +98,7 @@ view_nls <- function(fit) {
     formula_functions(formula, skeleton, data.frame(row.names = rows))[c("values", "jacobian")],
     list(
       residuals = setNames(as.vector(fit$m$lhs()) - fitted, rows), fitted.values = fitted,
-      converged = fit$convInfo$isConv,
+      y = as.vector(fit$m$lhs()) + 0 * fitted, converged = fit$convInfo$isConv,
       lower = bound(fit$call$lower, -Inf), upper = bound(fit$call$upper, Inf)
     )
   )
@@ -69,8 +111,8 @@ model_objective.levnet_view <- function(fit) {
   list(
     values = function(theta) fit$values(theta)[used],
     jacobian = function(theta) fit$jacobian(theta)[used, , drop = FALSE],
-    y = as.double(fit$fitted.values + fit$residuals)[used],
-    weights = as.double(fit$weights[used] %||% rep(1, sum(used))),
+    y = as.double(fit$values(estimated_coefficients(fit)) + fit$residuals)[used],
+    weights = as.double(tangent_weights(fit) %||% rep(1, sum(used))),
     lower = fit$lower %||% -unbounded, upper = fit$upper %||% unbounded
   )
 }

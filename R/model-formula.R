@@ -132,7 +132,7 @@ model_objective.levnls <- function(fit) {
   c(
     formula_functions(fit$formula, fit$skeleton, data),
     list(
-      y = frame_response(fit$model)[used], weights = fit$weights[used] %||% rep(1, nrow(data)),
+      y = fit$y[used], weights = fit$weights[used] %||% rep(1, nrow(data)),
       lower = fit$lower, upper = fit$upper
     )
   )
@@ -172,7 +172,7 @@ model_curved_leverages.levmodel <- function(fit) {
 }
 
 #' @export
-model_refit_residuals.levmodel <- function(fit) {
+model_refit_outputs.levmodel <- function(fit) {
   objective <- model_objective(fit)
   control <- fit$settings$control
   report <- progress_bar(control$progress)("Refitting", length(objective$y))
@@ -181,7 +181,7 @@ model_refit_residuals.levmodel <- function(fit) {
     without <- objective
     without$weights[row] <- 0
     theta <- engine_solve(without, estimated_coefficients(fit), control$max_iterations)$theta[[1]]
-    sqrt(objective$weights[row]) * (objective$y[row] - guard_model(objective$values(theta))[row])
+    guard_model(objective$values(theta))[row]
   }, numeric(1))
 }
 

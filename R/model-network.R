@@ -1,64 +1,4 @@
-# The layout of a network's parameters: the direct weights, intercept first, then for each hidden
-# unit its output weight and its input weights. The inputs include the constant column.
-
-network_shape <- function(n_inputs, size, skip) {
-  list(n_inputs = n_inputs, n_direct = if (size == 0 || skip) n_inputs else 1L, size = size)
-}
-
-count_parameters <- function(shape) shape$n_direct + shape$size * (shape$n_inputs + 1)
-
-# For each parameter, its hidden unit (0 if direct) and its input (0 for an output weight).
-parameter_layout <- function(shape) {
-  list(
-    unit = c(integer(shape$n_direct), rep(seq_len(shape$size), each = shape$n_inputs + 1)),
-    input = c(seq_len(shape$n_direct), rep(0:shape$n_inputs, shape$size))
-  )
-}
-
-parameter_names <- function(shape, columns) {
-  layout <- parameter_layout(shape)
-  hidden <- paste0("h", layout$unit, c("", paste0(":", columns))[layout$input + 1])
-  make.unique(ifelse(layout$unit == 0, c("", columns)[layout$input + 1], hidden))
-}
-
-# The linear part of the map from standardised parameters to the data's units, on each column.
-# An input weight w becomes w / scale, and its unit's bias gives up w centre / scale.
-rescale_parameters <- function(theta, shape, scaling) {
-  layout <- parameter_layout(shape)
-  theta <- as.matrix(theta) / c(1, scaling$x_scale)[layout$input + 1]
-  biases <- layout$input == 1
-  theta[biases, ] <- theta[biases, ] -
-    rowsum(theta * c(0, scaling$x_centre)[layout$input + 1], layout$unit)
-  theta * ifelse(layout$unit == 0 | layout$input == 0, scaling$y_scale, 1)
-}
-
-to_data_units <- function(theta, shape, scaling) {
-  coefficients <- drop(rescale_parameters(theta, shape, scaling))
-  coefficients[1] <- coefficients[1] + scaling$y_centre
-  coefficients
-}
-
-to_standard_units <- function(coefficients, shape, scaling) {
-  inverse <- list(
-    x_centre = -scaling$x_centre / scaling$x_scale, x_scale = 1 / scaling$x_scale,
-    y_centre = -scaling$y_centre / scaling$y_scale, y_scale = 1 / scaling$y_scale
-  )
-  to_data_units(unname(coefficients), shape, inverse)
-}
-
-# Random starts, one to a column. Each unit turns at a training row, in a random direction, so
-# none starts saturated or out of sight of the data. Most start gentle and a few steep; the more
-# units share an input, the steeper they may be.
-draw_starts <- function(shape, x, n_starts) {
-  n_units <- shape$size * n_starts
-  n_slopes <- shape$n_inputs - 1
-  steepness <- exp(runif(n_units, log(0.1), log(4))) * sqrt(shape$size^(1 / n_slopes))
-  slopes <- matrix(rnorm(n_units * n_slopes), n_units)
-  slopes <- slopes * steepness / sqrt(rowSums(slopes^2))
-  centres <- x[sample.int(nrow(x), n_units, replace = TRUE), -1, drop = FALSE]
-  units <- rbind(rnorm(n_units, sd = 0.03), -rowSums(slopes * centres), t(slopes))
-  rbind(matrix(0, shape$n_direct, n_starts), matrix(units, ncol = n_starts))
-}
+# A network as a model: the methods of model-generics.R.
 
 #' @export
 model_inputs.levnet <- function(fit, newdata = NULL, na_action = na.pass) {
@@ -90,12 +30,12 @@ model_values.levnet <- function(fit, inputs, theta = estimated_coefficients(fit)
 
 #' @export
 model_jacobian.levnet <- function(fit, inputs) {
-  engine_jacobian(fit$network$shape, inputs$x, estimated_coefficients(fit))
+  engine_jacobian(fit$network$shape, inputs$x, estimated_coefficients(fit), inputs$mix)
 }
 
 #' @export
 model_variance.levnet <- function(fit, inputs, root) {
-  engine_variance(fit$network$shape, inputs$x, estimated_coefficients(fit), root)
+  engine_variance(fit$network$shape, inputs$x, estimated_coefficients(fit), root, inputs$mix)
 }
 
 # The fit as the solver saw it.
@@ -113,10 +53,16 @@ model_curved_leverages.levnet <- function(fit) {
 }
 
 #' @export
-model_refit_residuals.levnet <- function(fit) {
+model_refit_outputs.levnet <- function(fit) {
   progress <- progress_bar(fit$settings$control$progress)
   arguments <- c(standardised_minimum(fit), list(report = progress("Refitting", nobs(fit))))
-  do.call(engine_refit_residuals, arguments) * fit$settings$scaling$y_scale
+  restore_outputs(do.call(engine_refit_outputs, arguments), fit)
+}
+
+# From the solver's outputs, for the rows that carry weight, to the scale of model_values().
+restore_outputs <- function(outputs, fit) {
+  scaling <- fit$settings$scaling
+  outputs * scaling$y_scale + scaling$y_centre + (fit$offset[weighted_rows(fit)] %||% 0)
 }
 
 # The size and the decay are held. A committee's members each move by themselves.

@@ -4,7 +4,7 @@ plot_leverage <- function(fit) {
   rows <- row_table(fit)
   name <- curve_variable(fit)
   rows$input <- if (is.null(name)) rows$position else fit$data[[name]][weighted_rows(fit)]
-  n_labels <- min(10, max(3, sum(rows$leverage > high_leverage)))
+  n_labels <- min(10, max(3, sum(rows$leverage > high_leverage * count_outputs(fit$levels))))
   stems <- if (nrow(rows) <= 2000) {
     ggplot2::geom_linerange(ggplot2::aes(ymin = 0, ymax = .data$leverage), colour = "grey70")
   }

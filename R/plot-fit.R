@@ -14,7 +14,7 @@ curve_variable <- function(fit) {
 
 plot_fit <- function(fit, level) {
   name <- curve_variable(fit)
-  if (is.null(name)) {
+  if (is.null(name) || is_multiclass(fit)) {
     return(plot_observed(fit, level))
   }
   rows <- row_table(fit)
@@ -41,7 +41,11 @@ plot_fit <- function(fit, level) {
 band_layers <- function(fit, grid, level) {
   # A weighted fit has no one noise level to draw.
   intervals <- c(
-    if (is.null(frame_weights(fit$model)) && all(all.vars(fit$noise$terms) %in% names(grid))) {
+    if (
+      !by_deviance(fit) &&
+        is.null(frame_weights(fit$model)) &&
+        all(all.vars(fit$noise$terms) %in% names(grid))
+    ) {
       "prediction"
     },
     "confidence"
@@ -62,6 +66,9 @@ band_layers <- function(fit, grid, level) {
 }
 
 plot_observed <- function(fit, level) {
+  if (!is.null(fit$levels) && all(fit$y %in% 0:1)) {
+    return(plot_classes(fit))
+  }
   rows <- row_table(fit)
   # Beyond a few thousand, the bars would merge into a smear.
   with_bars <- has_intervals(fit) && nrow(rows) <= 2000
@@ -87,5 +94,26 @@ plot_observed <- function(fit, level) {
         if (!has_intervals(fit)) no_interval_caption,
         "The most influential rows are labelled."
       ), collapse = " ")
+    )
+}
+
+# How much probability each row's own class gets.
+plot_classes <- function(fit) {
+  rows <- row_table(fit)
+  observed <- response_columns(take(fit$y, weighted_rows(fit)), fit$levels)
+  rows$class <- max.col(observed, "first")
+  rows$probability <- rowSums(
+    observed * response_columns(take(fit$fitted.values, weighted_rows(fit)), fit$levels)
+  )
+  # Spread by the golden ratio, which needs no random numbers.
+  rows$place <- rows$class + 0.6 * ((seq_len(nrow(rows)) * 0.618034) %% 1 - 0.5)
+  figure(rows, "place", "probability") +
+    data_points(nrow(rows)) +
+    label_rows(most_influential(fit, rows)) +
+    ggplot2::scale_x_continuous(breaks = seq_along(fit$levels), labels = fit$levels, minor_breaks = NULL) +
+    ggplot2::expand_limits(y = 0:1) +
+    ggplot2::labs(
+      x = paste("Observed", response_name(fit)), y = "Fitted probability of that class",
+      caption = "The most influential rows are labelled."
     )
 }

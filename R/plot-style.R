@@ -21,8 +21,8 @@ data_points <- function(n, ...) {
 row_table <- function(fit) {
   used <- weighted_rows(fit)
   data.frame(
-    row = names(fit$residuals)[used], position = fit$rows[used],
-    fitted = fit$fitted.values[used], observed = (fit$fitted.values + fit$residuals)[used],
+    row = row_labels(fit)[used], position = fit$rows[used],
+    fitted = as.matrix(fit$fitted.values)[used, 1], observed = as.matrix(fit$y)[used, 1],
     leverage = fit$tangent$leverages
   )
 }
@@ -43,7 +43,5 @@ label_rows <- function(rows) {
 most_influential <- function(fit, rows) rows[match(rownames(influential_rows(fit)), rows$row), ]
 
 has_intervals <- function(fit) has_full_rank(fit) && fit$df.residual > 0
-
-response_name <- function(fit) deparse1(formula(fit)[[2]])
 
 no_interval_caption <- "No intervals: the data do not determine all the parameters."

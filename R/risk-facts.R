@@ -18,8 +18,8 @@ fit_outcomes <- function(fit) {
     observed <- fit$y
     weights <- fit$prior.weights
   } else if (inherits(fit, "levmodel")) {
-    observed <- frame_response(fit$model)
-    weights <- (frame_weights(fit$model) %||% 1) * weighted_rows(fit)
+    observed <- if (is_multiclass(fit)) fit$y %*% seq_along(fit$levels) else fit$y
+    weights <- (fit$prior.weights %||% frame_weights(fit$model) %||% 1) * weighted_rows(fit)
   } else if (inherits(fit, "nls")) {
     observed <- fit$m$lhs()
     weights <- fit$weights
@@ -81,16 +81,15 @@ null_variance <- function(fit, facts, n) {
 }
 
 loo_error <- function(fit, n) {
-  if (inherits(fit, "glm")) {
-    return(one_step_deviance(fit) / n)
+  if (inherits(fit, "gam")) {
+    return(smooth_loo_deviance(fit) / n)
   }
   if (inherits(fit, "rpart")) NA_real_ else virtual_loo(fit)$rmse^2
 }
 
 # Without row i, its linear predictor moves by about -h / (1 - h) of its working residual.
-one_step_deviance <- function(fit) {
+smooth_loo_deviance <- function(fit) {
   used <- fit$prior.weights > 0
-  leverages <- if (inherits(fit, "gam")) fit$hat else hat(fit$qr, intercept = FALSE)
-  moved <- fit$linear.predictors[used] - fit$residuals[used] * leverages / (1 - leverages)
+  moved <- fit$linear.predictors[used] - fit$residuals[used] * fit$hat / (1 - fit$hat)
   sum(fit$family$dev.resids(fit$y[used], fit$family$linkinv(moved), fit$prior.weights[used]))
 }

@@ -21,10 +21,12 @@ read_outcome <- function(fit, response) {
   if (NCOL(response) > 1) {
     levnet_abort("response", "The response has {NCOL(response)} columns, and a risk needs one.")
   }
-  if (is.numeric(response) && !binary && !identical(fit[["method"]], "class")) {
-    return(list(observed = as.vector(response), trials = ones))
+  classed <- identical(fit[["method"]], "class") || family_name(fit) == "multinomial" ||
+    identical(fit[["arguments"]]$family, "multinomial")
+  if (!binary && !classed && (!is_categorical(response) || inherits(fit, c("levmodel", "lm")))) {
+    return(list(observed = as.double(response), trials = ones))
   }
-  if (is.numeric(response) && binary) {
+  if (is.numeric(response) && binary && !classed) {
     return(list(observed = as.vector(response), trials = ones, levels = c("0", "1")))
   }
   classes <- unname(factor(response))
@@ -49,6 +51,10 @@ risk_predictions <- function(fit, newdata, levels) {
     predict,
     c(list(quote(fit)), if (!is.null(newdata)) list(newdata = quote(newdata)), type = type)
   )
+  # A fold that lacks all but two classes predicts the second of those.
+  if (length(levels) > 2 && inherits(fit, "levnet_glm") && !is_multiclass(fit)) {
+    predicted <- `colnames<-`(cbind(1 - predicted, predicted), fit$levels)
+  }
   if (is.factor(predicted)) {
     predicted <- outer(as.character(predicted), setNames(nm = levels), `==`) + 0
   }

@@ -67,7 +67,8 @@ assign_folds <- function(n, k, strata, groups) {
   if (k > n_units) {
     levnet_abort(
       "argument",
-      "{.arg k} is {k}, but there are only {count_of(n_units, if (is.null(groups)) 'row' else 'group')}."
+      "{.arg k} is {k}, but there are only {count_of(n_units, if (is.null(groups)) 'row' else
+       'group')}."
     )
   }
   if (!is.null(groups) && !is.null(strata)) {

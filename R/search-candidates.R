@@ -12,7 +12,7 @@
 #' | --- | --- |
 #' | `size`, `start` | The hidden units, and the start's number within that size. |
 #' | `decay` | The weight decay; the geometric mean, where weights have different ones. |
-#' | `rss` | The weighted residual sum of squares, in the response's units. |
+#' | `rss` | The weighted residual sum of squares in the response's units, or the deviance. |
 #' | `edf` | The effective number of parameters: the sum of the leverages. |
 #' | `rank`, `condition` | Of the Jacobian, as in [check_rank()]. `condition` is an estimate. |
 #' | `max_leverage` | The largest leverage. |
@@ -25,7 +25,7 @@
 #' | `validation_rmse` | Only with `early_stop`: the error on the held-out rows. |
 #'
 #' A minimum is rejected if it is `"rank deficient"`, `"ill-conditioned"` beyond `max_condition`,
-#' gives a row a `"leverage of 1"`, or `"failed"` to stay finite.
+#' gives a row a `"leverage of 1"`, has `"separated"` the classes, or `"failed"` to stay finite.
 #'
 #' `use_candidate()` returns a fit.
 #' @examples
@@ -54,7 +54,7 @@ use_candidate <- function(fit, row) {
     fit <- settle_formula(fit, objective, search)
   } else {
     fit[c("n", "members", "networks")] <- NULL
-    class(fit) <- c("levnet", "levmodel")
+    class(fit) <- sub("levnet_committee", "levnet", class(fit))
     problem <- fit_problem(fit)
     search$pool <- polish_row(search$pool, row, problem)
     fit <- settle_network(fit, problem, search)

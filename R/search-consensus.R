@@ -4,7 +4,7 @@
 # Ep alone favours large networks, whose overfitting it cannot see, and the evidence alone favours
 # small ones where the noise is low. A blend does better than either.
 automatic_scores <- function(table, loo, problem, share) {
-  n <- length(problem$sample$y)
+  n <- count_rows(problem)
   if (!is.null(problem$validation)) {
     return(log(pmax(table$validation_rmse^2, .Machine$double.xmin)))
   }
@@ -25,7 +25,7 @@ rival_rows <- function(table, problem, most = 10, margin = 0, rule = "auto") {
   rows <- setdiff(eligible_rows(table), which(table$strategy == "raised"))
   scores <- selection_scores(table, rule, problem)[rows]
   rows <- rows[order(scores)]
-  margin <- margin + (12 + table$edf[rows[1]]) / length(problem$sample$y)
+  margin <- margin + (12 + table$edf[rows[1]]) / count_rows(problem)
   utils::head(rows[sort(scores) <= min(scores) + margin], most)
 }
 
@@ -33,18 +33,28 @@ rival_rows <- function(table, problem, most = 10, margin = 0, rule = "auto") {
 # training rows are taken to compare them.
 probe_predictions <- function(pool, rows, problem) {
   sample <- problem$sample
-  probes <- unique(round(seq(1, length(sample$y), length.out = 2000)))
+  probes <- unique(round(seq(1, length(sample$weights), length.out = 2000)))
   x <- sample$x[probes, , drop = FALSE]
-  predictions <- vapply(rows, function(row) {
-    engine_predict(problem_shape(problem, pool$size[row]), x, pool$theta[[row]])
-  }, numeric(nrow(x)))
-  matrix(predictions, nrow(x)) * sqrt(sample$weights[probes]) * problem$scaling$y_scale
+  root_weights <- sqrt(sample$weights[probes])
+  do.call(cbind, lapply(rows, function(row) {
+    outputs <- engine_predict(problem_shape(problem, pool$size[row]), x, pool$theta[[row]])
+    if (is_least_squares(problem)) {
+      return(outputs * root_weights * problem$scaling$y_scale)
+    }
+    means <- stabilised_means(outputs + sample$offset[probes], problem$family)
+    c(means * root_weights) * sqrt(NCOL(means))
+  }))
+}
+
+# The scale of the squared error that gaps are measured against.
+error_variance <- function(table, rows, problem) {
+  if (is_least_squares(problem)) min(table$loo_rmse[rows])^2 else 1
 }
 
 # Each rival's mean squared gap to their average, as a share of the squared error.
 rival_gaps <- function(pool, table, rows, problem) {
   predictions <- probe_predictions(pool, rows, problem)
-  gaps <- colMeans((predictions - rowMeans(predictions))^2) / min(table$loo_rmse[rows])^2
+  gaps <- colMeans((predictions - rowMeans(predictions))^2) / error_variance(table, rows, problem)
   replace(gaps, !is.finite(gaps), 0)
 }
 
@@ -57,18 +67,15 @@ typical_row <- function(pool, table, problem) {
 }
 
 # The evidence sees one minimum. Where the rivals disagree there is variance that it missed, and a
-# network that is to predict alone does better with a stronger decay. Adds it to the pool.
+# network that is to predict alone does better with a stronger decay. Polishing then applies it.
 raise_decay <- function(pool, table, row, problem) {
   factor <- 1 + 50 * mean(rival_gaps(pool, table, rival_rows(table, problem), problem))
-  if (!identical(problem$decay, "auto") || pool$size[row] == 0 || factor < 1.5) {
-    return(list(pool = pool, row = row))
+  movable <- !pool$polished[row] && pool$iterations[row] < problem$control$max_iterations
+  if (identical(problem$decay, "auto") && movable && factor >= 1.5) {
+    pool$decays[[row]] <- min(factor, 10) * pool$decays[[row]]
+    pool$strategy[row] <- "raised"
   }
-  shape <- problem_shape(problem, pool$size[row])
-  penalty <- fixed_penalty(min(factor, 10) * pool$decays[[row]])
-  raised <- engine_descend(problem, shape, cbind(pool$theta[[row]]), list(penalty))
-  pool <- add_to_pool(pool, raised, shape$size, "raised")
-  pool$start[length(pool$start)] <- pool$start[row]
-  list(pool = pool, row = length(pool$start))
+  pool
 }
 
 # The rivals of the chosen row, and their mean squared gap to it.

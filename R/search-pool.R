@@ -55,13 +55,14 @@ pool_status <- function(pool, problem) {
     status[which(network & pool$n_undefined > problem$n_isolated)] <- "leverage of 1"
     status[which(network & pool$condition > problem$control$max_condition)] <- "ill-conditioned"
     status[which(pool$rank < lengths(pool$theta))] <- "rank deficient"
+    status[which(network & is_separated(pool))] <- "separated"
   }
   replace(status, pool$stop == "not_finite", "failed")
 }
 
 # Laplace's approximation of log p(y | size, decay), in the response's units, with the noise at
 # its most probable level. A free weight gets a prior worth one row. Without any decay there is
-# no prior to speak of, and -BIC / 2 stands in.
+# no prior to speak of, and -BIC / 2 stands in. A deviance gives it against the saturated model.
 pool_log_evidence <- function(pool, problem) {
   weights <- problem$sample$weights
   n <- length(weights)
@@ -73,10 +74,13 @@ pool_log_evidence <- function(pool, problem) {
     if (any(decays > 0)) sum(log(replace(decays, decays == 0, mean(weights)))) else NA_real_
   }, numeric(1))
   occam <- ifelse(is.na(log_prior), -lengths(pool$theta) * log(n), log_prior - pool$log_determinant)
+  if (!is_least_squares(problem)) {
+    return((occam - pool$loss - penalty) / 2)
+  }
   variance <- pmax(pool$loss + penalty, problem$solver$negligible_loss, .Machine$double.xmin) / n
-  (occam + sum(log(weights)) - n * (log(2 * pi * variance) + 1)) /
-    2 -
+  log_likelihood <- gaussian_log_likelihood(n * variance, weights) -
     n * log(problem$scaling$y_scale)
+  log_likelihood + occam / 2
 }
 
 # The pool as users see it, in the data's units.
@@ -104,7 +108,8 @@ pool_table <- function(pool, problem) {
     strategy = pool$strategy
   ))
   if (!is.null(problem$validation)) {
-    table$validation_rmse <- sqrt(pool$validation_loss / length(problem$validation$y)) * y_scale
+    table$validation_rmse <- sqrt(pool$validation_loss / length(problem$validation$weights)) *
+      y_scale
   }
   table
 }

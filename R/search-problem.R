@@ -3,14 +3,23 @@
 # A start that has not settled by then waits, and goes on only if it is chosen.
 screening_iterations <- 200L
 
-# Some training rows, with the offset taken off the response.
+# Some training rows. Least squares takes the offset off the response; a deviance keeps it apart.
 take_sample <- function(fit, x, rows = weighted_rows(fit)) {
-  y <- frame_response(fit$model) - (fit$offset %||% 0)
-  list(
-    x = if (all(rows)) x else x[rows, , drop = FALSE], y = y[rows],
+  sample <- list(
+    x = if (all(rows)) x else x[rows, , drop = FALSE],
     weights = fit$weights[rows] %||% rep(1, sum(rows))
   )
+  offset <- fit$offset[rows] %||% numeric(sum(rows))
+  if (by_deviance(fit)) {
+    c(sample, list(y = response_columns(take(fit$y, rows), fit$levels), offset = offset))
+  } else {
+    c(sample, list(y = fit$y[rows] - offset))
+  }
 }
+
+count_rows <- function(problem) length(problem$sample$weights)
+
+is_least_squares <- function(problem) problem$family$family == "gaussian"
 
 fit_problem <- function(fit, x = model_inputs(fit)$x) {
   settings <- fit$settings
@@ -22,7 +31,7 @@ fit_problem <- function(fit, x = model_inputs(fit)$x) {
     max_iterations = min(control$max_iterations, if (!stopping_early) screening_iterations),
     tolerance = control$tolerance,
     # A residual of a millionth of the response's spread is an exact fit.
-    negligible_loss = 1e-12 * sum(sample$weights * sample$y^2),
+    negligible_loss = if (by_deviance(fit)) 0 else 1e-12 * sum(sample$weights * sample$y^2),
     equilibrate = !control$scale
   )
   problem <- c(settings, list(original = original, sample = sample, solver = solver))
@@ -37,13 +46,14 @@ fit_problem <- function(fit, x = model_inputs(fit)$x) {
 }
 
 problem_shape <- function(problem, size) {
-  network_shape(ncol(problem$sample$x), size, problem$skip)
+  network_shape(ncol(problem$sample$x), size, problem$skip, problem$n_outputs)
 }
 
 # Rows that the inputs single out, as a factor level with one row does. They can have a leverage
 # of 1 in any model, so that is no reason to reject a network.
 count_isolated_rows <- function(problem) {
-  shape <- problem_shape(problem, 0)
+  shape <- network_shape(ncol(problem$sample$x), 0, FALSE)
+  problem$sample <- c(problem$sample[c("x", "weights")], list(y = numeric(count_rows(problem))))
   zeros <- numeric(count_parameters(shape))
   leverages <- engine_quick_tangent(problem, shape, zeros, zeros)$leverages
   sum(is.nan(engine_leave_one_out(leverages, leverages)$residuals))

@@ -17,10 +17,14 @@ loo_tie_share <- 0.02
 # Lower is better. Each score is on the scale of the logarithm of a squared error, so that a
 # difference is a share of the error.
 selection_scores <- function(table, rule, problem) {
-  n <- length(problem$sample$y)
+  n <- count_rows(problem)
   # Exact fits tie, and the smallest of them wins.
   floor <- max(problem$solver$negligible_loss * problem$scaling$y_scale^2, .Machine$double.xmin)
-  loo <- log(pmax(table$loo_rmse^2, floor / n))
+  # Twice the negative log likelihood per row, up to a constant.
+  misfit <- function(mean_loss) {
+    if (is_least_squares(problem)) log(pmax(mean_loss, floor / n)) else mean_loss
+  }
+  loo <- misfit(table$loo_rmse^2)
   scores <- switch(rule,
     loo = loo,
     rss = log(pmax(table$rss, .Machine$double.xmin)),
@@ -28,19 +32,13 @@ selection_scores <- function(table, rule, problem) {
     auto = automatic_scores(table, loo, problem, share = 0.5),
     # Averaging cancels much of a large network's overfitting, so Ep counts for more.
     average = automatic_scores(table, loo, problem, share = 0.3),
-    criterion_scores(pmax(table$rss, floor), table$edf, n, rule)
+    aic = misfit(table$rss / n) + 2 * table$edf / n,
+    bic = misfit(table$rss / n) + log(n) * table$edf / n,
+    misfit(penalised_errors(table$rss, table$edf, n, if (!is_least_squares(problem)) 1)[[
+      if (rule == "adj_r_squared") "variance" else rule
+    ]])
   )
   replace(scores, is.na(scores), Inf)
-}
-
-criterion_scores <- function(rss, edf, n, rule) {
-  errors <- penalised_errors(rss, edf, n)
-  switch(rule,
-    aic = log(rss) + 2 * edf / n,
-    bic = log(rss) + log(n) * edf / n,
-    adj_r_squared = log(errors$variance),
-    log(errors[[rule]])
-  )
 }
 
 # The rows in the running: the accepted ones or, failing that, all that ended somewhere.
@@ -76,14 +74,18 @@ choose_and_polish <- function(pool, problem, size = NULL, report = NULL) {
     if (!is.null(size)) {
       table$status[table$size != size] <- "failed"
     }
-    search <- list(pool = pool, row = best_row(table, problem))
+    row <- best_row(table, problem)
     if (by_consensus) {
-      search <- raise_decay(pool, table, typical_row(pool, table, problem), problem)
+      row <- typical_row(pool, table, problem)
+      pool <- raise_decay(pool, table, row, problem)
     }
-    row <- search$row
-    pool <- polish_row(search$pool, row, problem, report)
-    if (search$pool$polished[row] || pool$strategy[row] == "raised" ||
-      (by_consensus && pool_status(pool, problem)[row] == "ok")) {
+    settled <- pool$polished[row]
+    pool <- polish_row(pool, row, problem, report)
+    if (
+      settled ||
+        pool$strategy[row] == "raised" ||
+        (by_consensus && pool_status(pool, problem)[row] == "ok")
+    ) {
       return(list(pool = pool, row = row))
     }
   }

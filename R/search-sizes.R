@@ -19,7 +19,7 @@ automatic_sizes <- function(problem) {
     function(size) count_parameters(problem_shape(problem, size)),
     0
   )
-  allowed <- n_parameters < length(problem$sample$y) &
+  allowed <- n_parameters < count_rows(problem) * problem$n_outputs &
     n_parameters <= problem$control$max_parameters &
     (n_parameters <= max_automatic_parameters | size_ladder <= 2) &
     ncol(problem$sample$x) > 1
@@ -28,7 +28,7 @@ automatic_sizes <- function(problem) {
 
 # More starts where they are cheap. Without a decay, many more end in a poor minimum.
 default_starts <- function(problem, shape) {
-  cost <- length(problem$sample$y) * count_parameters(shape)^2
+  cost <- count_rows(problem) * count_parameters(shape)^2
   most <- if (identical(problem$decay, 0)) 30 else 12
   as.integer(min(most, max(6, 6 * round(2e6 / cost))))
 }
@@ -41,7 +41,12 @@ search_size <- function(pool, problem, size, n_starts, start, progress) {
     # A limit meant for networks should not cut the linear solution short.
     problem$solver$max_iterations <- 500L
     zeros <- matrix(0, count_parameters(shape))
-    return(add_to_pool(pool, engine_descend(problem, shape, zeros, penalties), size, strategies))
+    linear <- engine_descend(problem, shape, zeros, penalties)
+    if (identical(problem$decay, "auto") && is_separated(linear)) {
+      problem$decay <- "evidence"
+      return(search_size(pool, problem, size, n_starts, start, progress))
+    }
+    return(add_to_pool(pool, linear, size, strategies))
   }
   n_starts <- n_starts %||% if (is.null(start)) default_starts(problem, shape) else 1L
   starts <- cbind(

@@ -29,7 +29,8 @@ prediction_root <- function(fit, vcov, scale) {
 }
 
 # The variance of each prediction by the delta method and, under "minima", with the rivals' gap.
-tangent_variance <- function(fit, inputs, values, scale, request) {
+# With several outputs, it is of the function `value` of them, whose gradient is `inputs$mix`.
+tangent_variance <- function(fit, inputs, values, scale, request, value = identity) {
   variance <- if (is_committee(fit) && !is.matrix(request$vcov)) {
     scale^2 *
       mean_over(fit$networks, function(network) member_variance(network, fit, inputs, request$vcov))
@@ -37,20 +38,27 @@ tangent_variance <- function(fit, inputs, values, scale, request) {
     require_coefficients(fit)
     model_variance(fit, inputs, prediction_root(fit, request$vcov, scale))
   }
+  centre <- value(values)
   rivals <- fit[["networks"]] %||% fit$rivals$networks
   if (request$method == "minima" && length(rivals) > 0) {
-    variance <- variance + disagreement(rivals, inputs, values)
+    variance <- variance +
+      mean_over(rivals, function(network) (value(network_values(network, inputs)) - centre)^2)
   }
-  replace(variance, is.na(values), NA)
+  replace(variance, is.na(centre), NA)
+}
+
+check_vcov <- function(vcov) {
+  if (is.matrix(vcov)) vcov else check_choice(vcov, c("bayesian", "frequentist"))
 }
 
 member_variance <- function(network, fit, inputs, vcov) {
   root <- network$root
   if (vcov == "frequentist") {
+    require_one_output(fit)
     jacobian <- engine_jacobian(network$shape, model_inputs(fit)$x, network$coefficients)
     root <- frequentist_root(root, jacobian[weighted_rows(fit), , drop = FALSE] * root_weights(fit))
   }
-  engine_variance(network$shape, inputs$x, network$coefficients, root)
+  engine_variance(network$shape, inputs$x, network$coefficients, root, inputs$mix)
 }
 
 # S with S S' = matrix, for a positive semidefinite matrix.

@@ -18,7 +18,7 @@
 #' suggest_points(fit, data.frame(conc = seq(0.02, 1.1, by = 0.02)), n = 3)
 #' @export
 suggest_points <- function(fit, newdata, n = 1) {
-  check_fit(fit)
+  require_gaussian(check_fit(fit), "suggest_points()")
   check_class(newdata, "data.frame", "a data frame")
   inputs <- model_inputs(fit, newdata)
   root <- covariance_root(fit) * sqrt(mean(root_weights(fit)^2))

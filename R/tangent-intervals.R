@@ -11,7 +11,7 @@
 #' head(measurement_interval(levnet(dist ~ speed, cars)))
 #' @export
 measurement_interval <- function(fit, level = 0.95) {
-  check_fit(fit)
+  require_gaussian(check_fit(fit), "A measurement interval")
   require_full_rank(fit)
   measured <- fit$fitted.values + fit$residuals
   half_width <- t_quantile(level, fit$df.residual) * sigma(fit) / sqrt(fit$weights %||% 1)

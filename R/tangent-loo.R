@@ -18,6 +18,8 @@
 #' | `residuals` | The leave-one-out residuals. `NaN` for a row whose leverage is 1. |
 #' | `press`, `rmse` | Their sum of squares and quadratic mean (Ep), over the other rows. |
 #' | `mu` | How even the leverages are: 1 if all are equal, and less otherwise. |
+#' | `deviance` | For classes and counts, `press`: the residuals are then deviance residuals. |
+#' | `misclassification`, `confusion` | For classes, the share misclassified, and its table. |
 #' | `reliable`, `reason` | Whether to trust `rmse` as the error on new data, and if not, why. |
 #' @examples
 #' set.seed(1)
@@ -37,14 +39,7 @@ virtual_loo <- function(fit, method = c("tangent", "curvature", "refit")) {
 }
 
 leave_one_out_scores <- function(fit, method = "tangent") {
-  loo <- engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)
-  if (method != "tangent") {
-    require_coefficients(fit)
-    residuals <- if (method == "refit") model_refit_residuals(fit) else curved_residuals(fit)
-    loo$residuals <- replace(residuals, is.nan(loo$residuals), NaN)
-    loo$press <- sum(loo$residuals^2, na.rm = TRUE)
-    loo$rmse <- sqrt(mean(loo$residuals^2, na.rm = TRUE))
-  }
+  loo <- if (by_deviance(fit)) deviance_loo(fit, method) else squares_loo(fit, method)
   names(loo$residuals) <- names(named_leverages(fit))
   reason <- loo_doubts(fit, loo)
   loo$residuals <- pad_influence(fit, loo$residuals)
@@ -62,8 +57,30 @@ leave_one_out_scores <- function(fit, method = "tangent") {
   )
 }
 
-curved_residuals <- function(fit) {
-  require_full_rank(fit)
+squares_loo <- function(fit, method) {
+  tangent <- engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)
+  if (method == "tangent") {
+    return(tangent)
+  }
+  residuals <- if (method == "refit") {
+    (fit$y[weighted_rows(fit)] - model_refit_outputs(require_coefficients(fit))) * root_weights(fit)
+  } else {
+    engine_leave_one_out(scaled_residuals(fit), curved_leverages(fit))$residuals
+  }
+  score_residuals(replace(residuals, is.nan(tangent$residuals), NaN), fit)
+}
+
+score_residuals <- function(residuals, fit) {
+  leverages <- fit$tangent$leverages
+  list(
+    rmse = sqrt(mean(residuals^2, na.rm = TRUE)), press = sum(residuals^2, na.rm = TRUE),
+    residuals = replace(unname(residuals), is.na(residuals), NaN),
+    mu = engine_leave_one_out(leverages, leverages)$mu
+  )
+}
+
+curved_leverages <- function(fit) {
+  require_full_rank(require_coefficients(fit))
   leverages <- model_curved_leverages(fit)
   if (anyNA(leverages)) {
     levnet_abort("not_minimum", c(
@@ -71,7 +88,19 @@ curved_residuals <- function(fit) {
       i = "Use {.code method = \"tangent\"} or {.code \"refit\"}."
     ))
   }
-  engine_leave_one_out(scaled_residuals(fit), leverages)$residuals
+  leverages
+}
+
+describe_score <- function(loo, digits) {
+  if (is.null(loo[["deviance"]])) {
+    return(paste("RMSE:", format(loo$rmse, digits = digits)))
+  }
+  paste0(
+    "deviance: ", format(loo$deviance, digits = digits),
+    if (!is.null(loo$confusion)) {
+      paste0(",  misclassified: ", percent(round(loo$misclassification, 3)))
+    }
+  )
 }
 
 #' @export
@@ -79,7 +108,8 @@ print.levnet_loo <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   writeLines(c(
     paste0("Leave-one-out (", x$method, ")"),
     paste0(
-      "RMSE: ", format(x$rmse, digits = digits), ",  PRESS: ", format(x$press, digits = digits),
+      describe_score(x, digits),
+      if (is.null(x[["deviance"]])) paste0(",  PRESS: ", format(x$press, digits = digits)),
       ",  mu: ", format(x$mu, digits = 3)
     ),
     describe_verdict(x)

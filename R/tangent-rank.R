@@ -15,7 +15,7 @@
 #' * `lower_bound`: each is at least 1 / N (2.4). It is `NA` unless the model has a constant term
 #'   free of decay and the weights are equal.
 #'
-#' @param fit A fit from [levnet()], [levnls()], [lm()] or [nls()].
+#' @param fit A fit from [levnet()], [levnls()], [lm()], [glm()] or [nls()].
 #'
 #' @return A list of class `levnet_rank`:
 #'
@@ -37,9 +37,10 @@ check_rank <- function(fit) {
   fit <- as_levmodel(fit)
   require_coefficients(fit)
   tangent <- fit$tangent
+  largest <- count_outputs(fit[["levels"]])
   values <- tangent$singular_values
   full_rank <- tangent$rank == length(values)
-  tests <- leverage_tests(tangent, fit$weights[weighted_rows(fit)])
+  tests <- leverage_tests(tangent, tangent_weights(fit), largest)
   vanishing <- min(values) <= .Machine$double.eps * max(values)
   leverages <- named_leverages(fit)
   structure(
@@ -51,7 +52,7 @@ check_rank <- function(fit) {
       tests = tests,
       case = if (vanishing) 1L else if (full_rank && all(tests, na.rm = TRUE)) 3L else 2L,
       undetermined = names(fit$coefficients)[!fit$aliased][tangent$undetermined_share > 0.01],
-      high_leverage = leverages[leverages > high_leverage]
+      high_leverage = leverages[leverages > high_leverage * largest]
     ),
     class = "levnet_rank"
   )
@@ -60,15 +61,15 @@ check_rank <- function(fit) {
 high_leverage <- 0.99
 
 named_leverages <- function(fit) {
-  setNames(fit$tangent$leverages, names(fit$residuals)[weighted_rows(fit)])
+  setNames(fit$tangent$leverages, row_labels(fit)[weighted_rows(fit)])
 }
 
-leverage_tests <- function(tangent, weights) {
+leverage_tests <- function(tangent, weights, largest) {
   tolerance <- 1e-6
   lowest <- tangent$naive_range[1]
   equal_weights <- all(weights == weights[1])
   c(
-    bounds = isTRUE(lowest >= 0 && tangent$naive_range[2] <= 1 + tolerance),
+    bounds = isTRUE(lowest >= 0 && tangent$naive_range[2] <= largest + tolerance),
     trace = isTRUE(abs(tangent$naive_trace - tangent$expected_trace) <= tolerance),
     lower_bound = if (tangent$free_constant && equal_weights) {
       isTRUE(lowest * length(tangent$leverages) >= 1 - tolerance)
@@ -128,7 +129,9 @@ print.levnet_rank <- function(x, ...) {
 #'
 #' @inheritParams candidates
 #' @param newdata The rows at which to differentiate. By default, the training rows.
-#' @return A matrix with a row per observation and a column per coefficient.
+#' @return A matrix with a row per observation and a column per coefficient. For classes and
+#'   counts it is
+#'   on the link scale; several classes stack the rows of each output in turn.
 #' @examples
 #' fit <- levnet(dist ~ speed, cars, size = 1)
 #' head(jacobian_matrix(fit))
@@ -136,6 +139,23 @@ print.levnet_rank <- function(x, ...) {
 jacobian_matrix <- function(fit, newdata = NULL) {
   require_coefficients(check_fit(fit))
   inputs <- model_inputs(fit, newdata)
+  if (is_multiclass(fit)) {
+    return(stacked_jacobian(fit, inputs))
+  }
   jacobian <- if (is_linear(fit)) inputs$design else model_jacobian(fit, inputs)
   array(jacobian, dim(jacobian), list(inputs$row_names, names(fit$coefficients)))
+}
+
+stacked_jacobian <- function(fit, inputs) {
+  n <- length(inputs$row_names)
+  classes <- fit$levels[-1]
+  names <- list(
+    paste0(rep(classes, each = n), rep(":", n), inputs$row_names),
+    names(fit$coefficients)
+  )
+  jacobian <- array(NA_real_, lengths(names), names)
+  jacobian[, !fit$aliased] <- do.call(rbind, lapply(class_scales(matrix(0, n, length(classes)), "link"), function(scale) {
+    model_jacobian(fit, c(inputs, scale["mix"]))
+  }))
+  jacobian
 }

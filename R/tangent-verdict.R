@@ -22,14 +22,14 @@ doubt_optimism <- function(fit, loo) {
   if (!has_hidden_units(fit)) {
     return(NULL)
   }
-  share <- sqrt(fit$rivals$gap) / loo$rmse
+  share <- sqrt(fit$rivals$gap) / if (by_deviance(fit)) 1 else loo$rmse
   if (isTRUE(share > 0.3)) {
     paste0(
       "Rival minima differ by ",
       percent(round(share, 2)),
       " of the score, so it is probably too low."
     )
-  } else if (fit$edf > 0.2 * nobs(fit)) {
+  } else if (fit$edf > 0.2 * (fit$edf + fit$df.residual)) {
     paste(
       "There are only", format(nobs(fit) / fit$edf, digits = 2),
       "rows to each effective parameter, so the score is probably too low."
@@ -58,13 +58,17 @@ doubt_bounds <- function(fit) {
 }
 
 doubt_leverage <- function(fit) {
-  rows <- names(which(named_leverages(fit) > high_leverage))
+  rows <- names(which(named_leverages(fit) > high_leverage * count_outputs(fit[["levels"]])))
   if (length(rows) > 0) paste0("The leverage is near 1 in ", name_rows(rows), ".")
 }
 
 # A row's twin stays in the fit when the row is left out. Replicates that differ in the response
 # are honest measurements, and do not count.
 doubt_duplicates <- function(fit) {
+  # Classes and counts repeat by chance.
+  if (by_deviance(fit)) {
+    return(NULL)
+  }
   rows <- weighted_rows(fit)
   keys <- list(fit$fitted.values[rows], fit$residuals[rows])
   n_copies <- sum(duplicated(complex(real = keys[[1]], imaginary = keys[[2]])))

@@ -4,14 +4,14 @@
 \alias{anova.levmodel}
 \title{Analysis of variance}
 \usage{
-\method{anova}{levmodel}(object, ..., test = "F")
+\method{anova}{levmodel}(object, ..., test = if (inherits(object, "levnet_glm")) "Chisq" else "F")
 }
 \arguments{
 \item{object}{A fit.}
 
 \item{...}{More fits, which may be from \code{\link[=lm]{lm()}} or \code{\link[=nls]{nls()}}.}
 
-\item{test}{\code{"F"}, or \code{NULL} for no test.}
+\item{test}{\code{"F"}, \code{"Chisq"} for classes and counts, or \code{NULL} for no test.}
 }
 \value{
 A data frame of class \code{anova}.

@@ -19,7 +19,7 @@ use_candidate(fit, row)
    column \tab meaning \cr
    \code{size}, \code{start} \tab The hidden units, and the start's number within that size. \cr
    \code{decay} \tab The weight decay; the geometric mean, where weights have different ones. \cr
-   \code{rss} \tab The weighted residual sum of squares, in the response's units. \cr
+   \code{rss} \tab The weighted residual sum of squares in the response's units, or the deviance. \cr
    \code{edf} \tab The effective number of parameters: the sum of the leverages. \cr
    \code{rank}, \code{condition} \tab Of the Jacobian, as in \code{\link[=check_rank]{check_rank()}}. \code{condition} is an estimate. \cr
    \code{max_leverage} \tab The largest leverage. \cr
@@ -34,7 +34,7 @@ use_candidate(fit, row)
 
 
 A minimum is rejected if it is \code{"rank deficient"}, \code{"ill-conditioned"} beyond \code{max_condition},
-gives a row a \code{"leverage of 1"}, or \code{"failed"} to stay finite.
+gives a row a \code{"leverage of 1"}, has \code{"separated"} the classes, or \code{"failed"} to stay finite.
 
 \code{use_candidate()} returns a fit.
 }

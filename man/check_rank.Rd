@@ -7,7 +7,7 @@
 check_rank(fit)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=levnet]{levnet()}}, \code{\link[=levnls]{levnls()}}, \code{\link[=lm]{lm()}} or \code{\link[=nls]{nls()}}.}
+\item{fit}{A fit from \code{\link[=levnet]{levnet()}}, \code{\link[=levnls]{levnls()}}, \code{\link[=lm]{lm()}}, \code{\link[=glm]{glm()}} or \code{\link[=nls]{nls()}}.}
 }
 \value{
 A list of class \code{levnet_rank}:\tabular{ll}{

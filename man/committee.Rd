@@ -19,7 +19,7 @@ numbers in \code{\link[=candidates]{candidates()}}, and \code{size} their sizes.
 \description{
 Networks that fit the data equally well differ between the rows, and their errors partly cancel.
 With several inputs, their average is the most accurate predictor that a search offers. It takes
-no new search.
+no new search. For classes and counts the average is on the link scale.
 }
 \details{
 A committee's leverages are the mean of its members', which is how much each fitted value follows

@@ -43,7 +43,8 @@ compete, and puts no decay on the linear model or on a fit that stops early.}
 
 \item{skip}{Whether to add direct terms from the inputs to the output.}
 
-\item{family}{Only \code{\link[=gaussian]{gaussian()}} is supported.}
+\item{family}{\code{\link[=gaussian]{gaussian()}}, \code{\link[=binomial]{binomial()}}, \code{\link[=poisson]{poisson()}} or \code{"multinomial"}: see \link{levnet-families}.
+A factor, text or logical response chooses its family by itself.}
 
 \item{n_starts}{Random starts for each size. \code{NULL} chooses from the size of the problem.}
 

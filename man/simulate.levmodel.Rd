@@ -17,7 +17,7 @@
 A data frame with a column per simulation.
 }
 \description{
-Adds Gaussian noise of the estimated level to the fitted values. A row with a zero weight has
+Draws from the fitted distribution. With Gaussian noise, a row with a zero weight has
 no noise level, and gets \code{NA}.
 }
 \examples{

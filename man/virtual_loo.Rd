@@ -7,7 +7,7 @@
 virtual_loo(fit, method = c("tangent", "curvature", "refit"))
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=levnet]{levnet()}}, \code{\link[=levnls]{levnls()}}, \code{\link[=lm]{lm()}} or \code{\link[=nls]{nls()}}.}
+\item{fit}{A fit from \code{\link[=levnet]{levnet()}}, \code{\link[=levnls]{levnls()}}, \code{\link[=lm]{lm()}}, \code{\link[=glm]{glm()}} or \code{\link[=nls]{nls()}}.}
 
 \item{method}{\code{"tangent"} is the formula above. \code{"curvature"} takes the leverages from the full
 Hessian, which is closer to real refits; they may exceed 1. \code{"refit"} really withdraws each row
@@ -20,6 +20,8 @@ A list of class \code{levnet_loo}:\tabular{ll}{
    \code{residuals} \tab The leave-one-out residuals. \code{NaN} for a row whose leverage is 1. \cr
    \code{press}, \code{rmse} \tab Their sum of squares and quadratic mean (Ep), over the other rows. \cr
    \code{mu} \tab How even the leverages are: 1 if all are equal, and less otherwise. \cr
+   \code{deviance} \tab For classes and counts, \code{press}: the residuals are then deviance residuals. \cr
+   \code{misclassification}, \code{confusion} \tab For classes, the share misclassified, and its table. \cr
    \code{reliable}, \code{reason} \tab Whether to trust \code{rmse} as the error on new data, and if not, why. \cr
 }
 }

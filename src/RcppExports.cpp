@@ -139,9 +139,9 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_network_refit_residuals
-Rcpp::NumericVector cpp_network_refit_residuals(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, SEXP decay, int max_iterations, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_refit_residuals(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP max_iterationsSEXP, SEXP runtimeSEXP) {
+// cpp_network_refit_outputs
+Rcpp::NumericMatrix cpp_network_refit_outputs(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, SEXP decay, int max_iterations, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_network_refit_outputs(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP max_iterationsSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
@@ -150,7 +150,21 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
     Rcpp::traits::input_parameter< int >::type max_iterations(max_iterationsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_refit_residuals(shape, problem, theta, decay, max_iterations, runtime));
+    rcpp_result_gen = Rcpp::wrap(cpp_network_refit_outputs(shape, problem, theta, decay, max_iterations, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_network_withdrawn_outputs
+Rcpp::NumericMatrix cpp_network_withdrawn_outputs(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, const Rcpp::List& tangent, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_network_withdrawn_outputs(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP tangentSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tangent(tangentSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_network_withdrawn_outputs(shape, problem, theta, tangent, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -167,7 +181,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_network_predict
-Rcpp::NumericVector cpp_network_predict(const Rcpp::List& shape, SEXP inputs, SEXP theta, const Rcpp::List& runtime);
+Rcpp::NumericMatrix cpp_network_predict(const Rcpp::List& shape, SEXP inputs, SEXP theta, const Rcpp::List& runtime);
 RcppExport SEXP _levnet_cpp_network_predict(SEXP shapeSEXP, SEXP inputsSEXP, SEXP thetaSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -180,29 +194,31 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_network_jacobian
-Rcpp::NumericMatrix cpp_network_jacobian(const Rcpp::List& shape, SEXP inputs, SEXP theta, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_jacobian(SEXP shapeSEXP, SEXP inputsSEXP, SEXP thetaSEXP, SEXP runtimeSEXP) {
+Rcpp::NumericMatrix cpp_network_jacobian(const Rcpp::List& shape, SEXP inputs, SEXP theta, SEXP mix, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_network_jacobian(SEXP shapeSEXP, SEXP inputsSEXP, SEXP thetaSEXP, SEXP mixSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
     Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type mix(mixSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_jacobian(shape, inputs, theta, runtime));
+    rcpp_result_gen = Rcpp::wrap(cpp_network_jacobian(shape, inputs, theta, mix, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_network_variance
-Rcpp::NumericVector cpp_network_variance(const Rcpp::List& shape, SEXP inputs, SEXP theta, SEXP root, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_variance(SEXP shapeSEXP, SEXP inputsSEXP, SEXP thetaSEXP, SEXP rootSEXP, SEXP runtimeSEXP) {
+Rcpp::NumericVector cpp_network_variance(const Rcpp::List& shape, SEXP inputs, SEXP theta, SEXP mix, SEXP root, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_network_variance(SEXP shapeSEXP, SEXP inputsSEXP, SEXP thetaSEXP, SEXP mixSEXP, SEXP rootSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
     Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type mix(mixSEXP);
     Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_variance(shape, inputs, theta, root, runtime));
+    rcpp_result_gen = Rcpp::wrap(cpp_network_variance(shape, inputs, theta, mix, root, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -218,11 +234,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_network_tangent", (DL_FUNC) &_levnet_cpp_network_tangent, 5},
     {"_levnet_cpp_network_quick_tangent", (DL_FUNC) &_levnet_cpp_network_quick_tangent, 5},
     {"_levnet_cpp_network_curved_leverages", (DL_FUNC) &_levnet_cpp_network_curved_leverages, 5},
-    {"_levnet_cpp_network_refit_residuals", (DL_FUNC) &_levnet_cpp_network_refit_residuals, 6},
+    {"_levnet_cpp_network_refit_outputs", (DL_FUNC) &_levnet_cpp_network_refit_outputs, 6},
+    {"_levnet_cpp_network_withdrawn_outputs", (DL_FUNC) &_levnet_cpp_network_withdrawn_outputs, 5},
     {"_levnet_cpp_refine_linear", (DL_FUNC) &_levnet_cpp_refine_linear, 3},
     {"_levnet_cpp_network_predict", (DL_FUNC) &_levnet_cpp_network_predict, 4},
-    {"_levnet_cpp_network_jacobian", (DL_FUNC) &_levnet_cpp_network_jacobian, 4},
-    {"_levnet_cpp_network_variance", (DL_FUNC) &_levnet_cpp_network_variance, 5},
+    {"_levnet_cpp_network_jacobian", (DL_FUNC) &_levnet_cpp_network_jacobian, 5},
+    {"_levnet_cpp_network_variance", (DL_FUNC) &_levnet_cpp_network_variance, 6},
     {NULL, NULL, 0}
 };
 

@@ -98,6 +98,7 @@ Rcpp::List to_r(const std::vector<Candidate>& candidates) {
   add_column("max_leverage", &Candidate::max_leverage);
   add_column("n_undefined", &Candidate::n_undefined);
   add_column("loo_rmse", &Candidate::loo_rmse);
+  add_column("least_mean", &Candidate::least_mean);
   add_column("mu", &Candidate::mu);
   return columns;
 }
@@ -119,7 +120,7 @@ Rcpp::List to_r(const RankAnalysis& analysis) {
 // The kernels trust these sizes, and users can edit a fit.
 NetworkShape read_shape(const Rcpp::List& shape, Index n_inputs, Index n_parameters) {
   const NetworkShape result = {Rcpp::as<int>(shape["n_inputs"]), Rcpp::as<int>(shape["n_direct"]),
-                               Rcpp::as<int>(shape["size"])};
+                               Rcpp::as<int>(shape["size"]), Rcpp::as<int>(shape["n_outputs"])};
   if (result.n_inputs != n_inputs || result.n_parameters() != n_parameters ||
       result.n_direct > n_inputs) {
     throw std::invalid_argument("The inputs or the coefficients do not match the network.");
@@ -185,9 +186,10 @@ Rcpp::List cpp_leave_one_out(const Rcpp::NumericVector& residuals,
   if (residuals.size() != leverages.size()) {
     throw std::invalid_argument("The fit has not as many residuals as leverages.");
   }
-  const levnet::LeaveOneOut loo =
-      levnet::virtual_leave_one_out(view_vector(residuals), view_vector(leverages));
+  const levnet::Vector withdrawn =
+      levnet::divide_by_remainder(view_vector(residuals), view_vector(leverages));
+  const levnet::LeaveOneOut loo = levnet::summarise_withdrawals(withdrawn, view_vector(leverages));
   return Rcpp::List::create(Rcpp::Named("rmse") = loo.rmse, Rcpp::Named("press") = loo.press,
-                            Rcpp::Named("residuals") = levnet::bind::to_r(loo.residuals),
+                            Rcpp::Named("residuals") = levnet::bind::to_r(withdrawn),
                             Rcpp::Named("mu") = loo.mu);
 }

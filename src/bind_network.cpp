@@ -1,8 +1,10 @@
-// Fitting and diagnosing a network. A `sample` holds `x`, `y` and `weights`.
+// Fitting and diagnosing a network. A `sample` holds `x`, `y` and `weights` and, if it is fitted
+// by its deviance, `offset`.
 
 #include <memory>
 
 #include "bind.h"
+#include "model/deviance_model.h"
 #include "model/linear_refinement.h"
 #include "model/smoothed_network_model.h"
 #include "search/regularisers.h"
@@ -18,26 +20,31 @@ using levnet::bind::to_r;
 using levnet::bind::view_matrix;
 using levnet::bind::view_vector;
 
-NetworkModel read_plain_model(const Rcpp::List& shape, const Rcpp::List& sample, Index n_parameters,
-                              const Runner& runner) {
+std::unique_ptr<NetworkModel> read_plain_model(const Rcpp::List& shape, const Rcpp::List& sample,
+                                               Index n_parameters, const Runner& runner) {
   const auto x = view_matrix(sample["x"]);
-  return {levnet::bind::read_shape(shape, x.cols(), n_parameters), x, view_vector(sample["y"]),
-          view_vector(sample["weights"]), runner.context()};
+  const auto weights = view_vector(sample["weights"]);
+  const levnet::NetworkShape network = levnet::bind::read_shape(shape, x.cols(), n_parameters);
+  if (sample.containsElementNamed("offset")) {
+    return std::make_unique<levnet::DevianceModel>(network, x, view_matrix(sample["y"]), weights,
+                                                   view_vector(sample["offset"]), runner.context());
+  }
+  return std::make_unique<NetworkModel>(network, x, view_vector(sample["y"]), weights,
+                                        runner.context());
 }
 
 std::unique_ptr<NetworkModel> read_model(const Rcpp::List& shape, const Rcpp::List& problem,
                                          Index n_parameters, const Runner& runner) {
-  NetworkModel plain = read_plain_model(shape, problem["sample"], n_parameters, runner);
+  auto plain = read_plain_model(shape, problem["sample"], n_parameters, runner);
   const double smoothness = problem["smoothness"];
   if (smoothness == 0 || Rcpp::as<int>(shape["size"]) == 0) {
-    return std::make_unique<NetworkModel>(std::move(plain));
+    return plain;
   }
   std::vector<Index> curved_inputs;
   for (const int column : Rcpp::IntegerVector(problem["curved_inputs"])) {
     curved_inputs.push_back(column - 1);
   }
-  return std::make_unique<levnet::SmoothedNetworkModel>(std::move(plain), smoothness,
-                                                        curved_inputs);
+  return std::make_unique<levnet::SmoothedNetworkModel>(*plain, smoothness, curved_inputs);
 }
 
 }  // namespace
@@ -57,8 +64,7 @@ Rcpp::List cpp_network_descend(const Rcpp::List& shape, const Rcpp::List& proble
   }
   std::unique_ptr<NetworkModel> validation;
   if (problem.containsElementNamed("validation")) {
-    validation = std::make_unique<NetworkModel>(
-        read_plain_model(shape, problem["validation"], thetas.rows(), runner));
+    validation = read_plain_model(shape, problem["validation"], thetas.rows(), runner);
   }
   const bool linear = Rcpp::as<int>(shape["size"]) == 0;
 
@@ -136,22 +142,38 @@ Rcpp::NumericVector cpp_network_curved_leverages(const Rcpp::List& shape, const 
       [&] { return levnet::curved_leverages(*model, model->evaluated_at(point), decays); }));
 }
 
-// For each row, its weighted residual from the minimum that the other rows lead to.
+// For each row, its outputs at the minimum that the other rows lead to.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_network_refit_residuals(const Rcpp::List& shape, const Rcpp::List& problem,
-                                                SEXP theta, SEXP decay, int max_iterations,
-                                                const Rcpp::List& runtime) {
+Rcpp::NumericMatrix cpp_network_refit_outputs(const Rcpp::List& shape, const Rcpp::List& problem,
+                                              SEXP theta, SEXP decay, int max_iterations,
+                                              const Rcpp::List& runtime) {
   Runner runner(runtime);
   const Vector point = view_vector(theta);
   const Vector decays = view_vector(decay);
   const auto model = read_model(shape, problem, point.size(), runner);
-  Vector residuals(model->n_observations());
-  runner.for_each(residuals.size(), [&](Index row) {
+  levnet::Matrix outputs(model->n_observations(), model->network().shape().n_outputs);
+  runner.for_each(outputs.rows(), [&](Index row) {
     const Vector moved =
         levnet::follow_minimum(*model->without_row(row), point, decays, max_iterations);
-    residuals[row] = model->evaluated_at(moved).residuals[row];
+    outputs.row(row) = model->network().predict(moved).row(row);
   });
-  return to_r(residuals);
+  return to_r(outputs);
+}
+
+// The same by one step, for a fit by deviance with that `tangent`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_network_withdrawn_outputs(const Rcpp::List& shape,
+                                                  const Rcpp::List& problem, SEXP theta,
+                                                  const Rcpp::List& tangent,
+                                                  const Rcpp::List& runtime) {
+  Runner runner(runtime);
+  const Vector point = view_vector(theta);
+  const levnet::Matrix root = view_matrix(tangent["root"]);
+  const Vector leverages = view_vector(tangent["leverages"]);
+  const auto model = read_model(shape, problem, point.size(), runner);
+  const auto& by_deviance = dynamic_cast<const levnet::DevianceModel&>(*model);
+  return to_r(runner.run(
+      [&] { return by_deviance.withdrawn_outputs(model->evaluated_at(point), root, leverages); }));
 }
 
 // [[Rcpp::export(rng = false)]]

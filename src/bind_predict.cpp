@@ -20,10 +20,18 @@ Network read_network(const Rcpp::List& shape, SEXP inputs, const Vector& theta,
   return {levnet::bind::read_shape(shape, x.cols(), theta.size()), x, runner.context()};
 }
 
+Eigen::Map<const levnet::Matrix> read_mix(SEXP mix, const Network& network) {
+  auto shares = view_matrix(mix);
+  if (shares.rows() != network.n_rows() || shares.cols() != network.shape().n_outputs) {
+    throw std::invalid_argument("The mix of outputs does not match the network.");
+  }
+  return shares;
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_network_predict(const Rcpp::List& shape, SEXP inputs, SEXP theta,
+Rcpp::NumericMatrix cpp_network_predict(const Rcpp::List& shape, SEXP inputs, SEXP theta,
                                         const Rcpp::List& runtime) {
   Runner runner(runtime);
   const Vector point = view_vector(theta);
@@ -32,16 +40,17 @@ Rcpp::NumericVector cpp_network_predict(const Rcpp::List& shape, SEXP inputs, SE
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_network_jacobian(const Rcpp::List& shape, SEXP inputs, SEXP theta,
+Rcpp::NumericMatrix cpp_network_jacobian(const Rcpp::List& shape, SEXP inputs, SEXP theta, SEXP mix,
                                          const Rcpp::List& runtime) {
   Runner runner(runtime);
   const Vector point = view_vector(theta);
   const Network network = read_network(shape, inputs, point, runner);
-  return to_r(runner.run([&] { return network.jacobian(point); }));
+  const auto shares = read_mix(mix, network);
+  return to_r(runner.run([&] { return network.jacobian(point, shares); }));
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_network_variance(const Rcpp::List& shape, SEXP inputs, SEXP theta,
+Rcpp::NumericVector cpp_network_variance(const Rcpp::List& shape, SEXP inputs, SEXP theta, SEXP mix,
                                          SEXP root, const Rcpp::List& runtime) {
   Runner runner(runtime);
   const Vector point = view_vector(theta);
@@ -50,5 +59,6 @@ Rcpp::NumericVector cpp_network_variance(const Rcpp::List& shape, SEXP inputs, S
     throw std::invalid_argument("The covariance does not match the coefficients.");
   }
   const Network network = read_network(shape, inputs, point, runner);
-  return to_r(runner.run([&] { return network.variance(point, factor); }));
+  const auto shares = read_mix(mix, network);
+  return to_r(runner.run([&] { return network.variance(point, shares, factor); }));
 }

@@ -39,6 +39,15 @@ void Triangle::absorb(Index rows, Matrix& z) {
   });
 }
 
+void Triangle::absorb_triangle(const Matrix& lower) {
+  Matrix block = row_block(order_);
+  context_.in_steps(order_, kBlockRows, [&](Range rows) {
+    const Index count = padded(rows.size());
+    block.topLeftCorner(count, order_) = lower.block(0, rows.first, order_, count).transpose();
+    absorb(count, block);
+  });
+}
+
 void Triangle::solve(Vector& x) const {
   for (Index j = 0; j < order_; ++j) {
     const Index below = order_ - j - 1;

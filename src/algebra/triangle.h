@@ -18,6 +18,8 @@ class Triangle {
   void reset(const Vector& diagonal);
   // A += z'z for the first `rows` rows of z, which are destroyed. z'z is never formed.
   void absorb(Index rows, Matrix& z);
+  // A += LL' for a padded lower triangle L.
+  void absorb_triangle(const Matrix& lower);
 
   // x becomes A^-1 x.
   void solve(Vector& x) const;

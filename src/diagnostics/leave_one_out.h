@@ -7,17 +7,17 @@ namespace levnet {
 
 // Monari and Dreyfus's virtual leave-one-out, which is exact for a linear model.
 struct LeaveOneOut {
-  // r_i / (1 - h_i). It is NaN where the leverage is 1: no other row says anything about that one.
-  Vector residuals;
+  // The rows whose withdrawn residual is NaN.
   Index n_undefined = 0;
-  // The sum of their squares, and Ep, their quadratic mean, both over the defined rows.
+  // The sum of squares of the others, and Ep, their quadratic mean.
   double press = 0;
   double rmse = kNotANumber;
   // sum(sqrt(h_i)) / sqrt(N edf): 1 when all rows have the same influence, and less otherwise.
   double mu = kNotANumber;
 };
 
-LeaveOneOut virtual_leave_one_out(const VectorView& residuals, const VectorView& leverages);
+LeaveOneOut summarise_withdrawals(const VectorView& withdrawn_residuals,
+                                  const VectorView& leverages);
 
 }  // namespace levnet
 

@@ -11,11 +11,17 @@ namespace {
 
 // A QR of Z stacked on the square root of the decay. Z'Z would square the condition number.
 Triangle factorise(const Model& model, const Evaluation& at, const Vector& decay) {
-  Triangle triangle(model.n_parameters(), model.context());
-  triangle.reset(decay);
-  Matrix z = row_block(model.n_parameters());
-  model.for_each_block(at, z, [&](Range rows) { triangle.absorb(rows.size(), z); });
-  return triangle;
+  std::vector<Triangle> triangles(Context::count_slabs(model.n_rows()),
+                                  Triangle(model.n_parameters(), model.context()));
+  triangles.front().reset(decay);
+  model.context().for_each_slab(model.n_rows(), [&](Index index, Range slab) {
+    Matrix z = row_block(model.n_parameters());
+    model.for_each_block(at, slab, z, [&](Range rows) { triangles[index].absorb(rows.size(), z); });
+  });
+  for (std::size_t index = 1; index < triangles.size(); ++index) {
+    triangles.front().absorb_triangle(triangles[index].lower());
+  }
+  return triangles.front();
 }
 
 // Row j of L is as long as column j of the stacked Z. Padded, with ones.
@@ -36,17 +42,19 @@ double rank_tolerance(const Model& model) {
 Vector all_squared_norms(const Model& model, const Evaluation& at, const Matrix& root, bool upper) {
   const Matrix padded_root = with_padding(root);
   Vector norms = Vector::Zero(padded(model.n_rows()));
-  Matrix z = row_block(model.n_parameters());
-  model.for_each_block(at, z, [&](Range rows) {
-    model.context().kernels().add_squared_norms(padded(rows.size()), panel(z), root.rows(),
-                                                panel(padded_root), {0, root.cols()}, upper,
-                                                &norms[rows.first]);
+  model.context().for_each_slab(model.n_rows(), [&](Index /*index*/, Range slab) {
+    Matrix z = row_block(model.n_parameters());
+    model.for_each_block(at, slab, z, [&](Range rows) {
+      model.context().kernels().add_squared_norms(padded(rows.size()), panel(z), root.rows(),
+                                                  panel(padded_root), {0, root.cols()}, upper,
+                                                  &norms[rows.first]);
+    });
   });
   return norms;
 }
 
 Vector squared_row_norms(const Model& model, const Evaluation& at, const Matrix& root, bool upper) {
-  return all_squared_norms(model, at, root, upper).head(model.n_observations());
+  return model.per_observation(all_squared_norms(model, at, root, upper));
 }
 
 RankAnalysis analyse(const Model& model, const Evaluation& at, const Vector& decay,
@@ -69,16 +77,16 @@ RankAnalysis analyse(const Model& model, const Evaluation& at, const Vector& dec
   tangent.log_determinant = triangle.log_determinant();
   tangent.root = whole_root.leftCols(tangent.rank);
   const Vector all_leverages = all_squared_norms(model, at, tangent.root, false);
-  tangent.leverages = all_leverages.head(model.n_observations());
+  tangent.leverages = model.per_observation(all_leverages);
   analysis.naive_leverages =
       tangent.rank == order ? tangent.leverages : squared_row_norms(model, at, whole_root, false);
-  tangent.leverages = tangent.leverages.cwiseMin(1.0);
+  tangent.leverages = tangent.leverages.cwiseMin(model.largest_leverage());
   analysis.singular_values = svd.values;
   analysis.undetermined_share =
       1 - svd.vectors.leftCols(tangent.rank).rowwise().squaredNorm().array();
   analysis.expected_trace = static_cast<double>(order) -
                             decay.dot(tangent.root.rowwise().squaredNorm()) -
-                            all_leverages.tail(all_leverages.size() - model.n_observations()).sum();
+                            (all_leverages.sum() - tangent.leverages.sum());
   return analysis;
 }
 
@@ -105,7 +113,7 @@ Tangent quick_tangent(const Model& model, const Evaluation& at, const Vector& de
   }
   const Matrix root = upper.topLeftCorner(order, order);
   return {order, condition, triangle.log_determinant(), root,
-          squared_row_norms(model, at, root, true).cwiseMin(1.0)};
+          squared_row_norms(model, at, root, true).cwiseMin(model.largest_leverage())};
 }
 
 // With UU' = A^-1 and the Hessian A - S, its inverse is U (I - U'SU)^-1 U'. Z'Z is never formed.

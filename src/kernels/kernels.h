@@ -16,15 +16,17 @@
 
 namespace levnet {
 
-// f(x) = sum_{j < n_direct} d_j x_j + sum_h v_h tanh(w_h'x), where x holds the constant too.
-// The parameters are d, then v_h and w_h for each unit in turn.
+// f_k(x) = sum_{j < n_direct} d_kj x_j + sum_h v_hk tanh(w_h'x), where x holds the constant too.
+// The parameters are d_k for each output in turn, then v_h and w_h for each unit in turn.
 struct NetworkShape {
   Index n_inputs;
   Index n_direct;
   Index n_hidden;
+  Index n_outputs;
 
-  // Where v_h sits; w_h follows it.
-  Index unit(Index h) const { return n_direct + h * (n_inputs + 1); }
+  // Where v_h starts, and where w_h does.
+  Index unit(Index h) const { return n_outputs * n_direct + h * (n_outputs + n_inputs); }
+  Index input_weights(Index h) const { return unit(h) + n_outputs; }
   Index n_parameters() const { return unit(n_hidden); }
 };
 
@@ -39,11 +41,11 @@ struct NetworkBlock {
 struct Kernels {
   const char* name;
 
-  void (*network_forward)(const NetworkBlock& block, Panel activations, double* output);
-  // Row i is multiplied by scale[i].
-  void (*network_jacobian)(const NetworkBlock& block, ConstPanel activations, const double* scale,
+  void (*network_forward)(const NetworkBlock& block, Panel activations, Panel outputs);
+  // Row i is the gradient of sum_k mix[i, k] f_k.
+  void (*network_jacobian)(const NetworkBlock& block, ConstPanel activations, ConstPanel mix,
                            Panel jacobian);
-  // Adds Z'f_vv, where f_vv is the second derivative of the scaled output along `direction`.
+  // Adds Z'f_vv, where f_vv is the second derivative of the one scaled output along `direction`.
   void (*network_bend)(const NetworkBlock& block, ConstPanel activations, const double* scale,
                        const double* direction, double* sum);
 

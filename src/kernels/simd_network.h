@@ -37,18 +37,30 @@ LEVNET_INLINE void combine(Index rows, ConstPanel x, Index columns, const double
   }
 }
 
+LEVNET_INLINE void add_multiple(Index rows, double factor, const double* from, double* to) {
+  for (Index i = 0; i < rows; i += kLanes) {
+    store(to + i, load(to + i) + factor * load(from + i));
+  }
+}
+
 LEVNET_TARGET inline void network_forward(const NetworkBlock& block, Panel activations,
-                                          double* output) {
+                                          Panel outputs) {
   const auto [shape, theta, inputs, rows] = block;
-  combine(rows, inputs, shape.n_direct, theta, output);
+  for (Index k = 0; k < shape.n_outputs; ++k) {
+    combine(rows, inputs, shape.n_direct, theta + k * shape.n_direct, outputs.column(k));
+  }
   for (Index h = 0; h < shape.n_hidden; ++h) {
-    const double output_weight = theta[shape.unit(h)];
+    const double* output_weights = theta + shape.unit(h);
+    const double first_weight = output_weights[0];
     double* unit = activations.column(h);
-    combine(rows, inputs, shape.n_inputs, theta + shape.unit(h) + 1, unit);
+    combine(rows, inputs, shape.n_inputs, theta + shape.input_weights(h), unit);
     for (Index i = 0; i < rows; i += kLanes) {
       const Lanes activation = tanh_lanes(load(unit + i));
       store(unit + i, activation);
-      store(output + i, load(output + i) + output_weight * activation);
+      store(outputs.data + i, load(outputs.data + i) + first_weight * activation);
+    }
+    for (Index k = 1; k < shape.n_outputs; ++k) {
+      add_multiple(rows, output_weights[k], unit, outputs.column(k));
     }
   }
 }
@@ -64,23 +76,25 @@ LEVNET_INLINE void multiply_rows(Index rows, const double* a, const double* b, d
 
 // With a = tanh(w'x): df/dv = a and df/dw = v (1 - a^2) x.
 LEVNET_TARGET inline void network_jacobian(const NetworkBlock& block, ConstPanel activations,
-                                           const double* scale, Panel jacobian) {
+                                           ConstPanel mix, Panel jacobian) {
   const auto [shape, theta, inputs, rows] = block;
   alignas(Lanes) double slope[kBlockRows];
-  for (Index j = 0; j < shape.n_direct; ++j) {
-    multiply_rows(rows, scale, inputs.column(j), jacobian.column(j));
+  for (Index k = 0; k < shape.n_outputs; ++k) {
+    for (Index j = 0; j < shape.n_direct; ++j) {
+      multiply_rows(rows, mix.column(k), inputs.column(j), jacobian.column(k * shape.n_direct + j));
+    }
   }
   for (Index h = 0; h < shape.n_hidden; ++h) {
-    const Index unit = shape.unit(h);
-    const double output_weight = theta[unit];
+    const double* unit = activations.column(h);
+    for (Index k = 0; k < shape.n_outputs; ++k) {
+      multiply_rows(rows, mix.column(k), unit, jacobian.column(shape.unit(h) + k));
+    }
+    combine(rows, mix, shape.n_outputs, theta + shape.unit(h), slope);
     for (Index i = 0; i < rows; i += kLanes) {
-      const Lanes activation = load(activations.column(h) + i);
-      const Lanes row_scale = load(scale + i);
-      store(jacobian.column(unit) + i, row_scale * activation);
-      store(slope + i, row_scale * output_weight * (1.0 - activation * activation));
+      store(slope + i, load(slope + i) * (1.0 - load(unit + i) * load(unit + i)));
     }
     for (Index j = 0; j < shape.n_inputs; ++j) {
-      multiply_rows(rows, slope, inputs.column(j), jacobian.column(unit + 1 + j));
+      multiply_rows(rows, slope, inputs.column(j), jacobian.column(shape.input_weights(h) + j));
     }
   }
 }

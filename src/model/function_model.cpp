@@ -12,16 +12,13 @@ FunctionModel::FunctionModel(Values values, Jacobian jacobian, Box box, const Ve
       jacobian_(std::move(jacobian)),
       box_(std::move(box)),
       response_(response),
-      root_weights_(weights.cwiseSqrt()) {}
-
-double FunctionModel::response_squares() const {
-  return response_.cwiseProduct(root_weights_).squaredNorm();
-}
+      root_weights_(weights.cwiseSqrt()),
+      response_norm_(response_.cwiseProduct(root_weights_).norm()) {}
 
 void FunctionModel::evaluate(Evaluation& at) const {
   at.residuals.setZero(padded(n_rows()));
   at.residuals.head(n_rows()) = (response_ - values_(at.theta)).cwiseProduct(root_weights_);
-  at.loss = at.residuals.squaredNorm();
+  at.loss = at.data_loss = at.residuals.squaredNorm();
 }
 
 const Matrix& FunctionModel::whole_jacobian(const Vector& theta) const {
@@ -48,7 +45,7 @@ bool FunctionModel::bend(const Evaluation& at, const Vector& direction, Vector& 
   const Matrix& z = whole_jacobian(at.theta);
   const Vector linear_change = kStep * (z * direction);
   if (!box_.contains(probe) ||
-      linear_change.norm() < kAboveRounding * std::sqrt(response_squares() + at.loss)) {
+      linear_change.norm() < kAboveRounding * (response_norm_ + std::sqrt(at.loss))) {
     return false;
   }
   const Vector change = (at.residuals - evaluated_at(probe).residuals).head(n_rows());

@@ -19,7 +19,9 @@ class FunctionModel final : public Model {
 
   Index n_observations() const override { return response_.size(); }
   Index n_parameters() const override { return box_.lower.size(); }
-  double response_squares() const override;
+  double rounding_error(const Evaluation& at) const override {
+    return squares_rounding_error(at.loss, response_norm_);
+  }
   const Box* box() const override { return &box_; }
 
   void evaluate(Evaluation& at) const override;
@@ -36,6 +38,7 @@ class FunctionModel final : public Model {
   Box box_;
   Vector response_;
   Vector root_weights_;
+  double response_norm_;
   mutable Vector latest_theta_;
   mutable Matrix latest_jacobian_;
 };

@@ -1,6 +1,8 @@
 #ifndef LEVNET_MODEL_MODEL_H_
 #define LEVNET_MODEL_MODEL_H_
 
+#include <cmath>
+
 #include "algebra/matrix.h"
 #include "parallel/context.h"
 
@@ -11,10 +13,13 @@ struct Evaluation {
   Vector theta;
   // sqrt(w) (y - f), padded.
   Vector residuals;
-  // Their sum of squares. It is not finite where the model is not.
+  // Their sum of squares, or a deviance. It is not finite where the model is not.
   double loss = kNotANumber;
+  // The part of the loss that comes from the data, not from a penalty.
+  double data_loss = kNotANumber;
   // Whatever the model's derivatives can reuse.
   Vector cache;
+  Matrix means;
 };
 
 // Bounds on the parameters. Equal bounds hold one fixed.
@@ -30,6 +35,20 @@ struct Box {
   }
 };
 
+// r / (1 - h). It is NaN where h is 1: no other row says anything about that one.
+inline Vector divide_by_remainder(const VectorView& residuals, const VectorView& leverages) {
+  // The error of a leverage at a condition number of 1e6.
+  constexpr double kIndistinguishable = 1e-10;
+  const auto remainders = 1 - leverages.array();
+  return (remainders.abs() < kIndistinguishable)
+      .select(kNotANumber, residuals.array() / remainders);
+}
+
+// Each residual carries the rounding error of its fitted value.
+inline double squares_rounding_error(double loss, double response_norm) {
+  return 4 * kEpsilon * std::sqrt(loss) * response_norm;
+}
+
 // A least-squares problem. Z is the Jacobian of sqrt(w) f. It is only ever seen in blocks of
 // kBlockRows rows. Threads share a model, so all that varies is in the Evaluation.
 class Model {
@@ -41,8 +60,10 @@ class Model {
   virtual Index n_observations() const = 0;
   virtual Index n_rows() const { return n_observations(); }
   virtual Index n_parameters() const = 0;
-  // The sum of squares of the weighted response, which sets the size of rounding errors.
-  virtual double response_squares() const = 0;
+  // How far rounding alone may move the loss.
+  virtual double rounding_error(const Evaluation& at) const = 0;
+  // Whether the noise level is estimated. If not, it is 1.
+  virtual bool has_dispersion() const { return true; }
   virtual const Box* box() const { return nullptr; }
 
   // Fills in the rest of `at` from its theta.
@@ -60,11 +81,18 @@ class Model {
     return false;
   }
 
-  const Context& context() const { return context_; }
-
-  double data_loss(const Evaluation& at) const {
-    return at.residuals.head(n_observations()).squaredNorm();
+  virtual double largest_leverage() const { return 1; }
+  // From a value for each row of Z to one for each observation.
+  virtual Vector per_observation(const Vector& by_row) const {
+    return by_row.head(n_observations());
   }
+  // Each observation's residual from the fit without it, to first order, given root root' = A^-1.
+  virtual Vector withdrawn_residuals(const Evaluation& at, const Matrix& /*root*/,
+                                     const Vector& leverages) const {
+    return divide_by_remainder(at.residuals.head(n_observations()), leverages);
+  }
+
+  const Context& context() const { return context_; }
 
   Evaluation evaluated_at(const VectorView& theta) const {
     Evaluation at;
@@ -73,10 +101,10 @@ class Model {
     return at;
   }
 
-  // Calls visit(rows) with each block of Z in `z`, a row_block().
+  // Calls visit(rows) with each block of a slab of Z in `z`, a row_block().
   template <typename Visit>
-  void for_each_block(const Evaluation& at, Matrix& z, const Visit& visit) const {
-    context_.in_steps(n_rows(), kBlockRows, [&](Range rows) {
+  void for_each_block(const Evaluation& at, Range slab, Matrix& z, const Visit& visit) const {
+    context_.in_steps(slab, kBlockRows, [&](Range rows) {
       jacobian(at, rows, panel(z));
       visit(rows);
     });

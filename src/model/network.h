@@ -16,14 +16,18 @@ class Network {
   Index n_rows() const { return n_rows_; }
 
   NetworkBlock block(const Vector& theta, Range rows) const;
-  Vector predict(const Vector& theta) const;
-  Matrix jacobian(const Vector& theta) const;
-  // z'(root root')z for the gradient z of each row, without holding the Jacobian.
-  Vector variance(const Vector& theta, const MatrixView& root) const;
+  // A column for each output.
+  Matrix predict(const Vector& theta) const;
+
+  // These two are of sum_k mix[i, k] f_k at each row i.
+  Matrix jacobian(const Vector& theta, const MatrixView& mix) const;
+  // z'(root root')z for its gradient z, without holding the Jacobian.
+  Vector variance(const Vector& theta, const MatrixView& mix, const MatrixView& root) const;
 
  private:
   template <typename Visit>
-  void for_each_jacobian_block(const Vector& theta, const Visit& visit) const;
+  void for_each_jacobian_block(const Vector& theta, const MatrixView& mix,
+                               const Visit& visit) const;
 
   NetworkShape shape_;
   Index n_rows_;

@@ -10,10 +10,12 @@ NetworkModel::NetworkModel(NetworkShape shape, const MatrixView& inputs, const V
       root_weights_(Vector::Zero(padded(inputs.rows()))) {
   response_.head(response.size()) = response;
   root_weights_.head(weights.size()) = weights.cwiseSqrt();
+  response_norm_ = response_.cwiseProduct(root_weights_).norm();
 }
 
-double NetworkModel::response_squares() const {
-  return response_.cwiseProduct(root_weights_).squaredNorm();
+Range NetworkModel::data_rows(Range rows) const {
+  const Index first = rows.first % layer_rows();
+  return {first, std::min(first + kBlockRows, n_observations())};
 }
 
 std::unique_ptr<NetworkModel> NetworkModel::without_row(Index row) const {
@@ -27,65 +29,92 @@ ConstPanel NetworkModel::activations(const Evaluation& at, Range rows) const {
   return {at.cache.data() + rows.first * network_.shape().n_hidden, padded(rows.size())};
 }
 
+void NetworkModel::forward(Evaluation& at, Range rows, Panel outputs) const {
+  const NetworkBlock block = network_.block(at.theta, rows);
+  context().kernels().network_forward(
+      block, {at.cache.data() + rows.first * block.shape.n_hidden, block.rows}, outputs);
+}
+
 void NetworkModel::evaluate(Evaluation& at) const {
-  const Index n_hidden = network_.shape().n_hidden;
   at.residuals.resize(padded(n_rows()));
-  at.cache.resize(response_.size() * n_hidden);
+  at.cache.resize(response_.size() * network_.shape().n_hidden);
   at.loss = 0;
-  context().in_steps(n_observations(), kBlockRows, [&](Range rows) {
-    const NetworkBlock block = network_.block(at.theta, rows);
-    auto residuals = at.residuals.segment(rows.first, block.rows);
-    context().kernels().network_forward(
-        block, {at.cache.data() + rows.first * n_hidden, block.rows}, residuals.data());
-    residuals = (response_.segment(rows.first, block.rows) - residuals)
-                    .cwiseProduct(root_weights_.segment(rows.first, block.rows));
-    at.loss += residuals.squaredNorm();
+  context().add_over_slabs(n_observations(), at.loss, [&](Range slab, double& loss) {
+    context().in_steps(slab, kBlockRows, [&](Range rows) {
+      const Index count = padded(rows.size());
+      auto residuals = at.residuals.segment(rows.first, count);
+      forward(at, rows, {residuals.data(), count});
+      residuals = (response_.segment(rows.first, count) - residuals)
+                      .cwiseProduct(root_weights_.segment(rows.first, count));
+      loss += residuals.squaredNorm();
+    });
   });
+  at.data_loss = at.loss;
 }
 
 void NetworkModel::jacobian(const Evaluation& at, Range rows, Panel z) const {
   context().kernels().network_jacobian(network_.block(at.theta, rows), activations(at, rows),
-                                       root_weights_.data() + rows.first, z);
+                                       {root_weights_.data() + rows.first, 0}, z);
 }
 
 bool NetworkModel::bend(const Evaluation& at, const Vector& direction, Vector& out) const {
+  bend_scaled(at, root_weights_, direction, out);
+  return true;
+}
+
+void NetworkModel::bend_scaled(const Evaluation& at, const Vector& scales, const Vector& direction,
+                               Vector& out) const {
   out.setZero();
-  context().in_steps(n_observations(), kBlockRows, [&](Range rows) {
-    context().kernels().network_bend(network_.block(at.theta, rows), activations(at, rows),
-                                     root_weights_.data() + rows.first, direction.data(),
-                                     out.data());
+  context().add_over_slabs(n_observations(), out, [&](Range slab, Vector& sum) {
+    context().in_steps(slab, kBlockRows, [&](Range rows) {
+      context().kernels().network_bend(network_.block(at.theta, rows), activations(at, rows),
+                                       scales.data() + rows.first, direction.data(), sum.data());
+    });
   });
+}
+
+bool NetworkModel::subtract_curvature(const Evaluation& at, Matrix& gram) const {
+  subtract_scored_curvature(at, at.residuals.head(response_.size()).cwiseProduct(root_weights_),
+                            gram);
   return true;
 }
 
 // Units do not interact. Within one, with a = tanh(w'x),
-// d2f/dw dv = (1 - a^2) x and d2f/dw dw' = -2 v a (1 - a^2) x x'.
-bool NetworkModel::subtract_curvature(const Evaluation& at, Matrix& gram) const {
+// d2f_k/dw dv_k = (1 - a^2) x and d2f_k/dw dw' = -2 v_k a (1 - a^2) x x'.
+void NetworkModel::subtract_scored_curvature(const Evaluation& at, const Matrix& scores,
+                                             Matrix& gram) const {
   using Column = Eigen::Map<const Eigen::ArrayXd>;
   const NetworkShape& shape = network_.shape();
   const auto dot = context().kernels().dot;
-  Eigen::ArrayXd slope;
-  Eigen::ArrayXd bent_input;
-  context().in_steps(n_observations(), kBlockRows, [&](Range rows) {
+  const auto add_unit = [&](Range rows, Index h, Matrix& sum) {
     const NetworkBlock block = network_.block(at.theta, rows);
-    const Column residuals(at.residuals.data() + rows.first, block.rows);
-    const Column root_weights(root_weights_.data() + rows.first, block.rows);
-    for (Index h = 0; h < shape.n_hidden; ++h) {
-      const Index unit = shape.unit(h);
-      const Column activation(activations(at, rows).column(h), block.rows);
-      slope = residuals * root_weights * (1 - activation.square());
+    const Index first = shape.input_weights(h);
+    const Column activation(activations(at, rows).column(h), block.rows);
+    Eigen::ArrayXd bend = Eigen::ArrayXd::Zero(block.rows);
+    Eigen::ArrayXd work;
+    for (Index k = 0; k < shape.n_outputs; ++k) {
+      work = scores.col(k).segment(rows.first, block.rows).array() * (1 - activation.square());
+      bend += (2 * at.theta[shape.unit(h) + k]) * work * activation;
       for (Index j = 0; j < shape.n_inputs; ++j) {
-        const Column input(block.inputs.column(j), block.rows);
-        gram(unit + 1 + j, unit) -= dot(block.rows, slope.data(), input.data());
-        bent_input = (2 * at.theta[unit]) * slope * activation * input;
-        for (Index k = j; k < shape.n_inputs; ++k) {
-          gram(unit + 1 + k, unit + 1 + j) +=
-              dot(block.rows, bent_input.data(), block.inputs.column(k));
-        }
+        sum(first + j, shape.unit(h) + k) -= dot(block.rows, work.data(), block.inputs.column(j));
       }
     }
+    for (Index j = 0; j < shape.n_inputs; ++j) {
+      work = bend * Column(block.inputs.column(j), block.rows);
+      for (Index l = j; l < shape.n_inputs; ++l) {
+        sum(first + l, first + j) += dot(block.rows, work.data(), block.inputs.column(l));
+      }
+    }
+  };
+  Matrix curvature = Matrix::Zero(gram.rows(), gram.cols());
+  context().add_over_slabs(n_observations(), curvature, [&](Range slab, Matrix& sum) {
+    context().in_steps(slab, kBlockRows, [&](Range rows) {
+      for (Index h = 0; h < shape.n_hidden; ++h) {
+        add_unit(rows, h, sum);
+      }
+    });
   });
-  return true;
+  gram += curvature;
 }
 
 }  // namespace levnet

@@ -16,7 +16,9 @@ class NetworkModel : public Model {
 
   Index n_observations() const override { return network_.n_rows(); }
   Index n_parameters() const override { return network_.shape().n_parameters(); }
-  double response_squares() const override;
+  double rounding_error(const Evaluation& at) const override {
+    return squares_rounding_error(at.loss, response_norm_);
+  }
 
   void evaluate(Evaluation& at) const override;
   void jacobian(const Evaluation& at, Range rows, Panel z) const override;
@@ -24,17 +26,30 @@ class NetworkModel : public Model {
   bool subtract_curvature(const Evaluation& at, Matrix& gram) const override;
 
   virtual std::unique_ptr<NetworkModel> without_row(Index row) const;
+  const Network& network() const { return network_; }
 
  protected:
-  const Network& network() const { return network_; }
   const Vector& root_weights() const { return root_weights_; }
-  ConstPanel activations(const Evaluation& at, Range rows) const;
   void withdraw(Index row) { root_weights_[row] = 0; }
+  // The rows of the data, filled up to whole blocks. A model with more rows has layers of these.
+  Index layer_rows() const { return (n_observations() + kBlockRows - 1) / kBlockRows * kBlockRows; }
+  // The rows of the data that a block of some layer stands for.
+  Range data_rows(Range rows) const;
+
+  // Computes the outputs of one block, and keeps its activations in the cache.
+  void forward(Evaluation& at, Range rows, Panel outputs) const;
+  ConstPanel activations(const Evaluation& at, Range rows) const;
+  // Z'f_vv, with the rows of Z and of f multiplied by `scales`.
+  void bend_scaled(const Evaluation& at, const Vector& scales, const Vector& direction,
+                   Vector& out) const;
+  // Subtracts sum_i sum_k scores[i, k] Hessian(f_k at row i).
+  void subtract_scored_curvature(const Evaluation& at, const Matrix& scores, Matrix& gram) const;
 
  private:
   Network network_;
   Vector response_;
   Vector root_weights_;
+  double response_norm_;
 };
 
 }  // namespace levnet

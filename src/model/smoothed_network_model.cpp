@@ -22,11 +22,10 @@ SmoothedNetworkModel::SmoothedNetworkModel(NetworkModel network, double smoothne
                                            std::vector<Index> curved_inputs)
     : NetworkModel(std::move(network)),
       curved_inputs_(std::move(curved_inputs)),
-      layer_rows_((n_observations() + kBlockRows - 1) / kBlockRows * kBlockRows),
       scales_(std::sqrt(smoothness) * root_weights()) {}
 
 Index SmoothedNetworkModel::layer_start(std::size_t layer) const {
-  return layer_rows_ * static_cast<Index>(layer + 1);
+  return layer_rows() * static_cast<Index>(layer + 1);
 }
 
 Index SmoothedNetworkModel::n_rows() const { return layer_start(curved_inputs_.size()); }
@@ -57,26 +56,25 @@ void SmoothedNetworkModel::evaluate(Evaluation& at) const {
 }
 
 void SmoothedNetworkModel::jacobian(const Evaluation& at, Range rows, Panel z) const {
-  const Index first = rows.first % layer_rows_;
-  const Range data_rows = {first, std::min(first + kBlockRows, n_observations())};
-  const Index count = data_rows.size();
+  const Range observed = data_rows(rows);
+  const Index count = observed.size();
   for (Index j = 0; j < n_parameters(); ++j) {
     std::fill_n(z.column(j), kBlockRows, 0.0);
   }
-  if (rows.first < layer_rows_) {
-    NetworkModel::jacobian(at, data_rows, z);
+  if (rows.first < layer_rows()) {
+    NetworkModel::jacobian(at, observed, z);
     return;
   }
 
-  const Index input = curved_inputs_[rows.first / layer_rows_ - 1];
-  const NetworkBlock block = network().block(at.theta, data_rows);
-  const Column scales(scales_.data() + first, count);
+  const Index input = curved_inputs_[rows.first / layer_rows() - 1];
+  const NetworkBlock block = network().block(at.theta, observed);
+  const Column scales(scales_.data() + observed.first, count);
   const auto column = [&](Index j) { return Eigen::Map<Array>(z.column(j), count); };
   for (Index h = 0; h < block.shape.n_hidden; ++h) {
     const Index unit = block.shape.unit(h);
     const double output_weight = at.theta[unit];
     const double weight = at.theta[unit + 1 + input];
-    const Column activation(activations(at, data_rows).column(h), count);
+    const Column activation(activations(at, observed).column(h), count);
     const Array bend = scales * second_derivative(activation);
     const Array slope = (output_weight * weight * weight) * scales * third_derivative(activation);
     column(unit) = weight * weight * bend;

@@ -26,8 +26,6 @@ class SmoothedNetworkModel final : public NetworkModel {
   Index layer_start(std::size_t layer) const;
 
   std::vector<Index> curved_inputs_;
-  // The rows of a layer: those of the data, filled up to whole blocks.
-  Index layer_rows_;
   // sqrt(smoothness w)
   Vector scales_;
 };

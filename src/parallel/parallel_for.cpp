@@ -12,6 +12,7 @@ void parallel_for(Index count, const Schedule& schedule, Context& context,
                   const std::function<void(Index)>& task) {
   constexpr std::chrono::milliseconds kPollInterval(50);
   const Index n_workers = std::min<Index>(schedule.threads, count);
+  context.set_row_threads(static_cast<int>(schedule.threads / std::max<Index>(n_workers, 1)));
   std::atomic<Index> next_task{0};
   std::atomic<Index> finished_tasks{0};
   std::mutex mutex;

@@ -17,8 +17,9 @@ Candidate score(const Model& model, const Evaluation& at, const Vector& decay,
     return candidate;
   }
   const Tangent tangent = quick_tangent(model, at, decay, options.equilibrate);
-  const LeaveOneOut loo = virtual_leave_one_out(at.residuals, tangent.leverages);
-  candidate.loss = model.data_loss(at);
+  const LeaveOneOut loo = summarise_withdrawals(
+      model.withdrawn_residuals(at, tangent.root, tangent.leverages), tangent.leverages);
+  candidate.loss = at.data_loss;
   candidate.edf = tangent.leverages.sum();
   candidate.rank = static_cast<double>(tangent.rank);
   candidate.condition = tangent.condition;
@@ -27,6 +28,7 @@ Candidate score(const Model& model, const Evaluation& at, const Vector& decay,
   candidate.n_undefined = static_cast<double>(loo.n_undefined);
   candidate.loo_rmse = loo.rmse;
   candidate.mu = loo.mu;
+  candidate.least_mean = at.means.size() > 0 ? at.means.minCoeff() : 1;
   return candidate;
 }
 

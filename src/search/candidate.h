@@ -24,6 +24,8 @@ struct Candidate {
   double n_undefined = kNotANumber;
   double loo_rmse = kNotANumber;
   double mu = kNotANumber;
+  // The smallest fitted probability or count, which separation drives to 0.
+  double least_mean = kNotANumber;
 
   // Only after early stopping: the share of `decay` that stands for it, and the losses by step.
   double implicit_decay = 0;

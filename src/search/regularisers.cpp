@@ -56,7 +56,7 @@ Candidate stop_early(const Model& model, const Model& validation, const Vector& 
                      Penalty penalty, const SearchOptions& options) {
   constexpr int kPatience = 40;
   Evaluation at = model.evaluated_at(start);
-  std::vector<double> training_curve = {model.data_loss(at)};
+  std::vector<double> training_curve = {at.data_loss};
   std::vector<double> validation_curve = {validation.evaluated_at(start).loss};
   Evaluation best = at;
   Vector best_decay = penalty.decay;
@@ -71,7 +71,7 @@ Candidate stop_early(const Model& model, const Model& validation, const Vector& 
   solver.watch = [&](double damping) {
     const int iteration = static_cast<int>(training_curve.size());
     training_time += 1 / damping;
-    training_curve.push_back(model.data_loss(at));
+    training_curve.push_back(at.data_loss);
     validation_curve.push_back(validation.evaluated_at(at.theta).loss);
     if (validation_curve.back() < validation_curve[best_iteration]) {
       best = at;

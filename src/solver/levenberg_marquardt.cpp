@@ -25,7 +25,6 @@ class Minimiser {
         tuning_(options.tune_decay && penalty.n_groups() > 0),
         local_(model, options.hessian),
         damping_(options.initial_damping, options.fastest_damping_decrease),
-        response_norm_(std::sqrt(model.response_squares())),
         metric_(Vector::Zero(model.n_parameters())),
         acceleration_(model.n_parameters()) {
     recent_decreases_.fill(kInfinity);
@@ -90,8 +89,7 @@ class Minimiser {
   // Raises the damping until a step is accepted, and returns the decrease of the cost.
   double advance() {
     const double current = cost(at_);
-    // Each residual carries the rounding error of its fitted value.
-    const double rounding = 4 * kEpsilon * (current + std::sqrt(at_.loss) * response_norm_);
+    const double rounding = 4 * kEpsilon * current + model_.rounding_error(at_);
     descent_ = local_.descent() - penalty_.decay.cwiseProduct(at_.theta);
     update_metric();
 
@@ -195,7 +193,6 @@ class Minimiser {
   bool tuning_;
   Linearisation local_;
   Damping damping_;
-  double response_norm_;
   double latest_damping_ = kInfinity;
   int blind_steps_ = 0;
   std::array<double, kProgressWindow> recent_decreases_{};

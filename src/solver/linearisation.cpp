@@ -8,91 +8,104 @@ Linearisation::Linearisation(const Model& model, Hessian hessian)
     : model_(model),
       hessian_(hessian),
       order_(model.n_parameters()),
-      block_(row_block(order_ + 1)),
-      descent_(order_),
+      parts_(hessian == Hessian::kOrthogonal ? 1 : Context::count_slabs(model.n_rows()),
+             Part{row_block(order_ + 1), {}, {}, Vector(order_)}),
       column_squares_(Vector::Constant(order_, kInfinity)),
       factor_(order_, model.context()) {}
 
 bool Linearisation::update(const Evaluation& at, double added) {
+  if (hessian_ == Hessian::kOrthogonal) {
+    form_triangle(at);
+    return std::isfinite(column_squares_.sum());
+  }
+
   // For fewer parameters, narrowing costs more than it saves.
   constexpr Index kFewestForSingle = 24;
   constexpr double kSingleRounding = 2e-7;
   const double largest = column_squares_.maxCoeff();
-  if (hessian_ == Hessian::kOrthogonal) {
-    form_triangle(at);
-  } else if (hessian_ == Hessian::kNormalEquations && order_ >= kFewestForSingle &&
-             added > kSingleRounding * largest && largest > 1 && largest < 1e20) {
-    form_in_single_precision(at);
+  const bool single = hessian_ == Hessian::kNormalEquations && order_ >= kFewestForSingle &&
+                      added > kSingleRounding * largest && largest > 1 && largest < 1e20;
+  const auto form = [&](Index index, Range slab) {
+    Part& part = parts_[index];
+    part.matrix.setZero(part.block.cols(), part.block.cols());
+    if (single) {
+      form_in_single_precision(at, slab, part);
+    } else {
+      form_normal_equations(at, slab, part);
+    }
+  };
+  if (parts_.size() == 1) {
+    form(0, {0, model_.n_rows()});
   } else {
-    form_normal_equations(at);
+    model_.context().for_each_slab(model_.n_rows(), form);
   }
+
+  Part& total = parts_.front();
+  for (std::size_t index = 1; index < parts_.size(); ++index) {
+    total.matrix += parts_[index].matrix;
+    total.descent += parts_[index].descent;
+  }
+  column_squares_ = total.matrix.diagonal().head(order_);
   if (hessian_ == Hessian::kExact) {
-    model_.subtract_curvature(at, matrix_);
+    model_.subtract_curvature(at, total.matrix);
   }
   return std::isfinite(column_squares_.sum());
 }
 
 // With r as a last column, one product gives Z'Z and Z'r.
-void Linearisation::form_normal_equations(const Evaluation& at) {
-  matrix_.setZero(block_.cols(), block_.cols());
-  model_.for_each_block(at, block_, [&](Range rows) {
+void Linearisation::form_normal_equations(const Evaluation& at, Range slab, Part& part) const {
+  model_.for_each_block(at, slab, part.block, [&](Range rows) {
     const Index count = padded(rows.size());
-    block_.col(order_).head(count) = at.residuals.segment(rows.first, count);
-    model_.context().kernels().add_gram(count, panel(block_), order_ + 1, panel(matrix_));
+    part.block.col(order_).head(count) = at.residuals.segment(rows.first, count);
+    model_.context().kernels().add_gram(count, panel(part.block), order_ + 1, panel(part.matrix));
   });
-  descent_ = matrix_.row(order_).head(order_);
-  column_squares_ = matrix_.diagonal().head(order_);
+  part.descent = part.matrix.row(order_).head(order_);
 }
 
 // Several blocks are narrowed before each product, to spread the cost of summing across lanes.
-void Linearisation::form_in_single_precision(const Evaluation& at) {
+void Linearisation::form_in_single_precision(const Evaluation& at, Range slab, Part& part) const {
   constexpr Index kRows = 3 * kBlockRows;
   constexpr Index kSinglePadding = 2 * kPadding;
   const Kernels& kernels = model_.context().kernels();
-  if (single_blocks_.size() == 0) {
-    single_blocks_.setZero(kRows + kSinglePadding, block_.cols());
+  if (part.single_blocks.size() == 0) {
+    part.single_blocks.setZero(kRows + kSinglePadding, part.block.cols());
   }
-  const PanelOf<float> narrowed = {single_blocks_.data(), single_blocks_.rows()};
-  matrix_.setZero(block_.cols(), block_.cols());
-  descent_.setZero();
-  model_.for_each_block(at, block_, [&](Range rows) {
-    const Index offset = rows.first % kRows;
+  const PanelOf<float> narrowed = {part.single_blocks.data(), part.single_blocks.rows()};
+  part.descent.setZero();
+  model_.for_each_block(at, slab, part.block, [&](Range rows) {
+    const Index offset = (rows.first - slab.first) % kRows;
     const Index filled = offset + padded(rows.size());
-    kernels.narrow(padded(rows.size()), panel(block_), order_, at.residuals.data() + rows.first,
-                   narrowed.from(offset, 0), descent_.data());
-    if (filled == kRows || rows.last == model_.n_rows()) {
+    kernels.narrow(padded(rows.size()), panel(part.block), order_, at.residuals.data() + rows.first,
+                   narrowed.from(offset, 0), part.descent.data());
+    if (filled == kRows || rows.last == slab.last) {
       const Index spare = filled % kSinglePadding;
-      single_blocks_.middleRows(filled, spare).setZero();
-      kernels.add_single_gram(filled + spare, narrowed, order_, panel(matrix_));
+      part.single_blocks.middleRows(filled, spare).setZero();
+      kernels.add_single_gram(filled + spare, narrowed, order_, panel(part.matrix));
     }
   });
-  column_squares_ = matrix_.diagonal().head(order_);
 }
 
 void Linearisation::form_triangle(const Evaluation& at) {
-  descent_.setZero();
+  Part& part = parts_.front();
+  part.descent.setZero();
   factor_.reset(Vector::Zero(order_));
-  model_.for_each_block(at, block_, [&](Range rows) {
+  model_.for_each_block(at, {0, model_.n_rows()}, part.block, [&](Range rows) {
     for (Index j = 0; j < order_; ++j) {
-      descent_[j] += model_.context().kernels().dot(padded(rows.size()), block_.col(j).data(),
-                                                    at.residuals.data() + rows.first);
+      part.descent[j] += model_.context().kernels().dot(
+          padded(rows.size()), part.block.col(j).data(), at.residuals.data() + rows.first);
     }
-    factor_.absorb(rows.size(), block_);
+    factor_.absorb(rows.size(), part.block);
   });
-  matrix_ = factor_.lower();
-  column_squares_ = matrix_.topRows(order_).rowwise().squaredNorm();
+  part.matrix = factor_.lower();
+  column_squares_ = part.matrix.topRows(order_).rowwise().squaredNorm();
 }
 
 bool Linearisation::factorise(const Vector& diagonal) {
   if (hessian_ != Hessian::kOrthogonal) {
-    return factor_.factorise(matrix_, diagonal);
+    return factor_.factorise(parts_.front().matrix, diagonal);
   }
   factor_.reset(diagonal);
-  model_.context().in_steps(order_, kBlockRows, [&](Range rows) {
-    const Index count = padded(rows.size());
-    block_.topLeftCorner(count, order_) = matrix_.block(0, rows.first, order_, count).transpose();
-    factor_.absorb(count, block_);
-  });
+  factor_.absorb_triangle(parts_.front().matrix);
   return std::isfinite(factor_.log_determinant());
 }
 

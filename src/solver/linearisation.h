@@ -1,6 +1,8 @@
 #ifndef LEVNET_SOLVER_LINEARISATION_H_
 #define LEVNET_SOLVER_LINEARISATION_H_
 
+#include <vector>
+
 #include "algebra/triangle.h"
 #include "model/model.h"
 
@@ -26,7 +28,7 @@ class Linearisation {
   bool update(const Evaluation& at, double added);
 
   // Z'r
-  const Vector& descent() const { return descent_; }
+  const Vector& descent() const { return parts_.front().descent; }
   // The diagonal of Z'Z.
   const Vector& column_squares() const { return column_squares_; }
 
@@ -35,18 +37,24 @@ class Linearisation {
   const Triangle& factor() const { return factor_; }
 
  private:
-  void form_normal_equations(const Evaluation& at);
-  void form_in_single_precision(const Evaluation& at);
+  // What one slab of rows contributes, and the room that it needs.
+  struct Part {
+    Matrix block;
+    Eigen::MatrixXf single_blocks;
+    // The lower triangle of H or, for kOrthogonal, of its factor.
+    Matrix matrix;
+    Vector descent;
+  };
+
+  void form_normal_equations(const Evaluation& at, Range slab, Part& part) const;
+  void form_in_single_precision(const Evaluation& at, Range slab, Part& part) const;
   void form_triangle(const Evaluation& at);
 
   const Model& model_;
   Hessian hessian_;
   Index order_;
-  Matrix block_;
-  Eigen::MatrixXf single_blocks_;
-  // The lower triangle of H or, for kOrthogonal, of its factor.
-  Matrix matrix_;
-  Vector descent_;
+  // The first ends up with the totals.
+  std::vector<Part> parts_;
   Vector column_squares_;
   Triangle factor_;
 };

@@ -12,9 +12,8 @@ void Penalty::update_by_evidence(const Triangle& factor, const Model& model, con
   const Index order = factor.order();
   const Vector inverse_diagonal = factor.inverse_root().topRows(order).rowwise().squaredNorm();
   const Vector determined = (1 - decay.array() * inverse_diagonal.array()).max(0.0);
-  const double variance =
-      model.data_loss(at) /
-      std::max(static_cast<double>(model.n_observations()) - determined.sum(), 1.0);
+  const double residual_df = static_cast<double>(model.n_observations()) - determined.sum();
+  const double variance = model.has_dispersion() ? at.data_loss / std::max(residual_df, 1.0) : 1;
 
   Vector group_determined = Vector::Zero(n_groups());
   Vector group_squares = Vector::Zero(n_groups());

@@ -17,7 +17,10 @@ test_that("leave-one-out on lm equals the closed form, with weights too", {
   weighted <- lm(mpg ~ wt, data, weights = w)
   expected <- sum(rstandard(weighted, type = "predictive")^2) / sum(data$w)
   expect_equal(cross_validate(weighted, leave_one_out())$risk, expected)
-  expect_equal(cross_validate(levnet(mpg ~ wt, data, 0, weights = w), leave_one_out())$risk, expected)
+  expect_equal(
+    cross_validate(levnet(mpg ~ wt, data, 0, weights = w), leave_one_out())$risk,
+    expected
+  )
 })
 
 test_that("leave-one-out on glm equals boot::cv.glm, under each loss", {
@@ -33,22 +36,35 @@ test_that("leave-one-out on glm equals boot::cv.glm, under each loss", {
     expect_equal(cross_validate(fit, leave_one_out(), loss = name)$risk, expected)
     expect_equal(cross_validate(fit, leave_one_out(), loss = costs[[name]])$risk, expected)
   }
-  labelled <- cross_validate(glm(factor(low, labels = c("no", "yes")) ~ lwt + smoke, binomial, data), leave_one_out())
+  labelled <- cross_validate(
+    glm(factor(low, labels = c("no", "yes")) ~ lwt + smoke, binomial, data),
+    leave_one_out()
+  )
   expect_equal(labelled$risk, mean((labelled$predictions == "yes") != data$low))
   counts <- glm(breaks ~ wool + tension, poisson, warpbreaks)
-  expect_equal(cross_validate(counts, leave_one_out())$risk, boot::cv.glm(warpbreaks, counts)$delta[1])
+  expect_equal(
+    cross_validate(counts, leave_one_out())$risk,
+    boot::cv.glm(warpbreaks, counts)$delta[1]
+  )
 })
 
 test_that("successes and failures count as that many rows", {
   fit <- glm(cbind(ncases, ncontrols) ~ as.integer(agegp), binomial, esoph)
   p <- predict(update(fit, data = esoph[-(1:20 * 4), ]), esoph[1:20 * 4, ], type = "response")
-  expected <- with(esoph[1:20 * 4, ], -sum(ncases * log(p) + ncontrols * log(1 - p)) / sum(ncases + ncontrols))
+  expected <- with(
+    esoph[1:20 * 4, ],
+    -sum(ncases * log(p) + ncontrols * log(1 - p)) / sum(ncases + ncontrols)
+  )
   expect_equal(cross_validate(fit, list(1:20 * 4), loss = "log")$risk, expected)
 })
 
 test_that("leave-2-out equals a plain loop", {
   data <- wave_data(12)
-  expected <- plain_loop(function(data) lm(y ~ x, data), data, utils::combn(12, 2, simplify = FALSE))
+  expected <- plain_loop(
+    function(data) lm(y ~ x, data),
+    data,
+    utils::combn(12, 2, simplify = FALSE)
+  )
   expect_equal(cross_validate(lm(y ~ x, data), leave_q_out(2))$risk, expected)
 })
 
@@ -66,7 +82,11 @@ test_that("every kind of model equals a plain loop", {
   )
   set.seed(1)
   for (fitter in fitters) {
-    expect_equal(cross_validate(fitter(data), folds)$risk, plain_loop(fitter, data, folds), tolerance = 2e-3)
+    expect_equal(
+      cross_validate(fitter(data), folds)$risk,
+      plain_loop(fitter, data, folds),
+      tolerance = 2e-3
+    )
   }
 })
 

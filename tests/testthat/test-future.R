@@ -9,13 +9,23 @@ test_that("results are identical on real worker processes", {
     power <- 2
     bend <- function(x) x^power
     network <- levnet(dist ~ bend(speed), cars, size = 0:2)
-    models <- list(lm(dist ~ bend(speed), cars), rpart(dist ~ speed, cars, minsplit = 5 * power), network)
+    models <- list(
+      lm(dist ~ bend(speed), cars),
+      rpart(dist ~ speed, cars, minsplit = 5 * power),
+      network
+    )
     run <- function() {
       set.seed(1)
       list(
         cross_validate(network, k_fold(4)),
         cross_validate(select_model(models, k_fold(3)), k_fold(3)),
-        predict(network, cars[1:3, ], interval = "prediction", method = "bootstrap", n_resamples = 10),
+        predict(
+          network,
+          cars[1:3, ],
+          interval = "prediction",
+          method = "bootstrap",
+          n_resamples = 10
+        ),
         predict(network, cars[1:3, ], interval = "prediction", method = "cv+", n_resamples = 3),
         bias_variance(network, function(data) data$speed, 1, n_sims = 4), runif(1)
       )

@@ -12,7 +12,11 @@ test_that("k-fold partitions the rows evenly, once per repeat", {
 })
 
 test_that("strata are balanced and groups stay whole, however they are named", {
-  for (scheme in list(k_fold(4, strata = "cyl"), k_fold(4, strata = mtcars$cyl), k_fold(4, strata = cyl))) {
+  for (scheme in list(
+    k_fold(4, strata = "cyl"),
+    k_fold(4, strata = mtcars$cyl),
+    k_fold(4, strata = cyl)
+  )) {
     counts <- sapply(test_rows(scheme), function(rows) table(factor(mtcars$cyl)[rows]))
     expect_true(all(apply(counts, 1, function(row) diff(range(row))) <= 1))
   }
@@ -23,7 +27,9 @@ test_that("strata are balanced and groups stay whole, however they are named", {
   }
   # The column is not in the formula, so the fit does not hold it.
   for (fit in list(lm(mpg ~ wt, mtcars), levnet(mpg ~ wt, mtcars, size = 0))) {
-    groups <- lapply(test_rows(k_fold(3, groups = "carb"), fit), function(rows) unique(mtcars$carb[rows]))
+    groups <- lapply(test_rows(k_fold(3, groups = "carb"), fit), function(rows) {
+      unique(mtcars$carb[rows])
+    })
     expect_identical(sort(unlist(groups)), sort(unique(mtcars$carb)))
   }
   held <- test_rows(holdout(0.5, strata = TRUE), glm(vs ~ wt, binomial, mtcars))[[1]]
@@ -40,11 +46,24 @@ test_that("leave-q-out is exhaustive, or sampled without repeats, or refused at 
 
 test_that("lists and rsets number the rows of the data as given", {
   data <- transform(mtcars, wt = replace(wt, 2, NA))
-  by_hand <- function(train, test) mean((data$mpg[test] - predict(lm(mpg ~ wt, data[train, ]), data[test, ]))^2, na.rm = TRUE)
+  by_hand <- function(train, test) {
+    mean((data$mpg[test] - predict(lm(mpg ~ wt, data[train, ]), data[test, ]))^2, na.rm = TRUE)
+  }
   for (fit in list(lm(mpg ~ wt, data), levnet(mpg ~ wt, data, size = 0))) {
-    expect_equal(cross_validate(fit, list(1:10, 25:32))$folds$risk, c(by_hand(-(1:10), 1:10), by_hand(1:24, 25:32)))
-    for (rset in list(rsample::vfold_cv(data, 4), rsample::bootstraps(data, 3), rsample::rolling_origin(data, 26, 4))) {
-      expected <- vapply(rset$splits, function(split) by_hand(split$in_id, rsample::complement(split)), 0)
+    expect_equal(
+      cross_validate(fit, list(1:10, 25:32))$folds$risk,
+      c(by_hand(-(1:10), 1:10), by_hand(1:24, 25:32))
+    )
+    for (rset in list(
+      rsample::vfold_cv(data, 4),
+      rsample::bootstraps(data, 3),
+      rsample::rolling_origin(data, 26, 4)
+    )) {
+      expected <- vapply(
+        rset$splits,
+        function(split) by_hand(split$in_id, rsample::complement(split)),
+        0
+      )
       expect_equal(cross_validate(fit, rset)$folds$risk, expected)
     }
   }
@@ -61,5 +80,8 @@ test_that("impossible schemes are explained", {
   expect_refusal(test_rows(list(30:40)), "argument", "other data")
   expect_refusal(test_rows(rsample::vfold_cv(mtcars[1:20, ])), "argument", "other data")
   expect_refusal(test_rows(10), "argument", "k_fold")
-  expect_output(print(k_fold(5, 2, "a", "b")), "5-fold cross-validation, repeated 2 times, stratified, grouped")
+  expect_output(
+    print(k_fold(5, 2, "a", "b")),
+    "5-fold cross-validation, repeated 2 times, stratified, grouped"
+  )
 })

@@ -1,5 +1,8 @@
 polynomials <- function(data, degrees = 1:7) {
-  setNames(lapply(degrees, function(degree) lm(y ~ poly(x, degree), data)), paste("degree", degrees))
+  setNames(
+    lapply(degrees, function(degree) lm(y ~ poly(x, degree), data)),
+    paste("degree", degrees)
+  )
 }
 
 test_that("models are scored on the same splits, and the selection predicts like its best", {
@@ -45,7 +48,8 @@ test_that("among 100 models of noise, the plain estimate shows skill and the nes
     data <- as.data.frame(matrix(rnorm(24 * 101), 24))
     models <- lapply(1:100, function(j) lm(reformulate(paste0("V", j), "V101"), data))
     selection <- select_model(models, k_fold(3))
-    c(plain = min(selection$table$risk), nested = cross_validate(selection, k_fold(4))$risk) / var(data$V101)
+    c(plain = min(selection$table$risk), nested = cross_validate(selection, k_fold(4))$risk) /
+      var(data$V101)
   })
   expect_lt(mean(skill["plain", ]), 0.85)
   expect_gt(mean(skill["nested", ]), 1)
@@ -74,7 +78,11 @@ test_that("models of different kinds compete, on the rows that all can predict",
     line = lm(y ~ x + g, data), network = seeded(levnet(y ~ x, data, size = 2)),
     wave = levnls(y ~ a * sin(x), data, list(a = 1))
   )
-  expect_caution(selection <- seeded(select_model(models, k_fold(4))), "fold_failed", "line.*39 of 40")
+  expect_caution(
+    selection <- seeded(select_model(models, k_fold(4))),
+    "fold_failed",
+    "line.*39 of 40"
+  )
   expect_identical(selection$name, "wave")
   expect_identical(selection$table$n_failed, c(1L, 0L, 0L))
 })
@@ -84,9 +92,15 @@ test_that("levnet() selects by a criterion or a scheme", {
   for (name in c("aic", "bic", "cp", "gcv", "vc")) {
     fit <- seeded(levnet(y ~ x, data, size = 0:5, n_starts = 3, select = name))
     rivals <- lapply(seq_len(nrow(candidates(fit))), use_candidate, fit = fit)
-    expect_equal(criteria(rivals)[[name]][candidates(fit)$chosen], min(criteria(rivals)[[name]]), tolerance = 2e-3)
+    expect_equal(
+      criteria(rivals)[[name]][candidates(fit)$chosen],
+      min(criteria(rivals)[[name]]),
+      tolerance = 2e-3
+    )
   }
-  by_folds <- function(...) seeded(levnet(y ~ x, data, 0:5, n_starts = 3, select = k_fold(4, groups = batch), ...))
+  by_folds <- function(...) {
+    seeded(levnet(y ~ x, data, 0:5, n_starts = 3, select = k_fold(4, groups = batch), ...))
+  }
   fit <- by_folds()
   sizes <- summary(fit)$sizes
   expect_identical(fit$size, sizes$size[which.min(sizes$cv_rmse)])

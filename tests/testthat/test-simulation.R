@@ -4,10 +4,18 @@ test_that("for a linear model the covariance penalty is (p + 1) sigma^2, and the
   result <- seeded(bias_variance(fit, teacher_mean, sd = 0.5, n_sims = 1000))
   expect_equal(result$covariance, 3 * 0.25, tolerance = 0.08)
   expect_equal(result$df, 3, tolerance = 0.08)
-  expect_equal(result$bias2, mean(residuals(lm(teacher_mean(data) ~ x1 + x2, data))^2), tolerance = 0.01)
+  expect_equal(
+    result$bias2,
+    mean(residuals(lm(teacher_mean(data) ~ x1 + x2, data))^2),
+    tolerance = 0.01
+  )
   expect_equal(result$variance / (3 * 0.25 / 40), 1, tolerance = 0.08)
   expect_equal(result$noise, 0.25)
-  expect_equal(result$bias2 + result$variance + result$noise, result$simulated_risk, tolerance = 0.02)
+  expect_equal(
+    result$bias2 + result$variance + result$noise,
+    result$simulated_risk,
+    tolerance = 0.02
+  )
   expect_equal(mean(result$pointwise$risk), result$risk)
   expect_output(print(result), "degrees of freedom")
 })
@@ -29,7 +37,10 @@ test_that("a larger network trades bias for variance, on the scale of the formul
 test_that("choosing a model costs degrees of freedom", {
   set.seed(1)
   data <- as.data.frame(matrix(rnorm(30 * 7), 30))
-  selection <- select_model(lapply(1:6, function(j) lm(reformulate(paste0("V", j), "V7"), data)), "aic")
+  selection <- select_model(
+    lapply(1:6, function(j) lm(reformulate(paste0("V", j), "V7"), data)),
+    "aic"
+  )
   expect_gt(bias_variance(selection, function(data) 0, 1, n_sims = 60)$df, 2.8)
 })
 
@@ -61,7 +72,10 @@ test_that("bounds from a hold-out, from folds and from the training error hold i
 test_that("a vacuous bound says so, and why", {
   fit <- glm(type ~ glu, binomial, MASS::Pima.tr[1:40, ])
   expect_false(risk_bound(fit, newdata = MASS::Pima.te)$vacuous)
-  expect_output(print(risk_bound(cross_validate(fit, leave_one_out()))), "vacuous.*largest possible loss")
+  expect_output(
+    print(risk_bound(cross_validate(fit, leave_one_out()))),
+    "vacuous.*largest possible loss"
+  )
   expect_output(print(risk_bound(cross_validate(lm(dist ~ speed, cars)))), "vacuous.*`cap`")
   expect_output(print(risk_bound(lm(mpg ~ ., mtcars[1:14, ]))), "vacuous.*too few rows.*heuristic")
   expect_refusal(risk_bound(c(-1, 1), cap = 1), "argument")
