@@ -57,8 +57,16 @@ term_widths <- function(frame) {
 # The columns that earlier ones do not explain, in lm()'s order of preference. lm()'s tolerance,
 # 1e-7, would drop columns that are merely ill-conditioned; this one allows only for rounding.
 independent_columns <- function(x, weights) {
-  tolerance <- max(1e-10, 10 * nrow(x) * .Machine$double.eps)
-  decomposition <- qr(if (is.null(weights)) x else x * sqrt(weights), tol = tolerance)
+  # A block at a time: the triangle of the rows so far stands for them.
+  triangle <- NULL
+  for (first in seq(1, nrow(x), by = 10000)) {
+    rows <- first:min(first + 9999, nrow(x))
+    triangle <- rbind(
+      if (first > 1) qr.R(qr(triangle, tol = 0)),
+      unname(x[rows, , drop = FALSE]) * sqrt(weights[rows])
+    )
+  }
+  decomposition <- qr(triangle, tol = 1e-10)
   seq_len(ncol(x)) %in% decomposition$pivot[seq_len(decomposition$rank)]
 }
 

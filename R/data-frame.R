@@ -106,9 +106,14 @@ check_unique_names <- function(data, wanted) {
   }
 }
 
+# Rows of a vector, a matrix or a data frame.
+take <- function(values, rows) {
+  if (length(dim(values)) == 2) values[rows, , drop = FALSE] else values[rows]
+}
+
 take_rows <- function(columns, rows, row_names) {
   taken <- lapply(columns, function(column) {
-    if (length(dim(column)) == 2) column[rows, , drop = FALSE] else column[rows]
+    if (identical(rows, seq_len(NROW(column)))) column else take(column, rows)
   })
   structure(taken, class = "data.frame", row.names = row_names)
 }
@@ -125,7 +130,11 @@ checked_na_action <- function(na_action) {
         c("The data have no rows.", i = "Check {.arg data} and {.arg subset}.")
       )
     }
-    empty <- names(frame)[vapply(frame, function(column) all(is.na(column)), logical(1))]
+    empty <- names(frame)[vapply(
+      frame,
+      function(column) anyNA(column) && all(is.na(column)),
+      logical(1)
+    )]
     if (length(empty) > 0) {
       levnet_abort("missing_values", c(
         "Every value of {.var {empty}} is missing.",
@@ -136,7 +145,8 @@ checked_na_action <- function(na_action) {
     if (length(incomplete) > 0) {
       context <- paste0("There are missing values in ", list_some(incomplete), ".")
       frame <- with_levnet_errors(na_action(frame), "missing_values", context)
-    } else {
+    } else if (!identical(na_action, na.omit) && !identical(na_action, na.exclude)) {
+      # Those two would copy every column to drop nothing.
       frame <- na_action(frame)
     }
     if (nrow(frame) == 0) {
@@ -155,6 +165,9 @@ check_finite <- function(frame) {
     column <- unclass(frame[[name]])
     if (is.complex(column)) {
       levnet_abort("data", "{.var {name}} is complex. Use its real and imaginary parts.")
+    }
+    if (is.numeric(column) && is.finite(min(column)) && is.finite(max(column))) {
+      next
     }
     bad <- if (is.numeric(column)) !is.finite(column) else is.na(column)
     if (any(bad)) {

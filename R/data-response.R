@@ -155,7 +155,8 @@ check_classes <- function(response, name) {
   if (sum(n_rows > 0) < 2) {
     levnet_abort(
       "one_class",
-      "{.var {name}} has only one class, {.val {names(which.max(n_rows))}}, so there is nothing to tell apart."
+      "{.var {name}} has only one class, {.val {names(which.max(n_rows))}}, so there is
+       nothing to tell apart."
     )
   }
   rare <- names(n_rows)[n_rows <= 1 & is.null(response$trials)]

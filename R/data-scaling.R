@@ -1,5 +1,8 @@
 # The solver works on standardised data. Centring needs an intercept to absorb it.
 
+# x[, j] would make a string of every row's name.
+column_of <- function(x, j) if (nrow(x) > 0) x[((j - 1) * nrow(x) + 1):(j * nrow(x))] else numeric()
+
 # Weighted mean and standard deviation; equal weights give mean() and sd().
 centre_and_scale <- function(values, weights, centred) {
   shares <- weights / sum(weights)
@@ -24,7 +27,7 @@ learn_scaling <- function(sample, intercept, enabled) {
   )
   if (enabled) {
     for (j in setdiff(seq_len(ncol(x)), if (intercept) 1)) {
-      moments <- centre_and_scale(x[, j], sample$weights, intercept)
+      moments <- centre_and_scale(column_of(x, j), sample$weights, intercept)
       scaling$x_centre[j] <- moments[["centre"]]
       scaling$x_scale[j] <- moments[["scale"]]
     }
@@ -64,7 +67,7 @@ standardise <- function(sample, scaling) {
 # Beyond these magnitudes, variances and covariances overflow or underflow.
 check_magnitudes <- function(columns, names) {
   for (j in seq_along(names)) {
-    largest <- max(abs(columns[, j]))
+    largest <- max(abs(column_of(columns, j)))
     if (largest > 1e75 || (largest > 0 && largest < 1e-75)) {
       levnet_abort("magnitude", c(
         "{.var {names[j]}} is of order {format(largest, digits = 1)}, outside 1e-75 to 1e75.",

@@ -41,11 +41,11 @@ engine_predict <- function(shape, x, theta) {
 
 # With several outputs, these two are of their sum weighted by each row of `mix`.
 engine_jacobian <- function(shape, x, theta, mix = NULL) {
-  cpp_network_jacobian(shape, x, theta, mix %||% matrix(1, nrow(x)), runtime())
+  cpp_network_jacobian(shape, x, theta, mix %||% cbind(rep(1, nrow(x))), runtime())
 }
 
 engine_variance <- function(shape, x, theta, root, mix = NULL) {
-  cpp_network_variance(shape, x, theta, mix %||% matrix(1, nrow(x)), root, runtime())
+  cpp_network_variance(shape, x, theta, mix %||% cbind(rep(1, nrow(x))), root, runtime())
 }
 
 engine_withdrawn_outputs <- function(problem, shape, theta, tangent) {

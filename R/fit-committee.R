@@ -1,7 +1,8 @@
 #' The average of the best minima
 #'
 #' Networks that fit the data equally well differ between the rows, and their errors partly cancel.
-#' With several inputs, their average is the most accurate predictor that a search offers. It takes
+#' On real data with several inputs, their average is usually the best predictor that a search
+#' offers. It takes
 #' no new search. For classes and counts the average is on the link scale.
 #'
 #' A committee's leverages are the mean of its members', which is how much each fitted value follows
@@ -10,7 +11,7 @@
 #' not apply.
 #'
 #' @param fit A fit from [levnet()].
-#' @param n The number of distinct minima to average. By default, those among the best 20 starts
+#' @param n The number of distinct minima to average. By default, those among the best 25 starts
 #'   that fit about as well as the best.
 #' @return A list of class `levnet_committee`, with the methods of a fit. `members` holds their row
 #'   numbers in [candidates()], and `size` their sizes.
@@ -62,7 +63,7 @@ committee <- function(fit, n = NULL) {
   predictions <- probe_predictions(pool, rows, problem)
   fit$rivals <- list(gap = mean((predictions - rowMeans(predictions))^2))
   withdrawn <- Map(withdrawn_outputs, list(fit), list(problem), list(pool), rows, tangents)
-  settle_values(fit, list(
+  settle_values(fit, inputs = problem$inputs, list(
     withdrawn = if (by_deviance(fit)) mean_over(withdrawn, identity),
     leverages = mean_over(tangents, function(tangent) tangent$leverages), penalised = TRUE,
     full_rank = all(pool$rank[rows] == lengths(pool$theta[rows]))
@@ -70,11 +71,10 @@ committee <- function(fit, n = NULL) {
 }
 
 committee_rows <- function(pool, table, problem, n) {
-  # An average forgives a weak member, so the margin is wider than for one network's rivals.
   rows <- if (is.null(n)) {
-    rival_rows(table, problem, 20, 0.1, "average")
+    rival_rows(table, problem, for_average = TRUE)
   } else {
-    rival_rows(table, problem, Inf, Inf, "average")
+    ranked_rows(table, problem, "average")
   }
   predictions <- probe_predictions(pool, rows, problem)
   noise <- error_variance(table, rows, problem)

@@ -18,7 +18,8 @@
 #' @param skip Whether to add direct terms from the inputs to the output.
 #' @param family [gaussian()], [binomial()], [poisson()] or `"multinomial"`: see [levnet-families].
 #'   A factor, text or logical response chooses its family by itself.
-#' @param n_starts Random starts for each size. `NULL` chooses from the size of the problem.
+#' @param n_starts Random starts for each size. `NULL` chooses from the size of the problem and,
+#'   from 20,000 rows, runs the starts on a sample and finishes only the best few on all the rows.
 #' @param start Coefficients to start from, laid out as [coef()] returns them. It is the only start,
 #'   unless `n_starts` asks for more.
 #' @param select How one minimum is chosen. `"auto"` scores each by its evidence and its
@@ -135,7 +136,8 @@ prepare_inputs <- function(fit, design) {
   if (!all(kept)) {
     warn_aliased(colnames(design)[!kept], nrow(sample$x), sum(kept))
   }
-  fit$network <- list(columns = colnames(design), kept = kept)
+  limits <- vapply(seq_len(sum(kept)), function(j) range(column_of(sample$x, j)), numeric(2))
+  fit$network <- list(columns = colnames(design), kept = kept, limits = limits)
   fit$settings <- c(
     fit$arguments[c("decay", "skip", "select", "smoothness", "control")],
     list(

@@ -145,7 +145,13 @@ settle_formula <- function(fit, objective, search) {
     select = "rss", smoothness = 0, family = fit$family,
     solver = list(negligible_loss = 0)
   ))
-  settle_fit(fit, objective_tangent(objective, theta))
+  # The objective has the training rows' functions ready, unless it left some rows out.
+  inputs <- if (all(weighted_rows(fit))) {
+    c(objective, list(row_names = row.names(fit$data)))
+  } else {
+    model_inputs(fit)
+  }
+  settle_fit(fit, objective_tangent(objective, theta), inputs)
 }
 
 objective_tangent <- function(objective, theta) {

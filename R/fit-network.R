@@ -21,6 +21,10 @@ search_and_settle <- function(fit, x) {
   arguments <- fit$arguments
   problem <- fit_problem(fit, x)
   problem$n_isolated <- fit$settings$n_isolated <- count_isolated_rows(problem)
+  # R cannot see the solver's memory, so it would not clear away its own temporaries to make room.
+  if (length(x) > 5e6) {
+    gc()
+  }
   size <- arguments$size
   if (!is.null(arguments$start)) {
     size <- size_of_start(arguments$start, size, problem)
@@ -107,7 +111,7 @@ settle_network <- function(fit, problem, search) {
     fit$search$table$decay[row]
   }
   fit$history <- training_history(pool, row, problem)
-  settle_fit(fit, tangent)
+  settle_fit(fit, tangent, problem$inputs)
 }
 
 # Each row's outputs without it, for a fit by deviance. `tangent` is the engine's.

@@ -43,8 +43,7 @@ stop_reasons <- c(
   not_finite = "met a gradient that is not finite"
 )
 
-settle_values <- function(fit, tangent) {
-  inputs <- model_inputs(fit)
+settle_values <- function(fit, tangent, inputs) {
   values <- model_values(fit, inputs)
   if (by_deviance(fit)) {
     fit <- settle_means(fit, values, inputs$row_names)
@@ -61,11 +60,11 @@ settle_values <- function(fit, tangent) {
 # Completes a fit that has its coefficients and its search. `tangent` is the engine's, with
 # `root` in the data's
 # units, so that vcov is s^2 root root'.
-settle_fit <- function(fit, tangent) {
+settle_fit <- function(fit, tangent, inputs = model_inputs(fit)) {
   stop <- fit$search$pool$stop[fit$search$row]
   iterations <- fit$search$pool$iterations[fit$search$row]
   tangent$full_rank <- tangent$rank == length(tangent$singular_values)
-  fit <- settle_values(fit, tangent)
+  fit <- settle_values(fit, tangent, inputs)
   fit$rank <- tangent$rank
   fit$converged <- has_converged(stop)
   fit$stop_reason <- stop

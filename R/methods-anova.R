@@ -15,7 +15,8 @@
 #' anova(levnet(mpg ~ wt, mtcars, size = 0), levnet(mpg ~ wt + hp, mtcars, size = 0))
 #' anova(levnet(dist ~ speed, cars, size = 0), levnet(dist ~ speed, cars, size = 1))
 #' @export
-anova.levmodel <- function(object, ..., test = if (inherits(object, "levnet_glm")) "Chisq" else "F") {
+anova.levmodel <- function(object, ...,
+                           test = if (inherits(object, "levnet_glm")) "Chisq" else "F") {
   check_format(object)
   testing <- !is.null(test) &&
     nzchar(check_choice(test, if (by_deviance(object)) c("Chisq", "LRT") else "F"))

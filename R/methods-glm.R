@@ -39,8 +39,9 @@ NULL
 
 #' @rdname levnet-families
 #' @export
-predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE, interval = c("none", "confidence"),
-                               level = 0.95, method = NULL, vcov = "bayesian", ...,
+predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
+                               interval = c("none", "confidence"), level = 0.95, method = NULL,
+                               vcov = "bayesian", ...,
                                type = c("response", "link", "class"), na.action = na.pass) {
   check_call(object, ...)
   type <- check_choice(
@@ -106,7 +107,10 @@ link_spread <- function(fit, inputs, link, request) {
   centres <- drop_column(do.call(cbind, lapply(scales, function(scale) scale$value(link))))
   errors <- drop_column(do.call(cbind, lapply(scales, function(scale) {
     inputs$mix <- scale$mix
-    sqrt(tangent_variance(fit, inputs, link, 1, request, scale$value))
+    sqrt(
+      delta_variance(fit, inputs, 1, request$vcov) +
+        rival_variance(fit, inputs, link, request$method, scale$value)
+    )
   })))
   half_widths <- qnorm((1 + request$level) / 2) * errors
   if (request$type == "link") {
@@ -143,7 +147,8 @@ class_scales <- function(link, type) {
 
 #' @rdname levnet-families
 #' @export
-residuals.levnet_glm <- function(object, type = c("deviance", "pearson", "working", "response"), ...) {
+residuals.levnet_glm <- function(object, type = c("deviance", "pearson", "working", "response"),
+                                 ...) {
   check_call(object, ...)
   means <- object$fitted.values
   residuals <- switch(check_choice(type, c("deviance", "pearson", "working", "response")),

@@ -10,7 +10,8 @@
 #'   \eqn{f \pm t s \sqrt{1 / w + z'A^{-1}z}}{f +/- t s sqrt(1 / w + z'A^-1 z)} for a new
 #'   observation. It sees one minimum, so with several inputs a network's are too narrow.
 #' * `"minima"` adds the mean squared gap to the other minima that fit about as well. It is the
-#'   default for networks and committees, and equals `"delta"` where the minimum is unique.
+#'   default for networks and committees, and equals `"delta"` where the minimum is unique. A
+#'   prediction interval adds only what exceeds the gap at the training rows, which \eqn{s} holds.
 #' * `"cv+"` gives prediction intervals that assume nothing about the model or the noise, only that
 #'   new rows are like the old. It runs the whole search again in each fold.
 #' * `"bootstrap"` follows the minimum, with the size and the decay held, on resampled data.

@@ -26,13 +26,16 @@ prediction_spread <- function(fit, inputs, newdata, values, noise, request) {
   variance <- if (request$type == "terms") {
     predict_terms(fit, inputs, prediction_root(fit, request$vcov, noise$scale), request$terms)
   } else {
-    tangent_variance(fit, inputs, values, noise$scale, request)
+    delta_variance(fit, inputs, noise$scale, request$vcov)
   }
+  rivals <- rival_variance(fit, inputs, values, request$method)
   if (request$interval == "none") {
-    return(list(variance = variance))
+    return(list(variance = variance + rivals))
   }
-  half_width <- t_quantile(request$level, noise$df) * sqrt(variance + added)
-  list(variance = variance, lwr = values - half_width, upr = values + half_width)
+  # The noise level already holds as much of the rivals' gap as shows at the training rows.
+  unseen <- pmax(rivals - (fit$rivals$gap %||% 0) * relative^2, 0)
+  half_width <- t_quantile(request$level, noise$df) * sqrt(variance + unseen + added)
+  list(variance = variance + rivals, lwr = values - half_width, upr = values + half_width)
 }
 
 noise_level <- function(fit, scale, df) {

@@ -133,7 +133,7 @@ fit_notes <- function(fit) {
       "The chosen size is the largest that was allowed: a larger one may do better."
     },
     if (is_overdispersed(fit)) {
-      "The residuals are over twice as variable as the family allows, so the intervals are too narrow."
+      "The residuals are over twice as variable as the family allows: intervals are too narrow."
     },
     if (!is.null(fit$noise)) describe_noise(fit),
     if (any(fit$held_out)) paste(count_of(sum(fit$held_out), "row"), "held out to stop on."),

@@ -12,22 +12,6 @@ check_decay <- function(decay) {
   as.double(decay)
 }
 
-# The strategies that the starts of one size take in turn. One decay per input wins where some
-# inputs are irrelevant, and a shared one elsewhere, so "auto" tries both.
-decay_strategies <- function(problem, size) {
-  if (is.numeric(problem$decay)) {
-    "fixed"
-  } else if (problem$decay != "auto") {
-    problem$decay
-  } else if (size == 0 || !is.null(problem$validation)) {
-    "none"
-  } else if (ncol(problem$sample$x) == 2) {
-    "evidence"
-  } else {
-    c("evidence", "relevance", "evidence")
-  }
-}
-
 # `group` numbers the decays that are tuned, and is 0 for a fixed one.
 network_penalty <- function(strategy, problem, shape) {
   layout <- parameter_layout(shape)

@@ -58,9 +58,6 @@ deviance_residuals <- function(fit, link, rows = weighted_rows(fit)) {
   if (is_multiclass(fit)) sizes else sizes * sign(fit$y[rows] - inverse_link(link, fit$family))
 }
 
-# Rows of a vector or of a matrix.
-take <- function(values, rows) if (is.matrix(values)) values[rows, , drop = FALSE] else values[rows]
-
 name_predictions <- function(values, rows, columns) {
   if (is.matrix(values)) {
     `dimnames<-`(values, list(rows, utils::tail(columns, ncol(values))))

@@ -14,7 +14,8 @@ as_levmodel <- function(fit) {
   } else {
     abort_argument("fit", "a fit from levnet(), levnls(), lm(), glm() or nls()", fit)
   }
-  view <- structure(class = c("levnet_view", if (inherits(fit, "glm")) "levnet_glm", "levmodel"), c(view, list(
+  classes <- c("levnet_view", if (inherits(fit, "glm")) "levnet_glm", "levmodel")
+  view <- structure(class = classes, c(view, list(
     coefficients = coef(fit),
     aliased = is.na(coef(fit)),
     weights = fit$prior.weights %||% fit$weights,

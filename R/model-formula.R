@@ -9,7 +9,7 @@ parameter_positions <- function(skeleton) {
 }
 
 is_indexed_parameter <- function(expr, parameters) {
-  is.call(expr) && length(expr) == 3 && (identical(expr[[1]], quote(`[`)) || identical(expr[[1]], quote(`[[`))) &&
+  rlang::is_call(expr, c("[", "[["), n = 2) &&
     is.name(expr[[2]]) && as.character(expr[[2]]) %in% parameters &&
     !any(all.vars(expr[[3]]) %in% parameters)
 }
@@ -28,7 +28,9 @@ isolate_parameters <- function(expr, parameters) {
       return(as.name(symbol))
     }
     # deriv() would ignore a mean and a standard deviation, and give a wrong answer.
-    if (deparse1(expr[[1]]) %in% c("pnorm", "dnorm") && length(expr) > 2) {
+    if (
+      length(expr) > 2 && (identical(expr[[1]], quote(pnorm)) || identical(expr[[1]], quote(dnorm)))
+    ) {
       stop("deriv() knows only the standard normal distribution.")
     }
     as.call(c(expr[[1]], lapply(as.list(expr)[-1], rewrite)))
@@ -36,13 +38,17 @@ isolate_parameters <- function(expr, parameters) {
   list(expr = rewrite(expr), parts = parts)
 }
 
+# A model of these alone needs no rewriting.
+plain_functions <- c("+", "-", "*", "/", "^", "(", "exp", "sqrt", "sin", "cos", "atan", "tanh")
+
 # NULL if deriv() cannot do it. Otherwise the isolated expression, its `gradient`, and for each of
 # its unknowns the position in theta that it stands for: one, or one for each row.
 differentiate <- function(rhs, skeleton, data_env) {
   parameters <- names(skeleton)
   positions <- parameter_positions(skeleton)
   tryCatch(error = function(error) NULL, {
-    isolated <- isolate_parameters(rhs, parameters)
+    plain <- all(all.names(rhs) %in% c(plain_functions, all.vars(rhs)))
+    isolated <- if (plain) list(expr = rhs, parts = list()) else isolate_parameters(rhs, parameters)
     indexed <- vapply(isolated$parts, is_indexed_parameter, NA, parameters)
     whole <- positions[intersect(parameters, all.vars(isolated$expr))]
     stopifnot(lengths(whole) == 1)
@@ -52,6 +58,7 @@ differentiate <- function(rhs, skeleton, data_env) {
       expr = isolated$expr,
       gradient = deriv(isolated$expr, names(unknowns))[[1]],
       unknowns = unknowns,
+      direct = !any(indexed) && length(unknowns) == sum(lengths(skeleton)),
       env = list2env(lapply(isolated$parts[!indexed], eval, data_env), parent = data_env)
     )
   })
@@ -59,8 +66,15 @@ differentiate <- function(rhs, skeleton, data_env) {
 
 symbolic_jacobian <- function(symbolic, theta, n) {
   unknowns <- symbolic$unknowns
-  values <- lapply(unknowns, function(position) theta[position])
+  values <- if (symbolic$direct) {
+    setNames(as.list(theta), names(unknowns))
+  } else {
+    lapply(unknowns, function(position) theta[position])
+  }
   partials <- attr(eval(symbolic$gradient, values, symbolic$env), "gradient")
+  if (symbolic$direct && nrow(partials) == n) {
+    return(unname(partials))
+  }
   jacobian <- matrix(0, n, length(theta))
   for (k in seq_along(unknowns)) {
     cells <- seq_len(n) + n * (unknowns[[k]] - 1)
@@ -92,9 +106,14 @@ formula_functions <- function(formula, skeleton, data) {
   positions <- parameter_positions(skeleton)
   symbolic <- suppressWarnings(differentiate(rhs, skeleton, data_env))
 
+  scalars <- all(lengths(skeleton) == 1) && is.null(unlist(lapply(skeleton, attributes)))
   values <- function(theta) {
-    for (k in seq_along(positions)) {
-      skeleton[[k]][] <- theta[positions[[k]]]
+    if (scalars) {
+      skeleton[] <- theta
+    } else {
+      for (k in seq_along(positions)) {
+        skeleton[[k]][] <- theta[positions[[k]]]
+      }
     }
     result <- eval(rhs, skeleton, data_env)
     if (

@@ -38,7 +38,7 @@ estimated_coefficients <- function(fit) {
 # The rows of the model frame that take part in the fit.
 weighted_rows <- function(fit) {
   rows <- if (is.null(fit$weights)) {
-    rep(TRUE, NROW(fit$y))
+    rep(TRUE, NROW(fit[["y"]] %||% fit$residuals))
   } else {
     fit$weights > 0
   }

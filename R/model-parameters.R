@@ -5,7 +5,7 @@ parameter_indices <- function(expr, parameters) {
   if (is_indexed_parameter(expr, parameters)) {
     return(setNames(list(expr[[3]]), as.character(expr[[2]])))
   }
-  if (is.call(expr)) {
+  if (is.call(expr) && any(c("[", "[[") %in% all.names(expr))) {
     do.call(c, lapply(unname(as.list(expr)[-1]), parameter_indices, parameters), quote = TRUE)
   }
 }

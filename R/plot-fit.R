@@ -110,7 +110,7 @@ plot_classes <- function(fit) {
   figure(rows, "place", "probability") +
     data_points(nrow(rows)) +
     label_rows(most_influential(fit, rows)) +
-    ggplot2::scale_x_continuous(breaks = seq_along(fit$levels), labels = fit$levels, minor_breaks = NULL) +
+    ggplot2::scale_x_continuous(breaks = seq_along(fit$levels), labels = fit$levels) +
     ggplot2::expand_limits(y = 0:1) +
     ggplot2::labs(
       x = paste("Observed", response_name(fit)), y = "Fitted probability of that class",

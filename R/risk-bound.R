@@ -94,7 +94,8 @@ hoeffding_bound <- function(pointwise, level, cap) {
   new_bound(
     bound, estimate, level, n, "Hoeffding",
     assumptions = c(
-      "The test rows are independent, come from the same source as future ones, and played no part in any choice.",
+      "The test rows are independent, and come from the same source as future ones.",
+      "They played no part in any choice.",
       if (is.finite(cap)) {
         paste0("The loss is capped at ", format(cap), ", a value fixed beforehand.")
       },
@@ -123,7 +124,8 @@ training_bound <- function(fit, level, cap) {
   new_bound(
     bound, facts$deviance / n, level, n, "Vapnik-Chervonenkis",
     assumptions = c(
-      "The rows are independent, come from the same source as future ones, and have light-tailed errors.",
+      "The rows are independent, and come from the same source as future ones.",
+      "The errors have light tails.",
       "The degrees of freedom stand for the VC dimension. This is a heuristic, not a guarantee."
     ),
     why_vacuous = if (is.infinite(bound)) {

@@ -29,7 +29,7 @@
 #' | `risk` | The mean loss on held-out rows, weighted by any case weights. |
 #' | `se` | Its standard error, from the spread between folds. Repeats do not shrink it. |
 #' | `rmse` | For a regression, the root of the mean squared error. |
-#' | `folds` | A row per fold: its rows, its `risk`, the `size` or `model` chosen, and its `status`. |
+#' | `folds` | A row per fold, with its `risk`, the `size` or `model` chosen, and its `status`. |
 #' | `predictions` | For each row, its out-of-fold prediction or class, averaged over repeats. |
 #' | `pointwise` | A row for each time a row was held out, with its `loss`. |
 #' | `n_failed` | How many of those have no prediction. |

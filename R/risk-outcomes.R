@@ -7,30 +7,37 @@ family_name <- function(fit) {
   if (inherits(family, "family")) family$family else "gaussian"
 }
 
+is_binomial <- function(fit) family_name(fit) %in% c("binomial", "quasibinomial")
+
+# Some models take numbers for classes, and others take a logical for a number.
+reads_classes <- function(fit, response) {
+  told <- c(if (inherits(fit, "rpart")) fit$method, fit[["arguments"]]$family)
+  numeric_model <- inherits(fit, c("levmodel", "lm")) && !is_binomial(fit)
+  any(told %in% c("class", "multinomial")) || (is_categorical(response) && !numeric_model)
+}
+
 read_outcome <- function(fit, response) {
-  ones <- rep(1, NROW(response))
-  binary <- family_name(fit) %in% c("binomial", "quasibinomial")
-  if (NCOL(response) == 2 && binary) {
-    trials <- rowSums(response)
-    return(list(
-      observed = unname(response[, 1] / trials),
-      trials = unname(trials),
-      levels = c("0", "1")
-    ))
+  binary_levels <- if (is_binomial(fit)) c("0", "1")
+  if (NCOL(response) == 2 && is_binomial(fit)) {
+    trials <- unname(rowSums(response))
+    return(list(observed = unname(response[, 1]) / trials, trials = trials, levels = binary_levels))
   }
   if (NCOL(response) > 1) {
     levnet_abort("response", "The response has {NCOL(response)} columns, and a risk needs one.")
   }
-  classed <- identical(fit[["method"]], "class") || family_name(fit) == "multinomial" ||
-    identical(fit[["arguments"]]$family, "multinomial")
-  if (!binary && !classed && (!is_categorical(response) || inherits(fit, c("levmodel", "lm")))) {
-    return(list(observed = as.double(response), trials = ones))
+  ones <- rep(1, NROW(response))
+  if (!reads_classes(fit, response)) {
+    return(list(observed = as.double(response), trials = ones, levels = binary_levels))
   }
-  if (is.numeric(response) && binary && !classed) {
-    return(list(observed = as.vector(response), trials = ones, levels = c("0", "1")))
-  }
-  classes <- unname(factor(response))
-  if (nlevels(classes) == 2 || binary) {
+  # Test rows may lack a class that the fit knows.
+  classes <- unname(
+    if (is.logical(response)) {
+      factor(response, c(FALSE, TRUE))
+    } else {
+      factor(response, class_levels(fit, response))
+    }
+  )
+  if (nlevels(classes) == 2 || is_binomial(fit)) {
     list(
       observed = as.numeric(as.integer(classes) > 1),
       trials = ones,
@@ -39,6 +46,11 @@ read_outcome <- function(fit, response) {
   } else {
     list(observed = classes, trials = ones, levels = levels(classes))
   }
+}
+
+class_levels <- function(fit, response) {
+  known <- fit[["levels"]] %||% attr(fit, "ylevels") %||% levels(fit[["model"]][[1]])
+  union(known, levels(factor(response)))
 }
 
 # NULL for `newdata` gives the training rows.

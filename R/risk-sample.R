@@ -58,13 +58,14 @@ sample_from_fit <- function(fit, env) {
 }
 
 reproduces_fit <- function(fit, sample) {
+  same <- function(a, b) isTRUE(all.equal(as.vector(a), as.vector(b)))
   tryCatch(error = function(error) FALSE, suppressWarnings({
     own <- as.matrix(risk_predictions(fit, NULL, sample$levels))
     own <- own[complete.cases(own), , drop = FALSE][sample$weighted, , drop = FALSE]
     response <- fit[["model"]][[1]] %||% if (inherits(fit, "nls")) fit$m$lhs()
     observed <- if (!is.null(response)) read_outcome(fit, response)$observed[sample$weighted]
-    isTRUE(all.equal(own, as.matrix(risk_predictions(fit, sample$data, sample$levels)), check.attributes = FALSE)) &&
-      (is.null(observed) || isTRUE(all.equal(as.vector(observed), as.vector(sample$observed))))
+    same(own, risk_predictions(fit, sample$data, sample$levels)) &&
+      (is.null(observed) || same(observed, sample$observed))
   }))
 }
 

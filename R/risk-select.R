@@ -26,7 +26,8 @@
 #' # Train on a third, validate on a third, refit on both, and test once on the last third.
 #' cross_validate(select_model(models, holdout(1 / 2)), holdout(1 / 3))
 #' @export
-select_model <- function(models, by = k_fold(10), rule = c("best", "one_se"), data = NULL, loss = NULL) {
+select_model <- function(models, by = k_fold(10), rule = c("best", "one_se"), data = NULL,
+                         loss = NULL) {
   env <- parent.frame()
   if (!is.list(models) || is.object(models) || length(models) == 0) {
     abort_argument("models", "a list of fits", models)

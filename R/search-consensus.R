@@ -21,12 +21,28 @@ automatic_scores <- function(table, loo, problem, share) {
 
 # The rows that fit about as well as the best, best first. Chance alone moves a score by about
 # edf / N, so the margin closes as the data grow and a unique minimum is left with no rival.
-rival_rows <- function(table, problem, most = 10, margin = 0, rule = "auto") {
+rival_rows <- function(table, problem, for_average = FALSE) {
+  rule <- if (for_average) "average" else "auto"
+  scores <- selection_scores(table, rule, problem)
+  rows <- ranked_rows(table, problem, rule)
+  best <- rows[1]
+  margin <- (12 + table$edf[best]) / count_rows(problem)
+  # An average forgives a weak member, the more so the more that each one overfits.
+  if (for_average) {
+    margin <- margin + 0.1 + table$edf[best] / count_rows(problem)
+  }
+  # Where a decay per input clearly wins, the networks with a shared one all err alike.
+  lowest <- tapply(selection_scores(table, "auto", problem)[rows], table$strategy[rows], min)
+  if (isTRUE(lowest["evidence"] > lowest["relevance"] + 0.1)) {
+    rows <- rows[table$strategy[rows] != "evidence"]
+  }
+  utils::head(rows[scores[rows] <= scores[rows[1]] + margin], if (for_average) 25 else 10)
+}
+
+# A raised decay is the choice's own doing, so it does not compete.
+ranked_rows <- function(table, problem, rule) {
   rows <- setdiff(eligible_rows(table), which(table$strategy == "raised"))
-  scores <- selection_scores(table, rule, problem)[rows]
-  rows <- rows[order(scores)]
-  margin <- margin + (12 + table$edf[rows[1]]) / count_rows(problem)
-  utils::head(rows[sort(scores) <= min(scores) + margin], most)
+  rows[order(selection_scores(table, rule, problem)[rows])]
 }
 
 # The fitted values of those rows of the pool, a column for each, scaled like residuals. Enough

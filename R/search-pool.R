@@ -21,19 +21,20 @@ replace_row <- function(pool, row, result) {
   pool
 }
 
+# The penalty with which a row carries on. The strategies in `held` tune it no further.
+pool_penalty <- function(row, pool, problem, held = NULL) {
+  strategy <- if (pool$strategy[row] %in% held) "none" else pool$strategy[row]
+  penalty <- network_penalty(strategy, problem, problem_shape(problem, pool$size[row]))
+  replace(penalty, "decay", pool$decays[row])
+}
+
 # Takes one start on to a stationary point, within what is left of its iterations.
 polish_row <- function(pool, row, problem, report = NULL) {
   if (pool$polished[row]) {
     return(pool)
   }
   shape <- problem_shape(problem, pool$size[row])
-  strategy <- pool$strategy[row]
-  penalty <- network_penalty(
-    if (strategy %in% c("loo", "raised")) "none" else strategy,
-    problem,
-    shape
-  )
-  penalty$decay <- pool$decays[[row]]
+  penalty <- pool_penalty(row, pool, problem, held = c("loo", "raised"))
   left <- problem$control$max_iterations - pool$iterations[row]
   if (left > 0) {
     result <- engine_polish(problem, shape, pool$theta[[row]], penalty, left, report)

@@ -24,6 +24,7 @@ is_least_squares <- function(problem) problem$family$family == "gaussian"
 fit_problem <- function(fit, x = model_inputs(fit)$x) {
   settings <- fit$settings
   control <- settings$control
+  inputs <- list(x = x, offset = fit$offset %||% 0, row_names = rownames(x))
   original <- take_sample(fit, x)
   sample <- standardise(original, settings$scaling)
   stopping_early <- any(fit$held_out)
@@ -34,7 +35,10 @@ fit_problem <- function(fit, x = model_inputs(fit)$x) {
     negligible_loss = if (by_deviance(fit)) 0 else 1e-12 * sum(sample$weights * sample$y^2),
     equilibrate = !control$scale
   )
-  problem <- c(settings, list(original = original, sample = sample, solver = solver))
+  problem <- c(
+    settings,
+    list(inputs = inputs, original = original, sample = sample, solver = solver)
+  )
   if (stopping_early) {
     problem$validation <- standardise(take_sample(fit, x, fit$held_out), settings$scaling)
   }

@@ -33,9 +33,29 @@ default_starts <- function(problem, shape) {
   as.integer(min(most, max(6, 6 * round(2e6 / cost))))
 }
 
+# The strategies that the starts of one size take in turn. One decay per input wins where some
+# inputs are irrelevant, and a shared one elsewhere, so "auto" tries both, and gives two starts
+# in three to the one that leads in the pool so far.
+decay_strategies <- function(problem, size, pool) {
+  if (is.numeric(problem$decay)) {
+    "fixed"
+  } else if (problem$decay != "auto") {
+    problem$decay
+  } else if (size == 0 || !is.null(problem$validation)) {
+    "none"
+  } else if (ncol(problem$sample$x) == 2) {
+    "evidence"
+  } else {
+    leader <- if (!is.null(pool)) {
+      pool$strategy[ranked_rows(pool_table(pool, problem), problem, "auto")[1]]
+    }
+    c("evidence", "relevance", if (identical(leader, "relevance")) leader else "evidence")
+  }
+}
+
 search_size <- function(pool, problem, size, n_starts, start, progress) {
   shape <- problem_shape(problem, size)
-  strategies <- decay_strategies(problem, size)
+  strategies <- decay_strategies(problem, size, pool)
   penalties <- lapply(strategies, network_penalty, problem, shape)
   if (size == 0) {
     # A limit meant for networks should not cut the linear solution short.
@@ -68,18 +88,30 @@ still_paying <- function(table, problem) {
   length(best) < 5 || min(utils::tail(best, 3)) < min(utils::head(best, -3)) - 0.01
 }
 
-# Returns the pool, the chosen `row`, and whether its size is the largest that was allowed.
-# `choose_size`, if given, is a function of the sizes that were tried.
-search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL) {
-  progress <- progress_bar(problem$control$progress)
-  allowed <- sizes %||% automatic_sizes(problem)
+search_ladder <- function(problem, sizes, n_starts, start, progress) {
   pool <- NULL
-  for (size in allowed) {
+  for (size in sizes %||% automatic_sizes(problem)) {
     pool <- search_size(pool, problem, size, n_starts, start, progress)
     exact <- any(pool$loss <= problem$solver$negligible_loss, na.rm = TRUE)
     if (is.null(sizes) && (exact || !still_paying(pool_table(pool, problem), problem))) {
       break
     }
+  }
+  pool
+}
+
+# Returns the pool, the chosen `row`, and whether its size is the largest that was allowed.
+# `choose_size`, if given, is a function of the sizes that were tried.
+search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL) {
+  progress <- progress_bar(problem$control$progress)
+  allowed <- sizes %||% automatic_sizes(problem)
+  screening <- is.null(n_starts %||% start) &&
+    any(allowed > 0) &&
+    !is.null(subsample_rows(count_rows(problem)))
+  pool <- if (screening) {
+    search_subsample(problem, sizes, progress)
+  } else {
+    search_ladder(problem, sizes, n_starts, start, progress)
   }
   resampling <- if (!is.null(choose_size)) choose_size(unique(pool$size))
   search <- choose_and_polish(

@@ -28,23 +28,24 @@ prediction_root <- function(fit, vcov, scale) {
   symmetric_root(vcov)
 }
 
-# The variance of each prediction by the delta method and, under "minima", with the rivals' gap.
-# With several outputs, it is of the function `value` of them, whose gradient is `inputs$mix`.
-tangent_variance <- function(fit, inputs, values, scale, request, value = identity) {
-  variance <- if (is_committee(fit) && !is.matrix(request$vcov)) {
-    scale^2 *
-      mean_over(fit$networks, function(network) member_variance(network, fit, inputs, request$vcov))
+# The variance of each prediction by the delta method. With several outputs, it is of the function
+# of them whose gradient is `inputs$mix`.
+delta_variance <- function(fit, inputs, scale, vcov) {
+  variance <- if (is_committee(fit) && !is.matrix(vcov)) {
+    scale^2 * mean_over(fit$networks, function(network) member_variance(network, fit, inputs, vcov))
   } else {
-    require_coefficients(fit)
-    model_variance(fit, inputs, prediction_root(fit, request$vcov, scale))
+    model_variance(require_coefficients(fit), inputs, prediction_root(fit, vcov, scale))
   }
-  centre <- value(values)
+  replace(variance, is.na(variance), NA)
+}
+
+# What "minima" adds: the mean squared gap to the rivals, on the scale `value` of the outputs.
+rival_variance <- function(fit, inputs, outputs, method, value = identity) {
   rivals <- fit[["networks"]] %||% fit$rivals$networks
-  if (request$method == "minima" && length(rivals) > 0) {
-    variance <- variance +
-      mean_over(rivals, function(network) (value(network_values(network, inputs)) - centre)^2)
+  if (method != "minima" || length(rivals) == 0) {
+    return(0)
   }
-  replace(variance, is.na(centre), NA)
+  mean_over(rivals, function(network) (value(network_values(network, inputs)) - value(outputs))^2)
 }
 
 check_vcov <- function(vcov) {

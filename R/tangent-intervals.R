@@ -31,16 +31,15 @@ t_quantile <- function(level, df) {
 
 # tanh saturates, so a network's band levels off however far from the data it is asked to go.
 warn_extrapolation <- function(fit, inputs) {
-  training <- model_inputs(fit)$x[weighted_rows(fit), , drop = FALSE]
-  outside <- vapply(seq_len(ncol(training)), function(j) {
-    limits <- range(training[, j])
-    margin <- 0.2 * diff(limits)
-    inputs$x[, j] < limits[1] - margin | inputs$x[, j] > limits[2] + margin
-  }, logical(nrow(inputs$x)))
-  dim(outside) <- dim(inputs$x)
-  rows <- inputs$row_names[rowSums(outside, na.rm = TRUE) > 0]
+  limits <- fit$network$limits
+  # Half the range, and a fifth more.
+  reach <- 0.7 * (limits[2, ] - limits[1, ])
+  outside <- lapply(setNames(seq_len(ncol(limits)), colnames(inputs$x)), function(j) {
+    which(abs(column_of(inputs$x, j) - mean(limits[, j])) > reach[j])
+  })
+  rows <- inputs$row_names[sort(unique(unlist(outside, use.names = FALSE)))]
   if (length(rows) > 0) {
-    columns <- colnames(training)[colSums(outside, na.rm = TRUE) > 0]
+    columns <- names(outside)[lengths(outside) > 0]
     levnet_warn("extrapolation", c(
       "{.var {columns}} {?is/are} well outside the training range in {name_rows(rows)}.",
       i = "A network cannot extrapolate, and its intervals there are too narrow."

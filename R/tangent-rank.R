@@ -154,8 +154,8 @@ stacked_jacobian <- function(fit, inputs) {
     names(fit$coefficients)
   )
   jacobian <- array(NA_real_, lengths(names), names)
-  jacobian[, !fit$aliased] <- do.call(rbind, lapply(class_scales(matrix(0, n, length(classes)), "link"), function(scale) {
-    model_jacobian(fit, c(inputs, scale["mix"]))
-  }))
+  scales <- class_scales(matrix(0, n, length(classes)), "link")
+  blocks <- lapply(scales, function(scale) model_jacobian(fit, c(inputs, scale["mix"])))
+  jacobian[, !fit$aliased] <- do.call(rbind, blocks)
   jacobian
 }

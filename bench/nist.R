@@ -42,7 +42,7 @@ runs <- do.call(rbind, lapply(split(problems, problems$name), function(problem) 
 show_table("Nonlinear problems", runs)
 both <- runs[runs$digits >= 6 & runs$nlslm_digits >= 6, ]
 cat(sprintf(
-  "Six digits: levnls %d of 54, tuned nlsLM %d. Fewest digits: %.1f, and %.1f in standard errors.\n",
+  "Six digits: levnls %d of 54, tuned nlsLM %d. Fewest: %.1f; in standard errors, %.1f.\n",
   sum(runs$digits >= 6), sum(runs$nlslm_digits >= 6), min(runs$digits),
   min(runs$se_digits[runs$problem != "Lanczos1"])
 ))
@@ -54,7 +54,7 @@ cat(sprintf("Time over nlsLM's where both succeed: %.2f\n", sum(both$ms) / sum(b
 
 problems <- reference_csv("nist-lls", "problems.csv")
 parameters <- reference_csv("nist-lls", "parameters.csv")
-show_table("Linear problems: correct digits", lapply(split(problems, problems$name), function(problem) {
+show_table("Linear problems", lapply(split(problems, problems$name), function(problem) {
   data <- reference_csv("nist-lls", paste0(problem$name, ".csv"))
   certified <- parameters$certified[parameters$name == problem$name]
   data.frame(

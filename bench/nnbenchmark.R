@@ -9,7 +9,7 @@ problems <- merge(
   by.x = "name", by.y = "dataset"
 )
 problems <- problems[(problems$n > 500) == large, ]
-n_starts <- if (large) 40 else 200
+n_starts <- if (large) 20 else 200
 
 # Each returns the training RMSE of every start.
 levnet_starts <- function(data, size, n_starts, limit = 1000) {
@@ -29,15 +29,39 @@ nnet_starts <- function(data, size, n_starts, limit) {
   })
 }
 
+is_good <- function(errors, problem) errors <= max(1.05 * problem$best_median_rmse, 0.002)
+
 # The limit with the least time per good start. A limit with no good start is credited with one.
 best_limit <- function(starts, limits, data, problem) {
   runs <- do.call(rbind, lapply(limits, function(limit) {
     set.seed(1)
     run <- timed(starts(data, problem$hidden, n_starts, limit))
-    good <- sum(run$value <= max(1.05 * problem$best_median_rmse, 0.002))
+    good <- sum(is_good(run$value, problem))
     data.frame(limit, good, ms = 1000 * run$seconds / max(good, 1))
   }))
   runs[order(runs$good == 0, runs$ms)[1], ]
+}
+
+# Timing nnet at every limit would take an hour. Its trace shows every tenth iteration, so a few
+# long runs tell which limit spends the fewest iterations per good start.
+nnet_limit <- function(data, problem) {
+  limits <- seq(10, if (large) 600 else 2000, 10)
+  set.seed(2)
+  traces <- replicate(if (large) 6 else 40, simplify = FALSE, {
+    lines <- utils::capture.output(nnet::nnet(
+      scale(data[names(data) != "y"]), scale(data$y),
+      size = problem$hidden, linout = TRUE, maxit = max(limits)
+    ))
+    sd(data$y) *
+      sqrt(as.numeric(sub(".*value", "", grep("^(iter|final)", lines, value = TRUE))) / nrow(data))
+  })
+  steps <- outer(seq_along(limits), lengths(traces), pmin)
+  good <- vapply(
+    seq_along(traces),
+    function(k) is_good(traces[[k]][steps[, k]], problem),
+    logical(length(limits))
+  )
+  if (any(good)) limits[which.min(rowSums(steps) / rowSums(good))] else 200
 }
 
 invisible(levnet_starts(data.frame(x = cars$speed, y = cars$dist), 1, 2))
@@ -45,13 +69,8 @@ rows <- lapply(split(problems, problems$name), function(problem) {
   data <- reference_csv("nnbenchmark", paste0(problem$name, if (large) ".csv.gz" else ".csv"))
   set.seed(1)
   lowest <- min(levnet_starts(data, problem$hidden, if (large) 20 else 100))
-  ours <- best_limit(levnet_starts, c(10, 15, 25, 50, 100, 200), data, problem)
-  theirs <- best_limit(
-    nnet_starts,
-    c(25, 50, 100, 200, 400, if (!large) c(800, 1600)),
-    data,
-    problem
-  )
+  ours <- best_limit(levnet_starts, c(10, 15, 25, 50, if (!large) c(100, 200)), data, problem)
+  theirs <- best_limit(nnet_starts, nnet_limit(data, problem), data, problem)
   data.frame(
     set = problem$name, rmse = round(lowest, 4), record = problem$best_rmse_no_ensemble,
     levnet = ours, nnet = theirs, ratio = theirs$ms / ours$ms

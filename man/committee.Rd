@@ -9,7 +9,7 @@ committee(fit, n = NULL)
 \arguments{
 \item{fit}{A fit from \code{\link[=levnet]{levnet()}}.}
 
-\item{n}{The number of distinct minima to average. By default, those among the best 20 starts
+\item{n}{The number of distinct minima to average. By default, those among the best 25 starts
 that fit about as well as the best.}
 }
 \value{
@@ -18,7 +18,8 @@ numbers in \code{\link[=candidates]{candidates()}}, and \code{size} their sizes.
 }
 \description{
 Networks that fit the data equally well differ between the rows, and their errors partly cancel.
-With several inputs, their average is the most accurate predictor that a search offers. It takes
+On real data with several inputs, their average is usually the best predictor that a search
+offers. It takes
 no new search. For classes and counts the average is on the link scale.
 }
 \details{

@@ -27,7 +27,7 @@ A list of class \code{levnet_cv}:\tabular{ll}{
    \code{risk} \tab The mean loss on held-out rows, weighted by any case weights. \cr
    \code{se} \tab Its standard error, from the spread between folds. Repeats do not shrink it. \cr
    \code{rmse} \tab For a regression, the root of the mean squared error. \cr
-   \code{folds} \tab A row per fold: its rows, its \code{risk}, the \code{size} or \code{model} chosen, and its \code{status}. \cr
+   \code{folds} \tab A row per fold, with its \code{risk}, the \code{size} or \code{model} chosen, and its \code{status}. \cr
    \code{predictions} \tab For each row, its out-of-fold prediction or class, averaged over repeats. \cr
    \code{pointwise} \tab A row for each time a row was held out, with its \code{loss}. \cr
    \code{n_failed} \tab How many of those have no prediction. \cr

@@ -46,7 +46,8 @@ compete, and puts no decay on the linear model or on a fit that stops early.}
 \item{family}{\code{\link[=gaussian]{gaussian()}}, \code{\link[=binomial]{binomial()}}, \code{\link[=poisson]{poisson()}} or \code{"multinomial"}: see \link{levnet-families}.
 A factor, text or logical response chooses its family by itself.}
 
-\item{n_starts}{Random starts for each size. \code{NULL} chooses from the size of the problem.}
+\item{n_starts}{Random starts for each size. \code{NULL} chooses from the size of the problem and,
+from 20,000 rows, runs the starts on a sample and finishes only the best few on all the rows.}
 
 \item{start}{Coefficients to start from, laid out as \code{\link[=coef]{coef()}} returns them. It is the only start,
 unless \code{n_starts} asks for more.}

@@ -66,7 +66,7 @@ struct Kernels {
   bool (*cholesky)(Panel lower, Index order, Range columns);
   // Turns `upper`, which starts as the identity, into the transposed inverse of L.
   void (*invert)(ConstPanel lower, Range columns, Panel upper);
-  // Householder update: LL' becomes LL' + z'z, and z is destroyed.
+  // Householder update: LL' becomes LL' + z'z, and z, which has spare columns, is destroyed.
   void (*absorb)(Index rows, Panel z, Panel lower, Index order, Range columns);
 
   double (*dot)(Index rows, const double* a, const double* b);

@@ -37,12 +37,6 @@ LEVNET_INLINE void combine(Index rows, ConstPanel x, Index columns, const double
   }
 }
 
-LEVNET_INLINE void add_multiple(Index rows, double factor, const double* from, double* to) {
-  for (Index i = 0; i < rows; i += kLanes) {
-    store(to + i, load(to + i) + factor * load(from + i));
-  }
-}
-
 LEVNET_TARGET inline void network_forward(const NetworkBlock& block, Panel activations,
                                           Panel outputs) {
   const auto [shape, theta, inputs, rows] = block;

@@ -59,55 +59,78 @@ LEVNET_TARGET inline void invert(ConstPanel lower, Range columns, Panel upper) {
   }
 }
 
-// Applies I - u u' / half_norm, with u = (head, tail), to the columns (tops[k], z[, k]).
-template <Index kColumns>
-LEVNET_INLINE void reflect(Index rows, double head, const double* tail, double inverse_half_norm,
-                           double* tops, Panel z) {
-  Lanes sums[kColumns] = {};
-  for (Index i = 0; i < rows; i += kLanes) {
-    const Lanes along = load(tail + i);
-    LEVNET_UNROLL
-    for (Index k = 0; k < kColumns; ++k) {
-      sums[k] += along * load(z.column(k) + i);
+// Four Householder reflections, I - u u' / half_norm each. Reflection p has u = (head, z[, p]), and
+// its head meets only row p of the triangle.
+struct Reflections {
+  double heads[kTileLong];
+  double inverse_half_norms[kTileLong];
+};
+
+// Clears z[, 0:count] into the corner of the triangle, one column at a time.
+LEVNET_INLINE Reflections reflect_panel(Index rows, Panel z, Panel lower, Index count) {
+  constexpr double kUnderflow = 1e-290;
+  Reflections reflections{};
+  for (Index p = 0; p < count; ++p) {
+    const double* tail = z.column(p);
+    const double tail_squares = dot(rows, tail, tail);
+    if (tail_squares < kUnderflow) {
+      continue;
+    }
+    double* tops = lower.column(p);
+    const double norm = std::copysign(std::sqrt(tops[p] * tops[p] + tail_squares), tops[p]);
+    const double head = reflections.heads[p] = tops[p] + norm;
+    const double inverse = reflections.inverse_half_norms[p] = 1 / (norm * head);
+    tops[p] = -norm;
+    for (Index k = p + 1; k < count; ++k) {
+      const double share = (head * tops[k] + dot(rows, tail, z.column(k))) * inverse;
+      tops[k] -= share * head;
+      add_multiple(rows, -share, tail, z.column(k));
     }
   }
-  LEVNET_UNROLL
-  for (Index k = 0; k < kColumns; ++k) {
-    const double share = (head * tops[k] + total(sums[k])) * inverse_half_norm;
-    tops[k] -= share * head;
-    sums[k] = broadcast(share);
-  }
-  for (Index i = 0; i < rows; i += kLanes) {
-    const Lanes along = load(tail + i);
-    LEVNET_UNROLL
-    for (Index k = 0; k < kColumns; ++k) {
-      store(z.column(k) + i, load(z.column(k) + i) - sums[k] * along);
+  return reflections;
+}
+
+// Applies the four reflections at once to the columns after them, as two matrix products. Each
+// share allows for what the earlier reflections have taken, through the products of their tails.
+LEVNET_INLINE void reflect_rest(Index rows, Panel z, Panel lower, Index columns,
+                                const Reflections& reflections) {
+  constexpr Index kGroup = kTileLong * kTileShort;
+  double overlaps[kTileLong * kTileShort] = {};
+  add_cross_tile<double>(rows, z, z, {overlaps, kTileLong});
+  for (Index first = kTileLong; first < columns; first += kGroup) {
+    const Index count = std::min(kGroup, columns - first);
+    double shares[kTileLong * kGroup] = {};
+    for (Index k = 0; k < count; k += kTileShort) {
+      add_cross_tile<double>(rows, z, z.from(0, first + k), {shares + kTileLong * k, kTileLong});
+    }
+    for (Index k = 0; k < count; ++k) {
+      double* share = shares + kTileLong * k;
+      LEVNET_UNROLL
+      for (Index p = 0; p < kTileLong; ++p) {
+        double& top = lower.column(p)[first + k];
+        double along = share[p] + reflections.heads[p] * top;
+        LEVNET_UNROLL
+        for (Index earlier = 0; earlier < p; ++earlier) {
+          along -= overlaps[p + kTileLong * earlier] * share[earlier];
+        }
+        share[p] = along * reflections.inverse_half_norms[p];
+        top -= share[p] * reflections.heads[p];
+      }
+    }
+    std::fill(shares + kTileLong * count, shares + kTileLong * kGroup, 0.0);
+    for (Index k = 0; k < count; k += kTileLong) {
+      subtract_product(rows, z, kTileLong, {shares + kTileLong * k, 1, kTileLong},
+                       z.from(0, first + k));
     }
   }
 }
 
 LEVNET_TARGET inline void absorb(Index rows, Panel z, Panel lower, Index order, Range columns) {
-  constexpr double kUnderflow = 1e-290;
-  for (Index j = columns.first; j < columns.last; ++j) {
-    const double* tail = z.column(j);
-    const double tail_squares = dot(rows, tail, tail);
-    if (tail_squares < kUnderflow) {
-      continue;
-    }
-    double* tops = lower.column(j);
-    const double norm = std::copysign(std::sqrt(tops[j] * tops[j] + tail_squares), tops[j]);
-    const double head = tops[j] + norm;
-    const double inverse_half_norm = 1 / (norm * head);
-    tops[j] = -norm;
-    Index k = j + 1;
-    for (; k + 2 * kTileLong <= order; k += 2 * kTileLong) {
-      reflect<2 * kTileLong>(rows, head, tail, inverse_half_norm, tops + k, z.from(0, k));
-    }
-    for (; k + kTileShort <= order; k += kTileShort) {
-      reflect<kTileShort>(rows, head, tail, inverse_half_norm, tops + k, z.from(0, k));
-    }
-    for (; k < order; ++k) {
-      reflect<1>(rows, head, tail, inverse_half_norm, tops + k, z.from(0, k));
+  for (Index j = columns.first; j < columns.last; j += kTileLong) {
+    const Reflections reflections =
+        reflect_panel(rows, z.from(0, j), lower.from(j, j), std::min(kTileLong, order - j));
+    if (j + kTileLong < order) {
+      reflect_rest(rows, z.from(0, j), lower.from(j, j), order - j, reflections);
     }
   }
 }

@@ -96,6 +96,12 @@ LEVNET_TARGET inline double dot(Index rows, const double* a, const double* b) {
   return total(sums[0]);
 }
 
+LEVNET_INLINE void add_multiple(Index rows, double factor, const double* from, double* to) {
+  for (Index i = 0; i < rows; i += kLanes) {
+    store(to + i, load(to + i) + factor * load(from + i));
+  }
+}
+
 LEVNET_TARGET inline void rotate(Index rows, double cosine, double sine, double* a, double* b) {
   for (Index i = 0; i < rows; i += kLanes) {
     const Lanes left = load(a + i);

@@ -101,7 +101,9 @@ class Minimiser {
       model_.evaluate(trial_);
       const double decrease = current - cost(trial_);
       if (*predicted <= rounding) {
-        ++blind_steps_;
+        // A step a million times smaller still leaves nothing for more of them to gain.
+        constexpr double kNothingLeft = 1e-6;
+        blind_steps_ += *predicted <= kNothingLeft * rounding ? kMaxBlindSteps / 2 : 1;
         if (decrease >= -rounding) {
           std::swap(at_, trial_);
           damping_.accept(1);

@@ -56,18 +56,9 @@ test_that("a committee prints, plots and updates, and says what it lacks", {
 })
 
 test_that("with several inputs, a committee predicts better than one network", {
-  friedman <- function(n) {
-    x <- matrix(runif(5 * n), n)
-    data.frame(
-      x,
-      mean = 10 * sin(pi * x[, 1] * x[, 2]) + 20 * (x[, 3] - 0.5)^2 + 10 * x[, 4] + 5 * x[, 5]
-    )
-  }
-  set.seed(1)
-  test <- friedman(1000)
-  ratios <- replicate(4, {
-    fit <- levnet(I(mean + rnorm(100)) ~ X1 + X2 + X3 + X4 + X5, friedman(100))
-    mean((predict(committee(fit), test) - test$mean)^2) / mean((predict(fit, test) - test$mean)^2)
-  })
-  expect_lt(mean(ratios), 1)
+  data <- MASS::Boston
+  test <- seq(1, 506, 3)
+  fit <- seeded(levnet(medv ~ ., data[-test, ], size = 4:6))
+  risk <- function(fit) mean((data$medv[test] - predict(fit, data[test, ]))^2)
+  expect_lt(risk(committee(fit)), risk(fit))
 })

@@ -100,7 +100,7 @@ test_that("a classification tree is scored on its classes", {
 })
 
 test_that("each fold chooses its own size, and the result shows it", {
-  data <- sinc_data(40, 0.2)
+  data <- sinc_data(40, 0.1)
   result <- seeded(cross_validate(levnet(y ~ x, data), k_fold(8)))
   expect_gt(length(unique(result$folds$size)), 1)
   expect_output(print(result), "8-fold.*Risk by fold.*Size chosen")

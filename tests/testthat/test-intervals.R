@@ -87,7 +87,8 @@ test_that("CV+ and the bootstrap cover new observations, for every kind of fit",
   )
   for (fit in list(network, committee(network), parametric)) {
     for (option in options) {
-      limits <- seeded(do.call(predict, c(list(fit, fresh, interval = "prediction", level = 0.9), option))) |>
+      arguments <- c(list(fit, fresh, interval = "prediction", level = 0.9), option)
+      limits <- seeded(do.call(predict, arguments)) |>
         suppressWarnings(classes = "levnet_warning_extrapolation")
       expect_equal(
         mean(fresh$y > limits[, "lwr"] & fresh$y < limits[, "upr"]),

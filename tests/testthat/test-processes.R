@@ -31,3 +31,30 @@ test_that("long work shows a progress bar, if asked", {
   expect_match(shown, "Fitting size 6 .*/10000")
   expect_silent(fit(20, FALSE))
 })
+
+test_that("a fit works in a forked process, after threads have run in the parent", {
+  skip_on_os("windows")
+  fit <- function(index) coef(seeded(levnet(accel ~ times, MASS::mcycle, size = 3)))
+  here <- fit(0)
+  expect_identical(parallel::mclapply(1:2, fit, mc.cores = 2), list(here, here))
+})
+
+test_that("a failed allocation is an R error", {
+  skip_on_cran()
+  skip_on_os(c("windows", "mac", "solaris"))
+  # One matrix of 60,000 parameters needs 29 GB, and the process may have 8.
+  code <- paste(
+    "control <- list(max_parameters = 1e5)",
+    "result <- try(levnet::levnet(dist ~ speed, cars, 2e4, n_starts = 2, control = control), TRUE)",
+    "cat(class(result), length(coef(levnet::levnet(dist ~ speed, cars, 1))))",
+    sep = "; "
+  )
+  command <- paste(
+    "ulimit -v 8000000;",
+    shQuote(file.path(R.home("bin"), "Rscript")),
+    "-e",
+    shQuote(code)
+  )
+  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"))
+  expect_identical(system(command, intern = TRUE), "try-error 4")
+})

@@ -1,0 +1,16 @@
+test_that("many rows are screened on a sample, and give the same bits on any number of threads", {
+  data <- transform(teacher_data(20001), event = y > 1 + rnorm(20001))
+  for (formula in c(y ~ x1 + x2, event ~ x1 + x2)) {
+    fits <- lapply(1:3, function(threads) {
+      seeded(levnet(formula, data, size = 0:3, control = list(threads = threads)))
+    })
+    expect_identical(coef(fits[[2]]), coef(fits[[1]]))
+    expect_identical(hatvalues(fits[[3]]), hatvalues(fits[[1]]))
+    expect_lte(nrow(candidates(fits[[1]])), 5)
+    expect_identical(fits[[1]]$size, 2L)
+  }
+  exact <- seeded(levnet(y ~ x1 + x2, data, size = 2, decay = 0))
+  expect_lt(relative_gradient(exact), 1e-10)
+  expect_same(hatvalues(exact), hat(jacobian_matrix(exact), intercept = FALSE))
+  expect_caution(levnet(y ~ x1 + I(x1 / 3) + x2, data, size = 0), "aliased", "x1/3")
+})
