@@ -46,7 +46,11 @@ read_frame <- function(formula, data, call, na_action, noise = NULL) {
     position = bquote(base::seq_len(base::NROW(.(formula[[2]]))))
   ))
   frame <- withCallingHandlers(
-    with_levnet_errors(eval(frame_call), "formula", "The formula cannot be evaluated."),
+    with_levnet_errors(
+      eval(frame_call),
+      "formula",
+      describe_formula_failure(formula, variables, data)
+    ),
     levnet_error_formula = function(error) check_numbers_as_text(variables)
   )
   rows <- frame[["(position)"]]
@@ -87,6 +91,22 @@ drop_unused_variables <- function(formula, data) {
   } else {
     terms(formula, data = data, simplify = TRUE) |> formula()
   }
+}
+
+# Data read with the wrong separator have one long column, which their names give away.
+describe_formula_failure <- function(formula, variables, data) {
+  absent <- !all(all.vars(formula) %in% names(variables))
+  paste0(
+    "The formula cannot be evaluated",
+    if (absent && is.list(data)) {
+      paste(
+        " on data with",
+        count_of(length(data), "column"),
+        paste0("(", list_some(names(data), 8), ")")
+      )
+    },
+    "."
+  )
 }
 
 find_variables <- function(names, data, env) {

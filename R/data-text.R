@@ -83,10 +83,30 @@ warn_untidy_labels <- function(column, name) {
       i = "They are fitted apart. Spell them alike if they are the same."
     ))
   }
+  stray <- setdiff(stray_labels(column), alike)
+  if (length(stray) > 0) {
+    levnet_warn("labels", c(
+      "{.var {name}} has {.val {stray}} in one row only, which looks like another category
+       misspelt.",
+      i = "It is fitted apart. Correct it, or wrap the column in {.fn factor} if it is meant."
+    ))
+  }
   if (any(tidy == "")) {
     levnet_warn("labels", c(
       "{.var {name}} has blank values, which are fitted as a category.",
       i = "If they are missing, read the data with {.code na.strings = c(\"NA\", \"\")}."
     ))
+  }
+}
+
+# Text that occurs once, and holds a common label give or take a character. Numbered labels, such as
+# "batch 1" and "batch 2", are meant to differ.
+stray_labels <- function(column) {
+  counts <- if (is.character(column)) table(column)
+  once <- names(counts)[counts == 1]
+  common <- names(counts)[counts >= 3 & nchar(names(counts), "bytes") >= 4]
+  common <- common[!grepl("[0-9]", common)]
+  if (length(once) > 0 && length(common) > 0) {
+    once[colSums(utils::adist(common, once, partial = TRUE) <= 1) > 0]
   }
 }

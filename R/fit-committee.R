@@ -72,27 +72,18 @@ committee <- function(fit, n = NULL) {
 
 committee_rows <- function(pool, table, problem, n) {
   rows <- if (is.null(n)) {
-    rival_rows(table, problem, for_average = TRUE)
+    rival_rows(table, problem, for_average = TRUE, most = 25)
   } else {
     ranked_rows(table, problem, "average")
   }
-  predictions <- probe_predictions(pool, rows, problem)
-  noise <- error_variance(table, rows, problem)
-  distinct <- 1
-  for (k in seq_along(rows)[-1]) {
-    # Starts that end within a fiftieth of the noise have found the same minimum.
-    gaps <- colMeans((predictions[, distinct, drop = FALSE] - predictions[, k])^2)
-    if (length(distinct) < (n %||% Inf) && all(gaps > noise / 2500)) {
-      distinct <- c(distinct, k)
-    }
-  }
+  distinct <- distinct_rows(pool, table, rows, problem, n %||% Inf)
   if (length(distinct) < (n %||% 0)) {
     levnet_warn("few_minima", c(
       "The search found {length(distinct)} distinct minim{?um/a}, fewer than {.code n = {n}}.",
       i = "More sizes or starts may find others."
     ))
   }
-  rows[distinct]
+  distinct
 }
 
 is_committee <- function(fit) inherits(fit, "levnet_committee")

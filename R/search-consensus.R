@@ -19,9 +19,11 @@ automatic_scores <- function(table, loo, problem, share) {
   share * -2 * (table$log_evidence - 1.5 * n_tuned) / n + (1 - share) * loo + handicap
 }
 
+most_rivals <- 10
+
 # The rows that fit about as well as the best, best first. Chance alone moves a score by about
 # edf / N, so the margin closes as the data grow and a unique minimum is left with no rival.
-rival_rows <- function(table, problem, for_average = FALSE) {
+rival_rows <- function(table, problem, for_average = FALSE, most = most_rivals) {
   rule <- if (for_average) "average" else "auto"
   scores <- selection_scores(table, rule, problem)
   rows <- ranked_rows(table, problem, rule)
@@ -36,7 +38,7 @@ rival_rows <- function(table, problem, for_average = FALSE) {
   if (isTRUE(lowest["evidence"] > lowest["relevance"] + 0.1)) {
     rows <- rows[table$strategy[rows] != "evidence"]
   }
-  utils::head(rows[scores[rows] <= scores[rows[1]] + margin], if (for_average) 25 else 10)
+  utils::head(rows[scores[rows] <= scores[rows[1]] + margin], most)
 }
 
 # A raised decay is the choice's own doing, so it does not compete.
@@ -94,12 +96,28 @@ raise_decay <- function(pool, table, row, problem) {
   pool
 }
 
-# The rivals of the chosen row, and their mean squared gap to it.
+# The first `most` of those rows that are different minima. Starts that end within a fiftieth of
+# the error of each other have found the same one.
+distinct_rows <- function(pool, table, rows, problem, most) {
+  predictions <- probe_predictions(pool, rows, problem)
+  least_gap <- error_variance(table, rows, problem) / 2500
+  distinct <- 1
+  for (k in seq_along(rows)[-1]) {
+    gaps <- colMeans((predictions[, distinct, drop = FALSE] - predictions[, k])^2)
+    if (length(distinct) < most && isTRUE(all(gaps > least_gap))) {
+      distinct <- c(distinct, k)
+    }
+  }
+  rows[distinct]
+}
+
+# The distinct rivals of the chosen row, and their mean squared gap to it.
 describe_rivals <- function(search, problem) {
-  rows <- rival_rows(search$table, problem)
-  if (identical(rows, search$row) || search$pool$size[search$row] == 0) {
+  rows <- rival_rows(search$table, problem, most = 5 * most_rivals)
+  if (identical(rows, search$row)) {
     return(list(rows = rows, gap = 0))
   }
+  rows <- distinct_rows(search$pool, search$table, rows, problem, most_rivals)
   predictions <- probe_predictions(search$pool, c(search$row, rows), problem)
   list(rows = rows, gap = mean((predictions[, -1] - predictions[, 1])^2))
 }

@@ -22,10 +22,13 @@ search_subsample <- function(problem, sizes, progress) {
   pool
 }
 
-# The two best networks, and the best of each of the next two sizes, which more rows may support.
+# The two best networks, and the best of the size below and of the two above: more rows may show
+# that a unit is idle, or support another.
 finalist_rows <- function(table, problem) {
   rows <- ranked_rows(table, problem, "average")
   rows <- rows[table$size[rows] > 0]
-  larger <- rows[table$size[rows] > table$size[rows[1]] & !duplicated(table$size[rows])]
-  union(utils::head(rows, 2), utils::head(larger[order(table$size[larger])], 2))
+  by_size <- rows[!duplicated(table$size[rows])]
+  by_size <- by_size[order(table$size[by_size])]
+  steps <- seq_along(by_size) - match(rows[1], by_size)
+  union(utils::head(rows, 2), by_size[steps %in% -1:2])
 }

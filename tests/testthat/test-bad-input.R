@@ -30,6 +30,8 @@ test_that("an identifier is refused, and untidy labels draw a warning", {
   expect_refusal(levnet(y ~ ., cbind(data, id = paste0("run-", 1:40))), "identifier", "`id`")
   data$g[1] <- "A "
   expect_caution(levnet(y ~ g, data, size = 0), "labels", "\"A \"")
+  data$metal <- replace(rep(c("steel", "alloy"), 20), 3, "<b>steel</b>")
+  expect_caution(levnet(y ~ metal, data, size = 0), "labels", "<b>steel</b>.*misspelt")
   data$g[1] <- ""
   expect_caution(levnet(y ~ g, data, size = 0), "labels", "blank")
 })
@@ -90,6 +92,7 @@ test_that("a bad formula is explained", {
   data <- wave_data()
   expect_refusal(levnet(~x, data), "argument", "response")
   expect_refusal(levnet(y ~ absent, data), "formula", "absent")
+  expect_refusal(levnet(y ~ x, read.csv(text = "x;y\n1;2")), "formula", "1 column \\(x.y\\)")
   expect_refusal(levnet(y ~ x + y, data), "formula", "also an input")
   expect_refusal(levnet(y ~ x - 1, data), "formula", "intercept")
   expect_refusal(levnet(y ~ 0, data, size = 0), "formula", "nothing to fit")

@@ -6,7 +6,7 @@ test_that("many rows are screened on a sample, and give the same bits on any num
     })
     expect_identical(coef(fits[[2]]), coef(fits[[1]]))
     expect_identical(hatvalues(fits[[3]]), hatvalues(fits[[1]]))
-    expect_lte(nrow(candidates(fits[[1]])), 5)
+    expect_lte(nrow(candidates(fits[[1]])), 6)
     expect_identical(fits[[1]]$size, 2L)
   }
   exact <- seeded(levnet(y ~ x1 + x2, data, size = 2, decay = 0))
