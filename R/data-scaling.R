@@ -3,6 +3,14 @@
 # x[, j] would make a string of every row's name.
 column_of <- function(x, j) if (nrow(x) > 0) x[((j - 1) * nrow(x) + 1):(j * nrow(x))] else numeric()
 
+# R cannot see the solver's memory, so it would let the temporaries of a large `x` pile up beside
+# it.
+release_temporaries <- function(x) {
+  if (length(x) > 5e6) {
+    gc(full = FALSE)
+  }
+}
+
 # Weighted mean and standard deviation; equal weights give mean() and sd().
 centre_and_scale <- function(values, weights, centred) {
   shares <- weights / sum(weights)
@@ -28,6 +36,7 @@ learn_scaling <- function(sample, intercept, enabled) {
   if (enabled) {
     for (j in setdiff(seq_len(ncol(x)), if (intercept) 1)) {
       moments <- centre_and_scale(column_of(x, j), sample$weights, intercept)
+      release_temporaries(x)
       scaling$x_centre[j] <- moments[["centre"]]
       scaling$x_scale[j] <- moments[["scale"]]
     }
@@ -54,6 +63,7 @@ standardise <- function(sample, scaling) {
   x <- unname(sample$x)
   for (j in seq_len(ncol(x))) {
     x[, j] <- (x[, j] - scaling$x_centre[j]) / scaling$x_scale[j]
+    release_temporaries(x)
   }
   sample$x <- x
   if (is.null(sample$offset)) {

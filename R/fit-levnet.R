@@ -130,8 +130,10 @@ prepare_inputs <- function(fit, design) {
     c(names(fit$model)[1], "weights")
   )
   check_magnitudes(sample$x, colnames(design))
+  release_temporaries(design)
   kept <- independent_columns(sample$x, sample$weights)
   sample$x <- keep_columns(sample$x, kept)
+  release_temporaries(design)
   check_network_inputs(sample$x, fit$arguments$size, intercept)
   if (!all(kept)) {
     warn_aliased(colnames(design)[!kept], nrow(sample$x), sum(kept))

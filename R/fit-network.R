@@ -21,10 +21,7 @@ search_and_settle <- function(fit, x) {
   arguments <- fit$arguments
   problem <- fit_problem(fit, x)
   problem$n_isolated <- fit$settings$n_isolated <- count_isolated_rows(problem)
-  # R cannot see the solver's memory, so it would not clear away its own temporaries to make room.
-  if (length(x) > 5e6) {
-    gc()
-  }
+  release_temporaries(x)
   size <- arguments$size
   if (!is.null(arguments$start)) {
     size <- size_of_start(arguments$start, size, problem)

@@ -3,6 +3,11 @@
 #include <cmath>
 
 namespace levnet {
+namespace {
+
+constexpr Index kSingleRows = 3 * kBlockRows;
+
+}  // namespace
 
 Linearisation::Linearisation(const Model& model, Hessian hessian)
     : model_(model),
@@ -21,10 +26,12 @@ bool Linearisation::update(const Evaluation& at, double added) {
 
   // For fewer parameters, narrowing costs more than it saves.
   constexpr Index kFewestForSingle = 24;
-  constexpr double kSingleRounding = 2e-7;
+  // Each group of rows is rounded by itself and summed in double precision, so errors average out.
+  const double groups = std::ceil(static_cast<double>(model_.n_rows()) / kSingleRows);
+  const double rounding = 2e-7 / std::sqrt(groups);
   const double largest = column_squares_.maxCoeff();
   const bool single = hessian_ == Hessian::kNormalEquations && order_ >= kFewestForSingle &&
-                      added > kSingleRounding * largest && largest > 1 && largest < 1e20;
+                      added > rounding * largest && largest > 1 && largest < 1e20;
   const auto form = [&](Index index, Range slab) {
     Part& part = parts_[index];
     part.matrix.setZero(part.block.cols(), part.block.cols());
@@ -64,20 +71,19 @@ void Linearisation::form_normal_equations(const Evaluation& at, Range slab, Part
 
 // Several blocks are narrowed before each product, to spread the cost of summing across lanes.
 void Linearisation::form_in_single_precision(const Evaluation& at, Range slab, Part& part) const {
-  constexpr Index kRows = 3 * kBlockRows;
   constexpr Index kSinglePadding = 2 * kPadding;
   const Kernels& kernels = model_.context().kernels();
   if (part.single_blocks.size() == 0) {
-    part.single_blocks.setZero(kRows + kSinglePadding, part.block.cols());
+    part.single_blocks.setZero(kSingleRows + kSinglePadding, part.block.cols());
   }
   const PanelOf<float> narrowed = {part.single_blocks.data(), part.single_blocks.rows()};
   part.descent.setZero();
   model_.for_each_block(at, slab, part.block, [&](Range rows) {
-    const Index offset = (rows.first - slab.first) % kRows;
+    const Index offset = (rows.first - slab.first) % kSingleRows;
     const Index filled = offset + padded(rows.size());
     kernels.narrow(padded(rows.size()), panel(part.block), order_, at.residuals.data() + rows.first,
                    narrowed.from(offset, 0), part.descent.data());
-    if (filled == kRows || rows.last == slab.last) {
+    if (filled == kSingleRows || rows.last == slab.last) {
       const Index spare = filled % kSinglePadding;
       part.single_blocks.middleRows(filled, spare).setZero();
       kernels.add_single_gram(filled + spare, narrowed, order_, panel(part.matrix));
