@@ -29,12 +29,8 @@ cpp_network_polish <- function(shape, problem, theta, penalty, runtime) {
     .Call(`_levnet_cpp_network_polish`, shape, problem, theta, penalty, runtime)
 }
 
-cpp_network_tangent <- function(shape, problem, theta, decay, runtime) {
-    .Call(`_levnet_cpp_network_tangent`, shape, problem, theta, decay, runtime)
-}
-
-cpp_network_quick_tangent <- function(shape, problem, theta, decay, runtime) {
-    .Call(`_levnet_cpp_network_quick_tangent`, shape, problem, theta, decay, runtime)
+cpp_network_tangent <- function(shape, problem, theta, decay, whole, runtime) {
+    .Call(`_levnet_cpp_network_tangent`, shape, problem, theta, decay, whole, runtime)
 }
 
 cpp_network_curved_leverages <- function(shape, problem, theta, decay, runtime) {

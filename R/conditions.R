@@ -8,9 +8,17 @@ levnet_abort <- function(cause, message, env = parent.frame()) {
 }
 
 levnet_warn <- function(cause, message, env = parent.frame()) {
-  cli::cli_warn(
-    message,
-    class = c(paste0("levnet_warning_", cause), "levnet_warning"), .envir = env
+  # cli_warn() takes longer to lay out its message than a small fit takes to run.
+  lines <- vapply(
+    gsub("\\s*\n\\s*", " ", message),
+    cli::format_inline,
+    "",
+    .envir = env,
+    USE.NAMES = FALSE
+  )
+  rlang::warn(
+    rlang::format_error_bullets(setNames(lines, rlang::names2(message))),
+    class = c(paste0("levnet_warning_", cause), "levnet_warning")
   )
 }
 

@@ -24,12 +24,8 @@ engine_polish <- function(problem, shape, theta, penalty, max_iterations, report
   cpp_network_polish(shape, problem, theta, penalty, runtime(problem$control$threads, report))
 }
 
-engine_tangent <- function(problem, shape, theta, decays) {
-  cpp_network_tangent(shape, problem, theta, decays, runtime(problem$control$threads))
-}
-
-engine_quick_tangent <- function(problem, shape, theta, decays) {
-  cpp_network_quick_tangent(shape, problem, theta, decays, runtime(problem$control$threads))
+engine_tangent <- function(problem, shape, theta, decays, whole = TRUE) {
+  cpp_network_tangent(shape, problem, theta, decays, whole, runtime(problem$control$threads))
 }
 
 drop_column <- function(values) if (ncol(values) == 1) values[, 1] else values

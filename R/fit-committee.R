@@ -28,12 +28,8 @@ committee <- function(fit, n = NULL) {
   pool <- fit$search$pool
   rows <- committee_rows(pool, fit$search$table, problem, if (!is.null(n)) check_count(n))
   tangents <- lapply(rows, function(row) {
-    engine_quick_tangent(
-      problem,
-      problem_shape(problem, pool$size[row]),
-      pool$theta[[row]],
-      pool$decays[[row]]
-    )
+    shape <- problem_shape(problem, pool$size[row])
+    engine_tangent(problem, shape, pool$theta[[row]], pool$decays[[row]], whole = FALSE)
   })
 
   fit[c(

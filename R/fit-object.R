@@ -22,8 +22,8 @@ check_fit <- function(fit) {
 new_fit <- function(class, call, read, response, ...) {
   frame <- read$frame
   # A formula object in the call would bring its environment along.
-  if (inherits(call$formula, "formula")) {
-    attributes(call$formula) <- NULL
+  for (k in which(vapply(call, inherits, NA, "formula"))) {
+    attributes(call[[k]]) <- NULL
   }
   fields <- list(
     call = call, terms = attr(frame, "terms"), model = frame, data = read$data, rows = read$rows,

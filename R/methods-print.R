@@ -21,7 +21,11 @@ describe_model <- function(fit) {
     parameters <- paste0(parameters, " (", sprintf("%.1f", fit$edf), " effective)")
   }
   if (any(fit$decay > 0)) {
-    parameters <- paste0(parameters, ", decay ", format(typical_decay(fit$decay), digits = 2))
+    parameters <- paste0(
+      parameters,
+      ", decay ",
+      format(candidates(fit)$decay[fit$search$row], digits = 2)
+    )
   }
   paste(kind, if (inherits(fit, "levnet")) "and" else "with", parameters)
 }

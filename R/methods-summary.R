@@ -135,6 +135,9 @@ fit_notes <- function(fit) {
     if (is_overdispersed(fit)) {
       "The residuals are over twice as variable as the family allows: intervals are too narrow."
     },
+    if (identical(fit$search$table$strategy[fit$search$row], "raised")) {
+      "Rival minima disagreed, so this is the most typical of them, with its decay raised."
+    },
     if (!is.null(fit$noise)) describe_noise(fit),
     if (any(fit$held_out)) paste(count_of(sum(fit$held_out), "row"), "held out to stop on."),
     if (isTRUE(fit$search$by_hand)) "This minimum was chosen with use_candidate()."

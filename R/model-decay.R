@@ -36,12 +36,6 @@ fixed_penalty <- function(decays) {
   list(decay = decays, group = integer(length(decays)), lowest = 0, highest = Inf)
 }
 
-# The decay that stands for a start: the geometric mean over its penalised weights.
-typical_decay <- function(decays) {
-  positive <- unique(decays[decays > 0])
-  if (length(positive) > 1) exp(mean(log(decays[decays > 0]))) else sum(positive)
-}
-
 # The decay on each input's weights.
 input_decays <- function(decays, shape, columns) {
   by_input <- setNames(decays[match(seq_along(columns), parameter_layout(shape)$input)], columns)

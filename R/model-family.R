@@ -92,8 +92,7 @@ stabilised_means <- function(link, family) {
 # Under separation the likelihood rises for ever along some direction: a fitted mean sinks to 0,
 # and with it the information in that direction.
 is_separated <- function(pool) {
-  unpenalised <- vapply(pool$decays, function(decays) all(decays == 0), NA)
-  unpenalised &
+  pool$n_penalised == 0 &
     pool$least_mean < 1e-9 &
     (pool$condition > 1e4 | pool$loss < 1e-6) &
     !is.na(pool$loss)

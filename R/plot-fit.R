@@ -29,7 +29,12 @@ plot_fit <- function(fit, level) {
     ggplot2::geom_line(data = curve, colour = colours$model, linewidth = 0.9) +
     label_rows(most_influential(fit, rows)) +
     ggplot2::labs(
-      x = name, y = response_name(fit),
+      x = name,
+      y = if (is.null(fit$levels)) {
+        response_name(fit)
+      } else {
+        paste("Probability that", response_name(fit), "is", fit$levels[2])
+      },
       caption = if (is.null(bands)) {
         no_interval_caption
       } else {

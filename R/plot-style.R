@@ -30,6 +30,7 @@ row_table <- function(fit) {
 # Marks and names some rows of a figure's data.
 label_rows <- function(rows) {
   list(
+    ggplot2::coord_cartesian(clip = "off"),
     ggplot2::geom_point(data = rows, colour = colours$highlight, size = 1.8),
     ggplot2::geom_label(
       ggplot2::aes(label = .data$row),

@@ -77,9 +77,12 @@ rival_gaps <- function(pool, table, rows, problem) {
 }
 
 # The average of the rivals predicts better than any of them, so the one nearest to it is the best
-# bet. Where they agree, the score decides.
+# bet. Where they agree, the score decides. A linear model that scores best needs no such caution.
 typical_row <- function(pool, table, problem) {
   rows <- rival_rows(table, problem)
+  if (table$size[rows[1]] == 0) {
+    return(rows[1])
+  }
   scores <- selection_scores(table, "auto", problem)[rows]
   rows[which.min(scores + 10 * rival_gaps(pool, table, rows, problem))]
 }

@@ -1,8 +1,22 @@
 # The pool holds every start of a search: a list of equally long columns, on the standardised scale.
 
+# What the tables need of each start's decays, worked out once. `decay` stands for them all: it is
+# their geometric mean over the penalised weights.
+summarise_decays <- function(batch) {
+  decays <- do.call(cbind, batch$decays)
+  own <- decays - rep(batch$implicit_decay, each = nrow(decays))
+  highest <- row_maxima(t(own))
+  relative <- log(ifelse(own > 0, own / rep(highest, each = nrow(own)), 1))
+  c(batch, list(
+    decay = highest * exp(colSums(relative) / pmax(colSums(own > 0), 1)),
+    penalty = colSums(decays * do.call(cbind, batch$theta)^2),
+    n_penalised = colSums(decays > 0), log_decays = colSums(log(decays + (decays == 0)))
+  ))
+}
+
 add_to_pool <- function(pool, batch, size, strategies) {
   count <- length(batch$loss)
-  batch <- c(batch, list(
+  batch <- c(summarise_decays(batch), list(
     size = rep(as.integer(size), count),
     start = seq_len(count),
     strategy = rep_len(strategies, count),
@@ -14,6 +28,7 @@ add_to_pool <- function(pool, batch, size, strategies) {
 
 # `result` carries on from where that row stopped.
 replace_row <- function(pool, row, result) {
+  result <- summarise_decays(result)
   result$iterations <- result$iterations + pool$iterations[row]
   for (column in names(result)) {
     pool[[column]][row] <- result[[column]]
@@ -70,15 +85,14 @@ pool_log_evidence <- function(pool, problem) {
   if (problem$smoothness > 0 || !is.null(problem$validation)) {
     return(rep(NA_real_, length(pool$loss)))
   }
-  penalty <- mapply(function(theta, decays) sum(decays * theta^2), pool$theta, pool$decays)
-  log_prior <- vapply(pool$decays, function(decays) {
-    if (any(decays > 0)) sum(log(replace(decays, decays == 0, mean(weights)))) else NA_real_
-  }, numeric(1))
-  occam <- ifelse(is.na(log_prior), -lengths(pool$theta) * log(n), log_prior - pool$log_determinant)
+  n_parameters <- lengths(pool$theta)
+  log_prior <- pool$log_decays + (n_parameters - pool$n_penalised) * log(mean(weights))
+  occam <- ifelse(pool$n_penalised > 0, log_prior - pool$log_determinant, -n_parameters * log(n))
+  cost <- pool$loss + pool$penalty
   if (!is_least_squares(problem)) {
-    return((occam - pool$loss - penalty) / 2)
+    return((occam - cost) / 2)
   }
-  variance <- pmax(pool$loss + penalty, problem$solver$negligible_loss, .Machine$double.xmin) / n
+  variance <- pmax(cost, problem$solver$negligible_loss, .Machine$double.xmin) / n
   log_likelihood <- gaussian_log_likelihood(n * variance, weights) -
     n * log(problem$scaling$y_scale)
   log_likelihood + occam / 2
@@ -90,11 +104,7 @@ pool_table <- function(pool, problem) {
   table <- list2DF(list(
     size = pool$size,
     start = pool$start,
-    decay = mapply(
-      function(all, implicit) typical_decay(all - implicit),
-      pool$decays,
-      pool$implicit_decay
-    ),
+    decay = pool$decay,
     rss = pool$loss * y_scale^2,
     edf = pool$edf,
     rank = as.integer(pool$rank),

@@ -59,7 +59,7 @@ count_isolated_rows <- function(problem) {
   shape <- network_shape(ncol(problem$sample$x), 0, FALSE)
   problem$sample <- c(problem$sample[c("x", "weights")], list(y = numeric(count_rows(problem))))
   zeros <- numeric(count_parameters(shape))
-  leverages <- engine_quick_tangent(problem, shape, zeros, zeros)$leverages
+  leverages <- engine_tangent(problem, shape, zeros, zeros, whole = FALSE)$leverages
   sum(is.nan(engine_leave_one_out(leverages, leverages)$residuals))
 }
 

@@ -62,7 +62,7 @@ search_size <- function(pool, problem, size, n_starts, start, progress) {
     problem$solver$max_iterations <- 500L
     zeros <- matrix(0, count_parameters(shape))
     linear <- engine_descend(problem, shape, zeros, penalties)
-    if (identical(problem$decay, "auto") && is_separated(linear)) {
+    if (identical(problem$decay, "auto") && is_separated(summarise_decays(linear))) {
       problem$decay <- "evidence"
       return(search_size(pool, problem, size, n_starts, start, progress))
     }

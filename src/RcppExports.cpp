@@ -98,30 +98,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_network_tangent
-Rcpp::List cpp_network_tangent(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, SEXP decay, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_tangent(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP runtimeSEXP) {
+Rcpp::List cpp_network_tangent(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, SEXP decay, bool whole, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_network_tangent(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP wholeSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
     Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
     Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
+    Rcpp::traits::input_parameter< bool >::type whole(wholeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_tangent(shape, problem, theta, decay, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_network_quick_tangent
-Rcpp::List cpp_network_quick_tangent(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, SEXP decay, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_quick_tangent(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_quick_tangent(shape, problem, theta, decay, runtime));
+    rcpp_result_gen = Rcpp::wrap(cpp_network_tangent(shape, problem, theta, decay, whole, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -231,8 +218,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_function_curved_leverages", (DL_FUNC) &_levnet_cpp_function_curved_leverages, 3},
     {"_levnet_cpp_network_descend", (DL_FUNC) &_levnet_cpp_network_descend, 6},
     {"_levnet_cpp_network_polish", (DL_FUNC) &_levnet_cpp_network_polish, 5},
-    {"_levnet_cpp_network_tangent", (DL_FUNC) &_levnet_cpp_network_tangent, 5},
-    {"_levnet_cpp_network_quick_tangent", (DL_FUNC) &_levnet_cpp_network_quick_tangent, 5},
+    {"_levnet_cpp_network_tangent", (DL_FUNC) &_levnet_cpp_network_tangent, 6},
     {"_levnet_cpp_network_curved_leverages", (DL_FUNC) &_levnet_cpp_network_curved_leverages, 5},
     {"_levnet_cpp_network_refit_outputs", (DL_FUNC) &_levnet_cpp_network_refit_outputs, 6},
     {"_levnet_cpp_network_withdrawn_outputs", (DL_FUNC) &_levnet_cpp_network_withdrawn_outputs, 5},

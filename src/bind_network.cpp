@@ -101,31 +101,23 @@ Rcpp::List cpp_network_polish(const Rcpp::List& shape, const Rcpp::List& problem
       runner.run([&] { return levnet::polish(*model, start, initial, options); })});
 }
 
+// Unless `whole`, only the `root` and the `leverages`, which need no SVD.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_network_tangent(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta,
-                               SEXP decay, const Rcpp::List& runtime) {
+                               SEXP decay, bool whole, const Rcpp::List& runtime) {
   Runner runner(runtime);
   const Vector point = view_vector(theta);
   const Vector decays = view_vector(decay);
   const auto model = read_model(shape, problem, point.size(), runner);
   const bool equilibrate = levnet::bind::read_search_options(problem["solver"]).equilibrate;
-  return to_r(runner.run([&] {
-    return levnet::analyse_rank(*model, model->evaluated_at(point), decays, equilibrate);
-  }));
-}
-
-// The `root` and the `leverages` alone, which need no SVD.
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_network_quick_tangent(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta,
-                                     SEXP decay, const Rcpp::List& runtime) {
-  Runner runner(runtime);
-  const Vector point = view_vector(theta);
-  const Vector decays = view_vector(decay);
-  const auto model = read_model(shape, problem, point.size(), runner);
-  const bool equilibrate = levnet::bind::read_search_options(problem["solver"]).equilibrate;
-  const levnet::Tangent tangent = runner.run([&] {
-    return levnet::quick_tangent(*model, model->evaluated_at(point), decays, equilibrate);
-  });
+  const auto analyse = [&](const auto& method) {
+    return runner.run(
+        [&] { return method(*model, model->evaluated_at(point), decays, equilibrate); });
+  };
+  if (whole) {
+    return to_r(analyse(levnet::analyse_rank));
+  }
+  const levnet::Tangent tangent = analyse(levnet::quick_tangent);
   return Rcpp::List::create(Rcpp::Named("root") = to_r(tangent.root),
                             Rcpp::Named("leverages") = to_r(tangent.leverages));
 }

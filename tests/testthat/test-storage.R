@@ -6,7 +6,7 @@ fits_from_a_function <- function() {
   formula <- y ~ bend(x) + poly(z, power)
   list(
     levnet(formula, data, size = 1, offset = bend(z) / 100),
-    do.call(levnet, list(y ~ x + g, quote(data), size = 2)),
+    do.call(levnet, list(y ~ x + g, quote(data), size = 2, noise = ~x)),
     levnls(y ~ a * sin(b * x) + c * bend(z) * power, data, list(a = 1, b = 1, c = 0))
   )
 }
