@@ -24,7 +24,7 @@
 #' fit <- levnet(dist ~ speed, cars, control = levnet_control(threads = 1))
 #' @export
 levnet_control <- function(threads = getOption("levnet.threads", 2), max_iterations = 1000,
-                           tolerance = 1e-4, scale = TRUE, max_condition = 1e8,
+                           tolerance = 3e-4, scale = TRUE, max_condition = 1e8,
                            max_parameters = 5000, progress = interactive()) {
   if (!is_number(max_condition) || max_condition < 1) {
     abort_argument("max_condition", "a number of at least 1", max_condition)

@@ -1,7 +1,7 @@
 # All that a search needs. A fit keeps only the settings, and rebuilds the rest.
 
 # A start that has not settled by then waits, and goes on only if it is chosen.
-screening_iterations <- 200L
+screening_iterations <- 150L
 
 # Some training rows. Least squares takes the offset off the response; a deviance keeps it apart.
 take_sample <- function(fit, x, rows = weighted_rows(fit)) {

@@ -7,7 +7,7 @@
 levnet_control(
   threads = getOption("levnet.threads", 2),
   max_iterations = 1000,
-  tolerance = 1e-04,
+  tolerance = 3e-04,
   scale = TRUE,
   max_condition = 1e+08,
   max_parameters = 5000,

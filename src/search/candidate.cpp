@@ -55,10 +55,11 @@ Candidate descend(const Model& model, const Vector& start, Penalty penalty,
 // linearly. Newton's method finishes, with the decay held.
 Candidate polish(const Model& model, const Vector& start, Penalty penalty,
                  const SearchOptions& options) {
-  constexpr double kSettled = 1e-3;
+  // Under a fixed decay there is no endless valley and nothing to settle, so Newton starts sooner.
+  const bool fixed_decay = penalty.n_groups() == 0 && penalty.decay.maxCoeff() > 0;
   SolverOptions solver = solver_options(options);
   solver.initial_damping = 1e-6;
-  solver.tolerance *= kSettled;
+  solver.tolerance *= fixed_decay ? 10 : 3e-4;
   solver.max_iterations /= 2;
   Evaluation at = model.evaluated_at(start);
   const int settling = minimise(model, solver, at, penalty).iterations;
