@@ -1,3 +1,4 @@
+#' @aliases levnet-package NULL
 #' @keywords internal
 #' @useDynLib levnet, .registration = TRUE
 #' @importFrom Rcpp evalCpp

@@ -2,7 +2,6 @@
 % Please edit documentation in R/levnet-package.R
 \docType{package}
 \name{levnet-package}
-\alias{levnet}
 \alias{levnet-package}
 \title{levnet: Small Neural Networks that Say How Far to Trust Them}
 \description{

@@ -1,5 +1,5 @@
 test_that("many rows are screened on a sample, and give the same bits on any number of threads", {
-  data <- transform(teacher_data(20001), event = y > 1 + rnorm(20001))
+  data <- transform(teacher_data(20001), event = y > 1 + rlogis(20001))
   for (formula in c(y ~ x1 + x2, event ~ x1 + x2)) {
     fits <- lapply(1:3, function(threads) {
       seeded(levnet(formula, data, size = 0:3, control = list(threads = threads)))
