@@ -22,7 +22,7 @@
 #' @param interval `"confidence"` builds the interval on the link scale and maps it back. With
 #'   several
 #'   classes, each probability's is built on its own log odds.
-#' @param method `"delta"`, or `"minima"`, which is the default for networks.
+#' @param method `"delta"`, or `"minima"`, the default wherever networks were in the running.
 #' @param ... Unused; anything here draws a warning.
 #' @return `predict()` returns the shapes of [predict.levmodel()]. With several classes it has a
 #'   column for each, and with an interval it returns a list of the matrices `fit`, `lwr` and `upr`.
@@ -51,7 +51,7 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
   interval <- check_choice(interval, c("none", "confidence"))
   request <- list(
     method = check_choice(
-      method %||% if (has_hidden_units(object)) "minima" else "delta",
+      method %||% default_method(object),
       c("delta", "minima"),
       "method"
     ),

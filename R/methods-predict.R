@@ -10,7 +10,8 @@
 #'   \eqn{f \pm t s \sqrt{1 / w + z'A^{-1}z}}{f +/- t s sqrt(1 / w + z'A^-1 z)} for a new
 #'   observation. It sees one minimum, so with several inputs a network's are too narrow.
 #' * `"minima"` adds the mean squared gap to the other minima that fit about as well. It is the
-#'   default for networks and committees, and equals `"delta"` where the minimum is unique. A
+#'   default wherever networks were in the running, and equals `"delta"` where the minimum is
+#'   unique. A
 #'   prediction interval adds only what exceeds the gap at the training rows, which \eqn{s} holds.
 #' * `"cv+"` gives prediction intervals that assume nothing about the model or the noise, only that
 #'   new rows are like the old. It runs the whole search again in each fold.
@@ -102,7 +103,7 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
 }
 
 check_request <- function(fit, se_fit, interval, level, method, vcov, type, resample, n_resamples) {
-  method <- method %||% if (has_hidden_units(fit)) "minima" else "delta"
+  method <- method %||% if (identical(type, "terms")) "delta" else default_method(fit)
   request <- list(
     se_fit = check_flag(se_fit, "se.fit"),
     interval = check_choice(interval, c("none", "confidence", "prediction")),

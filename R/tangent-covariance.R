@@ -39,6 +39,11 @@ delta_variance <- function(fit, inputs, scale, vcov) {
   replace(variance, is.na(variance), NA)
 }
 
+# A linear model that only just beat some networks is no surer than they are.
+default_method <- function(fit) {
+  if (has_hidden_units(fit) || length(fit$rivals$rows) > 1) "minima" else "delta"
+}
+
 # What "minima" adds: the mean squared gap to the rivals, on the scale `value` of the outputs.
 rival_variance <- function(fit, inputs, outputs, method, value = identity) {
   rivals <- fit[["networks"]] %||% fit$rivals$networks

@@ -33,7 +33,7 @@
 several
 classes, each probability's is built on its own log odds.}
 
-\item{method}{\code{"delta"}, or \code{"minima"}, which is the default for networks.}
+\item{method}{\code{"delta"}, or \code{"minima"}, the default wherever networks were in the running.}
 
 \item{...}{Unused; anything here draws a warning.}
 

@@ -62,7 +62,8 @@ any penalty, and Student's \eqn{t}, the interval is
 \eqn{f \pm t s \sqrt{1 / w + z'A^{-1}z}}{f +/- t s sqrt(1 / w + z'A^-1 z)} for a new
 observation. It sees one minimum, so with several inputs a network's are too narrow.
 \item \code{"minima"} adds the mean squared gap to the other minima that fit about as well. It is the
-default for networks and committees, and equals \code{"delta"} where the minimum is unique. A
+default wherever networks were in the running, and equals \code{"delta"} where the minimum is
+unique. A
 prediction interval adds only what exceeds the gap at the training rows, which \eqn{s} holds.
 \item \code{"cv+"} gives prediction intervals that assume nothing about the model or the noise, only that
 new rows are like the old. It runs the whole search again in each fold.

@@ -15,6 +15,7 @@ for sanitizer in ${1:-address,undefined thread}; do
   mkdir "$work/library"
   cp -r DESCRIPTION NAMESPACE R src "$work"
   echo "CXX17FLAGS = -O1 -g1 -fsanitize=$sanitizer -fno-sanitize-recover=all" >"$work/Makevars"
+  echo "LDFLAGS = -fsanitize=$sanitizer" >>"$work/Makevars"
   R_LIBS=$libraries R_MAKEVARS_USER=$work/Makevars MAKEFLAGS=-j2 \
     R CMD INSTALL --preclean --no-test-load --no-docs --library="$work/library" "$work" \
     >"$work/build.log" 2>&1 || { cat "$work/build.log"; exit 1; }

@@ -122,3 +122,10 @@ test_that("default confidence intervals cover a known truth", {
   expect_gt(mean(covered), 0.9)
   expect_lt(mean(covered), 0.99)
 })
+
+test_that("a linear model that only just beat networks counts them as rivals", {
+  fit <- seeded(levnet(dist ~ speed, cars, size = 0:2))
+  line <- use_candidate(fit, 1)
+  errors <- function(fit) predict(fit, cars, se.fit = TRUE)$se.fit
+  expect_true(all(errors(line) > errors(lm(dist ~ speed, cars))))
+})
