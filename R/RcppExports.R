@@ -21,6 +21,10 @@ cpp_function_curved_leverages <- function(model, theta, runtime) {
     .Call(`_levnet_cpp_function_curved_leverages`, model, theta, runtime)
 }
 
+cpp_select_units <- function(shape, sample, offered, size, runtime) {
+    .Call(`_levnet_cpp_select_units`, shape, sample, offered, size, runtime)
+}
+
 cpp_network_descend <- function(shape, problem, starts, penalties, by_leave_one_out, runtime) {
     .Call(`_levnet_cpp_network_descend`, shape, problem, starts, penalties, by_leave_one_out, runtime)
 }
@@ -49,8 +53,8 @@ cpp_refine_linear <- function(sample, root, coefficients) {
     .Call(`_levnet_cpp_refine_linear`, sample, root, coefficients)
 }
 
-cpp_network_predict <- function(shape, inputs, theta, runtime) {
-    .Call(`_levnet_cpp_network_predict`, shape, inputs, theta, runtime)
+cpp_network_predict <- function(shape, inputs, thetas, runtime) {
+    .Call(`_levnet_cpp_network_predict`, shape, inputs, thetas, runtime)
 }
 
 cpp_network_jacobian <- function(shape, inputs, theta, mix, runtime) {

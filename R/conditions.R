@@ -7,19 +7,16 @@ levnet_abort <- function(cause, message, env = parent.frame()) {
   )
 }
 
+# Laying out a message in cli or rlang takes longer than a small fit, so plain lines skip both.
 levnet_warn <- function(cause, message, env = parent.frame()) {
-  # cli_warn() takes longer to lay out its message than a small fit takes to run.
-  lines <- vapply(
-    gsub("\\s*\n\\s*", " ", message),
-    cli::format_inline,
-    "",
-    .envir = env,
-    USE.NAMES = FALSE
-  )
-  rlang::warn(
-    rlang::format_error_bullets(setNames(lines, rlang::names2(message))),
+  lines <- gsub("\\s*\n\\s*", " ", message)
+  templates <- grepl("{", lines, fixed = TRUE)
+  lines[templates] <- vapply(lines[templates], cli::format_inline, "", .envir = env)
+  bullets <- c("", paste0(c(cli::symbol$info, cli::symbol$cross), " "))
+  warning(warningCondition(
+    paste0(bullets[match(rlang::names2(message), c("", "i", "x"))], lines, collapse = "\n"),
     class = c(paste0("levnet_warning_", cause), "levnet_warning")
-  )
+  ))
 }
 
 # Gives an error from R's own machinery our class, and says where it arose.

@@ -44,14 +44,11 @@ term_widths <- function(frame) {
   if (length(factors) == 0) {
     return(numeric())
   }
-  columns <- frame[seq_len(nrow(factors))]
-  categorical <- vapply(columns, function(x) is.character(x) || is.factor(x) || is.logical(x), NA)
-  full <- ifelse(
-    categorical,
-    vapply(columns, function(x) length(unique(x)), numeric(1)), vapply(columns, NCOL, numeric(1))
-  )
+  columns <- as.list(frame)[seq_len(nrow(factors))]
+  categorical <- vapply(columns, is_categorical, NA)
+  full <- vapply(columns, function(x) if (is_categorical(x)) length(unique(x)) else NCOL(x), 0)
   # In `factors`, 1 means coded by contrasts and 2 by all the levels.
-  apply(factors, 2, function(code) prod(pmax(full - (categorical & code == 1), 1)[code > 0]))
+  apply(pmax(full - (categorical & factors == 1), 1)^(factors > 0), 2, prod)
 }
 
 # The columns that earlier ones do not explain, in lm()'s order of preference. lm()'s tolerance,

@@ -43,7 +43,7 @@ read_frame <- function(formula, data, call, na_action, noise = NULL) {
     extras,
     na.action = checked_na_action(na_action),
     # Numbering the rows shows which of them `subset` and `na.action` keep.
-    position = bquote(base::seq_len(base::NROW(.(formula[[2]]))))
+    position = substitute(base::seq_len(base::NROW(y)), list(y = formula[[2]]))
   ))
   frame <- withCallingHandlers(
     with_levnet_errors(
@@ -111,7 +111,7 @@ describe_formula_failure <- function(formula, variables, data) {
 
 find_variables <- function(names, data, env) {
   values <- lapply(rlang::set_names(names[nzchar(names)]), function(name) {
-    if (name %in% names(data)) data[[name]] else get0(name, env)
+    if (name %in% names(data)) .subset2(data, name) else get0(name, env)
   })
   Filter(function(value) !is.null(value) && !is.function(value), values)
 }
@@ -182,7 +182,7 @@ checked_na_action <- function(na_action) {
 
 check_finite <- function(frame) {
   for (name in names(frame)) {
-    column <- unclass(frame[[name]])
+    column <- unclass(.subset2(frame, name))
     if (is.complex(column)) {
       levnet_abort("data", "{.var {name}} is complex. Use its real and imaginary parts.")
     }
@@ -198,6 +198,15 @@ check_finite <- function(frame) {
       ))
     }
   }
+}
+
+# lm()'s `xlevels`.
+frame_levels <- function(frame) {
+  terms <- attr(frame, "terms")
+  inputs <- as.list(frame)[seq_len(length(attr(terms, "variables")) - 1)][-1]
+  lapply(Filter(function(x) is.factor(x) || is.character(x), inputs), function(x) {
+    levels(as.factor(x))
+  })
 }
 
 frame_weights <- function(frame) {

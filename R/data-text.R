@@ -8,7 +8,7 @@ check_text_inputs <- function(frame) {
   variables <- as.list(attr(terms, "variables"))[-1]
   # Where the formula says factor(x), the user means it.
   bare <- names(frame)[seq_along(variables)][vapply(variables, is.name, logical(1))]
-  columns <- frame[setdiff(bare, names(frame)[attr(terms, "response")])]
+  columns <- as.list(frame)[setdiff(bare, names(frame)[attr(terms, "response")])]
   check_numbers_as_text(columns)
   for (name in names(columns)) {
     check_identifier(columns[[name]], name)

@@ -19,6 +19,10 @@ engine_descend <- function(problem, shape, starts, penalties, report = NULL) {
   )
 }
 
+engine_select_units <- function(problem, wide_shape, offered, size) {
+  cpp_select_units(wide_shape, problem$sample, offered, size, runtime(problem$control$threads))
+}
+
 engine_polish <- function(problem, shape, theta, penalty, max_iterations, report = NULL) {
   problem$solver$max_iterations <- max_iterations
   cpp_network_polish(shape, problem, theta, penalty, runtime(problem$control$threads, report))
@@ -30,7 +34,7 @@ engine_tangent <- function(problem, shape, theta, decays, whole = TRUE) {
 
 drop_column <- function(values) if (ncol(values) == 1) values[, 1] else values
 
-# A vector or, for several outputs, a matrix.
+# A vector or a matrix, with a column for each output under each column of `theta`.
 engine_predict <- function(shape, x, theta) {
   drop_column(cpp_network_predict(shape, x, theta, runtime()))
 }

@@ -107,7 +107,7 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   }
   fit <- new_fit(
     c(if (arguments$family != "gaussian") "levnet_glm", "levnet"), call, read, response,
-    contrasts = attr(design, "contrasts"), xlevels = .getXlevels(attr(frame, "terms"), frame),
+    contrasts = attr(design, "contrasts"), xlevels = frame_levels(frame),
     assign = attr(design, "assign"), skip = arguments$skip, arguments = arguments
   )
   if (!is.null(early_stop)) {

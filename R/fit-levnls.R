@@ -117,7 +117,7 @@ new_formula_fit <- function(formula, parameters, start, data, call, na_action) {
   )
   new_fit(
     "levnls", call, read, read_response(read$frame, "gaussian"),
-    formula = formula, xlevels = .getXlevels(attr(read$frame, "terms"), read$frame),
+    formula = formula, xlevels = frame_levels(read$frame),
     size = NA_integer_, decay = 0
   )
 }

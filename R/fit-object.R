@@ -75,11 +75,14 @@ settle_fit <- function(fit, tangent, inputs = model_inputs(fit)) {
     warn_separation(fit)
   } else if (!fit$converged && stop != "early_stop") {
     levnet_warn("convergence", c(
-      "The fit did not converge: it {stop_reasons[[stop]]} after {iterations} iteration{?s}.",
+      paste0(
+        "The fit did not converge: it ", stop_reasons[[stop]], " after ",
+        count_of(iterations, "iteration"), "."
+      ),
       i = "Its diagnostics and intervals assume a minimum.",
-      i = if (stop == "iteration_limit") "Raise {.arg max_iterations} in {.fn levnet_control}.",
+      i = if (stop == "iteration_limit") "Raise `max_iterations` in `levnet_control()`.",
       i = if (has_hidden_units(fit) && !is_penalised(fit)) {
-        "Without a {.arg decay}, weights may grow for ever."
+        "Without a `decay`, weights may grow for ever."
       }
     ))
   }

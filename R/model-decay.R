@@ -26,14 +26,14 @@ network_penalty <- function(strategy, problem, shape) {
   weights <- problem$sample$weights
   first <- if (is_least_squares(problem)) 0.01 * mean(weights) else 0.1
   list(
-    decay = ifelse(output_bias, 0, first), group = ifelse(output_bias, 0L, group),
+    decay = ifelse(output_bias, 0, first), group = ifelse(output_bias, 0L, group), fading = 0,
     lowest = if (is_least_squares(problem)) 1e-12 * sum(weights) else 0.01,
     highest = 1e4 * sum(weights) * if (is_least_squares(problem)) 1 else max(problem$sample$y)
   )
 }
 
 fixed_penalty <- function(decays) {
-  list(decay = decays, group = integer(length(decays)), lowest = 0, highest = Inf)
+  list(decay = decays, group = integer(length(decays)), lowest = 0, highest = Inf, fading = 0)
 }
 
 # The decay on each input's weights.

@@ -2,10 +2,8 @@
 # the shape of each parameter, and theta is its unlisted form.
 
 parameter_positions <- function(skeleton) {
-  split(
-    seq_len(sum(lengths(skeleton))),
-    rep(factor(names(skeleton), names(skeleton)), lengths(skeleton))
-  )
+  counts <- lengths(skeleton)
+  Map(seq.int, cumsum(counts) - counts + 1L, cumsum(counts))
 }
 
 is_indexed_parameter <- function(expr, parameters) {
@@ -41,22 +39,31 @@ isolate_parameters <- function(expr, parameters) {
 # A model of these alone needs no rewriting.
 plain_functions <- c("+", "-", "*", "/", "^", "(", "exp", "sqrt", "sin", "cos", "atan", "tanh")
 
+# deriv()'s code, cut down to the derivatives: filling in its named array costs more than they do.
+gradient_expression <- function(expr, names) {
+  steps <- as.list(deriv(expr, names)[[1]])[-1]
+  targets <- vapply(steps, function(step) all.names(step, max.names = 2)[2], "")
+  partials <- lapply(steps[which(targets == "[")], `[[`, 3)
+  shared <- steps[which(startsWith(targets, ".expr"))]
+  as.call(c(quote(`{`), shared, as.call(c(cbind, partials, deparse.level = 0))))
+}
+
 # NULL if deriv() cannot do it. Otherwise the isolated expression, its `gradient`, and for each of
 # its unknowns the position in theta that it stands for: one, or one for each row.
-differentiate <- function(rhs, skeleton, data_env) {
+differentiate <- function(rhs, skeleton, positions, data_env) {
   parameters <- names(skeleton)
-  positions <- parameter_positions(skeleton)
   tryCatch(error = function(error) NULL, {
     plain <- all(all.names(rhs) %in% c(plain_functions, all.vars(rhs)))
     isolated <- if (plain) list(expr = rhs, parts = list()) else isolate_parameters(rhs, parameters)
     indexed <- vapply(isolated$parts, is_indexed_parameter, NA, parameters)
     whole <- positions[intersect(parameters, all.vars(isolated$expr))]
     stopifnot(lengths(whole) == 1)
-    numbered <- Map(function(value, position) replace(value, TRUE, position), skeleton, positions)
-    unknowns <- c(whole, lapply(isolated$parts[indexed], eval, numbered, data_env))
+    unknowns <- c(whole, lapply(isolated$parts[indexed], function(element) {
+      eval(element, Map(replace, skeleton, TRUE, positions), data_env)
+    }))
     list(
       expr = isolated$expr,
-      gradient = deriv(isolated$expr, names(unknowns))[[1]],
+      gradient = gradient_expression(isolated$expr, names(unknowns)),
       unknowns = unknowns,
       direct = !any(indexed) && length(unknowns) == sum(lengths(skeleton)),
       env = list2env(lapply(isolated$parts[!indexed], eval, data_env), parent = data_env)
@@ -67,13 +74,14 @@ differentiate <- function(rhs, skeleton, data_env) {
 symbolic_jacobian <- function(symbolic, theta, n) {
   unknowns <- symbolic$unknowns
   values <- if (symbolic$direct) {
-    setNames(as.list(theta), names(unknowns))
+    `[<-`(unknowns, value = theta)
   } else {
     lapply(unknowns, function(position) theta[position])
   }
-  partials <- attr(eval(symbolic$gradient, values, symbolic$env), "gradient")
-  if (symbolic$direct && nrow(partials) == n) {
-    return(unname(partials))
+  partials <- eval(symbolic$gradient, values, symbolic$env)
+  if (symbolic$direct && length(partials) == n * length(theta)) {
+    dimnames(partials) <- NULL
+    return(partials)
   }
   jacobian <- matrix(0, n, length(theta))
   for (k in seq_along(unknowns)) {
@@ -104,7 +112,7 @@ formula_functions <- function(formula, skeleton, data) {
   rhs <- formula[[length(formula)]]
   data_env <- list2env(data, parent = environment(formula))
   positions <- parameter_positions(skeleton)
-  symbolic <- suppressWarnings(differentiate(rhs, skeleton, data_env))
+  symbolic <- suppressWarnings(differentiate(rhs, skeleton, positions, data_env))
 
   scalars <- all(lengths(skeleton) == 1) && is.null(unlist(lapply(skeleton, attributes)))
   values <- function(theta) {

@@ -67,18 +67,3 @@ to_standard_units <- function(coefficients, shape, scaling) {
   )
   to_data_units(unname(coefficients), shape, inverse)
 }
-
-# Random starts, one to a column. Each unit turns at a training row, in a random direction, so
-# none starts saturated or out of sight of the data. Most start gentle and a few steep; the more
-# units share an input, the steeper they may be.
-draw_starts <- function(shape, x, n_starts) {
-  n_units <- shape$size * n_starts
-  n_slopes <- shape$n_inputs - 1
-  steepness <- exp(runif(n_units, log(0.1), log(4))) * sqrt(shape$size^(1 / n_slopes))
-  slopes <- matrix(rnorm(n_units * n_slopes), n_units)
-  slopes <- slopes * steepness / sqrt(rowSums(slopes^2))
-  centres <- x[sample.int(nrow(x), n_units, replace = TRUE), -1, drop = FALSE]
-  output_weights <- matrix(rnorm(n_units * shape$n_outputs, sd = 0.03), shape$n_outputs)
-  units <- rbind(output_weights, -rowSums(slopes * centres), t(slopes))
-  rbind(matrix(0, shape$n_outputs * shape$n_direct, n_starts), matrix(units, ncol = n_starts))
-}

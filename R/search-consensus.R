@@ -26,7 +26,7 @@ most_rivals <- 10
 rival_rows <- function(table, problem, for_average = FALSE, most = most_rivals) {
   rule <- if (for_average) "average" else "auto"
   scores <- selection_scores(table, rule, problem)
-  rows <- ranked_rows(table, problem, rule)
+  rows <- ranked_rows(table, problem, rule, scores)
   best <- rows[1]
   margin <- (12 + table$edf[best]) / count_rows(problem)
   # An average forgives a weak member, the more so the more that each one overfits.
@@ -34,34 +34,39 @@ rival_rows <- function(table, problem, for_average = FALSE, most = most_rivals) 
     margin <- margin + 0.1 + table$edf[best] / count_rows(problem)
   }
   # Where a decay per input clearly wins, the networks with a shared one all err alike.
-  lowest <- tapply(selection_scores(table, "auto", problem)[rows], table$strategy[rows], min)
-  if (isTRUE(lowest["evidence"] > lowest["relevance"] + 0.1)) {
-    rows <- rows[table$strategy[rows] != "evidence"]
+  if (all(c("evidence", "relevance") %in% table$strategy[rows])) {
+    lowest <- tapply(selection_scores(table, "auto", problem)[rows], table$strategy[rows], min)
+    rows <- rows[table$strategy[rows] != "evidence" | lowest["evidence"] <= lowest["relevance"] + 0.1]
   }
   utils::head(rows[scores[rows] <= scores[rows[1]] + margin], most)
 }
 
 # A raised decay is the choice's own doing, so it does not compete.
-ranked_rows <- function(table, problem, rule) {
+ranked_rows <- function(table, problem, rule, scores = selection_scores(table, rule, problem)) {
   rows <- setdiff(eligible_rows(table), which(table$strategy == "raised"))
-  rows[order(selection_scores(table, rule, problem)[rows])]
+  rows[order(scores[rows])]
 }
 
 # The fitted values of those rows of the pool, a column for each, scaled like residuals. Enough
 # training rows are taken to compare them.
 probe_predictions <- function(pool, rows, problem) {
   sample <- problem$sample
-  probes <- unique(round(seq(1, length(sample$weights), length.out = 2000)))
+  probes <- round(seq.int(1, count_rows(problem), length.out = min(count_rows(problem), 2000)))
   x <- sample$x[probes, , drop = FALSE]
   root_weights <- sqrt(sample$weights[probes])
-  do.call(cbind, lapply(rows, function(row) {
-    outputs <- engine_predict(problem_shape(problem, pool$size[row]), x, pool$theta[[row]])
+  by_size <- split(seq_along(rows), pool$size[rows])
+  predictions <- do.call(cbind, lapply(by_size, function(same) {
+    shape <- problem_shape(problem, pool$size[rows[same[1]]])
+    outputs <- engine_predict(shape, x, do.call(cbind, pool$theta[rows[same]]))
     if (is_least_squares(problem)) {
-      return(outputs * root_weights * problem$scaling$y_scale)
+      return(as.matrix(outputs) * root_weights * problem$scaling$y_scale)
     }
-    means <- stabilised_means(outputs + sample$offset[probes], problem$family)
-    c(means * root_weights) * sqrt(NCOL(means))
+    apply(array(outputs, c(nrow(x), shape$n_outputs, length(same))), 3, function(link) {
+      means <- stabilised_means(drop_column(link) + sample$offset[probes], problem$family)
+      c(means * root_weights) * sqrt(NCOL(means))
+    })
   }))
+  unname(predictions[, order(unlist(by_size)), drop = FALSE])
 }
 
 # The scale of the squared error that gaps are measured against.
@@ -80,7 +85,7 @@ rival_gaps <- function(pool, table, rows, problem) {
 # bet. Where they agree, the score decides. A linear model that scores best needs no such caution.
 typical_row <- function(pool, table, problem) {
   rows <- rival_rows(table, problem)
-  if (table$size[rows[1]] == 0) {
+  if (length(rows) == 1 || table$size[rows[1]] == 0) {
     return(rows[1])
   }
   scores <- selection_scores(table, "auto", problem)[rows]
@@ -90,9 +95,12 @@ typical_row <- function(pool, table, problem) {
 # The evidence sees one minimum. Where the rivals disagree there is variance that it missed, and a
 # network that is to predict alone does better with a stronger decay. Polishing then applies it.
 raise_decay <- function(pool, table, row, problem) {
-  factor <- 1 + 50 * mean(rival_gaps(pool, table, rival_rows(table, problem), problem))
   movable <- !pool$polished[row] && pool$iterations[row] < problem$control$max_iterations
-  if (identical(problem$decay, "auto") && movable && factor >= 1.5) {
+  if (!identical(problem$decay, "auto") || !movable) {
+    return(pool)
+  }
+  factor <- 1 + 50 * mean(rival_gaps(pool, table, rival_rows(table, problem), problem))
+  if (factor >= 1.5) {
     pool$decays[[row]] <- min(factor, 10) * pool$decays[[row]]
     pool$strategy[row] <- "raised"
   }
@@ -104,12 +112,12 @@ raise_decay <- function(pool, table, row, problem) {
 distinct_rows <- function(pool, table, rows, problem, most) {
   predictions <- probe_predictions(pool, rows, problem)
   least_gap <- error_variance(table, rows, problem) / 2500
-  distinct <- 1
-  for (k in seq_along(rows)[-1]) {
-    gaps <- colMeans((predictions[, distinct, drop = FALSE] - predictions[, k])^2)
-    if (length(distinct) < most && isTRUE(all(gaps > least_gap))) {
-      distinct <- c(distinct, k)
-    }
+  distinct <- integer()
+  left <- seq_along(rows)
+  while (length(left) > 0 && length(distinct) < most) {
+    distinct <- c(distinct, left[1])
+    gaps <- colMeans((predictions[, left[-1], drop = FALSE] - predictions[, left[1]])^2)
+    left <- left[-1][which(gaps > least_gap)]
   }
   rows[distinct]
 }

@@ -6,7 +6,7 @@ summarise_decays <- function(batch) {
   decays <- do.call(cbind, batch$decays)
   own <- decays - rep(batch$implicit_decay, each = nrow(decays))
   highest <- row_maxima(t(own))
-  relative <- log(ifelse(own > 0, own / rep(highest, each = nrow(own)), 1))
+  relative <- replace(log(own / rep(highest, each = nrow(own))), own <= 0, 0)
   c(batch, list(
     decay = highest * exp(colSums(relative) / pmax(colSums(own > 0), 1)),
     penalty = colSums(decays * do.call(cbind, batch$theta)^2),

@@ -71,8 +71,11 @@ search_size <- function(pool, problem, size, n_starts, start, progress) {
   n_starts <- n_starts %||% if (is.null(start)) default_starts(problem, shape) else 1L
   starts <- cbind(
     if (!is.null(start)) to_standard_units(start, shape, problem$scaling),
-    if (n_starts > !is.null(start)) draw_starts(shape, problem$sample$x, n_starts - !is.null(start))
+    if (n_starts > !is.null(start)) draw_starts(problem, shape, n_starts - !is.null(start))
   )
+  if (is.null(start) && is_plain_search(problem)) {
+    penalties <- lapply(fading_decays, function(fading) replace(penalties[[1]], "fading", fading))
+  }
   report <- progress(paste("Fitting size", size), n_starts)
   add_to_pool(pool, engine_descend(problem, shape, starts, penalties, report), size, strategies)
 }

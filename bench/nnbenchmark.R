@@ -69,7 +69,7 @@ rows <- lapply(split(problems, problems$name), function(problem) {
   data <- reference_csv("nnbenchmark", paste0(problem$name, if (large) ".csv.gz" else ".csv"))
   set.seed(1)
   lowest <- min(levnet_starts(data, problem$hidden, if (large) 20 else 100))
-  ours <- best_limit(levnet_starts, c(10, 15, 25, 50, if (!large) c(100, 200)), data, problem)
+  ours <- best_limit(levnet_starts, c(7, 10, 14, 20, 25, 35, if (!large) c(50, 70, 100)), data, problem)
   theirs <- best_limit(nnet_starts, nnet_limit(data, problem), data, problem)
   data.frame(
     set = problem$name, rmse = round(lowest, 4), record = problem$best_rmse_no_ensemble,

@@ -68,6 +68,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_select_units
+Rcpp::NumericMatrix cpp_select_units(const Rcpp::List& shape, const Rcpp::List& sample, SEXP offered, int size, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_select_units(SEXP shapeSEXP, SEXP sampleSEXP, SEXP offeredSEXP, SEXP sizeSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type offered(offeredSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_select_units(shape, sample, offered, size, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_network_descend
 Rcpp::List cpp_network_descend(const Rcpp::List& shape, const Rcpp::List& problem, SEXP starts, const Rcpp::List& penalties, bool by_leave_one_out, const Rcpp::List& runtime);
 RcppExport SEXP _levnet_cpp_network_descend(SEXP shapeSEXP, SEXP problemSEXP, SEXP startsSEXP, SEXP penaltiesSEXP, SEXP by_leave_one_outSEXP, SEXP runtimeSEXP) {
@@ -168,15 +182,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_network_predict
-Rcpp::NumericMatrix cpp_network_predict(const Rcpp::List& shape, SEXP inputs, SEXP theta, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_predict(SEXP shapeSEXP, SEXP inputsSEXP, SEXP thetaSEXP, SEXP runtimeSEXP) {
+Rcpp::NumericMatrix cpp_network_predict(const Rcpp::List& shape, SEXP inputs, SEXP thetas, const Rcpp::List& runtime);
+RcppExport SEXP _levnet_cpp_network_predict(SEXP shapeSEXP, SEXP inputsSEXP, SEXP thetasSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
     Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type thetas(thetasSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_predict(shape, inputs, theta, runtime));
+    rcpp_result_gen = Rcpp::wrap(cpp_network_predict(shape, inputs, thetas, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -216,6 +230,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_function_solve", (DL_FUNC) &_levnet_cpp_function_solve, 4},
     {"_levnet_cpp_function_tangent", (DL_FUNC) &_levnet_cpp_function_tangent, 3},
     {"_levnet_cpp_function_curved_leverages", (DL_FUNC) &_levnet_cpp_function_curved_leverages, 3},
+    {"_levnet_cpp_select_units", (DL_FUNC) &_levnet_cpp_select_units, 5},
     {"_levnet_cpp_network_descend", (DL_FUNC) &_levnet_cpp_network_descend, 6},
     {"_levnet_cpp_network_polish", (DL_FUNC) &_levnet_cpp_network_polish, 5},
     {"_levnet_cpp_network_tangent", (DL_FUNC) &_levnet_cpp_network_tangent, 6},

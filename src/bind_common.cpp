@@ -136,6 +136,7 @@ Penalty read_penalty(const Rcpp::List& penalty) {
   for (int& group : result.group) {
     --group;
   }
+  result.fading = penalty["fading"];
   result.lowest = penalty["lowest"];
   result.highest = penalty["highest"];
   return result;

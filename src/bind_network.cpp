@@ -8,6 +8,7 @@
 #include "model/linear_refinement.h"
 #include "model/smoothed_network_model.h"
 #include "search/regularisers.h"
+#include "search/unit_selection.h"
 
 namespace {
 
@@ -48,6 +49,20 @@ std::unique_ptr<NetworkModel> read_model(const Rcpp::List& shape, const Rcpp::Li
 }
 
 }  // namespace
+
+// From each column of `offered`, a network of that `shape`, a start with `size` of its units.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_select_units(const Rcpp::List& shape, const Rcpp::List& sample,
+                                     SEXP offered, int size, const Rcpp::List& runtime) {
+  Runner runner(runtime);
+  const auto thetas = view_matrix(offered);
+  const auto wide = read_plain_model(shape, sample, thetas.rows(), runner);
+  levnet::Matrix starts(wide->network().shape().unit(size), thetas.cols());
+  runner.for_each(thetas.cols(), [&](Index i) {
+    starts.col(i) = levnet::select_units(*wide, thetas.col(i), size);
+  });
+  return to_r(starts);
+}
 
 // Each column of `starts` is a start. The starts take the `penalties` in turn.
 // [[Rcpp::export(rng = false)]]

@@ -14,10 +14,10 @@ using levnet::bind::to_r;
 using levnet::bind::view_matrix;
 using levnet::bind::view_vector;
 
-Network read_network(const Rcpp::List& shape, SEXP inputs, const Vector& theta,
-                     const Runner& runner) {
+Network read_network(const Rcpp::List& shape, SEXP inputs, levnet::Index n_parameters,
+ const Runner& runner) {
   const auto x = view_matrix(inputs);
-  return {levnet::bind::read_shape(shape, x.cols(), theta.size()), x, runner.context()};
+  return {levnet::bind::read_shape(shape, x.cols(), n_parameters), x, runner.context()};
 }
 
 Eigen::Map<const levnet::Matrix> read_mix(SEXP mix, const Network& network) {
@@ -30,13 +30,19 @@ Eigen::Map<const levnet::Matrix> read_mix(SEXP mix, const Network& network) {
 
 }  // namespace
 
+// The outputs under each column of `thetas`, side by side.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_network_predict(const Rcpp::List& shape, SEXP inputs, SEXP theta,
+Rcpp::NumericMatrix cpp_network_predict(const Rcpp::List& shape, SEXP inputs, SEXP thetas,
                                         const Rcpp::List& runtime) {
   Runner runner(runtime);
-  const Vector point = view_vector(theta);
-  const Network network = read_network(shape, inputs, point, runner);
-  return to_r(runner.run([&] { return network.predict(point); }));
+  const auto points = view_matrix(thetas);
+  const Network network = read_network(shape, inputs, points.rows(), runner);
+  const levnet::Index width = network.shape().n_outputs;
+  levnet::Matrix outputs(network.n_rows(), width * points.cols());
+  runner.for_each(points.cols(), [&](levnet::Index i) {
+    outputs.middleCols(i * width, width) = network.predict(points.col(i));
+  });
+  return to_r(outputs);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -44,7 +50,7 @@ Rcpp::NumericMatrix cpp_network_jacobian(const Rcpp::List& shape, SEXP inputs, S
                                          const Rcpp::List& runtime) {
   Runner runner(runtime);
   const Vector point = view_vector(theta);
-  const Network network = read_network(shape, inputs, point, runner);
+  const Network network = read_network(shape, inputs, point.size(), runner);
   const auto shares = read_mix(mix, network);
   return to_r(runner.run([&] { return network.jacobian(point, shares); }));
 }
@@ -58,7 +64,7 @@ Rcpp::NumericVector cpp_network_variance(const Rcpp::List& shape, SEXP inputs, S
   if (factor.rows() != point.size()) {
     throw std::invalid_argument("The covariance does not match the coefficients.");
   }
-  const Network network = read_network(shape, inputs, point, runner);
+  const Network network = read_network(shape, inputs, point.size(), runner);
   const auto shares = read_mix(mix, network);
   return to_r(runner.run([&] { return network.variance(point, shares, factor); }));
 }

@@ -10,7 +10,7 @@ namespace {
 
 // Makes each pair of columns orthogonal in turn. False if all of them already were.
 bool jacobi_sweep(Matrix& root, Index order, const Context& context) {
-  constexpr double kUnderflow = 1e-280;
+  constexpr double kUnderflow = 1e-130;
   const Kernels& kernels = context.kernels();
   const Index rows = root.rows();
   const double tolerance = kEpsilon * std::sqrt(static_cast<double>(rows));
@@ -29,12 +29,13 @@ bool jacobi_sweep(Matrix& root, Index order, const Context& context) {
       double* right = root.col(k).data();
       const double cross = kernels.dot(rows, left, right);
       if (squares[k] < kUnderflow ||
-          std::abs(cross) <= tolerance * std::sqrt(squares[j]) * std::sqrt(squares[k])) {
+          cross * cross <= tolerance * tolerance * squares[j] * squares[k]) {
         continue;
       }
       const double gap = (squares[k] - squares[j]) / 2;
-      const double tangent = cross / (gap + std::copysign(std::hypot(gap, cross), gap));
-      const double cosine = 1 / std::sqrt(1 + tangent * tangent);
+      const double radius = std::sqrt(gap * gap + cross * cross);
+      const double tangent = cross / (gap + std::copysign(radius, gap));
+      const double cosine = std::sqrt((radius + std::abs(gap)) / (2 * radius));
       kernels.rotate(rows, cosine, cosine * tangent, left, right);
       squares[j] -= tangent * cross;
       squares[k] += tangent * cross;
@@ -50,6 +51,10 @@ bool jacobi_sweep(Matrix& root, Index order, const Context& context) {
 // bidiagonal method, and it can be interrupted.
 Svd decompose(Matrix root, Index order, const Context& context) {
   constexpr int kMaxSweeps = 60;
+  // With entries of order 1, their fourth powers stay in range.
+  const double largest = root.cwiseAbs().maxCoeff();
+  const double unit = largest > 0 ? std::exp2(std::ilogb(largest)) : 1;
+  root /= unit;
   int sweeps = 0;
   while (sweeps < kMaxSweeps && jacobi_sweep(root, order, context)) {
     ++sweeps;
@@ -62,8 +67,8 @@ Svd decompose(Matrix root, Index order, const Context& context) {
                    [&](Index a, Index b) { return norms[a] > norms[b]; });
   Svd svd{Vector::Zero(order), Matrix::Zero(order, order)};
   for (Index j = 0; j < order && norms[ranking[j]] > 0; ++j) {
-    svd.values[j] = norms[ranking[j]];
-    svd.vectors.col(j) = root.col(ranking[j]).head(order) / svd.values[j];
+    svd.values[j] = unit * norms[ranking[j]];
+    svd.vectors.col(j) = root.col(ranking[j]).head(order) / norms[ranking[j]];
   }
   return svd;
 }

@@ -10,12 +10,12 @@ constexpr Index kColumnsPerStep = 8 * kPadding;
 }  // namespace
 
 Triangle::Triangle(Index order, const Context& context)
-    : order_(order), context_(context), lower_(Matrix::Zero(padded(order), padded(order))) {}
+    : order_(order), context_(context), lower_(Matrix::Zero(padded(order), padded(order))), work_(Matrix::Zero(padded(order), 2)) {}
 
 bool Triangle::factorise(const Matrix& symmetric, const Vector& diagonal) {
   for (Index j = 0; j < order_; ++j) {
     const Index top = j / kPadding * kPadding;
-    lower_.col(j).segment(top, order_ - top) = symmetric.col(j).segment(top, order_ - top);
+    std::copy_n(&symmetric(top, j), order_ - top, &lower_(top, j));
     lower_(j, j) += diagonal[j];
   }
   bool positive = true;
@@ -48,16 +48,15 @@ void Triangle::absorb_triangle(const Matrix& lower) {
   });
 }
 
-void Triangle::solve(Vector& x) const {
+void Triangle::solve(Vector& x) {
   for (Index j = 0; j < order_; ++j) {
-    const Index below = order_ - j - 1;
-    x[j] /= lower_(j, j);
-    x.tail(below) -= x[j] * lower_.col(j).segment(j + 1, below);
+    work_(j, 0) = 1 / lower_(j, j);
+    work_(j, 1) = x[j];
   }
-  for (Index j = order_ - 1; j >= 0; --j) {
-    const Index below = order_ - j - 1;
-    x[j] = (x[j] - lower_.col(j).segment(j + 1, below).dot(x.tail(below))) / lower_(j, j);
-  }
+  // An earlier solution that was not finite has spoilt the padding.
+  std::fill(work_.col(1).data() + order_, work_.data() + work_.size(), 0.0);
+  context_.kernels().substitute(panel(lower_), order_, work_.data(), work_.col(1).data());
+  std::copy_n(work_.col(1).data(), order_, x.data());
 }
 
 Matrix Triangle::inverse_root() const {

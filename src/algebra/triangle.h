@@ -22,7 +22,7 @@ class Triangle {
   void absorb_triangle(const Matrix& lower);
 
   // x becomes A^-1 x.
-  void solve(Vector& x) const;
+  void solve(Vector& x);
   // The upper triangular U with UU' = A^-1, padded.
   Matrix inverse_root() const;
   // L itself, padded.
@@ -35,6 +35,7 @@ class Triangle {
   Index order_;
   const Context& context_;
   Matrix lower_;
+  Matrix work_;
 };
 
 }  // namespace levnet

@@ -64,6 +64,8 @@ struct Kernels {
   // The factorisations advance by a range of columns, which starts at a multiple of kPadding.
   // Overwrites the lower triangle of A with L, where LL' = A. False unless A is positive definite.
   bool (*cholesky)(Panel lower, Index order, Range columns);
+  // x becomes (LL')^-1 x, given the reciprocals of L's diagonal. Both are padded with zeros.
+  void (*substitute)(ConstPanel lower, Index order, const double* reciprocals, double* x);
   // Turns `upper`, which starts as the identity, into the transposed inverse of L.
   void (*invert)(ConstPanel lower, Range columns, Panel upper);
   // Householder update: LL' becomes LL' + z'z, and z, which has spare columns, is destroyed.

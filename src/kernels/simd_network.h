@@ -9,53 +9,66 @@
 namespace levnet {
 namespace {
 
+// The rows go a strip at a time: a few vectors, which stay in registers.
+constexpr Index kWideStrip = 4;
+constexpr Index kNarrowStrip = kPadding / kLanes;
+
+// sums = x[, 0:columns] weights
 template <Index kVectors>
-LEVNET_INLINE void combine_rows(ConstPanel x, Index columns, const double* weights, double* out) {
-  Lanes sums[kVectors] = {};
+LEVNET_INLINE void combine(ConstPanel x, Index columns, const double* weights,
+                           Lanes (&sums)[kVectors]) {
+  LEVNET_UNROLL
+  for (Index v = 0; v < kVectors; ++v) {
+    sums[v] = Lanes{};
+  }
   for (Index j = 0; j < columns; ++j) {
     LEVNET_UNROLL
     for (Index v = 0; v < kVectors; ++v) {
       sums[v] += weights[j] * load(x.column(j) + v * kLanes);
     }
   }
+}
+
+template <Index kVectors>
+LEVNET_INLINE void store_strip(double* to, const Lanes (&values)[kVectors]) {
   LEVNET_UNROLL
   for (Index v = 0; v < kVectors; ++v) {
-    store(out + v * kLanes, sums[v]);
+    store(to + v * kLanes, values[v]);
   }
 }
 
-// out = x[, 0:columns] weights
-LEVNET_INLINE void combine(Index rows, ConstPanel x, Index columns, const double* weights,
-                           double* out) {
-  constexpr Index kVectors = 8;
-  Index i = 0;
-  for (; i + kVectors * kLanes <= rows; i += kVectors * kLanes) {
-    combine_rows<kVectors>(x.from(i, 0), columns, weights, out + i);
+template <Index kVectors>
+LEVNET_INLINE void forward_strip(const NetworkShape& shape, const double* theta, ConstPanel inputs,
+                                 Panel activations, Panel outputs) {
+  Lanes sums[kVectors];
+  for (Index h = 0; h < shape.n_hidden; ++h) {
+    combine(inputs, shape.n_inputs, theta + shape.input_weights(h), sums);
+    apply_tanh(sums);
+    store_strip(activations.column(h), sums);
   }
-  for (; i < rows; i += kPadding) {
-    combine_rows<kPadding / kLanes>(x.from(i, 0), columns, weights, out + i);
+  for (Index k = 0; k < shape.n_outputs; ++k) {
+    combine(inputs, shape.n_direct, theta + k * shape.n_direct, sums);
+    for (Index h = 0; h < shape.n_hidden; ++h) {
+      LEVNET_UNROLL
+      for (Index v = 0; v < kVectors; ++v) {
+        sums[v] += theta[shape.unit(h) + k] * load(activations.column(h) + v * kLanes);
+      }
+    }
+    store_strip(outputs.column(k), sums);
   }
 }
 
 LEVNET_TARGET inline void network_forward(const NetworkBlock& block, Panel activations,
                                           Panel outputs) {
   const auto [shape, theta, inputs, rows] = block;
-  for (Index k = 0; k < shape.n_outputs; ++k) {
-    combine(rows, inputs, shape.n_direct, theta + k * shape.n_direct, outputs.column(k));
+  Index i = 0;
+  for (; i + kWideStrip * kLanes <= rows; i += kWideStrip * kLanes) {
+    forward_strip<kWideStrip>(shape, theta, inputs.from(i, 0), activations.from(i, 0),
+                              outputs.from(i, 0));
   }
-  for (Index h = 0; h < shape.n_hidden; ++h) {
-    const double* output_weights = theta + shape.unit(h);
-    const double first_weight = output_weights[0];
-    double* unit = activations.column(h);
-    combine(rows, inputs, shape.n_inputs, theta + shape.input_weights(h), unit);
-    for (Index i = 0; i < rows; i += kLanes) {
-      const Lanes activation = tanh_lanes(load(unit + i));
-      store(unit + i, activation);
-      store(outputs.data + i, load(outputs.data + i) + first_weight * activation);
-    }
-    for (Index k = 1; k < shape.n_outputs; ++k) {
-      add_multiple(rows, output_weights[k], unit, outputs.column(k));
-    }
+  for (; i < rows; i += kPadding) {
+    forward_strip<kNarrowStrip>(shape, theta, inputs.from(i, 0), activations.from(i, 0),
+                                outputs.from(i, 0));
   }
 }
 
@@ -83,9 +96,14 @@ LEVNET_TARGET inline void network_jacobian(const NetworkBlock& block, ConstPanel
     for (Index k = 0; k < shape.n_outputs; ++k) {
       multiply_rows(rows, mix.column(k), unit, jacobian.column(shape.unit(h) + k));
     }
-    combine(rows, mix, shape.n_outputs, theta + shape.unit(h), slope);
-    for (Index i = 0; i < rows; i += kLanes) {
-      store(slope + i, load(slope + i) * (1.0 - load(unit + i) * load(unit + i)));
+    for (Index i = 0; i < rows; i += kPadding) {
+      Lanes sums[kNarrowStrip];
+      combine(mix.from(i, 0), shape.n_outputs, theta + shape.unit(h), sums);
+      LEVNET_UNROLL
+      for (Index v = 0; v < kNarrowStrip; ++v) {
+        const Lanes a = load(unit + i + v * kLanes);
+        store(slope + i + v * kLanes, sums[v] * (1.0 - a * a));
+      }
     }
     for (Index j = 0; j < shape.n_inputs; ++j) {
       multiply_rows(rows, slope, inputs.column(j), jacobian.column(shape.input_weights(h) + j));
@@ -94,38 +112,62 @@ LEVNET_TARGET inline void network_jacobian(const NetworkBlock& block, ConstPanel
 }
 
 // Along (dv, dw), with u = dw'x, each unit adds 2 (1 - a^2) u (dv - v a u) to f_vv.
+template <Index kVectors>
+LEVNET_INLINE void bend_strip(const NetworkBlock& block, Index first, ConstPanel activations,
+                              const double* scale, const double* direction, double* bend) {
+  const NetworkShape& shape = block.shape;
+  Lanes sums[kVectors] = {};
+  for (Index h = 0; h < shape.n_hidden; ++h) {
+    const Index unit = shape.unit(h);
+    Lanes u[kVectors];
+    combine(block.inputs.from(first, 0), shape.n_inputs, direction + unit + 1, u);
+    LEVNET_UNROLL
+    for (Index v = 0; v < kVectors; ++v) {
+      const Lanes a = load(activations.column(h) + first + v * kLanes);
+      const Lanes au = a * u[v];
+      sums[v] += (u[v] - a * au) * (direction[unit] - block.theta[unit] * au);
+    }
+  }
+  LEVNET_UNROLL
+  for (Index v = 0; v < kVectors; ++v) {
+    const Lanes factor = load(scale + first + v * kLanes);
+    store(bend + first + v * kLanes, 2.0 * sums[v] * factor * factor);
+  }
+}
+
 LEVNET_TARGET inline void network_bend(const NetworkBlock& block, ConstPanel activations,
                                        const double* scale, const double* direction, double* sum) {
   const auto [shape, theta, inputs, rows] = block;
-  alignas(Lanes) double bend[kBlockRows] = {};
+  alignas(Lanes) double bend[kBlockRows];
   alignas(Lanes) double work[kBlockRows];
-  for (Index h = 0; h < shape.n_hidden; ++h) {
-    const double weight = theta[shape.unit(h)];
-    const double weight_change = direction[shape.unit(h)];
-    combine(rows, inputs, shape.n_inputs, direction + shape.unit(h) + 1, work);
-    for (Index i = 0; i < rows; i += kLanes) {
-      const Lanes a = load(activations.column(h) + i);
-      const Lanes u = load(work + i);
-      store(bend + i, load(bend + i) + (1.0 - a * a) * u * (weight_change - weight * a * u));
-    }
+  Index first = 0;
+  for (; first + kWideStrip * kLanes <= rows; first += kWideStrip * kLanes) {
+    bend_strip<kWideStrip>(block, first, activations, scale, direction, bend);
   }
-  for (Index i = 0; i < rows; i += kLanes) {
-    store(bend + i, 2.0 * load(bend + i) * load(scale + i) * load(scale + i));
+  for (; first < rows; first += kPadding) {
+    bend_strip<kNarrowStrip>(block, first, activations, scale, direction, bend);
   }
 
-  for (Index j = 0; j < shape.n_direct; ++j) {
-    sum[j] += dot(rows, bend, inputs.column(j));
-  }
+  add_dots(rows, bend, inputs, shape.n_direct, sum);
   for (Index h = 0; h < shape.n_hidden; ++h) {
     const Index unit = shape.unit(h);
-    sum[unit] += dot(rows, bend, activations.column(h));
-    for (Index i = 0; i < rows; i += kLanes) {
-      const Lanes a = load(activations.column(h) + i);
-      store(work + i, load(bend + i) * (1.0 - a * a));
+    const double weight = theta[unit];
+    Lanes sums[kNarrowStrip] = {};
+    for (Index i = 0; i < rows; i += kPadding) {
+      LEVNET_UNROLL
+      for (Index v = 0; v < kNarrowStrip; ++v) {
+        const Lanes a = load(activations.column(h) + i + v * kLanes);
+        const Lanes b = load(bend + i + v * kLanes);
+        sums[v] += a * b;
+        store(work + i + v * kLanes, weight * (b - a * (a * b)));
+      }
     }
-    for (Index j = 0; j < shape.n_inputs; ++j) {
-      sum[unit + 1 + j] += theta[unit] * dot(rows, work, inputs.column(j));
+    LEVNET_UNROLL
+    for (Index v = 1; v < kNarrowStrip; ++v) {
+      sums[0] += sums[v];
     }
+    sum[unit] += total(sums[0]);
+    add_dots(rows, work, inputs, shape.n_inputs, sum + unit + 1);
   }
 }
 

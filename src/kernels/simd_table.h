@@ -21,6 +21,7 @@ constexpr Kernels kernel_table(const char* name) {
   table.add_single_gram = add_gram<float>;
   table.add_squared_norms = add_squared_norms;
   table.cholesky = cholesky;
+  table.substitute = substitute;
   table.invert = invert;
   table.absorb = absorb;
   table.dot = dot;

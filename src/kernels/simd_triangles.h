@@ -44,6 +44,60 @@ LEVNET_TARGET inline bool cholesky(Panel lower, Index order, Range columns) {
   return true;
 }
 
+// Solves LL'x = b in place, four unknowns at a time. `reciprocals` of the diagonal are 0 in the
+// padding.
+LEVNET_TARGET inline void substitute(ConstPanel lower, Index order, const double* reciprocals,
+                                     double* x) {
+  using Four = double __attribute__((vector_size(kTileLong * sizeof(double))));
+  const Index end = (order + kTileLong - 1) / kTileLong * kTileLong;
+  Four part;
+  Four column;
+  for (Index first = 0; first < end; first += kTileLong) {
+    double solved[kTileLong];
+    LEVNET_UNROLL
+    for (Index j = 0; j < kTileLong; ++j) {
+      double value = x[first + j];
+      LEVNET_UNROLL
+      for (Index k = 0; k < j; ++k) {
+        value -= lower.column(first + k)[first + j] * solved[k];
+      }
+      x[first + j] = solved[j] = value * reciprocals[first + j];
+    }
+    for (Index i = first + kTileLong; i < end; i += kTileLong) {
+      std::memcpy(&part, x + i, sizeof(Four));
+      LEVNET_UNROLL
+      for (Index j = 0; j < kTileLong; ++j) {
+        std::memcpy(&column, lower.column(first + j) + i, sizeof(Four));
+        part -= solved[j] * column;
+      }
+      std::memcpy(x + i, &part, sizeof(Four));
+    }
+  }
+  for (Index first = end - kTileLong; first >= 0; first -= kTileLong) {
+    Four sums[kTileLong] = {};
+    for (Index i = end - kTileLong; i > first; i -= kTileLong) {
+      std::memcpy(&part, x + i, sizeof(Four));
+      LEVNET_UNROLL
+      for (Index j = 0; j < kTileLong; ++j) {
+        std::memcpy(&column, lower.column(first + j) + i, sizeof(Four));
+        sums[j] += part * column;
+      }
+    }
+    double solved[kTileLong];
+    LEVNET_UNROLL
+    for (Index j = kTileLong - 1; j >= 0; --j) {
+      double value = x[first + j] - ((sums[j][0] + sums[j][2]) + (sums[j][1] + sums[j][3]));
+      LEVNET_UNROLL
+      for (Index k = kTileLong - 1; k > j; --k) {
+        value -= lower.column(first + j)[first + k] * solved[k];
+      }
+      solved[j] = value * reciprocals[first + j];
+    }
+    part = Four{solved[0], solved[1], solved[2], solved[3]};
+    std::memcpy(x + first, &part, sizeof(Four));
+  }
+}
+
 // Solves U L' = I by columns. Row i of U is zero before column i, which shortens its sums.
 LEVNET_TARGET inline void invert(ConstPanel lower, Range columns, Panel upper) {
   constexpr Index kStrip = kTileShort * kPadding;

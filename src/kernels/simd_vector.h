@@ -58,42 +58,88 @@ LEVNET_INLINE Pair totals(Lanes a, Lanes b) {
 
 // With 2x = k log(2) + r and the Pade form exp(r) = (even + odd) / (even - odd) of order 6,
 // tanh(x) = ((2^k - 1) even + (2^k + 1) odd) / ((2^k + 1) even + (2^k - 1) odd):
-// one division, and no cancellation near 0.
-LEVNET_INLINE Lanes tanh_lanes(Lanes x) {
+// one division, and no cancellation near 0. Each step waits for the one before, so several vectors
+// go through the steps together.
+template <Index kVectors>
+LEVNET_INLINE void apply_tanh(Lanes (&x)[kVectors]) {
   constexpr double kSaturated = 20;      // beyond it, tanh is 1 in double precision
   constexpr double kRounder = 0x1.8p52;  // adding it leaves the nearest integer in the low bits
   constexpr double kLog2 = 0.6931471805599453;
   constexpr int kMantissaBits = 52;
-  constexpr std::uint64_t kExponentBias = 1023;
+  constexpr double kExponentBias = 1023;
 
-  x = x > kSaturated ? broadcast(kSaturated) : x;
-  x = x < -kSaturated ? broadcast(-kSaturated) : x;
-  const Lanes rounded = x * (2 / kLog2) + kRounder;
-  const Lanes r = (x + x) - (rounded - kRounder) * kLog2;
-  const auto power =
-      reinterpret_cast<Lanes>((reinterpret_cast<Bits>(rounded) + kExponentBias) << kMantissaBits);
-  const Lanes r2 = r * r;
-  const Lanes even = ((r2 + 840.0) * r2 + 75600.0) * r2 + 665280.0;
-  const Lanes odd = ((r2 * 42.0 + 10080.0) * r2 + 332640.0) * r;
-  const Lanes below = power - 1.0;
-  const Lanes above = power + 1.0;
-  return (below * even + above * odd) / (above * even + below * odd);
+  Lanes power[kVectors];
+  LEVNET_UNROLL
+  for (Index v = 0; v < kVectors; ++v) {
+    x[v] = x[v] > kSaturated ? broadcast(kSaturated) : x[v];
+    x[v] = x[v] < -kSaturated ? broadcast(-kSaturated) : x[v];
+    power[v] = x[v] * (2 / kLog2) + (kRounder + kExponentBias);
+  }
+  LEVNET_UNROLL
+  for (Index v = 0; v < kVectors; ++v) {
+    x[v] -= (power[v] - (kRounder + kExponentBias)) * (kLog2 / 2);
+    power[v] = reinterpret_cast<Lanes>(reinterpret_cast<Bits>(power[v]) << kMantissaBits);
+  }
+  // x is now r / 2, and the coefficients allow for that.
+  Lanes even[kVectors];
+  LEVNET_UNROLL
+  for (Index v = 0; v < kVectors; ++v) {
+    const Lanes square = x[v] * x[v];
+    even[v] = ((square + 210.0) * square + 4725.0) * square + 10395.0;
+    x[v] *= (square * 21.0 + 1260.0) * square + 10395.0;
+  }
+  LEVNET_UNROLL
+  for (Index v = 0; v < kVectors; ++v) {
+    const Lanes below = power[v] - 1.0;
+    const Lanes above = power[v] + 1.0;
+    x[v] = (below * even[v] + above * x[v]) / (above * even[v] + below * x[v]);
+  }
 }
 
-LEVNET_TARGET inline double dot(Index rows, const double* a, const double* b) {
+template <Index kColumns>
+LEVNET_INLINE void add_some_dots(Index rows, const double* a, ConstPanel b, double* sum) {
   constexpr Index kVectors = kPadding / kLanes;
-  Lanes sums[kVectors] = {};
+  Lanes sums[kColumns][kVectors] = {};
   for (Index i = 0; i < rows; i += kPadding) {
     LEVNET_UNROLL
     for (Index v = 0; v < kVectors; ++v) {
-      sums[v] += load(a + i + v * kLanes) * load(b + i + v * kLanes);
+      const Lanes left = load(a + i + v * kLanes);
+      LEVNET_UNROLL
+      for (Index j = 0; j < kColumns; ++j) {
+        sums[j][v] += left * load(b.column(j) + i + v * kLanes);
+      }
     }
   }
   LEVNET_UNROLL
-  for (Index v = 1; v < kVectors; ++v) {
-    sums[0] += sums[v];
+  for (Index j = 0; j < kColumns; ++j) {
+    LEVNET_UNROLL
+    for (Index v = 1; v < kVectors; ++v) {
+      sums[j][0] += sums[j][v];
+    }
+    sum[j] += total(sums[j][0]);
   }
-  return total(sums[0]);
+}
+
+// sum += b[, 0:columns]' a
+LEVNET_TARGET inline void add_dots(Index rows, const double* a, ConstPanel b, Index columns,
+                                   double* sum) {
+  Index j = 0;
+  for (; j + 4 <= columns; j += 4) {
+    add_some_dots<4>(rows, a, b.from(0, j), sum + j);
+  }
+  if (columns - j == 3) {
+    add_some_dots<3>(rows, a, b.from(0, j), sum + j);
+  } else if (columns - j == 2) {
+    add_some_dots<2>(rows, a, b.from(0, j), sum + j);
+  } else if (columns - j == 1) {
+    add_some_dots<1>(rows, a, b.from(0, j), sum + j);
+  }
+}
+
+LEVNET_TARGET inline double dot(Index rows, const double* a, const double* b) {
+  double sum = 0;
+  add_some_dots<1>(rows, a, {b, 0}, &sum);
+  return sum;
 }
 
 LEVNET_INLINE void add_multiple(Index rows, double factor, const double* from, double* to) {

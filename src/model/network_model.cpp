@@ -52,6 +52,26 @@ void NetworkModel::evaluate(Evaluation& at) const {
   at.data_loss = at.loss;
 }
 
+Matrix NetworkModel::output_layer_products(const Vector& theta) const {
+  using Columns = Eigen::Map<const Matrix, 0, Eigen::OuterStride<>>;
+  const NetworkShape& shape = network_.shape();
+  const Index order = shape.n_direct + shape.n_hidden + 1;
+  Matrix z = row_block(order);
+  Matrix sum = Matrix::Zero(z.cols(), z.cols());
+  context().in_steps(n_observations(), kBlockRows, [&](Range rows) {
+    const NetworkBlock block = network_.block(theta, rows);
+    context().kernels().network_forward(block, panel(z).from(0, shape.n_direct),
+                                        panel(z).from(0, order - 1));
+    auto columns = z.topLeftCorner(block.rows, order);
+    columns.leftCols(shape.n_direct) = Columns(block.inputs.data, block.rows, shape.n_direct,
+                                               Eigen::OuterStride<>(block.inputs.stride));
+    columns.col(order - 1) = response_.segment(rows.first, block.rows);
+    columns.array().colwise() *= root_weights_.segment(rows.first, block.rows).array();
+    context().kernels().add_gram(block.rows, panel(z), order, panel(sum));
+  });
+  return sum.topLeftCorner(order, order).selfadjointView<Eigen::Lower>();
+}
+
 void NetworkModel::jacobian(const Evaluation& at, Range rows, Panel z) const {
   context().kernels().network_jacobian(network_.block(at.theta, rows), activations(at, rows),
                                        {root_weights_.data() + rows.first, 0}, z);

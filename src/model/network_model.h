@@ -26,6 +26,8 @@ class NetworkModel : public Model {
   bool subtract_curvature(const Evaluation& at, Matrix& gram) const override;
 
   virtual std::unique_ptr<NetworkModel> without_row(Index row) const;
+  // The weighted products of the direct inputs, the units' activations and, last, the response.
+  Matrix output_layer_products(const Vector& theta) const;
   const Network& network() const { return network_; }
 
  protected:

@@ -46,8 +46,12 @@ Candidate descend(const Model& model, const Vector& start, Penalty penalty,
   SolverOptions solver = solver_options(options);
   solver.initial_damping = 1e-2;
   solver.warm_up = kEvidenceWarmUp;
+  const bool fading = penalty.fading > 0;
   Evaluation at = model.evaluated_at(start);
   const SolverSummary summary = minimise(model, solver, at, penalty);
+  if (fading) {
+    penalty.decay.setZero();
+  }
   return score(model, at, penalty.decay, summary, options);
 }
 

@@ -38,6 +38,7 @@ class Minimiser {
       if (iteration >= options_.max_iterations) {
         return {Stop::kIterationLimit, iteration};
       }
+      penalty_.fade(iteration, at_.loss / static_cast<double>(model_.n_observations()));
       if (!std::isfinite(cost(at_)) || !local_.update(at_, least_added())) {
         return {Stop::kNotFinite, iteration};
       }

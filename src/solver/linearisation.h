@@ -34,7 +34,7 @@ class Linearisation {
 
   // Factorises H + diag(diagonal). False unless that is positive definite.
   bool factorise(const Vector& diagonal);
-  const Triangle& factor() const { return factor_; }
+  Triangle& factor() { return factor_; }
 
  private:
   // What one slab of rows contributes, and the room that it needs.

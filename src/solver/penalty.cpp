@@ -6,6 +6,15 @@ namespace levnet {
 
 int Penalty::n_groups() const { return *std::max_element(group.begin(), group.end()) + 1; }
 
+void Penalty::fade(int iteration, double mean_squared_residual) {
+  constexpr double kRate = 0.7;
+  constexpr int kLastIteration = 40;
+  if (fading > 0) {
+    fading *= iteration >= kLastIteration ? 0 : iteration > 0 ? kRate : 1;
+    decay.tail(decay.size() - 1).setConstant(fading * mean_squared_residual);
+  }
+}
+
 // The data determine gamma_j = 1 - decay_j (A^-1)_jj of parameter j. The evidence is stationary
 // where each group's decay is s^2 sum(gamma_j) / sum(theta_j^2), with s^2 = RSS / (N - edf).
 void Penalty::update_by_evidence(const Triangle& factor, const Model& model, const Evaluation& at) {

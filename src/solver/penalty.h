@@ -19,6 +19,10 @@ struct Penalty {
   double lowest = 0;
   double highest = kInfinity;
 
+  // In place of a decay of 0, one that fades away within the first iterations, from this multiple
+  // of the mean squared residual. It keeps units from saturating before they find their place.
+  double fading = 0;
+
   static Penalty fixed(const Vector& decay) {
     return {decay, std::vector<int>(decay.size(), kFixed)};
   }
@@ -26,6 +30,8 @@ struct Penalty {
   double value(const Vector& theta) const { return decay.dot(theta.cwiseAbs2()); }
   int n_groups() const;
 
+  // Sets a fading decay to its value at that iteration. The first parameter stays free.
+  void fade(int iteration, double mean_squared_residual);
   // One step of MacKay's fixed point, given the factor of A = Z'Z + diag(decay).
   void update_by_evidence(const Triangle& factor, const Model& model, const Evaluation& at);
 };

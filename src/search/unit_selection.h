@@ -1,0 +1,15 @@
+#ifndef LEVNET_SEARCH_UNIT_SELECTION_H_
+#define LEVNET_SEARCH_UNIT_SELECTION_H_
+
+#include "model/network_model.h"
+
+namespace levnet {
+
+// A start with `size` of the units that `offered` holds, as the parameters of the network `wide`.
+// They are taken one by one, each the best addition to those before it by ridge regression, which
+// also gives their output weights.
+Vector select_units(const NetworkModel& wide, const Vector& offered, Index size);
+
+}  // namespace levnet
+
+#endif  // LEVNET_SEARCH_UNIT_SELECTION_H_
