@@ -9,7 +9,7 @@ levnet_abort <- function(cause, message, env = parent.frame()) {
 
 # Laying out a message in cli or rlang takes longer than a small fit, so plain lines skip both.
 levnet_warn <- function(cause, message, env = parent.frame()) {
-  lines <- gsub("\\s*\n\\s*", " ", message)
+  lines <- gsub("\\s*\n\\s*", " ", message, perl = TRUE)
   templates <- grepl("{", lines, fixed = TRUE)
   lines[templates] <- vapply(lines[templates], cli::format_inline, "", .envir = env)
   bullets <- c("", paste0(c(cli::symbol$info, cli::symbol$cross), " "))

@@ -12,6 +12,9 @@ runtime <- function(threads = 1L, report = NULL) {
   )
 }
 
+# Work of a few milliseconds at most needs no interrupt, and is not worth starting a thread for.
+runtime_for <- function(operations, threads = 1L) runtime(if (operations < 3e6) 0L else threads)
+
 engine_descend <- function(problem, shape, starts, penalties, report = NULL) {
   cpp_network_descend(
     shape, problem, starts, penalties, identical(problem$decay, "loo"),
@@ -20,7 +23,14 @@ engine_descend <- function(problem, shape, starts, penalties, report = NULL) {
 }
 
 engine_select_units <- function(problem, wide_shape, offered, size) {
-  cpp_select_units(wide_shape, problem$sample, offered, size, runtime(problem$control$threads))
+  operations <- as.double(count_rows(problem)) * length(offered) * size
+  cpp_select_units(
+    wide_shape,
+    problem$sample,
+    offered,
+    size,
+    runtime_for(operations, problem$control$threads)
+  )
 }
 
 engine_polish <- function(problem, shape, theta, penalty, max_iterations, report = NULL) {
@@ -29,14 +39,22 @@ engine_polish <- function(problem, shape, theta, penalty, max_iterations, report
 }
 
 engine_tangent <- function(problem, shape, theta, decays, whole = TRUE) {
-  cpp_network_tangent(shape, problem, theta, decays, whole, runtime(problem$control$threads))
+  operations <- (count_rows(problem) + 10 * length(theta)) * length(theta)^2
+  cpp_network_tangent(
+    shape,
+    problem,
+    theta,
+    decays,
+    whole,
+    runtime_for(operations, problem$control$threads)
+  )
 }
 
 drop_column <- function(values) if (ncol(values) == 1) values[, 1] else values
 
 # A vector or a matrix, with a column for each output under each column of `theta`.
 engine_predict <- function(shape, x, theta) {
-  drop_column(cpp_network_predict(shape, x, theta, runtime()))
+  drop_column(cpp_network_predict(shape, x, theta, runtime_for(as.double(nrow(x)) * length(theta))))
 }
 
 # With several outputs, these two are of their sum weighted by each row of `mix`.

@@ -45,9 +45,10 @@ committee <- function(fit, n = NULL) {
   fit["n"] <- list(n)
   fit$members <- rows
   fit$networks <- Map(
-    function(row, tangent) pool_network(pool, row, problem, tangent),
-    rows,
-    tangents
+    with_root,
+    pool_networks(pool, rows, problem),
+    tangents,
+    list(problem$scaling)
   )
   fit$search$table$chosen <- seq_along(pool$loss) %in% rows
   fit$search[c("row", "at_limit", "by_hand")] <- NULL

@@ -20,7 +20,9 @@ fit_network <- function(fit, x) {
 search_and_settle <- function(fit, x) {
   arguments <- fit$arguments
   problem <- fit_problem(fit, x)
-  problem$n_isolated <- fit$settings$n_isolated <- count_isolated_rows(problem)
+  if (problem$select != "rss") {
+    problem$n_isolated <- fit$settings$n_isolated <- count_isolated_rows(problem)
+  }
   release_temporaries(x)
   size <- arguments$size
   if (!is.null(arguments$start)) {
@@ -46,14 +48,25 @@ resample_sizes <- function(fit, sizes) {
   )
 }
 
-# Row `row` of the pool in the data's units: its shape, its coefficients and, given the engine's
-# tangent, the root of its covariance.
-pool_network <- function(pool, row, problem, tangent = NULL) {
-  shape <- problem_shape(problem, pool$size[row])
-  scaling <- problem$scaling
-  list(
-    shape = shape, coefficients = to_data_units(pool$theta[[row]], shape, scaling),
-    root = if (!is.null(tangent)) rescale_parameters(tangent$root, shape, scaling) / scaling$y_scale
+# Those rows of the pool in the data's units, each with its shape and its coefficients.
+pool_networks <- function(pool, rows, problem) {
+  networks <- vector("list", length(rows))
+  for (size in unique(pool$size[rows])) {
+    same <- which(pool$size[rows] == size)
+    shape <- problem_shape(problem, size)
+    coefficients <- to_data_units(do.call(cbind, pool$theta[rows[same]]), shape, problem$scaling)
+    networks[same] <- lapply(seq_along(same), function(k) {
+      list(shape = shape, coefficients = coefficients[, k])
+    })
+  }
+  networks
+}
+
+# Adds the root of its covariance, from the engine's tangent.
+with_root <- function(network, tangent, scaling) {
+  c(
+    network,
+    list(root = rescale_parameters(tangent$root, network$shape, scaling) / scaling$y_scale)
   )
 }
 
@@ -68,7 +81,11 @@ settle_network <- function(fit, problem, search) {
     pool$theta[[row]],
     decays
   )
-  network <- pool_network(pool, row, problem, tangent)
+  fit$search <- tabulate_search(search, problem)
+  fit$rivals <- describe_rivals(fit$search, problem)
+  networks <- pool_networks(pool, c(row, fit$rivals$rows), problem)
+  fit$rivals$networks <- networks[-1]
+  network <- with_root(networks[[1]], tangent, problem$scaling)
   shape <- network$shape
   tangent$withdrawn <- withdrawn_outputs(fit, problem, pool, row, tangent)
   tangent$root <- network$root
@@ -99,9 +116,6 @@ settle_network <- function(fit, problem, search) {
   fit$aliased <- is.na(fit$coefficients)
   fit$network$shape <- shape
   fit$size <- shape$size
-  fit$search <- tabulate_search(search, problem)
-  fit$rivals <- describe_rivals(fit$search, problem)
-  fit$rivals$networks <- lapply(fit$rivals$rows, pool_network, pool = pool, problem = problem)
   fit$decay <- if (identical(problem$decay, "relevance")) {
     input_decays(decays - pool$implicit_decay[row], shape, columns[kept])
   } else {

@@ -50,13 +50,13 @@ rescale_parameters <- function(theta, shape, scaling) {
   theta <- as.matrix(theta) / c(1, scaling$x_scale)[layout$input + 1]
   biases <- layout$input == 1
   theta[biases, ] <- theta[biases, ] -
-    rowsum(theta * c(0, scaling$x_centre)[layout$input + 1], cumsum(biases))
-  theta * ifelse(layout$output > 0, scaling$y_scale, 1)
+    rowsum(theta * c(0, scaling$x_centre)[layout$input + 1], cumsum(biases), reorder = FALSE)
+  theta * scaling$y_scale^(layout$output > 0)
 }
 
 to_data_units <- function(theta, shape, scaling) {
-  coefficients <- drop(rescale_parameters(theta, shape, scaling))
-  coefficients[1] <- coefficients[1] + scaling$y_centre
+  coefficients <- rescale_parameters(theta, shape, scaling)
+  coefficients[1, ] <- coefficients[1, ] + scaling$y_centre
   coefficients
 }
 

@@ -83,7 +83,7 @@ model_follow.levmodel <- function(fit, inputs, change, counts) {
       list(fixed_penalty(pool$decays[[row]]))
     )
     moved$size <- shape$size
-    values <- network_values(pool_network(moved, 1, problem), inputs)
+    values <- network_values(pool_networks(moved, 1, problem)[[1]], inputs)
     # A linear model that loses all the rows of a level cannot predict it.
     if (shape$size == 0 && !isTRUE(moved$rank == count_parameters(shape))) values * NA else values
   })

@@ -36,7 +36,9 @@ rival_rows <- function(table, problem, for_average = FALSE, most = most_rivals) 
   # Where a decay per input clearly wins, the networks with a shared one all err alike.
   if (all(c("evidence", "relevance") %in% table$strategy[rows])) {
     lowest <- tapply(selection_scores(table, "auto", problem)[rows], table$strategy[rows], min)
-    rows <- rows[table$strategy[rows] != "evidence" | lowest["evidence"] <= lowest["relevance"] + 0.1]
+    rows <- rows[
+      table$strategy[rows] != "evidence" | lowest["evidence"] <= lowest["relevance"] + 0.1
+    ]
   }
   utils::head(rows[scores[rows] <= scores[rows[1]] + margin], most)
 }
@@ -54,7 +56,7 @@ probe_predictions <- function(pool, rows, problem) {
   probes <- round(seq.int(1, count_rows(problem), length.out = min(count_rows(problem), 2000)))
   x <- sample$x[probes, , drop = FALSE]
   root_weights <- sqrt(sample$weights[probes])
-  by_size <- split(seq_along(rows), pool$size[rows])
+  by_size <- lapply(unique(pool$size[rows]), function(size) which(pool$size[rows] == size))
   predictions <- do.call(cbind, lapply(by_size, function(same) {
     shape <- problem_shape(problem, pool$size[rows[same[1]]])
     outputs <- engine_predict(shape, x, do.call(cbind, pool$theta[rows[same]]))
@@ -66,7 +68,7 @@ probe_predictions <- function(pool, rows, problem) {
       c(means * root_weights) * sqrt(NCOL(means))
     })
   }))
-  unname(predictions[, order(unlist(by_size)), drop = FALSE])
+  predictions[, match(seq_along(rows), unlist(by_size)), drop = FALSE]
 }
 
 # The scale of the squared error that gaps are measured against.

@@ -3,7 +3,11 @@
 # What the tables need of each start's decays, worked out once. `decay` stands for them all: it is
 # their geometric mean over the penalised weights.
 summarise_decays <- function(batch) {
-  decays <- do.call(cbind, batch$decays)
+  decays <- matrix(unlist(batch$decays), ncol = length(batch$decays))
+  if (isTRUE(all(decays == 0))) {
+    none <- numeric(ncol(decays))
+    return(c(batch, list(decay = none, penalty = none, n_penalised = none, log_decays = none)))
+  }
   own <- decays - rep(batch$implicit_decay, each = nrow(decays))
   highest <- row_maxima(t(own))
   relative <- replace(log(own / rep(highest, each = nrow(own))), own <= 0, 0)
@@ -98,10 +102,10 @@ pool_log_evidence <- function(pool, problem) {
   log_likelihood + occam / 2
 }
 
-# The pool as users see it, in the data's units.
+# The columns of the pool as users see them, in the data's units.
 pool_table <- function(pool, problem) {
   y_scale <- problem$scaling$y_scale
-  table <- list2DF(list(
+  table <- list(
     size = pool$size,
     start = pool$start,
     decay = pool$decay,
@@ -117,7 +121,7 @@ pool_table <- function(pool, problem) {
     converged = has_converged(pool$stop),
     status = pool_status(pool, problem),
     strategy = pool$strategy
-  ))
+  )
   if (!is.null(problem$validation)) {
     table$validation_rmse <- sqrt(pool$validation_loss / length(problem$validation$weights)) *
       y_scale
@@ -129,6 +133,6 @@ tabulate_search <- function(search, problem) {
   table <- pool_table(search$pool, problem)
   table$chosen <- seq_along(search$pool$loss) == search$row
   extras <- intersect(c("strategy", "validation_rmse"), names(table))
-  search$table <- table[c(setdiff(names(table), extras), extras)]
+  search$table <- list2DF(table[c(setdiff(names(table), extras), extras)])
   search
 }

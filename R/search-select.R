@@ -79,13 +79,10 @@ choose_and_polish <- function(pool, problem, size = NULL, report = NULL) {
       row <- typical_row(pool, table, problem)
       pool <- raise_decay(pool, table, row, problem)
     }
-    settled <- pool$polished[row]
     pool <- polish_row(pool, row, problem, report)
-    if (
-      settled ||
-        pool$strategy[row] == "raised" ||
-        (by_consensus && pool_status(pool, problem)[row] == "ok")
-    ) {
+    kept <- pool$strategy[row] == "raised" ||
+      (by_consensus && pool_status(pool, problem)[row] == "ok")
+    if (kept || pool$iterations[row] == table$iterations[row]) {
       return(list(pool = pool, row = row))
     }
   }

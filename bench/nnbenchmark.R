@@ -31,11 +31,22 @@ nnet_starts <- function(data, size, n_starts, limit) {
 
 is_good <- function(errors, problem) errors <= max(1.05 * problem$best_median_rmse, 0.002)
 
+# The same seeded run, repeated for a second, so that a short one is not at the mercy of a pause.
+fastest <- function(run) {
+  runs <- list()
+  seconds <- numeric()
+  while (sum(seconds) < 1 && length(seconds) < 10) {
+    set.seed(1)
+    runs <- c(runs, list(timed(run())))
+    seconds <- vapply(runs, `[[`, 0, "seconds")
+  }
+  runs[[which.min(seconds)]]
+}
+
 # The limit with the least time per good start. A limit with no good start is credited with one.
 best_limit <- function(starts, limits, data, problem) {
   runs <- do.call(rbind, lapply(limits, function(limit) {
-    set.seed(1)
-    run <- timed(starts(data, problem$hidden, n_starts, limit))
+    run <- fastest(function() starts(data, problem$hidden, n_starts, limit))
     good <- sum(is_good(run$value, problem))
     data.frame(limit, good, ms = 1000 * run$seconds / max(good, 1))
   }))
@@ -69,7 +80,12 @@ rows <- lapply(split(problems, problems$name), function(problem) {
   data <- reference_csv("nnbenchmark", paste0(problem$name, if (large) ".csv.gz" else ".csv"))
   set.seed(1)
   lowest <- min(levnet_starts(data, problem$hidden, if (large) 20 else 100))
-  ours <- best_limit(levnet_starts, c(7, 10, 14, 20, 25, 35, if (!large) c(50, 70, 100)), data, problem)
+  ours <- best_limit(
+    levnet_starts,
+    c(6, 8, 10, 14, 20, 25, 35, if (!large) c(50, 70, 100)),
+    data,
+    problem
+  )
   theirs <- best_limit(nnet_starts, nnet_limit(data, problem), data, problem)
   data.frame(
     set = problem$name, rmse = round(lowest, 4), record = problem$best_rmse_no_ensemble,

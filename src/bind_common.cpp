@@ -71,8 +71,10 @@ Rcpp::List to_r(const std::vector<Candidate>& candidates) {
   for (R_xlen_t i = 0; i < count; ++i) {
     theta[i] = to_r(candidates[i].theta);
     decays[i] = to_r(candidates[i].decay);
-    training_curve[i] = candidates[i].training_curve;
-    validation_curve[i] = candidates[i].validation_curve;
+    if (!candidates[i].training_curve.empty()) {
+      training_curve[i] = candidates[i].training_curve;
+      validation_curve[i] = candidates[i].validation_curve;
+    }
     iterations[i] = candidates[i].summary.iterations;
     stop[i] = stop_name(candidates[i].summary.stop);
   }

@@ -15,7 +15,7 @@ using levnet::bind::view_matrix;
 using levnet::bind::view_vector;
 
 Network read_network(const Rcpp::List& shape, SEXP inputs, levnet::Index n_parameters,
- const Runner& runner) {
+                     const Runner& runner) {
   const auto x = view_matrix(inputs);
   return {levnet::bind::read_shape(shape, x.cols(), n_parameters), x, runner.context()};
 }

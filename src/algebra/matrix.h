@@ -2,6 +2,7 @@
 #define LEVNET_ALGEBRA_MATRIX_H_
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <limits>
 
 #include "kernels/panel.h"
@@ -27,8 +28,11 @@ inline Matrix with_padding(const MatrixView& matrix) {
   return copy;
 }
 
-// Room for one block of rows, with the spare columns that the kernels need.
-inline Matrix row_block(Index columns) { return Matrix::Zero(kBlockStride, columns + kPadding); }
+// Room for one block of rows, with the spare columns that the kernels need. Spare rows keep
+// its stride off a power of two, or all the columns would compete for the same cache sets.
+inline Matrix row_block(Index columns, Index rows = kBlockRows) {
+  return Matrix::Zero(std::min(padded(rows), kBlockRows) + kPadding, columns + kPadding);
+}
 
 }  // namespace levnet
 

@@ -75,7 +75,7 @@ Svd decompose(Matrix root, Index order, const Context& context) {
 
 double largest_singular_value(const Matrix& matrix, const Context& context) {
   constexpr int kMaxIterations = 50;
-  constexpr double kTolerance = 1e-5;
+  constexpr double kTolerance = 1e-4;
   Index longest = 0;
   double estimate = std::sqrt(matrix.colwise().squaredNorm().maxCoeff(&longest));
   Vector left = matrix.col(longest) / estimate;

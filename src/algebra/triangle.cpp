@@ -10,7 +10,10 @@ constexpr Index kColumnsPerStep = 8 * kPadding;
 }  // namespace
 
 Triangle::Triangle(Index order, const Context& context)
-    : order_(order), context_(context), lower_(Matrix::Zero(padded(order), padded(order))), work_(Matrix::Zero(padded(order), 2)) {}
+    : order_(order),
+      context_(context),
+      lower_(Matrix::Zero(padded(order), padded(order))),
+      work_(Matrix::Zero(padded(order), 2)) {}
 
 bool Triangle::factorise(const Matrix& symmetric, const Vector& diagonal) {
   for (Index j = 0; j < order_; ++j) {
@@ -40,7 +43,7 @@ void Triangle::absorb(Index rows, Matrix& z) {
 }
 
 void Triangle::absorb_triangle(const Matrix& lower) {
-  Matrix block = row_block(order_);
+  Matrix block = row_block(order_, order_);
   context_.in_steps(order_, kBlockRows, [&](Range rows) {
     const Index count = padded(rows.size());
     block.topLeftCorner(count, order_) = lower.block(0, rows.first, order_, count).transpose();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 #include "algebra/triangle.h"
 
@@ -11,17 +12,19 @@ namespace {
 
 // A QR of Z stacked on the square root of the decay. Z'Z would square the condition number.
 Triangle factorise(const Model& model, const Evaluation& at, const Vector& decay) {
-  std::vector<Triangle> triangles(Context::count_slabs(model.n_rows()),
-                                  Triangle(model.n_parameters(), model.context()));
+  std::vector<Triangle> triangles;
+  for (Index slab = 0; slab < Context::count_slabs(model.n_rows()); ++slab) {
+    triangles.emplace_back(model.n_parameters(), model.context());
+  }
   triangles.front().reset(decay);
   model.context().for_each_slab(model.n_rows(), [&](Index index, Range slab) {
-    Matrix z = row_block(model.n_parameters());
+    Matrix z = row_block(model.n_parameters(), model.n_rows());
     model.for_each_block(at, slab, z, [&](Range rows) { triangles[index].absorb(rows.size(), z); });
   });
   for (std::size_t index = 1; index < triangles.size(); ++index) {
     triangles.front().absorb_triangle(triangles[index].lower());
   }
-  return triangles.front();
+  return std::move(triangles.front());
 }
 
 // Row j of L is as long as column j of the stacked Z. Padded, with ones.
@@ -43,7 +46,7 @@ Vector all_squared_norms(const Model& model, const Evaluation& at, const Matrix&
   const Matrix padded_root = with_padding(root);
   Vector norms = Vector::Zero(padded(model.n_rows()));
   model.context().for_each_slab(model.n_rows(), [&](Index /*index*/, Range slab) {
-    Matrix z = row_block(model.n_parameters());
+    Matrix z = row_block(model.n_parameters(), model.n_rows());
     model.for_each_block(at, slab, z, [&](Range rows) {
       model.context().kernels().add_squared_norms(padded(rows.size()), panel(z), root.rows(),
                                                   panel(padded_root), {0, root.cols()}, upper,
@@ -111,9 +114,11 @@ Tangent quick_tangent(const Model& model, const Evaluation& at, const Vector& de
   if (!(kMargin * condition * rank_tolerance(model) < 1)) {
     return analyse(model, at, decay, triangle, equilibrate).tangent;
   }
-  const Matrix root = upper.topLeftCorner(order, order);
-  return {order, condition, triangle.log_determinant(), root,
-          squared_row_norms(model, at, root, true).cwiseMin(model.largest_leverage())};
+  Tangent tangent{
+      order, condition, triangle.log_determinant(), upper.topLeftCorner(order, order), {}};
+  tangent.leverages =
+      squared_row_norms(model, at, tangent.root, true).cwiseMin(model.largest_leverage());
+  return tangent;
 }
 
 // With UU' = A^-1 and the Hessian A - S, its inverse is U (I - U'SU)^-1 U'. Z'Z is never formed.

@@ -16,9 +16,6 @@ constexpr Index padded(Index count) { return (count + kPadding - 1) / kPadding *
 // The rows of the Jacobian that exist at one time: few enough to stay in cache.
 constexpr Index kBlockRows = 128;
 
-// Not a power of two, or all the columns of a block would compete for the same cache sets.
-constexpr Index kBlockStride = kBlockRows + kPadding;
-
 // A view of a column-major matrix.
 template <typename Scalar>
 struct PanelOf {

@@ -58,8 +58,7 @@ LEVNET_INLINE Pair totals(Lanes a, Lanes b) {
 
 // With 2x = k log(2) + r and the Pade form exp(r) = (even + odd) / (even - odd) of order 6,
 // tanh(x) = ((2^k - 1) even + (2^k + 1) odd) / ((2^k + 1) even + (2^k - 1) odd):
-// one division, and no cancellation near 0. Each step waits for the one before, so several vectors
-// go through the steps together.
+// one division, and no cancellation near 0.
 template <Index kVectors>
 LEVNET_INLINE void apply_tanh(Lanes (&x)[kVectors]) {
   constexpr double kSaturated = 20;      // beyond it, tanh is 1 in double precision
@@ -143,8 +142,11 @@ LEVNET_TARGET inline double dot(Index rows, const double* a, const double* b) {
 }
 
 LEVNET_INLINE void add_multiple(Index rows, double factor, const double* from, double* to) {
-  for (Index i = 0; i < rows; i += kLanes) {
-    store(to + i, load(to + i) + factor * load(from + i));
+  for (Index i = 0; i < rows; i += kPadding) {
+    LEVNET_UNROLL
+    for (Index lane = 0; lane < kPadding; lane += kLanes) {
+      store(to + i + lane, load(to + i + lane) + factor * load(from + i + lane));
+    }
   }
 }
 

@@ -56,7 +56,7 @@ Matrix NetworkModel::output_layer_products(const Vector& theta) const {
   using Columns = Eigen::Map<const Matrix, 0, Eigen::OuterStride<>>;
   const NetworkShape& shape = network_.shape();
   const Index order = shape.n_direct + shape.n_hidden + 1;
-  Matrix z = row_block(order);
+  Matrix z = row_block(order, n_observations());
   Matrix sum = Matrix::Zero(z.cols(), z.cols());
   context().in_steps(n_observations(), kBlockRows, [&](Range rows) {
     const NetworkBlock block = network_.block(theta, rows);

@@ -10,6 +10,12 @@ namespace levnet {
 
 void parallel_for(Index count, const Schedule& schedule, Context& context,
                   const std::function<void(Index)>& task) {
+  if (schedule.threads == 0) {
+    for (Index i = 0; i < count; ++i) {
+      task(i);
+    }
+    return;
+  }
   constexpr std::chrono::milliseconds kPollInterval(50);
   const Index n_workers = std::min<Index>(schedule.threads, count);
   context.set_row_threads(static_cast<int>(schedule.threads / std::max<Index>(n_workers, 1)));

@@ -8,6 +8,7 @@
 namespace levnet {
 
 struct Schedule {
+  // With 0, the tasks run on the calling thread, and nothing polls.
   int threads = 1;
   // Runs on the calling thread while it waits, and gets the number of finished tasks.
   // It interrupts the work by throwing.

@@ -1,38 +1,44 @@
 #include "search/unit_selection.h"
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
 #include <vector>
-
-#include "algebra/triangle.h"
 
 namespace levnet {
 namespace {
 
-// Both are shares of the total weight. The first keeps near twins from looking useful, and the
-// second keeps the start's output weights moderate.
-constexpr double kSelectionRidge = 1e-3;
-constexpr double kStartRidge = 3e-2;
+// A share of the total weight. It keeps near twins from looking useful, and the weights moderate.
+constexpr double kRidge = 0.015;
+
+struct Regression {
+  // The chosen ones come first.
+  std::vector<Index> columns;
+  Vector weights;
+};
 
 // The first `n_forced` columns, then `n_free` more by forward selection: a Cholesky factorisation
 // that pivots on the decrease of the residual. The response is the last column.
-std::vector<Index> forward_selection(const Matrix& products, Index n_forced, Index n_free) {
+Regression select_forward(const Matrix& products, Index n_forced, Index n_free) {
   const Index response = products.rows() - 1;
-  Vector squares = products.diagonal().head(response).array() + kSelectionRidge * products(0, 0);
+  const Index count = n_forced + n_free;
+  Vector squares = products.diagonal().head(response).array() + kRidge * products(0, 0);
   Vector covariances = products.col(response).head(response);
-  Matrix factor(response, n_forced + n_free);
-  std::vector<Index> chosen;
-  for (Index step = 0; step < factor.cols(); ++step) {
-    Index best = step;
+  const auto gains_less = [&](Index a, Index b) {
+    return covariances[a] * covariances[a] / squares[a] <
+           covariances[b] * covariances[b] / squares[b];
+  };
+  std::vector<Index> columns(response);
+  std::iota(columns.begin(), columns.end(), 0);
+  Matrix factor(response, count);
+  Vector weights(count);
+  for (Index step = 0; step < count; ++step) {
     if (step >= n_forced) {
-      double best_gain = -1;
-      for (Index j = n_forced; j < response; ++j) {
-        const double gain = covariances[j] * covariances[j] / squares[j];
-        if (gain > best_gain && std::find(chosen.begin(), chosen.end(), j) == chosen.end()) {
-          best = j;
-          best_gain = gain;
-        }
-      }
+      std::swap(columns[step],
+                *std::max_element(columns.begin() + step, columns.end(), gains_less));
     }
-    chosen.push_back(best);
+    const Index best = columns[step];
     const double pivot = std::sqrt(squares[best]);
     auto column = factor.col(step);
     column = products.col(best).head(response);
@@ -40,37 +46,30 @@ std::vector<Index> forward_selection(const Matrix& products, Index n_forced, Ind
       column -= factor(best, earlier) * factor.col(earlier);
     }
     column /= pivot;
-    covariances -= column * (covariances[best] / pivot);
+    column[best] = pivot;
+    weights[step] = covariances[best] / pivot;
+    covariances -= weights[step] * column;
     squares -= column.cwiseAbs2();
   }
-  return chosen;
+  for (Index step = count - 1; step >= 0; --step) {
+    for (Index later = step + 1; later < count; ++later) {
+      weights[step] -= factor(columns[later], step) * weights[later];
+    }
+    weights[step] /= factor(columns[step], step);
+  }
+  return {std::move(columns), std::move(weights)};
 }
 
 }  // namespace
 
 Vector select_units(const NetworkModel& wide, const Vector& offered, Index size) {
-  NetworkShape shape = wide.network().shape();
-  const Matrix products = wide.output_layer_products(offered);
-  const std::vector<Index> chosen = forward_selection(products, shape.n_direct, size);
-
-  const Index count = shape.n_direct + size;
-  Matrix gram(count, count);
-  Vector weights(count);
-  for (Index j = 0; j < count; ++j) {
-    weights[j] = products(chosen[j], products.cols() - 1);
-    for (Index i = 0; i < count; ++i) {
-      gram(i, j) = products(chosen[i], chosen[j]);
-    }
-  }
-  Triangle triangle(count, wide.context());
-  triangle.factorise(gram, Vector::Constant(count, kStartRidge * products(0, 0)));
-  triangle.solve(weights);
-
-  shape.n_hidden = size;
-  Vector start(shape.n_parameters());
+  const NetworkShape& shape = wide.network().shape();
+  const auto [columns, weights] =
+      select_forward(wide.output_layer_products(offered), shape.n_direct, size);
+  Vector start(shape.unit(size));
   start.head(shape.n_direct) = weights.head(shape.n_direct);
   for (Index h = 0; h < size; ++h) {
-    const Index source = chosen[shape.n_direct + h] - shape.n_direct;
+    const Index source = columns[shape.n_direct + h] - shape.n_direct;
     start[shape.unit(h)] = weights[shape.n_direct + h];
     start.segment(shape.input_weights(h), shape.n_inputs) =
         offered.segment(shape.input_weights(source), shape.n_inputs);

@@ -13,10 +13,14 @@ Linearisation::Linearisation(const Model& model, Hessian hessian)
     : model_(model),
       hessian_(hessian),
       order_(model.n_parameters()),
-      parts_(hessian == Hessian::kOrthogonal ? 1 : Context::count_slabs(model.n_rows()),
-             Part{row_block(order_ + 1), {}, {}, Vector(order_)}),
+      parts_(hessian == Hessian::kOrthogonal ? 1 : Context::count_slabs(model.n_rows())),
       column_squares_(Vector::Constant(order_, kInfinity)),
-      factor_(order_, model.context()) {}
+      factor_(order_, model.context()) {
+  for (Part& part : parts_) {
+    part.block = row_block(order_ + 1, model.n_rows());
+    part.descent.resize(order_);
+  }
+}
 
 bool Linearisation::update(const Evaluation& at, double added) {
   if (hessian_ == Hessian::kOrthogonal) {

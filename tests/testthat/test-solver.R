@@ -94,3 +94,46 @@ test_that("the best of 100 starts matches each NNbenchmark record", {
     expect_lt(sqrt(mean((data$y - by_hand)^2)), 1.01 * record, label = problems$name[i])
   }
 })
+
+test_that("a plain start keeps the units that forward ridge regression keeps", {
+  set.seed(1)
+  data <- transform(teacher_data(n = 300), w = runif(300))
+  for (skip in c(FALSE, TRUE)) {
+    fit <- levnet(y ~ x1 + x2, data, size = 1, decay = 0.1, skip = skip, weights = w)
+    problem <- fit_problem(fit)
+    sample <- problem$sample
+    wide <- problem_shape(problem, 12L)
+    units <- matrix(rnorm(36), 3)
+    start <- engine_select_units(problem, wide, join_units(units, 0, wide, 1), 3L)
+
+    ridge <- function(chosen) {
+      x <- cbind(sample$x[, seq_len(wide$n_direct)], tanh(sample$x %*% units[, chosen]))
+      products <- crossprod(x, sample$weights * sample$y)
+      gram <- crossprod(x, sample$weights * x) + diag(0.015 * sum(sample$weights), ncol(x))
+      list(weights = solve(gram, products), gain = sum(products * solve(gram, products)))
+    }
+    chosen <- NULL
+    for (step in 1:3) {
+      left <- setdiff(1:12, chosen)
+      chosen <- c(chosen, left[which.max(sapply(left, function(j) ridge(c(chosen, j))$gain))])
+    }
+    weights <- ridge(chosen)$weights
+    expect_same(
+      c(start),
+      c(head(weights, -3), rbind(tail(c(weights), 3), units[, chosen]))
+    )
+  }
+})
+
+test_that("the decay that helps a plain start leaves no trace", {
+  data <- teacher_data()
+  for (limit in c(3, 1000)) {
+    fit <- suppressWarnings(classes = "levnet_warning_convergence", seeded(
+      levnet(y ~ ., data, size = 2, decay = 0, control = list(max_iterations = limit))
+    ))
+    table <- candidates(fit)
+    expect_true(all(table$decay == 0))
+    expect_same(table$edf[table$status == "ok"], rep(9, sum(table$status == "ok")))
+  }
+  expect_lt(relative_gradient(fit), 1e-8)
+})
