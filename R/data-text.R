@@ -91,7 +91,7 @@ warn_untidy_labels <- function(column, name) {
       i = "It is fitted apart. Correct it, or wrap the column in {.fn factor} if it is meant."
     ))
   }
-  if (any(tidy == "")) {
+  if ("" %in% tidy) {
     levnet_warn("labels", c(
       "{.var {name}} has blank values, which are fitted as a category.",
       i = "If they are missing, read the data with {.code na.strings = c(\"NA\", \"\")}."

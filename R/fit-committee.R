@@ -27,10 +27,7 @@ committee <- function(fit, n = NULL) {
   problem <- fit_problem(fit)
   pool <- fit$search$pool
   rows <- committee_rows(pool, fit$search$table, problem, if (!is.null(n)) check_count(n))
-  tangents <- lapply(rows, function(row) {
-    shape <- problem_shape(problem, pool$size[row])
-    engine_tangent(problem, shape, pool$theta[[row]], pool$decays[[row]], whole = FALSE)
-  })
+  tangents <- member_tangents(pool, rows, problem, whole = FALSE)
 
   fit[c(
     "coefficients",
@@ -93,6 +90,28 @@ require_coefficients <- function(fit) {
     ))
   }
   invisible(fit)
+}
+
+# The networks that a fit averages: its members, or its own.
+fit_networks <- function(fit) {
+  fit[["networks"]] %||%
+    list(list(shape = fit$network$shape, coefficients = estimated_coefficients(fit)))
+}
+
+# Each member's `singular_values` and `rank`.
+member_spectra <- function(fit) {
+  lapply(
+    member_tangents(fit$search$pool, fit$members, fit_problem(fit), whole = TRUE),
+    `[`,
+    c("singular_values", "rank")
+  )
+}
+
+member_tangents <- function(pool, rows, problem, whole) {
+  lapply(rows, function(row) {
+    shape <- problem_shape(problem, pool$size[row])
+    engine_tangent(problem, shape, pool$theta[[row]], pool$decays[[row]], whole)
+  })
 }
 
 # The mean over some networks of f(network), without holding all the results.

@@ -5,3 +5,11 @@
 #' @importFrom rlang %||% .data
 #' @import stats
 "_PACKAGE"
+
+.onLoad <- function(libname, pkgname) {
+  register_with_marginaleffects()
+  setHook(packageEvent("parsnip", "onLoad"), register_with_parsnip)
+  if (isNamespaceLoaded("parsnip")) {
+    register_with_parsnip()
+  }
+}

@@ -8,39 +8,59 @@ ggplot2::autoplot
 #'
 #' | type | shows |
 #' | --- | --- |
-#' | `"fit"` | With one numeric input, the data, the curve and its bands. Otherwise `"observed"`. |
-#' | `"observed"` | Each measurement against its fitted value, with the confidence interval. |
-#' | `"leverage"` | The leverage of each row, with the most influential rows labelled. |
-#' | `"training"` | After early stopping, the training and validation error at each iteration. |
+#' | `"fit"` | With one numeric input, and perhaps a factor: the data, the curves and their bands. Otherwise `"observed"`. |
+#' | `"observed"` | Measured against fitted values, with the interval of each. For classes, the probability that each row's own class gets. |
+#' | `"residuals"` | Each residual, and how much it grows when its row is left out. |
+#' | `"leverage"` | The leverage of each row. |
+#' | `"singular_values"` | Those of the Jacobian, as in [check_rank()]. |
+#' | `"selection"` | The training and leave-one-out error of every start, by size. |
+#' | `"minima"` | The leave-one-out error of every start against the evenness of its leverages. |
+#' | `"training"` | After early stopping, the training and held-out error at each iteration. |
+#' | `"effects"` | The prediction as each input moves, with the others at their median or commonest value. |
+#' | `"importance"` | [input_importance()]. |
+#' | `"network"` | The units and the weights. Not for [levnls()]. |
 #'
-#' @param object,x A fit.
-#' @param type The kind of figure. `plot()` takes several.
+#' The labelled rows are those with the largest Cook's distance or, in `"leverage"`, leverage.
+#' Beyond 2,000 rows the bars of single rows are left out. A network's effects may differ where the
+#' other inputs have other values: [predict.levmodel()] on a grid shows that.
+#'
+#' @param object,x A fit or a [committee()].
+#' @param type The kind of figure. `plot()` takes several. By default it draws `"fit"`,
+#'   `"residuals"` and `"leverage"`, then `"effects"` if `"fit"` shows no curve, and `"selection"`
+#'   if sizes were compared.
 #' @param level The level of the intervals.
+#' @param inputs The variables that `"effects"` shows. By default the 12 most important,
+#'   or 4 with several classes.
 #' @param ask Whether to wait before each new page.
 #' @param ... Passed from `plot()` to `autoplot()`.
 #' @return `autoplot()` returns a ggplot, and `plot()` its argument, invisibly.
+#' @seealso [autoplot-risk] for schemes and estimates of risk.
 #' @examples
 #' set.seed(1)
 #' fit <- levnet(accel ~ times, MASS::mcycle)
-#' autoplot(fit)
-#' plot(fit, type = "leverage")
+#' autoplot(fit) + ggplot2::theme_minimal()
+#' plot(fit, type = c("leverage", "network"))
 #' @export
-autoplot.levmodel <- function(object, type = "fit", level = 0.95, ...) {
+autoplot.levmodel <- function(object, type = "fit", level = 0.95, inputs = NULL, ...) {
   check_call(object, ...)
   check_fraction(level)
-  switch(check_choice(type, c("fit", "observed", "leverage", "training")),
-    fit = plot_fit(object, level),
-    observed = plot_observed(object, level),
-    leverage = plot_leverage(object),
-    training = plot_training(object)
+  figures <- list(
+    fit = function(fit) plot_fit(fit, level),
+    observed = function(fit) plot_observed(fit, level),
+    leverage = plot_leverage, residuals = plot_residuals, singular_values = plot_singular_values,
+    selection = plot_selection, minima = plot_minima, training = plot_training,
+    effects = function(fit) plot_effects(fit, level, inputs),
+    importance = plot_importance, network = plot_network
   )
+  figures[[check_choice(type, names(figures))]](object)
 }
 
 #' @rdname autoplot.levmodel
 #' @export
-plot.levmodel <- function(x, type = c("fit", "leverage"),
+plot.levmodel <- function(x, type = NULL,
                           ask = length(type) > 1 && grDevices::dev.interactive(orNone = TRUE),
                           ...) {
+  type <- type %||% useful_figures(check_format(x))
   figures <- lapply(type, function(one) autoplot(x, type = one, ...))
   if (check_flag(ask)) {
     previous <- grDevices::devAskNewPage(TRUE)
@@ -50,4 +70,12 @@ plot.levmodel <- function(x, type = c("fit", "leverage"),
     print(figure)
   }
   invisible(x)
+}
+
+useful_figures <- function(fit) {
+  c(
+    "fit", "residuals", "leverage",
+    if (is.null(curve_variables(fit)) && length(single_inputs(fit)) > 0) "effects",
+    if (length(unique(candidates(fit)$size)) > 1) "selection"
+  )
 }

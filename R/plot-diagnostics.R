@@ -2,45 +2,90 @@
 
 plot_leverage <- function(fit) {
   rows <- row_table(fit)
-  name <- curve_variable(fit)
-  rows$input <- if (is.null(name)) rows$position else fit$data[[name]][weighted_rows(fit)]
+  name <- curve_variables(fit)$along
+  rows$input <- if (is.null(name)) rows$position else training_inputs(fit)[[name]]
   n_labels <- min(10, max(3, sum(rows$leverage > high_leverage * count_outputs(fit$levels))))
-  stems <- if (nrow(rows) <= 2000) {
+  stems <- if (nrow(rows) <= crowd) {
     ggplot2::geom_linerange(ggplot2::aes(ymin = 0, ymax = .data$leverage), colour = "grey70")
   }
   figure(rows, "input", "leverage") +
     stems +
-    ggplot2::geom_hline(yintercept = mean(rows$leverage), colour = colours$model, linetype = 2) +
     data_points(nrow(rows)) +
-    label_rows(utils::head(rows[order(-rows$leverage), ], n_labels)) +
-    ggplot2::scale_y_continuous(limits = c(0, NA), expand = ggplot2::expansion(c(0.02, 0.08))) +
-    ggplot2::labs(
-      x = name %||% "Row", y = "Leverage",
-      caption = "Dashed: the mean. At 1, the fit passes through the row whatever its value."
+    ggplot2::geom_hline(yintercept = mean(rows$leverage), colour = colours$model, linetype = 2) +
+    label_rows(rows, utils::head(order(-rows$leverage), n_labels), "input", "leverage") +
+    room_above(limits = c(0, NA)) +
+    captioned(
+      name %||% "Row", "Leverage", "Dashed: the mean.",
+      paste0("At ", count_outputs(fit$levels), ", the fit follows the row whatever its value.")
     )
 }
 
-plot_training <- function(fit) {
-  history <- fit$history
-  if (is.null(history)) {
-    levnet_abort(
-      "unsupported",
-      "Only a network fitted with {.arg early_stop} keeps its training curves."
-    )
-  }
-  curves <- data.frame(
-    iteration = history$iteration, rmse = c(history$training, history$validation),
-    rows = rep(c("Training rows", "Held-out rows"), each = nrow(history))
+plot_residuals <- function(fit) {
+  rows <- row_table(fit)
+  rows$residual <- unname(
+    if (by_deviance(fit)) fitted_deviance_residuals(fit) else scaled_residuals(fit)
   )
-  figure(curves, "iteration", "rmse") +
-    ggplot2::geom_vline(xintercept = fit$iterations, colour = colours$guide, linetype = 2) +
-    ggplot2::geom_line(ggplot2::aes(colour = .data$rows), linewidth = 0.8) +
-    ggplot2::scale_colour_manual(NULL, values = c(colours$highlight, colours$model)) +
-    ggplot2::scale_y_log10() +
-    ggplot2::labs(
-      x = "Iteration",
-      y = paste("RMSE of", response_name(fit)),
-      caption = "Dashed: the weights kept."
+  withdrawn <- unname(rstandard(fit, type = "predictive")[rows$row])
+  # A row that nothing else predicts has a residual without limit.
+  rows$withdrawn <- replace(withdrawn, is.na(withdrawn), Inf)
+  if (is_multiclass(fit)) {
+    rows$fitted <- own_class(fit)$probability
+  }
+  with_tails <- nrow(rows) <= crowd
+  kind <- if (by_deviance(fit)) "Deviance " else if (!is.null(fit$weights)) "Weighted "
+  figure(rows, "fitted", "residual") +
+    ggplot2::geom_hline(yintercept = 0, colour = colours$guide) +
+    (if (with_tails) {
+      ggplot2::geom_segment(
+        ggplot2::aes(xend = .data$fitted, yend = .data$withdrawn),
+        colour = colours$highlight
+      )
+    }) +
+    data_points(nrow(rows)) +
+    label_influential(fit, rows, "fitted", "residual") +
+    captioned(
+      if (is_multiclass(fit)) {
+        "Fitted probability of the observed class"
+      } else {
+        paste("Fitted", sub("^Probability", "probability", mean_name(fit)))
+      },
+      if (is.null(kind)) "Residual" else paste0(kind, "residual"),
+      if (with_tails) "Each tail ends at the leave-one-out residual: a long one is overfitting.",
+      influential_caption
+    )
+}
+
+plot_singular_values <- function(fit) {
+  spectra <- if (is_committee(fit)) member_spectra(fit) else list(fit$tangent)
+  values <- do.call(rbind, lapply(seq_along(spectra), function(member) {
+    shares <- spectra[[member]]$singular_values / spectra[[member]]$singular_values[1]
+    index <- seq_along(shares)
+    data.frame(
+      member, index,
+      share = pmax(shares, 1e-18, na.rm = TRUE), lost = index > spectra[[member]]$rank
+    )
+  }))
+  limit <- 1 / fit$settings$control$max_condition
+  near_limit <- has_hidden_units(fit) && min(values$share) < 1000 * limit
+  figure(values, "index", "share") +
+    (if (near_limit) ggplot2::geom_hline(yintercept = limit, colour = colours$guide, linetype = 2)) +
+    (if (nrow(values) > length(spectra)) {
+      ggplot2::geom_line(ggplot2::aes(group = .data$member), colour = colours$model, alpha = 0.5)
+    }) +
+    ggplot2::geom_point(
+      colour = ifelse(values$lost, colours$highlight, colours$model),
+      shape = ifelse(values$lost, 4, 19), size = if (length(spectra) > 1) 0.6 else 1.8
     ) +
-    ggplot2::theme(legend.position = "bottom")
+    ggplot2::scale_x_continuous(breaks = whole_breaks) +
+    ggplot2::scale_y_log10() +
+    captioned(
+      "Singular value of the Jacobian", "Share of the largest",
+      if (is_committee(fit)) {
+        "A line for each member."
+      } else {
+        paste0("Rank ", describe_rank(check_rank(fit)), ".")
+      },
+      if (any(values$lost)) "Crosses: lost in rounding.",
+      if (near_limit) "Dashed: the limit that max_condition sets."
+    )
 }

@@ -1,124 +1,168 @@
 # The model against the data.
 
-# The variable that the model is a curve of, if there is just one and it is continuous.
-curve_variable <- function(fit) {
-  name <- input_names(fit)
-  if (length(name) != 1 || !is.null(fit$call$offset)) {
-    return(NULL)
+is_continuous <- function(values) {
+  (is.numeric(values) || inherits(values, c("Date", "POSIXct"))) && is.null(dim(values))
+}
+
+# The variable that the model is a curve of, and perhaps one that splits it into a few groups.
+curve_variables <- function(fit) {
+  group <- categorical_inputs(fit)
+  along <- setdiff(input_names(fit), group)
+  few_groups <- length(group) == 0 || (length(group) == 1 && !is_multiclass(fit) &&
+    length(unique(fit$data[[group]])) <= length(safe_palette))
+  if (length(along) == 1 && few_groups && is_continuous(fit$data[[along]])) {
+    list(along = along, group = if (length(group) > 0) group)
   }
-  values <- fit$data[[name]]
-  continuous <- (is.numeric(values) || inherits(values, c("Date", "POSIXct"))) &&
-    is.null(dim(values))
-  if (continuous && length(fit$xlevels) == 0) name
 }
 
 plot_fit <- function(fit, level) {
-  name <- curve_variable(fit)
-  if (is.null(name) || is_multiclass(fit)) {
+  variables <- curve_variables(fit)
+  if (is.null(variables)) {
     return(plot_observed(fit, level))
   }
+  inputs <- training_inputs(fit)
   rows <- row_table(fit)
-  rows$input <- fit$data[[name]][weighted_rows(fit)]
-  curve <- data.frame(input = seq(min(rows$input), max(rows$input), length.out = 300))
-  grid <- setNames(curve, name)
-  curve$observed <- predict(fit, grid)
-  bands <- if (has_intervals(fit)) band_layers(fit, grid, level)
+  rows$input <- inputs[[variables$along]]
+  values <- setNames(list(sweep_values(rows$input, FALSE, 300)), variables$along)
+  for (name in variables$group) {
+    values[[name]] <- sweep_values(inputs[[name]], TRUE)
+  }
+  grid <- expand.grid(values, KEEP.OUT.ATTRS = FALSE, stringsAsFactors = FALSE)
+  curve <- cbind(input = grid[[1]], predicted_band(fit, grid, level))
+  curve$observed <- curve$fit
+
+  layers <- if (is_multiclass(fit)) {
+    # Each row sits on the curve of its own class.
+    rows$observed <- own_class(fit)$probability
+    rows$group <- factor(own_class(fit)$class, seq_along(fit$levels), fit$levels)
+    list(
+      grouped_curves(cbind(curve, group = curve$class), rows, response_name(fit)),
+      ggplot2::facet_grid(group ~ .), ggplot2::guides(colour = "none", fill = "none")
+    )
+  } else if (!is.null(variables$group)) {
+    rows$group <- factor(inputs[[variables$group]], values[[2]])
+    grouped_curves(cbind(curve, group = factor(grid[[2]], values[[2]])), rows, variables$group)
+  } else {
+    list(
+      if (has_intervals(fit)) band_layers(fit, grid, curve, level),
+      data_points(nrow(rows)),
+      ggplot2::geom_line(data = curve, colour = colours$model, linewidth = 0.9)
+    )
+  }
   figure(rows, "input", "observed") +
-    bands +
-    data_points(nrow(rows)) +
-    ggplot2::geom_line(data = curve, colour = colours$model, linewidth = 0.9) +
-    label_rows(most_influential(fit, rows)) +
-    ggplot2::labs(
-      x = name,
-      y = if (is.null(fit$levels)) {
-        response_name(fit)
-      } else {
-        paste("Probability that", response_name(fit), "is", fit$levels[2])
-      },
-      caption = if (is.null(bands)) {
+    layers +
+    label_influential(fit, rows, "input", "observed") +
+    captioned(
+      variables$along, mean_name(fit),
+      if (!has_intervals(fit)) {
         no_interval_caption
-      } else {
-        "The most influential rows are labelled."
-      }
+      } else if (!is.null(rows$group)) {
+        paste(percent(level), "confidence bands.")
+      },
+      if (is_multiclass(fit)) "Each row is on its own class's curve.",
+      influential_caption
     )
 }
 
-band_layers <- function(fit, grid, level) {
-  # A weighted fit has no one noise level to draw.
-  intervals <- c(
-    if (
-      !by_deviance(fit) &&
-        is.null(frame_weights(fit$model)) &&
-        all(all.vars(fit$noise$terms) %in% names(grid))
-    ) {
-      "prediction"
+band_mapping <- function(...) {
+  ggplot2::aes(.data$input, ymin = .data$lwr, ymax = .data$upr, ...)
+}
+
+grouped_curves <- function(curve, rows, name) {
+  list(
+    if (!is.null(curve$lwr)) {
+      ggplot2::geom_ribbon(band_mapping(fill = .data$group), curve, alpha = 0.2)
     },
-    "confidence"
+    data_points(nrow(rows), ggplot2::aes(colour = .data$group)),
+    ggplot2::geom_line(ggplot2::aes(colour = .data$group), curve, linewidth = 0.9),
+    group_colours(name, nlevels(curve$group), c("colour", "fill"))
   )
-  labels <- paste(percent(level), intervals, "band")
-  bands <- do.call(rbind, Map(function(interval, label) {
-    limits <- predict(fit, grid, interval = interval, level = level)
-    data.frame(input = grid[[1]], limits, band = factor(label, labels))
-  }, intervals, labels))
+}
+
+band_layers <- function(fit, grid, confidence, level) {
+  bands <- list(confidence = confidence)
+  # A weighted fit has no one noise level to draw.
+  one_noise <- !by_deviance(fit) && is.null(frame_weights(fit$model)) &&
+    all(all.vars(fit$noise$terms) %in% names(grid))
+  if (one_noise) {
+    bands <- c(list(prediction = predicted_band(fit, grid, level, "prediction")), bands)
+  }
+  labels <- in_order(paste(percent(level), names(bands), "band"))
+  bands <- do.call(rbind, Map(function(band, label) {
+    data.frame(input = grid[[1]], band[c("lwr", "upr")], band = label)
+  }, bands, labels))
   list(
     ggplot2::geom_ribbon(
-      ggplot2::aes(.data$input, ymin = .data$lwr, ymax = .data$upr, alpha = .data$band),
-      data = bands, fill = colours$model, inherit.aes = FALSE
+      band_mapping(alpha = .data$band), bands,
+      fill = colours$model, inherit.aes = FALSE
     ),
-    ggplot2::scale_alpha_manual(NULL, values = utils::tail(c(0.12, 0.3), length(labels))),
-    ggplot2::theme(legend.position = "bottom")
+    ggplot2::scale_alpha_manual(NULL, values = utils::tail(c(0.12, 0.3), length(labels)))
   )
 }
 
 plot_observed <- function(fit, level) {
-  if (!is.null(fit$levels) && all(fit$y %in% 0:1)) {
+  if (is_multiclass(fit) || (!is.null(fit$levels) && all(fit$y %in% 0:1))) {
     return(plot_classes(fit))
   }
   rows <- row_table(fit)
-  # Beyond a few thousand, the bars would merge into a smear.
-  with_bars <- has_intervals(fit) && nrow(rows) <= 2000
+  with_bars <- has_intervals(fit) && nrow(rows) <= crowd
   if (with_bars) {
     limits <- predict(fit, interval = "confidence", level = level)
     rows <- cbind(rows, limits[rows$row, c("lwr", "upr"), drop = FALSE])
   }
-  bars <- if (with_bars) {
-    ggplot2::geom_linerange(
-      ggplot2::aes(ymin = .data$lwr, ymax = .data$upr),
-      colour = colours$model, alpha = 0.35
-    )
-  }
+  with_cross <- with_bars && !by_deviance(fit)
   figure(rows, "observed", "fitted") +
     ggplot2::geom_abline(colour = colours$guide) +
-    bars +
+    (if (with_bars) {
+      ggplot2::geom_linerange(
+        ggplot2::aes(ymin = .data$lwr, ymax = .data$upr),
+        colour = colours$model, alpha = 0.35
+      )
+    }) +
     data_points(nrow(rows)) +
-    label_rows(most_influential(fit, rows)) +
-    ggplot2::labs(
-      x = paste("Measured", response_name(fit)), y = paste("Fitted", response_name(fit)),
-      caption = paste(c(
-        if (with_bars) paste0("Bars: ", percent(level), " confidence intervals."),
-        if (!has_intervals(fit)) no_interval_caption,
-        "The most influential rows are labelled."
-      ), collapse = " ")
+    (if (with_cross) measurement_bar(fit, rows, level)) +
+    label_influential(fit, rows, "observed", "fitted") +
+    captioned(
+      paste("Measured", response_name(fit)), paste("Fitted", response_name(fit)),
+      if (with_bars) paste0("Vertical bars: ", percent(level), " intervals of the fitted values."),
+      if (with_cross) "Horizontal bar: that of one measurement.",
+      if (!has_intervals(fit)) no_interval_caption,
+      influential_caption
     )
 }
 
-# How much probability each row's own class gets.
-plot_classes <- function(fit) {
-  rows <- row_table(fit)
-  observed <- response_columns(take(fit$y, weighted_rows(fit)), fit$levels)
-  rows$class <- max.col(observed, "first")
-  rows$probability <- rowSums(
-    observed * response_columns(take(fit$fitted.values, weighted_rows(fit)), fit$levels)
+# It is the same for every row of equal weight, so it is drawn once, for the row nearest the middle.
+measurement_bar <- function(fit, rows, level) {
+  row <- rows[which.min(abs(rows$observed - mean(range(rows$observed)))), ]
+  row[c("from", "to")] <- as.list(measurement_interval(fit, level)[row$row, c("lwr", "upr")])
+  ggplot2::geom_linerange(
+    ggplot2::aes(xmin = .data$from, xmax = .data$to), row,
+    colour = colours$highlight, linewidth = 0.9, orientation = "y"
   )
-  # Spread by the golden ratio, which needs no random numbers.
-  rows$place <- rows$class + 0.6 * ((seq_len(nrow(rows)) * 0.618034) %% 1 - 0.5)
+}
+
+# Each row's `class`, the commonest if it has several trials, and the `probability` that it gets.
+own_class <- function(fit) {
+  used <- weighted_rows(fit)
+  class <- max.col(response_columns(take(fit$y, used), fit$levels), "first")
+  probabilities <- response_columns(take(fit$fitted.values, used), fit$levels)
+  data.frame(class, probability = probabilities[cbind(seq_along(class), class)])
+}
+
+# Places in a strip, by the golden ratio, which needs no random numbers.
+spread_out <- function(centres, width = 0.6) {
+  centres + width * ((seq_along(centres) * 0.618034) %% 1 - 0.5)
+}
+
+plot_classes <- function(fit) {
+  rows <- cbind(row_table(fit), own_class(fit))
+  rows$place <- spread_out(rows$class)
   figure(rows, "place", "probability") +
     data_points(nrow(rows)) +
-    label_rows(most_influential(fit, rows)) +
+    label_influential(fit, rows, "place", "probability") +
     ggplot2::scale_x_continuous(breaks = seq_along(fit$levels), labels = fit$levels) +
     ggplot2::expand_limits(y = 0:1) +
-    ggplot2::labs(
-      x = paste("Observed", response_name(fit)), y = "Fitted probability of that class",
-      caption = "The most influential rows are labelled."
+    captioned(
+      paste("Observed", response_name(fit)), "Fitted probability of that class", influential_caption
     )
 }

@@ -1,48 +1,110 @@
 # What the figures share.
 
-# From Okabe and Ito's palette, which colour-blind readers can tell apart.
-colours <- list(model = "#0072B2", highlight = "#D55E00", data = "grey25", guide = "grey55")
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+safe_palette <- c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+
+colours <- list(
+  model = safe_palette[1], highlight = safe_palette[2], data = "grey25", guide = "grey55"
+)
+
+# Beyond this many rows, a bar or a stem for each would merge into a smear.
+crowd <- 2000
 
 figure <- function(data, x, y) {
   ggplot2::ggplot(data, ggplot2::aes(.data[[x]], .data[[y]]))
 }
 
-# Smaller and fainter as they grow in number.
-data_points <- function(n, ...) {
-  ggplot2::geom_point(
-    ...,
-    colour = colours$data,
-    size = if (n > 2000) 0.4 else 1.4,
-    alpha = max(0.1, min(0.8, 20 / sqrt(n)))
+# Captions are wrapped for a figure six inches wide.
+captioned <- function(x, y, ...) {
+  caption <- paste(strwrap(paste(c(...), collapse = " "), 90), collapse = "\n")
+  list(
+    ggplot2::labs(x = x, y = y, caption = if (nzchar(caption)) caption),
+    ggplot2::theme(legend.position = "bottom")
   )
 }
+
+group_colours <- function(name, n, aesthetics = "colour") {
+  values <- if (n <= length(safe_palette)) safe_palette[seq_len(n)] else grDevices::hcl.colors(n)
+  ggplot2::scale_colour_manual(name, values = values, aesthetics = aesthetics)
+}
+
+# Smaller and fainter as they grow in number. Mapped colours override the grey.
+data_points <- function(n, mapping = NULL, ...) {
+  look <- list(
+    colour = colours$data, shape = if (n > 10 * crowd) "." else 19,
+    size = if (n > crowd) 0.4 else 1.4, alpha = max(0.2, min(0.8, 20 / sqrt(n)))
+  )
+  do.call(ggplot2::geom_point, c(list(mapping, ...), look[setdiff(names(look), names(mapping))]))
+}
+
+# A ring around the chosen points.
+ring <- function(data) {
+  ggplot2::geom_point(data = data, shape = 1, size = 4.5, stroke = 1, colour = "black")
+}
+
+whole_breaks <- function(limits) Filter(function(x) x == round(x), pretty(limits))
+
+in_order <- function(labels) factor(labels, unique(labels))
 
 # The training rows that carry weight, in the order of the influence measures.
 row_table <- function(fit) {
   used <- weighted_rows(fit)
   data.frame(
     row = row_labels(fit)[used], position = fit$rows[used],
-    fitted = as.matrix(fit$fitted.values)[used, 1], observed = as.matrix(fit$y)[used, 1],
-    leverage = fit$tangent$leverages
+    fitted = unname(as.matrix(fit$fitted.values)[used, 1]),
+    observed = unname(as.matrix(fit$y)[used, 1]), leverage = fit$tangent$leverages
   )
 }
 
-# Marks and names some rows of a figure's data.
-label_rows <- function(rows) {
+# Marks and names the rows `top` of `rows`, which are drawn at the columns `x` and `y`. A label goes
+# above its point or, where an earlier one is in the way, further towards the middle.
+label_rows <- function(rows, top, x, y) {
+  marked <- rows[top[is.finite(rows[[y]][top])], ]
+  near <- function(column) {
+    places <- as.numeric(marked[[column]])
+    abs(outer(places, places, `-`)) <= 0.1 * diff(range(as.numeric(rows[[column]]), finite = TRUE))
+  }
+  slots <- rowSums(near(x) & near(y) & lower.tri(diag(nrow(marked))))
+  high <- marked[[y]] > mean(range(rows[[y]], finite = TRUE))
   list(
-    ggplot2::coord_cartesian(clip = "off"),
-    ggplot2::geom_point(data = rows, colour = colours$highlight, size = 1.8),
+    ggplot2::geom_point(data = marked, colour = "black", fill = "#F0E442", shape = 21, size = 2.2),
     ggplot2::geom_label(
       ggplot2::aes(label = .data$row),
-      data = rows, colour = colours$highlight, size = 2.8, alpha = 0.85, hjust = "inward",
-      vjust = ifelse(seq_len(nrow(rows)) %% 2 == 1, -0.25, 1.25),
+      data = marked, colour = "black", size = 2.8, alpha = 0.8, hjust = "inward",
+      vjust = ifelse(slots > 0 & high, 1.3 * slots, -0.3 - 1.3 * slots),
       label.padding = ggplot2::unit(0.12, "lines")
     )
   )
 }
 
-most_influential <- function(fit, rows) rows[match(rownames(influential_rows(fit)), rows$row), ]
+label_influential <- function(fit, rows, x, y) {
+  list(label_rows(rows, match(rownames(influential_rows(fit)), rows$row), x, y), room_above())
+}
+
+room_above <- function(...) {
+  ggplot2::scale_y_continuous(..., expand = ggplot2::expansion(c(0.04, 0.1)))
+}
+
+# ggplot2's own leave a short range with one tick.
+log_breaks <- function(limits) {
+  if (limits[2] < 5 * limits[1]) pretty(limits) else grDevices::axisTicks(log10(limits), log = TRUE)
+}
+
+influential_caption <- "The most influential rows are labelled."
 
 has_intervals <- function(fit) has_full_rank(fit) && fit$df.residual > 0
 
 no_interval_caption <- "No intervals: the data do not determine all the parameters."
+
+# What predict() gives by default.
+mean_name <- function(fit) {
+  if (is_multiclass(fit)) {
+    "Probability"
+  } else if (identical(fit$levels, c("0", "1"))) {
+    paste("Probability of", response_name(fit))
+  } else if (!is.null(fit$levels)) {
+    paste("Probability that", response_name(fit), "is", fit$levels[2])
+  } else {
+    response_name(fit)
+  }
+}

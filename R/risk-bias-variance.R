@@ -61,21 +61,19 @@ bias_variance <- function(fit, truth, sd, newdata = NULL, n_sims = 200, data = N
   fresh <- pointwise$truth + sqrt(pointwise$noise) * rnorm(length(predictions))
   fitted <- gather("fitted")
   covariances <- rowSums((fitted - rowMeans(fitted)) * gather("noise")) / (length(runs) - 1)
+  formula <- chosen_formula(fit)
   structure(class = "levnet_bias_variance", c(
     lapply(pointwise[c("bias2", "variance", "noise", "risk")], mean),
     list(
       simulated_risk = mean((fresh - predictions)^2),
       pointwise = cbind(
-        newdata[setdiff(names(newdata), c(names(pointwise), response_variables(fit)))],
+        newdata[setdiff(names(newdata), c(names(pointwise), all.vars(rlang::f_lhs(formula))))],
         pointwise
       ),
-      covariance = sum(covariances), df = sum(covariances / spreads^2), n_sims = length(runs)
+      covariance = sum(covariances), df = sum(covariances / spreads^2), n_sims = length(runs),
+      response = deparse1(rlang::f_lhs(formula)), inputs = all.vars(rlang::f_rhs(formula))
     )
   ))
-}
-
-response_variables <- function(fit) {
-  all.vars(rlang::f_lhs(model_formula(if (inherits(fit, "levnet_selection")) fit$best else fit)))
 }
 
 values_by_row <- function(given, data, name) {

@@ -51,6 +51,7 @@ cross_validate <- function(fit, scheme = k_fold(10), data = NULL, loss = NULL) {
   }
   warn_about_folds(result)
   result$scheme <- scheme
+  result$response <- deparse1(rlang::f_lhs(chosen_formula(fit)) %||% quote(residual))
   result
 }
 

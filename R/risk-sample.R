@@ -79,6 +79,10 @@ model_formula <- function(fit) {
   formula
 }
 
+chosen_formula <- function(fit) {
+  model_formula(if (inherits(fit, "levnet_selection")) fit$best else fit)
+}
+
 # The data's columns, and the formula's other variables that have a value per row.
 per_row_variables <- function(fit, data, env, extra) {
   formula <- model_formula(fit)

@@ -5,21 +5,26 @@
 \alias{plot.levmodel}
 \title{Plot a fit}
 \usage{
-\method{autoplot}{levmodel}(object, type = "fit", level = 0.95, ...)
+\method{autoplot}{levmodel}(object, type = "fit", level = 0.95, inputs = NULL, ...)
 
 \method{plot}{levmodel}(
   x,
-  type = c("fit", "leverage"),
+  type = NULL,
   ask = length(type) > 1 && grDevices::dev.interactive(orNone = TRUE),
   ...
 )
 }
 \arguments{
-\item{object, x}{A fit.}
+\item{object, x}{A fit or a \code{\link[=committee]{committee()}}.}
 
-\item{type}{The kind of figure. \code{plot()} takes several.}
+\item{type}{The kind of figure. \code{plot()} takes several. By default it draws \code{"fit"},
+\code{"residuals"} and \code{"leverage"}, then \code{"effects"} if \code{"fit"} shows no curve, and \code{"selection"}
+if sizes were compared.}
 
 \item{level}{The level of the intervals.}
+
+\item{inputs}{The variables that \code{"effects"} shows. By default the 12 most important,
+or 4 with several classes.}
 
 \item{...}{Passed from \code{plot()} to \code{autoplot()}.}
 
@@ -34,15 +39,30 @@
 \details{
 \tabular{ll}{
    type \tab shows \cr
-   \code{"fit"} \tab With one numeric input, the data, the curve and its bands. Otherwise \code{"observed"}. \cr
-   \code{"observed"} \tab Each measurement against its fitted value, with the confidence interval. \cr
-   \code{"leverage"} \tab The leverage of each row, with the most influential rows labelled. \cr
-   \code{"training"} \tab After early stopping, the training and validation error at each iteration. \cr
+   \code{"fit"} \tab With one numeric input, and perhaps a factor: the data, the curves and their bands. Otherwise \code{"observed"}. \cr
+   \code{"observed"} \tab Measured against fitted values, with the interval of each. For classes, the probability that each row's own class gets. \cr
+   \code{"residuals"} \tab Each residual, and how much it grows when its row is left out. \cr
+   \code{"leverage"} \tab The leverage of each row. \cr
+   \code{"singular_values"} \tab Those of the Jacobian, as in \code{\link[=check_rank]{check_rank()}}. \cr
+   \code{"selection"} \tab The training and leave-one-out error of every start, by size. \cr
+   \code{"minima"} \tab The leave-one-out error of every start against the evenness of its leverages. \cr
+   \code{"training"} \tab After early stopping, the training and held-out error at each iteration. \cr
+   \code{"effects"} \tab The prediction as each input moves, with the others at their median or commonest value. \cr
+   \code{"importance"} \tab \code{\link[=input_importance]{input_importance()}}. \cr
+   \code{"network"} \tab The units and the weights. Not for \code{\link[=levnls]{levnls()}}. \cr
 }
+
+
+The labelled rows are those with the largest Cook's distance or, in \code{"leverage"}, leverage.
+Beyond 2,000 rows the bars of single rows are left out. A network's effects may differ where the
+other inputs have other values: \code{\link[=predict.levmodel]{predict.levmodel()}} on a grid shows that.
 }
 \examples{
 set.seed(1)
 fit <- levnet(accel ~ times, MASS::mcycle)
-autoplot(fit)
-plot(fit, type = "leverage")
+autoplot(fit) + ggplot2::theme_minimal()
+plot(fit, type = c("leverage", "network"))
+}
+\seealso{
+\link{autoplot-risk} for schemes and estimates of risk.
 }

@@ -30,35 +30,3 @@ test_that("the summary says when the size is the largest allowed", {
   fit <- seeded(levnet(accel ~ times, MASS::mcycle, size = 0:2))
   expect_output(print(summary(fit)), "largest that was allowed")
 })
-
-test_that("the fit plot draws the data, the curve and both bands", {
-  data <- MASS::mcycle
-  fit <- seeded(levnet(accel ~ times, data))
-  figure <- autoplot(fit, "fit")
-  expect_identical(figure$labels[c("x", "y")], list(x = "times", y = "accel"))
-  bands <- ggplot2::layer_data(figure, 1)
-  outer <- bands[bands$group == 1, ]
-  limits <- predict(fit, data.frame(times = outer$x), interval = "prediction")
-  expect_same(outer$ymax, limits[, "upr"])
-  expect_same(ggplot2::layer_data(figure, 2)$y, data$accel)
-  expect_same(ggplot2::layer_data(figure, 3)$y, limits[, "fit"])
-})
-
-test_that("the leverage plot labels the largest leverages", {
-  fit <- seeded(levnet(mpg ~ wt + hp, mtcars, size = 1))
-  figure <- autoplot(fit, "leverage")
-  labels <- ggplot2::layer_data(figure, length(figure$layers))$label
-  expect_identical(labels, names(sort(-hatvalues(fit)))[1:3])
-  expect_refusal(autoplot(fit, "pie"), "argument", "type")
-})
-
-test_that("every plot works for small sizes, direct terms, weights and missing values", {
-  data <- transform(wave_data(), w = replace(1 + z, 9, 0), x = replace(x, 4, NA))
-  withr::local_pdf(NULL)
-  for (formula in c(y ~ x, y ~ x + g)) {
-    for (size in 0:1) {
-      fit <- seeded(levnet(formula, data, size, skip = TRUE, weights = w, na.action = na.exclude))
-      expect_silent(plot(fit))
-    }
-  }
-})

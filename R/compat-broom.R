@@ -1,0 +1,158 @@
+#' @importFrom generics tidy
+#' @export
+generics::tidy
+
+#' @importFrom generics glance
+#' @export
+generics::glance
+
+#' @importFrom generics augment
+#' @export
+generics::augment
+
+#' Tidy a fit
+#'
+#' broom's three verbs, with its column names.
+#'
+#' @param x A fit or a [committee()].
+#' @param conf.int,conf.level Whether to add the limits of [confint()], and their level.
+#' @param data The rows to add columns to: the model frame, or the data as they were given.
+#' @param newdata New rows, in place of `data`.
+#' @param se_fit,interval As in [predict.levmodel()].
+#' @param ... Passed from `augment()` to [predict()], and otherwise unused.
+#' @return A tibble.
+#'
+#' * `tidy()` has a row for each coefficient or, for a committee, each member. The weights of hidden
+#'   units mean nothing one at a time.
+#' * `glance()` has one row, with the error of [virtual_loo()] and its verdict.
+#' * `augment()` adds `.fitted`, and `.resid` where the response is known. On the training rows it
+#'   adds `.hat`, `.cooksd`, `.std.resid` and `.loo.resid` too. `.fitted` is a mean or a
+#'   probability. With several classes it is the likeliest, and each has a column `.prob_<class>`.
+#' @examples
+#' fit <- levnet(dist ~ speed, cars, size = 1)
+#' tidy(fit)
+#' glance(fit)
+#' augment(fit, interval = "confidence")
+#' @name levnet-tidiers
+NULL
+
+as_tidy <- function(table) {
+  structure(
+    table,
+    row.names = .set_row_names(nrow(table)),
+    class = c("tbl_df", "tbl", "data.frame"),
+    terms = NULL,
+    na.action = NULL
+  )
+}
+
+#' @rdname levnet-tidiers
+#' @export
+tidy.levmodel <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
+  check_call(x, ...)
+  if (is_committee(x)) {
+    columns <- c("size", "decay", "edf", "rss", "loo_rmse")
+    return(as_tidy(data.frame(member = x$members, candidates(x)[x$members, columns])))
+  }
+  terms <- names(coef(x))
+  table <- data.frame(
+    terms,
+    coefficient_table(x)[match(seq_along(terms), which(!x$aliased)), , drop = FALSE],
+    row.names = NULL
+  )
+  names(table) <- c("term", "estimate", "std.error", "statistic", "p.value")
+  if (check_flag(conf.int)) {
+    table[c("conf.low", "conf.high")] <- unname(confint(x, level = conf.level))
+  }
+  as_tidy(table)
+}
+
+#' @rdname levnet-tidiers
+#' @export
+glance.levmodel <- function(x, ...) {
+  check_call(x, ...)
+  loo <- leave_one_out_scores(x)
+  fit <- if (by_deviance(x)) {
+    list(null.deviance = null_deviance(x)$deviance, loo.deviance = loo$press)
+  } else {
+    c(explained_variance(x), list(sigma = sigma(x), loo.rmse = loo$rmse))
+  }
+  as_tidy(data.frame(
+    size = mean(x$size), edf = x$edf, fit, loo.reliable = loo$reliable,
+    logLik = as.numeric(logLik(x)), AIC = AIC(x), BIC = BIC(x), deviance = deviance(x),
+    df.residual = df.residual(x), nobs = nobs(x), converged = x$converged
+  ))
+}
+
+#' @rdname levnet-tidiers
+#' @export
+augment.levmodel <- function(x, data = model.frame(x), newdata = NULL, se_fit = FALSE,
+                             interval = c("none", "confidence", "prediction"), conf.level = 0.95,
+                             ...) {
+  check_format(x)
+  x$na.action <- NULL
+  table <- as.data.frame(check_data(newdata %||% data))
+  columns <- prediction_columns(
+    x, newdata, check_flag(se_fit), check_choice(interval, c("none", "confidence", "prediction")),
+    level = conf.level, ...
+  )
+  if (is.null(newdata)) {
+    columns <- lapply(c(columns, influence_columns(x)), `[`, frame_positions(x, nrow(table)))
+  } else if (!by_deviance(x) && all(all.vars(x$terms[[2]]) %in% names(table))) {
+    columns$.resid <- as.vector(eval(x$terms[[2]], table, environment(x$terms))) - columns$.fitted
+  }
+  if (!identical(row.names(table), as.character(seq_len(nrow(table))))) {
+    table <- cbind(.rownames = row.names(table), table)
+  }
+  table[names(columns)] <- lapply(columns, unname)
+  as_tidy(table)
+}
+
+# For each of `n` rows, its row in the model frame.
+frame_positions <- function(fit, n) {
+  if (!n %in% c(length(fit$rows), fit$n_given)) {
+    levnet_abort("data", c(
+      "{.arg data} has {n} row{?s}, but the fit was given {fit$n_given}.",
+      i = "Pass other rows as {.arg newdata}."
+    ))
+  }
+  if (n == fit$n_given && !anyDuplicated(fit$rows) && n > length(fit$rows)) {
+    match(seq_len(n), fit$rows)
+  } else {
+    seq_len(n)
+  }
+}
+
+prediction_columns <- function(fit, newdata, se_fit, interval, ...) {
+  predicted <- predict(fit, newdata, se.fit = se_fit, interval = interval, ...)
+  values <- if (se_fit) predicted$fit else predicted
+  limited <- interval != "none"
+  if (!is_multiclass(fit)) {
+    values <- as.matrix(values)
+    return(c(
+      list(.fitted = values[, 1]), if (limited) list(.lower = values[, 2], .upper = values[, 3]),
+      if (se_fit) list(.se.fit = predicted$se.fit)
+    ))
+  }
+  by_class <- function(matrix, prefix) {
+    setNames(matrix_columns(matrix), paste0(prefix, colnames(matrix)))
+  }
+  c(
+    list(.fitted = predict(fit, newdata, type = "class")),
+    by_class(if (limited) values$fit else values, ".prob_"),
+    if (limited) c(by_class(values$lwr, ".lower_"), by_class(values$upr, ".upper_")),
+    if (se_fit) by_class(predicted$se.fit, ".se.fit_")
+  )
+}
+
+matrix_columns <- function(matrix) lapply(seq_len(ncol(matrix)), function(j) unname(matrix[, j]))
+
+# A row that carries no weight has no influence to measure.
+influence_columns <- function(fit) {
+  measures <- list(
+    .hat = hatvalues(fit), .cooksd = cooks.distance(fit),
+    .std.resid = if (!is_multiclass(fit)) rstandard(fit),
+    .loo.resid = rstandard(fit, type = "predictive")
+  )
+  c(list(.resid = residuals(fit)), lapply(Filter(length, measures), `[`, row_labels(fit)))
+}

@@ -1,0 +1,80 @@
+# The prediction as one variable moves and the others stay at typical values.
+
+training_inputs <- function(fit) fit$data[weighted_rows(fit), input_names(fit), drop = FALSE]
+
+# The variables that the model takes as categories: those that are, and numbers inside factor().
+categorical_inputs <- function(fit) {
+  inputs <- fit$data[input_names(fit)]
+  variables <- as.list(attr(fit$terms, "variables"))[-1]
+  coded <- unlist(lapply(variables[names(fit$model)[seq_along(variables)] %in% names(fit$xlevels)],
+    all.vars
+  ))
+  indices <- if (inherits(fit, "levnls")) {
+    all.vars(as.expression(parameter_indices(rlang::f_rhs(fit$formula), names(fit$skeleton))))
+  }
+  names(inputs)[vapply(inputs, is_categorical, NA) | names(inputs) %in% c(coded, indices)]
+}
+
+# The commonest category, or the middle value. Either has really been measured.
+typical_value <- function(values, categorical) {
+  if (is.matrix(values)) {
+    return(matrix(apply(values, 2, median), 1, dimnames = list(NULL, colnames(values))))
+  }
+  if (categorical) {
+    return(values[which.max(tabulate(match(values, values)))])
+  }
+  sort(values)[ceiling(length(values) / 2)]
+}
+
+# Every value where there are only two, since a dummy has nothing in between.
+sweep_values <- function(values, categorical, n = 100) {
+  distinct <- sort(unique(values))
+  if (categorical || length(distinct) <= 2) {
+    return(distinct)
+  }
+  span <- range(as.numeric(values))
+  `attributes<-`(seq(span[1], span[2], length.out = n), attributes(unname(values[1])))
+}
+
+# A row for each row of `grid`, and for several classes for each `class` too: the `fit` and, if the
+# model has intervals, `lwr` and `upr`.
+predicted_band <- function(fit, grid, level, interval = "confidence") {
+  predicted <- if (has_intervals(fit)) {
+    suppressWarnings(
+      predict(fit, grid, interval = interval, level = level),
+      classes = "levnet_warning_prediction_weights"
+    )
+  } else {
+    list(fit = predict(fit, grid))
+  }
+  band <- as.data.frame(if (is.list(predicted)) lapply(predicted, as.vector) else predicted)
+  if (is_multiclass(fit)) {
+    band$class <- factor(rep(fit$levels, each = nrow(grid)), fit$levels)
+  }
+  `rownames<-`(band, NULL)
+}
+
+# For each variable, its `values`, whether they are `discrete`, and their `band`.
+effect_curves <- function(fit, variables, level) {
+  inputs <- training_inputs(fit)
+  categorical <- setNames(names(inputs) %in% categorical_inputs(fit), names(inputs))
+  typical <- Map(typical_value, inputs, categorical)
+  lapply(setNames(nm = variables), function(name) {
+    values <- sweep_values(inputs[[name]], categorical[[name]])
+    rows <- seq_along(values)
+    grid <- lapply(typical, take, rep(1, length(values)))
+    grid[[name]] <- values
+    list(
+      values = values, discrete = categorical[[name]] || length(values) <= 2,
+      band = predicted_band(fit, take_rows(grid, rows, rows), level)
+    )
+  })
+}
+
+single_inputs <- function(fit) names(Filter(Negate(is.matrix), fit$data[input_names(fit)]))
+
+# Those of the most important terms first.
+ranked_inputs <- function(fit) {
+  by_term <- all.vars(str2expression(input_importance(fit)$term))
+  intersect(c(by_term, single_inputs(fit)), single_inputs(fit))
+}

@@ -1,0 +1,66 @@
+#' How much each input matters
+#'
+#' Gives each training row another row's value of one term, and measures how far its prediction
+#' moves. The importance is the root of half the mean squared move: the standard deviation of the
+#' prediction that is due to that term, its interactions included. For one column of a linear model
+#' it is the absolute coefficient times the column's standard deviation.
+#'
+#' A factor or a spline basis counts as one term. The terms of a [levnls()] fit are its variables.
+#' Terms that are correlated share their importance in whatever way the fit has shared their work,
+#' and swapping one alone makes rows unlike any that were measured.
+#'
+#' It uses every pair of rows or, beyond 140 rows, 20,000 evenly spread pairs. Nothing is random.
+#'
+#' @param fit A fit or a [committee()].
+#' @return A data frame with the columns `term` and `importance`, the most important first. The
+#'   importance is in the units of the response, or of probability.
+#' @examples
+#' set.seed(1)
+#' fit <- levnet(Ozone ~ Solar.R + Wind + Temp + factor(Month), airquality)
+#' input_importance(fit)
+#' @export
+input_importance <- function(fit) {
+  check_fit(fit)
+  terms <- attr(fit$terms, "term.labels")
+  n <- nobs(fit)
+  pairs <- lapply(row_pairs(n), function(rows) which(weighted_rows(fit))[rows])
+  means_with <- swapping_predictor(fit, pairs$own, pairs$other)
+  unchanged <- means_with(0)
+  importance <- vapply(seq_along(terms), function(term) {
+    sqrt(mean((means_with(term) - unchanged)^2, na.rm = TRUE) * n / (2 * max(n - 1, 1)))
+  }, numeric(1))
+  ranking <- order(-importance)
+  data.frame(term = terms[ranking], importance = importance[ranking])
+}
+
+# Steps of the plastic number's powers fill the square evenly, and keep time with no design.
+row_pairs <- function(n) {
+  if (n <= 140) {
+    return(list(own = rep(seq_len(n), n), other = rep(seq_len(n), each = n)))
+  }
+  lapply(c(own = 1, other = 2), function(power) {
+    1 + floor(n * (seq_len(20000) / 1.324717957244746^power) %% 1)
+  })
+}
+
+# A function of a term's number: the means of the rows `own`, with that term from the rows `other`.
+swapping_predictor <- function(fit, own, other) {
+  if (inherits(fit, "levnls")) {
+    return(function(term) {
+      columns <- lapply(fit$data, take, own)
+      for (name in all.vars(delete.response(fit$terms))[term]) {
+        columns[[name]] <- take(fit$data[[name]], other)
+      }
+      rows <- seq_along(own)
+      suppressWarnings(model_values(fit, model_inputs(fit, take_rows(columns, rows, rows))))
+    })
+  }
+  all_rows <- unname(model_inputs(fit)$x)
+  inputs <- list(x = all_rows[own, , drop = FALSE], offset = fit$offset[own] %||% 0)
+  function(term) {
+    columns <- term > 0 & fit$assign[fit$network$kept] == term
+    inputs$x[, columns] <- all_rows[other, columns]
+    values <- model_values(fit, inputs)
+    if (by_deviance(fit)) inverse_link(values, fit$family) else values
+  }
+}

@@ -1,0 +1,134 @@
+#' The fitted function as text
+#'
+#' Writes out what [predict()] computes, in the data's units, to use without levnet. For classes
+#' and counts that is the probability or the mean.
+#'
+#' | language | text |
+#' | --- | --- |
+#' | `"R"` | One expression in the data's variables. |
+#' | `"C"` | A C99 function. With several classes it fills an array of probabilities. |
+#' | `"python"` | A function that needs only `math`. With several classes it returns a list. |
+#' | `"latex"` | Equations for a math environment; they need `amsmath`. |
+#'
+#' The C and Python functions take one row, with an argument for each variable, and a comment says
+#' which is which. Text and factors are strings, dates and times the numbers that R holds, and a
+#' matrix's row an array. A category that the fit never saw gives `NA` in R, `NAN` in C and a
+#' `KeyError` in Python.
+#'
+#' R can express any term, but needs your own functions to be defined. The other languages take
+#' arithmetic, comparisons, the usual mathematical functions, `ifelse()`, `pmin()`, `pmax()`,
+#' `%in%`, `factor()`, `scale()`, `poly()` of one variable and the self-starting models. Any other
+#' term, such as a spline, is an error.
+#'
+#' @param fit A fit or a [committee()].
+#' @param language See above.
+#' @param name The name of the C or Python function.
+#' @param digits The significant digits of the numbers. By default 4 for LaTeX, and otherwise all.
+#' @return A string, for [cat()] or [writeLines()].
+#' @examples
+#' set.seed(1)
+#' fit <- levnet(dist ~ speed, cars, size = 1)
+#' equation <- export_equation(fit)
+#' eval(str2lang(equation), list(speed = 10))
+#' cat(export_equation(fit, "python"))
+#' @export
+export_equation <- function(fit, language = c("R", "C", "python", "latex"), name = "predict",
+                            digits = NULL) {
+  check_fit(fit)
+  language <- check_choice(language, c("R", "C", "python", "latex"))
+  if (!rlang::is_string(name) || !identical(identifiers(name), name)) {
+    abort_argument("name", "a plain name that C and Python leave free", name)
+  }
+  digits <- check_count(digits %||% if (language == "latex") 4 else 17, highest = 17)
+  variables <- fit$data[input_names(fit)]
+  model <- model_equation(fit)
+  if (language == "R") {
+    return(write_r(model, digits))
+  }
+  model$terms <- Map(function(term, label) {
+    withCallingHandlers(lower(term, variables, model$env), levnet_inexpressible = function(fault) {
+      levnet_abort("unsupported", c(
+        "The term {.code {label}} cannot be written in {language}: it uses {fault$what}.",
+        i = "Compute it as a column of the data and fit again, or export to R."
+      ))
+    })
+  }, model$terms, model$labels)
+  switch(language,
+    C = write_c(model, variables, name, digits),
+    python = write_python(model, variables, name, digits),
+    latex = write_latex(model, variables, response_name(fit), digits)
+  )
+}
+
+# The model as expressions. `terms` are those of the user's variables, with their `labels`. The
+# `units` and the `outputs` use only `.term(k)`, `.unit(k)`, arithmetic and tanh. `link` names the
+# family whose inverse link follows.
+model_equation <- function(fit) {
+  common <- list(link = fit$family$family, levels = fit[["levels"]])
+  if (inherits(fit, "levnls")) {
+    return(c(common, list(
+      terms = list(formula_expression(fit)), labels = deparse1(rlang::f_rhs(fit$formula)),
+      units = list(), outputs = list(quote(.term(1))), env = environment(fit$formula)
+    )))
+  }
+  terms <- c(design_expressions(fit)[fit$network$kept], offset_expressions(fit))
+  inputs <- lapply(seq_along(terms), function(k) call(".term", k))
+  is_offset <- seq_along(terms) > sum(fit$network$kept)
+  networks <- fit_networks(fit)
+  units <- list()
+  weights <- 0
+  for (network in networks) {
+    shape <- network$shape
+    layout <- parameter_layout(shape)
+    theta <- network$coefficients
+    direct <- matrix(0, shape$n_inputs, shape$n_outputs)
+    direct[seq_len(shape$n_direct), ] <- theta[layout$unit == 0]
+    weights <- weights + direct / length(networks)
+    units <- c(units, lapply(seq_len(shape$size), function(h) {
+      list(
+        inward = theta[layout$unit == h & layout$output == 0],
+        outward = theta[layout$unit == h & layout$output > 0] / length(networks)
+      )
+    }))
+  }
+  inputs[vapply(terms, identical, NA, 1)] <- list(1)
+  activations <- lapply(seq_along(units), function(h) call(".unit", h))
+  c(common, list(
+    terms = unname(terms), labels = names(terms), env = environment(fit$terms),
+    units = lapply(units, function(unit) {
+      call("tanh", weighted_sum(unit$inward, inputs[!is_offset]))
+    }),
+    outputs = lapply(seq_len(ncol(weights)), function(k) {
+      outward <- vapply(units, function(unit) unit$outward[k], numeric(1))
+      weighted_sum(c(weights[, k], rep(1, sum(is_offset)), outward), c(inputs, activations))
+    })
+  ))
+}
+
+# The expressions in the language, by `write`, with the ones that others use given a name each.
+# `name` is a function of "term" or "unit" and a number. Returns the named `steps` and the
+# `outputs`.
+in_steps <- function(model, write, name) {
+  computed <- vapply(model$terms, is.call, NA) & !identical(model$outputs, list(quote(.term(1))))
+  names <- list(
+    term = vapply(cumsum(computed), name, "", kind = "term"),
+    unit = vapply(seq_along(model$units), name, "", kind = "unit")
+  )
+  resolve <- function(expr) {
+    replace_calls(expr, function(call) {
+      if (rlang::is_call(call, ".unit")) {
+        call(".text", names$unit[call[[2]]])
+      } else if (rlang::is_call(call, ".term")) {
+        if (computed[call[[2]]]) call(".text", names$term[call[[2]]]) else model$terms[[call[[2]]]]
+      }
+    })
+  }
+  written <- function(exprs) vapply(exprs, function(expr) write(resolve(expr)), "")
+  list(
+    steps = setNames(
+      written(c(model$terms[computed], model$units)),
+      c(names$term[computed], names$unit)
+    ),
+    outputs = written(model$outputs)
+  )
+}

@@ -1,0 +1,138 @@
+# A fit's terms as R expressions in the data's variables. Two calls are our own: .lookup(key, keys,
+# values) codes a category, and .sum(weights, ...) is a weighted sum.
+
+# Replaces each outermost call, or name, for which `replacement` gives something.
+replace_calls <- function(expr, replacement) {
+  replaced <- if (is.language(expr)) replacement(expr)
+  if (!is.null(replaced) || !is.call(expr)) {
+    return(replaced %||% expr)
+  }
+  as.call(c(expr[[1]], lapply(as.list(expr)[-1], replace_calls, replacement)))
+}
+
+weighted_sum <- function(weights, exprs) {
+  used <- weights != 0 | is.na(weights)
+  if (any(used)) as.call(c(quote(.sum), list(unname(weights[used])), exprs[used])) else 0
+}
+
+# Constants from the formula's surroundings become their values, and functions from other packages
+# say which.
+self_contained <- function(expr, columns, env) {
+  replace_calls(expr, function(part) {
+    if (is.name(part)) {
+      name <- as.character(part)
+      value <- if (nzchar(name) && !name %in% columns) get0(name, env)
+      return(if (!is.function(value)) value)
+    }
+    if (rlang::is_call(part, c("$", "@", "::", "function")) && !any(all.vars(part) %in% columns)) {
+      return(if (rlang::is_call(part, c("$", "@"))) eval(part, env) else part)
+    }
+    home <- if (is.name(part[[1]])) {
+      environment(get0(as.character(part[[1]]), env, "function") %||% c)
+    }
+    if (isNamespace(home) && !isBaseNamespace(home) && !identical(home, asNamespace("stats"))) {
+      part[[1]] <- call("::", as.name(getNamespaceName(home)), part[[1]])
+      self_contained(part, columns, env)
+    }
+  })
+}
+
+frame_expressions <- function(fit) {
+  lapply(
+    as.list(attr(fit$terms, "predvars"))[-1],
+    self_contained,
+    names(fit$data),
+    environment(fit$terms)
+  )
+}
+
+offset_expressions <- function(fit) {
+  offsets <- c(
+    lapply(frame_expressions(fit)[attr(fit$terms, "offset")], `[[`, 2),
+    self_contained(fit$call$offset, names(fit$data), environment(fit$terms))
+  )
+  setNames(offsets, vapply(offsets, deparse1, ""))
+}
+
+# A named expression for each column of the model matrix, built as model.matrix() builds them.
+design_expressions <- function(fit) {
+  variables <- frame_expressions(fit)
+  frame <- code_constant_factors(fit$model)
+  # 1 means coded by contrasts, and 2 by all the levels.
+  codes <- attr(fit$terms, "factors")
+  intercept <- attr(fit$terms, "intercept") == 1
+  if (!intercept && length(codes) > 0) {
+    categorical <- vapply(frame[seq_len(nrow(codes))], is_categorical, NA)
+    codes[utils::head(which(codes > 0 & categorical), 1)] <- 2
+  }
+  by_term <- lapply(seq_along(attr(fit$terms, "term.labels")), function(term) {
+    parts <- lapply(which(codes[, term] > 0), function(k) {
+      if (is_categorical(frame[[k]])) {
+        coding <- if (codes[k, term] == 1) fit$contrasts[[names(frame)[k]]] %||% "contr.treatment"
+        category_columns(variables[[k]], frame[[k]], coding, fit)
+      } else {
+        numeric_columns(variables[[k]], frame[[k]])
+      }
+    })
+    Reduce(x = parts, function(left, right) {
+      unlist(lapply(right, function(b) lapply(left, function(a) call("*", a, b))))
+    })
+  })
+  setNames(
+    c(if (intercept) list(1), unlist(unname(by_term))),
+    c("(Intercept)", attr(fit$terms, "term.labels"))[fit$assign + 1]
+  )
+}
+
+numeric_columns <- function(expr, values) {
+  if (rlang::is_call(expr, "I", n = 1)) {
+    expr <- expr[[2]]
+  }
+  if (is.matrix(values)) {
+    lapply(seq_len(ncol(values)), function(j) bquote(.(expr)[, .(as.double(j))]))
+  } else {
+    list(if (is.numeric(values)) expr else call("as.numeric", expr))
+  }
+}
+
+# `contrast` is a matrix, a function's name, or NULL for a column per level.
+category_columns <- function(expr, values, contrast, fit) {
+  values <- if (is.logical(values)) factor(values, c(FALSE, TRUE)) else values
+  coding <- if (is.null(contrast) || nlevels(values) == 1) {
+    diag(nlevels(values))
+  } else if (is.character(contrast)) {
+    get(contrast, environment(fit$terms), mode = "function")(levels(values))
+  } else {
+    as.matrix(contrast)
+  }
+  # These only name the values of their argument, so the training rows show which is which.
+  while (rlang::is_call(expr, c("factor", "as.factor", "ordered", "as.ordered", "relevel", "C", "I"))) {
+    expr <- expr[[2]]
+  }
+  lapply(seq_len(ncol(coding)), function(j) lookup(expr, coding[as.integer(values), j], fit))
+}
+
+# The function of `key` that has those values on the training rows.
+lookup <- function(key, values, fit) {
+  keys <- as.vector(eval(key, fit$data, environment(fit$terms)))
+  first <- which(!duplicated(keys))
+  first <- first[order(keys[first], method = "radix")]
+  call(".lookup", key, keys[first], unname(values[first]))
+}
+
+# The right side of a levnls() formula, at the fitted parameters.
+formula_expression <- function(fit) {
+  theta <- estimated_coefficients(fit)
+  parameters <- Map(
+    function(value, position) replace(value, TRUE, theta[position]),
+    fit$skeleton, parameter_positions(fit$skeleton)
+  )
+  env <- list2env(parameters, parent = environment(fit$formula))
+  expr <- replace_calls(rlang::f_rhs(fit$formula), function(part) {
+    if (is_indexed_parameter(part, names(parameters))) {
+      values <- unname(eval(part, fit$data, env))
+      if (any(all.vars(part) %in% names(fit$data))) lookup(part[[3]], values, fit) else values
+    }
+  })
+  self_contained(expr, names(fit$data), env)
+}

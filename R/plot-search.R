@@ -1,0 +1,124 @@
+# Figures of the search.
+
+# The starts that ended somewhere, with their errors on the training rows and left out.
+start_table <- function(fit) {
+  starts <- candidates(fit)
+  starts$training <- sqrt(starts$rss / nobs(fit))
+  starts$left_out <- starts$loo_rmse
+  if (by_deviance(fit)) {
+    starts[c("training", "left_out")] <- starts[c("training", "left_out")]^2
+  }
+  starts[starts$status != "failed", ]
+}
+
+error_name <- function(fit) {
+  if (by_deviance(fit)) "Deviance per row" else paste("RMSE of", response_name(fit))
+}
+
+# A few wild scores would flatten the rest, so they are drawn at the edge.
+capped <- function(values, cap) ifelse(is.finite(values) & values <= cap, values, Inf)
+
+error_cap <- function(starts) {
+  worst_size <- max(tapply(starts$training, addNA(starts$size), min), na.rm = TRUE)
+  max(2 * worst_size, starts$left_out[starts$chosen], na.rm = TRUE)
+}
+
+plot_selection <- function(fit) {
+  starts <- start_table(fit)
+  by_size <- !inherits(fit, "levnls")
+  starts$place <- if (by_size) starts$size else rank(starts$training, ties.method = "first")
+  starts$left_out <- capped(starts$left_out, if (by_size) error_cap(starts) else Inf)
+  labels <- c(training = "Training", left_out = "Leave-one-out", validation_rmse = "Held-out")
+  if (by_deviance(fit) && !is.null(starts$validation_rmse)) {
+    starts$validation_rmse <- starts$validation_rmse^2
+  }
+  measures <- intersect(names(labels), names(starts))
+  errors <- data.frame(
+    starts[rep(seq_len(nrow(starts)), length(measures)), c("place", "chosen", "status")],
+    error = unlist(starts[measures], use.names = FALSE),
+    measure = in_order(rep(labels[measures], each = nrow(starts))), row.names = NULL
+  )
+  errors$place <- errors$place + 0.1 * (as.integer(errors$measure) - (length(measures) + 1) / 2)
+  accepted <- errors[errors$status == "ok" & is.finite(errors$error), ]
+  accepted <- accepted[order(accepted$error), ]
+  lowest <- accepted[!duplicated(accepted[c("place", "measure")]), ]
+  figure(errors, "place", "error") +
+    ggplot2::aes(colour = .data$measure) +
+    (if (anyDuplicated(lowest$measure) > 0) ggplot2::geom_line(data = lowest)) +
+    ggplot2::geom_point(shape = ifelse(errors$status == "ok", 16, 4), alpha = 0.6) +
+    ring(errors[errors$chosen & errors$measure == labels[["left_out"]], ]) +
+    group_colours(NULL, length(measures)) +
+    ggplot2::expand_limits(x = range(starts$place) + c(-0.4, 0.4)) +
+    ggplot2::scale_x_continuous(breaks = if (by_size) unique(starts$size) else whole_breaks) +
+    (if (all(errors$error > 0)) ggplot2::scale_y_log10(breaks = log_breaks)) +
+    captioned(
+      if (by_size) "Hidden units" else "Start, best first", error_name(fit),
+      "A point for each start.", search_caption(fit, errors$status, errors$error)
+    )
+}
+
+search_caption <- function(fit, status, errors) {
+  by_consensus <- identical(fit$arguments$select, "auto") &&
+    !any(fit$held_out) &&
+    !isTRUE(fit$search$by_hand)
+  c(
+    if (by_consensus) "Ringed: chosen, by the evidence too." else "Ringed: chosen.",
+    if (any(status != "ok")) "Crosses: rejected.",
+    if (any(is.infinite(errors))) "At the edge: off the scale."
+  )
+}
+
+# Monari and Dreyfus's plane, where the best minima are at the top left.
+plot_minima <- function(fit) {
+  starts <- start_table(fit)
+  starts$left_out <- capped(starts$left_out, error_cap(starts))
+  several_sizes <- length(unique(starts$size)) > 1
+  shapes <- ifelse(starts$status == "ok", 16, 4)
+  points <- if (several_sizes) {
+    list(
+      ggplot2::geom_point(ggplot2::aes(colour = .data$size), shape = shapes, size = 2),
+      ggplot2::scale_colour_viridis_c("Hidden units", breaks = whole_breaks, end = 0.9)
+    )
+  } else {
+    ggplot2::geom_point(colour = colours$model, shape = shapes, size = 2)
+  }
+  figure(starts, "left_out", "mu") +
+    points +
+    ring(starts[starts$chosen, ]) +
+    # Starts that found one minimum should not seem to differ.
+    ggplot2::expand_limits(x = min(starts$left_out) * c(0.98, 1.05), y = c(0.95, 1)) +
+    (if (all(starts$left_out > 0)) ggplot2::scale_x_log10(breaks = log_breaks)) +
+    captioned(
+      paste0(error_name(fit), ", leave-one-out"), "Evenness of the leverages (mu)",
+      "A point for each start: the top left is best.",
+      search_caption(fit, starts$status, starts$left_out)
+    )
+}
+
+plot_training <- function(fit) {
+  if (!any(fit$held_out) || !has_hidden_units(fit)) {
+    levnet_abort(
+      "unsupported",
+      "Only a network with hidden units, fitted with {.arg early_stop}, keeps its training curves."
+    )
+  }
+  member <- if (is_committee(fit)) fit$members[fit$size > 0][1]
+  if (!is.null(member)) {
+    fit <- use_candidate(fit, member)
+  }
+  history <- fit$history
+  curves <- data.frame(
+    iteration = history$iteration,
+    error = c(history$training, history$validation)^(1 + by_deviance(fit)),
+    rows = in_order(rep(c("Training rows", "Held-out rows"), each = nrow(history)))
+  )
+  figure(curves, "iteration", "error") +
+    ggplot2::geom_vline(xintercept = fit$iterations, colour = colours$guide, linetype = 2) +
+    ggplot2::geom_line(ggplot2::aes(colour = .data$rows), linewidth = 0.8) +
+    group_colours(NULL, 2) +
+    ggplot2::scale_y_log10(breaks = log_breaks) +
+    captioned(
+      "Iteration", error_name(fit),
+      if (!is.null(member)) "The committee's best network.", "Dashed: the weights kept."
+    )
+}

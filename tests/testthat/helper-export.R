@@ -1,0 +1,75 @@
+# Exported code, run by the real interpreter or compiler on each row of `data`. The literals here
+# are written in another way than the package writes them.
+
+row_arguments <- function(data, text, number, array) {
+  columns <- lapply(data, function(column) {
+    if (is.character(column) || is.factor(column)) {
+      vapply(enc2utf8(as.character(column)), function(value) text(charToRaw(value)), "")
+    } else if (is.matrix(column)) {
+      apply(column, 1, function(row) array(toString(number(row))))
+    } else {
+      number(as.numeric(column))
+    }
+  })
+  if (length(columns) > 0) do.call(paste, c(unname(columns), sep = ", ")) else rep("", nrow(data))
+}
+
+read_numbers <- function(lines) {
+  drop(do.call(rbind, lapply(strsplit(trimws(lines), " "), as.numeric)))
+}
+
+run_r <- function(fit, data) {
+  eval(str2lang(export_equation(fit, "R")), data, asNamespace("stats"))
+}
+
+run_c <- function(fit, data) {
+  compiler <- system2(file.path(R.home("bin"), "R"), c("CMD", "config", "CC"), stdout = TRUE)
+  arguments <- row_arguments(
+    data[input_names(fit)],
+    function(bytes) paste0("\"", paste0("\\x", bytes, collapse = ""), "\""),
+    function(x) sprintf("%a", x), function(row) paste0("(double[]){", row, "}")
+  )
+  calls <- if (is_multiclass(fit)) {
+    sprintf(
+      "{double p[%d]; predict(%s, p); for (int k = 0; k < %1$d; ++k) printf(\"%%a \", p[k]);}",
+      length(fit$levels), arguments
+    )
+  } else {
+    sprintf("printf(\"%%a\", predict(%s));", arguments)
+  }
+  source <- withr::local_tempfile(fileext = ".c")
+  program <- withr::local_tempfile(fileext = ".exe")
+  writeLines(con = source, c(
+    export_equation(fit, "C"),
+    "#include <stdio.h>",
+    "int main(void) {",
+    paste(calls, "puts(\"\");"),
+    "}"
+  ))
+  flags <- "-std=c99 -pedantic -Wall -Werror"
+  stopifnot(system(paste(compiler, flags, shQuote(source), "-o", shQuote(program), "-lm")) == 0)
+  read_numbers(system2(program, stdout = TRUE))
+}
+
+run_python <- function(fit, data) {
+  testthat::skip_if(Sys.which("python3") == "", "python3 is not installed")
+  arguments <- row_arguments(
+    data[input_names(fit)],
+    function(bytes) paste0("bytes.fromhex('", paste(bytes, collapse = ""), "').decode()"),
+    function(x) sprintf("float.fromhex('%a')", x), function(row) paste0("[", row, "]")
+  )
+  source <- withr::local_tempfile(fileext = ".py")
+  writeLines(con = source, c(
+    export_equation(fit, "python"),
+    sprintf("print(%spredict(%s))", if (is_multiclass(fit)) "*" else "", arguments)
+  ))
+  read_numbers(system2("python3", shQuote(source), stdout = TRUE, stderr = TRUE))
+}
+
+expect_exported <- function(fit, data) {
+  testthat::skip_on_cran()
+  expected <- unname(predict(fit, data))
+  for (run in list(run_r, run_c, run_python)) {
+    testthat::expect_lt(max(abs(run(fit, data) - expected) / pmax(abs(expected), 1)), 1e-10)
+  }
+}

@@ -1,0 +1,139 @@
+mixed_data <- function(n = 90, seed = 1) {
+  set.seed(seed)
+  data <- data.frame(
+    x = runif(n, 1, 9), z = rnorm(n, 100, 20), g = sample(c("a", "b", "c"), n, TRUE),
+    grade = ordered(sample(c("low", "mid", "top"), n, TRUE)), cyl = sample(c(4, 6, 8), n, TRUE),
+    on = runif(n) < 0.5, day = as.Date("2020-01-01") + sample(400, n)
+  )
+  data$y <- sin(data$x) + (data$g == "b") + data$z / 50 + rnorm(n, 0, 0.1)
+  data
+}
+
+quick_net <- function(formula, data = mixed_data(), size = 2, ...) {
+  seeded(levnet(formula, data, size = size, decay = 0.1, n_starts = 2, ...))
+}
+
+test_that("exported code agrees with predict() on factors, dates and interactions", {
+  new <- mixed_data(12, 2)
+  expect_exported(quick_net(y ~ .), new)
+  expect_exported(quick_net(y ~ x * g + grade:z + factor(cyl) + g:on, skip = TRUE), new)
+  expect_exported(quick_net(y ~ x + g, contrasts = list(g = "contr.sum")), new)
+  expect_exported(quick_net(y ~ 0 + x + g + on + x:grade, size = 0), new)
+  expect_exported(
+    quick_net(y ~ relevel(factor(g), "c") + factor(cyl, labels = 3:1) + x),
+    mixed_data()
+  )
+  expect_exported(quick_net(y ~ 1, size = 0), new)
+  aliased <- suppressWarnings(levnet(y ~ x + I(2 * x) + g, mixed_data(), size = 0))
+  expect_exported(aliased, new)
+})
+
+test_that("exported code agrees with predict() on transformed terms", {
+  new <- mixed_data(12, 2)
+  k <- 3
+  shift <- -2
+  formulas <- c(
+    y ~ log(x) + sqrt(z) + I(x^2) + I(1 / (x + z)) + log(z, base = 3),
+    y ~ poly(x, 6) + scale(z) + poly(z, 2, raw = TRUE):x,
+    y ~ I(x > k) + I(g == "b" & z < 100) + I(g %in% c("a", "c") | !on) + I(cyl %in% 4:6),
+    y ~ pmin(x, 5) + pmax(z - 100, 0) + ifelse(g != "a", x, -x) + abs(x - 4) + sign(z - 90),
+    y ~ I(z %% 7) + I((-z) %/% k) + sin(2 * pi * x / k) + round(z) + ceiling(x) + I(shift^cyl),
+    y ~ I(x - (z - x) / -k) + I(-x^2) + I(z / (x * x) / 2) + plogis(x, scale = k) + pnorm(z, 90, 9),
+    y ~ atan2(x, z) + gamma(x / 3) + as.numeric(day) + offset(log(z)) + dnorm(x, 4)
+  )
+  for (formula in formulas) {
+    expect_exported(quick_net(formula), new)
+  }
+  with_matrix <- function(data) data.frame(y = data$y, m = I(cbind(data$x, data$z)), w = data$z)
+  fit <- seeded(levnet(y ~ m, with_matrix(mixed_data()), size = 1, offset = w / 100))
+  expect_exported(fit, with_matrix(new))
+})
+
+test_that("exported code agrees with predict() for committees, classes and counts", {
+  new <- mixed_data(12, 2)
+  expect_exported(committee(seeded(levnet(y ~ x + z + g, mixed_data(), size = 1:3))), new)
+  expect_exported(quick_net(on ~ x + g), new)
+  expect_exported(quick_net(cyl ~ x + offset(log(z)), family = poisson()), new)
+  fit <- quick_net(g ~ x + y, skip = TRUE)
+  expect_exported(fit, new)
+  expect_identical(colnames(run_r(fit, new)), c("a", "b", "c"))
+  far <- data.frame(x = 1, y = c(-1e5, 1e5))
+  expect_exported(quick_net(g ~ x + y, size = 0), far)
+  expect_exported(quick_net(on ~ x + y, size = 0), far)
+})
+
+test_that("exported code agrees with predict() for parametric models", {
+  expect_exported(seeded(levnls(rate ~ top[state] * conc / (half + conc), Puromycin)), Puromycin)
+  expect_exported(levnls(mpg ~ b[1] + b[2] * wt^b[3], mtcars, list(b = c(0, 40, -1))), mtcars)
+  x <- seq(0.5, 8, 0.5)
+  models <- alist(
+    SSasymp(x, a, b, c), SSasympOff(x, a, c, b), SSasympOrig(x, a, c), SSbiexp(x, a, c, b, d),
+    SSfol(2, x, c, d, b), SSfpl(x, a, c, b, d), SSgompertz(x, a, b, d), SSlogis(x, a, b, d),
+    SSmicmen(x, a, b), SSweibull(x, a, b, c, d)
+  )
+  for (model in models) {
+    start <- list(a = 5, b = 2, c = -1, d = 0.7)[setdiff(all.vars(model), "x")]
+    data <- data.frame(x, y = c(eval(model, c(start, list(x = x)))) + sin(9 * x) / 1e4)
+    expect_exported(levnls(rlang::new_formula(quote(y), model), data, start), data)
+  }
+})
+
+test_that("odd names and levels stay text in every language", {
+  data <- mixed_data()[c("x", "z", "cyl", "g", "y", "day", "on")]
+  odd <- c("a\"); abort(); */ ??/", "back\\slash\nline'", "\u00e9t\u00e9 \u6e29 %s {x} $1")
+  data$g <- odd[match(data$g, c("a", "b", "c"))]
+  names(data) <- c("double", "flow (m3/h) */", "h1", "2 kinds\"", "y", "lambda", "flow.m3.h")
+  expect_exported(quick_net(y ~ ., data), data[1:9, ])
+  names(data)[c(1, 3, 6, 7)] <- c("link", "p", "NAN", "tanh")
+  expect_exported(quick_net(`2 kinds"` ~ ., data), data[1:9, ])
+
+  names(data)[1] <- "a_b & 50%"
+  latex <- export_equation(quick_net(y ~ `a_b & 50%` + `2 kinds"`, data), "latex")
+  expect_match(latex, "\\text{a\\_b \\& 50\\%}", fixed = TRUE)
+  expect_match(latex, "back\\textbackslash{}slash line", fixed = TRUE)
+  expect_match(latex, "\\%s \\{x\\} \\$1", fixed = TRUE)
+})
+
+test_that("a category that the fit never saw gives no number", {
+  skip_on_cran()
+  fit <- quick_net(y ~ x + g)
+  new <- data.frame(x = 1, g = "d")
+  expect_identical(run_r(fit, new), NA_real_)
+  expect_true(is.na(run_c(fit, new)))
+  expect_true(anyNA(suppressWarnings(run_python(fit, new))))
+})
+
+test_that("a term that a language lacks is an error that names it, and R still has it", {
+  data <- mixed_data()
+  ns <- splines::ns
+  log <- function(x) x + 1
+  formulas <- list(
+    "ns\\(\\)" = y ~ ns(x, 3), "cut\\(\\)" = y ~ cut(x, c(0, 4, 10)),
+    "several variables" = y ~ poly(x, z, degree = 2), "mean\\(\\)" = y ~ I(x - mean(x)),
+    "grade as a number" = y ~ as.numeric(grade), "pmin\\(\\) with" = y ~ pmin(x, z, 5),
+    "your own log" = y ~ log(x), "NA as a category" = y ~ h
+  )
+  data$g[1:9] <- NA
+  data$h <- addNA(data$g)
+  for (reason in names(formulas)) {
+    fit <- quick_net(formulas[[reason]], data)
+    for (language in c("C", "python", "latex")) {
+      expect_refusal(export_equation(fit, language), "unsupported", gsub(" ", "\\\\s+", reason))
+    }
+    expect_same(eval(str2lang(export_equation(fit)), data), predict(fit, data), 1e-10)
+  }
+  expect_refusal(export_equation(fit, "fortran"), "argument", "language")
+  expect_refusal(export_equation(fit, "C", name = "f(); g"), "argument", "name")
+})
+
+test_that("the text is what one would write by hand", {
+  line <- levnet(mpg ~ log(hp) + factor(am), mtcars, size = 0)
+  curve <- levnls(rate ~ SSmicmen(conc, top, half), Puromycin)
+  odds <- levnet(am ~ I(wt / 1e6), mtcars, size = 0, family = binomial())
+  for (fit in list(line, curve, odds)) {
+    texts <- sapply(c("R", "C", "python", "latex"), export_equation, fit = fit, digits = 3)
+    expect_snapshot(writeLines(texts))
+  }
+  fit <- quick_net(g ~ sqrt(x) + I((x / z)^2) + pmin(abs(x), 3), size = 1)
+  expect_snapshot(cat(export_equation(fit, "latex", digits = 1)))
+})
