@@ -1,35 +1,3 @@
-#' Work with other packages
-#'
-#' None of these packages is needed to use levnet. Each knows levnet's fits as soon as both are
-#' loaded.
-#'
-#' | package | use |
-#' | --- | --- |
-#' | broom | See [levnet-tidiers]. |
-#' | caret | See [levnet_caret()]. |
-#' | ggplot2 | `geom_smooth(method = levnet)`. |
-#' | sandwich | `vcovHC()`, `vcovCL()` and the like. Pass the result to [predict.levmodel()] as `vcov`. |
-#' | emmeans | `emmeans()` averages the predictions over its grid, on the link scale. |
-#' | marginaleffects | `predictions()`, `slopes()`, `comparisons()` and their averages. |
-#' | parsnip | `mlp()` with `set_engine("levnet")`, for regression and classification. |
-#'
-#' emmeans and marginaleffects use the delta method, which sees one minimum: with several inputs,
-#' their intervals are narrower than those of [predict.levmodel()]. For a [committee()], emmeans
-#' adds the members' disagreement, and marginaleffects gives no standard errors. Version 1.0.0 of
-#' marginaleffects needs R 4.4, or `library(rlang)` first.
-#'
-#' In parsnip, `hidden_units` is `size` and `penalty` is `decay`; levnet chooses whichever is left
-#' out. The fit runs to a minimum, so `epochs` has no effect. Other arguments of [levnet()] go in
-#' `set_engine()`. The types `"conf_int"` and `"pred_int"` give intervals.
-#'
-#' @examplesIf requireNamespace("sandwich", quietly = TRUE)
-#' set.seed(1)
-#' fit <- levnet(accel ~ times, MASS::mcycle)
-#' robust <- sandwich::vcovHC(fit)
-#' predict(fit, data.frame(times = c(5, 30)), interval = "confidence", vcov = robust)
-#' @name levnet-adapters
-NULL
-
 # Each row's part in the gradient of the likelihood, in the absence of a noise level: w r z.
 #' @exportS3Method sandwich::estfun
 estfun.levmodel <- function(x, ...) {

@@ -8,42 +8,6 @@ native_functions <- c(
 
 binary_operators <- c("+", "-", "*", "/", "^", "<", "<=", ">", ">=", "==", "!=", "&", "|")
 
-# Functions in terms of simpler ones. The arguments are R's, in R's order.
-rewrites <- alist(
-  `(` = function(x) x,
-  I = function(x) x,
-  offset = function(object) object,
-  `%%` = function(x, y) x - floor(x / y) * y,
-  `%/%` = function(x, y) floor(x / y),
-  sign = function(x) (x > 0) - (x < 0),
-  log = function(x, base) log(x) / log(base),
-  ifelse = function(test, yes, no) .choose(test, yes, no),
-  pmin = function(a, b) .choose(a < b, a, b),
-  pmax = function(a, b) .choose(a > b, a, b),
-  atan2 = function(y, x) .atan2(y, x),
-  sinpi = function(x) sin(pi * x),
-  cospi = function(x) cos(pi * x),
-  plogis = function(q, location = 0, scale = 1) (1 + tanh((q - location) / (2 * scale))) / 2,
-  qlogis = function(p) log(p / (1 - p)),
-  pnorm = function(q, mean = 0, sd = 1) .erfc((mean - q) / (sd * sqrt(2))) / 2,
-  dnorm = function(x, mean = 0, sd = 1) exp(-((x - mean) / sd)^2 / 2) / (sd * sqrt(2 * pi)),
-  SSasymp = function(input, Asym, R0, lrc) Asym + (R0 - Asym) * exp(-exp(lrc) * input),
-  SSasympOff = function(input, Asym, lrc, c0) Asym * (1 - exp(-exp(lrc) * (input - c0))),
-  SSasympOrig = function(input, Asym, lrc) Asym * (1 - exp(-exp(lrc) * input)),
-  SSbiexp = function(input, A1, lrc1, A2, lrc2) {
-    A1 * exp(-exp(lrc1) * input) + A2 * exp(-exp(lrc2) * input)
-  },
-  SSfol = function(Dose, input, lKe, lKa, lCl) {
-    Dose * exp(lKe + lKa - lCl) * (exp(-exp(lKe) * input) - exp(-exp(lKa) * input)) /
-      (exp(lKa) - exp(lKe))
-  },
-  SSfpl = function(input, A, B, xmid, scal) A + (B - A) / (1 + exp((xmid - input) / scal)),
-  SSgompertz = function(x, Asym, b2, b3) Asym * exp(-b2 * b3^x),
-  SSlogis = function(input, Asym, xmid, scal) Asym / (1 + exp((xmid - input) / scal)),
-  SSmicmen = function(input, Vm, K) Vm * input / (K + input),
-  SSweibull = function(x, Asym, Drop, lrc, pwr) Asym - Drop * exp(-exp(lrc) * x^pwr)
-)
-
 inexpressible <- function(what) {
   rlang::signal("", "levnet_inexpressible", what = what)
 }
@@ -95,45 +59,31 @@ function_name <- function(expr, env) {
   name
 }
 
-rewrite <- function(name, expr) {
-  rule <- if (name %in% names(rewrites)) eval(rewrites[[name]])
-  given <- tryCatch(as.list(match.call(rule %||% stop(), expr))[-1], error = function(error) NULL)
-  arguments <- utils::modifyList(as.list(if (!is.null(rule)) formals(rule)), as.list(given))
-  if (is.null(given) || any(vapply(arguments, identical, NA, rlang::missing_arg()))) {
-    inexpressible(paste0(name, "()", if (!is.null(rule)) " with these arguments"))
-  }
-  body <- body(rule)
-  do.call(
-    substitute,
-    list(if (rlang::is_call(body, "{")) body[[2]] else body, c(arguments, pi = pi))
+# Whatever involves text, dates or matrices. NULL for anything else.
+lower_special <- function(name, expr, variables, env) {
+  first <- expr[[2]]
+  column <- if (is.name(first)) variables[[as.character(first)]]
+  is_text <- is.character(column) || is.factor(column)
+  key <- function() if (is_text) first else lower(first, variables, env)
+  switch(name,
+    .lookup = call(".lookup", key(), lower_keys(expr[[3]]), expr[[4]]),
+    as.numeric = ,
+    as.double = if (is_time(column)) first else lower(first, variables, env),
+    `==` = ,
+    `!=` = ,
+    `%in%` = if ((is_text || name == "%in%") && !any(all.vars(expr[[3]]) %in% names(variables))) {
+      keys <- as.vector(eval(expr[[3]], env), if (is_text) "character" else "double")
+      tests <- lapply(lower_keys(keys), function(value) call("==", key(), value))
+      any_of <- Reduce(function(a, b) call("|", a, b), tests) %||% 0
+      if (name == "!=") call("!", any_of) else any_of
+    },
+    `[` = if (length(expr) == 4 && identical(expr[[3]], rlang::missing_arg())) {
+      lower_matrix_column(first, eval(expr[[4]], env), variables, env)
+    }
   )
 }
 
-# Whatever involves text, dates or matrices. NULL for anything else.
-lower_special <- function(name, expr, variables, env) {
-  column <- function(part) if (is.name(part)) variables[[as.character(part)]]
-  is_text <- function(part) is.character(column(part)) || is.factor(column(part))
-  is_constant <- function(part) !any(all.vars(part) %in% names(variables))
-  key <- function(part) if (is_text(part)) part else lower(part, variables, env)
-  first <- expr[[2]]
-  if (name == ".lookup") {
-    return(call(".lookup", key(first), lower_keys(expr[[3]]), expr[[4]]))
-  }
-  if (name %in% c("as.numeric", "as.double")) {
-    is_time <- inherits(column(first), c("Date", "POSIXct", "difftime"))
-    return(if (is_time) first else lower(first, variables, env))
-  }
-  compares_text <- name %in% c("==", "!=") && is_text(first)
-  if ((name == "%in%" || compares_text) && is_constant(expr[[3]])) {
-    keys <- as.vector(eval(expr[[3]], env), if (is_text(first)) "character" else "double")
-    tests <- lapply(lower_keys(keys), function(value) call("==", key(first), value))
-    any_of <- Reduce(function(a, b) call("|", a, b), tests) %||% 0
-    return(if (name == "!=") call("!", any_of) else any_of)
-  }
-  if (name == "[" && length(expr) == 4 && identical(expr[[3]], rlang::missing_arg())) {
-    lower_matrix_column(first, eval(expr[[4]], env), variables, env)
-  }
-}
+is_time <- function(values) inherits(values, c("Date", "POSIXct", "difftime"))
 
 lower_keys <- function(keys) {
   if (anyNA(keys)) {

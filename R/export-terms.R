@@ -106,7 +106,8 @@ category_columns <- function(expr, values, contrast, fit) {
     as.matrix(contrast)
   }
   # These only name the values of their argument, so the training rows show which is which.
-  while (rlang::is_call(expr, c("factor", "as.factor", "ordered", "as.ordered", "relevel", "C", "I"))) {
+  namers <- c("factor", "as.factor", "ordered", "as.ordered", "relevel", "C", "I")
+  while (rlang::is_call(expr, namers)) {
     expr <- expr[[2]]
   }
   lapply(seq_len(ncol(coding)), function(j) lookup(expr, coding[as.integer(values), j], fit))

@@ -11,7 +11,7 @@
 #' not apply.
 #'
 #' @param fit A fit from [levnet()].
-#' @param n The number of distinct minima to average. By default, those among the best 25 starts
+#' @param n The number of distinct minima to average. By default, those among the best 32 starts
 #'   that fit about as well as the best.
 #' @return A list of class `levnet_committee`, with the methods of a fit. `members` holds their row
 #'   numbers in [candidates()], and `size` their sizes.
@@ -66,7 +66,7 @@ committee <- function(fit, n = NULL) {
 
 committee_rows <- function(pool, table, problem, n) {
   rows <- if (is.null(n)) {
-    rival_rows(table, problem, for_average = TRUE, most = 25)
+    rival_rows(table, problem, for_average = TRUE, most = 32)
   } else {
     ranked_rows(table, problem, "average")
   }

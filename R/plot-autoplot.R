@@ -8,18 +8,19 @@ ggplot2::autoplot
 #'
 #' | type | shows |
 #' | --- | --- |
-#' | `"fit"` | With one numeric input, and perhaps a factor: the data, the curves and their bands. Otherwise `"observed"`. |
-#' | `"observed"` | Measured against fitted values, with the interval of each. For classes, the probability that each row's own class gets. |
+#' | `"fit"` | The data, the curve and its bands; or `"observed"`, if there is no curve. |
+#' | `"observed"` | Measured against fitted values, or the probability of each row's own class. |
 #' | `"residuals"` | Each residual, and how much it grows when its row is left out. |
 #' | `"leverage"` | The leverage of each row. |
 #' | `"singular_values"` | Those of the Jacobian, as in [check_rank()]. |
 #' | `"selection"` | The training and leave-one-out error of every start, by size. |
 #' | `"minima"` | The leave-one-out error of every start against the evenness of its leverages. |
 #' | `"training"` | After early stopping, the training and held-out error at each iteration. |
-#' | `"effects"` | The prediction as each input moves, with the others at their median or commonest value. |
+#' | `"effects"` | The prediction as each input moves, with the others at typical values. |
 #' | `"importance"` | [input_importance()]. |
 #' | `"network"` | The units and the weights. Not for [levnls()]. |
 #'
+#' A model is a curve if it has one numeric input, and at most one factor of a few levels.
 #' The labelled rows are those with the largest Cook's distance or, in `"leverage"`, leverage.
 #' Beyond 2,000 rows the bars of single rows are left out. A network's effects may differ where the
 #' other inputs have other values: [predict.levmodel()] on a grid shows that.

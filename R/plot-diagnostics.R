@@ -68,7 +68,7 @@ plot_singular_values <- function(fit) {
   limit <- 1 / fit$settings$control$max_condition
   near_limit <- has_hidden_units(fit) && min(values$share) < 1000 * limit
   figure(values, "index", "share") +
-    (if (near_limit) ggplot2::geom_hline(yintercept = limit, colour = colours$guide, linetype = 2)) +
+    (if (near_limit) ggplot2::geom_hline(yintercept = limit, linetype = 2)) +
     (if (nrow(values) > length(spectra)) {
       ggplot2::geom_line(ggplot2::aes(group = .data$member), colour = colours$model, alpha = 0.5)
     }) +

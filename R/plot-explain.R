@@ -13,7 +13,9 @@ plot_importance <- function(fit) {
   terms <- utils::head(all_terms, 30)
   terms$term <- factor(terms$term, rev(terms$term))
   figure(terms, "importance", "term") +
-    ggplot2::geom_linerange(ggplot2::aes(xmin = 0, xmax = .data$importance), colour = colours$model, linewidth = 1) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(xmin = 0, xmax = .data$importance), colour = colours$model, linewidth = 1
+    ) +
     ggplot2::geom_point(colour = colours$model, size = 2.5) +
     captioned(
       paste("Importance, in units of", if (is.null(fit$levels)) mean_name(fit) else "probability"),

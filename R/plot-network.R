@@ -37,12 +37,14 @@ plot_network <- function(fit) {
   figure(nodes, "x", "y") +
     ggplot2::geom_segment(mapping, edges[!edges$direct, ]) +
     # Bent, so that they do not seem to pass through a unit.
-    (if (any(edges$direct)) ggplot2::geom_curve(mapping, edges[edges$direct, ], curvature = -0.22)) +
+    (if (any(edges$direct)) ggplot2::geom_curve(mapping, edges[edges$direct, ], curvature = -0.2)) +
     ggplot2::geom_label(
       ggplot2::aes(label = .data$label),
       hjust = 1 - nodes$x / 2, size = text_size
     ) +
-    ggplot2::scale_colour_manual(NULL, values = c(Positive = colours$model, Negative = colours$highlight)) +
+    ggplot2::scale_colour_manual(
+      NULL, values = c(Positive = colours$model, Negative = colours$highlight)
+    ) +
     ggplot2::scale_linewidth(range = c(0.1, 2.5), limits = c(0, NA), guide = "none") +
     ggplot2::scale_alpha(range = c(0.25, 0.9), limits = c(0, NA), guide = "none") +
     ggplot2::expand_limits(

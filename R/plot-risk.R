@@ -3,10 +3,12 @@
 #' | of | shows |
 #' | --- | --- |
 #' | a scheme | Which rows each split fits and tests. The splits are drawn afresh. |
-#' | [cross_validate()] | `"folds"`: each fold's risk, and what it chose. `"predictions"`: each row's out-of-fold prediction or, for classes, their table. |
+#' | [cross_validate()], `"folds"` | Each fold's risk, and what it chose. |
+#' | [cross_validate()], `"predictions"` | Each row's out-of-fold prediction, or a table of them. |
 #' | [select_model()] | Each model's score, with its standard error. |
 #' | [criteria()] | A panel for each criterion, with its best model. |
-#' | [bias_variance()] | `"fit"`: the truth, and the mean and spread of the fits. `"risk"`: the three parts of the risk. |
+#' | [bias_variance()], `"fit"` | The truth, and the mean and spread of the fits. |
+#' | [bias_variance()], `"risk"` | The three parts of the risk. |
 #'
 #' @param object,x A scheme, or the result of one of those functions.
 #' @param n The number of rows to split.
@@ -41,7 +43,9 @@ autoplot.levnet_scheme <- function(object, n = NULL, data = NULL, ...) {
     data.frame(split = k, row = shown, role)[used, ]
   }))
   figure(cells, "row", "split") +
-    ggplot2::geom_tile(ggplot2::aes(fill = .data$role), width = if (n > 100) 1 else 0.9, height = 0.8) +
+    ggplot2::geom_tile(
+      ggplot2::aes(fill = .data$role), width = if (n > 100) 1 else 0.9, height = 0.8
+    ) +
     ggplot2::scale_fill_manual(NULL, values = c(Training = "grey75", Test = colours$model)) +
     ggplot2::scale_y_reverse(breaks = whole_breaks) +
     captioned(
@@ -84,7 +88,9 @@ autoplot.levnet_cv <- function(object, type = c("folds", "predictions"), ...) {
     ggplot2::geom_hline(yintercept = object$risk, colour = colours$model) +
     data_points(nrow(folds)) +
     (if (labelled) ggplot2::geom_text(ggplot2::aes(label = .data$choice), vjust = -0.8, size = 3)) +
-    ggplot2::scale_x_continuous(breaks = if (nrow(folds) <= 15) folds$fold else whole_breaks, expand = c(0.08, 0)) +
+    ggplot2::scale_x_continuous(
+      breaks = if (nrow(folds) <= 15) folds$fold else whole_breaks, expand = c(0.08, 0)
+    ) +
     room_above() +
     captioned(
       "Fold", paste0("Risk (", object$loss, " loss)"),
@@ -101,9 +107,9 @@ plot_held_out <- function(result) {
     counts <- as.data.frame(table(rows[c("observed", "predicted")]))
     return(
       figure(counts, "observed", "predicted") +
-        ggplot2::geom_tile(ggplot2::aes(fill = .data$Freq), colour = "grey70", show.legend = FALSE) +
+        ggplot2::geom_tile(ggplot2::aes(fill = .data$Freq), colour = "grey70") +
         ggplot2::geom_text(ggplot2::aes(label = .data$Freq)) +
-        ggplot2::scale_fill_gradient(low = "white", high = safe_palette[6]) +
+        ggplot2::scale_fill_gradient(low = "white", high = safe_palette[6], guide = "none") +
         captioned(axes[1], axes[2], "The number of held-out rows.")
     )
   }

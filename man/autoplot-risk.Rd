@@ -54,10 +54,12 @@
 \tabular{ll}{
    of \tab shows \cr
    a scheme \tab Which rows each split fits and tests. The splits are drawn afresh. \cr
-   \code{\link[=cross_validate]{cross_validate()}} \tab \code{"folds"}: each fold's risk, and what it chose. \code{"predictions"}: each row's out-of-fold prediction or, for classes, their table. \cr
+   \code{\link[=cross_validate]{cross_validate()}}, \code{"folds"} \tab Each fold's risk, and what it chose. \cr
+   \code{\link[=cross_validate]{cross_validate()}}, \code{"predictions"} \tab Each row's out-of-fold prediction, or a table of them. \cr
    \code{\link[=select_model]{select_model()}} \tab Each model's score, with its standard error. \cr
    \code{\link[=criteria]{criteria()}} \tab A panel for each criterion, with its best model. \cr
-   \code{\link[=bias_variance]{bias_variance()}} \tab \code{"fit"}: the truth, and the mean and spread of the fits. \code{"risk"}: the three parts of the risk. \cr
+   \code{\link[=bias_variance]{bias_variance()}}, \code{"fit"} \tab The truth, and the mean and spread of the fits. \cr
+   \code{\link[=bias_variance]{bias_variance()}}, \code{"risk"} \tab The three parts of the risk. \cr
 }
 }
 \examples{

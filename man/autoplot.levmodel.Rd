@@ -39,20 +39,21 @@ or 4 with several classes.}
 \details{
 \tabular{ll}{
    type \tab shows \cr
-   \code{"fit"} \tab With one numeric input, and perhaps a factor: the data, the curves and their bands. Otherwise \code{"observed"}. \cr
-   \code{"observed"} \tab Measured against fitted values, with the interval of each. For classes, the probability that each row's own class gets. \cr
+   \code{"fit"} \tab The data, the curve and its bands; or \code{"observed"}, if there is no curve. \cr
+   \code{"observed"} \tab Measured against fitted values, or the probability of each row's own class. \cr
    \code{"residuals"} \tab Each residual, and how much it grows when its row is left out. \cr
    \code{"leverage"} \tab The leverage of each row. \cr
    \code{"singular_values"} \tab Those of the Jacobian, as in \code{\link[=check_rank]{check_rank()}}. \cr
    \code{"selection"} \tab The training and leave-one-out error of every start, by size. \cr
    \code{"minima"} \tab The leave-one-out error of every start against the evenness of its leverages. \cr
    \code{"training"} \tab After early stopping, the training and held-out error at each iteration. \cr
-   \code{"effects"} \tab The prediction as each input moves, with the others at their median or commonest value. \cr
+   \code{"effects"} \tab The prediction as each input moves, with the others at typical values. \cr
    \code{"importance"} \tab \code{\link[=input_importance]{input_importance()}}. \cr
    \code{"network"} \tab The units and the weights. Not for \code{\link[=levnls]{levnls()}}. \cr
 }
 
 
+A model is a curve if it has one numeric input, and at most one factor of a few levels.
 The labelled rows are those with the largest Cook's distance or, in \code{"leverage"}, leverage.
 Beyond 2,000 rows the bars of single rows are left out. A network's effects may differ where the
 other inputs have other values: \code{\link[=predict.levmodel]{predict.levmodel()}} on a grid shows that.

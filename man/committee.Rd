@@ -9,7 +9,7 @@ committee(fit, n = NULL)
 \arguments{
 \item{fit}{A fit from \code{\link[=levnet]{levnet()}}.}
 
-\item{n}{The number of distinct minima to average. By default, those among the best 25 starts
+\item{n}{The number of distinct minima to average. By default, those among the best 32 starts
 that fit about as well as the best.}
 }
 \value{

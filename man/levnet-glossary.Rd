@@ -15,13 +15,13 @@ The terms of this manual, with their French equivalents.
    Committee \tab comité \tab The average of several networks. \cr
    Condition number \tab conditionnement \tab The Jacobian's largest singular value over its smallest. \cr
    Confidence interval \tab intervalle de confiance \tab Where the true mean lies. \cr
-   Cost \tab fonction de coût \tab What a fit minimises: the sum of squares or the deviance, and any penalty. \cr
-   Cross-validation \tab validation croisée \tab Testing on each part of the data a model fitted to the rest. \cr
+   Cost \tab fonction de coût \tab The sum of squares or the deviance, with any penalty. \cr
+   Cross-validation \tab validation croisée \tab Testing on each part a model fitted to the rest. \cr
    Direct term \tab terme direct \tab A weight from an input straight to the output: \code{skip}. \cr
    Early stopping \tab arrêt prématuré \tab Ending training when held-out rows stop improving. \cr
    Effective parameters, edf \tab nombre effectif de paramètres \tab The sum of the leverages. \cr
    Ep \tab score de leave-one-out virtuel \tab The root mean square of the leave-one-out residuals. \cr
-   Evidence \tab vraisemblance marginale \tab The likelihood of the data, averaged over the weights' prior. \cr
+   Evidence \tab vraisemblance marginale \tab The likelihood, averaged over the weights' prior. \cr
    Hidden unit \tab neurone caché \tab The tanh of a weighted sum of the inputs. \cr
    Jacobian, Z \tab matrice jacobienne \tab The derivatives of the fitted values by the parameters. \cr
    Leverage, h \tab levier \tab How much a fitted value follows its own measurement, from 0 to 1. \cr
@@ -33,11 +33,12 @@ The terms of this manual, with their French equivalents.
    Risk \tab risque, erreur de généralisation \tab The mean loss on new data. \cr
    Rival \tab  \tab Another minimum that fits about as well. \cr
    Row \tab exemple \tab One measurement, with its inputs. \cr
-   Singular value decomposition \tab décomposition en valeurs singulières \tab The factorisation that gives the rank and the leverages. \cr
+   SVD \tab décomposition en valeurs singulières \tab It gives the rank and the leverages. \cr
+   Test rows \tab base de test \tab Those held out to score the final model. \cr
    Training rows \tab base d'apprentissage \tab Those that a model is fitted to. \cr
-   Validation rows, test rows \tab base de validation, de test \tab Those held out to choose a model, and to score the choice. \cr
+   Validation rows \tab base de validation \tab Those held out to choose a model. \cr
    Variance \tab variance \tab How much a procedure's prediction changes with the data. \cr
-   Virtual leave-one-out \tab leave-one-out virtuel \tab Each row's error without it, from its leverage and with no refit. \cr
+   Virtual leave-one-out \tab leave-one-out virtuel \tab Each row's error without it, with no refit. \cr
    Weight decay \tab modération des poids \tab A penalty on the squared weights. \cr
 }
 }

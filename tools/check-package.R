@@ -28,7 +28,9 @@ run("R", "CMD", "build", shQuote(checkout))
 tarball <- list.files(pattern = "^levnet_.*\\.tar\\.gz$")
 # The tests that need the reference data have their run in tools/test.R.
 Sys.unsetenv("LEVNET_REFERENCE_DATA")
-run("R", "CMD", "check", "--no-manual", tarball)
+# Without the two checks that ask a server: whether the name is free on CRAN, and the time.
+Sys.setenv(`_R_CHECK_CRAN_INCOMING_REMOTE_` = "false", `_R_CHECK_SYSTEM_CLOCK_` = "false")
+run("R", "CMD", "check", "--as-cran", "--no-manual", tarball)
 if (any(grepl("^Status:.*(ERROR|WARNING)", readLines("levnet.Rcheck/00check.log")))) {
   stop("R CMD check found an error or a warning.", call. = FALSE)
 }

@@ -2,7 +2,8 @@
 source("tools/dependencies.R")
 require_packages(any_version("lintr"))
 
-files <- list.files(c("R", "tests", "tools", "bench"), "\\.R$", recursive = TRUE, full.names = TRUE)
+folders <- c("R", "tests", "tools", "bench", "inst", "vignettes")
+files <- list.files(folders, "\\.R(md)?$", recursive = TRUE, full.names = TRUE)
 files <- setdiff(files, "R/RcppExports.R")
 reports <- unlist(parallel::mclapply(files, mc.cores = 2, function(file) {
   found <- as.data.frame(lintr::lint(file))
