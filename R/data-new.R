@@ -37,7 +37,11 @@ match_type <- function(column, model, name) {
     levnet_abort("new_data", c(
       "{.var {name}} was {variable_kind(model)} in the fit, but in {.arg newdata} it is
        {variable_kind(column)}: {.val {misread_number(column) %||% example}}.",
-      i = "Convert it, or read the data again with {.arg dec} or {.arg na.strings}."
+      i = if (is.numeric(column) && variable_kind(model) == "text or a factor") {
+        "Give a category as text, in quotes."
+      } else {
+        "Convert it, or read the data again with {.arg dec} or {.arg na.strings}."
+      }
     ))
   }
   if (inherits(model, "difftime")) {

@@ -71,10 +71,22 @@ effect_curves <- function(fit, variables, level) {
   })
 }
 
-single_inputs <- function(fit) names(Filter(Negate(is.matrix), fit$data[input_names(fit)]))
+# The variables that can be moved by themselves. There are none if a row's prediction depends on
+# the other rows, as with rank(x), or on a table, as with data$x.
+single_inputs <- function(fit) {
+  inputs <- fit$data[input_names(fit)]
+  rows <- unique(c(nrow(inputs), 1))
+  alone <- tryCatch(
+    suppressWarnings(predict(fit, inputs[rows, , drop = FALSE])),
+    error = function(error) NULL
+  )
+  by_row <- isTRUE(all.equal(as.vector(alone), as.vector(take(fit$fitted.values, rows))))
+  if (by_row && !any(vapply(inputs, is.list, NA))) names(Filter(Negate(is.matrix), inputs))
+}
 
 # Those of the most important terms first.
 ranked_inputs <- function(fit) {
   by_term <- all.vars(str2expression(input_importance(fit)$term))
-  intersect(c(by_term, single_inputs(fit)), single_inputs(fit))
+  single <- single_inputs(fit)
+  intersect(c(by_term, single), single)
 }

@@ -35,7 +35,9 @@
 export_equation <- function(fit, language = c("R", "C", "python", "latex"), name = "predict",
                             digits = NULL) {
   check_fit(fit)
-  language <- check_choice(language, c("R", "C", "python", "latex"))
+  languages <- c("R", "C", "python", "latex")
+  any_case <- match(tolower(if (rlang::is_string(language)) language), tolower(languages))
+  language <- if (isTRUE(any_case > 0)) languages[any_case] else check_choice(language, languages)
   if (!rlang::is_string(name) || !identical(identifiers(name), name)) {
     abort_argument("name", "a plain name that C and Python leave free", name)
   }

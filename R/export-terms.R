@@ -24,8 +24,10 @@ self_contained <- function(expr, columns, env) {
       value <- if (nzchar(name) && !name %in% columns) get0(name, env)
       return(if (!is.function(value)) value)
     }
-    if (rlang::is_call(part, c("$", "@", "::", "function")) && !any(all.vars(part) %in% columns)) {
-      return(if (rlang::is_call(part, c("$", "@"))) eval(part, env) else part)
+    # The names inside these are not variables.
+    if (rlang::is_call(part, c("$", "@", "::", "function"))) {
+      is_constant <- rlang::is_call(part, c("$", "@")) && !any(all.vars(part[[2]]) %in% columns)
+      return(if (is_constant) eval(part, env) else part)
     }
     home <- if (is.name(part[[1]])) {
       environment(get0(as.character(part[[1]]), env, "function") %||% c)

@@ -2,7 +2,11 @@
 
 require_inputs <- function(names) {
   if (length(names) == 0) {
-    levnet_abort("unsupported", "The model has no input to show, other than any matrix.")
+    levnet_abort("unsupported", c(
+      "The model has no input to show.",
+      i = "Name single columns of {.arg data} in the formula, and compute beforehand any term that
+           depends on other rows."
+    ))
   }
   names
 }
@@ -52,7 +56,10 @@ plot_effects <- function(fit, level, inputs) {
     } else {
       ggplot2::facet_wrap("variable", scales = "free_x", strip.position = "bottom")
     }) +
-    ggplot2::theme(strip.placement = "outside", strip.background = ggplot2::element_blank()) +
+    ggplot2::theme(
+      strip.placement = "outside", strip.background = ggplot2::element_blank(),
+      panel.spacing.x = ggplot2::unit(1, "lines")
+    ) +
     captioned(
       NULL, mean_name(fit),
       if (length(input_names(fit)) > 1) "The other inputs are at their median or commonest value.",
@@ -114,7 +121,10 @@ rug_layer <- function(fit, curves, axis) {
 # 2k to 2k + 1, and labelled by hand. `place` gives the positions of values in panel k.
 shared_axis <- function(curves) {
   if (all(vapply(curves, function(curve) is.numeric(curve$values) && !curve$discrete, NA))) {
-    return(list(place = function(values, k) values))
+    return(list(
+      place = function(values, k) values,
+      layers = ggplot2::scale_x_continuous(n.breaks = if (length(curves) > 2) 4)
+    ))
   }
   place <- function(values, k) {
     known <- curves[[k]]$values
@@ -127,7 +137,7 @@ shared_axis <- function(curves) {
   ticks <- do.call(rbind, lapply(seq_along(curves), function(k) {
     values <- curves[[k]]$values
     if (!curves[[k]]$discrete) {
-      values <- pretty(if (inherits(values, "difftime")) as.numeric(values) else values, 3)
+      values <- pretty(if (inherits(values, "difftime")) as.numeric(values) else values, 4)
     }
     ticks <- data.frame(
       at = place(values, k),

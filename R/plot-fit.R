@@ -10,7 +10,8 @@ curve_variables <- function(fit) {
   along <- setdiff(input_names(fit), group)
   few_groups <- length(group) == 0 || (length(group) == 1 && !is_multiclass(fit) &&
     length(unique(fit$data[[group]])) <= length(safe_palette))
-  if (length(along) == 1 && few_groups && is_continuous(fit$data[[along]])) {
+  is_curve <- length(along) == 1 && few_groups && is_continuous(fit$data[[along]])
+  if (is_curve && along %in% single_inputs(fit)) {
     list(along = along, group = if (length(group) > 0) group)
   }
 }

@@ -90,7 +90,7 @@ plot_minima <- function(fit) {
     (if (all(starts$left_out > 0)) ggplot2::scale_x_log10(breaks = log_breaks)) +
     captioned(
       paste0(error_name(fit), ", leave-one-out"), "Evenness of the leverages (mu)",
-      "A point for each start: the top left is best.",
+      "A point for each start: low errors and even leverages are at the top left.",
       search_caption(fit, starts$status, starts$left_out)
     )
 }

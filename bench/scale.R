@@ -85,4 +85,9 @@ report(
   paste("Default fit of 100,000 rows, seconds; it chose size", default$value$size),
   default$seconds
 )
-report("That over one converged start of its size", default$seconds / converged$seconds)
+grDevices::png(tempfile(), 700, 450)
+types <- c("fit", "residuals", "leverage", "selection", "effects", "importance", "network")
+drawing <- vapply(types, function(type) timed(plot(default$value, type))$seconds, numeric(1))
+invisible(grDevices::dev.off())
+report("The slowest figure of that fit, seconds", max(drawing))
+report("The default fit over one converged start of its size", default$seconds / converged$seconds)

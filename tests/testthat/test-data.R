@@ -117,3 +117,8 @@ test_that("a column taken out of the formula is not needed again", {
   expect_equal(predict(fit, data[c("x", "z", "g")]), fitted(fit))
   expect_same(fit$offset, data$z)
 })
+
+test_that("a category given as a number is refused, with the way to write it", {
+  fit <- levnet(weight ~ Time + Diet, ChickWeight, size = 0)
+  expect_refusal(predict(fit, data.frame(Time = 1, Diet = 2)), "new_data", "in quotes")
+})

@@ -122,6 +122,7 @@ test_that("a term that a language lacks is an error that names it, and R still h
     }
     expect_same(eval(str2lang(export_equation(fit)), data), predict(fit, data), 1e-10)
   }
+  expect_identical(export_equation(quick_net(y ~ x), "c"), export_equation(quick_net(y ~ x), "C"))
   expect_refusal(export_equation(fit, "fortran"), "argument", "language")
   expect_refusal(export_equation(fit, "C", name = "f(); g"), "argument", "name")
 })

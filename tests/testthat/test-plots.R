@@ -189,3 +189,16 @@ test_that("the figures of risk draw their results", {
     expect_draws(figure)
   }
 })
+
+test_that("a model that is no function of single rows gets no curve", {
+  withr::local_pdf(NULL)
+  fits <- list(
+    levnet(trees$Volume ~ trees$Girth, size = 0), levnet(Volume ~ rank(Girth), trees, size = 0),
+    levnet(Nile ~ time(Nile), size = 0)
+  )
+  for (fit in fits) {
+    expect_match(autoplot(fit)$labels$x, "^Measured")
+    expect_refusal(autoplot(fit, "effects"), "unsupported", "single columns")
+    expect_silent(plot(fit))
+  }
+})
