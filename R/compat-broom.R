@@ -38,11 +38,8 @@ NULL
 
 as_tidy <- function(table) {
   structure(
-    table,
-    row.names = .set_row_names(nrow(table)),
-    class = c("tbl_df", "tbl", "data.frame"),
-    terms = NULL,
-    na.action = NULL
+    table, row.names = .set_row_names(nrow(table)), class = c("tbl_df", "tbl", "data.frame"),
+    terms = NULL, na.action = NULL
   )
 }
 
@@ -97,7 +94,7 @@ augment.levmodel <- function(x, data = model.frame(x), newdata = NULL, se_fit = 
     level = conf.level, ...
   )
   if (is.null(newdata)) {
-    columns <- lapply(c(columns, influence_columns(x)), `[`, frame_positions(x, nrow(table)))
+    columns <- lapply(c(columns, influence_columns(x)), `[`, frame_positions(x, table))
   } else if (!by_deviance(x) && all(all.vars(x$terms[[2]]) %in% names(table))) {
     columns$.resid <- as.vector(eval(x$terms[[2]], table, environment(x$terms))) - columns$.fitted
   }
@@ -108,19 +105,19 @@ augment.levmodel <- function(x, data = model.frame(x), newdata = NULL, se_fit = 
   as_tidy(table)
 }
 
-# For each of `n` rows, its row in the model frame.
-frame_positions <- function(fit, n) {
-  if (!n %in% c(length(fit$rows), fit$n_given)) {
+# For each row of `table`, its row in the model frame.
+frame_positions <- function(fit, table) {
+  n <- nrow(table)
+  if (n == fit$n_given && !identical(row.names(table), row_labels(fit))) {
+    return(match(seq_len(n), fit$rows))
+  }
+  if (n != length(fit$rows)) {
     levnet_abort("data", c(
       "{.arg data} has {n} row{?s}, but the fit was given {fit$n_given}.",
       i = "Pass other rows as {.arg newdata}."
     ))
   }
-  if (n == fit$n_given && !anyDuplicated(fit$rows) && n > length(fit$rows)) {
-    match(seq_len(n), fit$rows)
-  } else {
-    seq_len(n)
-  }
+  seq_len(n)
 }
 
 prediction_columns <- function(fit, newdata, se_fit, interval, ...) {

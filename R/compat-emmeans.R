@@ -82,9 +82,6 @@ prediction_basis <- function(fit, inputs, vcov) {
     tcrossprod(slopes %*% prediction_root(fit, vcov, noise_scale(fit)))
   }
   list(
-    X = diag(length(estimates)),
-    bhat = estimates,
-    V = covariance,
-    nbasis = estimability::all.estble
+    X = diag(length(estimates)), bhat = estimates, V = covariance, nbasis = estimability::all.estble
   )
 }

@@ -24,12 +24,7 @@ register_with_parsnip <- function(...) {
   parsnip::set_model_arg("mlp", "levnet", "hidden_units", "size", dial("hidden_units"), FALSE)
   # In powers of ten. Far below that, a decay on standardised data does nothing.
   parsnip::set_model_arg(
-    "mlp",
-    "levnet",
-    "penalty",
-    "decay",
-    dial("penalty", range = c(-3, 1)),
-    FALSE
+    "mlp", "levnet", "penalty", "decay", dial("penalty", range = c(-3, 1)), FALSE
   )
 }
 

@@ -47,9 +47,7 @@ read_frame <- function(formula, data, call, na_action, noise = NULL) {
   ))
   frame <- withCallingHandlers(
     with_levnet_errors(
-      eval(frame_call),
-      "formula",
-      describe_formula_failure(formula, variables, data)
+      eval(frame_call), "formula", describe_formula_failure(formula, variables, data)
     ),
     levnet_error_formula = function(error) check_numbers_as_text(variables)
   )
@@ -151,9 +149,7 @@ checked_na_action <- function(na_action) {
       )
     }
     empty <- names(frame)[vapply(
-      frame,
-      function(column) anyNA(column) && all(is.na(column)),
-      logical(1)
+      frame, function(column) anyNA(column) && all(is.na(column)), logical(1)
     )]
     if (length(empty) > 0) {
       levnet_abort("missing_values", c(

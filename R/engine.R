@@ -25,11 +25,7 @@ engine_descend <- function(problem, shape, starts, penalties, report = NULL) {
 engine_select_units <- function(problem, wide_shape, offered, size) {
   operations <- as.double(count_rows(problem)) * length(offered) * size
   cpp_select_units(
-    wide_shape,
-    problem$sample,
-    offered,
-    size,
-    runtime_for(operations, problem$control$threads)
+    wide_shape, problem$sample, offered, size, runtime_for(operations, problem$control$threads)
   )
 }
 
@@ -41,12 +37,7 @@ engine_polish <- function(problem, shape, theta, penalty, max_iterations, report
 engine_tangent <- function(problem, shape, theta, decays, whole = TRUE) {
   operations <- (count_rows(problem) + 10 * length(theta)) * length(theta)^2
   cpp_network_tangent(
-    shape,
-    problem,
-    theta,
-    decays,
-    whole,
-    runtime_for(operations, problem$control$threads)
+    shape, problem, theta, decays, whole, runtime_for(operations, problem$control$threads)
   )
 }
 

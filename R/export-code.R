@@ -88,10 +88,7 @@ c_dialect <- function(digits) {
     string = function(text) quote_code(text, "C"),
     lookup = function(key, keys, values, text) {
       cases <- paste0(
-        equal(key, keys, text),
-        " ? ",
-        vapply(values, write_double, "", digits),
-        " : "
+        equal(key, keys, text), " ? ", vapply(values, write_double, "", digits), " : "
       )
       paste0("(", paste(cases, collapse = ""), "NAN)")
     },
@@ -120,10 +117,7 @@ write_c <- function(model, variables, name, digits) {
   local <- lapply(setNames(nm = c("link", "p", "top", "total", "k")), parts$local)
   each_class <- function(statement) {
     sprintf(
-      "for (int %1$s = 0; %1$s < %2$d; ++%1$s) %3$s",
-      local$k,
-      length(model$levels),
-      statement
+      "for (int %1$s = 0; %1$s < %2$d; ++%1$s) %3$s", local$k, length(model$levels), statement
     )
   }
   cell <- function(array) sprintf("%s[%s]", array, local$k)
@@ -136,11 +130,7 @@ write_c <- function(model, variables, name, digits) {
       sprintf("double %s = 0.0, %s = 0.0;", local$top, local$total),
       each_class(sprintf("%1$s = fmax(%1$s, %2$s);", local$top, cell(local$link))),
       each_class(sprintf(
-        "%s += %s = exp(%s - %s);",
-        local$total,
-        cell(local$p),
-        cell(local$link),
-        local$top
+        "%s += %s = exp(%s - %s);", local$total, cell(local$p), cell(local$link), local$top
       )),
       each_class(sprintf("%s /= %s;", cell(local$p), local$total))
     )
@@ -168,11 +158,7 @@ python_dialect <- function(digits) {
     string = function(text) quote_code(text, "python"),
     lookup = function(key, keys, values, text) {
       paste0(
-        "{",
-        toString(paste0(keys, ": ", vapply(values, write_double, "", digits))),
-        "}[",
-        key,
-        "]"
+        "{", toString(paste0(keys, ": ", vapply(values, write_double, "", digits))), "}[", key, "]"
       )
     },
     call = function(name, x, text) {

@@ -2,25 +2,29 @@
 # `number`, a `string`, a `call` of written arguments and a `lookup`, with the `operators` that the
 # dialect writes between their operands, and its `brackets`.
 
+# How tightly an expression holds together.
+binding <- c(sum = 1, signed = 2, product = 3, whole = 4)
+
 precedence <- function(expr, dialect) {
-  if (is.numeric(expr)) {
-    return(if (expr < 0 || grepl("times", dialect$number(expr))) 1.5 else Inf)
-  }
   name <- if (is.call(expr)) as.character(expr[[1]]) else ""
-  if (name == ".sum" || (name %in% c("+", "-") && length(expr) == 2)) {
-    1
+  kind <- if (is.numeric(expr)) {
+    # LaTeX writes a power of ten as a product.
+    if (expr < 0 || grepl("times", dialect$number(expr))) "signed" else "whole"
+  } else if (name %in% c(".sum", "+", "-")) {
+    "sum"
   } else if (name %in% names(dialect$operators)) {
-    if (name %in% c("*", "/")) 2 else 1
+    "product"
   } else {
-    Inf
+    "whole"
   }
+  binding[[kind]]
 }
 
 write_expression <- function(expr, dialect) {
   # In brackets, unless it binds more tightly than `level`.
   operand <- function(part, level) {
     text <- write_expression(part, dialect)
-    if (precedence(part, dialect) > level) {
+    if (is.null(level) || precedence(part, dialect) > binding[[level]]) {
       text
     } else {
       paste0(dialect$brackets[1], text, dialect$brackets[2])
@@ -38,27 +42,26 @@ write_expression <- function(expr, dialect) {
     dialect$element(dialect$variable(parts[[1]]), parts[[2]])
   } else if (name == ".lookup") {
     keys <- vapply(parts[[2]], write_expression, "", dialect, USE.NAMES = FALSE)
-    dialect$lookup(operand(parts[[1]], 1), keys, parts[[3]], is.character(parts[[2]]))
+    dialect$lookup(operand(parts[[1]], "sum"), keys, parts[[3]], is.character(parts[[2]]))
   } else if (name == ".sum") {
     texts <- vapply(
       parts[-1],
-      function(part) if (identical(part, 1)) "" else operand(part, 1.5),
+      function(part) if (identical(part, 1)) "" else operand(part, "signed"),
       ""
     )
     write_sum(parts[[1]], texts, dialect$number, dialect$times)
   } else if (name %in% c("+", "-") && length(parts) == 1) {
-    paste0(name, operand(parts[[1]], 2))
+    paste0(name, operand(parts[[1]], "product"))
   } else if (name %in% names(dialect$operators)) {
-    level <- precedence(expr, dialect)
+    is_sum <- name %in% c("+", "-")
     paste0(
-      operand(parts[[1]], level - 0.75),
-      dialect$operators[[name]],
-      operand(parts[[2]], max(level, 1.5))
+      operand(parts[[1]], if (!is_sum) "sum"), dialect$operators[[name]],
+      operand(parts[[2]], if (is_sum) "signed" else "product")
     )
   } else {
     texts <- vapply(parts, write_expression, "", dialect)
     if (name == "^" && isTRUE(dialect$superscripts)) {
-      texts[1] <- operand(parts[[1]], if (is.call(parts[[1]])) Inf else 3)
+      texts[1] <- operand(parts[[1]], if (is.call(parts[[1]])) "whole" else "product")
     }
     dialect$call(name, texts, any(vapply(parts, is.character, NA)))
   }

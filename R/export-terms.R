@@ -41,9 +41,7 @@ self_contained <- function(expr, columns, env) {
 
 frame_expressions <- function(fit) {
   lapply(
-    as.list(attr(fit$terms, "predvars"))[-1],
-    self_contained,
-    names(fit$data),
+    as.list(attr(fit$terms, "predvars"))[-1], self_contained, names(fit$data),
     environment(fit$terms)
   )
 }

@@ -2,8 +2,7 @@
 #'
 #' Networks that fit the data equally well differ between the rows, and their errors partly cancel.
 #' On real data with several inputs, their average is usually the best predictor that a search
-#' offers. It takes
-#' no new search. For classes and counts the average is on the link scale.
+#' offers. It takes no new search. For classes and counts the average is on the link scale.
 #'
 #' A committee's leverages are the mean of its members', which is how much each fitted value follows
 #' its own measurement. Its intervals add the members' disagreement to their mean variance. It has
@@ -30,22 +29,13 @@ committee <- function(fit, n = NULL) {
   tangents <- member_tangents(pool, rows, problem, whole = FALSE)
 
   fit[c(
-    "coefficients",
-    "aliased",
-    "rivals",
-    "history",
-    "rank",
-    "iterations",
-    "stop_reason"
+    "coefficients", "aliased", "rivals", "history", "rank", "iterations", "stop_reason"
   )] <- NULL
   class(fit) <- replace(class(fit), class(fit) == "levnet", "levnet_committee")
   fit["n"] <- list(n)
   fit$members <- rows
   fit$networks <- Map(
-    with_root,
-    pool_networks(pool, rows, problem),
-    tangents,
-    list(problem$scaling)
+    with_root, pool_networks(pool, rows, problem), tangents, list(problem$scaling)
   )
   fit$search$table$chosen <- seq_along(pool$loss) %in% rows
   fit$search[c("row", "at_limit", "by_hand")] <- NULL

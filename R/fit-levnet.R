@@ -11,10 +11,9 @@
 #' @param decay The weight decay \eqn{\nu}{nu} in the cost
 #'   \eqn{RSS + \nu \sum \theta_j^2}{RSS + nu sum(theta^2)}, on standardised data. A number acts on
 #'   every weight, biases included, and `0` is plain least squares. The rest tune it, and leave the
-#'   output's bias free: `"evidence"` by MacKay's evidence, `"relevance"` the same with one
-#'   decay for
-#'   each input, and `"loo"` by virtual leave-one-out. `"auto"` lets `"evidence"` and `"relevance"`
-#'   compete, and puts no decay on the linear model or on a fit that stops early.
+#'   output's bias free: `"evidence"` by MacKay's evidence, `"relevance"` the same with one decay
+#'   for each input, and `"loo"` by virtual leave-one-out. `"auto"` lets `"evidence"` and
+#'   `"relevance"` compete, and puts no decay on the linear model or on a fit that stops early.
 #' @param skip Whether to add direct terms from the inputs to the output.
 #' @param family [gaussian()], [binomial()], [poisson()] or `"multinomial"`: see [levnet-families].
 #'   A factor, text or logical response chooses its family by itself.
@@ -24,23 +23,20 @@
 #'   unless `n_starts` asks for more.
 #' @param select How one minimum is chosen. `"auto"` scores each by its evidence and its
 #'   leave-one-out error together, and among those that score about equally takes the one nearest to
-#'   their average. `"loo"` takes the minima whose leave-one-out error is within 2% of the
-#'   lowest, and
-#'   among them the one whose leverages are the most even; with several inputs that tends to
-#'   overfit.
-#'   `"evidence"` takes the largest marginal likelihood. All these first reject degenerate minima:
-#'   see [candidates()]. `"rss"` takes the lowest training error and rejects nothing. It may also
-#'   be one of the [criteria()], `"aic"`, `"bic"`, `"cp"`, `"gcv"`, `"adj_r_squared"` or
-#'   `"vc"`, or a
-#'   resampling scheme such as `k_fold(10)`, which chooses the size and leaves the rest to `"auto"`.
+#'   their average. `"loo"` takes the minima whose leave-one-out error is within 2% of the lowest,
+#'   and among them the one whose leverages are the most even; with several inputs that tends to
+#'   overfit. `"evidence"` takes the largest marginal likelihood. All these first reject degenerate
+#'   minima: see [candidates()]. `"rss"` takes the lowest training error and rejects nothing. It may
+#'   also be one of the [criteria()], `"aic"`, `"bic"`, `"cp"`, `"gcv"`, `"adj_r_squared"` or
+#'   `"vc"`, or a resampling scheme such as `k_fold(10)`, which chooses the size and leaves the rest
+#'   to `"auto"`.
 #' @param rule With a scheme in `select`, `"one_se"` takes the smallest size whose risk is within a
 #'   standard error of the lowest.
-#' @param early_stop The share of the rows to hold out, or their row numbers in `data`.
-#'   Training then
-#'   goes in small steps and keeps the weights that do best on those rows, which `"auto"` also
-#'   selects
-#'   by. They take no other part, like rows of zero weight. The fit is not at a minimum, so its
-#'   diagnostics are approximate: they treat the stop as the decay that would have the same effect.
+#' @param early_stop The share of the rows to hold out, or their row numbers in `data`. Training
+#'   then goes in small steps and keeps the weights that do best on those rows, which `"auto"` also
+#'   selects by. They take no other part, like rows of zero weight. The fit is not at a minimum, so
+#'   its diagnostics are approximate: they treat the stop as the decay that would have the same
+#'   effect.
 #' @param smoothness The weight of a penalty on curvature: the sum, over the training rows and the
 #'   inputs that are not dummies, of the squared second derivative, on standardised data.
 #' @param noise A one-sided formula, such as `~ x`, if the noise level varies with those variables.
@@ -60,14 +56,12 @@
 #' @return A list of class `levnet`. It has `lm`'s fields `coefficients`, `residuals`,
 #'   `fitted.values`, `weights`, `offset`, `rank`, `df.residual`, `call`, `terms`, `model`,
 #'   `na.action`, `contrasts` and `xlevels`, and also `size`, `decay`, `edf` (the effective number
-#'   of parameters), `converged`, `stop_reason`, `iterations` and `format_version`. `decay`
-#'   has a value for each input under
-#'   `"relevance"`, and is otherwise one number. After early stopping, `history` holds the
-#'   training and
-#'   validation RMSE at each iteration, and `held_out` marks the rows. Other fields are internal.
+#'   of parameters), `converged`, `stop_reason`, `iterations` and `format_version`. `decay` has a
+#'   value for each input under `"relevance"`, and is otherwise one number. After early stopping,
+#'   `history` holds the training and validation RMSE at each iteration, and `held_out` marks the
+#'   rows. Other fields are internal.
 #' @seealso [committee()], [summary.levmodel()], [predict.levmodel()], [autoplot.levmodel()],
-#'   [check_rank()] and
-#'   [virtual_loo()].
+#'   [check_rank()] and [virtual_loo()].
 #' @examples
 #' set.seed(1)
 #' fit <- levnet(accel ~ times, MASS::mcycle)

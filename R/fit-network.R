@@ -76,10 +76,7 @@ settle_network <- function(fit, problem, search) {
   row <- search$row
   decays <- pool$decays[[row]]
   tangent <- engine_tangent(
-    problem,
-    problem_shape(problem, pool$size[row]),
-    pool$theta[[row]],
-    decays
+    problem, problem_shape(problem, pool$size[row]), pool$theta[[row]], decays
   )
   fit$search <- tabulate_search(search, problem)
   fit$rivals <- describe_rivals(fit$search, problem)
@@ -100,15 +97,11 @@ settle_network <- function(fit, problem, search) {
   } else {
     if (!tangent$penalised && !by_deviance(fit)) {
       network$coefficients <- engine_refine_linear(
-        problem$original,
-        tangent$root,
-        network$coefficients
+        problem$original, tangent$root, network$coefficients
       )
     }
     names <- parameter_names(
-      network_shape(length(columns), 0, FALSE, shape$n_outputs),
-      columns,
-      fit$levels
+      network_shape(length(columns), 0, FALSE, shape$n_outputs), columns, fit$levels
     )
     fit$coefficients <- setNames(rep(NA_real_, length(names)), names)
     fit$coefficients[kept] <- network$coefficients

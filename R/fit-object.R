@@ -57,9 +57,8 @@ settle_values <- function(fit, tangent, inputs) {
   fit
 }
 
-# Completes a fit that has its coefficients and its search. `tangent` is the engine's, with
-# `root` in the data's
-# units, so that vcov is s^2 root root'.
+# Completes a fit that has its coefficients and its search. `tangent` is the engine's, with `root`
+# in the data's units, so that vcov is s^2 root root'.
 settle_fit <- function(fit, tangent, inputs = model_inputs(fit)) {
   stop <- fit$search$pool$stop[fit$search$row]
   iterations <- fit$search$pool$iterations[fit$search$row]

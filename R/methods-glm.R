@@ -1,8 +1,8 @@
 #' Classes and counts
 #'
-#' With `family = binomial()`, `poisson()` or `"multinomial"`, [levnet()] minimises the
-#' deviance, and
-#' the fit behaves like one from [glm()]. With `size = 0` it equals `glm()`, or `nnet::multinom()`.
+#' With `family = binomial()`, `poisson()` or `"multinomial"`, [levnet()] minimises the deviance,
+#' and the fit behaves like one from [glm()]. With `size = 0` it equals `glm()`, or
+#' `nnet::multinom()`.
 #'
 #' A binomial response is a factor, a logical, 0 and 1, a proportion with its trials as weights, or
 #' `cbind(successes, failures)`. A multinomial one is a factor or a column of counts for each class;
@@ -20,8 +20,7 @@
 #'   residuals, as in [residuals.glm()] and [rstandard()]; `"predictive"` gives the leave-one-out
 #'   deviance residuals.
 #' @param interval `"confidence"` builds the interval on the link scale and maps it back. With
-#'   several
-#'   classes, each probability's is built on its own log odds.
+#'   several classes, each probability's is built on its own log odds.
 #' @param method `"delta"`, or `"minima"`, the default wherever networks were in the running.
 #' @param ... Unused; anything here draws a warning.
 #' @return `predict()` returns the shapes of [predict.levmodel()]. With several classes it has a
@@ -51,9 +50,7 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
   interval <- check_choice(interval, c("none", "confidence"))
   request <- list(
     method = check_choice(
-      method %||% default_method(object),
-      c("delta", "minima"),
-      "method"
+      method %||% default_method(object), c("delta", "minima"), "method"
     ),
     vcov = check_vcov(vcov), level = check_fraction(level), type = type
   )
@@ -72,10 +69,7 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
   link <- model_values(object, inputs)
   means <- inverse_link(link, object$family)
   values <- finish(switch(
-    type,
-    link = link,
-    response = means,
-    class = most_probable(means, object$levels)
+    type, link = link, response = means, class = most_probable(means, object$levels)
   ))
   if (!uncertain) {
     return(values)

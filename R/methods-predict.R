@@ -11,8 +11,8 @@
 #'   observation. It sees one minimum, so with several inputs a network's are too narrow.
 #' * `"minima"` adds the mean squared gap to the other minima that fit about as well. It is the
 #'   default wherever networks were in the running, and equals `"delta"` where the minimum is
-#'   unique. A
-#'   prediction interval adds only what exceeds the gap at the training rows, which \eqn{s} holds.
+#'   unique. A prediction interval adds only what exceeds the gap at the training rows, which
+#'   \eqn{s} holds.
 #' * `"cv+"` gives prediction intervals that assume nothing about the model or the noise, only that
 #'   new rows are like the old. It runs the whole search again in each fold.
 #' * `"bootstrap"` follows the minimum, with the size and the decay held, on resampled data.
@@ -50,15 +50,7 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
                              resample = c("pairs", "residuals"), n_resamples = NULL) {
   check_call(object, ...)
   request <- check_request(
-    object,
-    se.fit,
-    interval,
-    level,
-    method,
-    vcov,
-    type,
-    resample,
-    n_resamples
+    object, se.fit, interval, level, method, vcov, type, resample, n_resamples
   )
   inputs <- model_inputs(object, newdata, na.action)
   pad <- function(values) if (is.null(newdata)) napredict(object$na.action, values) else values
@@ -80,12 +72,7 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
     noise$added <- noise_variances(object, newdata, inputs, noise$scale, pred.var, weights)
   }
   spread <- prediction_spread(
-    object,
-    inputs,
-    newdata,
-    values,
-    noise,
-    c(request, list(terms = terms))
+    object, inputs, newdata, values, noise, c(request, list(terms = terms))
   )
   result <- list(
     fit = values,

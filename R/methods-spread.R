@@ -10,12 +10,7 @@ prediction_spread <- function(fit, inputs, newdata, values, noise, request) {
   }
   if (request$method == "cv+") {
     return(cv_plus_limits(
-      fit,
-      inputs,
-      newdata,
-      relative,
-      request$level,
-      request$n_resamples %||% 10
+      fit, inputs, newdata, relative, request$level, request$n_resamples %||% 10
     ))
   }
   require_full_rank(fit)

@@ -147,13 +147,8 @@ fit_notes <- function(fit) {
 describe_noise <- function(fit) {
   levels <- signif(sigma(fit) * sqrt(range(relative_noise(fit))), 3)
   paste0(
-    "The noise varies with ",
-    list_some(all.vars(fit$noise$terms)),
-    ", from ",
-    levels[1],
-    " to ",
-    levels[2],
-    "."
+    "The noise varies with ", list_some(all.vars(fit$noise$terms)), ", from ", levels[1], " to ",
+    levels[2], "."
   )
 }
 

@@ -28,10 +28,7 @@ family.levmodel <- function(object, ...) {
     return(family)
   }
   switch(
-    family$family %||% "gaussian",
-    gaussian = gaussian(),
-    binomial = binomial(),
-    poisson = poisson()
+    family$family %||% "gaussian", gaussian = gaussian(), binomial = binomial(), poisson = poisson()
   )
 }
 

@@ -64,12 +64,7 @@ model_refit_outputs.levnet_view <- function(fit) {
   vapply(which(weighted_rows(fit)), function(row) {
     weights <- replace(fit$weights, row, 0)
     refit <- suppressWarnings(glm.fit(
-      x,
-      fit$y,
-      weights,
-      theta,
-      offset = fit$offset,
-      family = fit$family
+      x, fit$y, weights, theta, offset = fit$offset, family = fit$family
     ))
     refit$linear.predictors[[row]]
   }, numeric(1))

@@ -218,10 +218,7 @@ model_follow.levnls <- function(fit, inputs, change, counts) {
   objective$y <- objective$y + unname(change)
   objective$weights <- objective$weights * counts
   moved <- engine_solve(
-    objective,
-    estimated_coefficients(fit),
-    fit$settings$control$max_iterations,
-    1e-10
+    objective, estimated_coefficients(fit), fit$settings$control$max_iterations, 1e-10
   )
   values <- suppressWarnings(model_values(fit, inputs, moved$theta[[1]]))
   if (has_converged(moved$stop) && moved$rank == fit$rank) values else values * NA

@@ -77,10 +77,7 @@ model_follow.levmodel <- function(fit, inputs, change, counts) {
   mean_over(fit$members %||% fit$search$row, function(row) {
     shape <- problem_shape(problem, pool$size[row])
     moved <- engine_descend(
-      problem,
-      shape,
-      cbind(pool$theta[[row]]),
-      list(fixed_penalty(pool$decays[[row]]))
+      problem, shape, cbind(pool$theta[[row]]), list(fixed_penalty(pool$decays[[row]]))
     )
     moved$size <- shape$size
     values <- network_values(pool_networks(moved, 1, problem)[[1]], inputs)

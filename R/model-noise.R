@@ -44,9 +44,7 @@ fit_log_variance <- function(ridge, basis, squares) {
 # `fit` is the latest fit, which may already have a noise model.
 estimate_noise <- function(fit, formula) {
   frame <- with_levnet_errors(
-    model.frame(formula, fit$data),
-    "formula",
-    "`noise` cannot be evaluated."
+    model.frame(formula, fit$data), "formula", "`noise` cannot be evaluated."
   )
   check_finite(frame)
   check_text_inputs(frame)

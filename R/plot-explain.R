@@ -85,11 +85,7 @@ effect_layers <- function(effects) {
       list(
         if (banded) {
           ggplot2::geom_linerange(
-            band_mapping(),
-            steps,
-            colour = colours$model,
-            linewidth = 2,
-            alpha = 0.3
+            band_mapping(), steps, colour = colours$model, linewidth = 2, alpha = 0.3
           )
         },
         ggplot2::geom_point(data = steps, colour = colours$model, size = 1.8)

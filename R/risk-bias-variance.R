@@ -94,9 +94,7 @@ values_by_row <- function(given, data, name) {
 with_response <- function(recipe, response) {
   if (is.null(recipe$recipes)) {
     recipe$call[[2]] <- rlang::new_formula(
-      response,
-      rlang::f_rhs(recipe$call[[2]]),
-      environment(recipe$call[[2]])
+      response, rlang::f_rhs(recipe$call[[2]]), environment(recipe$call[[2]])
     )
   } else {
     recipe$recipes <- lapply(recipe$recipes, with_response, response)
@@ -136,11 +134,8 @@ print.levnet_bias_variance <- function(x, digits = max(3, getOption("digits") - 
   writeLines(paste("Squared error over", count_of(x$n_sims, "simulation")))
   print(unlist(x[c("bias2", "variance", "noise", "risk")]), digits = digits)
   writeLines(paste0(
-    "Covariance penalty: ",
-    format(x$covariance, digits = digits),
-    ", or ",
-    format(x$df, digits = 3),
-    " degrees of freedom"
+    "Covariance penalty: ", format(x$covariance, digits = digits), ", or ",
+    format(x$df, digits = 3), " degrees of freedom"
   ))
   invisible(x)
 }

@@ -71,11 +71,7 @@ test_losses <- function(fit, newdata, loss, env) {
 
 new_bound <- function(bound, estimate, level, n, method, assumptions, why_vacuous) {
   structure(class = "levnet_bound", list(
-    bound = bound,
-    estimate = estimate,
-    level = level,
-    n = n,
-    method = method,
+    bound = bound, estimate = estimate, level = level, n = n, method = method,
     assumptions = assumptions,
     vacuous = !is.null(why_vacuous), reason = why_vacuous %||% NA_character_
   ))
@@ -144,10 +140,7 @@ print.levnet_bound <- function(x, digits = max(3, getOption("digits") - 3), ...)
       format(x$bound, digits = digits)
     ),
     paste0(
-      "Observed: ",
-      format(x$estimate, digits = digits),
-      ", with n = ",
-      format(x$n, digits = digits)
+      "Observed: ", format(x$estimate, digits = digits), ", with n = ", format(x$n, digits = digits)
     ),
     if (x$vacuous) strwrap(paste("This bound is vacuous.", x$reason), exdent = 2),
     "Assumptions:",

@@ -54,13 +54,8 @@ criteria <- function(..., sigma2 = NULL) {
 }
 
 criterion_columns <- c(
-  cp = "cp",
-  aic = "aic",
-  bic = "bic",
-  adj_r_squared = "adj_r_squared",
-  gcv = "gcv",
-  loo = "loo_mse",
-  loo_mse = "loo_mse", vc = "vc", train_mse = "train_mse"
+  cp = "cp", aic = "aic", bic = "bic", adj_r_squared = "adj_r_squared", gcv = "gcv",
+  loo = "loo_mse", loo_mse = "loo_mse", vc = "vc", train_mse = "train_mse"
 )
 
 penalised_errors <- function(deviance, df, n, sigma2 = NULL) {

@@ -1,9 +1,8 @@
 #' Estimate the error of a whole procedure
 #'
 #' Fits the model again without each fold, and scores its predictions on that fold. Everything that
-#' the original call chose is chosen again: scaling, decay, size and minimum, or the model
-#' itself for
-#' a [select_model()]. It serves any model that has a call and a `predict()` method.
+#' the original call chose is chosen again: scaling, decay, size and minimum, or the model itself
+#' for a [select_model()]. It serves any model that has a call and a `predict()` method.
 #'
 #' A fold that fails, or rows that cannot be predicted (a factor level that the fold's fit never
 #' saw, say), draw a warning and show in `folds`; the risk is then over the other rows.
@@ -16,11 +15,9 @@
 #' @param data The data to run on. By default those of the fit; models from other packages keep only
 #'   the name of theirs, so pass them if they are out of reach.
 #' @param loss `"squared"` or `"absolute"` error, on the scale of the formula's left side; for
-#'   classes
-#'   `"misclassification"`, `"log"` or `"squared"`. The first is the default. Or a function of the
-#'   observed and predicted values. It sees two classes as 0 and 1 with the probability of 1,
-#'   and more
-#'   as a factor with a matrix of probabilities.
+#'   classes `"misclassification"`, `"log"` or `"squared"`. The first is the default. Or a function
+#'   of the observed and predicted values. It sees two classes as 0 and 1 with the probability of 1,
+#'   and more as a factor with a matrix of probabilities.
 #'
 #' @return A list of class `levnet_cv`:
 #'
@@ -58,11 +55,7 @@ cross_validate <- function(fit, scheme = k_fold(10), data = NULL, loss = NULL) {
 # For each recipe, a list over the splits of what fit_fold() returns. No fit is kept.
 run_folds <- function(recipes, sample, splits) {
   results <- map_replicates(
-    splits,
-    fit_folds,
-    recipes = recipes,
-    sample = sample,
-    packages = recipe_packages(recipes)
+    splits, fit_folds, recipes = recipes, sample = sample, packages = recipe_packages(recipes)
   )
   lapply(seq_along(recipes), function(k) lapply(results, `[[`, k))
 }

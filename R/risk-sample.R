@@ -1,7 +1,6 @@
 # The rows on which a fit's risk is estimated. A risk sample holds the `data`, the `observed`
-# response, the `weights` to fit with, the rows' `positions` among the `n_given`, and the
-# `levels` of
-# a response that is a class.
+# response, the `weights` to fit with, the rows' `positions` among the `n_given`, and the `levels`
+# of a response that is a class.
 
 risk_sample <- function(fit, data, env) UseMethod("risk_sample")
 
@@ -106,10 +105,7 @@ sample_from_data <- function(fit, data, env, dropped) {
   call <- getCall(fit)
   data <- per_row_variables(fit, data, env, all.vars(fit[["arguments"]]$noise))
   scope <- recipe_environment(
-    call[intersect(c("subset", "weights"), names(call))],
-    model_formula(fit),
-    env,
-    names(data)
+    call[intersect(c("subset", "weights"), names(call))], model_formula(fit), env, names(data)
   )
   evaluate <- function(expr) {
     with_levnet_errors(

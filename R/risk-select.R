@@ -36,10 +36,7 @@ select_model <- function(models, by = k_fold(10), rule = c("best", "one_se"), da
   by <- if (is.character(by)) check_choice(by, names(criterion_columns)) else as_scheme(by, "by")
   rule <- check_rule(rule, by)
   selection <- list(
-    models = models,
-    by = by,
-    rule = rule,
-    df = vapply(models, model_df, numeric(1))
+    models = models, by = by, rule = rule, df = vapply(models, model_df, numeric(1))
   )
   if (is.character(by)) {
     if (!is.null(loss)) {

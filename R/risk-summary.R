@@ -97,19 +97,12 @@ print.levnet_cv <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   writeLines(c(
     paste0(describe_scheme(x$scheme), " on ", count_of(length(x$predictions), "row")),
     paste0(
-      "Risk (",
-      x$loss,
-      " loss): ",
-      show(x$risk),
-      ",  standard error ",
-      format(x$se, digits = 2)
+      "Risk (", x$loss, " loss): ", show(x$risk), ",  standard error ", format(x$se, digits = 2)
     ),
     if (!is.na(x$rmse)) paste("RMSE:", show(x$rmse)),
     if (nrow(x$folds) > 1) {
       paste(
-        "Risk by fold: from",
-        show(min(x$folds$risk, na.rm = TRUE)),
-        "to",
+        "Risk by fold: from", show(min(x$folds$risk, na.rm = TRUE)), "to",
         show(max(x$folds$risk, na.rm = TRUE))
       )
     },

@@ -9,11 +9,7 @@ guess_values <- function(n, data) {
     width <- diff(range(x)) * 10^runif(n, -1.7, 0.5)
     position <- x[sample.int(length(x), n, replace = TRUE)]
     guesses <- cbind(
-      guesses,
-      position,
-      width,
-      1 / width,
-      width^-sample(c(-2, 1, 2, 3), n, TRUE) / 10
+      guesses, position, width, 1 / width, width^-sample(c(-2, 1, 2, 3), n, TRUE) / 10
     )
   }
   guesses[cbind(seq_len(n), sample.int(ncol(guesses), n, replace = TRUE))] *

@@ -15,9 +15,7 @@ check_size <- function(size) {
 
 automatic_sizes <- function(problem) {
   n_parameters <- vapply(
-    size_ladder,
-    function(size) count_parameters(problem_shape(problem, size)),
-    0
+    size_ladder, function(size) count_parameters(problem_shape(problem, size)), 0
   )
   allowed <- n_parameters < count_rows(problem) * problem$n_outputs &
     n_parameters <= problem$control$max_parameters &
@@ -118,10 +116,7 @@ search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL)
   }
   resampling <- if (!is.null(choose_size)) choose_size(unique(pool$size))
   search <- choose_and_polish(
-    pool,
-    problem,
-    resampling$size[resampling$chosen],
-    progress("Polishing", 1)
+    pool, problem, resampling$size[resampling$chosen], progress("Polishing", 1)
   )
   search$resampling <- resampling
   search$at_limit <- length(allowed) > 1 && search$pool$size[search$row] == max(allowed)

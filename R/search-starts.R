@@ -27,8 +27,7 @@ is_plain_search <- function(problem) {
 }
 
 # The starts take these in turn: see Penalty::fading. One in three has next to none, since the
-# lowest
-# minimum may need large weights.
+# lowest minimum may need large weights.
 fading_decays <- c(3, 3, 0.1)
 
 # Each start of a plain search keeps the best quarter of some random units.

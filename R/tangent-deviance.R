@@ -62,11 +62,7 @@ null_model_deviance <- function(fit) {
     outer(rep(intercept, sum(rows)), log(totals[-1] / totals[1]))
   } else if (intercept == 1) {
     null <- suppressWarnings(glm.fit(
-      cbind(1 + 0 * offset),
-      fit$y[rows],
-      weights,
-      offset = offset,
-      family = family(fit)
+      cbind(1 + 0 * offset), fit$y[rows], weights, offset = offset, family = family(fit)
     ))
     null$linear.predictors
   } else {

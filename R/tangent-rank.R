@@ -109,9 +109,7 @@ print.levnet_rank <- function(x, ...) {
   writeLines(c(
     paste("Rank of the Jacobian:", describe_rank(x)),
     paste0(
-      "  ",
-      format(c("Leverages in [0, 1]:", "Sum of leverages:", "Leverages >= 1/N:")),
-      " ",
+      "  ", format(c("Leverages in [0, 1]:", "Sum of leverages:", "Leverages >= 1/N:")), " ",
       outcomes
     ),
     paste0("Case ", x$case, ": ", cases[x$case]),
@@ -129,9 +127,8 @@ print.levnet_rank <- function(x, ...) {
 #'
 #' @inheritParams candidates
 #' @param newdata The rows at which to differentiate. By default, the training rows.
-#' @return A matrix with a row per observation and a column per coefficient. For classes and
-#'   counts it is
-#'   on the link scale; several classes stack the rows of each output in turn.
+#' @return A matrix with a row per observation and a column per coefficient. For classes and counts
+#'   it is on the link scale; several classes stack the rows of each output in turn.
 #' @examples
 #' fit <- levnet(dist ~ speed, cars, size = 1)
 #' head(jacobian_matrix(fit))

@@ -74,10 +74,7 @@ doubt_duplicates <- function(fit) {
   n_copies <- sum(duplicated(complex(real = keys[[1]], imaginary = keys[[2]])))
   if (n_copies > 0.05 * sum(rows) && deviance(fit) > 0) {
     paste0(
-      n_copies,
-      " of the ",
-      sum(rows),
-      " rows are duplicates of others, which flatters the score."
+      n_copies, " of the ", sum(rows), " rows are duplicates of others, which flatters the score."
     )
   }
 }

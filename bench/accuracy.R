@@ -35,13 +35,7 @@ peer_scores <- function(train, test) {
   x <- scale(train[names(train) != "y"])
   new <- scale(test[colnames(x)], attr(x, "scaled:center"), attr(x, "scaled:scale"))
   network <- nnet::nnet(
-    x,
-    scale(train$y),
-    size = 10,
-    decay = 0.1,
-    linout = TRUE,
-    maxit = 500,
-    trace = FALSE
+    x, scale(train$y), size = 10, decay = 0.1, linout = TRUE, maxit = 500, trace = FALSE
   )
   utils::capture.output(bayesian <- brnn::brnn(x, train$y, neurons = 6))
   predictions <- list(

@@ -10,9 +10,7 @@ teacher <- function(x) {
 }
 problems <- list(
   sinc = list(
-    n = 100,
-    sd = 0.05,
-    inputs = function(n) inputs(n, 1, runif) * 15,
+    n = 100, sd = 0.05, inputs = function(n) inputs(n, 1, runif) * 15,
     mean = function(x) sin(x$V1) / x$V1
   ),
   teacher = list(n = 150, sd = 0.3, inputs = function(n) inputs(n, 3, rnorm), mean = teacher),

@@ -81,10 +81,7 @@ rows <- lapply(split(problems, problems$name), function(problem) {
   set.seed(1)
   lowest <- min(levnet_starts(data, problem$hidden, if (large) 20 else 100))
   ours <- best_limit(
-    levnet_starts,
-    c(6, 8, 10, 14, 20, 25, 35, if (!large) c(50, 70, 100)),
-    data,
-    problem
+    levnet_starts, c(6, 8, 10, 14, 20, 25, 35, if (!large) c(50, 70, 100)), data, problem
   )
   theirs <- best_limit(nnet_starts, nnet_limit(data, problem), data, problem)
   data.frame(

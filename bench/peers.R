@@ -22,19 +22,12 @@ rows <- lapply(reference_csv("uci", "problems.csv")$name, function(name) {
     test <- splits$row[splits$split == split]
     set.seed(split)
     ours <- timed(quietly(levnet(
-      y ~ .,
-      data[-test, ],
-      size = 6,
-      decay = "evidence",
-      n_starts = 1,
-      control = list(threads = 1)
+      y ~ ., data[-test, ], size = 6, decay = "evidence", n_starts = 1, control = list(threads = 1)
     )))
     utils::capture.output(theirs <- timed(brnn::brnn(y ~ ., data[-test, ], neurons = 6)))
     error <- function(run) rmse(data$y[test] - predict(run$value, data[test, ]))
     c(
-      levnet_rmse = error(ours),
-      brnn_rmse = error(theirs),
-      levnet_s = ours$seconds,
+      levnet_rmse = error(ours), brnn_rmse = error(theirs), levnet_s = ours$seconds,
       brnn_s = theirs$seconds
     )
   }, numeric(4)))

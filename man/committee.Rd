@@ -19,8 +19,7 @@ numbers in \code{\link[=candidates]{candidates()}}, and \code{size} their sizes.
 \description{
 Networks that fit the data equally well differ between the rows, and their errors partly cancel.
 On real data with several inputs, their average is usually the best predictor that a search
-offers. It takes
-no new search. For classes and counts the average is on the link scale.
+offers. It takes no new search. For classes and counts the average is on the link scale.
 }
 \details{
 A committee's leverages are the mean of its members', which is how much each fitted value follows

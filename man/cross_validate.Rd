@@ -15,11 +15,9 @@ cross_validate(fit, scheme = k_fold(10), data = NULL, loss = NULL)
 the name of theirs, so pass them if they are out of reach.}
 
 \item{loss}{\code{"squared"} or \code{"absolute"} error, on the scale of the formula's left side; for
-classes
-\code{"misclassification"}, \code{"log"} or \code{"squared"}. The first is the default. Or a function of the
-observed and predicted values. It sees two classes as 0 and 1 with the probability of 1,
-and more
-as a factor with a matrix of probabilities.}
+classes \code{"misclassification"}, \code{"log"} or \code{"squared"}. The first is the default. Or a function
+of the observed and predicted values. It sees two classes as 0 and 1 with the probability of 1,
+and more as a factor with a matrix of probabilities.}
 }
 \value{
 A list of class \code{levnet_cv}:\tabular{ll}{
@@ -35,9 +33,8 @@ A list of class \code{levnet_cv}:\tabular{ll}{
 }
 \description{
 Fits the model again without each fold, and scores its predictions on that fold. Everything that
-the original call chose is chosen again: scaling, decay, size and minimum, or the model
-itself for
-a \code{\link[=select_model]{select_model()}}. It serves any model that has a call and a \code{predict()} method.
+the original call chose is chosen again: scaling, decay, size and minimum, or the model itself
+for a \code{\link[=select_model]{select_model()}}. It serves any model that has a call and a \code{predict()} method.
 }
 \details{
 A fold that fails, or rows that cannot be predicted (a factor level that the fold's fit never

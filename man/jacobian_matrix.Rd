@@ -12,9 +12,8 @@ jacobian_matrix(fit, newdata = NULL)
 \item{newdata}{The rows at which to differentiate. By default, the training rows.}
 }
 \value{
-A matrix with a row per observation and a column per coefficient. For classes and
-counts it is
-on the link scale; several classes stack the rows of each output in turn.
+A matrix with a row per observation and a column per coefficient. For classes and counts
+it is on the link scale; several classes stack the rows of each output in turn.
 }
 \description{
 The derivatives of the predictions with respect to \code{coef(fit)}, without case weights. For a

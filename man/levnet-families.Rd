@@ -30,8 +30,7 @@
 \item{newdata, se.fit, level, vcov, na.action}{As in \code{\link[=predict.levmodel]{predict.levmodel()}}.}
 
 \item{interval}{\code{"confidence"} builds the interval on the link scale and maps it back. With
-several
-classes, each probability's is built on its own log odds.}
+several classes, each probability's is built on its own log odds.}
 
 \item{method}{\code{"delta"}, or \code{"minima"}, the default wherever networks were in the running.}
 
@@ -46,9 +45,9 @@ deviance residuals.}
 column for each, and with an interval it returns a list of the matrices \code{fit}, \code{lwr} and \code{upr}.
 }
 \description{
-With \code{family = binomial()}, \code{poisson()} or \code{"multinomial"}, \code{\link[=levnet]{levnet()}} minimises the
-deviance, and
-the fit behaves like one from \code{\link[=glm]{glm()}}. With \code{size = 0} it equals \code{glm()}, or \code{nnet::multinom()}.
+With \code{family = binomial()}, \code{poisson()} or \code{"multinomial"}, \code{\link[=levnet]{levnet()}} minimises the deviance,
+and the fit behaves like one from \code{\link[=glm]{glm()}}. With \code{size = 0} it equals \code{glm()}, or
+\code{nnet::multinom()}.
 }
 \details{
 A binomial response is a factor, a logical, 0 and 1, a proportion with its trials as weights, or

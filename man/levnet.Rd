@@ -36,10 +36,9 @@ unless a decay is asked for.}
 \item{decay}{The weight decay \eqn{\nu}{nu} in the cost
 \eqn{RSS + \nu \sum \theta_j^2}{RSS + nu sum(theta^2)}, on standardised data. A number acts on
 every weight, biases included, and \code{0} is plain least squares. The rest tune it, and leave the
-output's bias free: \code{"evidence"} by MacKay's evidence, \code{"relevance"} the same with one
-decay for
-each input, and \code{"loo"} by virtual leave-one-out. \code{"auto"} lets \code{"evidence"} and \code{"relevance"}
-compete, and puts no decay on the linear model or on a fit that stops early.}
+output's bias free: \code{"evidence"} by MacKay's evidence, \code{"relevance"} the same with one decay
+for each input, and \code{"loo"} by virtual leave-one-out. \code{"auto"} lets \code{"evidence"} and
+\code{"relevance"} compete, and puts no decay on the linear model or on a fit that stops early.}
 
 \item{skip}{Whether to add direct terms from the inputs to the output.}
 
@@ -54,22 +53,19 @@ unless \code{n_starts} asks for more.}
 
 \item{select}{How one minimum is chosen. \code{"auto"} scores each by its evidence and its
 leave-one-out error together, and among those that score about equally takes the one nearest to
-their average. \code{"loo"} takes the minima whose leave-one-out error is within 2\% of the
-lowest, and
-among them the one whose leverages are the most even; with several inputs that tends to
-overfit.
-\code{"evidence"} takes the largest marginal likelihood. All these first reject degenerate minima:
-see \code{\link[=candidates]{candidates()}}. \code{"rss"} takes the lowest training error and rejects nothing. It may also
-be one of the \code{\link[=criteria]{criteria()}}, \code{"aic"}, \code{"bic"}, \code{"cp"}, \code{"gcv"}, \code{"adj_r_squared"} or
-\code{"vc"}, or a
-resampling scheme such as \code{k_fold(10)}, which chooses the size and leaves the rest to \code{"auto"}.}
+their average. \code{"loo"} takes the minima whose leave-one-out error is within 2\% of the lowest,
+and among them the one whose leverages are the most even; with several inputs that tends to
+overfit. \code{"evidence"} takes the largest marginal likelihood. All these first reject degenerate
+minima: see \code{\link[=candidates]{candidates()}}. \code{"rss"} takes the lowest training error and rejects nothing. It may
+also be one of the \code{\link[=criteria]{criteria()}}, \code{"aic"}, \code{"bic"}, \code{"cp"}, \code{"gcv"}, \code{"adj_r_squared"} or
+\code{"vc"}, or a resampling scheme such as \code{k_fold(10)}, which chooses the size and leaves the rest
+to \code{"auto"}.}
 
-\item{early_stop}{The share of the rows to hold out, or their row numbers in \code{data}.
-Training then
-goes in small steps and keeps the weights that do best on those rows, which \code{"auto"} also
-selects
-by. They take no other part, like rows of zero weight. The fit is not at a minimum, so its
-diagnostics are approximate: they treat the stop as the decay that would have the same effect.}
+\item{early_stop}{The share of the rows to hold out, or their row numbers in \code{data}. Training
+then goes in small steps and keeps the weights that do best on those rows, which \code{"auto"} also
+selects by. They take no other part, like rows of zero weight. The fit is not at a minimum, so
+its diagnostics are approximate: they treat the stop as the decay that would have the same
+effect.}
 
 \item{smoothness}{The weight of a penalty on curvature: the sum, over the training rows and the
 inputs that are not dummies, of the squared second derivative, on standardised data.}
@@ -87,11 +83,10 @@ standard error of the lowest.}
 A list of class \code{levnet}. It has \code{lm}'s fields \code{coefficients}, \code{residuals},
 \code{fitted.values}, \code{weights}, \code{offset}, \code{rank}, \code{df.residual}, \code{call}, \code{terms}, \code{model},
 \code{na.action}, \code{contrasts} and \code{xlevels}, and also \code{size}, \code{decay}, \code{edf} (the effective number
-of parameters), \code{converged}, \code{stop_reason}, \code{iterations} and \code{format_version}. \code{decay}
-has a value for each input under
-\code{"relevance"}, and is otherwise one number. After early stopping, \code{history} holds the
-training and
-validation RMSE at each iteration, and \code{held_out} marks the rows. Other fields are internal.
+of parameters), \code{converged}, \code{stop_reason}, \code{iterations} and \code{format_version}. \code{decay} has a
+value for each input under \code{"relevance"}, and is otherwise one number. After early stopping,
+\code{history} holds the training and validation RMSE at each iteration, and \code{held_out} marks the
+rows. Other fields are internal.
 }
 \description{
 Fits networks with one hidden layer of tanh units and a linear output, from several random
@@ -115,6 +110,5 @@ predict(fit, data.frame(times = 20), interval = "prediction")
 }
 \seealso{
 \code{\link[=committee]{committee()}}, \code{\link[=summary.levmodel]{summary.levmodel()}}, \code{\link[=predict.levmodel]{predict.levmodel()}}, \code{\link[=autoplot.levmodel]{autoplot.levmodel()}},
-\code{\link[=check_rank]{check_rank()}} and
-\code{\link[=virtual_loo]{virtual_loo()}}.
+\code{\link[=check_rank]{check_rank()}} and \code{\link[=virtual_loo]{virtual_loo()}}.
 }

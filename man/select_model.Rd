@@ -28,11 +28,9 @@ standard error of the lowest. It needs a scheme.}
 the name of theirs, so pass them if they are out of reach.}
 
 \item{loss}{\code{"squared"} or \code{"absolute"} error, on the scale of the formula's left side; for
-classes
-\code{"misclassification"}, \code{"log"} or \code{"squared"}. The first is the default. Or a function of the
-observed and predicted values. It sees two classes as 0 and 1 with the probability of 1,
-and more
-as a factor with a matrix of probabilities.}
+classes \code{"misclassification"}, \code{"log"} or \code{"squared"}. The first is the default. Or a function
+of the observed and predicted values. It sees two classes as 0 and 1 with the probability of 1,
+and more as a factor with a matrix of probabilities.}
 
 \item{object}{A selection.}
 

@@ -39,12 +39,7 @@ expect_working_package("levnet.Rcheck")
 
 dir.create("from-git")
 remotes::install_git(
-  paste0("file://", checkout),
-  lib = "from-git",
-  git = "external",
-  dependencies = FALSE,
-  upgrade = "never",
-  force = TRUE,
-  quiet = TRUE
+  paste0("file://", checkout), lib = "from-git", git = "external", dependencies = FALSE,
+  upgrade = "never", force = TRUE, quiet = TRUE
 )
 expect_working_package("from-git")

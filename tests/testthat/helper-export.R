@@ -40,11 +40,8 @@ run_c <- function(fit, data) {
   source <- withr::local_tempfile(fileext = ".c")
   program <- withr::local_tempfile(fileext = ".exe")
   writeLines(con = source, c(
-    export_equation(fit, "C"),
-    "#include <stdio.h>",
-    "int main(void) {",
-    paste(calls, "puts(\"\");"),
-    "}"
+    export_equation(fit, "C"), "#include <stdio.h>", "int main(void) {",
+    paste(calls, "puts(\"\");"), "}"
   ))
   flags <- "-std=c99 -pedantic -Wall -Werror"
   stopifnot(system(paste(compiler, flags, shQuote(source), "-o", shQuote(program), "-lm")) == 0)

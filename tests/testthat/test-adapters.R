@@ -22,6 +22,8 @@ test_that("broom's verbs match those of lm and glm", {
   whole <- augment(fit, data)
   expect_identical(which(is.na(whole$.fitted)), c(3L, 9L))
   expect_same(whole$.loo.resid[-c(3, 9)], rstandard(reference, type = "predictive"))
+  reversed <- levnet(mpg ~ wt, data, size = 0, subset = 32:1)
+  expect_same(augment(reversed, data)$.resid, residuals(lm(mpg ~ wt, data)))
   expect_refusal(augment(fit, data[1:5, ]), "data", "newdata")
 
   odds <- levnet(am ~ wt, data, size = 0, family = binomial())
@@ -188,9 +190,7 @@ test_that("parsnip's engine fits and predicts with its defaults", {
 
   for (data in list(iris, droplevels(iris[51:150, ]))) {
     model <- seeded(parsnip::fit(
-      engine("classification", hidden_units = 1, penalty = 0.5),
-      Species ~ .,
-      data
+      engine("classification", hidden_units = 1, penalty = 0.5), Species ~ ., data
     ))
     expect_identical(model$fit[c("size", "decay")], list(size = 1L, decay = 0.5))
     expect_gt(mean(predict(model, data)$.pred_class == data$Species), 0.9)
@@ -242,11 +242,7 @@ test_that("caret tunes a regression and a classifier", {
 
   control <- caret::trainControl("cv", 3, classProbs = TRUE, search = "random")
   trained <- caret::train(
-    iris[1:4],
-    iris$Species,
-    method = levnet_caret(),
-    trControl = control,
-    weights = rep(1:2, 75)
+    iris[1:4], iris$Species, method = levnet_caret(), trControl = control, weights = rep(1:2, 75)
   )
   expect_gt(max(trained$results$Accuracy), 0.9)
   expect_same(weights(trained$finalModel), rep(1:2, 75))

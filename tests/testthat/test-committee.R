@@ -38,9 +38,7 @@ test_that("a committee prints, plots and updates, and says what it lacks", {
   expect_output(print(summary(together)), "Best minimum of each size")
   withr::with_pdf(NULL, expect_silent(plot(together)))
   expect_true(all(is.finite(c(
-    cooks.distance(together),
-    virtual_loo(together)$rmse,
-    AIC(together)
+    cooks.distance(together), virtual_loo(together)$rmse, AIC(together)
   ))))
   frequentist <- predict(together, se.fit = TRUE, vcov = "frequentist")$se.fit
   expect_true(all(frequentist < predict(together, se.fit = TRUE)$se.fit))

@@ -61,9 +61,7 @@ test_that("successes and failures count as that many rows", {
 test_that("leave-2-out equals a plain loop", {
   data <- wave_data(12)
   expected <- plain_loop(
-    function(data) lm(y ~ x, data),
-    data,
-    utils::combn(12, 2, simplify = FALSE)
+    function(data) lm(y ~ x, data), data, utils::combn(12, 2, simplify = FALSE)
   )
   expect_equal(cross_validate(lm(y ~ x, data), leave_q_out(2))$risk, expected)
 })

@@ -49,6 +49,25 @@ test_that("exported code agrees with predict() on transformed terms", {
   expect_exported(fit, with_matrix(new))
 })
 
+test_that("random expressions keep their brackets", {
+  draw <- function(depth) {
+    if (depth == 0) {
+      return(sample(expression(x, cyl, 0.7, -2), 1)[[1]])
+    }
+    operator <- sample(c("+", "-", "*", "/", "negate", "square"), 1)
+    switch(operator,
+      negate = call("-", draw(depth - 1)),
+      square = call("^", draw(depth - 1), 2),
+      call(operator, draw(depth - 1), draw(depth - 1))
+    )
+  }
+  data <- mixed_data()
+  terms <- replicate(60, call("atan", call("+", draw(3), quote(z / 100))))
+  terms <- Filter(function(term) !anyNA(eval(term, data)), terms)
+  formula <- rlang::new_formula(quote(y), Reduce(function(a, b) call("+", a, b), terms))
+  expect_exported(suppressWarnings(quick_net(formula, data, size = 0)), data[1:9, ])
+})
+
 test_that("exported code agrees with predict() for committees, classes and counts", {
   new <- mixed_data(12, 2)
   expect_exported(committee(seeded(levnet(y ~ x + z + g, mixed_data(), size = 1:3))), new)

@@ -2,10 +2,7 @@ precise <- glm.control(epsilon = 1e-14, maxit = 100)
 
 test_that("size = 0 equals glm in every generic, however the response is given", {
   births <- transform(
-    MASS::birthwt,
-    race = factor(race),
-    lwt = replace(lwt, 3, NA),
-    w = rep_len(1:3, 189)
+    MASS::birthwt, race = factor(race), lwt = replace(lwt, 3, NA), w = rep_len(1:3, 189)
   )
   cancer <- transform(esoph, trials = ncases + ncontrols)
   cases <- list(
@@ -40,9 +37,7 @@ test_that("size = 0 equals glm in every generic, however the response is given",
     reference <- do.call(glm, c(case, list(control = precise)))
     for (name in names(generics)) {
       expect_same(
-        generics[[name]](fit),
-        generics[[name]](reference),
-        1e-6,
+        generics[[name]](fit), generics[[name]](reference), 1e-6,
         info = paste(name, deparse(case[[1]]))
       )
     }
@@ -122,12 +117,7 @@ test_that("virtual leave-one-out is close to real refits, and those to brute for
     expect_equal(virtual_loo(fit)$deviance - deviance(fit), optimism, tolerance = 0.15)
     expect_equal(virtual_loo(fit)$deviance, real$deviance, tolerance = 0.01)
     without <- levnet(
-      formula(fit),
-      data[-7, ],
-      fit$size,
-      0.05,
-      family = fit$family,
-      start = coef(fit)
+      formula(fit), data[-7, ], fit$size, 0.05, family = fit$family, start = coef(fit)
     )
     link <- predict(without, data[7, ], type = "link")
     expect_same(real$residuals[[7]], deviance_residuals(fit, link, 1:300 == 7), 1e-3)
@@ -140,10 +130,7 @@ test_that("a network of each family is stationary, with a right Jacobian, on eve
   for (kernel in supported_kernels()) {
     withr::local_options(levnet.kernel = kernel)
     for (fit in seeded(family_fits(
-      data,
-      decay = 0.1,
-      skip = TRUE,
-      control = list(scale = FALSE)
+      data, decay = 0.1, skip = TRUE, control = list(scale = FALSE)
     ))) {
       link_at <- function(theta) {
         fit$coefficients <- theta

@@ -20,11 +20,7 @@ test_that("results are identical on real worker processes", {
         cross_validate(network, k_fold(4)),
         cross_validate(select_model(models, k_fold(3)), k_fold(3)),
         predict(
-          network,
-          cars[1:3, ],
-          interval = "prediction",
-          method = "bootstrap",
-          n_resamples = 10
+          network, cars[1:3, ], interval = "prediction", method = "bootstrap", n_resamples = 10
         ),
         predict(network, cars[1:3, ], interval = "prediction", method = "cv+", n_resamples = 3),
         bias_variance(network, function(data) data$speed, 1, n_sims = 4), runif(1)

@@ -54,12 +54,7 @@ test_that("CV+ with a fold per row is the jackknife+", {
   centres <- sapply(left_out, predict, new[-2, , drop = FALSE])
   fit <- levnet(dist ~ speed, cars, size = 0)
   limits <- predict(
-    fit,
-    new,
-    interval = "prediction",
-    level = 0.9,
-    method = "cv+",
-    n_resamples = 50
+    fit, new, interval = "prediction", level = 0.9, method = "cv+", n_resamples = 50
   )
   expect_same(limits[-2, "upr"], apply(centres, 1, function(centre) sort(centre + errors)[46]))
   expect_same(limits[-2, "lwr"], apply(centres, 1, function(centre) sort(centre - errors)[5]))

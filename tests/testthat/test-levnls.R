@@ -121,11 +121,7 @@ test_that("bounds give the constrained minimum", {
   for (trial in 1:20) {
     data <- as.data.frame(matrix(rnorm(120), 30) + rnorm(30))
     found <- levnls(
-      V4 ~ a * V1 + b * V2 + c * V3,
-      data,
-      c(a = 0, b = 0, c = 0),
-      lower = 0,
-      upper = 0.4
+      V4 ~ a * V1 + b * V2 + c * V3, data, c(a = 0, b = 0, c = 0), lower = 0, upper = 0.4
     )
     loss <- function(theta) sum((data$V4 - as.matrix(data[1:3]) %*% theta)^2)
     expect_lte(deviance(found), nlminb(rep(0.2, 3), loss, lower = 0, upper = 0.4)$objective + 1e-10)

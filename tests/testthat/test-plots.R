@@ -145,10 +145,7 @@ test_that("a scheme's figure tests each row once, and keeps groups whole", {
   expect_setequal(tested$row, 1:32)
   expect_identical(nrow(unique(cbind(tested$split, mtcars$cyl[tested$row]))), 3L)
   for (scheme in list(
-    leave_one_out(),
-    leave_q_out(2),
-    holdout(strata = iris$Species),
-    k_fold(40)
+    leave_one_out(), leave_q_out(2), holdout(strata = iris$Species), k_fold(40)
   )) {
     expect_draws(autoplot(scheme))
   }

@@ -50,10 +50,7 @@ test_that("a failed allocation is an R error", {
     sep = "; "
   )
   command <- paste(
-    "ulimit -v 8000000;",
-    shQuote(file.path(R.home("bin"), "Rscript")),
-    "-e",
-    shQuote(code)
+    "ulimit -v 8000000;", shQuote(file.path(R.home("bin"), "Rscript")), "-e", shQuote(code)
   )
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"))
   expect_identical(system(command, intern = TRUE), "try-error 4")

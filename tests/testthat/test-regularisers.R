@@ -96,12 +96,7 @@ test_that("early stopping keeps the curves and the best weights, and says it is 
 
   fresh <- sinc_data(500, seed = 2)
   overfitted <- suppressWarnings(seeded(levnet(
-    y ~ x,
-    data,
-    15,
-    decay = 0,
-    select = "rss",
-    n_starts = 4
+    y ~ x, data, 15, decay = 0, select = "rss", n_starts = 4
   )))
   risk <- function(fit) mean((fresh$y - predict(fit, fresh))^2)
   expect_lt(risk(fit), 0.02)

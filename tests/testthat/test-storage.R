@@ -52,15 +52,7 @@ test_that("a fit from a newer format gets a clear error", {
   fit <- levnet(y ~ x, wave_data(), size = 0)
   fit$format_version <- format_version + 1L
   for (method in c(
-    print,
-    summary,
-    predict,
-    coef,
-    hatvalues,
-    check_rank,
-    candidates,
-    plot,
-    update
+    print, summary, predict, coef, hatvalues, check_rank, candidates, plot, update
   )) {
     expect_refusal(method(fit), "format_version", "Update levnet")
   }
