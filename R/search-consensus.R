@@ -31,7 +31,7 @@ rival_rows <- function(table, problem, for_average = FALSE, most = most_rivals) 
   margin <- (12 + table$edf[best]) / count_rows(problem)
   # An average forgives a weak member, the more so the more that each one overfits.
   if (for_average) {
-    margin <- margin + 0.1 + 3 * table$edf[best] / count_rows(problem)
+    margin <- margin + 0.1 + 2 * table$edf[best] / count_rows(problem)
   }
   # Where a decay per input clearly wins, the networks with a shared one all err alike.
   if (all(c("evidence", "relevance") %in% table$strategy[rows])) {

@@ -20,17 +20,23 @@ rows <- lapply(reference_csv("uci", "problems.csv")$name, function(name) {
   splits <- reference_csv("uci", paste0(name, "-test-rows.csv"))
   means <- rowMeans(vapply(1:20, function(split) {
     test <- splits$row[splits$split == split]
-    set.seed(split)
-    ours <- timed(quietly(levnet(
-      y ~ ., data[-test, ], size = 6, decay = "evidence", n_starts = 1, control = list(threads = 1)
-    )))
+    fit <- function(...) {
+      set.seed(split)
+      timed(quietly(levnet(
+        y ~ ., data[-test, ],
+        size = 6, decay = "evidence", n_starts = 1, control = list(threads = 1, ...)
+      )))
+    }
+    ours <- fit()
     utils::capture.output(theirs <- timed(brnn::brnn(y ~ ., data[-test, ], neurons = 6)))
     error <- function(run) rmse(data$y[test] - predict(run$value, data[test, ]))
     c(
       levnet_rmse = error(ours), brnn_rmse = error(theirs), levnet_s = ours$seconds,
-      brnn_s = theirs$seconds
+      brnn_s = theirs$seconds, iterations = ours$value$iterations,
+      # What the checks, the scores and the diagnostics cost.
+      one_iteration_s = fit(max_iterations = 1)$seconds
     )
-  }, numeric(4)))
+  }, numeric(6)))
   data.frame(set = name, t(means), ratio = means[["brnn_s"]] / means[["levnet_s"]])
 })
 show_table("Six units, one start, one thread, 20 splits", rows)
