@@ -21,6 +21,10 @@ check_fit <- function(fit) {
 # `response` from read_response().
 new_fit <- function(class, call, read, response, ...) {
   frame <- read$frame
+  # do.call() puts the function itself there, and a saved fit would keep that version of it.
+  if (is.function(call[[1]])) {
+    call[[1]] <- str2lang(paste0("levnet::", class[length(class)]))
+  }
   # A formula object in the call would bring its environment along.
   for (k in which(vapply(call, inherits, NA, "formula"))) {
     attributes(call[[k]]) <- NULL

@@ -3,8 +3,8 @@ source("tools/dependencies.R")
 require_packages(c(declared_packages(c("Imports", "LinkingTo", "Suggests")), any_version("covr")))
 
 Sys.setenv(NOT_CRAN = "true", MAKEFLAGS = "-j2")
-# Optimised, or the fits would take an hour. Without inlining, gcov still sees each line.
-flags <- "-O1 -fno-inline --coverage"
+# With counters in Eigen, or atomic ones, the fits would take an hour. It needs GCC.
+flags <- "-O2 --coverage -fprofile-update=single -fprofile-exclude-files=include/"
 options(covr.flags = c(CXX17FLAGS = flags, LDFLAGS = "--coverage"))
 copy <- tempfile()
 dir.create(copy)

@@ -20,7 +20,8 @@ struct Regression {
 
 // The first `n_forced` columns, then `n_free` more by forward selection: a Cholesky factorisation
 // that pivots on the decrease of the residual. The response is the last column.
-Regression select_forward(const Matrix& products, Index n_forced, Index n_free) {
+Regression select_forward(const Matrix& products, Index n_forced, Index n_free,
+                          const Context& context) {
   const Index response = products.rows() - 1;
   const Index count = n_forced + n_free;
   Vector squares = products.diagonal().head(response).array() + kRidge * products(0, 0);
@@ -34,6 +35,7 @@ Regression select_forward(const Matrix& products, Index n_forced, Index n_free) 
   Matrix factor(response, count);
   Vector weights(count);
   for (Index step = 0; step < count; ++step) {
+    context.checkpoint();
     if (step >= n_forced) {
       std::swap(columns[step],
                 *std::max_element(columns.begin() + step, columns.end(), gains_less));
@@ -65,7 +67,7 @@ Regression select_forward(const Matrix& products, Index n_forced, Index n_free) 
 Vector select_units(const NetworkModel& wide, const Vector& offered, Index size) {
   const NetworkShape& shape = wide.network().shape();
   const auto [columns, weights] =
-      select_forward(wide.output_layer_products(offered), shape.n_direct, size);
+      select_forward(wide.output_layer_products(offered), shape.n_direct, size, wide.context());
   Vector start(shape.unit(size));
   start.head(shape.n_direct) = weights.head(shape.n_direct);
   for (Index h = 0; h < size; ++h) {

@@ -16,6 +16,7 @@ test_that("a fit made in a function is small, and works in a new R process", {
   for (fit in fits) {
     expect_lt(length(serialize(fit, NULL)), 1e5)
   }
+  expect_identical(getCall(fits[[2]])[[1]], quote(levnet::levnet))
   file <- withr::local_tempfile()
   saveRDS(fits, file)
   new <- wave_data(5)
