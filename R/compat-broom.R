@@ -95,7 +95,7 @@ augment.levmodel <- function(x, data = model.frame(x), newdata = NULL, se_fit = 
   )
   if (is.null(newdata)) {
     columns <- lapply(c(columns, influence_columns(x)), `[`, frame_positions(x, table))
-  } else if (!by_deviance(x) && all(all.vars(x$terms[[2]]) %in% names(table))) {
+  } else if (!by_deviance(x) && has_response(table, x)) {
     columns$.resid <- as.vector(eval(x$terms[[2]], table, environment(x$terms))) - columns$.fitted
   }
   if (!identical(row.names(table), as.character(seq_len(nrow(table))))) {
@@ -103,6 +103,11 @@ augment.levmodel <- function(x, data = model.frame(x), newdata = NULL, se_fit = 
   }
   table[names(columns)] <- lapply(columns, unname)
   as_tidy(table)
+}
+
+has_response <- function(table, fit) {
+  needed <- intersect(all.vars(fit$terms[[2]]), names(fit$data))
+  length(needed) > 0 && all(needed %in% names(table))
 }
 
 # For each row of `table`, its row in the model frame.

@@ -18,6 +18,8 @@ error_name <- function(fit) {
 # A few wild scores would flatten the rest, so they are drawn at the edge.
 capped <- function(values, cap) ifelse(is.finite(values) & values <= cap, values, Inf)
 
+suits_logarithms <- function(values) all(values > 0) && any(is.finite(values))
+
 error_cap <- function(starts) {
   worst_size <- max(tapply(starts$training, addNA(starts$size), min), na.rm = TRUE)
   max(2 * worst_size, starts$left_out[starts$chosen], na.rm = TRUE)
@@ -50,7 +52,7 @@ plot_selection <- function(fit) {
     group_colours(NULL, length(measures)) +
     ggplot2::expand_limits(x = range(starts$place) + c(-0.4, 0.4)) +
     ggplot2::scale_x_continuous(breaks = if (by_size) unique(starts$size) else whole_breaks) +
-    (if (all(errors$error > 0)) ggplot2::scale_y_log10(breaks = log_breaks)) +
+    (if (suits_logarithms(errors$error)) ggplot2::scale_y_log10(breaks = log_breaks)) +
     captioned(
       if (by_size) "Hidden units" else "Start, best first", error_name(fit),
       "A point for each start.", search_caption(fit, errors$status, errors$error)
@@ -87,7 +89,7 @@ plot_minima <- function(fit) {
     ring(starts[starts$chosen, ]) +
     # Starts that found one minimum should not seem to differ.
     ggplot2::expand_limits(x = min(starts$left_out) * c(0.98, 1.05), y = c(0.95, 1)) +
-    (if (all(starts$left_out > 0)) ggplot2::scale_x_log10(breaks = log_breaks)) +
+    (if (suits_logarithms(starts$left_out)) ggplot2::scale_x_log10(breaks = log_breaks)) +
     captioned(
       paste0(error_name(fit), ", leave-one-out"), "Evenness of the leverages (mu)",
       "A point for each start: low errors and even leverages are at the top left.",

@@ -47,6 +47,8 @@ test_that("broom's verbs take every kind of fit", {
   expect_identical(as.character(rows$.fitted), c("setosa", "virginica"))
   expect_same(rows$.prob_virginica, predict(classes, iris[c(1, 150), ])[, 3])
   expect_true(all(rows$.lower_setosa < rows$.prob_setosa))
+  one_sided <- levnls(~ mpg - a / wt, mtcars, list(a = 1))
+  expect_false(".resid" %in% names(augment(one_sided, newdata = mtcars[1:2, ])))
   aliased <- suppressWarnings(levnet(mpg ~ wt + I(2 * wt) + hp, mtcars, size = 0))
   expect_same(tidy(aliased)$estimate, coef(lm(mpg ~ wt + I(2 * wt) + hp, mtcars)))
 })

@@ -106,6 +106,7 @@ test_that("every type draws for every kind of fit", {
     levnet(cbind(count, 12 - count) ~ x, data, size = 1, family = binomial()),
     levnet(count ~ x + offset(z), data, size = 1, family = poisson(), early_stop = 0.3),
     levnls(y ~ a * sin(b * x) + d * z, data, list(a = 1, b = 1, d = 0)),
+    levnet(y ~ x, data[1:2, ], size = 0),
     suppressWarnings(levnls(y ~ a * b * x, data, list(a = 1, b = 1)))
   ))
   types <- c(
