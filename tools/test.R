@@ -1,6 +1,8 @@
 # Installs what is missing and runs the tests. An argument keeps the test files that match it.
 source("tools/dependencies.R")
-install_levnet(declared_packages("Suggests"))
+suggested <- declared_packages("Suggests")
+# Those two serve only the vignettes.
+install_levnet(suggested[!names(suggested) %in% c("knitr", "rmarkdown")])
 
 Sys.setenv(NOT_CRAN = "true")
 filter <- commandArgs(trailingOnly = TRUE)
