@@ -2,37 +2,39 @@
 #'
 #' The terms of this manual, with their French equivalents.
 #'
-#' | term | French | meaning |
-#' | --- | --- | --- |
-#' | Bias | biais | How far a procedure's mean prediction is from the truth. |
-#' | Committee | comité | The average of several networks. |
-#' | Condition number | conditionnement | The Jacobian's largest singular value over its smallest. |
-#' | Confidence interval | intervalle de confiance | Where the true mean lies. |
-#' | Cost | fonction de coût | The sum of squares or the deviance, with any penalty. |
-#' | Cross-validation | validation croisée | Testing on each part a model fitted to the rest. |
-#' | Direct term | terme direct | A weight from an input straight to the output: `skip`. |
-#' | Early stopping | arrêt prématuré | Ending training when held-out rows stop improving. |
-#' | Effective parameters, edf | nombre effectif de paramètres | The sum of the leverages. |
-#' | Ep | score de leave-one-out virtuel | The root mean square of the leave-one-out residuals. |
-#' | Evidence | vraisemblance marginale | The likelihood, averaged over the weights' prior. |
-#' | Hidden unit | neurone caché | The tanh of a weighted sum of the inputs. |
-#' | Jacobian, Z | matrice jacobienne | The derivatives of the fitted values by the parameters. |
-#' | Leverage, h | levier | How much a fitted value follows its own measurement, from 0 to 1. |
-#' | Minimum | minimum local | Where one start ends. |
-#' | mu | | How even the leverages are; 1 if all are equal. |
-#' | Overfitting | surajustement, sur-apprentissage | Fitting the noise. |
-#' | Prediction interval | intervalle de prédiction | Where a new measurement will lie. |
-#' | Rank deficiency | déficience de rang | Some parameters are not determined by the data. |
-#' | Risk | risque, erreur de généralisation | The mean loss on new data. |
-#' | Rival | | Another minimum that fits about as well. |
-#' | Row | exemple | One measurement, with its inputs. |
-#' | SVD | décomposition en valeurs singulières | It gives the rank and the leverages. |
-#' | Test rows | base de test | Those held out to score the final model. |
-#' | Training rows | base d'apprentissage | Those that a model is fitted to. |
-#' | Validation rows | base de validation | Those held out to choose a model. |
-#' | Variance | variance | How much a procedure's prediction changes with the data. |
-#' | Virtual leave-one-out | leave-one-out virtuel | Each row's error without it, with no refit. |
-#' | Weight decay | modération des poids | A penalty on the squared weights. |
+#' * **Bias** (*biais*). How far a procedure's mean prediction is from the truth.
+#' * **Committee** (*comité*). The average of several networks.
+#' * **Condition number** (*conditionnement*). The Jacobian's largest singular value over its
+#'   smallest.
+#' * **Confidence interval** (*intervalle de confiance*). Where the true mean lies.
+#' * **Cost** (*fonction de coût*). The sum of squares or the deviance, with any penalty.
+#' * **Cross-validation** (*validation croisée*). Testing on each part a model fitted to the rest.
+#' * **Direct term** (*terme direct*). A weight from an input straight to the output: `skip`.
+#' * **Early stopping** (*arrêt prématuré*). Ending training when held-out rows stop improving.
+#' * **Effective parameters, edf** (*nombre effectif de paramètres*). The sum of the leverages.
+#' * **Ep** (*score de leave-one-out virtuel*). The root mean square of the leave-one-out
+#'   residuals.
+#' * **Evidence** (*vraisemblance marginale*). The likelihood, averaged over the weights' prior.
+#' * **Hidden unit** (*neurone caché*). The tanh of a weighted sum of the inputs.
+#' * **Jacobian, Z** (*matrice jacobienne*). The derivatives of the fitted values by the
+#'   parameters.
+#' * **Leverage, h** (*levier*). How much a fitted value follows its own measurement, from 0 to 1.
+#' * **Minimum** (*minimum local*). Where one start ends.
+#' * **mu**. How even the leverages are; 1 if all are equal.
+#' * **Overfitting** (*surajustement, sur-apprentissage*). Fitting the noise.
+#' * **Prediction interval** (*intervalle de prédiction*). Where a new measurement will lie.
+#' * **Rank deficiency** (*déficience de rang*). Some parameters are not determined by the data.
+#' * **Risk** (*risque, erreur de généralisation*). The mean loss on new data.
+#' * **Rival**. Another minimum that fits about as well.
+#' * **Row** (*exemple*). One measurement, with its inputs.
+#' * **SVD** (*décomposition en valeurs singulières*). It gives the rank and the leverages.
+#' * **Test rows** (*base de test*). Those held out to score the final model.
+#' * **Training rows** (*base d'apprentissage*). Those that a model is fitted to.
+#' * **Validation rows** (*base de validation*). Those held out to choose a model.
+#' * **Variance** (*variance*). How much a procedure's prediction changes with the data.
+#' * **Virtual leave-one-out** (*leave-one-out virtuel*). Each row's error without it, with no
+#'   refit.
+#' * **Weight decay** (*modération des poids*). A penalty on the squared weights.
 #'
 #' @encoding UTF-8
 #' @name levnet-glossary

@@ -9,36 +9,39 @@
 The terms of this manual, with their French equivalents.
 }
 \details{
-\tabular{lll}{
-   term \tab French \tab meaning \cr
-   Bias \tab biais \tab How far a procedure's mean prediction is from the truth. \cr
-   Committee \tab comité \tab The average of several networks. \cr
-   Condition number \tab conditionnement \tab The Jacobian's largest singular value over its smallest. \cr
-   Confidence interval \tab intervalle de confiance \tab Where the true mean lies. \cr
-   Cost \tab fonction de coût \tab The sum of squares or the deviance, with any penalty. \cr
-   Cross-validation \tab validation croisée \tab Testing on each part a model fitted to the rest. \cr
-   Direct term \tab terme direct \tab A weight from an input straight to the output: \code{skip}. \cr
-   Early stopping \tab arrêt prématuré \tab Ending training when held-out rows stop improving. \cr
-   Effective parameters, edf \tab nombre effectif de paramètres \tab The sum of the leverages. \cr
-   Ep \tab score de leave-one-out virtuel \tab The root mean square of the leave-one-out residuals. \cr
-   Evidence \tab vraisemblance marginale \tab The likelihood, averaged over the weights' prior. \cr
-   Hidden unit \tab neurone caché \tab The tanh of a weighted sum of the inputs. \cr
-   Jacobian, Z \tab matrice jacobienne \tab The derivatives of the fitted values by the parameters. \cr
-   Leverage, h \tab levier \tab How much a fitted value follows its own measurement, from 0 to 1. \cr
-   Minimum \tab minimum local \tab Where one start ends. \cr
-   mu \tab  \tab How even the leverages are; 1 if all are equal. \cr
-   Overfitting \tab surajustement, sur-apprentissage \tab Fitting the noise. \cr
-   Prediction interval \tab intervalle de prédiction \tab Where a new measurement will lie. \cr
-   Rank deficiency \tab déficience de rang \tab Some parameters are not determined by the data. \cr
-   Risk \tab risque, erreur de généralisation \tab The mean loss on new data. \cr
-   Rival \tab  \tab Another minimum that fits about as well. \cr
-   Row \tab exemple \tab One measurement, with its inputs. \cr
-   SVD \tab décomposition en valeurs singulières \tab It gives the rank and the leverages. \cr
-   Test rows \tab base de test \tab Those held out to score the final model. \cr
-   Training rows \tab base d'apprentissage \tab Those that a model is fitted to. \cr
-   Validation rows \tab base de validation \tab Those held out to choose a model. \cr
-   Variance \tab variance \tab How much a procedure's prediction changes with the data. \cr
-   Virtual leave-one-out \tab leave-one-out virtuel \tab Each row's error without it, with no refit. \cr
-   Weight decay \tab modération des poids \tab A penalty on the squared weights. \cr
+\itemize{
+\item \strong{Bias} (\emph{biais}). How far a procedure's mean prediction is from the truth.
+\item \strong{Committee} (\emph{comité}). The average of several networks.
+\item \strong{Condition number} (\emph{conditionnement}). The Jacobian's largest singular value over its
+smallest.
+\item \strong{Confidence interval} (\emph{intervalle de confiance}). Where the true mean lies.
+\item \strong{Cost} (\emph{fonction de coût}). The sum of squares or the deviance, with any penalty.
+\item \strong{Cross-validation} (\emph{validation croisée}). Testing on each part a model fitted to the rest.
+\item \strong{Direct term} (\emph{terme direct}). A weight from an input straight to the output: \code{skip}.
+\item \strong{Early stopping} (\emph{arrêt prématuré}). Ending training when held-out rows stop improving.
+\item \strong{Effective parameters, edf} (\emph{nombre effectif de paramètres}). The sum of the leverages.
+\item \strong{Ep} (\emph{score de leave-one-out virtuel}). The root mean square of the leave-one-out
+residuals.
+\item \strong{Evidence} (\emph{vraisemblance marginale}). The likelihood, averaged over the weights' prior.
+\item \strong{Hidden unit} (\emph{neurone caché}). The tanh of a weighted sum of the inputs.
+\item \strong{Jacobian, Z} (\emph{matrice jacobienne}). The derivatives of the fitted values by the
+parameters.
+\item \strong{Leverage, h} (\emph{levier}). How much a fitted value follows its own measurement, from 0 to 1.
+\item \strong{Minimum} (\emph{minimum local}). Where one start ends.
+\item \strong{mu}. How even the leverages are; 1 if all are equal.
+\item \strong{Overfitting} (\emph{surajustement, sur-apprentissage}). Fitting the noise.
+\item \strong{Prediction interval} (\emph{intervalle de prédiction}). Where a new measurement will lie.
+\item \strong{Rank deficiency} (\emph{déficience de rang}). Some parameters are not determined by the data.
+\item \strong{Risk} (\emph{risque, erreur de généralisation}). The mean loss on new data.
+\item \strong{Rival}. Another minimum that fits about as well.
+\item \strong{Row} (\emph{exemple}). One measurement, with its inputs.
+\item \strong{SVD} (\emph{décomposition en valeurs singulières}). It gives the rank and the leverages.
+\item \strong{Test rows} (\emph{base de test}). Those held out to score the final model.
+\item \strong{Training rows} (\emph{base d'apprentissage}). Those that a model is fitted to.
+\item \strong{Validation rows} (\emph{base de validation}). Those held out to choose a model.
+\item \strong{Variance} (\emph{variance}). How much a procedure's prediction changes with the data.
+\item \strong{Virtual leave-one-out} (\emph{leave-one-out virtuel}). Each row's error without it, with no
+refit.
+\item \strong{Weight decay} (\emph{modération des poids}). A penalty on the squared weights.
 }
 }
