@@ -9,6 +9,8 @@ abort_argument <- function(name, expected, value) {
 
 is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.na(x)
 
+is_text <- function(values) is.character(values) || is.factor(values)
+
 are_counts <- function(x, lowest) {
   is.numeric(x) && length(x) > 0 && !anyNA(x) &&
     all(x == round(x) & x >= lowest & x <= .Machine$integer.max)

@@ -5,7 +5,7 @@
 code_constant_factors <- function(frame) {
   for (name in names(frame)) {
     column <- frame[[name]]
-    if (is.character(column) || is.factor(column)) {
+    if (is_text(column)) {
       column <- as.factor(column)
       if (nlevels(column) == 1) {
         attr(column, "contrasts") <- matrix(0, 1, 1, dimnames = list(levels(column), ""))

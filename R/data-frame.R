@@ -200,7 +200,7 @@ check_finite <- function(frame) {
 frame_levels <- function(frame) {
   terms <- attr(frame, "terms")
   inputs <- as.list(frame)[seq_len(length(attr(terms, "variables")) - 1)][-1]
-  lapply(Filter(function(x) is.factor(x) || is.character(x), inputs), function(x) {
+  lapply(Filter(is_text, inputs), function(x) {
     levels(as.factor(x))
   })
 }

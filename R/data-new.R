@@ -17,7 +17,7 @@ check_new_data <- function(newdata, needed, training) {
 }
 
 variable_kind <- function(column) {
-  if (is.character(column) || is.factor(column)) {
+  if (is_text(column)) {
     "text or a factor"
   } else if (inherits(column, "POSIXt")) {
     "a date-time"

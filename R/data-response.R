@@ -26,7 +26,7 @@ check_family <- function(family) {
   name
 }
 
-is_categorical <- function(values) is.factor(values) || is.character(values) || is.logical(values)
+is_categorical <- function(values) is_text(values) || is.logical(values)
 
 # The fields of a fit that describe its response: `family`, `y` and `weights`, and for classes
 # their `levels`. `y` is a number, a count, the proportion of the second class, or a column of

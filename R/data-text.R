@@ -54,7 +54,7 @@ misread_number <- function(column) {
 }
 
 check_identifier <- function(column, name) {
-  if (!is.character(column) && !is.factor(column)) {
+  if (!is_text(column)) {
     return(invisible())
   }
   n_levels <- length(unique(column))
@@ -71,7 +71,7 @@ check_identifier <- function(column, name) {
 
 # "a", "a " and "A" are rarely three categories, and "" is usually a missing value.
 warn_untidy_labels <- function(column, name) {
-  if (!is.character(column) && !is.factor(column)) {
+  if (!is_text(column)) {
     return(invisible())
   }
   labels <- unique(as.character(column))

@@ -107,7 +107,7 @@ c_dialect <- function(digits) {
 
 write_c <- function(model, variables, name, digits) {
   parts <- code_parts(model, variables, c_dialect(digits), digits)
-  text <- vapply(variables, function(values) is.character(values) || is.factor(values), NA)
+  text <- vapply(variables, is_text, NA)
   types <- ifelse(
     text,
     "const char *",

@@ -63,16 +63,16 @@ function_name <- function(expr, env) {
 lower_special <- function(name, expr, variables, env) {
   first <- expr[[2]]
   column <- if (is.name(first)) variables[[as.character(first)]]
-  is_text <- is.character(column) || is.factor(column)
-  key <- function() if (is_text) first else lower(first, variables, env)
+  is_constant <- function(part) !any(all.vars(part) %in% names(variables))
+  key <- function() if (is_text(column)) first else lower(first, variables, env)
   switch(name,
     .lookup = call(".lookup", key(), lower_keys(expr[[3]]), expr[[4]]),
     as.numeric = ,
     as.double = if (is_time(column)) first else lower(first, variables, env),
     `==` = ,
     `!=` = ,
-    `%in%` = if ((is_text || name == "%in%") && !any(all.vars(expr[[3]]) %in% names(variables))) {
-      keys <- as.vector(eval(expr[[3]], env), if (is_text) "character" else "double")
+    `%in%` = if ((is_text(column) || name == "%in%") && is_constant(expr[[3]])) {
+      keys <- as.vector(eval(expr[[3]], env), if (is_text(column)) "character" else "double")
       tests <- lapply(lower_keys(keys), function(value) call("==", key(), value))
       any_of <- Reduce(function(a, b) call("|", a, b), tests) %||% 0
       if (name == "!=") call("!", any_of) else any_of

@@ -74,7 +74,7 @@ differentiate <- function(rhs, skeleton, positions, data_env) {
 symbolic_jacobian <- function(symbolic, theta, n) {
   unknowns <- symbolic$unknowns
   values <- if (symbolic$direct) {
-    `[<-`(unknowns, value = theta)
+    replace(unknowns, TRUE, theta)
   } else {
     lapply(unknowns, function(position) theta[position])
   }

@@ -6,7 +6,8 @@ start_table <- function(fit) {
   starts$training <- sqrt(starts$rss / nobs(fit))
   starts$left_out <- starts$loo_rmse
   if (by_deviance(fit)) {
-    starts[c("training", "left_out")] <- starts[c("training", "left_out")]^2
+    errors <- intersect(c("training", "left_out", "validation_rmse"), names(starts))
+    starts[errors] <- starts[errors]^2
   }
   starts[starts$status != "failed", ]
 }
@@ -31,9 +32,6 @@ plot_selection <- function(fit) {
   starts$place <- if (by_size) starts$size else rank(starts$training, ties.method = "first")
   starts$left_out <- capped(starts$left_out, if (by_size) error_cap(starts) else Inf)
   labels <- c(training = "Training", left_out = "Leave-one-out", validation_rmse = "Held-out")
-  if (by_deviance(fit) && !is.null(starts$validation_rmse)) {
-    starts$validation_rmse <- starts$validation_rmse^2
-  }
   measures <- intersect(names(labels), names(starts))
   errors <- data.frame(
     starts[rep(seq_len(nrow(starts)), length(measures)), c("place", "chosen", "status")],
