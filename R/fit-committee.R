@@ -5,9 +5,9 @@
 #' offers. It takes no new search. For classes and counts the average is on the link scale.
 #'
 #' A committee's leverages are the mean of its members', which is how much each fitted value follows
-#' its own measurement. Its intervals add the members' disagreement to their mean variance. It has
-#' no single set of coefficients, so [coef()], [vcov()], [check_rank()] and what depends on them do
-#' not apply.
+#' its own measurement. Its intervals add half the members' disagreement to their mean variance. It
+#' has no single set of coefficients, so [coef()], [vcov()], [check_rank()] and what depends on them
+#' do not apply.
 #'
 #' @param fit A fit from [levnet()].
 #' @param n The number of distinct minima to average. By default, those among the best 32 starts

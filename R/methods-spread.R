@@ -27,10 +27,15 @@ prediction_spread <- function(fit, inputs, newdata, values, noise, request) {
   if (request$interval == "none") {
     return(list(variance = variance + rivals))
   }
-  # The noise level already holds as much of the rivals' gap as shows at the training rows.
-  unseen <- pmax(rivals - (fit$rivals$gap %||% 0) * relative^2, 0)
+  unseen <- pmax(rivals - gap_within_noise(fit, added, relative), 0)
   half_width <- t_quantile(request$level, noise$df) * sqrt(variance + unseen + added)
   list(variance = variance + rivals, lwr = values - half_width, upr = values + half_width)
+}
+
+# One network's residuals already hold its gap to the rivals at the training rows; an average's do
+# not. The cap keeps a prediction interval wider than the confidence interval.
+gap_within_noise <- function(fit, added, relative) {
+  if (is_committee(fit)) 0 else pmin((fit$rivals$gap %||% 0) * relative^2, added / 2)
 }
 
 noise_level <- function(fit, scale, df) {

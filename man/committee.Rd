@@ -23,9 +23,9 @@ offers. It takes no new search. For classes and counts the average is on the lin
 }
 \details{
 A committee's leverages are the mean of its members', which is how much each fitted value follows
-its own measurement. Its intervals add the members' disagreement to their mean variance. It has
-no single set of coefficients, so \code{\link[=coef]{coef()}}, \code{\link[=vcov]{vcov()}}, \code{\link[=check_rank]{check_rank()}} and what depends on them do
-not apply.
+its own measurement. Its intervals add half the members' disagreement to their mean variance. It
+has no single set of coefficients, so \code{\link[=coef]{coef()}}, \code{\link[=vcov]{vcov()}}, \code{\link[=check_rank]{check_rank()}} and what depends on them
+do not apply.
 }
 \examples{
 set.seed(1)

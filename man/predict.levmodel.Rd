@@ -64,7 +64,7 @@ observation. It sees one minimum, so with several inputs a network's are too nar
 \item \code{"minima"} adds the mean squared gap to the other minima that fit about as well. It is the
 default wherever networks were in the running, and equals \code{"delta"} where the minimum is
 unique. A prediction interval adds only what exceeds the gap at the training rows, which
-\eqn{s} holds.
+\eqn{s} holds. A committee adds half of its members' gap, to both intervals.
 \item \code{"cv+"} gives prediction intervals that assume nothing about the model or the noise, only that
 new rows are like the old. It runs the whole search again in each fold.
 \item \code{"bootstrap"} follows the minimum, with the size and the decay held, on resampled data.

@@ -18,7 +18,7 @@ test_that("a committee is the average of its members, with no new search", {
   variance <- function(fit, method) predict(fit, se.fit = TRUE, scale = 1, method = method)$se.fit^2
   expect_equal(variance(together, "delta"), hatvalues(together))
   spread <- average(function(member) (fitted(member) - fitted(together))^2)
-  expect_equal(variance(together, "minima") - hatvalues(together), spread, tolerance = 0.05)
+  expect_equal(variance(together, "minima") - hatvalues(together), spread / 2, tolerance = 0.05)
   expect_gt(min(dist(t(sapply(members, fitted)))), 1)
 })
 

@@ -47,6 +47,18 @@ test_that("\"minima\" is a network's default, and adds nothing where the minimum
   expect_true(all(errors(several) > errors(several, method = "delta")))
 })
 
+test_that("a prediction interval is wider than the confidence interval, however low the noise", {
+  fit <- seeded(levnet(Ozone ~ ., airquality[1:4], size = 3:5, decay = 0.05))
+  width <- function(fit, ...) drop(predict(fit, ...) %*% c(0, -1, 1))
+  for (model in list(fit, committee(fit))) {
+    for (scale in c(1, 0.01) * sigma(model)) {
+      ratios <- width(model, interval = "prediction", scale = scale) /
+        width(model, interval = "confidence", scale = scale)
+      expect_gt(min(ratios), 1)
+    }
+  }
+})
+
 test_that("CV+ with a fold per row is the jackknife+", {
   new <- data.frame(speed = c(10, NA, 21))
   left_out <- lapply(1:50, function(i) lm(dist ~ speed, cars[-i, ]))
