@@ -74,7 +74,7 @@ prediction_basis <- function(fit, inputs, vcov) {
       })
       tcrossprod(cbind(
         noise_scale(fit) * slopes %*% network$root,
-        scale(network_values(network, inputs)) - estimates
+        sqrt(gap_share(fit)) * (scale(network_values(network, inputs)) - estimates)
       ))
     })
   } else {

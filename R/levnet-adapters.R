@@ -15,7 +15,7 @@
 #'
 #' emmeans and marginaleffects use the delta method, which sees one minimum: with several inputs,
 #' their intervals are narrower than those of [predict.levmodel()]. For a [committee()], emmeans
-#' adds the members' disagreement, and marginaleffects gives no standard errors. Version 1.0.0 of
+#' adds half the members' spread, and marginaleffects gives no standard errors. Version 1.0.0 of
 #' marginaleffects needs R 4.4, or `library(rlang)` first.
 #'
 #' In parsnip, `hidden_units` is `size` and `penalty` is `decay`; levnet chooses whichever is left

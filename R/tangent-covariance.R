@@ -45,14 +45,18 @@ default_method <- function(fit) {
 }
 
 # What "minima" adds: the mean squared gap to the rivals, on the scale `value` of the outputs.
-# Averaging cancels part of that, so a committee counts half.
 rival_variance <- function(fit, inputs, outputs, method, value = identity) {
   rivals <- fit[["networks"]] %||% fit$rivals$networks
   if (method != "minima" || length(rivals) == 0) {
     return(0)
   }
   gap <- function(network) (value(network_values(network, inputs)) - value(outputs))^2
-  mean_over(rivals, gap) / if (is_committee(fit)) 2 else 1
+  gap_share(fit) * mean_over(rivals, gap)
+}
+
+# Averaging cancels part of the gap between minima, so a committee counts half of it.
+gap_share <- function(fit) {
+  if (is_committee(fit)) 0.5 else 1
 }
 
 check_vcov <- function(vcov) {

@@ -22,7 +22,7 @@ loaded.
 
 emmeans and marginaleffects use the delta method, which sees one minimum: with several inputs,
 their intervals are narrower than those of \code{\link[=predict.levmodel]{predict.levmodel()}}. For a \code{\link[=committee]{committee()}}, emmeans
-adds the members' disagreement, and marginaleffects gives no standard errors. Version 1.0.0 of
+adds half the members' spread, and marginaleffects gives no standard errors. Version 1.0.0 of
 marginaleffects needs R 4.4, or \code{library(rlang)} first.
 
 In parsnip, \code{hidden_units} is \code{size} and \code{penalty} is \code{decay}; levnet chooses whichever is left
