@@ -1,34 +1,102 @@
-# Saves small fits in the current format, with their answers, for every later version to read.
-# Run it once when format_version goes up.
+# Saves a small fit of every kind in the current format, with its answers to the questions in
+# helper-answers.R, for every later version to read. Run it once when format_version goes up.
+# An argument names a library that holds the levnet to use, in place of a build of the checkout.
 source("tools/dependencies.R")
-install_levnet(any_version("MASS"))
-library(levnet)
+source("tests/testthat/helper-answers.R")
+given <- commandArgs(trailingOnly = TRUE)
+needed <- declared_packages("Suggests")[c("withr", names(adapter_questions))]
+if (length(given) == 0) install_levnet(needed) else require_packages(needed)
+library(levnet, lib.loc = if (length(given) == 0) project_library() else given[1])
 
 set.seed(1)
-gaps <- transform(mtcars, hp = replace(hp, 3, NA), cyl = factor(cyl))
-cases <- list(
-  list(fit = levnet(accel ~ times, MASS::mcycle, size = 0:3), newdata = MASS::mcycle[c(9, 60), ]),
-  list(
-    fit = levnet(
-      mpg ~ poly(wt, 2) + hp + cyl, gaps,
-      size = 1, decay = 0.1, skip = TRUE, offset = am, na.action = na.exclude
-    ),
-    newdata = gaps[1:4, ]
+n <- 40
+rows <- data.frame(
+  x = round(runif(n, 0.1, 4), 2), z = round(runif(n), 2), g = factor(rep_len(c("a", "b"), n)),
+  w = rep_len(c(1, 2, 0.5), n), exposure = rep_len(2:5, n)
+)
+rows <- within(rows, {
+  y <- round(tanh(2 * (x - 2)) + 0.5 * z + 0.3 * (g == "b") + rnorm(n, 0, 0.1), 3)
+  uneven <- round(tanh(2 * (x - 2)) + rnorm(n, 0, 0.03 + 0.08 * x), 3)
+  rate <- round(ifelse(g == "a", 2, 3) * x / (0.7 + x) + rnorm(n, 0, 0.1), 3)
+  outcome <- factor(rbinom(n, 1, plogis(2 * tanh(2 * (x - 2)))), labels = c("no", "yes"))
+  hits <- rbinom(n, 12, plogis(2 * tanh(2 * (x - 2))))
+  count <- rpois(n, exposure * exp(1 + tanh(2 * (x - 2))))
+  grade <- cut(y + rnorm(n, 0, 0.6), c(-Inf, -0.2, 0.9, Inf), c("low", "middle", "high"))
+  patchy <- replace(z, c(3, 25), NA)
+  w0 <- replace(w, 7, 0)
+})
+saturation <- function(x, top, half) top * x / (half + x)
+
+kinds <- alist(
+  default = levnet(y ~ x + z + g, rows),
+  committee = committee(levnet(y ~ x + z, rows, size = 1:2, n_starts = 4)),
+  committee_of_3 = committee(levnet(y ~ x + z, rows, size = 1:3, n_starts = 3), 3),
+  committee_binomial = committee(levnet(outcome ~ x + z, rows, size = 1:2, n_starts = 3)),
+  committee_multinomial = committee(levnet(grade ~ x + z, rows, size = 1:2, n_starts = 3), 2),
+  binomial = levnet(outcome ~ x + z, rows, size = 1, n_starts = 3),
+  binomial_trials = levnet(
+    cbind(hits, 12 - hits) ~ x, rows, size = 0:1, family = binomial(), n_starts = 3
   ),
-  list(fit = levnet(mpg ~ wt * cyl, gaps, size = 0), newdata = gaps[1:4, ]),
-  list(
-    fit = levnls(rate ~ top[state] * conc / (half + conc), Puromycin, lower = 0, n_starts = 3),
-    newdata = Puromycin[c(1, 20), ]
+  poisson_offset = levnet(
+    count ~ x + offset(log(exposure)), rows, size = 0:1, family = poisson(), n_starts = 3
+  ),
+  multinomial = levnet(grade ~ x + z, rows, size = 1, n_starts = 3),
+  noise = levnet(uneven ~ x, rows, size = 0:1, noise = ~x, n_starts = 3),
+  early_stop = levnet(y ~ x + z, rows, size = 2, early_stop = 0.25, n_starts = 3),
+  smoothness = levnet(y ~ x + z, rows, size = 1, smoothness = 0.01, n_starts = 3),
+  zero_weight = levnet(y ~ x + z, rows, size = 1, decay = 0, weights = w0, n_starts = 3),
+  relevance = levnet(y ~ x + z + w, rows, size = 1, decay = "relevance", n_starts = 3),
+  aliased = levnet(y ~ x + I(2 * x) + g, rows, size = 0),
+  na_exclude = levnet(
+    y ~ x + patchy, rows, size = 1, decay = 0.1, skip = TRUE, na.action = na.exclude, n_starts = 3
+  ),
+  use_candidate = use_candidate(levnet(y ~ x + z, rows, size = 1:2, n_starts = 3), 4),
+  select_k_fold = levnet(y ~ x + z, rows, size = 0:1, select = k_fold(3), n_starts = 3),
+  levnls = levnls(rate ~ top * x / (half + x), rows, list(top = 2, half = 1)),
+  levnls_indexed = levnls(
+    rate ~ top[g] * x / (half + x), rows, lower = 0, upper = c(half = 0.6), n_starts = 3
+  ),
+  levnls_weighted = levnls(rate ~ top * x / (half + x), rows, list(top = 2, half = 1), weights = w),
+  levnls_self_starting = levnls(rate ~ SSmicmen(x, top, half), rows),
+  levnls_function = levnls(rate ~ saturation(x, top, half), rows, list(top = 2, half = 1)),
+  selection_scheme = select_model(
+    list(line = lm(y ~ x, rows), network = levnet(y ~ x, rows, size = 1, n_starts = 3)), k_fold(3)
+  ),
+  selection_classes = select_model(
+    list(
+      unrelated = levnet(outcome ~ z, rows, size = 0),
+      network = levnet(outcome ~ x, rows, size = 1, n_starts = 3)
+    ),
+    k_fold(3), loss = "misclassification"
+  ),
+  selection_criterion = select_model(
+    list(line = levnet(y ~ x, rows, size = 0), network = levnet(y ~ x, rows, 1, n_starts = 3)),
+    "bic"
   )
 )
-cases <- lapply(cases, function(case) {
-  c(case, list(
-    prediction = predict(case$fit, case$newdata, interval = "prediction"),
-    hatvalues = hatvalues(case$fit), loo_rmse = virtual_loo(case$fit)$rmse
-  ))
+
+# A question that fails has no stored answer. Read the list: each should be a deliberate refusal.
+answer_all <- function(questions, case, kind) {
+  answers <- Map(names(questions), questions, f = function(name, question) {
+    tryCatch(plain_answer(ask(question, case)), error = function(error) {
+      reason <- sub("\n.*", "", conditionMessage(error))
+      message(sprintf("%s, %s: [%s] %s", kind, name, class(error)[1], reason))
+    })
+  })
+  Filter(Negate(is.null), answers)
+}
+
+cases <- Map(names(kinds), kinds, f = function(kind, call) {
+  set.seed(1)
+  case <- list(fit = eval(call, globalenv()), rows = rows, new = rows[c(1, 2, 10), ])
+  case$answers <- answer_all(questions_for(case$fit), case, kind)
+  if (inherits(case$fit, "levmodel")) {
+    case$adapters <- lapply(adapter_questions, answer_all, case, kind)
+  }
+  case
 })
 
-file <- sprintf("tests/testthat/fixtures/format-%d.rds", cases[[1]]$fit$format_version)
+file <- sprintf("tests/testthat/fixtures/format-%d-kinds.rds", cases$default$fit$format_version)
 if (file.exists(file)) {
   stop(file, " exists, and a released fixture never changes.", call. = FALSE)
 }

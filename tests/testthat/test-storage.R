@@ -29,32 +29,3 @@ test_that("a fit made in a function is small, and works in a new R process", {
   })
   expect_equal(elsewhere, lapply(fits, predict, new, interval = "prediction"))
 })
-
-# tools/write-fixtures.R writes one file per format. None is ever changed or removed.
-test_that("fits saved in every released format still open, whole", {
-  files <- list.files(test_path("fixtures"), "^format-.*\\.rds$", full.names = TRUE)
-  expect_length(files, format_version)
-  withr::local_pdf(NULL)
-  for (case in do.call(c, lapply(files, readRDS))) {
-    fit <- case$fit
-    expect_equal(predict(fit, case$newdata, interval = "prediction"), case$prediction)
-    expect_equal(hatvalues(fit), case$hatvalues)
-    expect_equal(virtual_loo(fit)$rmse, case$loo_rmse)
-    expect_output(print(fit), "Call")
-    expect_silent(plot(fit))
-    if (inherits(fit, "levmodel")) {
-      expect_output(print(summary(fit)), "Leave-one-out")
-      expect_equal(coef(use_candidate(fit, which(candidates(fit)$chosen))), coef(fit))
-    }
-  }
-})
-
-test_that("a fit from a newer format gets a clear error", {
-  fit <- levnet(y ~ x, wave_data(), size = 0)
-  fit$format_version <- format_version + 1L
-  for (method in c(
-    print, summary, predict, coef, hatvalues, check_rank, candidates, plot, update
-  )) {
-    expect_refusal(method(fit), "format_version", "Update levnet")
-  }
-})
