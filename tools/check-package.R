@@ -6,9 +6,10 @@ require_packages(c(
   any_version("remotes")
 ))
 
+do.call(Sys.setenv, as.list(build_variables()))
+Sys.setenv(TESTTHAT_PARALLEL = "true", TESTTHAT_CPUS = "2")
 checkout <- getwd()
 setwd(tempdir())
-Sys.setenv(MAKEFLAGS = "-j2")
 
 run <- function(program, ...) {
   if (system2(file.path(R.home("bin"), program), c(...)) != 0) {

@@ -4,7 +4,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 Rscript -e 'source("tools/dependencies.R")' \
-  -e 'require_packages(declared_packages(c("Imports", "LinkingTo", "Suggests")))'
+  -e 'require_packages(declared_packages(c("Imports", "LinkingTo")))' \
+  -e 'require_packages(test_packages())'
 libraries=$(Rscript -e 'source("tools/dependencies.R"); cat(project_library())')
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

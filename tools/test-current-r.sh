@@ -17,4 +17,4 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents -t "$work"
 cd "$work"
-env -u R_LIBS micromamba run -p "$prefix" Rscript tools/test.R
+env -u R_LIBS micromamba run -p "$prefix" Rscript tools/test.R --all

@@ -208,7 +208,8 @@ test_that("parsnip's engine fits and predicts with its defaults", {
 test_that("parsnip's engine tunes inside a workflow", {
   skip_on_cran()
   withr::local_envvar(TZ = "UTC")
-  skip_if_not_installed("tune")
+  skip_if_not_installed("parsnip", "1.2.0")
+  for (package in c("rsample", "tune", "workflows")) skip_if_not_installed(package)
   model <- parsnip::mlp("regression", hidden_units = tune::tune(), penalty = tune::tune())
   flow <- workflows::workflow(accel ~ times, parsnip::set_engine(model, "levnet"))
   set.seed(1)

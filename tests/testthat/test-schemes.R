@@ -44,16 +44,25 @@ test_that("leave-q-out is exhaustive, or sampled without repeats, or refused at 
   expect_refusal(test_rows(leave_q_out(16)), "too_many_splits", "601,080,390.*n_splits")
 })
 
-test_that("lists and rsets number the rows of the data as given", {
+risk_by_hand <- function(data, train, test) {
+  mean((data$mpg[test] - predict(lm(mpg ~ wt, data[train, ]), data[test, ]))^2, na.rm = TRUE)
+}
+
+test_that("lists number the rows of the data as given", {
   data <- transform(mtcars, wt = replace(wt, 2, NA))
-  by_hand <- function(train, test) {
-    mean((data$mpg[test] - predict(lm(mpg ~ wt, data[train, ]), data[test, ]))^2, na.rm = TRUE)
-  }
   for (fit in list(lm(mpg ~ wt, data), levnet(mpg ~ wt, data, size = 0))) {
     expect_equal(
       cross_validate(fit, list(1:10, 25:32))$folds$risk,
-      c(by_hand(-(1:10), 1:10), by_hand(1:24, 25:32))
+      c(risk_by_hand(data, -(1:10), 1:10), risk_by_hand(data, 1:24, 25:32))
     )
+  }
+})
+
+test_that("rsample's rsets number the rows of the data as given", {
+  skip_if_not_installed("rsample")
+  expect_refusal(test_rows(rsample::vfold_cv(mtcars[1:20, ])), "argument", "other data")
+  data <- transform(mtcars, wt = replace(wt, 2, NA))
+  for (fit in list(lm(mpg ~ wt, data), levnet(mpg ~ wt, data, size = 0))) {
     for (rset in list(
       rsample::vfold_cv(data, 4),
       rsample::bootstraps(data, 3),
@@ -61,7 +70,7 @@ test_that("lists and rsets number the rows of the data as given", {
     )) {
       expected <- vapply(
         rset$splits,
-        function(split) by_hand(split$in_id, rsample::complement(split)),
+        function(split) risk_by_hand(data, split$in_id, rsample::complement(split)),
         0
       )
       expect_equal(cross_validate(fit, rset)$folds$risk, expected)
@@ -78,7 +87,6 @@ test_that("impossible schemes are explained", {
   expect_refusal(test_rows(k_fold(5, strata = 1:3)), "argument", "strata")
   expect_refusal(test_rows(leave_q_out(32)), "argument", "none")
   expect_refusal(test_rows(list(30:40)), "argument", "other data")
-  expect_refusal(test_rows(rsample::vfold_cv(mtcars[1:20, ])), "argument", "other data")
   expect_refusal(test_rows(10), "argument", "k_fold")
   expect_output(
     print(k_fold(5, 2, "a", "b")),
