@@ -11,8 +11,145 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_tangent
+SEXP cpp_tangent(SEXP objective, SEXP theta, SEXP decay, SEXP whole, SEXP equilibrate, SEXP runtime);
+RcppExport SEXP _levnet_cpp_tangent(SEXP objectiveSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP wholeSEXP, SEXP equilibrateSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type whole(wholeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type equilibrate(equilibrateSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tangent(objective, theta, decay, whole, equilibrate, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_curved_leverages
+SEXP cpp_curved_leverages(SEXP objective, SEXP theta, SEXP decay, SEXP runtime);
+RcppExport SEXP _levnet_cpp_curved_leverages(SEXP objectiveSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_curved_leverages(objective, theta, decay, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_refit_outputs
+SEXP cpp_refit_outputs(SEXP objective, SEXP theta, SEXP decay, SEXP max_iterations, SEXP runtime);
+RcppExport SEXP _levnet_cpp_refit_outputs(SEXP objectiveSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP max_iterationsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type max_iterations(max_iterationsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_refit_outputs(objective, theta, decay, max_iterations, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_withdrawn_outputs
+SEXP cpp_withdrawn_outputs(SEXP objective, SEXP theta, SEXP root, SEXP leverages, SEXP runtime);
+RcppExport SEXP _levnet_cpp_withdrawn_outputs(SEXP objectiveSEXP, SEXP thetaSEXP, SEXP rootSEXP, SEXP leveragesSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type leverages(leveragesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_withdrawn_outputs(objective, theta, root, leverages, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_leave_one_out
+SEXP cpp_leave_one_out(SEXP residuals, SEXP leverages);
+RcppExport SEXP _levnet_cpp_leave_one_out(SEXP residualsSEXP, SEXP leveragesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type residuals(residualsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type leverages(leveragesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_leave_one_out(residuals, leverages));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_select_units
+SEXP cpp_select_units(SEXP objective, SEXP offered, SEXP size, SEXP runtime);
+RcppExport SEXP _levnet_cpp_select_units(SEXP objectiveSEXP, SEXP offeredSEXP, SEXP sizeSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type offered(offeredSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_select_units(objective, offered, size, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_descend
+SEXP cpp_descend(SEXP objective, SEXP starts, SEXP penalties, SEXP options, SEXP validation, SEXP by_leave_one_out, SEXP runtime);
+RcppExport SEXP _levnet_cpp_descend(SEXP objectiveSEXP, SEXP startsSEXP, SEXP penaltiesSEXP, SEXP optionsSEXP, SEXP validationSEXP, SEXP by_leave_one_outSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type starts(startsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type penalties(penaltiesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type validation(validationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type by_leave_one_out(by_leave_one_outSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_descend(objective, starts, penalties, options, validation, by_leave_one_out, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_polish
+SEXP cpp_polish(SEXP objective, SEXP theta, SEXP penalty, SEXP options, SEXP runtime);
+RcppExport SEXP _levnet_cpp_polish(SEXP objectiveSEXP, SEXP thetaSEXP, SEXP penaltySEXP, SEXP optionsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type penalty(penaltySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_polish(objective, theta, penalty, options, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_solve
+SEXP cpp_solve(SEXP objective, SEXP theta, SEXP options, SEXP runtime);
+RcppExport SEXP _levnet_cpp_solve(SEXP objectiveSEXP, SEXP thetaSEXP, SEXP optionsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_solve(objective, theta, options, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_refine_linear
+SEXP cpp_refine_linear(SEXP x, SEXP y, SEXP weights, SEXP root, SEXP coefficients);
+RcppExport SEXP _levnet_cpp_refine_linear(SEXP xSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP rootSEXP, SEXP coefficientsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type coefficients(coefficientsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_refine_linear(x, y, weights, root, coefficients));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_supported_kernels
-std::vector<std::string> cpp_supported_kernels();
+SEXP cpp_supported_kernels();
 RcppExport SEXP _levnet_cpp_supported_kernels() {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -20,224 +157,61 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_leave_one_out
-Rcpp::List cpp_leave_one_out(const Rcpp::NumericVector& residuals, const Rcpp::NumericVector& leverages);
-RcppExport SEXP _levnet_cpp_leave_one_out(SEXP residualsSEXP, SEXP leveragesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type residuals(residualsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type leverages(leveragesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_leave_one_out(residuals, leverages));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_function_solve
-Rcpp::List cpp_function_solve(const Rcpp::List& model, SEXP theta, const Rcpp::List& options, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_function_solve(SEXP modelSEXP, SEXP thetaSEXP, SEXP optionsSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_function_solve(model, theta, options, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_function_tangent
-Rcpp::List cpp_function_tangent(const Rcpp::List& model, SEXP theta, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_function_tangent(SEXP modelSEXP, SEXP thetaSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_function_tangent(model, theta, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_function_curved_leverages
-Rcpp::NumericVector cpp_function_curved_leverages(const Rcpp::List& model, SEXP theta, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_function_curved_leverages(SEXP modelSEXP, SEXP thetaSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_function_curved_leverages(model, theta, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_select_units
-Rcpp::NumericMatrix cpp_select_units(const Rcpp::List& shape, const Rcpp::List& sample, SEXP offered, int size, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_select_units(SEXP shapeSEXP, SEXP sampleSEXP, SEXP offeredSEXP, SEXP sizeSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type offered(offeredSEXP);
-    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_select_units(shape, sample, offered, size, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_network_descend
-Rcpp::List cpp_network_descend(const Rcpp::List& shape, const Rcpp::List& problem, SEXP starts, const Rcpp::List& penalties, bool by_leave_one_out, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_descend(SEXP shapeSEXP, SEXP problemSEXP, SEXP startsSEXP, SEXP penaltiesSEXP, SEXP by_leave_one_outSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type starts(startsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type penalties(penaltiesSEXP);
-    Rcpp::traits::input_parameter< bool >::type by_leave_one_out(by_leave_one_outSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_descend(shape, problem, starts, penalties, by_leave_one_out, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_network_polish
-Rcpp::List cpp_network_polish(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, const Rcpp::List& penalty, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_polish(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP penaltySEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type penalty(penaltySEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_polish(shape, problem, theta, penalty, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_network_tangent
-Rcpp::List cpp_network_tangent(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, SEXP decay, bool whole, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_tangent(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP wholeSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
-    Rcpp::traits::input_parameter< bool >::type whole(wholeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_tangent(shape, problem, theta, decay, whole, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_network_curved_leverages
-Rcpp::NumericVector cpp_network_curved_leverages(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, SEXP decay, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_curved_leverages(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_curved_leverages(shape, problem, theta, decay, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_network_refit_outputs
-Rcpp::NumericMatrix cpp_network_refit_outputs(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, SEXP decay, int max_iterations, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_refit_outputs(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP max_iterationsSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
-    Rcpp::traits::input_parameter< int >::type max_iterations(max_iterationsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_refit_outputs(shape, problem, theta, decay, max_iterations, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_network_withdrawn_outputs
-Rcpp::NumericMatrix cpp_network_withdrawn_outputs(const Rcpp::List& shape, const Rcpp::List& problem, SEXP theta, const Rcpp::List& tangent, const Rcpp::List& runtime);
-RcppExport SEXP _levnet_cpp_network_withdrawn_outputs(SEXP shapeSEXP, SEXP problemSEXP, SEXP thetaSEXP, SEXP tangentSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type tangent(tangentSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_network_withdrawn_outputs(shape, problem, theta, tangent, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_refine_linear
-Rcpp::NumericVector cpp_refine_linear(const Rcpp::List& sample, SEXP root, SEXP coefficients);
-RcppExport SEXP _levnet_cpp_refine_linear(SEXP sampleSEXP, SEXP rootSEXP, SEXP coefficientsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type coefficients(coefficientsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_refine_linear(sample, root, coefficients));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_network_predict
-Rcpp::NumericMatrix cpp_network_predict(const Rcpp::List& shape, SEXP inputs, SEXP thetas, const Rcpp::List& runtime);
+SEXP cpp_network_predict(SEXP shape, SEXP inputs, SEXP thetas, SEXP runtime);
 RcppExport SEXP _levnet_cpp_network_predict(SEXP shapeSEXP, SEXP inputsSEXP, SEXP thetasSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shape(shapeSEXP);
     Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type thetas(thetasSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_network_predict(shape, inputs, thetas, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_network_jacobian
-Rcpp::NumericMatrix cpp_network_jacobian(const Rcpp::List& shape, SEXP inputs, SEXP theta, SEXP mix, const Rcpp::List& runtime);
+SEXP cpp_network_jacobian(SEXP shape, SEXP inputs, SEXP theta, SEXP mix, SEXP runtime);
 RcppExport SEXP _levnet_cpp_network_jacobian(SEXP shapeSEXP, SEXP inputsSEXP, SEXP thetaSEXP, SEXP mixSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shape(shapeSEXP);
     Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
     Rcpp::traits::input_parameter< SEXP >::type mix(mixSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_network_jacobian(shape, inputs, theta, mix, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_network_variance
-Rcpp::NumericVector cpp_network_variance(const Rcpp::List& shape, SEXP inputs, SEXP theta, SEXP mix, SEXP root, const Rcpp::List& runtime);
+SEXP cpp_network_variance(SEXP shape, SEXP inputs, SEXP theta, SEXP mix, SEXP root, SEXP runtime);
 RcppExport SEXP _levnet_cpp_network_variance(SEXP shapeSEXP, SEXP inputsSEXP, SEXP thetaSEXP, SEXP mixSEXP, SEXP rootSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type shape(shapeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shape(shapeSEXP);
     Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
     Rcpp::traits::input_parameter< SEXP >::type mix(mixSEXP);
     Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_network_variance(shape, inputs, theta, mix, root, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_levnet_cpp_supported_kernels", (DL_FUNC) &_levnet_cpp_supported_kernels, 0},
+    {"_levnet_cpp_tangent", (DL_FUNC) &_levnet_cpp_tangent, 6},
+    {"_levnet_cpp_curved_leverages", (DL_FUNC) &_levnet_cpp_curved_leverages, 4},
+    {"_levnet_cpp_refit_outputs", (DL_FUNC) &_levnet_cpp_refit_outputs, 5},
+    {"_levnet_cpp_withdrawn_outputs", (DL_FUNC) &_levnet_cpp_withdrawn_outputs, 5},
     {"_levnet_cpp_leave_one_out", (DL_FUNC) &_levnet_cpp_leave_one_out, 2},
-    {"_levnet_cpp_function_solve", (DL_FUNC) &_levnet_cpp_function_solve, 4},
-    {"_levnet_cpp_function_tangent", (DL_FUNC) &_levnet_cpp_function_tangent, 3},
-    {"_levnet_cpp_function_curved_leverages", (DL_FUNC) &_levnet_cpp_function_curved_leverages, 3},
-    {"_levnet_cpp_select_units", (DL_FUNC) &_levnet_cpp_select_units, 5},
-    {"_levnet_cpp_network_descend", (DL_FUNC) &_levnet_cpp_network_descend, 6},
-    {"_levnet_cpp_network_polish", (DL_FUNC) &_levnet_cpp_network_polish, 5},
-    {"_levnet_cpp_network_tangent", (DL_FUNC) &_levnet_cpp_network_tangent, 6},
-    {"_levnet_cpp_network_curved_leverages", (DL_FUNC) &_levnet_cpp_network_curved_leverages, 5},
-    {"_levnet_cpp_network_refit_outputs", (DL_FUNC) &_levnet_cpp_network_refit_outputs, 6},
-    {"_levnet_cpp_network_withdrawn_outputs", (DL_FUNC) &_levnet_cpp_network_withdrawn_outputs, 5},
-    {"_levnet_cpp_refine_linear", (DL_FUNC) &_levnet_cpp_refine_linear, 3},
+    {"_levnet_cpp_select_units", (DL_FUNC) &_levnet_cpp_select_units, 4},
+    {"_levnet_cpp_descend", (DL_FUNC) &_levnet_cpp_descend, 7},
+    {"_levnet_cpp_polish", (DL_FUNC) &_levnet_cpp_polish, 5},
+    {"_levnet_cpp_solve", (DL_FUNC) &_levnet_cpp_solve, 4},
+    {"_levnet_cpp_refine_linear", (DL_FUNC) &_levnet_cpp_refine_linear, 5},
+    {"_levnet_cpp_supported_kernels", (DL_FUNC) &_levnet_cpp_supported_kernels, 0},
     {"_levnet_cpp_network_predict", (DL_FUNC) &_levnet_cpp_network_predict, 4},
     {"_levnet_cpp_network_jacobian", (DL_FUNC) &_levnet_cpp_network_jacobian, 5},
     {"_levnet_cpp_network_variance", (DL_FUNC) &_levnet_cpp_network_variance, 6},

@@ -1,8 +1,6 @@
 #ifndef LEVNET_MODEL_MODEL_H_
 #define LEVNET_MODEL_MODEL_H_
 
-#include <cmath>
-
 #include "algebra/matrix.h"
 #include "parallel/context.h"
 
@@ -17,7 +15,7 @@ struct Evaluation {
   double loss = kNotANumber;
   // The part of the loss that comes from the data, not from a penalty.
   double data_loss = kNotANumber;
-  // Whatever the model's derivatives can reuse.
+  // What the derivatives reuse: the predictor's own, and the means of a deviance.
   Vector cache;
   Matrix means;
 };
@@ -42,11 +40,6 @@ inline Vector divide_by_remainder(const VectorView& residuals, const VectorView&
   const auto remainders = 1 - leverages.array();
   return (remainders.abs() < kIndistinguishable)
       .select(kNotANumber, residuals.array() / remainders);
-}
-
-// Each residual carries the rounding error of its fitted value.
-inline double squares_rounding_error(double loss, double response_norm) {
-  return 4 * kEpsilon * std::sqrt(loss) * response_norm;
 }
 
 // A least-squares problem. Z is the Jacobian of sqrt(w) f. It is only ever seen in blocks of
@@ -99,6 +92,11 @@ class Model {
     at.theta = theta;
     evaluate(at);
     return at;
+  }
+
+  // At the nearest point within the bounds.
+  Evaluation started_at(const Vector& theta) const {
+    return evaluated_at(box() != nullptr ? box()->clamp(theta) : theta);
   }
 
   // Calls visit(rows) with each block of a slab of Z in `z`, a row_block().

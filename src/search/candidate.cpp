@@ -47,7 +47,7 @@ Candidate descend(const Model& model, const Vector& start, Penalty penalty,
   solver.initial_damping = 1e-2;
   solver.warm_up = kEvidenceWarmUp;
   const bool fading = penalty.fading > 0;
-  Evaluation at = model.evaluated_at(start);
+  Evaluation at = model.started_at(start);
   const SolverSummary summary = minimise(model, solver, at, penalty);
   if (fading) {
     penalty.decay.setZero();
@@ -65,7 +65,7 @@ Candidate polish(const Model& model, const Vector& start, Penalty penalty,
   solver.initial_damping = 1e-6;
   solver.tolerance *= fixed_decay ? 10 : 3e-4;
   solver.max_iterations /= 2;
-  Evaluation at = model.evaluated_at(start);
+  Evaluation at = model.started_at(start);
   const int settling = minimise(model, solver, at, penalty).iterations;
 
   solver.hessian = Hessian::kExact;
@@ -88,7 +88,7 @@ Candidate solve_linear(const Model& model, Penalty penalty, const SearchOptions&
   solver.tolerance = 0;
   solver.negligible_loss = 0;
   solver.warm_up = 1;
-  Evaluation at = model.evaluated_at(Vector::Zero(model.n_parameters()));
+  Evaluation at = model.started_at(Vector::Zero(model.n_parameters()));
   const SolverSummary summary = minimise(model, solver, at, penalty);
   return score(model, at, penalty.decay, summary, options);
 }
@@ -103,7 +103,7 @@ Candidate solve_unscaled(const Model& model, const Vector& start, const SearchOp
     solver.hessian = Hessian::kOrthogonal;
     solver.initial_damping = 1e-3;
     solver.metric = metric;
-    Evaluation at = model.evaluated_at(start);
+    Evaluation at = model.started_at(start);
     const SolverSummary summary = minimise(model, solver, at, none);
     return score(model, at, none.decay, summary, options);
   };
@@ -125,7 +125,7 @@ Vector follow_minimum(const Model& model, const Vector& start, const Vector& dec
   solver.max_iterations = max_iterations;
   solver.initial_damping = 1e-8;
   solver.hessian = Hessian::kExact;
-  Evaluation at = model.evaluated_at(start);
+  Evaluation at = model.started_at(start);
   minimise(model, solver, at, penalty);
   return at.theta;
 }

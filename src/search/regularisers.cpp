@@ -55,9 +55,9 @@ Candidate tune_by_leave_one_out(const Model& model, Candidate best, const Penalt
 Candidate stop_early(const Model& model, const Model& validation, const Vector& start,
                      Penalty penalty, const SearchOptions& options) {
   constexpr int kPatience = 40;
-  Evaluation at = model.evaluated_at(start);
+  Evaluation at = model.started_at(start);
   std::vector<double> training_curve = {at.data_loss};
-  std::vector<double> validation_curve = {validation.evaluated_at(start).loss};
+  std::vector<double> validation_curve = {validation.evaluated_at(at.theta).data_loss};
   Evaluation best = at;
   Vector best_decay = penalty.decay;
   int best_iteration = 0;
@@ -72,7 +72,7 @@ Candidate stop_early(const Model& model, const Model& validation, const Vector& 
     const int iteration = static_cast<int>(training_curve.size());
     training_time += 1 / damping;
     training_curve.push_back(at.data_loss);
-    validation_curve.push_back(validation.evaluated_at(at.theta).loss);
+    validation_curve.push_back(validation.evaluated_at(at.theta).data_loss);
     if (validation_curve.back() < validation_curve[best_iteration]) {
       best = at;
       best_decay = penalty.decay;

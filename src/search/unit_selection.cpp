@@ -12,6 +12,28 @@ namespace {
 // A share of the total weight. It keeps near twins from looking useful, and the weights moderate.
 constexpr double kRidge = 0.015;
 
+// The weighted products of the direct inputs, the units' activations and, last, the response.
+Matrix output_layer_products(const Network& network, const GaussianLoss& loss, const Vector& theta,
+                             const Context& context) {
+  using Columns = Eigen::Map<const Matrix, 0, Eigen::OuterStride<>>;
+  const NetworkShape& shape = network.shape();
+  const Index order = shape.n_direct + shape.n_hidden + 1;
+  Matrix z = row_block(order, network.n_rows());
+  Matrix sum = Matrix::Zero(z.cols(), z.cols());
+  context.in_steps(network.n_rows(), kBlockRows, [&](Range rows) {
+    const NetworkBlock block = network.block(theta, rows);
+    context.kernels().network_forward(block, panel(z).from(0, shape.n_direct),
+                                      panel(z).from(0, order - 1));
+    auto columns = z.topLeftCorner(block.rows, order);
+    columns.leftCols(shape.n_direct) = Columns(block.inputs.data, block.rows, shape.n_direct,
+                                               Eigen::OuterStride<>(block.inputs.stride));
+    columns.col(order - 1) = loss.response().segment(rows.first, block.rows);
+    columns.array().colwise() *= loss.root_weights().segment(rows.first, block.rows).array();
+    context.kernels().add_gram(block.rows, panel(z), order, panel(sum));
+  });
+  return sum.topLeftCorner(order, order).selfadjointView<Eigen::Lower>();
+}
+
 struct Regression {
   // The chosen ones come first.
   std::vector<Index> columns;
@@ -64,10 +86,11 @@ Regression select_forward(const Matrix& products, Index n_forced, Index n_free,
 
 }  // namespace
 
-Vector select_units(const NetworkModel& wide, const Vector& offered, Index size) {
-  const NetworkShape& shape = wide.network().shape();
-  const auto [columns, weights] =
-      select_forward(wide.output_layer_products(offered), shape.n_direct, size, wide.context());
+Vector select_units(const Network& wide, const GaussianLoss& loss, const Vector& offered,
+                    Index size, const Context& context) {
+  const NetworkShape& shape = wide.shape();
+  const auto [columns, weights] = select_forward(
+      output_layer_products(wide, loss, offered, context), shape.n_direct, size, context);
   Vector start(shape.unit(size));
   start.head(shape.n_direct) = weights.head(shape.n_direct);
   for (Index h = 0; h < size; ++h) {

@@ -1,5 +1,5 @@
-#ifndef LEVNET_MODEL_NETWORK_H_
-#define LEVNET_MODEL_NETWORK_H_
+#ifndef LEVNET_PREDICTOR_NETWORK_H_
+#define LEVNET_PREDICTOR_NETWORK_H_
 
 #include "algebra/matrix.h"
 #include "parallel/context.h"
@@ -39,4 +39,4 @@ class Network {
 
 }  // namespace levnet
 
-#endif  // LEVNET_MODEL_NETWORK_H_
+#endif  // LEVNET_PREDICTOR_NETWORK_H_

@@ -1,6 +1,6 @@
 // With u = w'x and t_k the k-th derivative of tanh, a unit adds v w_j^2 t_2(u) to d2f/dx_j^2.
 
-#include "model/smoothed_network_model.h"
+#include "objective/smoothness.h"
 
 #include <cmath>
 #include <utility>
@@ -18,55 +18,37 @@ Array fourth_derivative(const Column& a) { return 8 * a * (1 - a.square()) * (2 
 
 }  // namespace
 
-SmoothedNetworkModel::SmoothedNetworkModel(NetworkModel network, double smoothness,
-                                           std::vector<Index> curved_inputs)
-    : NetworkModel(std::move(network)),
+Smoothness::Smoothness(std::shared_ptr<const NetworkPredictor> predictor, const Loss& loss,
+                       double weight, std::vector<Index> curved_inputs, const Context& context)
+    : predictor_(std::move(predictor)),
       curved_inputs_(std::move(curved_inputs)),
-      scales_(std::sqrt(smoothness) * root_weights()) {}
+      layer_rows_(loss.layer_rows()),
+      scales_(std::sqrt(weight) * loss.root_weights()),
+      context_(context) {}
 
-Index SmoothedNetworkModel::layer_start(std::size_t layer) const {
-  return layer_rows() * static_cast<Index>(layer + 1);
-}
-
-Index SmoothedNetworkModel::n_rows() const { return layer_start(curved_inputs_.size()); }
-
-std::unique_ptr<NetworkModel> SmoothedNetworkModel::without_row(Index row) const {
-  auto reduced = std::make_unique<SmoothedNetworkModel>(*this);
-  reduced->withdraw(row);
-  return reduced;
-}
-
-void SmoothedNetworkModel::evaluate(Evaluation& at) const {
-  at.residuals.setZero(n_rows());
-  NetworkModel::evaluate(at);
+void Smoothness::evaluate(Evaluation& at) const {
   const NetworkShape& shape = network().shape();
-  context().in_steps(n_observations(), kBlockRows, [&](Range rows) {
+  context_.in_steps(network().n_rows(), kBlockRows, [&](Range rows) {
     const Column scales(scales_.data() + rows.first, rows.size());
     for (Index h = 0; h < shape.n_hidden; ++h) {
       const double* unit = &at.theta[shape.unit(h)];
-      const Array bend = scales * second_derivative({activations(at, rows).column(h), rows.size()});
-      for (std::size_t layer = 0; layer < curved_inputs_.size(); ++layer) {
+      const Array bend =
+          scales * second_derivative({predictor_->activations(at, rows).column(h), rows.size()});
+      for (Index layer = 0; layer < n_layers(); ++layer) {
         const double weight = unit[1 + curved_inputs_[layer]];
         at.residuals.segment(layer_start(layer) + rows.first, rows.size()).array() -=
             unit[0] * weight * weight * bend;
       }
     }
   });
-  at.loss = at.residuals.squaredNorm();
 }
 
-void SmoothedNetworkModel::jacobian(const Evaluation& at, Range rows, Panel z) const {
-  const Range observed = data_rows(rows);
+void Smoothness::jacobian(const Evaluation& at, Range observed, Index layer, Panel z) const {
   const Index count = observed.size();
-  for (Index j = 0; j < n_parameters(); ++j) {
+  for (Index j = 0; j < predictor_->n_parameters(); ++j) {
     std::fill_n(z.column(j), kBlockRows, 0.0);
   }
-  if (rows.first < layer_rows()) {
-    NetworkModel::jacobian(at, observed, z);
-    return;
-  }
-
-  const Index input = curved_inputs_[rows.first / layer_rows() - 1];
+  const Index input = curved_inputs_[layer];
   const NetworkBlock block = network().block(at.theta, observed);
   const Column scales(scales_.data() + observed.first, count);
   const auto column = [&](Index j) { return Eigen::Map<Array>(z.column(j), count); };
@@ -74,7 +56,7 @@ void SmoothedNetworkModel::jacobian(const Evaluation& at, Range rows, Panel z) c
     const Index unit = block.shape.unit(h);
     const double output_weight = at.theta[unit];
     const double weight = at.theta[unit + 1 + input];
-    const Column activation(activations(at, observed).column(h), count);
+    const Column activation(predictor_->activations(at, observed).column(h), count);
     const Array bend = scales * second_derivative(activation);
     const Array slope = (output_weight * weight * weight) * scales * third_derivative(activation);
     column(unit) = weight * weight * bend;
@@ -88,14 +70,13 @@ void SmoothedNetworkModel::jacobian(const Evaluation& at, Range rows, Panel z) c
 // With r_j the scaled residuals of input j's layer and rho = sum_j w_j^2 r_j, summed over rows:
 //   d2/dw_k dv   = rho t_3 x_k + 2 w_k r_k t_2
 //   d2/dw_k dw_l = v (rho t_4 x_k x_l + 2 t_3 (w_k r_k x_l + w_l r_l x_k) + 2 [k = l] r_k t_2)
-bool SmoothedNetworkModel::subtract_curvature(const Evaluation& at, Matrix& gram) const {
-  NetworkModel::subtract_curvature(at, gram);
+void Smoothness::subtract_curvature(const Evaluation& at, Matrix& gram) const {
   const NetworkShape& shape = network().shape();
-  context().in_steps(n_observations(), kBlockRows, [&](Range rows) {
+  context_.in_steps(network().n_rows(), kBlockRows, [&](Range rows) {
     const ConstPanel inputs = network().block(at.theta, rows).inputs;
     const Matrix x = Block(inputs.data, rows.size(), shape.n_inputs, {inputs.stride});
     Matrix residuals = Matrix::Zero(rows.size(), shape.n_inputs);
-    for (std::size_t layer = 0; layer < curved_inputs_.size(); ++layer) {
+    for (Index layer = 0; layer < n_layers(); ++layer) {
       residuals.col(curved_inputs_[layer]) =
           at.residuals.segment(layer_start(layer) + rows.first, rows.size())
               .cwiseProduct(scales_.segment(rows.first, rows.size()));
@@ -103,7 +84,7 @@ bool SmoothedNetworkModel::subtract_curvature(const Evaluation& at, Matrix& gram
     for (Index h = 0; h < shape.n_hidden; ++h) {
       const Index unit = shape.unit(h);
       const Vector weights = at.theta.segment(unit + 1, shape.n_inputs);
-      const Column activation(activations(at, rows).column(h), rows.size());
+      const Column activation(predictor_->activations(at, rows).column(h), rows.size());
       const Vector third = third_derivative(activation);
       const Vector rho = residuals * weights.cwiseAbs2();
       const Vector own = 2 * residuals.transpose() * second_derivative(activation).matrix();
@@ -119,7 +100,6 @@ bool SmoothedNetworkModel::subtract_curvature(const Evaluation& at, Matrix& gram
       target.diagonal() -= at.theta[unit] * own;
     }
   });
-  return true;
 }
 
 }  // namespace levnet

@@ -1,4 +1,4 @@
-#include "model/network.h"
+#include "predictor/network.h"
 
 namespace levnet {
 

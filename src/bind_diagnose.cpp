@@ -1,0 +1,79 @@
+// An objective at a minimum: its rank, its leverages, and its outputs with each row left out.
+
+#include "bind_read.h"
+
+namespace {
+
+using levnet::Index;
+using levnet::Matrix;
+using levnet::Objective;
+using levnet::Vector;
+using levnet::bind::Input;
+using levnet::bind::read_objective;
+using levnet::bind::Runner;
+using levnet::bind::to_r;
+
+}  // namespace
+
+// Unless `whole`, only the `root` and the `leverages`, which need no SVD.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_tangent(SEXP objective, SEXP theta, SEXP decay, SEXP whole, SEXP equilibrate,
+                 SEXP runtime) {
+  Runner runner({runtime, "runtime"});
+  const Vector point = Input(theta, "theta").vector();
+  const Objective model = read_objective({objective, "objective"}, point.size(), runner);
+  const Vector decays = Input(decay, "decay").vector(point.size());
+  const bool unit_columns = Input(equilibrate, "equilibrate").flag();
+  const auto analyse = [&](const auto& method) {
+    return to_r(
+        runner.run([&] { return method(model, model.evaluated_at(point), decays, unit_columns); }));
+  };
+  return Input(whole, "whole").flag() ? analyse(levnet::analyse_rank)
+                                      : analyse(levnet::quick_tangent);
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_curved_leverages(SEXP objective, SEXP theta, SEXP decay, SEXP runtime) {
+  Runner runner({runtime, "runtime"});
+  const Vector point = Input(theta, "theta").vector();
+  const Objective model = read_objective({objective, "objective"}, point.size(), runner);
+  const Vector decays = Input(decay, "decay").vector(point.size());
+  return to_r(runner.run(
+      [&] { return levnet::curved_leverages(model, model.evaluated_at(point), decays); }));
+}
+
+// For each row, its outputs at the minimum that the other rows lead to.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_refit_outputs(SEXP objective, SEXP theta, SEXP decay, SEXP max_iterations, SEXP runtime) {
+  Runner runner({runtime, "runtime"});
+  const Vector point = Input(theta, "theta").vector();
+  const Objective model = read_objective({objective, "objective"}, point.size(), runner);
+  const Vector decays = Input(decay, "decay").vector(point.size());
+  const int limit = Input(max_iterations, "max_iterations").count();
+  Matrix outputs(model.n_observations(), model.loss().n_outputs());
+  runner.for_each(outputs.rows(), [&](Index row) {
+    const Vector moved = levnet::follow_minimum(model.without_row(row), point, decays, limit);
+    outputs.row(row) = model.predictor().predict(moved).row(row);
+  });
+  return to_r(outputs);
+}
+
+// The same by one step, from the `root` and the `leverages` of the tangent.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_withdrawn_outputs(SEXP objective, SEXP theta, SEXP root, SEXP leverages, SEXP runtime) {
+  Runner runner({runtime, "runtime"});
+  const Vector point = Input(theta, "theta").vector();
+  const Objective model = read_objective({objective, "objective"}, point.size(), runner);
+  const Matrix factor = Input(root, "root").matrix(point.size());
+  const Vector hat = Input(leverages, "leverages").vector(model.n_observations());
+  return to_r(
+      runner.run([&] { return model.withdrawn_outputs(model.evaluated_at(point), factor, hat); }));
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_leave_one_out(SEXP residuals, SEXP leverages) {
+  const auto fitted = Input(residuals, "residuals").vector();
+  const auto hat = Input(leverages, "leverages").vector(fitted.size());
+  const Vector withdrawn = levnet::divide_by_remainder(fitted, hat);
+  return to_r(levnet::summarise_withdrawals(withdrawn, hat), withdrawn);
+}

@@ -1,0 +1,165 @@
+// Rcpp must come before R's own headers.
+#include <Rcpp.h>
+
+#include <stdexcept>
+
+// clang-format off
+#include "bind_rcpp.h"
+// clang-format on
+
+namespace levnet::bind {
+namespace {
+
+const char* stop_name(Stop stop) {
+  switch (stop) {
+    case Stop::kStationary:
+      return "stationary";
+    case Stop::kSmallProgress:
+      return "small_progress";
+    case Stop::kExactFit:
+      return "exact_fit";
+    case Stop::kIterationLimit:
+      return "iteration_limit";
+    case Stop::kEarlyStop:
+      return "early_stop";
+    case Stop::kNotFinite:
+      break;
+  }
+  return "not_finite";
+}
+
+const Kernels& kernels_named(const std::string& name) {
+  for (const Kernels* kernels : supported_kernels()) {
+    if (name == kernels->name) {
+      return *kernels;
+    }
+  }
+  throw std::invalid_argument("This processor cannot run the kernels " + name + ".");
+}
+
+Rcpp::NumericVector r_vector(const Vector& vector) {
+  return {vector.data(), vector.data() + vector.size()};
+}
+
+Rcpp::NumericMatrix r_matrix(const Matrix& matrix) {
+  return {static_cast<int>(matrix.rows()), static_cast<int>(matrix.cols()), matrix.data()};
+}
+
+}  // namespace
+
+SEXP to_r(const Vector& vector) { return r_vector(vector); }
+
+SEXP to_r(const Matrix& matrix) { return r_matrix(matrix); }
+
+SEXP to_r(const std::vector<const Kernels*>& kernels) {
+  Rcpp::CharacterVector names(static_cast<R_xlen_t>(kernels.size()));
+  for (R_xlen_t i = 0; i < names.size(); ++i) {
+    names[i] = kernels[i]->name;
+  }
+  return names;
+}
+
+// One column per field, so that R does no work per candidate.
+SEXP to_r(const std::vector<Candidate>& candidates) {
+  const auto count = static_cast<R_xlen_t>(candidates.size());
+  Rcpp::List theta(count);
+  Rcpp::List decays(count);
+  Rcpp::List training_curve(count);
+  Rcpp::List validation_curve(count);
+  Rcpp::IntegerVector iterations(count);
+  Rcpp::CharacterVector stop(count);
+  for (R_xlen_t i = 0; i < count; ++i) {
+    theta[i] = r_vector(candidates[i].theta);
+    decays[i] = r_vector(candidates[i].decay);
+    if (!candidates[i].training_curve.empty()) {
+      training_curve[i] = candidates[i].training_curve;
+      validation_curve[i] = candidates[i].validation_curve;
+    }
+    iterations[i] = candidates[i].summary.iterations;
+    stop[i] = stop_name(candidates[i].summary.stop);
+  }
+  Rcpp::List columns =
+      Rcpp::List::create(Rcpp::Named("theta") = theta, Rcpp::Named("decays") = decays,
+                         Rcpp::Named("iterations") = iterations, Rcpp::Named("stop") = stop,
+                         Rcpp::Named("training_curve") = training_curve,
+                         Rcpp::Named("validation_curve") = validation_curve);
+  const auto add_column = [&](const char* name, double Candidate::*field) {
+    Rcpp::NumericVector column(count);
+    for (R_xlen_t i = 0; i < count; ++i) {
+      column[i] = candidates[i].*field;
+    }
+    columns.push_back(column, name);
+  };
+  add_column("loss", &Candidate::loss);
+  add_column("validation_loss", &Candidate::validation_loss);
+  add_column("implicit_decay", &Candidate::implicit_decay);
+  add_column("edf", &Candidate::edf);
+  add_column("rank", &Candidate::rank);
+  add_column("condition", &Candidate::condition);
+  add_column("log_determinant", &Candidate::log_determinant);
+  add_column("max_leverage", &Candidate::max_leverage);
+  add_column("n_undefined", &Candidate::n_undefined);
+  add_column("loo_rmse", &Candidate::loo_rmse);
+  add_column("least_mean", &Candidate::least_mean);
+  add_column("mu", &Candidate::mu);
+  return columns;
+}
+
+SEXP to_r(const Tangent& tangent) {
+  return Rcpp::List::create(Rcpp::Named("root") = r_matrix(tangent.root),
+                            Rcpp::Named("leverages") = r_vector(tangent.leverages));
+}
+
+SEXP to_r(const RankAnalysis& analysis) {
+  const Tangent& tangent = analysis.tangent;
+  const Vector& naive = analysis.naive_leverages;
+  return Rcpp::List::create(
+      Rcpp::Named("rank") = static_cast<int>(tangent.rank),
+      Rcpp::Named("condition") = tangent.condition, Rcpp::Named("root") = r_matrix(tangent.root),
+      Rcpp::Named("leverages") = r_vector(tangent.leverages),
+      Rcpp::Named("singular_values") = r_vector(analysis.singular_values),
+      Rcpp::Named("undetermined_share") = r_vector(analysis.undetermined_share),
+      Rcpp::Named("naive_range") = Rcpp::NumericVector::create(naive.minCoeff(), naive.maxCoeff()),
+      Rcpp::Named("naive_trace") = naive.sum(),
+      Rcpp::Named("expected_trace") = analysis.expected_trace);
+}
+
+SEXP to_r(const LeaveOneOut& loo, const Vector& withdrawn_residuals) {
+  return Rcpp::List::create(Rcpp::Named("rmse") = loo.rmse, Rcpp::Named("press") = loo.press,
+                            Rcpp::Named("residuals") = r_vector(withdrawn_residuals),
+                            Rcpp::Named("mu") = loo.mu);
+}
+
+Matrix call_for_matrix(SEXP function, const Vector& theta, Index rows, Index columns) {
+  const Rcpp::Function callable(function);
+  const Rcpp::RObject returned = callable(r_vector(theta));
+  if (Rf_isNumeric(returned) == FALSE) {
+    throw std::invalid_argument("The model did not give numbers.");
+  }
+  const Rcpp::NumericVector result(returned);
+  const bool misshapen = columns > 1 && Rf_isMatrix(result) == TRUE && Rf_nrows(result) != rows;
+  if (result.size() != rows * columns || misshapen) {
+    throw std::invalid_argument("The model did not give one value for each row.");
+  }
+  return Eigen::Map<const Matrix>(result.begin(), rows, columns);
+}
+
+Runner::Runner(const Input& runtime) : context_(kernels_named(runtime["kernel"].text())) {
+  schedule_.threads = runtime["threads"].count();
+  SEXP report = runtime["report"].function();
+  schedule_.poll = [report](Index finished) {
+    // R's jump becomes an exception, so the workers are joined before it goes on.
+    Rcpp::unwindProtect([] {
+      R_CheckUserInterrupt();
+      return R_NilValue;
+    });
+    const Rcpp::Function callable(report);
+    callable(static_cast<int>(finished));
+  };
+}
+
+void Runner::for_each(Index count, const std::function<void(Index)>& task) {
+  parallel_for(count, schedule_, context_, task);
+}
+
+}  // namespace levnet::bind

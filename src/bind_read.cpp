@@ -1,0 +1,139 @@
+#include "bind_read.h"
+
+#include <stdexcept>
+
+#include "loss/gaussian_loss.h"
+#include "loss/multinomial_loss.h"
+#include "loss/poisson_loss.h"
+#include "predictor/function_predictor.h"
+
+namespace levnet::bind {
+namespace {
+
+std::shared_ptr<const Loss> read_loss(const Input& loss) {
+  const std::string kind = loss["kind"].text();
+  const Input y = loss["y"];
+  const Index n = y.matrix().rows();
+  y.require(n > 0, "have a row");
+  const auto weights = loss["weights"].vector(n);
+  loss["weights"].require((weights.array() >= 0).all(), "not be negative or missing");
+  const Input offset = loss["offset"];
+  if (kind == "gaussian") {
+    offset.require(offset.is_null(), "be NULL for a Gaussian loss");
+    return std::make_shared<GaussianLoss>(y.vector(), weights);
+  }
+  const Vector offsets = offset.is_null() ? Vector(Vector::Zero(n)) : Vector(offset.vector(n));
+  if (kind == "poisson") {
+    return std::make_shared<PoissonLoss>(y.matrix(n, 1), weights, offsets);
+  }
+  if (kind == "binomial") {
+    return std::make_shared<MultinomialLoss>(y.matrix(n, 2), weights, offsets);
+  }
+  if (kind == "multinomial") {
+    y.require(y.matrix().cols() >= 2, "have a column for each of two or more classes");
+    return std::make_shared<MultinomialLoss>(y.matrix(), weights, offsets);
+  }
+  loss["kind"].refuse("be gaussian, poisson, binomial or multinomial");
+}
+
+std::shared_ptr<const Predictor> read_predictor(const Input& predictor, const Loss& loss,
+                                                Index n_parameters, Runner& runner) {
+  const std::string kind = predictor["kind"].text();
+  const Index n = loss.n_observations();
+  predictor.require(n_parameters > 0, "have a parameter");
+  if (kind == "network") {
+    const auto x = predictor["x"].matrix();
+    predictor["x"].require(x.rows() == n, "have as many rows as the response");
+    const NetworkShape shape = read_shape(predictor, x.cols(), n_parameters);
+    predictor.require_size(shape.n_outputs, loss.n_outputs(), "output");
+    return std::make_shared<NetworkPredictor>(shape, x, runner.context());
+  }
+  if (kind == "function") {
+    predictor.require_size(1, loss.n_outputs(), "output");
+    SEXP values = predictor["values"].function();
+    SEXP jacobian = predictor["jacobian"].function();
+    runner.stay_on_this_thread();
+    return std::make_shared<FunctionPredictor>(
+        [=](const Vector& theta) -> Vector { return call_for_matrix(values, theta, n, 1); },
+        [=](const Vector& theta) { return call_for_matrix(jacobian, theta, n, n_parameters); },
+        n_parameters);
+  }
+  predictor["kind"].refuse("be network or function");
+}
+
+// Null where it would add nothing.
+std::shared_ptr<const Smoothness> read_smoothness(const Input& smoothness,
+                                                  const Objective::Parts& parts,
+                                                  const Context& context) {
+  const double weight = smoothness.is_null() ? 0 : smoothness["weight"].number(0);
+  if (weight == 0 || parts.predictor->is_linear()) {
+    return nullptr;
+  }
+  const auto network = std::dynamic_pointer_cast<const NetworkPredictor>(parts.predictor);
+  smoothness.require(network && parts.loss->n_outputs() == 1, "go with a network of one output");
+  std::vector<Index> inputs;
+  for (const int column : smoothness["inputs"].counts(1, network->network().shape().n_inputs)) {
+    inputs.push_back(column - 1);
+  }
+  return std::make_shared<Smoothness>(network, *parts.loss, weight, std::move(inputs), context);
+}
+
+std::shared_ptr<const Box> read_box(const Input& box, Index n_parameters) {
+  if (box.is_null()) {
+    return nullptr;
+  }
+  Box bounds = {box["lower"].vector(n_parameters), box["upper"].vector(n_parameters)};
+  box.require((bounds.lower.array() <= bounds.upper.array()).all(),
+              "have each lower bound at or below its upper bound");
+  return std::make_shared<Box>(std::move(bounds));
+}
+
+}  // namespace
+
+NetworkShape read_shape(const Input& shape, Index n_inputs, Index n_parameters) {
+  const NetworkShape result = {shape["n_inputs"].count(), shape["n_direct"].count(),
+                               shape["size"].count(), shape["n_outputs"].count(1)};
+  // The size is bounded first, so that counting the parameters cannot overflow.
+  if (result.n_inputs != n_inputs || result.n_direct > n_inputs || result.n_hidden > n_parameters ||
+      result.n_parameters() != n_parameters) {
+    throw std::invalid_argument("The inputs or the coefficients do not match the network.");
+  }
+  return result;
+}
+
+Objective read_objective(const Input& objective, Index n_parameters, Runner& runner) {
+  Objective::Parts parts;
+  parts.loss = read_loss(objective["loss"]);
+  parts.predictor = read_predictor(objective["predictor"], *parts.loss, n_parameters, runner);
+  parts.smoothness = read_smoothness(objective["smoothness"], parts, runner.context());
+  parts.box = read_box(objective["box"], n_parameters);
+  return {std::move(parts), runner.context()};
+}
+
+// R counts groups from 1, and marks a fixed decay with 0.
+Penalty read_penalty(const Input& penalty, Index n_parameters) {
+  Penalty result;
+  result.decay = penalty["decay"].vector(n_parameters);
+  // A group may be empty, so there can be a few more groups than parameters.
+  constexpr Index kSpareGroups = 8;
+  result.group = penalty["group"].counts(0, n_parameters + kSpareGroups);
+  penalty["group"].require_size(static_cast<Index>(result.group.size()), n_parameters, "value");
+  for (int& group : result.group) {
+    --group;
+  }
+  result.fading = penalty["fading"].number(0);
+  result.lowest = penalty["lowest"].number(0);
+  result.highest = penalty["highest"].number(0);
+  return result;
+}
+
+SearchOptions read_search_options(const Input& options) {
+  SearchOptions result;
+  result.max_iterations = options["max_iterations"].count();
+  result.tolerance = options["tolerance"].number(0);
+  result.negligible_loss = options["negligible_loss"].number(0);
+  result.equilibrate = options["equilibrate"].flag();
+  return result;
+}
+
+}  // namespace levnet::bind

@@ -1,0 +1,27 @@
+// From R's lists to the objects of the core.
+
+#ifndef LEVNET_BIND_READ_H_
+#define LEVNET_BIND_READ_H_
+
+#include "bind_rcpp.h"
+#include "objective/objective.h"
+
+namespace levnet::bind {
+
+// `shape` holds `n_inputs`, `n_direct`, `size` and `n_outputs`.
+NetworkShape read_shape(const Input& shape, Index n_inputs, Index n_parameters);
+
+// An objective holds
+//   predictor   kind "network", with `x` and a shape; or kind "function", with `values` and
+//               `jacobian`, which keep `runner` on R's thread
+//   loss        `kind`, `y`, `weights` and, for a deviance, perhaps `offset`
+//   smoothness  perhaps: `weight`, and the columns of `x` as `inputs`
+//   box         perhaps: `lower` and `upper`
+Objective read_objective(const Input& objective, Index n_parameters, Runner& runner);
+
+Penalty read_penalty(const Input& penalty, Index n_parameters);
+SearchOptions read_search_options(const Input& options);
+
+}  // namespace levnet::bind
+
+#endif  // LEVNET_BIND_READ_H_

@@ -1,0 +1,49 @@
+#ifndef LEVNET_LOSS_DEVIANCE_LOSS_H_
+#define LEVNET_LOSS_DEVIANCE_LOSS_H_
+
+#include "loss/loss.h"
+
+namespace levnet {
+
+// What the deviances of counts and of classes share. Each column of the response has a mean m_c,
+// and the outputs, with an offset, are the canonical link of the last of them.
+class DevianceLoss : public Loss {
+ public:
+  DevianceLoss(const MatrixView& response, const VectorView& weights, const VectorView& offset);
+
+  double rounding_error(const Evaluation& /*at*/) const override { return rounding_error_; }
+
+  Panel room_for_outputs(Evaluation& at) const override;
+  // For one output: sqrt(w Var(y)), where the variance is the product of the means.
+  ConstPanel mix(const Evaluation& at, Range rows, Index layer, Matrix& room) const override;
+  // w (y - m)
+  Matrix scores(const Evaluation& at) const override;
+  Vector root_losses(const Matrix& outputs) const override;
+
+ protected:
+  using Row = Eigen::Ref<Eigen::RowVectorXd, 0, Eigen::InnerStride<>>;
+
+  // Keeps the residual of a hopeless row finite. Z'r does not depend on it.
+  static constexpr double kLeastMean = 1e-100;
+
+  // Turns row i's outputs, in the last columns of `means`, into its means. Returns its deviance.
+  virtual double to_means(Index i, Row means) const = 0;
+  // Gives the rows that pad these a mean whose root is finite.
+  static void pad_means(Evaluation& at, Range rows);
+
+  double weight(Index i) const { return root_weights()[i] * root_weights()[i]; }
+  const Matrix& observed() const { return observed_; }
+  double offset(Index i) const { return offset_[i]; }
+  // sum_c y_c log(y_c): the log likelihood of a perfect fit.
+  double saturated(Index i) const { return saturated_[i]; }
+
+ private:
+  Matrix observed_;
+  Vector offset_;
+  Vector saturated_;
+  double rounding_error_;
+};
+
+}  // namespace levnet
+
+#endif  // LEVNET_LOSS_DEVIANCE_LOSS_H_

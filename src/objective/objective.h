@@ -1,0 +1,61 @@
+#ifndef LEVNET_OBJECTIVE_OBJECTIVE_H_
+#define LEVNET_OBJECTIVE_OBJECTIVE_H_
+
+#include <memory>
+
+#include "loss/loss.h"
+#include "objective/smoothness.h"
+#include "predictor/predictor.h"
+
+namespace levnet {
+
+// A loss of a predictor's outputs, perhaps with a penalty on their curvature and bounds on the
+// parameters. The predictor and the loss must have the same observations and outputs.
+class Objective final : public Model {
+ public:
+  struct Parts {
+    std::shared_ptr<const Predictor> predictor;
+    std::shared_ptr<const Loss> loss;
+    // These two are null for none.
+    std::shared_ptr<const Smoothness> smoothness;
+    std::shared_ptr<const Box> box;
+  };
+
+  Objective(Parts parts, const Context& context);
+
+  const Predictor& predictor() const { return *parts_.predictor; }
+  const Loss& loss() const { return *parts_.loss; }
+  // The row leaves the loss, but not the penalty.
+  Objective without_row(Index row) const;
+
+  Index n_observations() const override { return loss().n_observations(); }
+  Index n_rows() const override { return n_rows_; }
+  Index n_parameters() const override { return predictor().n_parameters(); }
+  double rounding_error(const Evaluation& at) const override { return loss().rounding_error(at); }
+  bool has_dispersion() const override { return loss().has_dispersion(); }
+  const Box* box() const override { return parts_.box.get(); }
+
+  void evaluate(Evaluation& at) const override;
+  void jacobian(const Evaluation& at, Range rows, Panel z) const override;
+  bool bend(const Evaluation& at, const Vector& direction, Vector& out) const override;
+  bool subtract_curvature(const Evaluation& at, Matrix& gram) const override;
+
+  double largest_leverage() const override { return static_cast<double>(loss().n_outputs()); }
+  Vector per_observation(const Vector& by_row) const override;
+  // For a deviance, its square roots at withdrawn_outputs().
+  Vector withdrawn_residuals(const Evaluation& at, const Matrix& root,
+                             const Vector& leverages) const override;
+  // Each row's outputs, offset apart, after one step of Fisher scoring on the other rows.
+  Matrix withdrawn_outputs(const Evaluation& at, const Matrix& root, const Vector& leverages) const;
+
+ private:
+  // With root root' the covariance of the parameters, column k + n_outputs * l has Cov(f_k, f_l).
+  Matrix output_covariances(const Evaluation& at, const Matrix& root) const;
+
+  Parts parts_;
+  Index n_rows_;
+};
+
+}  // namespace levnet
+
+#endif  // LEVNET_OBJECTIVE_OBJECTIVE_H_
