@@ -36,25 +36,13 @@ generics::augment
 #' @name levnet-tidiers
 NULL
 
-as_tidy <- function(table) {
-  structure(
-    table, row.names = .set_row_names(nrow(table)), class = c("tbl_df", "tbl", "data.frame"),
-    terms = NULL, na.action = NULL
-  )
-}
-
 #' @rdname levnet-tidiers
 #' @export
 tidy.levmodel <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
-  check_call(x, ...)
-  if (is_committee(x)) {
-    columns <- c("size", "decay", "edf", "rss", "loo_rmse")
-    return(as_tidy(data.frame(member = x$members, candidates(x)[x$members, columns])))
-  }
+  x <- open_fit(x, ...)
   terms <- names(coef(x))
   table <- data.frame(
-    terms,
-    coefficient_table(x)[match(seq_along(terms), which(!x$aliased)), , drop = FALSE],
+    terms, coefficient_table(x)[match(seq_along(terms), which(!is.na(coef(x)))), , drop = FALSE],
     row.names = NULL
   )
   names(table) <- c("term", "estimate", "std.error", "statistic", "p.value")
@@ -67,10 +55,10 @@ tidy.levmodel <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
 #' @rdname levnet-tidiers
 #' @export
 glance.levmodel <- function(x, ...) {
-  check_call(x, ...)
+  x <- open_fit(x, ...)
   loo <- leave_one_out_scores(x)
-  fit <- if (by_deviance(x)) {
-    list(null.deviance = null_deviance(x)$deviance, loo.deviance = loo$press)
+  fit <- if (inherits(x, "levnet_glm")) {
+    list(null.deviance = null_model(likelihood_of(x), x)$deviance, loo.deviance = loo$press)
   } else {
     c(explained_variance(x), list(sigma = sigma(x), loo.rmse = loo$rmse))
   }
@@ -86,7 +74,7 @@ glance.levmodel <- function(x, ...) {
 augment.levmodel <- function(x, data = model.frame(x), newdata = NULL, se_fit = FALSE,
                              interval = c("none", "confidence", "prediction"), conf.level = 0.95,
                              ...) {
-  check_format(x)
+  x <- open_fit(x)
   x$na.action <- NULL
   table <- as.data.frame(check_data(newdata %||% data))
   columns <- prediction_columns(
@@ -95,7 +83,7 @@ augment.levmodel <- function(x, data = model.frame(x), newdata = NULL, se_fit = 
   )
   if (is.null(newdata)) {
     columns <- lapply(c(columns, influence_columns(x)), `[`, frame_positions(x, table))
-  } else if (!by_deviance(x) && has_response(table, x)) {
+  } else if (!inherits(x, "levnet_glm") && has_response(table, x)) {
     columns$.resid <- as.vector(eval(x$terms[[2]], table, environment(x$terms))) - columns$.fitted
   }
   if (!identical(row.names(table), as.character(seq_len(nrow(table))))) {

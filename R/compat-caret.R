@@ -22,14 +22,11 @@ levnet_caret <- function() {
     ),
     grid = caret_grid, fit = caret_fit,
     predict = function(modelFit, newdata, ...) {
-      type <- if (is.null(modelFit$levels)) "response" else "class"
-      as.vector(predict(modelFit, as.data.frame(newdata), type = type))
+      as.vector(predict(modelFit, as.data.frame(newdata), type = fit_words(modelFit)$guess))
     },
     prob = function(modelFit, newdata, ...) {
       class_table(
-        predict(modelFit, as.data.frame(newdata)),
-        modelFit,
-        as.vector(modelFit$obsLevels)
+        predict(modelFit, as.data.frame(newdata)), modelFit, as.vector(modelFit$obsLevels)
       )
     },
     varImp = function(object, ...) {

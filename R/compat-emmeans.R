@@ -19,6 +19,7 @@ recover_data.levmodel <- function(object, data = NULL, ...) {
 #' @exportS3Method emmeans::emm_basis
 emm_basis.levmodel <- function(object, trms, xlev, grid, vcov. = "bayesian", ...) {
   # emmeans adds any offset itself.
+  object <- open_fit(object)
   object$call$offset <- NULL
   inputs <- model_inputs(object, grid)
   inputs$offset <- 0
@@ -42,46 +43,26 @@ emm_basis.levmodel <- function(object, trms, xlev, grid, vcov. = "bayesian", ...
 # A linear model keeps its coefficients, so that emmeans can tell which means are not estimable.
 linear_basis <- function(fit, inputs, vcov) {
   design <- model_inputs(fit)$design[weighted_rows(fit), , drop = FALSE]
+  require_full_rank(fit)
   list(
     X = inputs$design, bhat = unname(coef(fit)),
-    V = tcrossprod(prediction_root(fit, vcov, noise_scale(fit))),
-    nbasis = if (any(fit$aliased)) estimability::nonest.basis(design) else estimability::all.estble
+    V = tcrossprod(member_root(fit_members(fit)[[1]], fit, vcov, residual_scale(fit))),
+    nbasis = if (anyNA(coef(fit))) estimability::nonest.basis(design) else estimability::all.estble
   )
 }
 
+# With several classes, the estimates are their probabilities.
 prediction_basis <- function(fit, inputs, vcov) {
-  if (is_committee(fit) && !identical(vcov, "bayesian")) {
-    require_coefficients(fit)
-  }
-  require_full_rank(fit)
-  scale <- if (is_multiclass(fit)) function(link) c(inverse_link(link, fit$family)) else c
   link <- model_values(fit, inputs)
-  estimates <- scale(link)
-  # The gradient of every estimate, given a function for the Jacobian of a mix of outputs.
-  gradients <- function(jacobian) {
-    if (!is_multiclass(fit)) {
-      return(jacobian(NULL))
-    }
-    shares <- inverse_link(link, fit$family)
-    do.call(rbind, lapply(seq_len(ncol(shares)), function(k) {
-      jacobian(shares[, k] * ((col(shares) == k) - shares)[, -1, drop = FALSE])
-    }))
-  }
-  covariance <- if (is_committee(fit)) {
-    mean_over(fit$networks, function(network) {
-      slopes <- gradients(function(mix) {
-        engine_jacobian(network$shape, inputs$x, network$coefficients, mix)
-      })
-      tcrossprod(cbind(
-        noise_scale(fit) * slopes %*% network$root,
-        sqrt(gap_share(fit)) * (scale(network_values(network, inputs)) - estimates)
-      ))
-    })
-  } else {
-    slopes <- gradients(function(mix) model_jacobian(fit, c(inputs, list(mix = mix))))
-    tcrossprod(slopes %*% prediction_root(fit, vcov, noise_scale(fit)))
+  value <- c
+  mixes <- list(NULL)
+  if (is_multiclass(fit)) {
+    value <- function(link) c(inverse_link(likelihood_of(fit), link))
+    scales <- interval_scales(likelihood_of(fit), link, "response")
+    mixes <- lapply(scales, function(scale) scale$slope(scale$value(link)) * scale$mix)
   }
   list(
-    X = diag(length(estimates)), bhat = estimates, V = covariance, nbasis = estimability::all.estble
+    X = diag(length(value(link))), bhat = value(link), nbasis = estimability::all.estble,
+    V = joint_covariance(fit, inputs, link, vcov, value, mixes)
   )
 }

@@ -7,29 +7,23 @@ register_with_marginaleffects <- function() {
 }
 
 #' @exportS3Method marginaleffects::get_coef
-get_coef.levmodel <- function(model, ...) {
-  if (is_committee(model)) numeric() else coef(model, complete = FALSE)
-}
+get_coef.levmodel <- function(model, ...) estimated_coefficients(open_fit(model)) %||% numeric()
 
 #' @exportS3Method marginaleffects::set_coef
 set_coef.levmodel <- function(model, coefs, ...) {
-  model$coefficients[!model$aliased] <- coefs
+  model$coefficients[!is.na(model$coefficients)] <- coefs
   model
 }
 
 #' @exportS3Method marginaleffects::get_vcov
 get_vcov.levmodel <- function(model, vcov = NULL, ...) {
-  if (isFALSE(vcov) || is_committee(model)) {
+  if (isFALSE(vcov) || is.null(model$coefficients)) {
     NULL
   } else if (is.null(vcov) || isTRUE(vcov)) {
     stats::vcov(model, complete = FALSE)
   } else if (rlang::is_string(vcov) && startsWith(vcov, "HC")) {
     sandwich::vcovHC(model, type = vcov)
-  } else if (inherits(vcov, "formula")) {
-    sandwich::vcovCL(model, cluster = vcov)
-  } else {
-    NextMethod()
-  }
+  } else if (inherits(vcov, "formula")) sandwich::vcovCL(model, cluster = vcov) else NextMethod()
 }
 
 #' @exportS3Method insight::get_data

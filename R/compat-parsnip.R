@@ -67,10 +67,8 @@ parsnip_predictions <- function(mode) {
 # A column for each of `levels`, some of which the fit may never have seen.
 class_table <- function(probabilities, fit, levels) {
   known <- response_columns(probabilities, fit$levels)
-  columns <- cbind(known, numeric(nrow(known)))[,
-    match(levels, fit$levels, ncol(known) + 1),
-    drop = FALSE
-  ]
+  positions <- match(levels, fit$levels, ncol(known) + 1)
+  columns <- cbind(known, numeric(nrow(known)))[, positions, drop = FALSE]
   list2DF(setNames(matrix_columns(columns), levels))
 }
 
@@ -82,8 +80,7 @@ class_limits <- function(values, object) {
   # The first of two classes has its limits the other way round.
   limits <- c(Map(pmin, ends[[1]], ends[[2]]), Map(pmax, ends[[1]], ends[[2]]))
   names(limits) <- paste0(
-    rep(c(".pred_lower_", ".pred_upper_"), each = length(object$lvl)),
-    object$lvl
+    rep(c(".pred_lower_", ".pred_upper_"), each = length(object$lvl)), object$lvl
   )
   list2DF(limits[order(rep(seq_along(object$lvl), 2))])
 }

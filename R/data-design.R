@@ -24,8 +24,7 @@ design_matrix <- function(frame, contrasts, xlevels = NULL) {
   }
   frame <- code_constant_factors(frame)
   x <- with_levnet_errors(
-    model.matrix(attr(frame, "terms"), frame, contrasts),
-    "formula",
+    model.matrix(attr(frame, "terms"), frame, contrasts), "formula",
     "The formula gives no model matrix."
   )
   constant <- names(frame)[vapply(frame, nlevels, integer(1)) == 1]
@@ -49,29 +48,4 @@ term_widths <- function(frame) {
   full <- vapply(columns, function(x) if (is_categorical(x)) length(unique(x)) else NCOL(x), 0)
   # In `factors`, 1 means coded by contrasts and 2 by all the levels.
   apply(pmax(full - (categorical & factors == 1), 1)^(factors > 0), 2, prod)
-}
-
-# The columns that earlier ones do not explain, in lm()'s order of preference. lm()'s tolerance,
-# 1e-7, would drop columns that are merely ill-conditioned; this one allows only for rounding.
-independent_columns <- function(x, weights) {
-  # A block at a time: the triangle of the rows so far stands for them.
-  triangle <- NULL
-  for (first in seq(1, nrow(x), by = 10000)) {
-    rows <- first:min(first + 9999, nrow(x))
-    triangle <- rbind(
-      if (first > 1) qr.R(qr(triangle, tol = 0)),
-      unname(x[rows, , drop = FALSE]) * sqrt(weights[rows])
-    )
-  }
-  decomposition <- qr(triangle, tol = 1e-10)
-  seq_len(ncol(x)) %in% decomposition$pivot[seq_len(decomposition$rank)]
-}
-
-warn_aliased <- function(names, n_rows, n_kept) {
-  reason <- if (n_kept == n_rows) {
-    "{n_rows} row{?s} cannot determine more columns"
-  } else {
-    "constant, or a linear combination of other columns"
-  }
-  levnet_warn("aliased", paste0("Dropped {.var {names}}: ", reason, "."))
 }

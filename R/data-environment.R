@@ -39,3 +39,15 @@ slim_function <- function(fun, depth) {
   attributes(fun) <- kept[names(kept) != "srcref"]
   fun
 }
+
+storable_call <- function(call, fitter) {
+  # do.call() puts the function itself there, and a saved fit would keep that version of it.
+  if (is.function(call[[1]])) {
+    call[[1]] <- fitter
+  }
+  # A formula object in the call would bring its environment along.
+  for (k in which(vapply(call, inherits, NA, "formula"))) {
+    attributes(call[[k]]) <- NULL
+  }
+  call
+}

@@ -21,17 +21,14 @@ check_data <- function(data, name = "data") {
   data
 }
 
-# `call` supplies the unevaluated subset, weights and offset. Returns the model frame, the
-# variables behind it (`data`), and the positions of its rows among those given (`rows`).
+# The training set, but for its response. `call` has the unevaluated subset, weights and offset.
 read_frame <- function(formula, data, call, na_action, noise = NULL) {
   formula <- drop_unused_variables(formula, data)
   extras <- as.list(call)[intersect(c("subset", "weights", "offset"), names(call))]
   if (!is.null(noise)) {
     # NA where a variable of `noise` is missing, so that the row is dropped.
-    complete <- as.call(c(
-      quote(stats::complete.cases),
-      as.list(attr(terms(noise), "variables"))[-1]
-    ))
+    inputs <- as.list(attr(terms(noise), "variables"))[-1]
+    complete <- as.call(c(quote(stats::complete.cases), inputs))
     extras$noise <- bquote(base::ifelse(.(complete), 0, NA))
   }
   wanted <- c(all.vars(formula), unlist(lapply(extras[names(extras) != "subset"], all.vars)))
@@ -59,19 +56,13 @@ read_frame <- function(formula, data, call, na_action, noise = NULL) {
   classes <- attr(terms, "dataClasses")
   terms <- structure(terms, dataClasses = classes[names(classes) != "(position)"])
   per_row <- vapply(variables, NROW, numeric(1)) == n_given
-  environment(terms) <- slim_environment(
-    setdiff(
-      c(all.names(attr(terms, "predvars")), all.names(call$offset), all.names(noise)),
-      names(variables)[per_row]
-    ),
-    environment(formula), variables[!per_row]
-  )
+  needed <- c(all.names(attr(terms, "predvars")), all.names(call$offset), all.names(noise))
+  needed <- setdiff(needed, names(variables)[per_row])
+  environment(terms) <- slim_environment(needed, environment(formula), variables[!per_row])
   attr(frame, "terms") <- terms
   list(
-    frame = frame,
-    data = take_rows(variables[per_row], rows, row.names(frame)),
-    rows = rows,
-    n_given = n_given
+    terms = terms, model = frame, data = take_rows(variables[per_row], rows, row.names(frame)),
+    rows = rows, n_given = n_given, na.action = attr(frame, "na.action")
   )
 }
 
@@ -93,18 +84,9 @@ drop_unused_variables <- function(formula, data) {
 
 # Data read with the wrong separator have one long column, which their names give away.
 describe_formula_failure <- function(formula, variables, data) {
-  absent <- !all(all.vars(formula) %in% names(variables))
-  paste0(
-    "The formula cannot be evaluated",
-    if (absent && is.list(data)) {
-      paste(
-        " on data with",
-        count_of(length(data), "column"),
-        paste0("(", list_some(names(data), 8), ")")
-      )
-    },
-    "."
-  )
+  absent <- is.list(data) && !all(all.vars(formula) %in% names(variables))
+  columns <- paste0(count_of(length(data), "column"), " (", list_some(names(data), 8), ")")
+  paste0("The formula cannot be evaluated", if (absent) paste(" on data with", columns), ".")
 }
 
 find_variables <- function(names, data, env) {
@@ -124,11 +106,6 @@ check_unique_names <- function(data, wanted) {
   }
 }
 
-# Rows of a vector, a matrix or a data frame.
-take <- function(values, rows) {
-  if (length(dim(values)) == 2) values[rows, , drop = FALSE] else values[rows]
-}
-
 take_rows <- function(columns, rows, row_names) {
   taken <- lapply(columns, function(column) {
     if (identical(rows, seq_len(NROW(column)))) column else take(column, rows)
@@ -144,13 +121,10 @@ checked_na_action <- function(na_action) {
   function(frame) {
     if (nrow(frame) == 0) {
       levnet_abort(
-        "no_rows",
-        c("The data have no rows.", i = "Check {.arg data} and {.arg subset}.")
+        "no_rows", c("The data have no rows.", i = "Check {.arg data} and {.arg subset}.")
       )
     }
-    empty <- names(frame)[vapply(
-      frame, function(column) anyNA(column) && all(is.na(column)), logical(1)
-    )]
+    empty <- names(Filter(function(column) anyNA(column) && all(is.na(column)), frame))
     if (length(empty) > 0) {
       levnet_abort("missing_values", c(
         "Every value of {.var {empty}} is missing.",
@@ -167,8 +141,7 @@ checked_na_action <- function(na_action) {
     }
     if (nrow(frame) == 0) {
       levnet_abort(
-        "no_rows",
-        "No row is complete: there are missing values in {.var {incomplete}}."
+        "no_rows", "No row is complete: there are missing values in {.var {incomplete}}."
       )
     }
     check_finite(frame)
@@ -196,15 +169,6 @@ check_finite <- function(frame) {
   }
 }
 
-# lm()'s `xlevels`.
-frame_levels <- function(frame) {
-  terms <- attr(frame, "terms")
-  inputs <- as.list(frame)[seq_len(length(attr(terms, "variables")) - 1)][-1]
-  lapply(Filter(is_text, inputs), function(x) {
-    levels(as.factor(x))
-  })
-}
-
 frame_weights <- function(frame) {
   weights <- model.weights(frame)
   if (is.null(weights)) {
@@ -215,8 +179,7 @@ frame_weights <- function(frame) {
   }
   if (any(weights < 0)) {
     levnet_abort(
-      "weights",
-      "{.arg weights} is negative in {name_rows(row.names(frame)[weights < 0])}."
+      "weights", "{.arg weights} is negative in {name_rows(row.names(frame)[weights < 0])}."
     )
   }
   if (all(weights == 0)) {

@@ -1,8 +1,5 @@
 # The solver works on standardised data. Centring needs an intercept to absorb it.
 
-# x[, j] would make a string of every row's name.
-column_of <- function(x, j) if (nrow(x) > 0) x[((j - 1) * nrow(x) + 1):(j * nrow(x))] else numeric()
-
 # R cannot see the solver's memory, so it would let the temporaries of a large `x` pile up beside
 # it.
 release_temporaries <- function(x) {
@@ -28,50 +25,29 @@ centre_and_scale <- function(values, weights, centred) {
   )
 }
 
-learn_scaling <- function(sample, intercept, enabled) {
-  x <- sample$x
-  scaling <- list(
-    x_centre = numeric(ncol(x)), x_scale = rep(1, ncol(x)), y_centre = 0, y_scale = 1
-  )
-  if (enabled) {
-    for (j in setdiff(seq_len(ncol(x)), if (intercept) 1)) {
-      moments <- centre_and_scale(column_of(x, j), sample$weights, intercept)
-      release_temporaries(x)
-      scaling$x_centre[j] <- moments[["centre"]]
-      scaling$x_scale[j] <- moments[["scale"]]
-    }
-    scaling[c("y_centre", "y_scale")] <- response_scaling(sample, intercept)
-  }
-  scaling
+no_scaling <- function(n_columns) {
+  list(x_centre = numeric(n_columns), x_scale = rep(1, n_columns), y_centre = 0, y_scale = 1)
 }
 
-# A link needs no scale. Counts are centred on the log of their overall rate.
-response_scaling <- function(sample, intercept) {
-  if (is.null(sample$offset)) {
-    moments <- centre_and_scale(sample$y, sample$weights, intercept)
-    return(list(moments[["centre"]], if (moments[["scale"]] > 0) moments[["scale"]] else 1))
+# The likelihood supplies the `response`'s centre and scale.
+learn_scaling <- function(x, weights, intercept, response) {
+  scaling <- no_scaling(ncol(x))
+  for (j in setdiff(seq_len(ncol(x)), if (intercept) 1)) {
+    moments <- centre_and_scale(column_of(x, j), weights, intercept)
+    release_temporaries(x)
+    scaling$x_centre[j] <- moments[["centre"]]
+    scaling$x_scale[j] <- moments[["scale"]]
   }
-  if (!intercept || ncol(sample$y) > 1) {
-    return(list(0, 1))
-  }
-  highest <- max(sample$offset)
-  exposure <- sum(sample$weights * exp(sample$offset - highest))
-  list(log(sum(sample$weights * sample$y) / exposure) - highest, 1)
+  replace(scaling, c("y_centre", "y_scale"), response)
 }
 
-standardise <- function(sample, scaling) {
-  x <- unname(sample$x)
+standardise_inputs <- function(x, scaling) {
+  x <- unname(x)
   for (j in seq_len(ncol(x))) {
     x[, j] <- (x[, j] - scaling$x_centre[j]) / scaling$x_scale[j]
     release_temporaries(x)
   }
-  sample$x <- x
-  if (is.null(sample$offset)) {
-    sample$y <- (sample$y - scaling$y_centre) / scaling$y_scale
-  } else {
-    sample$offset <- sample$offset + scaling$y_centre
-  }
-  sample
+  x
 }
 
 # Beyond these magnitudes, variances and covariances overflow or underflow.

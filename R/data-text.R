@@ -44,11 +44,8 @@ misread_number <- function(column) {
   }
   # Among few values, "1st" or "2a" are labels; among many, the letters are units.
   unit <- if (many) "[^0-9]{0,6}" else "[^[:alnum:]+]{0,2}"
-  number <- paste0(
-    "^[^[:alnum:]]{0,3}[0-9]([0-9.,' \u00a0\u202f]*[0-9])?([eE][-+]?[0-9]+)?",
-    unit,
-    "$"
-  )
+  digits <- "[0-9]([0-9.,' \u00a0\u202f]*[0-9])?([eE][-+]?[0-9]+)?"
+  number <- paste0("^[^[:alnum:]]{0,3}", digits, unit, "$")
   numeric <- grepl(number, trimws(values), perl = TRUE)
   if (mean(numeric) > 0.5 && (many || is.character(column))) values[is.na(parsed)][1]
 }
@@ -58,9 +55,8 @@ check_identifier <- function(column, name) {
     return(invisible())
   }
   n_levels <- length(unique(column))
-  if (
-    n_levels == length(column) && n_levels > 2 || n_levels > max(few_levels, 0.8 * length(column))
-  ) {
+  all_differ <- n_levels == length(column) && n_levels > 2
+  if (all_differ || n_levels > max(few_levels, 0.8 * length(column))) {
     levnet_abort("identifier", c(
       "{.var {name}} has {n_levels} different values in {length(column)} rows, such as
        {.val {as.character(column[1])}}: it looks like an identifier.",

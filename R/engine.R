@@ -1,4 +1,4 @@
-# The only calls into C++.
+# The only calls into C++, which checks the type and the length of all that it is given.
 
 supported_kernels <- function() cpp_supported_kernels()
 
@@ -7,105 +7,27 @@ runtime <- function(threads = 1L, report = NULL) {
   kernels <- supported_kernels()
   list(
     kernel = check_choice(getOption("levnet.kernel", kernels), kernels, "levnet.kernel"),
-    threads = threads,
-    report = report %||% function(finished) NULL
+    threads = threads, report = report %||% function(finished) NULL
   )
 }
 
 # Work of a few milliseconds at most needs no interrupt, and is not worth starting a thread for.
 runtime_for <- function(operations, threads = 1L) runtime(if (operations < 3e6) 0L else threads)
 
-network_objective <- function(problem, shape, sample = problem$sample) {
-  kind <- if (is.null(sample$offset)) "gaussian" else problem$family$family
-  if (NCOL(sample$y) > 2) kind <- "multinomial"
-  list(
-    predictor = c(list(kind = "network", x = sample$x), shape),
-    loss = c(list(kind = kind), sample),
-    smoothness = list(weight = problem$smoothness, inputs = problem$curved_inputs)
-  )
-}
+stop_reasons <- c(
+  stationary = "reached a stationary point",
+  small_progress = "stopped making progress",
+  exact_fit = "fitted the data exactly",
+  iteration_limit = "reached the limit of iterations",
+  early_stop = "stopped early, where the held-out rows did best,",
+  separation = "met perfect separation",
+  not_finite = "met a gradient that is not finite"
+)
 
-function_objective <- function(objective) {
-  list(
-    predictor = c(list(kind = "function"), objective[c("values", "jacobian")]),
-    loss = c(list(kind = "gaussian"), objective[c("y", "weights")]),
-    box = objective[c("lower", "upper")]
-  )
-}
+has_converged <- function(stop) stop %in% c("stationary", "small_progress", "exact_fit")
 
-engine_descend <- function(problem, shape, starts, penalties, report = NULL) {
-  validation <- if (!is.null(problem$validation)) {
-    network_objective(problem, shape, problem$validation)
-  }
-  cpp_descend(
-    network_objective(problem, shape), starts, penalties, problem$solver, validation,
-    identical(problem$decay, "loo"), runtime(problem$control$threads, report)
-  )
-}
-
-engine_select_units <- function(problem, wide_shape, offered, size) {
-  operations <- as.double(count_rows(problem)) * length(offered) * size
-  cpp_select_units(
-    network_objective(problem, wide_shape), offered, size,
-    runtime_for(operations, problem$control$threads)
-  )
-}
-
-engine_polish <- function(problem, shape, theta, penalty, max_iterations, report = NULL) {
-  problem$solver$max_iterations <- max_iterations
-  cpp_polish(
-    network_objective(problem, shape), theta, penalty, problem$solver,
-    runtime(problem$control$threads, report)
-  )
-}
-
-engine_tangent <- function(problem, shape, theta, decays, whole = TRUE) {
-  operations <- (count_rows(problem) + 10 * length(theta)) * length(theta)^2
-  cpp_tangent(
-    network_objective(problem, shape), theta, decays, whole, problem$solver$equilibrate,
-    runtime_for(operations, problem$control$threads)
-  )
-}
-
-drop_column <- function(values) if (ncol(values) == 1) values[, 1] else values
-
-# A vector or a matrix, with a column for each output under each column of `theta`.
-engine_predict <- function(shape, x, theta) {
-  drop_column(cpp_network_predict(shape, x, theta, runtime_for(as.double(nrow(x)) * length(theta))))
-}
-
-# With several outputs, these two are of their sum weighted by each row of `mix`.
-engine_jacobian <- function(shape, x, theta, mix = NULL) {
-  cpp_network_jacobian(shape, x, theta, mix %||% cbind(rep(1, nrow(x))), runtime())
-}
-
-engine_variance <- function(shape, x, theta, root, mix = NULL) {
-  cpp_network_variance(shape, x, theta, mix %||% cbind(rep(1, nrow(x))), root, runtime())
-}
-
-engine_withdrawn_outputs <- function(problem, shape, theta, tangent) {
-  drop_column(cpp_withdrawn_outputs(
-    network_objective(problem, shape), theta, tangent$root, tangent$leverages, runtime()
-  ))
-}
-
-engine_leave_one_out <- function(residuals, leverages) cpp_leave_one_out(residuals, leverages)
-
-engine_curved_leverages <- function(problem, shape, theta, decays) {
-  cpp_curved_leverages(
-    network_objective(problem, shape), theta, decays, runtime(problem$control$threads)
-  )
-}
-
-engine_refit_outputs <- function(problem, shape, theta, decays, report) {
-  drop_column(cpp_refit_outputs(
-    network_objective(problem, shape), theta, decays, problem$control$max_iterations,
-    runtime(problem$control$threads, report)
-  ))
-}
-
-engine_refine_linear <- function(sample, root, coefficients) {
-  cpp_refine_linear(sample$x, sample$y, sample$weights, root, coefficients)
+fixed_penalty <- function(decays) {
+  list(decay = decays, group = integer(length(decays)), lowest = 0, highest = Inf, fading = 0)
 }
 
 # A model written in R may warn at a trial point, of NaNs for example. The step is just rejected.
@@ -113,20 +35,102 @@ guard_model <- function(expr) {
   suppressWarnings(with_levnet_errors(expr, "model", "The model cannot be evaluated."))
 }
 
-# A tolerance of 0 runs on to a stationary point.
-engine_solve <- function(objective, start, max_iterations, tolerance = 0) {
-  options <- list(
-    max_iterations = max_iterations, tolerance = tolerance, negligible_loss = 0, equilibrate = TRUE
+# Calls `routine` on what the core minimises: a predictor and a loss on the problem's training
+# rows, with any penalty on curvature and any bounds.
+on_objective <- function(routine, problem, predictor, ...) {
+  guard <- if (predictor$kind == "function") guard_model else identity
+  guard(routine(core_objective(problem, predictor, problem$training, problem$curvature), ...))
+}
+
+core_objective <- function(problem, predictor, part, curvature = NULL) {
+  list(
+    predictor = c(unclass(predictor), part), loss = c(kind = problem$likelihood$family, part),
+    smoothness = curvature, box = predictor[["box"]]
   )
-  guard_model(cpp_solve(function_objective(objective), as.double(start), options, runtime()))
 }
 
-engine_function_tangent <- function(objective, theta) {
-  decays <- numeric(length(theta))
-  guard_model(cpp_tangent(function_objective(objective), theta, decays, TRUE, TRUE, runtime()))
+count_rows <- function(problem) length(problem$training$weights)
+
+engine_descend <- function(problem, predictor, starts, penalties, report = NULL) {
+  validation <- problem[["validation"]]
+  on_objective(
+    cpp_descend, problem, predictor, starts, penalties, problem$solver,
+    if (!is.null(validation)) core_objective(problem, predictor, validation),
+    identical(problem$decay, "loo"), runtime(problem$control$threads, report)
+  )
 }
 
-engine_function_leverages <- function(objective, theta) {
-  decays <- numeric(length(theta))
-  guard_model(cpp_curved_leverages(function_objective(objective), theta, decays, runtime()))
+engine_select_units <- function(problem, wide, offered, size) {
+  operations <- as.double(count_rows(problem)) * length(offered) * size
+  cpp_select_units(
+    core_objective(problem, wide, problem$training), offered, size,
+    runtime_for(operations, problem$control$threads)
+  )
+}
+
+engine_polish <- function(problem, predictor, theta, penalty, max_iterations, report = NULL) {
+  on_objective(
+    cpp_polish, problem, predictor, theta, penalty,
+    replace(problem$solver, "max_iterations", max_iterations),
+    runtime(problem$control$threads, report)
+  )
+}
+
+# For parameters in any units. A tolerance of 0 runs on to a stationary point.
+engine_solve <- function(problem, start, max_iterations = problem$control$max_iterations,
+                         tolerance = 0) {
+  options <- c(problem$solver, list(max_iterations = max_iterations, tolerance = tolerance))
+  on_objective(cpp_solve, problem, problem$predictor, as.double(start), options, runtime())
+}
+
+# A `minimum` is a predictor with its `theta` and `decays`. Unless `whole`, there is no SVD.
+engine_tangent <- function(problem, minimum, whole = TRUE) {
+  n_parameters <- length(minimum$theta)
+  operations <- (count_rows(problem) + 10 * n_parameters) * n_parameters^2
+  on_objective(
+    cpp_tangent, problem, minimum$predictor, minimum$theta, minimum$decays, whole,
+    problem$solver$equilibrate, runtime_for(operations, problem$control$threads)
+  )
+}
+
+engine_withdrawn_outputs <- function(problem, minimum, tangent) {
+  drop_column(on_objective(
+    cpp_withdrawn_outputs, problem, minimum$predictor, minimum$theta, tangent$root,
+    tangent$leverages, runtime()
+  ))
+}
+
+engine_curved_leverages <- function(problem, minimum) {
+  on_objective(
+    cpp_curved_leverages, problem, minimum$predictor, minimum$theta, minimum$decays,
+    runtime(problem$control$threads)
+  )
+}
+
+engine_refit_outputs <- function(problem, minimum, report) {
+  drop_column(on_objective(
+    cpp_refit_outputs, problem, minimum$predictor, minimum$theta, minimum$decays,
+    problem$control$max_iterations, runtime(problem$control$threads, report)
+  ))
+}
+
+engine_refine_linear <- function(x, response, root, coefficients) {
+  cpp_refine_linear(x, response$y, response$weights, root, coefficients)
+}
+
+engine_leave_one_out <- function(residuals, leverages) cpp_leave_one_out(residuals, leverages)
+
+# A vector or a matrix, with a column for each output under each column of `theta`.
+engine_predict <- function(network, x, theta) {
+  operations <- as.double(nrow(x)) * length(theta)
+  drop_column(cpp_network_predict(network, x, theta, runtime_for(operations)))
+}
+
+# With several outputs, these two are of their sum weighted by each row of `mix`.
+engine_jacobian <- function(network, x, theta, mix = NULL) {
+  cpp_network_jacobian(network, x, theta, mix %||% cbind(rep(1, nrow(x))), runtime())
+}
+
+engine_variance <- function(network, x, theta, root, mix = NULL) {
+  cpp_network_variance(network, x, theta, mix %||% cbind(rep(1, nrow(x))), root, runtime())
 }

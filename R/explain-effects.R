@@ -9,9 +9,8 @@ categorical_inputs <- function(fit) {
   coded <- unlist(lapply(variables[names(fit$model)[seq_along(variables)] %in% names(fit$xlevels)],
     all.vars
   ))
-  indices <- if (inherits(fit, "levnls")) {
-    all.vars(as.expression(parameter_indices(rlang::f_rhs(fit$formula), names(fit$skeleton))))
-  }
+  parameters <- names(fit$predictor$skeleton)
+  indices <- all.vars(as.expression(parameter_indices(rlang::f_rhs(fit_formula(fit)), parameters)))
   names(inputs)[vapply(inputs, is_categorical, NA) | names(inputs) %in% c(coded, indices)]
 }
 
@@ -48,8 +47,9 @@ predicted_band <- function(fit, grid, level, interval = "confidence") {
     list(fit = predict(fit, grid))
   }
   band <- as.data.frame(if (is.list(predicted)) lapply(predicted, as.vector) else predicted)
-  if (is_multiclass(fit)) {
-    band$class <- factor(rep(fit$levels, each = nrow(grid)), fit$levels)
+  classes <- if (is.list(predicted)) colnames(predicted$fit)
+  if (!is.null(classes)) {
+    band$class <- factor(rep(classes, each = nrow(grid)), classes)
   }
   `rownames<-`(band, NULL)
 }
@@ -77,8 +77,7 @@ single_inputs <- function(fit) {
   inputs <- fit$data[input_names(fit)]
   rows <- unique(c(nrow(inputs), 1))
   alone <- tryCatch(
-    suppressWarnings(predict(fit, inputs[rows, , drop = FALSE])),
-    error = function(error) NULL
+    suppressWarnings(predict(fit, inputs[rows, , drop = FALSE])), error = function(error) NULL
   )
   by_row <- isTRUE(all.equal(as.vector(alone), as.vector(take(fit$fitted.values, rows))))
   if (by_row && !any(vapply(inputs, is.list, NA))) names(Filter(Negate(is.matrix), inputs))

@@ -20,11 +20,11 @@
 #' input_importance(fit)
 #' @export
 input_importance <- function(fit) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   terms <- attr(fit$terms, "term.labels")
   n <- nobs(fit)
   pairs <- lapply(row_pairs(n), function(rows) which(weighted_rows(fit))[rows])
-  means_with <- swapping_predictor(fit, pairs$own, pairs$other)
+  means_with <- swapped_means(fit, pairs$own, pairs$other)
   unchanged <- means_with(0)
   importance <- vapply(seq_along(terms), function(term) {
     sqrt(mean((means_with(term) - unchanged)^2, na.rm = TRUE) * n / (2 * max(n - 1, 1)))
@@ -44,23 +44,25 @@ row_pairs <- function(n) {
 }
 
 # A function of a term's number: the means of the rows `own`, with that term from the rows `other`.
-swapping_predictor <- function(fit, own, other) {
-  if (inherits(fit, "levnls")) {
-    return(function(term) {
-      columns <- lapply(fit$data, take, own)
-      for (name in all.vars(delete.response(fit$terms))[term]) {
-        columns[[name]] <- take(fit$data[[name]], other)
-      }
-      rows <- seq_along(own)
-      suppressWarnings(model_values(fit, model_inputs(fit, take_rows(columns, rows, rows))))
-    })
+swapped_means <- function(fit, own, other) UseMethod("swapped_means", fit$predictor)
+
+swapped_means.levnet_formula <- function(fit, own, other) {
+  function(term) {
+    columns <- lapply(fit$data, take, own)
+    for (name in all.vars(delete.response(fit$terms))[term]) {
+      columns[[name]] <- take(fit$data[[name]], other)
+    }
+    rows <- seq_along(own)
+    suppressWarnings(model_values(fit, model_inputs(fit, take_rows(columns, rows, rows))))
   }
+}
+
+swapped_means.levnet_network <- function(fit, own, other) {
   all_rows <- unname(model_inputs(fit)$x)
   inputs <- list(x = all_rows[own, , drop = FALSE], offset = fit$offset[own] %||% 0)
   function(term) {
-    columns <- term > 0 & fit$assign[fit$network$kept] == term
+    columns <- term > 0 & fit$columns$assign[fit$columns$kept] == term
     inputs$x[, columns] <- all_rows[other, columns]
-    values <- model_values(fit, inputs)
-    if (by_deviance(fit)) inverse_link(values, fit$family) else values
+    inverse_link(likelihood_of(fit), model_values(fit, inputs))
   }
 }

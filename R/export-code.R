@@ -28,9 +28,7 @@ quote_code <- function(text, language) {
   plain <- codes %in% setdiff(32:126, utf8ToInt("\"\\?*"))
   escapes <- sprintf(if (language == "C") "\\%03o" else "\\U%08x", codes)
   paste0(
-    "\"",
-    paste(ifelse(plain, intToUtf8(codes, multiple = TRUE), escapes), collapse = ""),
-    "\""
+    "\"", paste(ifelse(plain, intToUtf8(codes, multiple = TRUE), escapes), collapse = ""), "\""
   )
 }
 
@@ -65,7 +63,7 @@ describe_arguments <- function(arguments, variables, model, language) {
     }
   }, "")
   quoted <- function(texts) vapply(texts, quote_code, "", language)
-  classes <- if (length(model$levels) == 2) model$levels[2] else model$levels
+  classes <- model$link$classes
   c(
     sprintf("%s: the variable %s%s", arguments, quoted(names(variables)), units),
     if (length(classes) > 0) paste("Gives the probability of", toString(quoted(classes)))
@@ -109,41 +107,15 @@ write_c <- function(model, variables, name, digits) {
   parts <- code_parts(model, variables, c_dialect(digits), digits)
   text <- vapply(variables, is_text, NA)
   types <- ifelse(
-    text,
-    "const char *",
-    ifelse(vapply(variables, is.matrix, NA), "const double *", "double ")
+    text, "const char *", ifelse(vapply(variables, is.matrix, NA), "const double *", "double ")
   )
-  several <- model$link == "multinomial"
-  local <- lapply(setNames(nm = c("link", "p", "top", "total", "k")), parts$local)
-  each_class <- function(statement) {
-    sprintf(
-      "for (int %1$s = 0; %1$s < %2$d; ++%1$s) %3$s", local$k, length(model$levels), statement
-    )
-  }
-  cell <- function(array) sprintf("%s[%s]", array, local$k)
-  ending <- switch(model$link,
-    gaussian = sprintf("return %s;", parts$outputs),
-    poisson = sprintf("return exp(%s);", parts$outputs),
-    binomial = sprintf("return 1.0 / (1.0 + exp(-(%s)));", parts$outputs),
-    multinomial = c(
-      sprintf("const double %s[] = {0.0, %s};", local$link, toString(parts$outputs)),
-      sprintf("double %s = 0.0, %s = 0.0;", local$top, local$total),
-      each_class(sprintf("%1$s = fmax(%1$s, %2$s);", local$top, cell(local$link))),
-      each_class(sprintf(
-        "%s += %s = exp(%s - %s);", local$total, cell(local$p), cell(local$link), local$top
-      )),
-      each_class(sprintf("%s /= %s;", cell(local$p), local$total))
-    )
-  )
-  arguments <- c(paste0(types, parts$arguments), if (several) paste0("double *", local$p))
+  array <- if (!is.null(model$link$array)) paste0("double *", parts$local(model$link$array))
+  arguments <- c(if (length(types) > 0) paste0(types, parts$arguments), array)
+  ending <- model$link$C(parts$outputs, parts$local)
   paste0(collapse = "", c(
     "#include <math.h>", if (any(text)) "#include <string.h>", "",
     sprintf("/* %s */", describe_arguments(parts$arguments, variables, model, "C")),
-    paste(
-      if (several) "void" else "double",
-      call_text(name, if (length(arguments) > 0) arguments else "void"),
-      "{"
-    ),
+    paste(if (is.null(array)) "double" else "void", call_text(name, arguments %||% "void"), "{"),
     paste0("  ", c(sprintf("const double %s = %s;", names(parts$steps), parts$steps), ending)),
     "}"
   ), "\n")
@@ -175,22 +147,7 @@ python_dialect <- function(digits) {
 
 write_python <- function(model, variables, name, digits) {
   parts <- code_parts(model, variables, python_dialect(digits), digits)
-  link <- parts$local("link")
-  odds <- parts$local("odds")
-  # Python's exp() raises an error where C's overflows, so its argument is kept below 0.
-  ending <- switch(model$link,
-    gaussian = paste("return", parts$outputs),
-    poisson = sprintf("return math.exp(%s)", parts$outputs),
-    binomial = c(
-      paste(link, "=", parts$outputs),
-      sprintf("return math.exp(min(%1$s, 0.0)) / (1.0 + math.exp(-abs(%1$s)))", link)
-    ),
-    multinomial = c(
-      sprintf("%s = [0.0, %s]", link, toString(parts$outputs)),
-      sprintf("%s = [math.exp(value - max(%2$s)) for value in %2$s]", odds, link),
-      sprintf("return [value / sum(%1$s) for value in %1$s]", odds)
-    )
-  )
+  ending <- model$link$python(parts$outputs, parts$local)
   paste0(collapse = "", c(
     "import math", "", "",
     sprintf("# %s", describe_arguments(parts$arguments, variables, model, "python")),

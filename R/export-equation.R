@@ -34,7 +34,7 @@
 #' @export
 export_equation <- function(fit, language = c("R", "C", "python", "latex"), name = "predict",
                             digits = NULL) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   languages <- c("R", "C", "python", "latex")
   any_case <- match(tolower(if (rlang::is_string(language)) language), tolower(languages))
   language <- if (isTRUE(any_case > 0)) languages[any_case] else check_choice(language, languages)
@@ -43,7 +43,7 @@ export_equation <- function(fit, language = c("R", "C", "python", "latex"), name
   }
   digits <- check_count(digits %||% if (language == "latex") 4 else 17, highest = 17)
   variables <- fit$data[input_names(fit)]
-  model <- model_equation(fit)
+  model <- c(model_equation(fit), list(link = link_code(likelihood_of(fit))))
   if (language == "R") {
     return(write_r(model, digits))
   }
@@ -63,48 +63,39 @@ export_equation <- function(fit, language = c("R", "C", "python", "latex"), name
 }
 
 # The model as expressions. `terms` are those of the user's variables, with their `labels`. The
-# `units` and the `outputs` use only `.term(k)`, `.unit(k)`, arithmetic and tanh. `link` names the
-# family whose inverse link follows.
-model_equation <- function(fit) {
-  common <- list(link = fit$family$family, levels = fit[["levels"]])
-  if (inherits(fit, "levnls")) {
-    return(c(common, list(
-      terms = list(formula_expression(fit)), labels = deparse1(rlang::f_rhs(fit$formula)),
-      units = list(), outputs = list(quote(.term(1))), env = environment(fit$formula)
-    )))
-  }
-  terms <- c(design_expressions(fit)[fit$network$kept], offset_expressions(fit))
+# `units` and the `outputs` use only `.term(k)`, `.unit(k)`, arithmetic and tanh.
+model_equation <- function(fit) UseMethod("model_equation", fit$predictor)
+
+model_equation.levnet_formula <- function(fit) {
+  formula <- fit$predictor$formula
+  list(
+    terms = list(formula_expression(fit)), labels = deparse1(rlang::f_rhs(formula)),
+    units = list(), outputs = list(quote(.term(1))), env = environment(formula)
+  )
+}
+
+# The members' units side by side make one network.
+model_equation.levnet_network <- function(fit) {
+  terms <- c(design_expressions(fit)[fit$columns$kept], offset_expressions(fit))
   inputs <- lapply(seq_along(terms), function(k) call(".term", k))
-  is_offset <- seq_along(terms) > sum(fit$network$kept)
-  networks <- fit_networks(fit)
-  units <- list()
-  weights <- 0
-  for (network in networks) {
-    shape <- network$shape
-    layout <- parameter_layout(shape)
-    theta <- network$coefficients
-    direct <- matrix(0, shape$n_inputs, shape$n_outputs)
-    direct[seq_len(shape$n_direct), ] <- theta[layout$unit == 0]
-    weights <- weights + direct / length(networks)
-    units <- c(units, lapply(seq_len(shape$size), function(h) {
-      list(
-        inward = theta[layout$unit == h & layout$output == 0],
-        outward = theta[layout$unit == h & layout$output > 0] / length(networks)
-      )
-    }))
-  }
   inputs[vapply(terms, identical, NA, 1)] <- list(1)
-  activations <- lapply(seq_along(units), function(h) call(".unit", h))
-  c(common, list(
+  n_inputs <- fit$predictor$n_inputs
+  members <- lapply(fit_members(fit), function(one) unpack_network(one$predictor, one$coefficients))
+  direct <- Reduce(`+`, lapply(members, function(weights) {
+    rbind(weights$direct, matrix(0, n_inputs - nrow(weights$direct), ncol(weights$direct))) /
+      length(members)
+  }))
+  inward <- do.call(cbind, lapply(members, `[[`, "inward"))
+  outward <- do.call(rbind, lapply(members, `[[`, "outward")) / length(members)
+  units <- seq_len(ncol(inward))
+  summands <- c(inputs, lapply(units, function(h) call(".unit", h)))
+  list(
     terms = unname(terms), labels = names(terms), env = environment(fit$terms),
-    units = lapply(units, function(unit) {
-      call("tanh", weighted_sum(unit$inward, inputs[!is_offset]))
-    }),
-    outputs = lapply(seq_len(ncol(weights)), function(k) {
-      outward <- vapply(units, function(unit) unit$outward[k], numeric(1))
-      weighted_sum(c(weights[, k], rep(1, sum(is_offset)), outward), c(inputs, activations))
+    units = lapply(units, function(h) call("tanh", weighted_sum(inward[, h], inputs[1:n_inputs]))),
+    outputs = lapply(seq_len(ncol(direct)), function(k) {
+      weighted_sum(c(direct[, k], rep(1, length(terms) - n_inputs), outward[, k]), summands)
     })
-  ))
+  )
 }
 
 # The expressions in the language, by `write`, with the ones that others use given a name each.
@@ -126,11 +117,7 @@ in_steps <- function(model, write, name) {
     })
   }
   written <- function(exprs) vapply(exprs, function(expr) write(resolve(expr)), "")
-  list(
-    steps = setNames(
-      written(c(model$terms[computed], model$units)),
-      c(names$term[computed], names$unit)
-    ),
-    outputs = written(model$outputs)
-  )
+  steps <- written(c(model$terms[computed], model$units))
+  names(steps) <- c(names$term[computed], names$unit)
+  list(steps = steps, outputs = written(model$outputs))
 }

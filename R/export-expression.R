@@ -12,11 +12,7 @@ precedence <- function(expr, dialect) {
     if (expr < 0 || grepl("times", dialect$number(expr))) "signed" else "whole"
   } else if (name %in% c(".sum", "+", "-")) {
     "sum"
-  } else if (name %in% names(dialect$operators)) {
-    "product"
-  } else {
-    "whole"
-  }
+  } else if (name %in% names(dialect$operators)) "product" else "whole"
   binding[[kind]]
 }
 
@@ -24,11 +20,8 @@ write_expression <- function(expr, dialect) {
   # In brackets, unless it binds more tightly than `level`.
   operand <- function(part, level) {
     text <- write_expression(part, dialect)
-    if (is.null(level) || precedence(part, dialect) > binding[[level]]) {
-      text
-    } else {
-      paste0(dialect$brackets[1], text, dialect$brackets[2])
-    }
+    bare <- is.null(level) || precedence(part, dialect) > binding[[level]]
+    if (bare) text else paste0(dialect$brackets[1], text, dialect$brackets[2])
   }
   if (!is.call(expr)) {
     write <- if (is.name(expr)) "variable" else if (is.character(expr)) "string" else "number"
@@ -45,9 +38,7 @@ write_expression <- function(expr, dialect) {
     dialect$lookup(operand(parts[[1]], "sum"), keys, parts[[3]], is.character(parts[[2]]))
   } else if (name == ".sum") {
     texts <- vapply(
-      parts[-1],
-      function(part) if (identical(part, 1)) "" else operand(part, "signed"),
-      ""
+      parts[-1], function(part) if (identical(part, 1)) "" else operand(part, "signed"), ""
     )
     write_sum(parts[[1]], texts, dialect$number, dialect$times)
   } else if (name %in% c("+", "-") && length(parts) == 1) {
@@ -71,9 +62,7 @@ write_expression <- function(expr, dialect) {
 write_sum <- function(weights, texts, number, times) {
   sizes <- vapply(abs(weights), number, "")
   products <- ifelse(
-    texts == "",
-    sizes,
-    ifelse(abs(weights) == 1, texts, paste0(sizes, times, texts))
+    texts == "", sizes, ifelse(abs(weights) == 1, texts, paste0(sizes, times, texts))
   )
   signs <- ifelse(weights < 0, " - ", " + ")
   signs[1] <- if (weights[1] < 0) "-" else ""

@@ -31,8 +31,7 @@ latex_call <- function(name, x, text) {
       x[2], x[1], x[3]
     ),
     sprintf(
-      "\\operatorname{%s}\\left(%s\\right)",
-      sub("^log$", "ln", sub(".", "", name, fixed = TRUE)),
+      "\\operatorname{%s}\\left(%s\\right)", sub("^log$", "ln", sub(".", "", name, fixed = TRUE)),
       toString(x)
     )
   )
@@ -58,15 +57,7 @@ write_latex <- function(model, variables, response, digits) {
     model, function(expr) write_expression(expr, dialect),
     function(number, kind) sprintf("%s_{%d}", if (kind == "term") "t" else "h", number)
   )
-  y <- latex_text(response)
-  probability <- function(class) sprintf("P(%s = %s)", y, latex_text(class))
-  left <- switch(model$link,
-    gaussian = y,
-    poisson = paste0("\\ln E(", y, ")"),
-    sprintf(
-      "\\ln \\frac{%s}{%s}", vapply(model$levels[-1], probability, ""), probability(model$levels[1])
-    )
-  )
+  left <- model$link$latex(latex_text(response))
   lines <- paste(c(left, names(parts$steps)), "&=", c(parts$outputs, parts$steps))
   paste0("\\begin{aligned}\n", paste(lines, collapse = " \\\\\n"), "\n\\end{aligned}\n")
 }

@@ -8,9 +8,7 @@ native_functions <- c(
 
 binary_operators <- c("+", "-", "*", "/", "^", "<", "<=", ">", ">=", "==", "!=", "&", "|")
 
-inexpressible <- function(what) {
-  rlang::signal("", "levnet_inexpressible", what = what)
-}
+inexpressible <- function(what) rlang::signal("", "levnet_inexpressible", what = what)
 
 # `variables` are the data's columns. Functions in `env` that hide R's own are not R's.
 lower <- function(expr, variables, env) {
@@ -50,10 +48,8 @@ lower_constant <- function(value) {
 function_name <- function(expr, env) {
   name <- sub("^(base|stats)::", "", deparse1(expr[[1]], backtick = FALSE))
   own <- get0(name, asNamespace("stats"), "function")
-  if (
-    !identical(get0(name, env, "function") %||% own, own) ||
-      identical(environment(own %||% c), globalenv())
-  ) {
+  hidden <- !identical(get0(name, env, "function") %||% own, own)
+  if (hidden || identical(environment(own %||% c), globalenv())) {
     inexpressible(paste0("your own ", name, "()"))
   }
   name
@@ -94,11 +90,8 @@ lower_keys <- function(keys) {
 
 lower_matrix_column <- function(expr, j, variables, env) {
   if (is.name(expr)) {
-    return(call(
-      ".element",
-      expr,
-      if (is.character(j)) match(j, colnames(variables[[as.character(expr)]])) else j
-    ))
+    column <- if (is.character(j)) match(j, colnames(variables[[as.character(expr)]])) else j
+    return(call(".element", expr, column))
   }
   name <- function_name(expr, env)
   if (!name %in% c("scale", "poly")) {
@@ -112,11 +105,8 @@ lower_matrix_column <- function(expr, j, variables, env) {
   settings <- lapply(settings, eval, env)
   x <- lower(given$x, variables, env)
   if (name == "scale" && is.numeric(settings$center %||% settings$scale)) {
-    call(
-      "/",
-      call("-", x, as.double(settings$center)),
-      if (is.numeric(settings$scale)) as.double(settings$scale) else 1
-    )
+    divisor <- if (is.numeric(settings$scale)) as.double(settings$scale) else 1
+    call("/", call("-", x, as.double(settings$center)), divisor)
   } else if (isTRUE(settings$raw)) {
     call("^", x, j)
   } else if (!is.null(settings$coefs)) {

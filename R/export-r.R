@@ -4,14 +4,9 @@ write_r <- function(model, digits) {
   number <- function(value) write_number(value, digits)
   terms <- vapply(model$terms, function(term) {
     text <- deparse_term(term, digits)
-    operator <- is.call(term) &&
-      is.name(term[[1]]) &&
-      !grepl("^[[:alpha:].[]", as.character(term[[1]]))
-    if (operator && !identical(model$outputs, list(quote(.term(1))))) {
-      paste0("(", text, ")")
-    } else {
-      text
-    }
+    operator <- is.call(term) && is.name(term[[1]]) && !grepl("^[[:alpha:].[]", term[[1]])
+    alone <- identical(model$outputs, list(quote(.term(1))))
+    if (operator && !alone) paste0("(", text, ")") else text
   }, "")
   write <- function(expr) {
     if (!is.call(expr)) {
@@ -24,16 +19,7 @@ write_r <- function(model, digits) {
       .sum = write_sum(expr[[2]], vapply(as.list(expr)[-(1:2)], write, ""), number, " * ")
     )
   }
-  outputs <- vapply(model$outputs, write, "")
-  switch(model$link,
-    gaussian = outputs,
-    poisson = paste0("exp(", outputs, ")"),
-    binomial = paste0("1 / (1 + exp(-(", outputs, ")))"),
-    multinomial = paste0(
-      "(function(link) structure(proportions(exp(link - apply(link, 1, max)), 1), ",
-      "dimnames = list(NULL, ", deparse1(model$levels), ")))(cbind(0, ", toString(outputs), "))"
-    )
-  )
+  model$link$R(vapply(model$outputs, write, ""))
 }
 
 deparse_term <- function(expr, digits) {
@@ -52,8 +38,7 @@ deparse_term <- function(expr, digits) {
     if (length(part) == 1 && isTRUE(part < 0)) call("(", part) else part
   }
   deparse1(
-    spell(expr),
-    backtick = TRUE,
+    spell(expr), backtick = TRUE,
     control = c("keepNA", "keepInteger", "niceNames", "showAttributes", if (digits > 15) "digits17")
   )
 }

@@ -80,7 +80,7 @@ design_expressions <- function(fit) {
   })
   setNames(
     c(if (intercept) list(1), unlist(unname(by_term))),
-    c("(Intercept)", attr(fit$terms, "term.labels"))[fit$assign + 1]
+    c("(Intercept)", attr(fit$terms, "term.labels"))[fit$columns$assign + 1]
   )
 }
 
@@ -123,13 +123,14 @@ lookup <- function(key, values, fit) {
 
 # The right side of a levnls() formula, at the fitted parameters.
 formula_expression <- function(fit) {
-  theta <- estimated_coefficients(fit)
+  theta <- unname(fit$coefficients)
+  predictor <- fit$predictor
   parameters <- Map(
     function(value, position) replace(value, TRUE, theta[position]),
-    fit$skeleton, parameter_positions(fit$skeleton)
+    predictor$skeleton, parameter_positions(predictor$skeleton)
   )
-  env <- list2env(parameters, parent = environment(fit$formula))
-  expr <- replace_calls(rlang::f_rhs(fit$formula), function(part) {
+  env <- list2env(parameters, parent = environment(predictor$formula))
+  expr <- replace_calls(rlang::f_rhs(predictor$formula), function(part) {
     if (is_indexed_parameter(part, names(parameters))) {
       values <- unname(eval(part, fit$data, env))
       if (any(all.vars(part) %in% names(fit$data))) lookup(part[[3]], values, fit) else values

@@ -1,139 +1,94 @@
-# From a fit that knows its data to one that has its network.
+# From the specification of a network to its fit.
 
-# The first estimate of a varying noise comes from a fit that ignored it, so there is a second.
-noise_rounds <- 2
+network_specification <- function(arguments) `class<-`(arguments, "levnet_network_specification")
 
-fit_network <- function(fit, x) {
-  noise <- fit$arguments$noise
-  for (round in seq_len(if (is.null(noise)) 0 else noise_rounds)) {
-    pilot <- suppressWarnings(search_and_settle(fit, x), classes = "levnet_warning")
-    fit$noise <- estimate_noise(pilot, noise)
-    fit$weights <- (frame_weights(fit$model) %||% 1) / unname(relative_noise(fit))
+# The setup of a fit, with the `inputs` of its training rows. `call` supplies the unevaluated
+# subset, weights and offset.
+set_up <- function(specification, formula, data, call, na_action) UseMethod("set_up")
+
+# `choose_size` is NULL, or a function of a setup and the sizes that were tried.
+fit_setup <- function(setup, choose_size) UseMethod("fit_setup", setup$specification)
+
+set_up.levnet_network_specification <- function(specification, formula, data, call, na_action) {
+  setup <- read_frame(formula, data, call, na_action, specification$noise)
+  frame <- setup$model
+  setup <- c(setup, read_response(frame, specification$family), list(call = call))
+  specification$family <- specification$family %||% setup$family$family
+  likelihood <- likelihood_of(setup)
+  check_family_options(specification, frame)
+  check_text_inputs(frame)
+  check_parameter_count(frame, specification, likelihood$n_outputs)
+  design <- design_matrix(frame, specification$contrasts)
+  if (!is.null(specification$noise)) {
+    environment(specification$noise) <- environment(setup$terms)
   }
-  fit <- search_and_settle(fit, x)
-  if (!any(candidates(fit)$status == "ok")) {
-    warn_all_rejected(candidates(fit), nobs(fit), length(fit$coefficients))
+  setup <- c(setup, list(specification = specification, offset = frame_offset(frame)))
+  if (!is.null(specification$early_stop)) {
+    setup$held_out <- held_out_rows(specification$early_stop, setup)
+  }
+  setup <- c(setup, network_blueprint(setup, design, likelihood))
+  c(setup, list(inputs = network_inputs(design, setup$columns$kept, setup$offset)))
+}
+
+# Decides which columns of the design are inputs, and how they are standardised.
+network_blueprint <- function(setup, design, likelihood) {
+  specification <- setup$specification
+  intercept <- attr(setup$terms, "intercept") == 1
+  used <- weighted_rows(setup)
+  x <- keep_rows(design, used)
+  response <- core_response(likelihood, setup, used, no_scaling(0))
+  weights <- response$weights
+  check_magnitudes(cbind(as.matrix(response$y)[, 1], weights), c(names(setup$model)[1], "weights"))
+  columns <- learn_columns(x, weights, attr(design, "assign"))
+  x <- keep_columns(x, columns$kept)
+  check_network_inputs(x, specification$size, intercept)
+  if (!all(columns$kept)) {
+    warn_aliased(columns$names[!columns$kept], nrow(x), ncol(x))
+  }
+  list(
+    xlevels = frame_levels(setup$model), contrasts = attr(design, "contrasts"), columns = columns,
+    predictor = network_predictor(ncol(x), 0L, specification$skip, likelihood$n_outputs),
+    scaling = if (specification$control$scale) {
+      learn_scaling(x, weights, intercept, output_scaling(likelihood, response, intercept))
+    } else {
+      no_scaling(ncol(x))
+    }
+  )
+}
+
+fit_setup.levnet_network_specification <- function(setup, choose_size) {
+  noise <- setup$specification$noise
+  for (round in seq_len(if (is.null(noise)) 0 else policy$noise_rounds)) {
+    pilot <- suppressWarnings(search_and_assemble(setup, choose_size), classes = "levnet_warning")
+    setup$noise_model <- learn_noise_model(pilot, noise)
+    setup$weights <- (frame_weights(setup$model) %||% 1) / unname(relative_noise(setup))
+  }
+  fit <- warn_unconverged(search_and_assemble(setup, choose_size))
+  if (!any(fit$pool$status == "ok")) {
+    warn_all_rejected(table(fit$pool$status), count_used(fit), length(fit$coefficients))
   }
   fit
 }
 
-search_and_settle <- function(fit, x) {
-  arguments <- fit$arguments
-  problem <- fit_problem(fit, x)
-  if (problem$select != "rss") {
-    problem$n_isolated <- fit$settings$n_isolated <- count_isolated_rows(problem)
+search_and_assemble <- function(setup, choose_size) {
+  specification <- setup$specification
+  problem <- new_problem(setup)
+  size <- specification$size
+  if (!is.null(specification$start)) {
+    size <- size_of_start(specification$start, size, setup$predictor)
   }
-  release_temporaries(x)
-  size <- arguments$size
-  if (!is.null(arguments$start)) {
-    size <- size_of_start(arguments$start, size, problem)
-  }
-  choose_size <- if (is_scheme(arguments$select)) function(sizes) resample_sizes(fit, sizes)
-  search <- search_networks(problem, size, arguments$n_starts, arguments$start, choose_size)
-  settle_network(fit, problem, search)
+  assemble_fit(setup, problem, search_networks(
+    problem, size, specification$n_starts, specification$start,
+    if (!is.null(choose_size)) function(sizes) choose_size(setup, sizes)
+  ))
 }
 
-# The risk of each size, by the scheme in `select`.
-resample_sizes <- function(fit, sizes) {
-  sample <- risk_sample(fit, NULL)
-  selection <- list(by = fit$arguments$select, loss = as_loss(NULL, sample), df = sizes)
-  recipes <- lapply(setNames(sizes, paste("size", sizes)), function(size) {
-    fit$arguments[c("size", "select", "rule")] <- list(size, "auto", "best")
-    refit_recipe(fit)
-  })
-  table <- risk_table(recipes, sample, selection)
-  data.frame(
-    size = sizes, table[c("risk", "se", "rmse")],
-    chosen = seq_along(sizes) == chosen_model(table, fit$arguments$rule), row.names = NULL
-  )
-}
-
-# Those rows of the pool in the data's units, each with its shape and its coefficients.
-pool_networks <- function(pool, rows, problem) {
-  networks <- vector("list", length(rows))
-  for (size in unique(pool$size[rows])) {
-    same <- which(pool$size[rows] == size)
-    shape <- problem_shape(problem, size)
-    coefficients <- to_data_units(do.call(cbind, pool$theta[rows[same]]), shape, problem$scaling)
-    networks[same] <- lapply(seq_along(same), function(k) {
-      list(shape = shape, coefficients = coefficients[, k])
-    })
-  }
-  networks
-}
-
-# Adds the root of its covariance, from the engine's tangent.
-with_root <- function(network, tangent, scaling) {
-  c(
-    network,
-    list(root = rescale_parameters(tangent$root, network$shape, scaling) / scaling$y_scale)
-  )
-}
-
-# Makes row `search$row` of the pool the fit.
-settle_network <- function(fit, problem, search) {
-  pool <- search$pool
-  row <- search$row
-  decays <- pool$decays[[row]]
-  tangent <- engine_tangent(
-    problem, problem_shape(problem, pool$size[row]), pool$theta[[row]], decays
-  )
-  fit$search <- tabulate_search(search, problem)
-  fit$rivals <- describe_rivals(fit$search, problem)
-  networks <- pool_networks(pool, c(row, fit$rivals$rows), problem)
-  fit$rivals$networks <- networks[-1]
-  network <- with_root(networks[[1]], tangent, problem$scaling)
-  shape <- network$shape
-  tangent$withdrawn <- withdrawn_outputs(fit, problem, pool, row, tangent)
-  tangent$root <- network$root
-  tangent$free_constant <- problem$intercept && !by_deviance(fit) && decays[1] == 0
-  tangent$penalised <- any(decays > 0) || (problem$smoothness > 0 && shape$size > 0)
-
-  columns <- fit$network$columns
-  kept <- fit$network$kept
-  if (shape$size > 0) {
-    names <- parameter_names(shape, columns[kept], fit$levels)
-    fit$coefficients <- setNames(network$coefficients, names)
-  } else {
-    if (!tangent$penalised && !by_deviance(fit)) {
-      network$coefficients <- engine_refine_linear(
-        problem$original, tangent$root, network$coefficients
-      )
-    }
-    names <- parameter_names(
-      network_shape(length(columns), 0, FALSE, shape$n_outputs), columns, fit$levels
-    )
-    fit$coefficients <- setNames(rep(NA_real_, length(names)), names)
-    fit$coefficients[kept] <- network$coefficients
-  }
-  fit$aliased <- is.na(fit$coefficients)
-  fit$network$shape <- shape
-  fit$size <- shape$size
-  fit$decay <- if (identical(problem$decay, "relevance")) {
-    input_decays(decays - pool$implicit_decay[row], shape, columns[kept])
-  } else {
-    fit$search$table$decay[row]
-  }
-  fit$history <- training_history(pool, row, problem)
-  settle_fit(fit, tangent, problem$inputs)
-}
-
-# Each row's outputs without it, for a fit by deviance. `tangent` is the engine's.
-withdrawn_outputs <- function(fit, problem, pool, row, tangent) {
-  if (by_deviance(fit)) {
-    shape <- problem_shape(problem, pool$size[row])
-    restore_outputs(engine_withdrawn_outputs(problem, shape, pool$theta[[row]], tangent), fit)
-  }
-}
-
-training_history <- function(pool, row, problem) {
-  training <- pool$training_curve[[row]]
-  if (length(training) == 0) {
-    return(NULL)
-  }
-  rmse <- function(losses, sample) sqrt(losses / length(sample$weights)) * problem$scaling$y_scale
-  data.frame(
-    iteration = seq_along(training) - 1L, training = rmse(training, problem$sample),
-    validation = rmse(pool$validation_curve[[row]], problem$validation)
-  )
+warn_all_rejected <- function(counts, n_rows, n_parameters) {
+  levnet_warn("all_rejected", c(
+    "Every minimum was rejected ({toString(paste(counts, names(counts)))}); this is the best one.",
+    x = if (n_parameters >= n_rows) {
+      "The network has {n_parameters} parameters for {n_rows} row{?s}."
+    },
+    i = "Use a smaller {.arg size}, a {.arg decay}, or more starts."
+  ))
 }

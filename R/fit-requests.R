@@ -1,38 +1,22 @@
-# Requests that levnet() cannot meet, refused before any work.
+# Requests that the data cannot meet, refused before any search.
 
-check_family_options <- function(arguments, frame) {
-  family <- arguments$family
+check_family_options <- function(specification, frame) {
+  family <- specification$family
   given <- c(
-    smoothness = family != "gaussian" && arguments$smoothness > 0,
-    noise = family != "gaussian" && !is.null(arguments$noise),
-    offset = family == "multinomial" && !is.null(model.offset(frame))
+    smoothness = specification$smoothness > 0, noise = !is.null(specification$noise),
+    offset = !is.null(model.offset(frame))
   )
-  if (any(given)) {
-    levnet_abort("unsupported", "The {family} family does not take {.arg {names(which(given))}}.")
+  refused <- intersect(names(which(given)), likelihoods()[[family]]()$refuses)
+  if (length(refused) > 0) {
+    levnet_abort("unsupported", "The {family} family does not take {.arg {refused}}.")
   }
 }
 
-check_combination <- function(arguments) {
-  stopping_early <- !is.null(arguments$early_stop)
-  if (identical(arguments$select, "evidence") && (stopping_early || arguments$smoothness > 0)) {
-    levnet_abort("argument", c(
-      "{.code select = \"evidence\"} cannot go with {.arg early_stop} or {.arg smoothness}.",
-      i = "The evidence is defined for a decay only. Use {.code select = \"auto\"}."
-    ))
-  }
-  if (stopping_early && identical(arguments$decay, "loo")) {
-    levnet_abort(
-      "argument",
-      "{.code decay = \"loo\"} needs a minimum, which {.arg early_stop} avoids."
-    )
-  }
-}
-
-check_parameter_count <- function(frame, settings, n_outputs) {
+check_parameter_count <- function(frame, specification, n_outputs) {
   widths <- term_widths(frame)
-  size <- max(settings$size, 0L)
-  count <- count_parameters(network_shape(sum(widths) + 1, size, settings$skip, n_outputs))
-  limit <- settings$control$max_parameters
+  size <- max(specification$size, 0L)
+  count <- count_parameters(network_predictor(sum(widths) + 1, size, specification$skip, n_outputs))
+  limit <- specification$control$max_parameters
   if (count > limit) {
     widest <- names(widths)[which.max(widths)]
     levnet_abort("too_large", c(
@@ -64,14 +48,14 @@ check_network_inputs <- function(x, size, intercept) {
   }
 }
 
-size_of_start <- function(start, size, problem) {
+size_of_start <- function(start, size, network) {
   if (!is.numeric(start) || !all(is.finite(start))) {
     abort_argument("start", "a vector of finite coefficients", start)
   }
   if (length(size) > 1) {
     levnet_abort("argument", "{.arg start} fits one {.arg size}, but {length(size)} were given.")
   }
-  counts <- function(size) count_parameters(problem_shape(problem, size))
+  counts <- function(size) count_parameters(with_size(network, size))
   if (is.null(size)) {
     size <- as.integer(max(0, round(1 + (length(start) - counts(1)) / (counts(2) - counts(1)))))
   }

@@ -20,33 +20,26 @@
 #' @name levmodel-accessors
 NULL
 
-# The first line of every method.
-check_call <- function(fit, ...) {
-  warn_unused(...)
-  check_format(fit)
-}
-
 #' @rdname levmodel-accessors
 #' @export
 coef.levmodel <- function(object, complete = TRUE, ...) {
-  check_call(object, ...)
-  require_coefficients(object)
-  object$coefficients[check_flag(complete) | !object$aliased]
+  object <- require_coefficients(open_fit(object, ...))
+  if (check_flag(complete)) object$coefficients else estimated_coefficients(object)
 }
 
 #' @rdname levmodel-accessors
 #' @export
 vcov.levmodel <- function(object, complete = TRUE, type = c("bayesian", "frequentist"), ...) {
-  check_call(object, ...)
-  covariance <- noise_scale(object)^2 * tcrossprod(covariance_root(object, type, "type"))
-  dimnames(covariance) <- rep(list(names(coef(object, complete = FALSE))), 2)
-  .vcov.aliased(object$aliased, covariance, check_flag(complete))
+  object <- open_fit(object, ...)
+  covariance <- residual_scale(object)^2 * tcrossprod(covariance_root(object, type, "type"))
+  dimnames(covariance) <- rep(list(names(estimated_coefficients(object))), 2)
+  .vcov.aliased(is.na(object$coefficients), covariance, check_flag(complete))
 }
 
 #' @rdname levmodel-accessors
 #' @export
 fitted.levmodel <- function(object, ...) {
-  check_call(object, ...)
+  object <- open_fit(object, ...)
   napredict(object$na.action, object$fitted.values)
 }
 
@@ -54,7 +47,7 @@ fitted.levmodel <- function(object, ...) {
 #' @export
 residuals.levmodel <- function(object, type = c("response", "working", "deviance", "pearson"),
                                ...) {
-  check_call(object, ...)
+  object <- open_fit(object, ...)
   type <- check_choice(type, c("response", "working", "deviance", "pearson"))
   scale <- if (type %in% c("deviance", "pearson")) sqrt(object$weights %||% 1) else 1
   naresid(object$na.action, object$residuals * scale)
@@ -63,72 +56,58 @@ residuals.levmodel <- function(object, type = c("response", "working", "deviance
 #' @rdname levmodel-accessors
 #' @export
 weights.levmodel <- function(object, ...) {
-  check_call(object, ...)
+  object <- open_fit(object, ...)
   if (!is.null(object$weights)) napredict(object$na.action, object$weights)
 }
 
 #' @rdname levmodel-accessors
 #' @export
-deviance.levmodel <- function(object, ...) {
-  check_call(object, ...)
-  sum(scaled_residuals(object)^2)
-}
+deviance.levmodel <- function(object, ...) fit_deviance(open_fit(object, ...))
 
 #' @rdname levmodel-accessors
 #' @export
-sigma.levmodel <- function(object, ...) {
-  check_call(object, ...)
-  if (object$df.residual > 0) sqrt(deviance(object) / object$df.residual) else NaN
-}
+sigma.levmodel <- function(object, ...) fit_sigma(open_fit(object, ...))
 
 #' @rdname levmodel-accessors
 #' @export
-df.residual.levmodel <- function(object, ...) {
-  check_call(object, ...)
-  object$df.residual
-}
+df.residual.levmodel <- function(object, ...) open_fit(object, ...)$df.residual
 
 # stats passes `use.fallback` to nobs(), so unknown arguments draw no warning here.
 #' @rdname levmodel-accessors
 #' @export
-nobs.levmodel <- function(object, ...) {
-  check_format(object)
-  sum(weighted_rows(object))
-}
+nobs.levmodel <- function(object, ...) count_used(open_fit(object))
 
 #' @rdname levmodel-accessors
 #' @export
 logLik.levmodel <- function(object, ...) {
-  check_call(object, ...)
-  n <- nobs(object)
-  value <- gaussian_log_likelihood(deviance(object), rep_len(root_weights(object)^2, n))
+  object <- open_fit(object, ...)
+  n <- count_used(object)
+  value <- loss_log_likelihood(likelihood_of(object), fit_deviance(object), row_weights(object))
   structure(value, nall = n, nobs = n, df = object$edf + 1, class = "logLik")
 }
 
 #' @rdname levmodel-accessors
 #' @export
-formula.levmodel <- function(x, ...) {
-  check_format(x)
-  x[["formula"]] %||% formula(x$terms)
-}
+formula.levmodel <- function(x, ...) fit_formula(open_fit(x))
 
 #' @rdname levmodel-accessors
 #' @export
-terms.levmodel <- function(x, ...) {
-  check_format(x)
-  x$terms
-}
+terms.levmodel <- function(x, ...) open_fit(x)$terms
 
 #' @rdname levmodel-accessors
 #' @export
-model.frame.levmodel <- function(formula, ...) {
-  check_call(formula, ...)
-  formula$model
-}
+model.frame.levmodel <- function(formula, ...) open_fit(formula, ...)$model
 
 #' @rdname levmodel-accessors
 #' @export
 model.matrix.levmodel <- function(object, ...) {
-  check_call(object, ...)
+  object <- open_fit(object, ...)
   if (is_linear(object)) model_inputs(object)$design else jacobian_matrix(object)
+}
+
+#' @rdname levmodel-accessors
+#' @export
+family.levmodel <- function(object, ...) {
+  make <- likelihood_of(object)$stats
+  if (is.null(make)) object$family else make()
 }

@@ -17,22 +17,24 @@
 #' @export
 anova.levmodel <- function(object, ...,
                            test = if (inherits(object, "levnet_glm")) "Chisq" else "F") {
-  check_format(object)
-  testing <- !is.null(test) &&
-    nzchar(check_choice(test, if (by_deviance(object)) c("Chisq", "LRT") else "F"))
-  fits <- list(object, ...)
+  object <- open_fit(object)
+  by_deviance <- !is_least_squares(likelihood_of(object))
+  tests <- if (by_deviance) c("Chisq", "LRT") else "F"
+  testing <- !is.null(test) && nzchar(check_choice(test, tests))
+  fits <- lapply(list(object, ...), function(fit) {
+    chosen_fit(check_class(fit, c("levmodel", "lm", "nls"), "fitted models", "..."))
+  })
   if (length(fits) > 1) {
-    return(compare_fits(fits, testing))
+    return(compare_fits(fits, testing, by_deviance))
   }
-  if (is_linear(object) && !is_penalised(object) && !by_deviance(object)) {
+  if (is_linear(object) && !is_penalised(object) && !by_deviance) {
     return(sequential_anova(object, testing))
   }
-  null <- null_deviance(object)
+  null <- null_model(likelihood_of(object), object)
   comparison_table(
     c(null$df, object$df.residual), c(null$deviance, deviance(object)),
     labels = c("the null model", fit_label(object)),
-    testing = testing && is_linear(object),
-    by_deviance(object),
+    testing = testing && is_linear(object), by_deviance,
     note = if (!is_linear(object)) "No test: none holds between this model and the null model."
   )
 }
@@ -41,36 +43,29 @@ fit_label <- function(fit) {
   paste0(deparse1(formula(fit)), if (has_hidden_units(fit)) paste0(", size ", fit$size))
 }
 
-compare_fits <- function(fits, testing) {
-  for (fit in fits) {
-    check_class(fit, c("levmodel", "lm", "nls"), "fitted models", "...")
-  }
+compare_fits <- function(fits, testing, by_deviance) {
   check_same_outcomes(lapply(fits, fit_outcomes), paste("Model", seq_along(fits)))
   sizes <- vapply(fits, function(fit) if (has_hidden_units(fit)) fit$size else 0, numeric(1))
   same_size <- all(sizes == sizes[1])
   comparison_table(
     vapply(fits, df.residual, numeric(1)), vapply(fits, deviance, numeric(1)),
     labels = vapply(fits, fit_label, character(1)),
-    testing = testing && same_size,
-    by_deviance(fits[[1]]),
+    testing = testing && same_size, by_deviance,
     note = if (!same_size) {
-      paste(
-        "The",
-        if (by_deviance(fits[[1]])) "chi-squared" else "F",
-        "test does not hold between numbers of hidden units."
-      )
+      test <- if (by_deviance) "chi-squared" else "F"
+      paste("The", test, "test does not hold between numbers of hidden units.")
     } else if (any(vapply(fits, is_penalised, NA))) {
       "With a decay the degrees of freedom are effective ones, and the test is approximate."
     }
   )
 }
 
-comparison_table <- function(df, rss, labels, testing, deviances, note) {
+comparison_table <- function(df, rss, labels, testing, by_deviance, note) {
   table <- data.frame(
     Res.Df = df, RSS = rss, Df = c(NA, -diff(df)), `Sum of Sq` = c(NA, -diff(rss)),
     check.names = FALSE
   )
-  if (deviances) {
+  if (by_deviance) {
     names(table) <- c("Resid. Df", "Resid. Dev", "Df", "Deviance")
     table <- if (testing) stat.anova(table, "Chisq", scale = 1, df.scale = Inf) else table
   } else if (testing) {
@@ -82,24 +77,16 @@ comparison_table <- function(df, rss, labels, testing, deviances, note) {
 }
 
 anova_table <- function(table, lines) {
-  structure(
-    table,
-    heading = c(
-      paste("Analysis of", if (is.null(table$Deviance)) "Variance" else "Deviance", "Table\n"),
-      lines
-    ),
-    class = c("anova", "data.frame")
-  )
+  title <- paste("Analysis of", if (is.null(table$Deviance)) "Variance" else "Deviance", "Table\n")
+  structure(table, heading = c(title, lines), class = c("anova", "data.frame"))
 }
 
 # Orthogonalising the columns in order gives each one's share of the sum of squares.
 sequential_anova <- function(fit, testing) {
   response <- (fit$fitted.values + fit$residuals - (fit$offset %||% 0))[weighted_rows(fit)]
-  term <- fit$assign[!fit$aliased]
-  effects <- qr.qty(qr(scaled_jacobian(fit), tol = 0), response * root_weights(fit))[seq_along(
-    term
-  )]
-  by_term <- split(effects[term > 0]^2, term[term > 0])
+  term <- fit$columns$assign[fit$columns$kept]
+  effects <- qr.qty(qr(scaled_jacobian(fit), tol = 0), response * root_weights(fit))
+  by_term <- split(effects[which(term > 0)]^2, term[term > 0])
   df <- c(lengths(by_term), fit$df.residual)
   squares <- c(vapply(by_term, sum, numeric(1)), deviance(fit))
   table <- data.frame(

@@ -42,23 +42,18 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
                                interval = c("none", "confidence"), level = 0.95, method = NULL,
                                vcov = "bayesian", ...,
                                type = c("response", "link", "class"), na.action = na.pass) {
-  check_call(object, ...)
-  type <- check_choice(
-    type,
-    c("response", "link", if (!is.null(object$levels) || missing(type)) "class")
-  )
+  object <- open_fit(object, ...)
+  types <- c("response", "link", if (!is.null(object$levels) || missing(type)) "class")
+  type <- check_choice(type, types)
   interval <- check_choice(interval, c("none", "confidence"))
   request <- list(
-    method = check_choice(
-      method %||% default_method(object), c("delta", "minima"), "method"
-    ),
-    vcov = check_vcov(vcov), level = check_fraction(level), type = type
+    method = check_choice(method %||% default_method(object), c("delta", "minima"), "method"),
+    vcov = check_vcov(vcov), level = check_fraction(level), type = type, scale = 1, df = Inf
   )
   uncertain <- check_flag(se.fit) || interval != "none"
   if (type == "class" && uncertain) {
     levnet_abort(
-      "argument",
-      "A class has no standard error or interval: use {.code type = \"response\"}."
+      "argument", "A class has no standard error or interval: use {.code type = \"response\"}."
     )
   }
   inputs <- model_inputs(object, newdata, na.action)
@@ -67,7 +62,7 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
     if (is.null(newdata)) napredict(object$na.action, values) else values
   }
   link <- model_values(object, inputs)
-  means <- inverse_link(link, object$family)
+  means <- inverse_link(likelihood_of(object), link)
   values <- finish(switch(
     type, link = link, response = means, class = most_probable(means, object$levels)
   ))
@@ -90,66 +85,26 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
 
 # The standard errors `se` and the limits `lwr` and `upr`, on the scale that is asked for.
 link_spread <- function(fit, inputs, link, request) {
-  require_full_rank(fit)
-  family <- fit$family
-  if (is_multiclass(fit)) {
-    scales <- class_scales(link, request$type)
-    family <- binomial()
-  } else {
-    scales <- list(list(value = identity))
-  }
-  centres <- drop_column(do.call(cbind, lapply(scales, function(scale) scale$value(link))))
-  errors <- drop_column(do.call(cbind, lapply(scales, function(scale) {
-    inputs$mix <- scale$mix
-    sqrt(
-      delta_variance(fit, inputs, 1, request$vcov) +
-        rival_variance(fit, inputs, link, request$method, scale$value)
-    )
-  })))
-  half_widths <- qnorm((1 + request$level) / 2) * errors
-  if (request$type == "link") {
-    return(list(se = errors, lwr = centres - half_widths, upr = centres + half_widths))
-  }
-  back <- if (family$family == "poisson") exp else function(values) 1 / (1 + exp(-values))
-  slopes <- back(centres) * if (family$family == "poisson") 1 else back(-centres)
-  list(se = errors * slopes, lwr = back(centres - half_widths), upr = back(centres + half_widths))
-}
-
-# For each column of the prediction: the scale on which its interval is built, as a function
-# `value` of the outputs, and that function's gradient `mix`.
-class_scales <- function(link, type) {
-  outputs <- seq_len(ncol(link))
-  indicator <- function(k) outer(rep(1, nrow(link)), outputs == k)
-  if (type == "link") {
-    return(lapply(outputs, function(k) list(value = function(link) link[, k], mix = indicator(k))))
-  }
-  # Against the other classes together. Their shares come from their own odds, so nothing cancels.
-  rest <- function(link, k) {
-    others <- cbind(numeric(nrow(link)), link)
-    others[, k + 1] <- -Inf
-    highest <- row_maxima(others)
-    odds <- exp(others - highest)
-    list(log_odds = highest + log(rowSums(odds)), shares = odds[, -1, drop = FALSE] / rowSums(odds))
-  }
-  lapply(c(0, outputs), function(k) {
-    list(
-      value = function(link) (if (k == 0) 0 else link[, k]) - rest(link, k)$log_odds,
-      mix = indicator(k) - rest(link, k)$shares
-    )
+  columns <- lapply(interval_scales(likelihood_of(fit), link, request$type), function(scale) {
+    distribution <- predictive_distribution(fit, inputs, link, request, scale = scale)
+    limits <- distribution_limits(distribution, request$level)
+    errors <- sqrt(distribution$variance)
+    if (request$type == "link") {
+      return(c(list(se = errors), limits))
+    }
+    c(list(se = errors * scale$slope(distribution$centre)), lapply(limits, scale$back))
   })
+  lapply(do.call(Map, c(cbind, columns)), drop_column)
 }
 
 #' @rdname levnet-families
 #' @export
 residuals.levnet_glm <- function(object, type = c("deviance", "pearson", "working", "response"),
                                  ...) {
-  check_call(object, ...)
+  object <- open_fit(object, ...)
   means <- object$fitted.values
   residuals <- switch(check_choice(type, c("deviance", "pearson", "working", "response")),
-    deviance = setNames(
-      deviance_residuals(object, object$linear.predictors, rep(TRUE, NROW(means))),
-      row_labels(object)
-    ),
+    deviance = setNames(loss_residuals(object, rows = rep(TRUE, NROW(means))), row_labels(object)),
     pearson = object$residuals *
       sqrt(if (is_multiclass(object)) object$prior.weights / means else object$working_weights),
     working = if (is_multiclass(object)) object$residuals / means else object$residuals,
@@ -159,103 +114,69 @@ residuals.levnet_glm <- function(object, type = c("deviance", "pearson", "workin
 }
 
 #' @export
-deviance.levnet_glm <- function(object, ...) {
-  check_call(object, ...)
-  sum(unit_deviances(object, take(object$linear.predictors, weighted_rows(object))))
-}
-
-#' @export
 logLik.levnet_glm <- function(object, ...) {
-  check_call(object, ...)
+  object <- open_fit(object, ...)
   rows <- weighted_rows(object)
   y <- take(object$y, rows)
   weights <- object$prior.weights[rows]
   saturated <- if (is_multiclass(object)) {
     sum(weights * ifelse(y > 0, y * log(y), 0))
-  } else {
+  } else if (all(y %in% 0:1) && !is.null(object$levels)) {
     # Weights that are not whole numbers still make sense for 0 and 1.
-    if (all(y %in% 0:1) && object$family$family == "binomial") {
-      0
-    } else {
-      -family(object)$aic(y, object$trials[rows] %||% 1, y, weights, 0) / 2
-    }
+    0
+  } else {
+    -family(object)$aic(y, object$trials[rows] %||% 1, y, weights, 0) / 2
   }
   structure(saturated - deviance(object) / 2, nobs = sum(rows), df = object$edf, class = "logLik")
 }
 
 #' @export
 weights.levnet_glm <- function(object, ...) {
-  check_call(object, ...)
+  object <- open_fit(object, ...)
   napredict(object$na.action, setNames(object$prior.weights, row_labels(object)))
 }
 
 #' @rdname levnet-families
 #' @export
 rstandard.levnet_glm <- function(model, type = c("deviance", "pearson", "predictive"), ...) {
-  check_call(model, ...)
+  model <- open_fit(model, ...)
   type <- check_choice(type, c("deviance", "pearson", "predictive"))
   if (type == "predictive") {
     return(leave_one_out_scores(model)$residuals)
   }
   rows <- row_influence(require_one_output(model))
-  pad_influence(
-    model,
-    if (type == "pearson") rows$equalised else fitted_deviance_residuals(model) / sqrt(1 - rows$hat)
-  )
+  standardised <- loss_residuals(model) / sqrt(1 - rows$hat)
+  pad_influence(model, if (type == "pearson") rows$equalised else standardised)
 }
 
 #' @export
 rstudent.levnet_glm <- function(model, ...) {
-  check_call(model, ...)
+  model <- open_fit(model, ...)
   rows <- row_influence(require_one_output(model))
-  residuals <- fitted_deviance_residuals(model)
+  residuals <- loss_residuals(model)
   pad_influence(model, sign(residuals) * sqrt(residuals^2 + rows$hat * rows$equalised^2))
 }
 
-fitted_deviance_residuals <- function(fit) {
-  deviance_residuals(fit, take(fit$linear.predictors, weighted_rows(fit)))
+#' @export
+simulate.levnet_glm <- function(object, nsim = 1, seed = NULL, ...) {
+  object <- open_fit(object, ...)
+  simulation_table(object, nsim, seed, function() {
+    napredict(object$na.action, draw_response(likelihood_of(object), object))
+  })
 }
 
-require_one_output <- function(fit) {
-  if (is_multiclass(fit)) {
-    levnet_abort("unsupported", c(
-      "This is not defined for more than two classes.",
-      i = "{.fn hatvalues}, {.fn cooks.distance} and {.fn virtual_loo} are."
-    ))
-  }
-  invisible(fit)
-}
-
-require_gaussian <- function(fit, what) {
-  if (by_deviance(fit)) {
-    levnet_abort("unsupported", "{what} needs Gaussian noise, and this fit is {fit$family$family}.")
-  }
-}
-
-# One simulated response: counts, or classes in the form in which they were given.
-draw_responses <- function(fit) {
-  means <- fit$fitted.values
-  given <- fit$model[[1]]
-  if (fit$family$family == "poisson") {
-    return(rpois(length(means), means))
-  }
-  shares <- response_columns(means, fit$levels)
-  trials <- fit$trials %||%
-    if (is.numeric(given) && !all(given %in% 0:1)) round(fit$prior.weights) else 1
-  counts <- t(mapply(
-    function(row, size) rmultinom(1, size, shares[row, ]),
-    seq_len(nrow(shares)),
-    trials
-  ))
-  if (is.matrix(given)) {
-    return(`dimnames<-`(
-      if (fit$arguments$family == "binomial") counts[, 2:1] else counts,
-      dimnames(given)
-    ))
-  }
-  if (is.numeric(given) && !is_multiclass(fit)) {
-    counts[, 2] / trials
-  } else {
-    factor(fit$levels[max.col(counts, "first")], fit$levels)
-  }
+#' @export
+summary.levnet_glm <- function(object, ...) {
+  summary <- NextMethod()
+  object <- open_fit(object)
+  summary$deviance <- fit_deviance(object)
+  errors <- c("rmse", "loo_rmse")
+  summary$sizes[errors] <- count_used(object) * summary$sizes[errors]^2
+  names(summary$sizes) <- sub("^(loo_)?rmse", "\\1deviance", names(summary$sizes))
+  overdispersed <- !is_multiclass(object) && !all(object$y %in% 0:1) &&
+    sum(scaled_residuals(object)^2) > 2 * max(object$df.residual, 1)
+  summary["notes"] <- list(c(summary$notes, if (overdispersed) {
+    "The residuals are over twice as variable as the family allows: intervals are too narrow."
+  }))
+  summary
 }

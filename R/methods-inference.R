@@ -14,7 +14,7 @@
 #' confint(levnet(dist ~ speed, cars, size = 0))
 #' @export
 confint.levmodel <- function(object, parm, level = 0.95, ...) {
-  check_call(object, ...)
+  object <- open_fit(object, ...)
   estimates <- coef(object)
   chosen <- setNames(seq_along(estimates), names(estimates))[if (missing(parm)) TRUE else parm]
   if (anyNA(chosen)) {
@@ -32,9 +32,6 @@ confint.levmodel <- function(object, parm, level = 0.95, ...) {
   limits
 }
 
-# A known noise level makes Student's distribution the normal one.
-test_df <- function(fit) if (by_deviance(fit)) Inf else fit$df.residual
-
 #' Simulate responses from a fit
 #'
 #' Draws from the fitted distribution. With Gaussian noise, a row with a zero weight has
@@ -47,8 +44,16 @@ test_df <- function(fit) if (by_deviance(fit)) Inf else fit$df.residual
 #' head(simulate(levnet(dist ~ speed, cars), nsim = 2, seed = 1))
 #' @export
 simulate.levmodel <- function(object, nsim = 1, seed = NULL, ...) {
-  check_call(object, ...)
-  nsim <- check_count(nsim)
+  object <- open_fit(object, ...)
+  means <- fitted(object)
+  spreads <- sigma(object) / sqrt(weights(object) %||% 1)
+  spreads[is.infinite(spreads)] <- NA
+  simulation_table(object, nsim, seed, function() unname(means + spreads * rnorm(length(means))))
+}
+
+# A column from each call of `draw`, with the seed handled as simulate() documents.
+simulation_table <- function(fit, nsim, seed, draw) {
+  names <- paste0("sim_", seq_len(check_count(nsim)))
   if (!exists(".Random.seed", globalenv(), inherits = FALSE)) {
     runif(1)
   }
@@ -59,20 +64,6 @@ simulate.levmodel <- function(object, nsim = 1, seed = NULL, ...) {
     set.seed(seed)
     state <- structure(seed, kind = as.list(RNGkind()))
   }
-  names <- paste0("sim_", seq_len(nsim))
-  if (by_deviance(object)) {
-    draws <- lapply(setNames(nm = names), function(name) {
-      napredict(object$na.action, draw_responses(object))
-    })
-    rows <- rownames(as.matrix(fitted(object)))
-    return(structure(draws, class = "data.frame", row.names = rows, seed = state))
-  }
-  means <- fitted(object)
-  spreads <- sigma(object) / sqrt(weights(object) %||% 1)
-  spreads[is.infinite(spreads)] <- NA
-  draws <- matrix(
-    means + spreads * rnorm(nsim * length(means)), length(means),
-    dimnames = list(names(means), names)
-  )
-  structure(as.data.frame(draws), seed = state)
+  draws <- lapply(setNames(nm = names), function(name) draw())
+  structure(draws, class = "data.frame", row.names = rownames(as.matrix(fitted(fit))), seed = state)
 }

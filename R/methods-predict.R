@@ -48,7 +48,7 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
                              type = c("response", "terms"), terms = NULL, scale = NULL, df = Inf,
                              na.action = na.pass, pred.var = NULL, weights = NULL,
                              resample = c("pairs", "residuals"), n_resamples = NULL) {
-  check_call(object, ...)
+  object <- open_fit(object, ...)
   request <- check_request(
     object, se.fit, interval, level, method, vcov, type, resample, n_resamples
   )
@@ -67,17 +67,13 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
   if (has_hidden_units(object) && !is.null(newdata)) {
     warn_extrapolation(object, inputs)
   }
-  noise <- noise_level(object, scale, df)
-  if (request$interval == "prediction") {
-    noise$added <- noise_variances(object, newdata, inputs, noise$scale, pred.var, weights)
+  request <- c(request, list(terms = terms), given_scale(object, scale, df))
+  noise <- if (request$interval == "prediction") {
+    observation_noise(object, newdata, inputs, request$scale, pred.var, weights)
   }
-  spread <- prediction_spread(
-    object, inputs, newdata, values, noise, c(request, list(terms = terms))
-  )
-  result <- list(
-    fit = values,
-    se.fit = if (se.fit || by_terms) sqrt(spread$variance) + 0 * c(values)
-  )
+  spread <- prediction_spread(object, inputs, newdata, values, noise, request)
+  errors <- if (se.fit || by_terms) sqrt(spread$variance) + 0 * c(values)
+  result <- list(fit = values, se.fit = errors)
   if (request$interval != "none" && by_terms) {
     result <- c(result, spread[c("lwr", "upr")])
   } else if (request$interval != "none") {
@@ -86,7 +82,7 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
   if (!se.fit && !by_terms) {
     return(pad(result$fit))
   }
-  c(lapply(result, pad), list(df = noise$df, residual.scale = noise$scale))
+  c(lapply(result, pad), list(df = request$df, residual.scale = request$scale))
 }
 
 check_request <- function(fit, se_fit, interval, level, method, vcov, type, resample, n_resamples) {
@@ -96,8 +92,7 @@ check_request <- function(fit, se_fit, interval, level, method, vcov, type, resa
     interval = check_choice(interval, c("none", "confidence", "prediction")),
     level = check_fraction(level),
     method = check_choice(method, c("delta", "minima", "cv+", "bootstrap")),
-    vcov = check_vcov(vcov),
-    type = check_choice(type, c("response", "terms")),
+    vcov = check_vcov(vcov), type = check_choice(type, c("response", "terms")),
     resample = check_choice(resample, c("pairs", "residuals")),
     n_resamples = if (!is.null(n_resamples)) check_count(n_resamples, 2, 1e5)
   )
@@ -106,11 +101,44 @@ check_request <- function(fit, se_fit, interval, level, method, vcov, type, resa
   }
   if (request$type == "terms" && (!is_linear(fit) || request$method != "delta")) {
     levnet_abort(
-      "unsupported",
-      "{.code type = \"terms\"} needs {.code size = 0} and the delta method."
+      "unsupported", "{.code type = \"terms\"} needs {.code size = 0} and the delta method."
     )
   }
   request
+}
+
+given_scale <- function(fit, scale, df) {
+  if (is.null(scale)) {
+    return(list(scale = sigma(fit), df = fit$df.residual))
+  }
+  if (!is_number(df) || df <= 0) {
+    abort_argument("df", "a positive number", df)
+  }
+  list(scale = check_amount(scale), df = df)
+}
+
+# The `variance` of each prediction and, for an interval, its limits `lwr` and `upr`. `noise` is the
+# variance of a new observation about its mean, or NULL for the mean itself.
+prediction_spread <- function(fit, inputs, newdata, values, noise, request) {
+  spread <- if (is.null(noise)) 0 else noise_spread(noise, request$scale)
+  n <- request$n_resamples
+  if (request$method == "cv+") {
+    return(cv_plus_limits(fit, inputs, newdata, spread, request$level, n %||% 10))
+  }
+  require_full_rank(fit)
+  if (request$method == "bootstrap") {
+    n <- n %||% 200
+    return(bootstrap_limits(fit, inputs, values, spread, request$level, request$resample, n))
+  }
+  if (request$type == "terms") {
+    root <- member_root(fit_members(fit)[[1]], fit, request$vcov, request$scale)
+    variance <- predict_terms(fit, inputs, root, request$terms)
+    distribution <- list(centre = values, variance = variance, df = request$df)
+    distribution$observation <- if (!is.null(noise)) variance + noise
+  } else {
+    distribution <- predictive_distribution(fit, inputs, values, request, noise)
+  }
+  c(distribution, if (request$interval != "none") distribution_limits(distribution, request$level))
 }
 
 # Each term's share of a linear prediction, centred on the training rows if there is an intercept.
@@ -118,6 +146,7 @@ check_request <- function(fit, se_fit, interval, level, method, vcov, type, resa
 predict_terms <- function(fit, inputs, root, chosen) {
   labels <- attr(fit$terms, "term.labels")
   theta <- estimated_coefficients(fit)
+  assign <- fit$columns$assign[fit$columns$kept]
   centres <- colMeans(model_inputs(fit)$x) * attr(fit$terms, "intercept")
   x <- sweep(inputs$x, 2, centres)
   positions <- setNames(seq_along(labels), labels)[chosen %||% TRUE[length(labels) > 0]]
@@ -125,7 +154,7 @@ predict_terms <- function(fit, inputs, root, chosen) {
     abort_argument("terms", paste("among", toString(labels)), chosen)
   }
   by_term <- function(compute) {
-    columns <- lapply(positions, function(term) compute(fit$assign[!fit$aliased] == term))
+    columns <- lapply(positions, function(term) compute(assign == term))
     matrix(as.double(unlist(columns)), nrow(x), dimnames = list(inputs$row_names, names(positions)))
   }
   if (!is.null(root)) {

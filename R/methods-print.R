@@ -1,104 +1,58 @@
-describe_model <- function(fit) {
-  if (is_committee(fit)) {
-    return(paste0(
-      "Committee of ", count_of(length(fit$members), "network"), " with ",
-      paste(unique(range(fit$size)), collapse = " to "), " hidden units and ",
-      sprintf("%.1f", fit$edf), " effective parameters"
-    ))
-  }
-  kind <- if (has_hidden_units(fit)) {
-    paste0(
-      "Network with ", count_of(fit$network$shape$n_inputs - 1, "input"), ", ",
-      count_of(fit$size, "hidden unit"), if (fit$skip) ", direct terms"
-    )
-  } else if (is_linear(fit)) {
-    "Linear model with no hidden unit"
-  } else {
-    paste("Nonlinear model", deparse1(formula(fit)))
-  }
-  parameters <- count_of(sum(!fit$aliased), "parameter")
-  if (is_penalised(fit)) {
-    parameters <- paste0(parameters, " (", sprintf("%.1f", fit$edf), " effective)")
-  }
-  if (any(fit$decay > 0)) {
-    parameters <- paste0(
-      parameters,
-      ", decay ",
-      format(candidates(fit)$decay[fit$search$row], digits = 2)
-    )
-  }
-  paste(kind, if (inherits(fit, "levnet")) "and" else "with", parameters)
-}
+describe_model <- function(fit) UseMethod("describe_model")
 
-describe_family <- function(fit) {
-  if (by_deviance(fit)) {
-    paste0(
-      "Family: ",
-      fit$family$family,
-      if (!is.null(fit$levels)) paste0(", with classes ", list_some(fit$levels, 8))
-    )
-  }
+describe_model.default <- function(fit) {
+  paste0(
+    describe_predictor(with_size(fit$predictor, fit$size)), " ",
+    count_of(length(estimated_coefficients(fit)), "parameter"),
+    if (is_penalised(fit)) sprintf(" (%.1f effective)", fit$edf),
+    if (any(fit$decay > 0)) {
+      paste(", decay", format(typical_decays(fit$pool, fit$members), digits = 2))
+    }
+  )
 }
 
 describe_convergence <- function(x) {
-  if (is.null(x$stop_reason)) {
-    return(NULL)
+  if (!is.null(x$stop_reason)) {
+    outcome <- if (x$converged) "Converged:" else "Not converged:"
+    paste(outcome, stop_reasons[[x$stop_reason]], "after", count_of(x$iterations, "iteration"))
   }
-  paste0(
-    if (x$converged) "Converged: " else "Not converged: ", stop_reasons[[x$stop_reason]],
-    " after ", count_of(x$iterations, "iteration")
-  )
 }
 
 # `deviance` is NULL for least squares.
 describe_errors <- function(sigma, deviance, df, loo, digits) {
+  verdict <- if (loo$reliable) "(reliable)" else "(not reliable)"
   c(
     paste(
       if (is.null(deviance)) "Residual standard error:" else "Residual deviance:",
       format(deviance %||% sigma, digits = digits), "on", format(round(df, 1), scientific = FALSE),
       "degrees of freedom"
     ),
-    paste(
-      "Leave-one-out",
-      describe_score(loo, digits),
-      if (loo$reliable) "(reliable)" else "(not reliable)"
-    )
+    paste("Leave-one-out", describe_score(loo, digits), verdict)
   )
 }
 
 print_heading <- function(call, description) {
   # do.call() puts whole data sets in a call.
   lines <- deparse(call, nlines = 6)
-  writeLines(c(
-    "",
-    "Call:",
-    utils::head(lines, 5),
-    if (length(lines) > 5) "    ...",
-    "",
-    description
-  ))
+  lines <- c(utils::head(lines, 5), if (length(lines) > 5) "    ...")
+  writeLines(c("", "Call:", lines, "", description))
 }
 
 #' @rdname summary.levmodel
 #' @export
 print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
-  check_format(x)
-  print_heading(x$call, c(describe_model(x), describe_family(x)))
-  if (!has_hidden_units(x) && !is_committee(x)) {
+  fit <- open_fit(x)
+  print_heading(fit$call, c(describe_model(fit), fit_words(fit)$description))
+  if (!has_hidden_units(fit) && !is.null(fit$coefficients)) {
     cat("\nCoefficients:\n")
-    print(format(coef(x), digits = digits), print.gap = 2, quote = FALSE)
+    print(format(fit$coefficients, digits = digits), print.gap = 2, quote = FALSE)
     cat("\n")
   }
+  loo <- leave_one_out_scores(fit)
+  deviance <- if (!is.null(loo[["deviance"]])) fit_deviance(fit)
   writeLines(c(
-    describe_errors(
-      sigma(x),
-      if (by_deviance(x)) deviance(x),
-      x$df.residual,
-      leave_one_out_scores(x),
-      digits
-    ),
-    if (!x$converged) describe_convergence(x),
-    ""
+    describe_errors(fit_sigma(fit), deviance, fit$df.residual, loo, digits),
+    if (!fit$converged) describe_convergence(fit), ""
   ))
   invisible(x)
 }
@@ -107,15 +61,8 @@ print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
 #' @export
 print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   print_heading(x$call, x$description)
-  cat(
-    if (!is.null(x[["deviance"]])) {
-      "\nDeviance residuals:\n"
-    } else if (x$weighted) {
-      "\nWeighted residuals:\n"
-    } else {
-      "\nResiduals:\n"
-    }
-  )
+  kind <- if (!is.null(x[["deviance"]])) "Deviance" else if (x$weighted) "Weighted"
+  writeLines(c("", if (is.null(kind)) "Residuals:" else paste(kind, "residuals:")))
   quartiles <- zapsmall(quantile(x$residuals), digits + 1)
   print(setNames(quartiles, c("Min", "1Q", "Median", "3Q", "Max")), digits = digits)
   if (!has_hidden_units(x) && !is.null(x$coefficients)) {

@@ -16,26 +16,24 @@
 #' update(decay, . ~ . + level, start = c(coef(decay), level = 0))
 #' @export
 update.levmodel <- function(object, formula., ..., evaluate = TRUE) {
-  check_format(object)
+  object <- open_fit(object)
   changes <- match.call(expand.dots = FALSE)$...
   if (length(changes) > 0 && !rlang::is_named(changes)) {
     levnet_abort("argument", "The arguments to change must be named.")
   }
-  n_members <- if ("n" %in% names(changes)) changes[["n"]] else object[["n"]]
   if (is_committee(object)) {
-    changes[["n"]] <- NULL
+    n_members <- if ("n" %in% names(changes)) changes[["n"]] else object$specification$committee$n
+    changes <- changes[names(changes) != "n"]
   }
   call <- object$call
   formula <- formula(object)
   if (!missing(formula.)) {
     new <- check_formula(formula., parent.frame(), one_sided = TRUE)
-    formula <- if (inherits(object, "levnls")) {
-      substitute_dots(formula, new)
-    } else {
-      update(formula, new)
-    }
     if (inherits(object, "levnls")) {
+      formula <- substitute_dots(formula, new)
       call$start <- carried_start(object, formula)
+    } else {
+      formula <- update(formula, new)
     }
   }
   if (!missing(formula.) || !rlang::is_call(call$formula, "~")) {
@@ -70,7 +68,7 @@ substitute_dots <- function(old, new) {
 
 # The estimates of the parameters that the new formula keeps.
 carried_start <- function(fit, formula) {
-  estimates <- utils::relist(unname(coef(fit)), fit$skeleton)
+  estimates <- utils::relist(unname(coef(fit)), fit$predictor$skeleton)
   kept <- estimates[intersect(names(estimates), all.vars(formula))]
   if (length(kept) > 0) kept
 }

@@ -43,11 +43,10 @@ ggplot2::autoplot
 #' plot(fit, type = c("leverage", "network"))
 #' @export
 autoplot.levmodel <- function(object, type = "fit", level = 0.95, inputs = NULL, ...) {
-  check_call(object, ...)
+  object <- open_fit(object, ...)
   check_fraction(level)
   figures <- list(
-    fit = function(fit) plot_fit(fit, level),
-    observed = function(fit) plot_observed(fit, level),
+    fit = function(fit) plot_fit(fit, level), observed = function(fit) plot_observed(fit, level),
     leverage = plot_leverage, residuals = plot_residuals, singular_values = plot_singular_values,
     selection = plot_selection, minima = plot_minima, training = plot_training,
     effects = function(fit) plot_effects(fit, level, inputs),
@@ -61,7 +60,7 @@ autoplot.levmodel <- function(object, type = "fit", level = 0.95, inputs = NULL,
 plot.levmodel <- function(x, type = NULL,
                           ask = length(type) > 1 && grDevices::dev.interactive(orNone = TRUE),
                           ...) {
-  type <- type %||% useful_figures(check_format(x))
+  type <- type %||% useful_figures(open_fit(x))
   figures <- lapply(type, function(one) autoplot(x, type = one, ...))
   if (check_flag(ask)) {
     previous <- grDevices::devAskNewPage(TRUE)
@@ -77,6 +76,6 @@ useful_figures <- function(fit) {
   c(
     "fit", "residuals", "leverage",
     if (is.null(curve_variables(fit)) && length(single_inputs(fit)) > 0) "effects",
-    if (length(unique(candidates(fit)$size)) > 1) "selection"
+    if (length(unique(fit$pool$size)) > 1) "selection"
   )
 }

@@ -4,7 +4,7 @@ plot_leverage <- function(fit) {
   rows <- row_table(fit)
   name <- curve_variables(fit)$along
   rows$input <- if (is.null(name)) rows$position else training_inputs(fit)[[name]]
-  n_labels <- min(10, max(3, sum(rows$leverage > high_leverage * count_outputs(fit$levels))))
+  n_labels <- min(10, max(3, sum(rows$leverage > high_leverage * largest_leverage(fit))))
   stems <- if (nrow(rows) <= crowd) {
     ggplot2::geom_linerange(ggplot2::aes(ymin = 0, ymax = .data$leverage), colour = "grey70")
   }
@@ -16,47 +16,38 @@ plot_leverage <- function(fit) {
     room_above(limits = c(0, NA)) +
     captioned(
       name %||% "Row", "Leverage", "Dashed: the mean.",
-      paste0("At ", count_outputs(fit$levels), ", the fit follows the row whatever its value.")
+      paste0("At ", largest_leverage(fit), ", the fit follows the row whatever its value.")
     )
 }
 
 plot_residuals <- function(fit) {
   rows <- row_table(fit)
-  rows$residual <- unname(
-    if (by_deviance(fit)) fitted_deviance_residuals(fit) else scaled_residuals(fit)
-  )
+  rows$residual <- unname(loss_residuals(fit))
   withdrawn <- unname(rstandard(fit, type = "predictive")[rows$row])
   # A row that nothing else predicts has a residual without limit.
   rows$withdrawn <- replace(withdrawn, is.na(withdrawn), Inf)
-  if (is_multiclass(fit)) {
-    rows$fitted <- own_class(fit)$probability
-  }
+  axis <- fitted_axis(fit)
+  rows$fitted <- axis$values
   with_tails <- nrow(rows) <= crowd
-  kind <- if (by_deviance(fit)) "Deviance " else if (!is.null(fit$weights)) "Weighted "
   figure(rows, "fitted", "residual") +
     ggplot2::geom_hline(yintercept = 0, colour = colours$guide) +
     (if (with_tails) {
       ggplot2::geom_segment(
-        ggplot2::aes(xend = .data$fitted, yend = .data$withdrawn),
-        colour = colours$highlight
+        ggplot2::aes(xend = .data$fitted, yend = .data$withdrawn), colour = colours$highlight
       )
     }) +
     data_points(nrow(rows)) +
     label_influential(fit, rows, "fitted", "residual") +
     captioned(
-      if (is_multiclass(fit)) {
-        "Fitted probability of the observed class"
-      } else {
-        paste("Fitted", sub("^Probability", "probability", mean_name(fit)))
-      },
-      if (is.null(kind)) "Residual" else paste0(kind, "residual"),
+      axis$name,
+      fit_words(fit)$residual %||% if (is.null(fit$weights)) "Residual" else "Weighted residual",
       if (with_tails) "Each tail ends at the leave-one-out residual: a long one is overfitting.",
       influential_caption
     )
 }
 
 plot_singular_values <- function(fit) {
-  spectra <- if (is_committee(fit)) member_spectra(fit) else list(fit$tangent)
+  spectra <- member_spectra(fit)
   values <- do.call(rbind, lapply(seq_along(spectra), function(member) {
     shares <- spectra[[member]]$singular_values / spectra[[member]]$singular_values[1]
     index <- seq_along(shares)
@@ -65,7 +56,7 @@ plot_singular_values <- function(fit) {
       share = pmax(shares, 1e-18, na.rm = TRUE), lost = index > spectra[[member]]$rank
     )
   }))
-  limit <- 1 / fit$settings$control$max_condition
+  limit <- 1 / fit$specification$control$max_condition
   near_limit <- has_hidden_units(fit) && min(values$share) < 1000 * limit
   figure(values, "index", "share") +
     (if (near_limit) ggplot2::geom_hline(yintercept = limit, linetype = 2)) +
@@ -80,10 +71,10 @@ plot_singular_values <- function(fit) {
     ggplot2::scale_y_log10() +
     captioned(
       "Singular value of the Jacobian", "Share of the largest",
-      if (is_committee(fit)) {
+      if (length(spectra) > 1) {
         "A line for each member."
       } else {
-        paste0("Rank ", describe_rank(check_rank(fit)), ".")
+        paste0("Rank ", describe_rank(spectra[[1]]), ".")
       },
       if (any(values$lost)) "Crosses: lost in rounding.",
       if (near_limit) "Dashed: the limit that max_condition sets."

@@ -22,7 +22,7 @@ plot_importance <- function(fit) {
     ) +
     ggplot2::geom_point(colour = colours$model, size = 2.5) +
     captioned(
-      paste("Importance, in units of", if (is.null(fit$levels)) mean_name(fit) else "probability"),
+      paste("Importance, in units of", fit_words(fit)$unit),
       NULL, "The standard deviation of the prediction that each term causes.",
       omission_caption(nrow(terms), nrow(all_terms))
     )
@@ -37,7 +37,7 @@ plot_effects <- function(fit, level, inputs) {
   if (!is.null(inputs) && (length(inputs) == 0 || !all(inputs %in% available))) {
     abort_argument("inputs", paste("among", list_some(available, 12)), inputs)
   }
-  shown <- inputs %||% utils::head(available, if (is_multiclass(fit)) 4 else 12)
+  shown <- inputs %||% utils::head(available, if (NCOL(fit$fitted.values) > 1) 4 else 12)
   curves <- effect_curves(fit, unique(as.character(shown)), level)
   axis <- shared_axis(curves)
   effects <- do.call(rbind, lapply(seq_along(curves), function(k) {
@@ -51,7 +51,7 @@ plot_effects <- function(fit, level, inputs) {
     effect_layers(effects) +
     rug_layer(fit, curves, axis) +
     axis$layers +
-    (if (is_multiclass(fit)) {
+    (if (!is.null(effects[["class"]])) {
       ggplot2::facet_grid(class ~ variable, scales = "free_x", switch = "x")
     } else {
       ggplot2::facet_wrap("variable", scales = "free_x", strip.position = "bottom")
@@ -61,7 +61,7 @@ plot_effects <- function(fit, level, inputs) {
       panel.spacing.x = ggplot2::unit(1, "lines")
     ) +
     captioned(
-      NULL, mean_name(fit),
+      NULL, fit_words(fit)$mean,
       if (length(input_names(fit)) > 1) "The other inputs are at their median or commonest value.",
       if (has_intervals(fit)) paste(percent(level), "confidence bands.") else no_interval_caption,
       if (is.null(inputs)) omission_caption(length(curves), length(available))
@@ -101,14 +101,12 @@ rug_layer <- function(fit, curves, axis) {
   ticks <- lapply(which(!vapply(curves, `[[`, NA, "discrete")), function(k) {
     name <- names(curves)[k]
     data.frame(
-      variable = factor(name, names(curves)),
-      input = axis$place(sort(inputs[[name]])[ranks], k)
+      variable = factor(name, names(curves)), input = axis$place(sort(inputs[[name]])[ranks], k)
     )
   })
   if (length(ticks) > 0) {
     ggplot2::geom_rug(
-      ggplot2::aes(.data$input), do.call(rbind, ticks),
-      inherit.aes = FALSE, alpha = 0.3
+      ggplot2::aes(.data$input), do.call(rbind, ticks), inherit.aes = FALSE, alpha = 0.3
     )
   }
 }
@@ -136,8 +134,7 @@ shared_axis <- function(curves) {
       values <- pretty(if (inherits(values, "difftime")) as.numeric(values) else values, 4)
     }
     ticks <- data.frame(
-      at = place(values, k),
-      label = format(values, trim = TRUE, justify = "none")
+      at = place(values, k), label = format(values, trim = TRUE, justify = "none")
     )
     ticks[abs(ticks$at - 2 * k - 0.5) <= 0.55, ]
   }))

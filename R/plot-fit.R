@@ -54,7 +54,7 @@ plot_fit <- function(fit, level) {
     layers +
     label_influential(fit, rows, "input", "observed") +
     captioned(
-      variables$along, mean_name(fit),
+      variables$along, fit_words(fit)$mean,
       if (!has_intervals(fit)) {
         no_interval_caption
       } else if (!is.null(rows$group)) {
@@ -65,9 +65,7 @@ plot_fit <- function(fit, level) {
     )
 }
 
-band_mapping <- function(...) {
-  ggplot2::aes(.data$input, ymin = .data$lwr, ymax = .data$upr, ...)
-}
+band_mapping <- function(...) ggplot2::aes(.data$input, ymin = .data$lwr, ymax = .data$upr, ...)
 
 grouped_curves <- function(curve, rows, name) {
   list(
@@ -83,8 +81,8 @@ grouped_curves <- function(curve, rows, name) {
 band_layers <- function(fit, grid, confidence, level) {
   bands <- list(confidence = confidence)
   # A weighted fit has no one noise level to draw.
-  one_noise <- !by_deviance(fit) && is.null(frame_weights(fit$model)) &&
-    all(all.vars(fit$noise$terms) %in% names(grid))
+  one_noise <- is_least_squares(likelihood_of(fit)) && is.null(frame_weights(fit$model)) &&
+    all(all.vars(fit$noise_model$terms) %in% names(grid))
   if (one_noise) {
     bands <- c(list(prediction = predicted_band(fit, grid, level, "prediction")), bands)
   }
@@ -94,8 +92,7 @@ band_layers <- function(fit, grid, confidence, level) {
   }, bands, labels))
   list(
     ggplot2::geom_ribbon(
-      band_mapping(alpha = .data$band), bands,
-      fill = colours$model, inherit.aes = FALSE
+      band_mapping(alpha = .data$band), bands, fill = colours$model, inherit.aes = FALSE
     ),
     ggplot2::scale_alpha_manual(NULL, values = utils::tail(c(0.12, 0.3), length(labels)))
   )
@@ -111,13 +108,12 @@ plot_observed <- function(fit, level) {
     limits <- predict(fit, interval = "confidence", level = level)
     rows <- cbind(rows, limits[rows$row, c("lwr", "upr"), drop = FALSE])
   }
-  with_cross <- with_bars && !by_deviance(fit)
+  with_cross <- with_bars && is_least_squares(likelihood_of(fit))
   figure(rows, "observed", "fitted") +
     ggplot2::geom_abline(colour = colours$guide) +
     (if (with_bars) {
       ggplot2::geom_linerange(
-        ggplot2::aes(ymin = .data$lwr, ymax = .data$upr),
-        colour = colours$model, alpha = 0.35
+        ggplot2::aes(ymin = .data$lwr, ymax = .data$upr), colour = colours$model, alpha = 0.35
       )
     }) +
     data_points(nrow(rows)) +
@@ -148,6 +144,16 @@ own_class <- function(fit) {
   class <- max.col(response_columns(take(fit$y, used), fit$levels), "first")
   probabilities <- response_columns(take(fit$fitted.values, used), fit$levels)
   data.frame(class, probability = probabilities[cbind(seq_along(class), class)])
+}
+
+# One fitted value for each row, and its `name`.
+fitted_axis <- function(fit) {
+  if (is_multiclass(fit)) {
+    list(values = own_class(fit)$probability, name = "Fitted probability of the observed class")
+  } else {
+    name <- sub("^Probability", "probability", fit_words(fit)$mean)
+    list(values = row_table(fit)$fitted, name = paste("Fitted", name))
+  }
 }
 
 # Places in a strip, by the golden ratio, which needs no random numbers.

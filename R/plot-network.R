@@ -7,40 +7,30 @@ plot_network <- function(fit) {
       i = "{.fn export_equation} writes it out, and {.code type = \"effects\"} shows what it does."
     ))
   }
-  network <- fit_networks(fit)[[1]]
-  shape <- network$shape
-  inputs <- fit$network$columns[fit$network$kept]
-  inputs[inputs == "(Intercept)"] <- "bias"
-  outputs <- if (is_multiclass(fit)) fit$levels[-1] else response_name(fit)
-  nodes <- rbind(
-    node_layer(0, inputs),
-    node_layer(1, sprintf("h%d", seq_len(shape$size))),
-    node_layer(2, outputs)
-  )
-
-  layout <- parameter_layout(shape)
-  unit <- length(inputs) + layout$unit
-  from <- nodes[ifelse(layout$input > 0, layout$input, unit), ]
-  to <- nodes[ifelse(layout$output > 0, length(inputs) + shape$size + layout$output, unit), ]
-  weights <- drop(to_standard_units(network$coefficients, shape, fit$settings$scaling))
-  edges <- data.frame(
-    x = from$x, y = from$y, xend = to$x, yend = to$y, weight = abs(weights),
-    sign = factor(weights < 0, c(FALSE, TRUE), c("Positive", "Negative")),
-    direct = layout$unit == 0 & shape$size > 0
+  member <- fit_members(fit)[[1]]
+  network <- member$predictor
+  inputs <- sub("^[(]Intercept[)]$", "bias", fit$columns$names[fit$columns$kept])
+  outputs <- fit_words(fit)$outputs
+  layers <- Map(node_layer, 0:2, list(inputs, sprintf("h%d", seq_len(network$size)), outputs))
+  nodes <- do.call(rbind, layers)
+  weights <- unpack_network(network, to_standard_units(network, member$coefficients, fit$scaling))
+  edges <- rbind(
+    edge_layer(weights$direct, layers[[1]], layers[[3]], direct = network$size > 0),
+    edge_layer(weights$inward, layers[[1]], layers[[2]]),
+    edge_layer(weights$outward, layers[[2]], layers[[3]])
   )
   edges <- edges[order(edges$weight), ]
   mapping <- ggplot2::aes(
     xend = .data$xend, yend = .data$yend, colour = .data$sign, linewidth = .data$weight,
     alpha = .data$weight
   )
-  text_size <- min(3.2, 70 / max(length(inputs), shape$size))
+  text_size <- min(3.2, 70 / max(length(inputs), network$size))
   figure(nodes, "x", "y") +
     ggplot2::geom_segment(mapping, edges[!edges$direct, ]) +
     # Bent, so that they do not seem to pass through a unit.
     (if (any(edges$direct)) ggplot2::geom_curve(mapping, edges[edges$direct, ], curvature = -0.2)) +
     ggplot2::geom_label(
-      ggplot2::aes(label = .data$label),
-      hjust = 1 - nodes$x / 2, size = text_size
+      ggplot2::aes(label = .data$label), hjust = 1 - nodes$x / 2, size = text_size
     ) +
     ggplot2::scale_colour_manual(
       NULL, values = c(Positive = colours$model, Negative = colours$highlight)
@@ -52,18 +42,24 @@ plot_network <- function(fit) {
     ) +
     ggplot2::theme_void() +
     captioned(
-      NULL, NULL, if (is_committee(fit)) "The committee's best member.",
+      NULL, NULL, if (length(fit$members) > 1) "The committee's best member.",
       paste0(
         "Width: the weight on standardised data, up to ", format(max(edges$weight), digits = 2), "."
       ),
-      if (is_multiclass(fit)) paste0("The outputs are log odds against ", fit$levels[1], ".")
+      fit_words(fit)$link
     )
 }
 
 node_layer <- function(x, labels) {
+  heights <- 1 - (seq_along(labels) - 0.5) / length(labels)
+  data.frame(x = rep(x, length(labels)), y = heights, label = labels)
+}
+
+# `weights` has a row for each of the first nodes `from`, and a column for each node `to`.
+edge_layer <- function(weights, from, to, direct = FALSE) {
   data.frame(
-    x = rep(x, length(labels)),
-    y = 1 - (seq_along(labels) - 0.5) / length(labels),
-    label = labels
+    from[c(row(weights)), c("x", "y")], xend = to$x[col(weights)], yend = to$y[col(weights)],
+    weight = abs(c(weights)), sign = factor(weights < 0, c(FALSE, TRUE), c("Positive", "Negative")),
+    direct = rep(direct, length(weights))
   )
 }

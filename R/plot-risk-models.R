@@ -41,9 +41,7 @@ autoplot.levnet_criteria <- function(object, columns = NULL, ...) {
   available <- intersect(names(criterion_labels), names(object))
   if (!all(columns %in% available) || !all(c("model", "df") %in% names(object))) {
     abort_argument(
-      "columns",
-      paste("among", toString(available), "in a table with model and df"),
-      columns
+      "columns", paste("among", toString(available), "in a table with model and df"), columns
     )
   }
   # Models of equal complexity would lie on top of each other, so they go by name.

@@ -9,8 +9,7 @@ autoplot.levnet_bias_variance <- function(object, type = c("fit", "risk"), ...) 
   inputs <- intersect(object$inputs, names(rows))
   curved <- length(inputs) == 1 && is_continuous(rows[[inputs]])
   rows <- data.frame(
-    input = rows[[if (curved) inputs else "truth"]],
-    rows[c("truth", "mean", names(parts))]
+    input = rows[[if (curved) inputs else "truth"]], rows[c("truth", "mean", names(parts))]
   )
   axis <- if (curved) inputs else paste("True mean of", object$response)
   draw <- if (curved) ggplot2::geom_line else ggplot2::geom_point

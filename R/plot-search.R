@@ -5,15 +5,9 @@ start_table <- function(fit) {
   starts <- candidates(fit)
   starts$training <- sqrt(starts$rss / nobs(fit))
   starts$left_out <- starts$loo_rmse
-  if (by_deviance(fit)) {
-    errors <- intersect(c("training", "left_out", "validation_rmse"), names(starts))
-    starts[errors] <- starts[errors]^2
-  }
+  errors <- intersect(c("training", "left_out", "validation_rmse"), names(starts))
+  starts[errors] <- starts[errors]^fit_words(fit)$power
   starts[starts$status != "failed", ]
-}
-
-error_name <- function(fit) {
-  if (by_deviance(fit)) "Deviance per row" else paste("RMSE of", response_name(fit))
 }
 
 # A few wild scores would flatten the rest, so they are drawn at the edge.
@@ -52,15 +46,13 @@ plot_selection <- function(fit) {
     ggplot2::scale_x_continuous(breaks = if (by_size) unique(starts$size) else whole_breaks) +
     (if (suits_logarithms(errors$error)) ggplot2::scale_y_log10(breaks = log_breaks)) +
     captioned(
-      if (by_size) "Hidden units" else "Start, best first", error_name(fit),
+      if (by_size) "Hidden units" else "Start, best first", fit_words(fit)$error,
       "A point for each start.", search_caption(fit, errors$status, errors$error)
     )
 }
 
 search_caption <- function(fit, status, errors) {
-  by_consensus <- identical(fit$arguments$select, "auto") &&
-    !any(fit$held_out) &&
-    !isTRUE(fit$search$by_hand)
+  by_consensus <- identical(fit$specification$select, "auto") && !any(fit$held_out, fit$by_hand)
   c(
     if (by_consensus) "Ringed: chosen, by the evidence too." else "Ringed: chosen.",
     if (any(status != "ok")) "Crosses: rejected.",
@@ -89,7 +81,7 @@ plot_minima <- function(fit) {
     ggplot2::expand_limits(x = min(starts$left_out) * c(0.98, 1.05), y = c(0.95, 1)) +
     (if (suits_logarithms(starts$left_out)) ggplot2::scale_x_log10(breaks = log_breaks)) +
     captioned(
-      paste0(error_name(fit), ", leave-one-out"), "Evenness of the leverages (mu)",
+      paste0(fit_words(fit)$error, ", leave-one-out"), "Evenness of the leverages (mu)",
       "A point for each start: low errors and even leverages are at the top left.",
       search_caption(fit, starts$status, starts$left_out)
     )
@@ -102,23 +94,22 @@ plot_training <- function(fit) {
       "Only a network with hidden units, fitted with {.arg early_stop}, keeps its training curves."
     )
   }
-  member <- if (is_committee(fit)) fit$members[fit$size > 0][1]
-  if (!is.null(member)) {
-    fit <- use_candidate(fit, member)
-  }
-  history <- fit$history
+  row <- fit$members[fit$size > 0][1]
+  history <- training_history(fit$pool, row, new_problem(fit))
   curves <- data.frame(
     iteration = history$iteration,
-    error = c(history$training, history$validation)^(1 + by_deviance(fit)),
+    error = c(history$training, history$validation)^fit_words(fit)$power,
     rows = in_order(rep(c("Training rows", "Held-out rows"), each = nrow(history)))
   )
   figure(curves, "iteration", "error") +
-    ggplot2::geom_vline(xintercept = fit$iterations, colour = colours$guide, linetype = 2) +
+    ggplot2::geom_vline(
+      xintercept = fit$pool$iterations[row], colour = colours$guide, linetype = 2
+    ) +
     ggplot2::geom_line(ggplot2::aes(colour = .data$rows), linewidth = 0.8) +
     group_colours(NULL, 2) +
     ggplot2::scale_y_log10(breaks = log_breaks) +
     captioned(
-      "Iteration", error_name(fit),
-      if (!is.null(member)) "The committee's best network.", "Dashed: the weights kept."
+      "Iteration", fit_words(fit)$error,
+      if (length(fit$members) > 1) "The committee's best network.", "Dashed: the weights kept."
     )
 }

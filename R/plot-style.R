@@ -10,9 +10,7 @@ colours <- list(
 # Beyond this many rows, a bar or a stem for each would merge into a smear.
 crowd <- 2000
 
-figure <- function(data, x, y) {
-  ggplot2::ggplot(data, ggplot2::aes(.data[[x]], .data[[y]]))
-}
+figure <- function(data, x, y) ggplot2::ggplot(data, ggplot2::aes(.data[[x]], .data[[y]]))
 
 # Captions are wrapped for a figure six inches wide.
 captioned <- function(x, y, ...) {
@@ -92,19 +90,4 @@ log_breaks <- function(limits) {
 
 influential_caption <- "The most influential rows are labelled."
 
-has_intervals <- function(fit) has_full_rank(fit) && fit$df.residual > 0
-
 no_interval_caption <- "No intervals: the data do not determine all the parameters."
-
-# What predict() gives by default.
-mean_name <- function(fit) {
-  if (is_multiclass(fit)) {
-    "Probability"
-  } else if (identical(fit$levels, c("0", "1"))) {
-    paste("Probability of", response_name(fit))
-  } else if (!is.null(fit$levels)) {
-    paste("Probability that", response_name(fit), "is", fit$levels[2])
-  } else {
-    response_name(fit)
-  }
-}

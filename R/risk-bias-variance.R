@@ -30,7 +30,7 @@ bias_variance <- function(fit, truth, sd, newdata = NULL, n_sims = 200, data = N
   check_class(truth, "function", "a function of a data frame")
   n_sims <- check_count(n_sims, 2, 1e6)
   sample <- risk_sample(fit, data, parent.frame())
-  if (!is.null(sample$levels) || family_name(fit) != "gaussian") {
+  if (!is_gaussian_regression(fit, sample)) {
     levnet_abort("unsupported", "{.fn bias_variance} needs a regression with Gaussian noise.")
   }
   if (!is.function(sd)) {
@@ -51,8 +51,7 @@ bias_variance <- function(fit, truth, sd, newdata = NULL, n_sims = 200, data = N
 
   predictions <- gather("new")
   pointwise <- data.frame(
-    truth = values_by_row(truth, newdata, "truth"),
-    mean = rowMeans(predictions)
+    truth = values_by_row(truth, newdata, "truth"), mean = rowMeans(predictions)
   )
   pointwise$bias2 <- (pointwise$mean - pointwise$truth)^2
   pointwise$variance <- rowMeans((predictions - pointwise$mean)^2)
@@ -62,18 +61,13 @@ bias_variance <- function(fit, truth, sd, newdata = NULL, n_sims = 200, data = N
   fitted <- gather("fitted")
   covariances <- rowSums((fitted - rowMeans(fitted)) * gather("noise")) / (length(runs) - 1)
   formula <- chosen_formula(fit)
-  structure(class = "levnet_bias_variance", c(
-    lapply(pointwise[c("bias2", "variance", "noise", "risk")], mean),
-    list(
-      simulated_risk = mean((fresh - predictions)^2),
-      pointwise = cbind(
-        newdata[setdiff(names(newdata), c(names(pointwise), all.vars(rlang::f_lhs(formula))))],
-        pointwise
-      ),
-      covariance = sum(covariances), df = sum(covariances / spreads^2), n_sims = length(runs),
-      response = deparse1(rlang::f_lhs(formula)), inputs = all.vars(rlang::f_rhs(formula))
-    )
-  ))
+  kept <- setdiff(names(newdata), c(names(pointwise), all.vars(rlang::f_lhs(formula))))
+  means <- lapply(pointwise[c("bias2", "variance", "noise", "risk")], mean)
+  structure(class = "levnet_bias_variance", c(means, list(
+    simulated_risk = mean((fresh - predictions)^2), pointwise = cbind(newdata[kept], pointwise),
+    covariance = sum(covariances), df = sum(covariances / spreads^2), n_sims = length(runs),
+    response = deparse1(rlang::f_lhs(formula)), inputs = all.vars(rlang::f_rhs(formula))
+  )))
 }
 
 values_by_row <- function(given, data, name) {
@@ -84,8 +78,7 @@ values_by_row <- function(given, data, name) {
   }
   if (!is.numeric(values) || !length(values) %in% c(1, nrow(data)) || !all(is.finite(values))) {
     levnet_abort(
-      "argument",
-      "{.arg {name}} must give a finite number for each of the {nrow(data)} rows."
+      "argument", "{.arg {name}} must give a finite number for each of the {nrow(data)} rows."
     )
   }
   rep_len(as.vector(values), nrow(data))
@@ -93,9 +86,8 @@ values_by_row <- function(given, data, name) {
 
 with_response <- function(recipe, response) {
   if (is.null(recipe$recipes)) {
-    recipe$call[[2]] <- rlang::new_formula(
-      response, rlang::f_rhs(recipe$call[[2]]), environment(recipe$call[[2]])
-    )
+    formula <- recipe$formula
+    recipe$formula <- rlang::new_formula(response, rlang::f_rhs(formula), environment(formula))
   } else {
     recipe$recipes <- lapply(recipe$recipes, with_response, response)
   }
@@ -108,8 +100,7 @@ simulate_procedure <- function(index, recipe, sample, means, spreads, newdata) {
   collect_conditions({
     fit <- refit_on(recipe, sample)
     list(
-      noise = noise,
-      fitted = risk_predictions(fit, sample$data, NULL),
+      noise = noise, fitted = risk_predictions(fit, sample$data, NULL),
       new = risk_predictions(fit, newdata, NULL)
     )
   })

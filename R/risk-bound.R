@@ -43,24 +43,17 @@ risk_bound <- function(x, level = 0.95, cap = NULL, newdata = NULL, loss = NULL)
   }
   tested <- if (is.numeric(x)) {
     list(pointwise = data.frame(fold = rep(1, length(x)), loss = x, weight = rep(1, length(x))))
-  } else if (is_fit) {
-    test_losses(x, newdata, loss, parent.frame())
-  } else {
-    x
-  }
+  } else if (is_fit) test_losses(x, newdata, loss, parent.frame()) else x
   hoeffding_bound(
-    tested$pointwise,
-    level,
-    cap %||% if (identical(tested$loss, "misclassification")) 1 else Inf
+    tested$pointwise, level, cap %||% if (identical(tested$loss, "misclassification")) 1 else Inf
   )
 }
 
 test_losses <- function(fit, newdata, loss, env) {
-  model <- if (inherits(fit, "levnet_selection")) fit$best else fit
+  model <- chosen_fit(fit)
   formula <- model_formula(model)
   response <- with_levnet_errors(
-    eval(formula[[2]], check_data(newdata, "newdata"), environment(formula)),
-    "new_data",
+    eval(formula[[2]], check_data(newdata, "newdata"), environment(formula)), "new_data",
     "`newdata` needs the response."
   )
   outcome <- read_outcome(model, response)
@@ -110,8 +103,7 @@ hoeffding_bound <- function(pointwise, level, cap) {
 training_bound <- function(fit, level, cap) {
   if (!is.null(cap)) {
     levnet_abort(
-      "argument",
-      "{.arg cap} needs test rows: give {.arg newdata}, or a cross-validation."
+      "argument", "{.arg cap} needs test rows: give {.arg newdata}, or a cross-validation."
     )
   }
   facts <- fit_facts(fit)
@@ -134,14 +126,11 @@ training_bound <- function(fit, level, cap) {
 
 #' @export
 print.levnet_bound <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  show <- function(value) format(value, digits = digits)
+  claim <- paste0("with probability ", percent(x$level), ", the risk is at most ", show(x$bound))
   writeLines(c(
-    paste0(
-      x$method, " bound: with probability ", percent(x$level), ", the risk is at most ",
-      format(x$bound, digits = digits)
-    ),
-    paste0(
-      "Observed: ", format(x$estimate, digits = digits), ", with n = ", format(x$n, digits = digits)
-    ),
+    paste(x$method, "bound:", claim),
+    paste0("Observed: ", show(x$estimate), ", with n = ", show(x$n)),
     if (x$vacuous) strwrap(paste("This bound is vacuous.", x$reason), exdent = 2),
     "Assumptions:",
     strwrap(paste("*", x$assumptions), exdent = 2)

@@ -39,9 +39,7 @@ criteria <- function(..., sigma2 = NULL) {
   n <- length(facts[[1]]$observed)
   df <- fact("df")
   deviance <- fact("deviance")
-  if (is.null(sigma2) && family_name(fits[[1]]) %in% c("binomial", "poisson", "multinomial")) {
-    sigma2 <- 1
-  }
+  sigma2 <- sigma2 %||% known_dispersion(fits[[1]])
   penalised <- penalised_errors(deviance, df, n, if (!is.null(sigma2)) check_amount(sigma2))
   table <- data.frame(
     model = names, df, train_mse = deviance / n, cp = penalised$cp,
@@ -57,24 +55,6 @@ criterion_columns <- c(
   cp = "cp", aic = "aic", bic = "bic", adj_r_squared = "adj_r_squared", gcv = "gcv",
   loo = "loo_mse", loo_mse = "loo_mse", vc = "vc", train_mse = "train_mse"
 )
-
-penalised_errors <- function(deviance, df, n, sigma2 = NULL) {
-  variance <- ifelse(df < n, deviance / (n - df), NA)
-  sigma2 <- sigma2 %||% variance[which.max(replace(df, is.na(variance), -1))]
-  list(
-    variance = variance,
-    cp = (deviance + 2 * df * sigma2) / n,
-    gcv = deviance / n / pmax(1 - df / n, 0)^2,
-    vc = vc_bound(deviance / n, df, n, 1 / sqrt(n))
-  )
-}
-
-# Vapnik's bound for regression, which fails with probability `delta`, with its constants set to 1.
-vc_bound <- function(error, df, n, delta) {
-  p <- pmin(df / n, 1)
-  room <- 1 - sqrt(p - ifelse(p > 0, p * log(p), 0) - log(delta) / n)
-  ifelse(room > 0, error / room, Inf)
-}
 
 check_same_outcomes <- function(outcomes, names) {
   for (i in seq_along(outcomes)[-1]) {

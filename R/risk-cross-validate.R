@@ -89,11 +89,8 @@ fit_fold <- function(recipe, train, test) {
   predict_rows <- function(rows) {
     collect_conditions(risk_predictions(fit, test[rows, , drop = FALSE], train$levels))
   }
-  predicted <- matrix(
-    NA_real_,
-    nrow(test),
-    if (length(train$levels) > 2) length(train$levels) else 1
-  )
+  width <- if (length(train$levels) > 2) length(train$levels) else 1
+  predicted <- matrix(NA_real_, nrow(test), width)
   notes <- fitted$notes
   if (!is.null(fit)) {
     attempts <- list(predict_rows(TRUE))
@@ -101,14 +98,12 @@ fit_fold <- function(recipe, train, test) {
     if (is.null(attempts[[1]]$value)) {
       attempts <- lapply(seq_len(nrow(test)), predict_rows)
     }
-    predicted[] <- do.call(
-      rbind,
-      lapply(attempts, function(one) as.matrix(one$value %||% t(predicted[1, ])))
-    )
+    rows <- lapply(attempts, function(one) as.matrix(one$value %||% t(predicted[1, ])))
+    predicted[] <- do.call(rbind, rows)
     notes <- c(notes, unlist(lapply(attempts, `[[`, "notes")))
   }
   list(
-    predicted = predicted, size = if (is.null(fit)) NA_real_ else model_size(fit),
+    predicted = predicted, size = model_size(chosen_fit(fit)) %||% NA_real_,
     model = if (inherits(fit, "levnet_selection")) fit$name else NA_character_,
     status = if (length(notes) > 0) paste(unique(notes), collapse = " ") else "ok"
   )
@@ -116,15 +111,7 @@ fit_fold <- function(recipe, train, test) {
 
 # What the procedure chose in a fold: hidden units, or a tree's leaves.
 model_size <- function(fit) {
-  if (inherits(fit, "levnet_selection")) {
-    model_size(fit$best)
-  } else if (inherits(fit, "rpart")) {
-    model_df(fit)
-  } else if (inherits(fit, "levmodel")) {
-    mean(fit$size)
-  } else {
-    NA_real_
-  }
+  if (inherits(fit, "levmodel")) mean(fit$size) else if (inherits(fit, "rpart")) model_df(fit)
 }
 
 warn_about_folds <- function(result) {

@@ -1,9 +1,8 @@
 # What the criteria need to know of a model, whichever package made it.
 
 model_df <- function(fit) {
-  if (inherits(fit, "levnet_selection")) {
-    model_df(fit$best)
-  } else if (inherits(fit, "rpart")) {
+  fit <- chosen_fit(fit)
+  if (inherits(fit, "rpart")) {
     as.double(sum(fit$frame$var == "<leaf>"))
   } else if (is.list(fit) && is.numeric(fit[["edf"]])) {
     as.double(sum(fit$edf))
@@ -18,7 +17,7 @@ fit_outcomes <- function(fit) {
     observed <- fit$y
     weights <- fit$prior.weights
   } else if (inherits(fit, "levmodel")) {
-    observed <- if (is_multiclass(fit)) fit$y %*% seq_along(fit$levels) else fit$y
+    observed <- as.matrix(fit$y) %*% seq_len(NCOL(fit$y))
     weights <- (fit$prior.weights %||% frame_weights(fit$model) %||% 1) * weighted_rows(fit)
   } else if (inherits(fit, "nls")) {
     observed <- fit$m$lhs()
@@ -30,29 +29,22 @@ fit_outcomes <- function(fit) {
     observed <- fit$fitted.values + fit$residuals
     weights <- fit$weights
   } else {
-    abort_argument(
-      "...",
-      "fits from levnet(), levnls(), lm(), glm(), nls(), gam() or a regression tree",
-      fit
-    )
+    expected <- "fits from levnet(), levnls(), lm(), glm(), nls(), gam() or a regression tree"
+    abort_argument("...", expected, fit)
   }
   weights <- rep_len(as.double(weights %||% 1), length(observed))
   list(observed = as.double(observed)[weights > 0], importance = weights[weights > 0])
 }
 
 fit_facts <- function(fit) {
-  if (inherits(fit, "levnet_selection")) {
-    fit <- fit$best
-  }
+  fit <- chosen_fit(fit)
   facts <- fit_outcomes(fit)
   n <- length(facts$observed)
   facts$df <- model_df(fit)
   if (inherits(fit, "rpart")) {
     facts$deviance <- sum(fit$frame$dev[fit$frame$var == "<leaf>"])
-    likelihood <- structure(
-      gaussian_log_likelihood(facts$deviance, facts$importance),
-      df = facts$df + 1
-    )
+    likelihood <- loss_log_likelihood(gaussian_likelihood(), facts$deviance, facts$importance)
+    attr(likelihood, "df") <- facts$df + 1
   } else {
     facts$deviance <- deviance(fit)
     likelihood <- logLik(fit)
@@ -63,17 +55,12 @@ fit_facts <- function(fit) {
   ))
 }
 
-gaussian_log_likelihood <- function(rss, weights) {
-  n <- length(weights)
-  (sum(log(weights)) - n * (log(2 * pi * rss / n) + 1)) / 2
-}
-
 null_variance <- function(fit, facts, n) {
   if (inherits(fit, "glm")) {
     return(fit$null.deviance / fit$df.null)
   }
   if (inherits(fit, c("lm", "levmodel"))) {
-    null <- null_deviance(fit)
+    null <- null_model(likelihood_of(fit), fit)
     return(null$deviance / null$df)
   }
   sum(facts$importance * (facts$observed - weighted.mean(facts$observed, facts$importance))^2) /

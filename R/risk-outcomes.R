@@ -7,12 +7,20 @@ family_name <- function(fit) {
   if (inherits(family, "family")) family$family else "gaussian"
 }
 
+is_gaussian_regression <- function(fit, sample) {
+  is.null(sample$levels) && family_name(fit) == "gaussian"
+}
+
+known_dispersion <- function(fit) {
+  if (family_name(fit) %in% names(likelihoods())) likelihoods()[[family_name(fit)]]()$dispersion
+}
+
 is_binomial <- function(fit) family_name(fit) %in% c("binomial", "quasibinomial")
 
 # Some models take numbers for classes, and others take a logical for a number.
 reads_classes <- function(fit, response) {
-  told <- c(if (inherits(fit, "rpart")) fit$method, fit[["arguments"]]$family)
-  numeric_model <- inherits(fit, c("levmodel", "lm")) && !is_binomial(fit)
+  told <- c(if (inherits(fit, "rpart")) fit$method, fit[["specification"]]$family)
+  numeric_model <- (inherits(fit, "lm") || !is.null(fit[["specification"]])) && !is_binomial(fit)
   any(told %in% c("class", "multinomial")) || (is_categorical(response) && !numeric_model)
 }
 
@@ -30,19 +38,11 @@ read_outcome <- function(fit, response) {
     return(list(observed = as.double(response), trials = ones, levels = binary_levels))
   }
   # Test rows may lack a class that the fit knows.
-  classes <- unname(
-    if (is.logical(response)) {
-      factor(response, c(FALSE, TRUE))
-    } else {
-      factor(response, class_levels(fit, response))
-    }
-  )
+  known <- if (is.logical(response)) c(FALSE, TRUE) else class_levels(fit, response)
+  classes <- unname(factor(response, known))
   if (nlevels(classes) == 2 || is_binomial(fit)) {
-    list(
-      observed = as.numeric(as.integer(classes) > 1),
-      trials = ones,
-      levels = levels(classes)[1:2]
-    )
+    second <- as.numeric(as.integer(classes) > 1)
+    list(observed = second, trials = ones, levels = levels(classes)[1:2])
   } else {
     list(observed = classes, trials = ones, levels = levels(classes))
   }
@@ -55,13 +55,10 @@ class_levels <- function(fit, response) {
 
 # NULL for `newdata` gives the training rows.
 risk_predictions <- function(fit, newdata, levels) {
-  if (inherits(fit, "levnet_selection")) {
-    fit <- fit$best
-  }
+  fit <- chosen_fit(fit)
   type <- if (inherits(fit, "glm")) "response" else if (inherits(fit, "multinom")) "probs"
   predicted <- do.call(
-    predict,
-    c(list(quote(fit)), if (!is.null(newdata)) list(newdata = quote(newdata)), type = type)
+    predict, c(list(quote(fit)), if (!is.null(newdata)) list(newdata = quote(newdata)), type = type)
   )
   # A fold that lacks all but two classes predicts the second of those.
   if (length(levels) > 2 && inherits(fit, "levnet_glm") && !is_multiclass(fit)) {
@@ -82,16 +79,7 @@ risk_predictions <- function(fit, newdata, levels) {
   if (length(levels) == 2) unname(probabilities[, 2]) else probabilities
 }
 
-probability_of <- function(observed, predicted) {
-  predicted[cbind(seq_along(observed), as.integer(observed))]
-}
-
-most_probable <- function(predicted, levels) {
-  factor(
-    levels[if (is.matrix(predicted)) max.col(predicted, "first") else 1 + (predicted > 0.5)],
-    levels
-  )
-}
+probability_of <- function(observed, predicted) predicted[cbind(seq_along(observed), observed)]
 
 standard_losses <- list(
   squared = function(observed, predicted) {

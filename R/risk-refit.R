@@ -1,25 +1,40 @@
 # Running a fit's whole procedure again, on other rows.
 
-# What it takes: a call that starts with its formula and lacks only its data and weights, and all
-# that the call needs, so that it can travel to another process. `env` is the user's frame, and
-# `columns` are the names that the data will supply.
+# A recipe is all that it takes but the data, so that it can travel to another process. `env` is
+# the user's frame, and `columns` are the names that the data will supply.
 refit_recipe <- function(fit, env, columns) UseMethod("refit_recipe")
 
-# Our fits keep their arguments' values, so they refit wherever they were made.
-#' @export
-refit_recipe.levmodel <- function(fit, env, columns) {
-  arguments <- fit$arguments
-  if (!is.null(arguments$early_stop)) {
-    arguments$early_stop <- mean(fit$held_out)
+refit_on <- function(recipe, sample) UseMethod("refit_on")
+
+refit_recipe.levmodel <- function(fit, env, columns) own_recipe(open_fit(fit))
+
+own_recipe <- function(setup) {
+  specification <- setup$specification
+  specification$control$progress <- FALSE
+  if (!is.null(specification$early_stop)) {
+    specification$early_stop <- mean(setup$held_out)
   }
-  fitter <- if (inherits(fit, "levnls")) quote(levnet::levnls) else quote(levnet::levnet)
-  list(
-    call = as.call(c(fitter, formula(fit), arguments, offset = fit$call$offset)), env = baseenv(),
-    packages = .packages(), committee = if (is_committee(fit)) list(n = fit[["n"]])
-  )
+  structure(class = "levnet_own_recipe", list(
+    specification = specification, formula = fit_formula(setup), offset = setup$call$offset,
+    packages = .packages()
+  ))
 }
 
-#' @export
+# The blueprint is learnt again, since knots, levels and scaling are part of what a fold tests.
+refit_on.levnet_own_recipe <- function(recipe, sample) {
+  specification <- recipe$specification
+  if (on_worker()) {
+    specification$control$threads <- 1L
+  }
+  # A scheme knows its rows by their positions in the data as first given.
+  if (is_scheme(specification$select)) {
+    specification$select <- restrict_scheme(specification$select, sample$positions)
+  }
+  extras <- Filter(Negate(is.null), list(weights = sample$weights, offset = recipe$offset))
+  call <- as.call(c(quote(refit), extras))
+  run_procedure(specification, recipe$formula, sample$data, call, getOption("na.action"))
+}
+
 refit_recipe.default <- function(fit, env, columns) {
   formula <- model_formula(fit)
   arguments <- as.list(getCall(fit))
@@ -40,46 +55,30 @@ refit_recipe.default <- function(fit, env, columns) {
     scope[[as.character(fitter)]] <- get0(as.character(fitter), environment(method) %||% emptyenv())
   }
   environment(formula) <- scope
-  list(call = as.call(c(fitter, formula, arguments)), env = scope, packages = .packages())
+  structure(class = "levnet_call_recipe", list(
+    fitter = fitter, formula = formula, arguments = arguments, packages = .packages()
+  ))
+}
+
+refit_on.levnet_call_recipe <- function(recipe, sample) {
+  call <- as.call(c(recipe$fitter, recipe$formula, recipe$arguments, data = quote(.training_data)))
+  if (!is.null(sample$weights)) {
+    call$weights <- sample$weights
+  }
+  eval(call, list(.training_data = sample$data), environment(recipe$formula))
 }
 
 # What the expressions need from where the formula was written or, failing that, from the caller.
 recipe_environment <- function(expressions, formula, env, columns) {
-  names <- setdiff(
-    unlist(lapply(expressions, function(expr) if (is.language(expr)) all.names(expr))),
-    columns
-  )
+  names <- unlist(lapply(expressions, function(expr) if (is.language(expr)) all.names(expr)))
+  names <- setdiff(names, columns)
   unseen <- names[!vapply(names, exists, NA, envir = environment(formula))]
-  slim_environment(
-    names,
-    environment(formula),
-    as.list(slim_environment(unseen, env), all.names = TRUE)
-  )
+  from_caller <- as.list(slim_environment(unseen, env), all.names = TRUE)
+  slim_environment(names, environment(formula), from_caller)
 }
 
 recipe_packages <- function(recipes) {
   unique(unlist(lapply(recipes, function(recipe) {
     c(recipe$packages, recipe_packages(recipe$recipes))
   })))
-}
-
-refit_on <- function(recipe, sample) {
-  if (!is.null(recipe$recipes)) {
-    return(reselect(recipe, sample))
-  }
-  call <- recipe$call
-  call$data <- quote(.training_data)
-  if (!is.null(sample$weights)) {
-    call$weights <- sample$weights
-  }
-  if (inherits(call$control, "levnet_control")) {
-    call$control$progress <- FALSE
-    call$control$threads <- if (on_worker()) 1L else call$control$threads
-  }
-  # A scheme inside the call knows its rows by their positions in the data as first given.
-  if (inherits(call[["select"]], "levnet_scheme")) {
-    call$select <- restrict_scheme(call$select, sample$positions)
-  }
-  fit <- eval(call, list(.training_data = sample$data), recipe$env)
-  if (is.null(recipe$committee)) fit else committee(fit, recipe$committee$n)
 }

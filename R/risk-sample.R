@@ -1,19 +1,20 @@
-# The rows on which a fit's risk is estimated. A risk sample holds the `data`, the `observed`
+# The rows on which a fit's risk is estimated. A sample holds the `data`, the `observed`
 # response, the `weights` to fit with, the rows' `positions` among the `n_given`, and the `levels`
 # of a response that is a class.
 
 risk_sample <- function(fit, data, env) UseMethod("risk_sample")
 
-#' @export
 risk_sample.levmodel <- function(fit, data, env) {
-  if (!is.null(data)) {
-    return(sample_from_data(fit, check_data(data), env, dropped = NULL))
-  }
-  new_risk_sample(fit, fit$data, frame_weights(fit$model), fit$rows, fit$n_given)
+  fit <- open_fit(fit)
+  if (is.null(data)) own_sample(fit) else sample_from_data(fit, check_data(data), env, NULL)
+}
+
+own_sample <- function(setup) {
+  weights <- frame_weights(setup$model)
+  new_risk_sample(setup, setup$data, weights, setup$rows, setup$n_given, fit_formula(setup))
 }
 
 # Other models keep only the name of their data. What now goes by that name may have changed.
-#' @export
 risk_sample.default <- function(fit, data, env) {
   if (!is.null(data)) {
     return(sample_from_data(fit, check_data(data), env, dropped = NULL))
@@ -21,13 +22,11 @@ risk_sample.default <- function(fit, data, env) {
   formula <- model_formula(fit)
   sources <- list(
     function() eval(getCall(fit)$data, environment(formula)),
-    function() eval(getCall(fit)$data, env),
-    function() fit[["data"]]
+    function() eval(getCall(fit)$data, env), function() fit[["data"]]
   )
   for (source in sources) {
     sample <- tryCatch(
-      sample_from_data(fit, source(), env, fit$na.action),
-      error = function(error) NULL
+      sample_from_data(fit, source(), env, fit$na.action), error = function(error) NULL
     )
     if (!is.null(sample) && reproduces_fit(fit, sample)) {
       return(sample)
@@ -78,9 +77,12 @@ model_formula <- function(fit) {
   formula
 }
 
-chosen_formula <- function(fit) {
-  model_formula(if (inherits(fit, "levnet_selection")) fit$best else fit)
+chosen_fit <- function(fit) {
+  fit <- if (inherits(fit, "levnet_selection")) fit$best else fit
+  if (inherits(fit, "levmodel")) open_fit(fit) else fit
 }
+
+chosen_formula <- function(fit) model_formula(chosen_fit(fit))
 
 # The data's columns, and the formula's other variables that have a value per row.
 per_row_variables <- function(fit, data, env, extra) {
@@ -93,25 +95,20 @@ per_row_variables <- function(fit, data, env, extra) {
   } else {
     max(lengths[intersect(all.vars(formula), names(variables))], 0)
   }
-  take_rows(
-    variables[lengths == n],
-    seq_len(n),
-    if (is.data.frame(data)) row.names(data) else seq_len(n)
-  )
+  row_names <- if (is.data.frame(data)) row.names(data) else seq_len(n)
+  take_rows(variables[lengths == n], seq_len(n), row_names)
 }
 
 # `dropped` is the fit's na.action, for the data that it was fitted to.
 sample_from_data <- function(fit, data, env, dropped) {
   call <- getCall(fit)
-  data <- per_row_variables(fit, data, env, all.vars(fit[["arguments"]]$noise))
+  data <- per_row_variables(fit, data, env, all.vars(fit[["specification"]]$noise))
   scope <- recipe_environment(
     call[intersect(c("subset", "weights"), names(call))], model_formula(fit), env, names(data)
   )
   evaluate <- function(expr) {
     with_levnet_errors(
-      eval(expr, data, scope),
-      "data_not_found",
-      "The fit's call cannot be evaluated on `data`."
+      eval(expr, data, scope), "data_not_found", "The fit's call cannot be evaluated on `data`."
     )
   }
   weights <- evaluate(call$weights)
@@ -119,23 +116,18 @@ sample_from_data <- function(fit, data, env, dropped) {
   positions <- if (length(dropped) > 0) positions[-dropped] else positions
   # A tree keeps rows with missing inputs; other models drop them.
   formula <- model_formula(fit)
-  used <- if (inherits(fit, "rpart")) {
-    list(formula[[2]])
-  } else {
-    list(formula, call$offset, fit[["arguments"]]$noise)
-  }
+  others <- list(formula, call$offset, fit[["specification"]]$noise)
+  used <- if (inherits(fit, "rpart")) list(formula[[2]]) else others
   required <- intersect(unlist(lapply(used, all.vars)), names(data))
   complete <- complete.cases(data[required], weights %||% numeric(nrow(data)))
   positions <- unname(positions[which(complete[positions])])
   new_risk_sample(fit, data[positions, , drop = FALSE], weights[positions], positions, nrow(data))
 }
 
-new_risk_sample <- function(fit, data, weights, positions, n_given) {
-  formula <- model_formula(fit)
+new_risk_sample <- function(fit, data, weights, positions, n_given, formula = model_formula(fit)) {
   response <- if (length(formula) == 3) {
     with_levnet_errors(
-      eval(formula[[2]], data, environment(formula)),
-      "data_not_found",
+      eval(formula[[2]], data, environment(formula)), "data_not_found",
       "The response cannot be evaluated."
     )
   }

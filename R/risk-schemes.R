@@ -27,8 +27,7 @@ new_scheme <- function(.kind, ...) structure(list(kind = .kind, ...), class = "l
 #' @export
 k_fold <- function(k = 10, repeats = 1, strata = NULL, groups = NULL) {
   new_scheme(
-    "k_fold",
-    k = check_count(k, 2), repeats = check_count(repeats, highest = 1000),
+    "k_fold", k = check_count(k, 2), repeats = check_count(repeats, highest = 1000),
     strata = column_or_values(substitute(strata), strata),
     groups = column_or_values(substitute(groups), groups)
   )
@@ -42,8 +41,7 @@ leave_one_out <- function() new_scheme("leave_q_out", q = 1L)
 #' @export
 leave_q_out <- function(q, n_splits = NULL) {
   new_scheme(
-    "leave_q_out",
-    q = check_count(q),
+    "leave_q_out", q = check_count(q),
     n_splits = if (!is.null(n_splits)) check_count(n_splits, highest = max_splits)
   )
 }
@@ -52,9 +50,7 @@ leave_q_out <- function(q, n_splits = NULL) {
 #' @export
 holdout <- function(test = 1 / 3, strata = NULL) {
   new_scheme(
-    "holdout",
-    test = check_fraction(test),
-    strata = column_or_values(substitute(strata), strata)
+    "holdout", test = check_fraction(test), strata = column_or_values(substitute(strata), strata)
   )
 }
 
@@ -63,13 +59,8 @@ column_or_values <- function(expr, value) {
   if (is.name(expr)) {
     value <- tryCatch(value, error = function(error) as.character(expr))
   }
-  if (is.function(value)) {
-    deparse1(expr)
-  } else if (inherits(value, "formula")) {
-    all.vars(value)
-  } else {
-    value
-  }
+  named <- if (inherits(value, "formula")) all.vars(value) else value
+  if (is.function(value)) deparse1(expr) else named
 }
 
 is_scheme <- function(x) inherits(x, c("levnet_scheme", "rset")) || (is.list(x) && !is.object(x))
@@ -87,9 +78,7 @@ as_scheme <- function(scheme, name = "scheme") {
       n_given = nrow(scheme$splits[[1]]$data)
     ))
   }
-  if (
-    !is_scheme(scheme) || length(scheme) == 0 || !all(vapply(scheme, are_counts, NA, lowest = 1))
-  ) {
+  if (!is_scheme(scheme) || length(scheme) == 0 || !all(vapply(scheme, are_counts, NA, 1))) {
     abort_argument(name, "a scheme such as k_fold(), an rset, or a list of row numbers", scheme)
   }
   new_scheme("listed", test = unname(scheme))

@@ -76,8 +76,7 @@ common_sample <- function(models, data, env) {
     for (name in names(other$data)) {
       if (name %in% names(sample$data) && !identical(sample$data[[name]], other$data[[name]])) {
         levnet_abort(
-          "not_comparable",
-          "The models were fitted to different versions of {.var {name}}."
+          "not_comparable", "The models were fitted to different versions of {.var {name}}."
         )
       }
       sample$data[[name]] <- other$data[[name]]
@@ -117,8 +116,7 @@ criterion_table <- function(models, by) {
   table <- as.data.frame(criteria(models))[c("model", "df", criterion_columns[[by]])]
   if (anyNA(table[[3]])) {
     levnet_abort(
-      "unsupported",
-      "{.val {by}} is not defined for {.val {table$model[is.na(table[[3]])]}}."
+      "unsupported", "{.val {by}} is not defined for {.val {table$model[is.na(table[[3]])]}}."
     )
   }
   table
@@ -144,7 +142,6 @@ finish_selection <- function(selection, table, models) {
   )
 }
 
-#' @export
 risk_sample.levnet_selection <- function(fit, data, env) {
   if (is.null(data) && !is.null(fit$sample)) {
     fit$sample
@@ -153,16 +150,15 @@ risk_sample.levnet_selection <- function(fit, data, env) {
   }
 }
 
-#' @export
 refit_recipe.levnet_selection <- function(fit, env, columns) {
-  list(
+  structure(class = "levnet_selection_recipe", list(
     recipes = lapply(fit$models, refit_recipe, env, columns),
     selection = unclass(fit)[intersect(c("by", "rule", "loss", "df"), names(fit))]
-  )
+  ))
 }
 
 # The choice made again, on a part of the sample.
-reselect <- function(recipe, sample) {
+refit_on.levnet_selection_recipe <- function(recipe, sample) {
   selection <- recipe$selection
   models <- vector("list", length(recipe$recipes))
   if (is.character(selection$by)) {
@@ -186,13 +182,8 @@ getCall.levnet_selection <- function(x, ...) getCall(x$best)
 #' @export
 print.levnet_selection <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   by <- if (is.character(x$by)) x$by else tolower(describe_scheme(x$by))
-  writeLines(paste0(
-    "Selected by ",
-    by,
-    if (x$rule == "one_se") ", within one standard error",
-    ": ",
-    x$name
-  ))
+  rule <- if (x$rule == "one_se") ", within one standard error"
+  writeLines(paste0("Selected by ", by, rule, ": ", x$name))
   table <- x$table[vapply(x$table, function(column) !all(is.na(column) | column %in% 0), NA)]
   table$chosen <- ifelse(table$chosen, "<-", "")
   print(table, digits = digits, row.names = FALSE)

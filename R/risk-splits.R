@@ -26,11 +26,7 @@ resolve_scheme <- function(scheme, sample, find_column) {
 }
 
 by_position <- function(values, sample, name) {
-  if (
-    is.atomic(values) &&
-      length(values) == length(sample$positions) &&
-      length(values) != sample$n_given
-  ) {
+  if (is.atomic(values) && length(values) %in% setdiff(length(sample$positions), sample$n_given)) {
     values <- values[match(seq_len(sample$n_given), sample$positions)]
   }
   if (!is.atomic(values) || length(values) != sample$n_given || anyNA(values[sample$positions])) {
@@ -65,11 +61,8 @@ assign_folds <- function(n, k, strata, groups) {
   unit <- if (is.null(groups)) seq_len(n) else match(groups, unique(groups))
   n_units <- max(unit)
   if (k > n_units) {
-    levnet_abort(
-      "argument",
-      "{.arg k} is {k}, but there are only {count_of(n_units, if (is.null(groups)) 'row' else
-       'group')}."
-    )
+    units <- count_of(n_units, if (is.null(groups)) "row" else "group")
+    levnet_abort("argument", "{.arg k} is {k}, but there are only {units}.")
   }
   if (!is.null(groups) && !is.null(strata)) {
     strata <- tapply(xtfrm(strata), unit, median)
@@ -114,8 +107,7 @@ listed_splits <- function(scheme, positions) {
   locate <- function(rows) as.vector(na.omit(match(rows, positions)))
   splits <- lapply(seq_along(scheme$test), function(k) {
     list(
-      test = locate(scheme$test[[k]]),
-      train = if (!is.null(scheme$train)) locate(scheme$train[[k]])
+      test = locate(scheme$test[[k]]), train = if (!is.null(scheme$train)) locate(scheme$train[[k]])
     )
   })
   splits <- Filter(function(split) length(split$test) > 0, splits)

@@ -10,46 +10,29 @@ summarise_folds <- function(folds, splits, sample, loss, counted = TRUE) {
   losses <- rep(NA_real_, length(rows))
   for (part in split(which(known), fold[known])) {
     losses[part] <- compute_loss(
-      loss,
-      sample$observed[rows[part]],
-      as_predictions(predicted[part, , drop = FALSE], sample)
+      loss, sample$observed[rows[part]], as_predictions(predicted[part, , drop = FALSE], sample)
     )
   }
   weights <- sample$importance[rows] * !is.na(losses)
   fold_risks <- drop(
     rowsum(replace(losses, is.na(losses), 0) * weights, fold) / rowsum(weights, fold)
   )
+  count_training <- function(split) length(split$train %||% sample$positions[-split$test])
   table <- data.frame(
-    fold = seq_along(splits),
-    n_train = vapply(
-      splits,
-      function(split) length(split$train %||% sample$positions[-split$test]),
-      integer(1)
-    ),
-    n_test = lengths(tests),
-    risk = unname(fold_risks),
-    size = vapply(folds, `[[`, numeric(1), "size"),
+    fold = seq_along(splits), n_train = vapply(splits, count_training, integer(1)),
+    n_test = lengths(tests), risk = unname(fold_risks), size = vapply(folds, `[[`, 0, "size"),
     model = vapply(folds, `[[`, "", "model"), status = vapply(folds, `[[`, "", "status")
   )
-  regression <- is.null(sample$levels)
+  squares <- if (is.null(sample$levels)) (sample$observed[rows] - predicted[, 1])^2
+  shown <- if (ncol(predicted) > 1) most_probable(predicted, sample$levels) else predicted[, 1]
   structure(class = "levnet_cv", list(
     risk = weighted.mean(losses, weights),
     se = risk_error(fold_risks, losses, weights, rows),
-    rmse = if (regression) {
-      sqrt(weighted.mean((sample$observed[rows] - predicted[, 1])^2, weights))
-    } else {
-      NA_real_
-    },
+    rmse = if (is.null(sample$levels)) sqrt(weighted.mean(squares, weights)) else NA_real_,
     folds = table[!vapply(table, function(column) all(is.na(column)), NA) | names(table) == "risk"],
     predictions = average_predictions(predicted, rows, sample),
     pointwise = data.frame(
-      fold,
-      row = row.names(sample$data)[rows], observed = sample$observed[rows],
-      predicted = if (ncol(predicted) > 1) {
-        most_probable(predicted, sample$levels)
-      } else {
-        predicted[, 1]
-      },
+      fold, row = row.names(sample$data)[rows], observed = sample$observed[rows], predicted = shown,
       loss = losses, weight = sample$importance[rows]
     ),
     n_failed = sum(is.na(losses)), loss = loss$name

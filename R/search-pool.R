@@ -1,28 +1,62 @@
-# The pool holds every start of a search: a list of equally long columns, on the standardised scale.
+# The pool holds every start of a search, as a list of equally long columns. `theta` and `decays`
+# are on the solver's scale, and the scores are in the response's units. A row is added or carried
+# on, and never removed or moved, so its number names it.
 
-# What the tables need of each start's decays, worked out once. `decay` stands for them all: it is
-# their geometric mean over the penalised weights.
-summarise_decays <- function(batch) {
-  decays <- matrix(unlist(batch$decays), ncol = length(batch$decays))
-  if (isTRUE(all(decays == 0))) {
-    none <- numeric(ncol(decays))
-    return(c(batch, list(decay = none, penalty = none, n_penalised = none, log_decays = none)))
-  }
-  own <- decays - rep(batch$implicit_decay, each = nrow(decays))
-  highest <- row_maxima(t(own))
-  relative <- replace(log(own / rep(highest, each = nrow(own))), own <= 0, 0)
-  c(batch, list(
-    decay = highest * exp(colSums(relative) / pmax(colSums(own > 0), 1)),
-    penalty = colSums(decays * do.call(cbind, batch$theta)^2),
-    n_penalised = colSums(decays > 0), log_decays = colSums(log(decays + (decays == 0)))
+# The pool's columns for a batch of the core's results.
+score_batch <- function(batch, problem, size) {
+  y_scale <- problem$scaling$y_scale
+  decays <- do.call(cbind, batch$decays)
+  n_penalised <- colSums(decays > 0)
+  # Under separation the likelihood rises for ever along some direction.
+  separated <- n_penalised == 0 & batch$least_mean < policy$vanishing_mean & !is.na(batch$loss) &
+    (batch$condition > policy$separated_condition | batch$loss < policy$vanishing_loss)
+  copied <- c(
+    "theta", "decays", "implicit_decay", "stop", "iterations", "training_curve", "validation_curve",
+    "edf", "condition", "max_leverage", "mu"
+  )
+  c(batch[copied], list(
+    rss = batch$loss * y_scale^2, rank = as.integer(batch$rank), separated = separated,
+    loo_rmse = batch$loo_rmse * y_scale,
+    validation_rmse = sqrt(batch$validation_loss / length(problem$validation$weights)) * y_scale,
+    log_evidence = log_evidence(batch, decays, n_penalised, problem),
+    status = batch_status(batch, separated, size, problem)
   ))
 }
 
-add_to_pool <- function(pool, batch, size, strategies) {
+# Why each minimum may not be selected, or "ok".
+batch_status <- function(batch, separated, size, problem) {
+  status <- rep("ok", length(batch$loss))
+  if (problem$select != "rss") {
+    hidden <- size > 0
+    status[which(hidden & batch$n_undefined > problem$n_isolated)] <- "leverage of 1"
+    status[which(hidden & batch$condition > problem$control$max_condition)] <- "ill-conditioned"
+    status[which(batch$rank < lengths(batch$theta))] <- "rank deficient"
+    status[which(hidden & separated)] <- "separated"
+  }
+  replace(status, batch$stop == "not_finite", "failed")
+}
+
+# Laplace's approximation of log p(y | size, decay), in the response's units. A free weight gets a
+# prior worth one row. Without any decay there is no prior to speak of, and -BIC / 2 stands in.
+log_evidence <- function(batch, decays, n_penalised, problem) {
+  if (!is.null(problem$curvature %||% problem$validation)) {
+    return(rep(NA_real_, length(batch$loss)))
+  }
+  weights <- problem$training$weights
+  n <- length(weights)
+  n_free <- nrow(decays) - n_penalised
+  log_prior <- colSums(log(decays + (decays == 0))) + n_free * log(mean(weights))
+  occam <- ifelse(n_penalised > 0, log_prior - batch$log_determinant, -nrow(decays) * log(n))
+  cost <- batch$loss + colSums(decays * do.call(cbind, batch$theta)^2)
+  cost <- pmax(cost, problem$solver$negligible_loss, .Machine$double.xmin)
+  loss_log_likelihood(problem$likelihood, cost, weights) - n * log(problem$scaling$y_scale) +
+    occam / 2
+}
+
+add_to_pool <- function(pool, batch, problem, size, strategies) {
   count <- length(batch$loss)
-  batch <- c(summarise_decays(batch), list(
-    size = rep(as.integer(size), count),
-    start = seq_len(count),
+  batch <- c(score_batch(batch, problem, size), list(
+    size = rep(as.integer(size), count), start = seq_len(count),
     strategy = rep_len(strategies, count),
     # A linear model is solved exactly, and an early stop must stay where it is.
     polished = identical(size, 0L) | lengths(batch$training_curve) > 0
@@ -30,109 +64,45 @@ add_to_pool <- function(pool, batch, size, strategies) {
   if (is.null(pool)) batch else Map(c, pool, batch)
 }
 
-# `result` carries on from where that row stopped.
-replace_row <- function(pool, row, result) {
-  result <- summarise_decays(result)
-  result$iterations <- result$iterations + pool$iterations[row]
-  for (column in names(result)) {
-    pool[[column]][row] <- result[[column]]
-  }
-  pool
+pool_minimum <- function(pool, row, predictor) {
+  list(
+    predictor = with_size(predictor, pool$size[row]), theta = pool$theta[[row]],
+    decays = pool$decays[[row]]
+  )
 }
 
 # The penalty with which a row carries on. The strategies in `held` tune it no further.
 pool_penalty <- function(row, pool, problem, held = NULL) {
   strategy <- if (pool$strategy[row] %in% held) "none" else pool$strategy[row]
-  penalty <- network_penalty(strategy, problem, problem_shape(problem, pool$size[row]))
+  penalty <- network_penalty(strategy, problem, with_size(problem$predictor, pool$size[row]))
   replace(penalty, "decay", pool$decays[row])
 }
 
 # Takes one start on to a stationary point, within what is left of its iterations.
 polish_row <- function(pool, row, problem, report = NULL) {
-  if (pool$polished[row]) {
-    return(pool)
-  }
-  shape <- problem_shape(problem, pool$size[row])
-  penalty <- pool_penalty(row, pool, problem, held = c("loo", "raised"))
   left <- problem$control$max_iterations - pool$iterations[row]
-  if (left > 0) {
-    result <- engine_polish(problem, shape, pool$theta[[row]], penalty, left, report)
-    pool <- replace_row(pool, row, result)
-  } else if (pool$stop[row] == "small_progress") {
+  if (!pool$polished[row] && left > 0) {
+    predictor <- with_size(problem$predictor, pool$size[row])
+    result <- carry_on(predictor, problem, pool, row, left, report)
+    result$iterations <- result$iterations + pool$iterations[row]
+    result <- score_batch(result, problem, pool$size[row])
+    for (column in names(result)) {
+      pool[[column]][row] <- result[[column]]
+    }
+  } else if (!pool$polished[row] && pool$stop[row] == "small_progress") {
     pool$stop[row] <- "iteration_limit"
   }
   pool$polished[row] <- TRUE
   pool
 }
 
-has_converged <- function(stop) stop %in% c("stationary", "small_progress", "exact_fit")
+carry_on <- function(predictor, problem, pool, row, n_iterations, report) UseMethod("carry_on")
 
-# Why each minimum may not be selected, or "ok".
-pool_status <- function(pool, problem) {
-  status <- rep("ok", length(pool$loss))
-  if (!identical(problem$select, "rss")) {
-    network <- pool$size > 0
-    status[which(network & pool$n_undefined > problem$n_isolated)] <- "leverage of 1"
-    status[which(network & pool$condition > problem$control$max_condition)] <- "ill-conditioned"
-    status[which(pool$rank < lengths(pool$theta))] <- "rank deficient"
-    status[which(network & is_separated(pool))] <- "separated"
-  }
-  replace(status, pool$stop == "not_finite", "failed")
+carry_on.levnet_network <- function(predictor, problem, pool, row, n_iterations, report) {
+  penalty <- pool_penalty(row, pool, problem, held = c("loo", "raised"))
+  engine_polish(problem, predictor, pool$theta[[row]], penalty, n_iterations, report)
 }
 
-# Laplace's approximation of log p(y | size, decay), in the response's units, with the noise at
-# its most probable level. A free weight gets a prior worth one row. Without any decay there is
-# no prior to speak of, and -BIC / 2 stands in. A deviance gives it against the saturated model.
-pool_log_evidence <- function(pool, problem) {
-  weights <- problem$sample$weights
-  n <- length(weights)
-  if (problem$smoothness > 0 || !is.null(problem$validation)) {
-    return(rep(NA_real_, length(pool$loss)))
-  }
-  n_parameters <- lengths(pool$theta)
-  log_prior <- pool$log_decays + (n_parameters - pool$n_penalised) * log(mean(weights))
-  occam <- ifelse(pool$n_penalised > 0, log_prior - pool$log_determinant, -n_parameters * log(n))
-  cost <- pool$loss + pool$penalty
-  if (!is_least_squares(problem)) {
-    return((occam - cost) / 2)
-  }
-  variance <- pmax(cost, problem$solver$negligible_loss, .Machine$double.xmin) / n
-  log_likelihood <- gaussian_log_likelihood(n * variance, weights) -
-    n * log(problem$scaling$y_scale)
-  log_likelihood + occam / 2
-}
-
-# The columns of the pool as users see them, in the data's units.
-pool_table <- function(pool, problem) {
-  y_scale <- problem$scaling$y_scale
-  table <- list(
-    size = pool$size,
-    start = pool$start,
-    decay = pool$decay,
-    rss = pool$loss * y_scale^2,
-    edf = pool$edf,
-    rank = as.integer(pool$rank),
-    condition = pool$condition,
-    max_leverage = pool$max_leverage,
-    loo_rmse = pool$loo_rmse * y_scale,
-    mu = pool$mu,
-    log_evidence = pool_log_evidence(pool, problem),
-    iterations = pool$iterations,
-    converged = has_converged(pool$stop),
-    status = pool_status(pool, problem),
-    strategy = pool$strategy
-  )
-  if (!is.null(problem$validation)) {
-    table$validation_rmse <- sqrt(pool$validation_loss / length(problem$validation$weights)) *
-      y_scale
-  }
-  table
-}
-
-tabulate_search <- function(search, problem) {
-  table <- pool_table(search$pool, problem)
-  table$chosen <- seq_along(search$pool$loss) == search$row
-  extras <- intersect(c("strategy", "validation_rmse"), names(table))
-  search$table <- list2DF(table[c(setdiff(names(table), extras), extras)])
-  search
+carry_on.levnet_formula <- function(predictor, problem, pool, row, n_iterations, report) {
+  engine_solve(problem, pool$theta[[row]], n_iterations)
 }

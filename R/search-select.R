@@ -1,65 +1,19 @@
-# Choosing one minimum from the table of candidates.
+# Choosing one minimum from the pool.
 
-check_select <- function(select) {
-  if (is_scheme(select)) {
-    return(as_scheme(select, "select"))
-  }
-  check_choice(
-    select,
-    c("auto", "loo", "evidence", "rss", "aic", "bic", "cp", "gcv", "adj_r_squared", "vc")
-  )
-}
-
-# Monari and Dreyfus take the largest mu among the minima with nearly the smallest Ep.
-# bench/selection.R compares values of this share.
-loo_tie_share <- 0.02
-
-# Lower is better. Each score is on the scale of the logarithm of a squared error, so that a
-# difference is a share of the error.
-selection_scores <- function(table, rule, problem) {
-  n <- count_rows(problem)
-  # Exact fits tie, and the smallest of them wins.
-  floor <- max(problem$solver$negligible_loss * problem$scaling$y_scale^2, .Machine$double.xmin)
-  # Twice the negative log likelihood per row, up to a constant.
-  misfit <- function(mean_loss) {
-    if (is_least_squares(problem)) log(pmax(mean_loss, floor / n)) else mean_loss
-  }
-  loo <- misfit(table$loo_rmse^2)
-  scores <- switch(rule,
-    loo = loo,
-    rss = log(pmax(table$rss, .Machine$double.xmin)),
-    evidence = -2 * table$log_evidence / n,
-    auto = automatic_scores(table, loo, problem, share = 0.5),
-    # Averaging cancels much of a large network's overfitting, so Ep counts for more.
-    average = automatic_scores(table, loo, problem, share = 0.3),
-    aic = misfit(table$rss / n) + 2 * table$edf / n,
-    bic = misfit(table$rss / n) + log(n) * table$edf / n,
-    misfit(penalised_errors(table$rss, table$edf, n, if (!is_least_squares(problem)) 1)[[
-      if (rule == "adj_r_squared") "variance" else rule
-    ]])
-  )
-  replace(scores, is.na(scores), Inf)
-}
-
-# The rows in the running: the accepted ones or, failing that, all that ended somewhere.
-eligible_rows <- function(table) {
-  accepted <- which(table$status == "ok")
-  if (length(accepted) > 0) accepted else which(table$status != "failed")
-}
-
-# The row with the best score, by the table alone.
-best_row <- function(table, problem) {
-  rows <- eligible_rows(table)
+# The row with the best score. Monari and Dreyfus take the largest mu among the minima with nearly
+# the smallest Ep.
+best_row <- function(pool, problem) {
+  rows <- eligible_rows(pool)
   if (length(rows) == 0) {
     levnet_abort("all_failed", c(
       "Every start failed: the network or its gradient was not finite.",
       i = "Check {.arg start}, and leave {.code scale = TRUE} in {.fn levnet_control}."
     ))
   }
-  scores <- selection_scores(table, problem$select, problem)[rows]
+  scores <- selection_scores(pool, problem$select, problem)[rows]
   if (problem$select == "loo") {
-    tied <- rows[scores <= min(scores) + 2 * log1p(loo_tie_share)]
-    return(tied[which.max(table$mu[tied])])
+    tied <- rows[scores <= min(scores) + 2 * log1p(policy$loo_tie_share)]
+    return(tied[which.max(pool$mu[tied])])
   }
   rows[which.min(scores)]
 }
@@ -70,31 +24,44 @@ best_row <- function(table, problem) {
 choose_and_polish <- function(pool, problem, size = NULL, report = NULL) {
   by_consensus <- problem$select == "auto" && is.null(problem$validation)
   repeat {
-    table <- pool_table(pool, problem)
-    if (!is.null(size)) {
-      table$status[table$size != size] <- "failed"
-    }
-    row <- best_row(table, problem)
+    running <- pool
+    running$status[which(pool$size != size)] <- "failed"
+    row <- best_row(running, problem)
     if (by_consensus) {
-      row <- typical_row(pool, table, problem)
-      pool <- raise_decay(pool, table, row, problem)
+      row <- typical_row(running, problem)
+      pool <- raise_decay(pool, running, row, problem)
     }
     pool <- polish_row(pool, row, problem, report)
-    kept <- pool$strategy[row] == "raised" ||
-      (by_consensus && pool_status(pool, problem)[row] == "ok")
-    if (kept || pool$iterations[row] == table$iterations[row]) {
-      return(list(pool = pool, row = row))
+    kept <- pool$strategy[row] == "raised" || (by_consensus && pool$status[row] == "ok")
+    if (kept || pool$iterations[row] == running$iterations[row]) {
+      return(list(pool = pool, members = row))
     }
   }
 }
 
-warn_all_rejected <- function(table, n_rows, n_parameters) {
-  counts <- table(table$status)
-  levnet_warn("all_rejected", c(
-    "Every minimum was rejected ({toString(paste(counts, names(counts)))}); this is the best one.",
-    x = if (n_parameters >= n_rows) {
-      "The network has {n_parameters} parameters for {n_rows} row{?s}."
-    },
-    i = "Use a smaller {.arg size}, a {.arg decay}, or more starts."
-  ))
+# Among many minima, the one that scores best is partly the one that overfits best, so "auto" takes
+# the rival nearest to their average. Where they agree, the score decides. A linear model that
+# scores best needs no such caution.
+typical_row <- function(pool, problem) {
+  rows <- rival_rows(pool, problem)
+  if (length(rows) == 1 || pool$size[rows[1]] == 0) {
+    return(rows[1])
+  }
+  scores <- selection_scores(pool, "auto", problem)[rows]
+  rows[which.min(scores + policy$typicality * rival_gaps(pool, rows, problem))]
+}
+
+# The evidence sees one minimum. Where the rivals disagree there is variance that it missed, and a
+# network that is to predict alone does better with a stronger decay. Polishing then applies it.
+raise_decay <- function(pool, running, row, problem) {
+  movable <- !pool$polished[row] && pool$iterations[row] < problem$control$max_iterations
+  if (!identical(problem$decay, "auto") || !movable) {
+    return(pool)
+  }
+  factor <- 1 + policy$raise_rate * mean(rival_gaps(pool, rival_rows(running, problem), problem))
+  if (factor >= policy$least_raise) {
+    pool$decays[[row]] <- min(factor, policy$most_raise) * pool$decays[[row]]
+    pool$strategy[row] <- "raised"
+  }
+  pool
 }

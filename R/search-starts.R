@@ -1,44 +1,34 @@
-# Where the descents begin.
+# Where the descents of a network begin.
 
-# The input weights of random units, one to a column, for a network of that `shape`. Each turns at a
-# training row, in a random direction, so none starts saturated or out of sight of the data. Most
-# start gentle and a few steep; the more units share an input, the steeper they may be.
-draw_units <- function(n_units, shape, x, gentlest, steepest) {
-  n_slopes <- shape$n_inputs - 1
-  steepness <- exp(runif(n_units, log(gentlest), log(steepest))) * sqrt(shape$size^(1 / n_slopes))
+default_starts <- function(problem, network) {
+  batches <- round(policy$batch_budget / (count_rows(problem) * count_parameters(network)^2))
+  most <- if (identical(problem$decay, 0)) policy$most_plain_starts else policy$most_starts
+  as.integer(min(most, policy$batch_of_starts * max(batches, 1)))
+}
+
+# The input weights of random units, one to a column. Each turns at a training row, in a random
+# direction, so none starts saturated or out of sight of the data. The more units share an input,
+# the steeper they may be.
+draw_units <- function(n_units, network, x, steepness) {
+  n_slopes <- network$n_inputs - 1
+  steepness <- exp(runif(n_units, log(steepness[1]), log(steepness[2]))) *
+    sqrt(network$size^(1 / n_slopes))
   slopes <- matrix(rnorm(n_units * n_slopes), n_units)
   slopes <- slopes * steepness / sqrt(rowSums(slopes^2))
   centres <- x[sample.int(nrow(x), n_units, replace = TRUE), -1, drop = FALSE]
   rbind(-rowSums(slopes * centres), t(slopes))
 }
 
-# One network to a column, with no direct weights yet.
-join_units <- function(units, output_weights, shape, n_networks) {
-  rbind(
-    matrix(0, shape$n_outputs * shape$n_direct, n_networks),
-    matrix(rbind(output_weights, units), ncol = n_networks)
-  )
-}
-
-# Plain least squares has many poor minima, so its starts get two kinds of help. Under a decay the
-# help would only make the minima more alike, and early stopping must set out from small weights.
-is_plain_search <- function(problem) {
-  identical(problem$decay, 0) && is_least_squares(problem) && is.null(problem$validation)
-}
-
-# The starts take these in turn: see Penalty::fading. One in three has next to none, since the
-# lowest minimum may need large weights.
-fading_decays <- c(3, 3, 0.1)
-
-# Each start of a plain search keeps the best quarter of some random units.
-draw_starts <- function(problem, shape, n_starts) {
-  n_units <- shape$size * n_starts
+# Each start of a plain search keeps the best of more random units than it needs.
+draw_starts <- function(problem, network, n_starts) {
+  x <- problem$training$x
   if (is_plain_search(problem)) {
-    offered <- draw_units(4 * n_units, shape, problem$sample$x, 0.15, 2.5)
-    wide <- replace(shape, "size", 4L * shape$size)
-    return(engine_select_units(problem, wide, join_units(offered, 0, wide, n_starts), shape$size))
+    wide <- with_size(network, policy$units_offered * network$size)
+    units <- draw_units(wide$size * n_starts, network, x, policy$plain_steepness)
+    offered <- pack_networks(wide, units, 0, n_starts)
+    return(engine_select_units(problem, wide, offered, network$size))
   }
-  units <- draw_units(n_units, shape, problem$sample$x, 0.1, 4)
-  output_weights <- matrix(rnorm(n_units * shape$n_outputs, sd = 0.03), shape$n_outputs)
-  join_units(units, output_weights, shape, n_starts)
+  units <- draw_units(network$size * n_starts, network, x, policy$steepness)
+  outward <- rnorm(ncol(units) * network$n_outputs, sd = policy$output_spread)
+  pack_networks(network, units, matrix(outward, network$n_outputs), n_starts)
 }

@@ -18,11 +18,13 @@
 #' suggest_points(fit, data.frame(conc = seq(0.02, 1.1, by = 0.02)), n = 3)
 #' @export
 suggest_points <- function(fit, newdata, n = 1) {
-  require_gaussian(check_fit(fit), "suggest_points()")
+  fit <- open_fit(fit)
+  require_gaussian(fit, "suggest_points()")
   check_class(newdata, "data.frame", "a data frame")
   inputs <- model_inputs(fit, newdata)
   root <- covariance_root(fit) * sqrt(mean(root_weights(fit)^2))
-  variances <- model_variance(fit, inputs, root)
+  member <- fit_members(fit)[[1]]
+  variances <- predictor_variance(member$predictor, inputs, member$coefficients, root)
   picked <- integer(check_count(n, highest = sum(is.finite(variances))))
   for (k in seq_along(picked)) {
     picked[k] <- which.max(replace(variances, c(picked, which(!is.finite(variances))), NA))
@@ -30,7 +32,7 @@ suggest_points <- function(fit, newdata, n = 1) {
     u <- drop(model_jacobian(fit, model_inputs(fit, newdata[picked[k], , drop = FALSE])) %*% root)
     length <- sqrt(1 + sum(u^2))
     root <- root - tcrossprod(root %*% u, u) / (length * (length + 1))
-    variances <- model_variance(fit, inputs, root)
+    variances <- predictor_variance(member$predictor, inputs, member$coefficients, root)
   }
   newdata[picked, , drop = FALSE]
 }

@@ -1,31 +1,28 @@
-# Leave-one-out for fits by deviance.
+# Where the diagnostics of classes and counts differ from those of least squares.
 
 # The outputs of each row that carries weight, from the fit without it.
 withdrawn_link <- function(fit, method) {
   if (method == "refit") {
-    return(model_refit_outputs(require_coefficients(fit)))
+    return(refitted_outputs(fit))
   }
   if (method == "tangent" && !is.null(fit$tangent$withdrawn)) {
     return(fit$tangent$withdrawn)
   }
-  leverages <- if (method == "tangent") {
-    fit$tangent$leverages
-  } else {
-    curved_leverages(require_one_output(fit))
+  leverages <- fit$tangent$leverages
+  if (method == "curvature") {
+    leverages <- curved_leverages(require_one_output(fit))
   }
-  rows <- weighted_rows(fit)
-  fit$linear.predictors[rows] -
-    leverages * engine_leave_one_out(fit$residuals[rows], leverages)$residuals
+  withdrawn <- engine_leave_one_out(fit$residuals[weighted_rows(fit)], leverages)$residuals
+  fitted_outputs(fit) - leverages * withdrawn
 }
 
-deviance_loo <- function(fit, method) {
+loo_score.levnet_glm <- function(fit, method) {
   link <- withdrawn_link(fit, method)
-  loo <- score_residuals(deviance_residuals(fit, link), fit)
+  loo <- score_residuals(loss_residuals(fit, link), fit)
   loo$deviance <- loo$press
   if (!is.null(fit$levels)) {
-    rows <- weighted_rows(fit)
-    counts <- response_columns(take(fit$y, rows), fit$levels) * (fit$weights[rows] %||% 1)
-    predicted <- most_probable(inverse_link(link, fit$family), fit$levels)
+    counts <- response_columns(take(fit$y, weighted_rows(fit)), fit$levels) * row_weights(fit)
+    predicted <- most_probable(inverse_link(likelihood_of(fit), link), fit$levels)
     confusion <- crossprod(counts, outer(predicted, fit$levels, `==`) & !is.na(predicted))
     dimnames(confusion) <- list(observed = fit$levels, predicted = fit$levels)
     loo$confusion <- as.table(confusion)
@@ -34,39 +31,36 @@ deviance_loo <- function(fit, method) {
   loo
 }
 
-# For several classes, in the place of row_influence()'s: the residuals are deviance residuals, and
-# Cook's distance is the row's move measured by its information.
-class_influence <- function(fit) {
-  rows <- weighted_rows(fit)
-  moves <- cbind(0, fit$tangent$withdrawn - fit$linear.predictors[rows, , drop = FALSE])
-  means <- fit$fitted.values[rows, , drop = FALSE]
+# Classes and counts repeat by chance.
+doubt_duplicates.levnet_glm <- function(fit) NULL
+
+# With several classes the residuals are deviance residuals, and Cook's distance is the row's move
+# measured by its information.
+row_influence.levnet_glm <- function(fit) {
+  hat <- fit$tangent$leverages
+  if (!is_multiclass(fit)) {
+    return(replace(NextMethod(), "sigma", list(1 + 0 * hat)))
+  }
+  moves <- cbind(0, fit$tangent$withdrawn - fitted_outputs(fit))
+  means <- take(fit$fitted.values, weighted_rows(fit))
+  information <- unname(row_weights(fit) * rowSums(means * (moves - rowSums(means * moves))^2))
   list(
-    residuals = setNames(fitted_deviance_residuals(fit), row_labels(fit)[rows]),
-    hat = fit$tangent$leverages,
-    predictive = deviance_residuals(fit, fit$tangent$withdrawn),
-    distance = unname(
-      fit$prior.weights[rows] * rowSums(means * (moves - rowSums(means * moves))^2)
-    ) /
-      fit$edf
+    residuals = setNames(loss_residuals(fit), rownames(means)), hat = hat,
+    predictive = loss_residuals(fit, fit$tangent$withdrawn), distance = information / fit$edf
   )
 }
 
-# The deviance of the model with no input, which keeps its intercept and its offset.
-null_model_deviance <- function(fit) {
-  rows <- weighted_rows(fit)
-  weights <- fit$prior.weights[rows]
-  offset <- fit$offset[rows] %||% numeric(sum(rows))
-  intercept <- attr(fit$terms, "intercept")
-  link <- if (is_multiclass(fit)) {
-    totals <- colSums(fit$y[rows, , drop = FALSE] * weights)
-    outer(rep(intercept, sum(rows)), log(totals[-1] / totals[1]))
-  } else if (intercept == 1) {
-    null <- suppressWarnings(glm.fit(
-      cbind(1 + 0 * offset), fit$y[rows], weights, offset = offset, family = family(fit)
-    ))
-    null$linear.predictors
-  } else {
-    offset
+# With several classes, the rows of each output in turn.
+full_jacobian.levnet_glm <- function(fit, inputs) {
+  if (!is_multiclass(fit)) {
+    return(NextMethod())
   }
-  list(deviance = sum(unit_deviances(fit, link)), df = (sum(rows) - intercept) * NCOL(link))
+  n <- length(inputs$row_names)
+  classes <- fit$levels[-1]
+  rows <- paste0(rep(classes, each = n), rep(":", n), inputs$row_names)
+  jacobian <- array(NA_real_, c(length(rows), length(fit$coefficients)))
+  scales <- interval_scales(likelihood_of(fit), matrix(0, n, length(classes)), "link")
+  blocks <- lapply(scales, function(scale) model_jacobian(fit, c(inputs, scale["mix"])))
+  jacobian[, !is.na(fit$coefficients)] <- do.call(rbind, blocks)
+  `dimnames<-`(jacobian, list(rows, names(fit$coefficients)))
 }

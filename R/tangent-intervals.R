@@ -11,27 +11,17 @@
 #' head(measurement_interval(levnet(dist ~ speed, cars)))
 #' @export
 measurement_interval <- function(fit, level = 0.95) {
-  require_gaussian(check_fit(fit), "A measurement interval")
+  fit <- open_fit(fit)
+  require_gaussian(fit, "A measurement interval")
   require_full_rank(fit)
   measured <- fit$fitted.values + fit$residuals
-  half_width <- t_quantile(level, fit$df.residual) * sigma(fit) / sqrt(fit$weights %||% 1)
+  half_width <- t_quantile(level, fit$df.residual) * fit_sigma(fit) / sqrt(fit$weights %||% 1)
   naresid(fit$na.action, cbind(measured, lwr = measured - half_width, upr = measured + half_width))
-}
-
-t_quantile <- function(level, df) {
-  check_fraction(level)
-  if (df <= 0) {
-    levnet_abort("no_residual_df", c(
-      "The fit has as many parameters as rows, so the noise level is unknown.",
-      i = "Intervals need a smaller model or more rows."
-    ))
-  }
-  qt((1 + level) / 2, df)
 }
 
 # tanh saturates, so a network's band levels off however far from the data it is asked to go.
 warn_extrapolation <- function(fit, inputs) {
-  limits <- fit$network$limits
+  limits <- fit$columns$limits
   # Half the range, and a fifth more.
   reach <- 0.7 * (limits[2, ] - limits[1, ])
   outside <- lapply(setNames(seq_len(ncol(limits)), colnames(inputs$x)), function(j) {

@@ -39,31 +39,26 @@ virtual_loo <- function(fit, method = c("tangent", "curvature", "refit")) {
 }
 
 leave_one_out_scores <- function(fit, method = "tangent") {
-  loo <- if (by_deviance(fit)) deviance_loo(fit, method) else squares_loo(fit, method)
+  loo <- loo_score(fit, method)
   names(loo$residuals) <- names(named_leverages(fit))
-  reason <- loo_doubts(fit, loo)
+  doubts <- loo_doubts(fit, loo)
   loo$residuals <- pad_influence(fit, loo$residuals)
-  structure(
-    c(loo, list(
-      reliable = length(reason) == 0,
-      reason = if (length(reason) > 0) {
-        paste(c(reason, "Check it with cross_validate()."), collapse = " ")
-      } else {
-        NA_character_
-      },
-      method = method
-    )),
-    class = "levnet_loo"
-  )
+  reason <- paste(c(doubts, "Check it with cross_validate()."), collapse = " ")
+  structure(class = "levnet_loo", c(loo, list(
+    reliable = is.null(doubts), reason = if (is.null(doubts)) NA_character_ else reason,
+    method = method
+  )))
 }
 
-squares_loo <- function(fit, method) {
+loo_score <- function(fit, method) UseMethod("loo_score")
+
+loo_score.default <- function(fit, method) {
   tangent <- engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)
   if (method == "tangent") {
     return(tangent)
   }
   residuals <- if (method == "refit") {
-    (fit$y[weighted_rows(fit)] - model_refit_outputs(require_coefficients(fit))) * root_weights(fit)
+    loss_residuals(fit, refitted_outputs(fit))
   } else {
     engine_leave_one_out(scaled_residuals(fit), curved_leverages(fit))$residuals
   }
@@ -79,9 +74,15 @@ score_residuals <- function(residuals, fit) {
   )
 }
 
+refitted_outputs <- function(fit) {
+  minimum <- fit_minimum(fit)
+  restore_outputs(refit_outputs(minimum$predictor, minimum$problem, minimum), fit)
+}
+
 curved_leverages <- function(fit) {
-  require_full_rank(require_coefficients(fit))
-  leverages <- model_curved_leverages(fit)
+  minimum <- fit_minimum(fit)
+  require_full_rank(fit)
+  leverages <- engine_curved_leverages(minimum$problem, minimum)
   if (anyNA(leverages)) {
     levnet_abort("not_minimum", c(
       "The Hessian is not positive definite, so the fit is not at a strict minimum.",

@@ -1,13 +1,9 @@
 # Profile intervals: where tau = sqrt(RSS(parameter held) - RSS) / s reaches Student's quantile.
 
 profile_limits <- function(fit, chosen, errors, quantile) {
-  objective <- model_objective(fit)
+  problem <- new_problem(fit)
   limits <- t(vapply(chosen, function(j) {
-    vapply(
-      c(-1, 1),
-      function(side) profile_limit(fit, objective, j, side * errors[[j]], quantile),
-      0
-    )
+    vapply(c(-1, 1) * errors[[j]], function(step) profile_limit(fit, problem, j, step, quantile), 0)
   }, numeric(2)))
   open <- names(chosen)[rowSums(is.na(limits)) > 0]
   if (length(open) > 0) {
@@ -20,18 +16,20 @@ profile_limits <- function(fit, chosen, errors, quantile) {
 }
 
 # Walks away from the estimate in multiples of `step`, each fit starting from the last one inside.
-profile_limit <- function(fit, objective, j, step, quantile) {
-  theta <- estimated_coefficients(fit)
+profile_limit <- function(fit, problem, j, step, quantile) {
+  theta <- unname(fit$coefficients)
   estimate <- theta[j]
   if (estimate + step == estimate) {
     return(estimate)
   }
-  room <- ((if (step < 0) objective$lower[[j]] else objective$upper[[j]]) - estimate) / step
+  bound <- problem$predictor$box[[if (step < 0) "lower" else "upper"]][[j]]
+  room <- (bound - estimate) / step
+  lowest <- fit_deviance(fit)
   excess <- function(distance) {
     start <- replace(theta, j, estimate + distance * step)
-    objective$lower[j] <- objective$upper[j] <- start[j]
-    held <- engine_solve(objective, start, fit$settings$control$max_iterations, 1e-12)
-    tau <- sqrt(max(held$loss - deviance(fit), 0)) / sigma(fit)
+    problem$predictor$box$lower[j] <- problem$predictor$box$upper[j] <- start[j]
+    held <- engine_solve(problem, start, tolerance = 1e-12)
+    tau <- sqrt(max(held$loss - lowest, 0) * fit$df.residual / lowest)
     # Where the model is not finite, the parameter is ruled out.
     if (is.na(tau)) {
       return(quantile)
@@ -46,13 +44,12 @@ profile_limit <- function(fit, objective, j, step, quantile) {
     outer <- excess(distance)
     if (outer >= 0) {
       root <- uniroot(
-        excess, c(inner$distance, distance),
-        f.lower = inner$excess, f.upper = outer, tol = 1e-8
+        excess, c(inner$distance, distance), f.lower = inner$excess, f.upper = outer, tol = 1e-8
       )
       return(estimate + root$root * step)
     }
     if (distance == room) {
-      return(if (step < 0) objective$lower[[j]] else objective$upper[[j]])
+      return(bound)
     }
     inner <- list(distance = distance, excess = outer)
   }

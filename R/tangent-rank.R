@@ -34,28 +34,32 @@
 #' check_rank(levnet(accel ~ times, MASS::mcycle))
 #' @export
 check_rank <- function(fit) {
-  fit <- as_levmodel(fit)
-  require_coefficients(fit)
-  tangent <- fit$tangent
-  largest <- count_outputs(fit[["levels"]])
-  values <- tangent$singular_values
-  full_rank <- tangent$rank == length(values)
-  tests <- leverage_tests(tangent, tangent_weights(fit), largest)
+  fit <- require_coefficients(as_levmodel(fit))
+  values <- fit$tangent$singular_values
+  tests <- leverage_tests(fit)
   vanishing <- min(values) <= .Machine$double.eps * max(values)
   leverages <- named_leverages(fit)
-  structure(
-    list(
-      singular_values = values, rank = tangent$rank, condition = tangent$condition,
-      n_parameters = length(values),
-      at_minimum = fit$converged,
-      full_rank = full_rank,
-      tests = tests,
-      case = if (vanishing) 1L else if (full_rank && all(tests, na.rm = TRUE)) 3L else 2L,
-      undetermined = names(fit$coefficients)[!fit$aliased][tangent$undetermined_share > 0.01],
-      high_leverage = leverages[leverages > high_leverage * largest]
-    ),
-    class = "levnet_rank"
-  )
+  structure(class = "levnet_rank", list(
+    singular_values = values, rank = fit$rank, condition = fit$tangent$condition,
+    n_parameters = length(values), at_minimum = fit$converged, full_rank = has_full_rank(fit),
+    tests = tests,
+    case = if (vanishing) 1L else if (has_full_rank(fit) && all(tests, na.rm = TRUE)) 3L else 2L,
+    undetermined = undetermined_coefficients(fit),
+    high_leverage = leverages[leverages > high_leverage * largest_leverage(fit)]
+  ))
+}
+
+largest_leverage <- function(fit) likelihood_of(fit)$n_outputs
+
+# Each member's `singular_values`, `rank` and `condition`.
+member_spectra <- function(fit) {
+  if (!is.null(fit$tangent$singular_values)) {
+    return(list(c(fit$tangent, fit["rank"])))
+  }
+  problem <- new_problem(fit)
+  lapply(fit$members, function(row) {
+    engine_tangent(problem, pool_minimum(fit$pool, row, fit$predictor))
+  })
 }
 
 high_leverage <- 0.99
@@ -64,22 +68,20 @@ named_leverages <- function(fit) {
   setNames(fit$tangent$leverages, row_labels(fit)[weighted_rows(fit)])
 }
 
-leverage_tests <- function(tangent, weights, largest) {
+leverage_tests <- function(fit) {
   tolerance <- 1e-6
+  tangent <- fit$tangent
   lowest <- tangent$naive_range[1]
-  equal_weights <- all(weights == weights[1])
+  minimum <- fit_minimum(fit)
+  weights <- tangent_weights(fit)
+  has_floor <- all(weights == weights[1]) && largest_leverage(fit) == 1 &&
+    has_free_constant(minimum$predictor, minimum$problem, minimum)
   c(
-    bounds = isTRUE(lowest >= 0 && tangent$naive_range[2] <= largest + tolerance),
+    bounds = isTRUE(lowest >= 0 && tangent$naive_range[2] <= largest_leverage(fit) + tolerance),
     trace = isTRUE(abs(tangent$naive_trace - tangent$expected_trace) <= tolerance),
-    lower_bound = if (tangent$free_constant && equal_weights) {
-      isTRUE(lowest * length(tangent$leverages) >= 1 - tolerance)
-    } else {
-      NA
-    }
+    lower_bound = if (has_floor) isTRUE(lowest * length(tangent$leverages) >= 1 - tolerance) else NA
   )
 }
-
-has_full_rank <- function(fit) fit$tangent$full_rank
 
 require_full_rank <- function(fit) {
   if (!has_full_rank(fit)) {
@@ -91,15 +93,17 @@ require_full_rank <- function(fit) {
   }
 }
 
-describe_rank <- function(rank) {
+describe_rank <- function(spectrum) {
+  n <- length(spectrum$singular_values)
   paste0(
-    rank$rank, " of ", rank$n_parameters, if (rank$full_rank) " (full)" else " (deficient)",
-    ", condition number ", format(rank$condition, digits = 2)
+    spectrum$rank, " of ", n, if (spectrum$rank == n) " (full)" else " (deficient)",
+    ", condition number ", format(spectrum$condition, digits = 2)
   )
 }
 
 #' @export
 print.levnet_rank <- function(x, ...) {
+  tests <- c("Leverages in [0, 1]:", "Sum of leverages:", "Leverages >= 1/N:")
   outcomes <- ifelse(is.na(x$tests), "does not apply", ifelse(x$tests, "holds", "fails"))
   cases <- c(
     "a singular value is zero, so some parameters are under-determined.",
@@ -108,51 +112,11 @@ print.levnet_rank <- function(x, ...) {
   )
   writeLines(c(
     paste("Rank of the Jacobian:", describe_rank(x)),
-    paste0(
-      "  ", format(c("Leverages in [0, 1]:", "Sum of leverages:", "Leverages >= 1/N:")), " ",
-      outcomes
-    ),
+    paste(" ", format(tests), outcomes),
     paste0("Case ", x$case, ": ", cases[x$case]),
     if (!x$at_minimum) "The fit is not at a minimum.",
     if (length(x$undetermined) > 0) paste("Under-determined:", list_some(x$undetermined, 10)),
     if (length(x$high_leverage) > 0) paste("Leverage near 1:", name_rows(names(x$high_leverage)))
   ))
   invisible(x)
-}
-
-#' The Jacobian of a fit
-#'
-#' The derivatives of the predictions with respect to `coef(fit)`, without case weights. For a
-#' linear model it is the model matrix.
-#'
-#' @inheritParams candidates
-#' @param newdata The rows at which to differentiate. By default, the training rows.
-#' @return A matrix with a row per observation and a column per coefficient. For classes and counts
-#'   it is on the link scale; several classes stack the rows of each output in turn.
-#' @examples
-#' fit <- levnet(dist ~ speed, cars, size = 1)
-#' head(jacobian_matrix(fit))
-#' @export
-jacobian_matrix <- function(fit, newdata = NULL) {
-  require_coefficients(check_fit(fit))
-  inputs <- model_inputs(fit, newdata)
-  if (is_multiclass(fit)) {
-    return(stacked_jacobian(fit, inputs))
-  }
-  jacobian <- if (is_linear(fit)) inputs$design else model_jacobian(fit, inputs)
-  array(jacobian, dim(jacobian), list(inputs$row_names, names(fit$coefficients)))
-}
-
-stacked_jacobian <- function(fit, inputs) {
-  n <- length(inputs$row_names)
-  classes <- fit$levels[-1]
-  names <- list(
-    paste0(rep(classes, each = n), rep(":", n), inputs$row_names),
-    names(fit$coefficients)
-  )
-  jacobian <- array(NA_real_, lengths(names), names)
-  scales <- class_scales(matrix(0, n, length(classes)), "link")
-  blocks <- lapply(scales, function(scale) model_jacobian(fit, c(inputs, scale["mix"])))
-  jacobian[, !fit$aliased] <- do.call(rbind, blocks)
-  jacobian
 }

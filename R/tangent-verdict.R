@@ -22,16 +22,13 @@ doubt_optimism <- function(fit, loo) {
   if (!has_hidden_units(fit)) {
     return(NULL)
   }
-  share <- sqrt(fit$rivals$gap) / if (by_deviance(fit)) 1 else loo$rmse
+  share <- sqrt(fit$rivals$gap / likelihood_of(fit)$dispersion %||% (loo$rmse^2))
   if (isTRUE(share > 0.3)) {
-    paste0(
-      "Rival minima differ by ",
-      percent(round(share, 2)),
-      " of the score, so it is probably too low."
-    )
+    gap <- percent(round(share, 2))
+    paste("Rival minima differ by", gap, "of the score, so it is probably too low.")
   } else if (fit$edf > 0.2 * (fit$edf + fit$df.residual)) {
     paste(
-      "There are only", format(nobs(fit) / fit$edf, digits = 2),
+      "There are only", format(count_used(fit) / fit$edf, digits = 2),
       "rows to each effective parameter, so the score is probably too low."
     )
   }
@@ -51,28 +48,28 @@ doubt_rank <- function(fit) {
 }
 
 doubt_bounds <- function(fit) {
-  bound <- names(which(fit$coefficients <= fit$lower | fit$coefficients >= fit$upper))
+  box <- fit$predictor[["box"]]
+  estimates <- estimated_coefficients(fit)
+  bound <- names(which(estimates <= box$lower | estimates >= box$upper))
   if (length(bound) > 0) {
     paste0("A bound holds ", list_some(bound), ", which the errors and leverages treat as free.")
   }
 }
 
 doubt_leverage <- function(fit) {
-  rows <- names(which(named_leverages(fit) > high_leverage * count_outputs(fit[["levels"]])))
+  rows <- names(which(named_leverages(fit) > high_leverage * largest_leverage(fit)))
   if (length(rows) > 0) paste0("The leverage is near 1 in ", name_rows(rows), ".")
 }
 
 # A row's twin stays in the fit when the row is left out. Replicates that differ in the response
 # are honest measurements, and do not count.
-doubt_duplicates <- function(fit) {
-  # Classes and counts repeat by chance.
-  if (by_deviance(fit)) {
-    return(NULL)
-  }
+doubt_duplicates <- function(fit) UseMethod("doubt_duplicates")
+
+doubt_duplicates.default <- function(fit) {
   rows <- weighted_rows(fit)
   keys <- list(fit$fitted.values[rows], fit$residuals[rows])
   n_copies <- sum(duplicated(complex(real = keys[[1]], imaginary = keys[[2]])))
-  if (n_copies > 0.05 * sum(rows) && deviance(fit) > 0) {
+  if (n_copies > 0.05 * sum(rows) && any(keys[[2]] != 0)) {
     paste0(
       n_copies, " of the ", sum(rows), " rows are duplicates of others, which flatters the score."
     )
@@ -80,6 +77,5 @@ doubt_duplicates <- function(fit) {
 }
 
 describe_verdict <- function(loo) {
-  verdict <- if (loo$reliable) "Reliable." else paste("Not reliable.", loo$reason)
-  strwrap(verdict, exdent = 2)
+  strwrap(if (loo$reliable) "Reliable." else paste("Not reliable.", loo$reason), exdent = 2)
 }

@@ -47,11 +47,11 @@ limited <- function(n, threads) {
 iteration <- (limited(25, 1) - limited(5, 1)) / 20
 report("One iteration at 100,000 rows on one thread, milliseconds", 1000 * iteration)
 fit <- one_start(data, max_iterations = 25, threads = 1)$value
-minimum <- levnet:::standardised_minimum(fit)
+minimum <- levnet:::fit_minimum(fit)
 report("Leverages, rank and leave-one-out, in iterations", fastest(function() {
   timed(levnet:::engine_leave_one_out(
     residuals(fit),
-    do.call(levnet:::engine_tangent, minimum)$leverages
+    levnet:::engine_tangent(minimum$problem, minimum)$leverages
   ))
 }) / iteration)
 

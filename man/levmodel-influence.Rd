@@ -23,7 +23,7 @@
 
 \method{dfbetas}{levmodel}(model, ...)
 
-\method{influence}{levmodel}(model, do.coef = !inherits(model, "levnet_committee"), ...)
+\method{influence}{levmodel}(model, do.coef = !is.null(model$coefficients), ...)
 }
 \arguments{
 \item{model}{A fit.}

@@ -112,7 +112,7 @@ adapter_questions <- list(
     estfun = utils::head(sandwich::estfun(fit), 4)
   ),
   emmeans = alist(
-    emmeans = as.list(summary(emmeans::emmeans(fit, ~x, at = list(x = c(1, 3)))))[c(2, 3)]
+    emmeans = emmeans_answers(fit)
   ),
   marginaleffects = alist(
     predictions = marginal_answers(fit, new)
@@ -147,6 +147,13 @@ code_answers <- function(code) {
     text = gsub("\\s+", "", gsub(number, "#", code)),
     numbers = as.numeric(unlist(regmatches(code, gregexpr(number, code))))
   )
+}
+
+# Averaged over the classes, a probability would be a constant.
+emmeans_answers <- function(fit) {
+  by <- if (is.matrix(fitted(fit))) all.vars(formula(fit))[1]
+  means <- summary(emmeans::emmeans(fit, "x", by, at = list(x = c(1, 3))))
+  as.list(means)[match("SE", names(means)) - 1:0]
 }
 
 marginal_answers <- function(fit, new) {

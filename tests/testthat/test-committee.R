@@ -47,6 +47,7 @@ test_that("a committee prints, plots and updates, and says what it lacks", {
   expect_s3_class(smaller, "levnet_committee")
   expect_length(smaller$members, 2)
   expect_length(predict(smaller, air[c("Wind", "Temp")]), nrow(air))
+  expect_identical(unique(seeded(update(together, size = 2, n = 2))$size), 2L)
   for (method in c(coef, vcov, confint, dfbeta, check_rank, jacobian_matrix)) {
     expect_refusal(method(together), "unsupported", "committee")
   }

@@ -120,7 +120,7 @@ test_that("virtual leave-one-out is close to real refits, and those to brute for
       formula(fit), data[-7, ], fit$size, 0.05, family = fit$family, start = coef(fit)
     )
     link <- predict(without, data[7, ], type = "link")
-    expect_same(real$residuals[[7]], deviance_residuals(fit, link, 1:300 == 7), 1e-3)
+    expect_same(real$residuals[[7]], loss_residuals(fit, link, 1:300 == 7), 1e-3)
   }
 })
 

@@ -11,7 +11,7 @@ for (kernel in supported_kernels()) {
     withr::local_options(levnet.kernel = kernel)
     x <- c(0, 10^seq(-300, 3, length.out = 2000), seq(0, 22, length.out = 20001), Inf)
     x <- c(x, -x)
-    found <- engine_predict(network_shape(2L, 1L, FALSE), cbind(1, x), c(0, 1, 0, 1))
+    found <- engine_predict(network_predictor(2L, 1L, FALSE), cbind(1, x), c(0, 1, 0, 1))
     expect_lt(max(abs(found - tanh(x)) / pmax(abs(tanh(x)), 1e-300)), 1e-15)
   })
 

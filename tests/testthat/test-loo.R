@@ -55,7 +55,7 @@ test_that("refits equal brute force, and the curvature comes closer to them than
   expect_equal(refit$rmse, sqrt(mean(real^2)))
   gap <- function(method) median(abs(virtual_loo(fit, method)$residuals - real))
   expect_lt(gap("curvature"), gap("tangent") / 2)
-  fit$settings$control$threads <- 1L
+  fit$specification$control$threads <- 1L
   expect_identical(virtual_loo(fit, "refit"), refit)
 })
 

@@ -75,7 +75,7 @@ test_that("each rule chooses what it says", {
   expect_true(any(loo$status != "ok"))
   expect_true(all(loo$status[loo$condition > 1e8] != "ok"))
   accepted <- loo[loo$status == "ok", ]
-  tied <- accepted[accepted$loo_rmse <= (1 + loo_tie_share) * min(accepted$loo_rmse), ]
+  tied <- accepted[accepted$loo_rmse <= 1.02 * min(accepted$loo_rmse), ]
   expect_true(tied$chosen[which.max(tied$mu)])
 })
 

@@ -100,16 +100,16 @@ test_that("a plain start keeps the units that forward ridge regression keeps", {
   data <- transform(teacher_data(n = 300), w = runif(300))
   for (skip in c(FALSE, TRUE)) {
     fit <- levnet(y ~ x1 + x2, data, size = 1, decay = 0.1, skip = skip, weights = w)
-    problem <- fit_problem(fit)
-    sample <- problem$sample
-    wide <- problem_shape(problem, 12L)
+    problem <- new_problem(fit)
+    part <- problem$training
+    wide <- with_size(problem$predictor, 12L)
     units <- matrix(rnorm(36), 3)
-    start <- engine_select_units(problem, wide, join_units(units, 0, wide, 1), 3L)
+    start <- engine_select_units(problem, wide, pack_networks(wide, units, 0, 1), 3L)
 
     ridge <- function(chosen) {
-      x <- cbind(sample$x[, seq_len(wide$n_direct)], tanh(sample$x %*% units[, chosen]))
-      products <- crossprod(x, sample$weights * sample$y)
-      gram <- crossprod(x, sample$weights * x) + diag(0.015 * sum(sample$weights), ncol(x))
+      x <- cbind(part$x[, seq_len(wide$n_direct)], tanh(part$x %*% units[, chosen]))
+      products <- crossprod(x, part$weights * part$y)
+      gram <- crossprod(x, part$weights * x) + diag(0.015 * sum(part$weights), ncol(x))
       list(weights = solve(gram, products), gain = sum(products * solve(gram, products)))
     }
     chosen <- NULL

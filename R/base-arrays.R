@@ -1,0 +1,27 @@
+# Small operations on vectors, matrices and tables.
+
+# Rows of a vector, a matrix or a data frame.
+take <- function(values, rows) {
+  if (length(dim(values)) == 2) values[rows, , drop = FALSE] else values[rows]
+}
+
+# x[, j] would make a string of every row's name.
+column_of <- function(x, j) if (nrow(x) > 0) x[((j - 1) * nrow(x) + 1):(j * nrow(x))] else numeric()
+
+keep_rows <- function(x, kept) if (all(kept)) x else x[kept, , drop = FALSE]
+
+keep_columns <- function(x, kept) if (all(kept)) x else x[, kept, drop = FALSE]
+
+drop_column <- function(values) if (ncol(values) == 1) values[, 1] else values
+
+row_maxima <- function(values) values[cbind(seq_len(nrow(values)), max.col(values, "first"))]
+
+# The mean of f(item) over some items, without holding all the results.
+mean_over <- function(items, f) Reduce(function(sum, item) sum + f(item), items, 0) / length(items)
+
+as_tidy <- function(table) {
+  structure(
+    table, row.names = .set_row_names(nrow(table)), class = c("tbl_df", "tbl", "data.frame"),
+    terms = NULL, na.action = NULL
+  )
+}

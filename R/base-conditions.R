@@ -1,0 +1,41 @@
+# Messages are cli templates. Users' text goes in only through `{}`, so it stays text.
+
+levnet_abort <- function(cause, message, env = parent.frame()) {
+  cli::cli_abort(
+    message, class = c(paste0("levnet_error_", cause), "levnet_error"), call = NULL, .envir = env
+  )
+}
+
+# Laying out a message in cli or rlang takes longer than a small fit, so plain lines skip both.
+levnet_warn <- function(cause, message, env = parent.frame()) {
+  lines <- gsub("\\s*\n\\s*", " ", message, perl = TRUE)
+  templates <- grepl("{", lines, fixed = TRUE)
+  lines[templates] <- vapply(lines[templates], cli::format_inline, "", .envir = env)
+  bullets <- c("", paste0(c(cli::symbol$info, cli::symbol$cross), " "))
+  warning(warningCondition(
+    paste0(bullets[match(rlang::names2(message), c("", "i", "x"))], lines, collapse = "\n"),
+    class = c(paste0("levnet_warning_", cause), "levnet_warning")
+  ))
+}
+
+# Gives an error from R's own machinery our class, and says where it arose.
+with_levnet_errors <- function(expr, cause, context) {
+  withCallingHandlers(expr, error = function(error) {
+    if (!inherits(error, "levnet_error")) {
+      levnet_abort(cause, c("{context}", x = "{conditionMessage(error)}"))
+    }
+  })
+}
+
+# The first few of many names, as one string.
+list_some <- function(names, most = 5) {
+  shown <- paste(utils::head(names, most), collapse = ", ")
+  if (length(names) > most) paste0(shown, " and ", length(names) - most, " more") else shown
+}
+
+# "row 3" or "rows 3, 7".
+name_rows <- function(names) paste(if (length(names) == 1) "row" else "rows", list_some(names))
+
+percent <- function(share) paste0(format(100 * share), "%")
+
+count_of <- function(n, noun) paste(n, if (n == 1) noun else paste0(noun, "s"))

@@ -1,0 +1,53 @@
+#' Control a fit
+#'
+#' The defaults suit most data.
+#'
+#' @param threads The number of starts that run at once. It changes no result.
+#' @param max_iterations The most iterations that a start may take, polishing included.
+#' @param tolerance A start ends when six iterations together lower its cost by less than this
+#'   share. The chosen one is then polished to a stationary point, whatever the tolerance.
+#' @param scale Whether to standardise the inputs and the response internally. With `FALSE`,
+#'   a numeric `decay` acts on the weights in the data's own units, and the data should already be
+#'   of order 1.
+#' @param max_condition A network whose Jacobian has a larger condition number is not selected.
+#' @param max_parameters A larger model is refused. An iteration costs about
+#'   \eqn{N q^2}{N q^2} operations for \eqn{N} rows and \eqn{q} parameters.
+#' @param progress Whether a fit that takes more than two seconds shows a progress bar.
+#'
+#' @section Kernels:
+#' The inner loops come in three versions, `"avx512"`, `"avx2"` and `"portable"`, and the fastest
+#' that the processor runs is used. They round differently, so a search may end in another minimum
+#' on another processor. `options(levnet.kernel = "portable")` overrides the choice.
+#'
+#' @return A list of class `levnet_control`.
+#' @examples
+#' fit <- levnet(dist ~ speed, cars, control = levnet_control(threads = 1))
+#' @export
+levnet_control <- function(threads = getOption("levnet.threads", 2), max_iterations = 1000,
+                           tolerance = 3e-4, scale = TRUE, max_condition = 1e8,
+                           max_parameters = 5000, progress = interactive()) {
+  if (!is_number(max_condition) || max_condition < 1) {
+    abort_argument("max_condition", "a number of at least 1", max_condition)
+  }
+  structure(class = "levnet_control", list(
+    threads = check_count(threads, highest = 1024), max_iterations = check_count(max_iterations),
+    tolerance = check_fraction(tolerance), scale = check_flag(scale), max_condition = max_condition,
+    max_parameters = check_count(max_parameters), progress = check_flag(progress)
+  ))
+}
+
+# As in glm(), a plain list of settings will do.
+as_control <- function(control) {
+  known <- names(formals(levnet_control))
+  if (!is.list(control) || (length(control) > 0 && !rlang::is_named(control))) {
+    abort_argument("control", "the result of levnet_control()", control)
+  }
+  unknown <- setdiff(names(control), known)
+  if (length(unknown) > 0) {
+    levnet_abort("argument", c(
+      "{.arg control} has no setting {.arg {unknown}}.",
+      i = "The settings are {.arg {known}}."
+    ))
+  }
+  do.call(levnet_control, unclass(control))
+}

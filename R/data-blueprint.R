@@ -1,0 +1,52 @@
+# A blueprint says how any data become a model's inputs. It is learnt from a training set.
+
+# lm()'s `xlevels`.
+frame_levels <- function(frame) {
+  terms <- attr(frame, "terms")
+  inputs <- as.list(frame)[seq_len(length(attr(terms, "variables")) - 1)][-1]
+  lapply(Filter(is_text, inputs), function(x) levels(as.factor(x)))
+}
+
+# What becomes of the columns of a model matrix: the term that each is `assign`ed to, which are
+# `kept` as inputs, and the `limits` of those. `x` is the matrix on the rows that carry weight.
+learn_columns <- function(x, weights, assign) {
+  check_magnitudes(x, colnames(x))
+  release_temporaries(x)
+  kept <- independent_columns(x, weights)
+  release_temporaries(x)
+  limits <- vapply(which(kept), function(j) range(column_of(x, j)), numeric(2))
+  list(names = colnames(x), assign = assign, kept = kept, limits = limits)
+}
+
+# The columns that earlier ones do not explain, in lm()'s order of preference. lm()'s tolerance,
+# 1e-7, would drop columns that are merely ill-conditioned; this one allows only for rounding.
+independent_columns <- function(x, weights) {
+  # A block at a time: the triangle of the rows so far stands for them.
+  triangle <- NULL
+  for (first in seq(1, nrow(x), by = 10000)) {
+    rows <- first:min(first + 9999, nrow(x))
+    triangle <- rbind(
+      if (first > 1) qr.R(qr(triangle, tol = 0)),
+      unname(x[rows, , drop = FALSE]) * sqrt(weights[rows])
+    )
+  }
+  decomposition <- qr(triangle, tol = 1e-10)
+  seq_len(ncol(x)) %in% decomposition$pivot[seq_len(decomposition$rank)]
+}
+
+warn_aliased <- function(names, n_rows, n_kept) {
+  collinear <- "constant, or a linear combination of other columns"
+  reason <- if (n_kept == n_rows) "{n_rows} row{?s} cannot determine more columns" else collinear
+  levnet_warn("aliased", paste0("Dropped {.var {names}}: ", reason, "."))
+}
+
+# The model frame of new data.
+apply_blueprint <- function(blueprint, newdata, na_action) {
+  newdata <- check_new_data(newdata, input_names(blueprint), blueprint$data)
+  # Spline bases refuse an empty input.
+  if (is.data.frame(newdata) && nrow(newdata) == 0) {
+    return(blueprint$model[0, , drop = FALSE])
+  }
+  terms <- delete.response(blueprint$terms)
+  new_model_frame(terms, newdata, blueprint$xlevels, blueprint$call$offset, na_action)
+}

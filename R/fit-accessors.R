@@ -1,0 +1,53 @@
+# What a fit says at once. Rooms below `methods` use these in place of the stats generics.
+
+# A linear model's aliased coefficients are NA.
+estimated_coefficients <- function(fit) fit$coefficients[!is.na(fit$coefficients)]
+
+undetermined_coefficients <- function(fit) {
+  names(estimated_coefficients(fit))[fit$tangent$undetermined_share > 0.01]
+}
+
+fit_formula <- function(fit) fit$predictor$formula %||% formula(fit$terms)
+
+response_name <- function(fit) deparse1(fit_formula(fit)[[2]])
+
+fit_words <- function(fit) likelihood_words(likelihood_of(fit), response_name(fit))
+
+row_labels <- function(fit) rownames(fit$residuals) %||% names(fit$residuals)
+
+has_hidden_units <- function(fit) isTRUE(any(fit$size > 0))
+
+is_linear <- function(fit) inherits(fit, "levnet") && fit$size == 0
+
+is_penalised <- function(fit) isTRUE(fit$tangent$penalised)
+
+has_full_rank <- function(fit) fit$tangent$full_rank
+
+# The weights of the tangent model: for counts and classes, those of the last scoring step.
+tangent_weights <- function(fit) (fit$working_weights %||% fit$weights)[weighted_rows(fit)]
+
+root_weights <- function(fit) sqrt(tangent_weights(fit) %||% 1)
+
+# sqrt(w) r, on those rows.
+scaled_residuals <- function(fit) fit$residuals[weighted_rows(fit)] * root_weights(fit)
+
+fitted_outputs <- function(fit, rows = weighted_rows(fit)) {
+  take(fit$linear.predictors %||% fit$fitted.values, rows)
+}
+
+# The deviance residuals of some rows, were their outputs these.
+loss_residuals <- function(fit, outputs = fitted_outputs(fit, rows), rows = weighted_rows(fit)) {
+  deviance_residuals(likelihood_of(fit), take(fit$y, rows), outputs, row_weights(fit, rows))
+}
+
+fit_deviance <- function(fit) sum(loss_residuals(fit)^2)
+
+fit_sigma <- function(fit) {
+  if (fit$df.residual > 0) sqrt(fit_deviance(fit) / fit$df.residual) else NaN
+}
+
+# The standard deviation of a response of weight 1, and the degrees of freedom of that figure.
+# Where it is known, Student's distribution is the normal one.
+residual_scale <- function(fit) sqrt(likelihood_of(fit)$dispersion %||% (fit_sigma(fit)^2))
+
+test_df <- function(fit) if (is.null(likelihood_of(fit)$dispersion)) fit$df.residual else Inf

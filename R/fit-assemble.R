@@ -1,0 +1,96 @@
+# From a search to a fit.
+
+# `search` holds the pool and its `members`. `combine` gives the `kind` of fit that they make, and
+# the fields in which the kinds differ.
+assemble_fit <- function(setup, problem, search, combine = single_member) {
+  fit <- c(.subset(setup, intersect(setup_fields, names(setup))), search)
+  fit$size <- search$pool$size[search$members]
+  fit <- c(fit, combine(fit, problem))
+  inputs <- problem$inputs
+  outputs <- name_predictions(model_values(fit, inputs), inputs$row_names, fit$levels)
+  leverages <- fit$tangent$leverages
+  edf <- if (is_penalised(fit)) sum(leverages) else fit$rank
+  new_fit(kind = fit$kind, c(
+    fit, fitted_fields(problem$likelihood, fit, outputs),
+    list(edf = edf, df.residual = length(leverages) * NCOL(outputs) - edf)
+  ))
+}
+
+# The engine's tangent at a row of the pool, with its `root` and any `withdrawn` outputs in the
+# data's units.
+member_tangent <- function(row, fit, problem, whole) {
+  minimum <- pool_minimum(fit$pool, row, problem$predictor)
+  tangent <- engine_tangent(problem, minimum, whole)
+  withdrawn <- withdrawn_outputs(problem$likelihood, problem, minimum, tangent)
+  tangent$withdrawn <- if (!is.null(withdrawn)) restore_outputs(withdrawn, fit)
+  tangent$root <- rescale_parameters(minimum$predictor, tangent$root, problem$scaling) /
+    problem$scaling$y_scale
+  tangent
+}
+
+# From the solver's outputs, for the rows that carry weight, to the scale of model_values().
+restore_outputs <- function(outputs, fit) {
+  outputs * fit$scaling$y_scale + fit$scaling$y_centre + (fit$offset[weighted_rows(fit)] %||% 0)
+}
+
+single_member <- function(fit, problem) {
+  pool <- fit$pool
+  row <- fit$members
+  member <- pool_member(row, fit)
+  tangent <- member_tangent(row, fit, problem, whole = TRUE)
+  tangent$full_rank <- tangent$rank == length(tangent$singular_values)
+  tangent$penalised <- any(pool$decays[[row]] > 0) || (!is.null(problem$curvature) && fit$size > 0)
+  if (identical(fit$size, 0L) && !tangent$penalised) {
+    member$coefficients <-
+      refine_linear(problem$likelihood, member$coefficients, problem$inputs$x, fit, tangent$root)
+  }
+  stop <- if (pool$separated[row]) "separation" else pool$stop[row]
+  list(
+    kind = if (is.na(fit$size)) "levnls" else "levnet",
+    coefficients = name_coefficients(member$predictor, member$coefficients, fit),
+    roots = list(tangent$root), tangent = tangent[!names(tangent) %in% c("root", "rank")],
+    rivals = c(describe_rivals(pool, row, problem), share = 1, seen = TRUE), rank = tangent$rank,
+    decay = if (identical(problem$decay, "relevance")) {
+      input_decays(explicit_decays(pool, row), member$predictor, colnames(problem$inputs$x))
+    } else {
+      typical_decays(pool, row)
+    },
+    converged = has_converged(stop), stop_reason = stop, iterations = pool$iterations[row],
+    history = training_history(pool, row, problem)
+  )
+}
+
+training_history <- function(pool, row, problem) {
+  training <- pool$training_curve[[row]]
+  if (length(training) == 0) {
+    return(NULL)
+  }
+  rmse <- function(losses, part) sqrt(losses / length(part$weights)) * problem$scaling$y_scale
+  data.frame(
+    iteration = seq_along(training) - 1L, training = rmse(training, problem$training),
+    validation = rmse(pool$validation_curve[[row]], problem$validation)
+  )
+}
+
+warn_unconverged <- function(fit) {
+  stop <- fit$stop_reason
+  if (stop == "separation") {
+    levnet_warn("separation", c(
+      "Perfect separation: the inputs predict some rows of {.var {response_name(fit)}} exactly, so
+       the weights grow without limit.",
+      i = "Their values and standard errors mean nothing. The default {.arg decay} keeps them
+           finite."
+    ))
+  } else if (!fit$converged && stop != "early_stop") {
+    steps <- count_of(fit$iterations, "iteration")
+    levnet_warn("convergence", c(
+      paste0("The fit did not converge: it ", stop_reasons[[stop]], " after ", steps, "."),
+      i = "Its diagnostics and intervals assume a minimum.",
+      i = if (stop == "iteration_limit") "Raise `max_iterations` in `levnet_control()`.",
+      i = if (has_hidden_units(fit) && !is_penalised(fit)) {
+        "Without a `decay`, weights may grow for ever."
+      }
+    ))
+  }
+  fit
+}

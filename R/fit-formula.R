@@ -1,0 +1,95 @@
+# From the specification of a formula model to its fit.
+
+formula_specification <- function(arguments) {
+  fixed <- list(decay = 0, select = "rss", smoothness = 0)
+  structure(c(arguments, fixed), class = "levnet_formula_specification")
+}
+
+# The setup also has the `ranges` of the starts.
+set_up.levnet_formula_specification <- function(specification, formula, data, call, na_action) {
+  start <- specification$start
+  parameters <- find_parameters(formula, start, data)
+  setup <- read_formula_frame(formula, parameters, start, data, call, na_action)
+  setup <- c(setup, read_response(setup$model, "gaussian"))
+  guessed <- length(start) == 0
+  ranges <- describe_parameters(
+    parameters, if (guessed) self_start(formula, setup$data) else start, setup$formula, setup$data
+  )
+  check_formula_size(ranges$skeleton, specification$control)
+  lower <- expand_bound(specification$lower, -Inf, ranges$skeleton, "lower")
+  upper <- expand_bound(specification$upper, Inf, ranges$skeleton, "upper")
+  if (guessed) {
+    ranges$from <- ranges$to <- pmin(pmax(ranges$from, lower), upper)
+  }
+  check_bounds(ranges, lower, upper)
+  c(setup, list(
+    call = call, specification = specification, offset = NULL, xlevels = frame_levels(setup$model),
+    scaling = no_scaling(0), ranges = ranges,
+    predictor = formula_predictor(setup$formula, ranges$skeleton, lower, upper)
+  ))
+}
+
+# The model frame holds the response, and each variable that has a value per row.
+read_formula_frame <- function(formula, parameters, start, data, call, na_action) {
+  env <- environment(formula)
+  rhs <- formula[[length(formula)]]
+  variables <- find_variables(setdiff(all.vars(rhs), parameters), data, env)
+  if (length(formula) == 3) {
+    response <- formula[[2]]
+    n <- NROW(with_levnet_errors(
+      suppressWarnings(eval(response, data, env)), "formula", "The response cannot be evaluated."
+    ))
+  } else {
+    # The formula is a residual, to be brought close to zero.
+    n <- max(vapply(variables, NROW, numeric(1)), 0)
+    response <- bquote(numeric(.(n)))
+  }
+  per_row <- vapply(variables, NROW, numeric(1)) == n
+  inputs <- Reduce(function(sum, name) call("+", sum, as.name(name)), names(variables)[per_row], 1)
+  read <- read_frame(rlang::new_formula(response, inputs, env), data, call, na_action)
+
+  # An index of text needs levels, unless the parameter's elements have names to match.
+  indices <- parameter_indices(rhs, parameters)
+  by_position <- vapply(names(indices), function(name) is.null(names(start[[name]])), NA)
+  for (name in intersect(vapply(indices[by_position], deparse1, ""), names(read$data))) {
+    column <- read$data[[name]]
+    if (is.character(column) || is.null(unlist(start[names(indices)])) && is.factor(column)) {
+      read$data[[name]] <- factor(read$data[[name]])
+    }
+  }
+  environment(formula) <- slim_environment(
+    setdiff(all.names(formula), c(parameters, names(read$data))), env, variables[!per_row]
+  )
+  c(read, list(formula = formula))
+}
+
+check_formula_size <- function(skeleton, control) {
+  counts <- lengths(skeleton)
+  if (sum(counts) > control$max_parameters) {
+    levnet_abort("too_large", c(
+      "The model has {sum(counts)} parameters, and {.arg max_parameters} is
+       {control$max_parameters}.",
+      x = "The longest is {.var {names(which.max(counts))}}, with {max(counts)} element{?s}.",
+      i = "Use fewer, or raise the limit in {.fn levnet_control}."
+    ))
+  }
+}
+
+fit_setup.levnet_formula_specification <- function(setup, choose_size) {
+  problem <- new_problem(setup)
+  variables <- setup$data[input_names(setup)]
+  search <- withCallingHandlers(
+    search_formula(
+      problem, formula_starts(problem, setup$ranges, variables, setup$specification$n_starts)
+    ),
+    levnet_error = function(error) check_numbers_as_text(setup$data)
+  )
+  fit <- warn_unconverged(assemble_fit(setup, problem, search))
+  if (!has_full_rank(fit)) {
+    levnet_warn("rank_deficient", c(
+      "The data do not determine {.var {undetermined_coefficients(fit)}}.",
+      i = "Simplify the model, or try another {.arg start}."
+    ))
+  }
+  fit
+}

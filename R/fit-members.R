@@ -1,0 +1,42 @@
+# A member is a predictor with its `coefficients` and the `root` of their covariance. A fit's
+# outputs are the mean of its members', and a single network or a formula has one.
+
+pool_member <- function(row, fit, theta = fit$pool$theta[[row]]) {
+  predictor <- with_size(fit$predictor, fit$pool$size[row])
+  list(predictor = predictor, coefficients = c(to_data_units(predictor, theta, fit$scaling)))
+}
+
+# A fit's own `coefficients` come first, since other packages move them.
+fit_members <- function(fit) {
+  members <- if (is.null(fit$coefficients)) {
+    lapply(fit$members, pool_member, fit)
+  } else {
+    predictor <- with_size(fit$predictor, fit$size)
+    list(list(predictor = predictor, coefficients = as.double(estimated_coefficients(fit))))
+  }
+  Map(function(member, root) c(member, list(root = root)), members, fit$roots)
+}
+
+member_values <- function(member, inputs) {
+  predictor_values(member$predictor, inputs, member$coefficients)
+}
+
+member_jacobian <- function(member, inputs) {
+  predictor_jacobian(member$predictor, inputs, member$coefficients)
+}
+
+model_values <- function(fit, inputs) {
+  mean_over(fit_members(fit), function(member) member_values(member, inputs))
+}
+
+model_jacobian <- function(fit, inputs) {
+  member_jacobian(fit_members(require_coefficients(fit))[[1]], inputs)
+}
+
+# A fit's one minimum as the solver saw it, with its `problem`. A view keeps its own.
+fit_minimum <- function(fit) {
+  fit[["minimum"]] %||% c(
+    pool_minimum(fit$pool, require_coefficients(fit)$members, fit$predictor),
+    list(problem = new_problem(fit))
+  )
+}

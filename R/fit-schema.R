@@ -1,0 +1,117 @@
+# A fit is plain data, under lm's names where lm has one. This is all that it may hold.
+
+format_version <- 2L
+
+# `stage` says what writes a field. The specification, the training set and the blueprint together
+# are the setup, which every fit of one call shares. `per` says what a field has a value or a row
+# for. ?levnet lists the fields that users may rely on.
+fit_schema <- utils::read.table(header = TRUE, text = "
+  field             stage         mode      per    required
+  call              specification call      -      TRUE
+  specification     specification list      -      TRUE   # the checked arguments
+  model             training      list      row    TRUE
+  data              training      list      row    TRUE   # the variables behind the model frame
+  rows              training      numeric   row    TRUE   # their positions among those given
+  n_given           training      numeric   fit    TRUE
+  na.action         training      numeric   -      FALSE
+  y                 training      numeric   row    TRUE
+  trials            training      numeric   row    FALSE
+  weights           training      numeric   row    FALSE  # with the trials and any noise model
+  offset            training      numeric   row    FALSE
+  held_out          training      logical   row    FALSE
+  family            blueprint     list      -      TRUE
+  levels            blueprint     character -      FALSE
+  terms             blueprint     call      -      TRUE
+  xlevels           blueprint     list      -      FALSE
+  contrasts         blueprint     list      -      FALSE
+  columns           blueprint     list      -      FALSE  # see learn_columns()
+  scaling           blueprint     list      -      TRUE
+  predictor         blueprint     list      -      TRUE   # its size is each member's own
+  noise_model       blueprint     list      -      FALSE
+  pool              search        list      -      TRUE
+  members           search        numeric   -      TRUE   # rows of the pool
+  resampling        search        list      -      FALSE  # the risk of each size, by a scheme
+  at_limit          search        logical   fit    FALSE
+  by_hand           search        logical   fit    FALSE
+  rivals            result        list      -      TRUE   # see rival_variance()
+  roots             result        list      member TRUE   # a covariance is s^2 root root'
+  tangent           result        list      -      TRUE   # leverages, and the analysis of the rank
+  coefficients      result        numeric   -      FALSE  # a committee's members have the pool's
+  size              result        numeric   member TRUE
+  decay             result        numeric   -      TRUE
+  rank              result        numeric   fit    FALSE
+  converged         result        logical   fit    TRUE
+  stop_reason       result        character fit    FALSE
+  iterations        result        numeric   fit    FALSE
+  history           result        list      -      FALSE
+  fitted.values     result        numeric   row    TRUE
+  residuals         result        numeric   row    TRUE
+  linear.predictors result        numeric   row    FALSE
+  prior.weights     result        numeric   row    FALSE
+  working_weights   result        numeric   row    FALSE
+  edf               result        numeric   fit    TRUE
+  df.residual       result        numeric   fit    TRUE
+  format_version    result        numeric   fit    TRUE
+")
+
+setup_fields <- with(fit_schema, field[!stage %in% c("search", "result")])
+
+# The only maker of fits. `kind` is "levnet", "levnet_committee" or "levnls".
+new_fit <- function(fields, kind) {
+  fields$format_version <- format_version
+  fit <- fields[intersect(fit_schema$field, names(fields))]
+  validate_fit(`class<-`(fit, c(likelihood_of(fit)$fit_class, kind, "levmodel")))
+}
+
+# Users and other packages edit fits.
+validate_fit <- function(fit) {
+  values <- .subset(fit, fit_schema$field)
+  counts <- c(row = NROW(fit$model), member = length(fit$members), fit = 1)[fit_schema$per]
+  absent <- vapply(values, is.null, NA)
+  misshapen <- vapply(values, mode, "") != fit_schema$mode | vapply(values, NROW, 0) != counts
+  damaged <- fit_schema$field[which(ifelse(absent, fit_schema$required, misshapen))]
+  if (length(damaged) == 0) {
+    damaged <- inconsistent_fields(fit)
+  }
+  if (length(damaged) > 0) {
+    levnet_abort("damaged_fit", c(
+      "The fit is damaged: {.field {damaged}} {?has/have} the wrong type or length.",
+      i = "Fit the model again."
+    ))
+  }
+  fit
+}
+
+inconsistent_fields <- function(fit) {
+  n_starts <- length(fit$pool$theta)
+  n_inputs <- fit$predictor$n_inputs %||% 0
+  n_estimated <- sum(!is.na(fit$coefficients))
+  names(which(c(
+    pool = any(lengths(fit$pool) != n_starts),
+    members = !all(c(fit$members, fit$rivals$rows) %in% seq_len(n_starts)),
+    scaling = !identical(lengths(fit$scaling), lengths(no_scaling(n_inputs))),
+    coefficients = !is.null(fit$coefficients) && n_estimated != NROW(fit$roots[[1]])
+  )))
+}
+
+# The door: every function that is given a fit passes it through here, with any unused arguments.
+open_fit <- function(fit, ...) {
+  warn_unused(...)
+  check_class(fit, "levmodel", "a fit from levnet() or levnls()")
+  if (!isTRUE(fit$format_version %in% seq_len(format_version))) {
+    levnet_abort("format_version", c(
+      "This fit has format {fit$format_version %||% 'unknown'}, but this version of levnet reads
+       formats up to {format_version}.",
+      i = "Update levnet, or fit the model again."
+    ))
+  }
+  validate_fit(upgrade_fit(fit))
+}
+
+# The same fit as if its model frame had only those rows.
+fit_rows <- function(fit, rows) {
+  fields <- intersect(fit_schema$field[fit_schema$per == "row"], names(fit))
+  fit[fields] <- lapply(fit[fields], take, rows)
+  fit$na.action <- NULL
+  fit
+}

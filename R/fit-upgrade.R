@@ -1,0 +1,42 @@
+# From the formats of earlier releases to the present one. No other file knows of them.
+
+upgrade_fit <- function(fit) if (fit$format_version == 1) upgrade_format_1(fit) else fit
+
+upgrade_format_1 <- function(old) {
+  kind <- intersect(c("levnet", "levnet_committee", "levnls"), class(old))
+  fit <- c(unclass(old), old$search[c("resampling", "at_limit", "by_hand")])
+  fit$pool <- with_levnet_errors(upgrade_pool_1(old$search), "damaged_fit", "The fit is damaged.")
+  fit$members <- old$members %||% old$search$row
+  fit$roots <- lapply(old$networks %||% list(old$tangent), `[[`, "root")
+  fit$tangent[c("root", "rank", "free_constant")] <- NULL
+  fit$noise_model <- old[["noise"]]
+  fit$rivals <- list(rows = old$rivals$rows, gap = old$rivals$gap %||% 0, share = 1, seen = TRUE)
+  if (kind == "levnls") {
+    fit$specification <- formula_specification(old$arguments)
+    fit$predictor <- formula_predictor(old$formula, old$skeleton, old$lower, old$upper)
+    return(new_fit(c(fit, list(scaling = no_scaling(0))), kind))
+  }
+  fit$specification <- network_specification(old$arguments)
+  fit$predictor <- network_predictor(sum(old$network$kept), 0L, old$skip, old$settings$n_outputs)
+  fit$scaling <- old$settings$scaling
+  fit$columns <- list(names = old$network$columns, assign = old$assign)
+  fit$columns[c("kept", "limits")] <- old$network[c("kept", "limits")]
+  if (kind == "levnet_committee") {
+    fit$specification$committee <- list(n = old[["n"]])
+    fit$rivals[c("rows", "share", "seen")] <- list(old$members, 0.5, FALSE)
+  }
+  new_fit(fit, kind)
+}
+
+# Format 1 kept the scores in a table beside the pool.
+upgrade_pool_1 <- function(search) {
+  pool <- search$pool
+  table <- as.list(search$table)
+  table$validation_rmse <- table$validation_rmse %||% rep(NA_real_, length(pool$loss))
+  table$separated <- pool$n_penalised == 0 & pool$least_mean < 1e-9 & !is.na(pool$loss) &
+    (pool$condition > 1e4 | pool$loss < 1e-6)
+  kept <- c(
+    "theta", "decays", "implicit_decay", "stop", "training_curve", "validation_curve", "polished"
+  )
+  c(pool[kept], table[setdiff(names(table), c("decay", "converged", "chosen"))])
+}

@@ -1,0 +1,67 @@
+#' The minima that a search found
+#'
+#' `candidates()` lists where every start ended. `use_candidate()` makes one of them the fit: it
+#' polishes that minimum, with no new search.
+#'
+#' @param fit A fit from [levnet()] or [levnls()].
+#' @param row A row number of `candidates(fit)`.
+#'
+#' @return `candidates()` returns a data frame with a row per start:
+#'
+#' | column | meaning |
+#' | --- | --- |
+#' | `size`, `start` | The hidden units, and the start's number within that size. |
+#' | `decay` | The weight decay; the geometric mean, where weights have different ones. |
+#' | `rss` | The weighted residual sum of squares in the response's units, or the deviance. |
+#' | `edf` | The effective number of parameters: the sum of the leverages. |
+#' | `rank`, `condition` | Of the Jacobian, as in [check_rank()]. `condition` is an estimate. |
+#' | `max_leverage` | The largest leverage. |
+#' | `loo_rmse`, `mu` | As in [virtual_loo()]. |
+#' | `log_evidence` | The log marginal likelihood; -BIC / 2 without a decay. |
+#' | `iterations`, `converged` | Only the chosen start is polished; others stop at `tolerance`. |
+#' | `status` | `"ok"`, or why the minimum was rejected. |
+#' | `chosen` | Whether this row is the fit, or a member of the committee. |
+#' | `strategy` | How the decay was set: `"none"`, `"fixed"`, `"raised"`, or the tuning's name. |
+#' | `validation_rmse` | Only with `early_stop`: the error on the held-out rows. |
+#'
+#' A minimum is rejected if it is `"rank deficient"`, `"ill-conditioned"` beyond `max_condition`,
+#' gives a row a `"leverage of 1"`, has `"separated"` the classes, or `"failed"` to stay finite.
+#'
+#' `use_candidate()` returns a fit.
+#' @examples
+#' fit <- levnet(accel ~ times, MASS::mcycle, size = 2:4)
+#' table <- candidates(fit)
+#' head(table)
+#' use_candidate(fit, which(table$size == 2)[1])
+#' @export
+candidates <- function(fit) {
+  fit <- open_fit(fit)
+  table <- c(fit$pool, list(
+    decay = typical_decays(fit$pool), converged = has_converged(fit$pool$stop),
+    chosen = seq_along(fit$pool$size) %in% fit$members
+  ))
+  list2DF(table[c(
+    "size", "start", "decay", "rss", "edf", "rank", "condition", "max_leverage", "loo_rmse", "mu",
+    "log_evidence", "iterations", "converged", "status", "chosen", "strategy",
+    if (any(fit$held_out)) "validation_rmse"
+  )])
+}
+
+#' @rdname candidates
+#' @export
+use_candidate <- function(fit, row) {
+  fit <- open_fit(fit)
+  row <- check_count(row, highest = length(fit$pool$status))
+  if (fit$pool$status[row] == "failed") {
+    levnet_abort("argument", "The start in {.arg row} {row} failed, so it gives no fit.")
+  }
+  fit$specification$committee <- NULL
+  problem <- with_isolated_rows(new_problem(fit))
+  search <- list(pool = polish_row(fit$pool, row, problem), members = row, by_hand = TRUE)
+  fit <- warn_unconverged(assemble_fit(fit, problem, search))
+  status <- fit$pool$status[row]
+  if (status != "ok") {
+    levnet_warn("rejected", "The search rejected the minimum in row {row}: {status}.")
+  }
+  fit
+}

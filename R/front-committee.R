@@ -1,0 +1,27 @@
+#' The average of the best minima
+#'
+#' Networks that fit the data equally well differ between the rows, and their errors partly cancel.
+#' On real data with several inputs, their average is usually the best predictor that a search
+#' offers. It takes no new search. For classes and counts the average is on the link scale.
+#'
+#' A committee's leverages are the mean of its members', which is how much each fitted value follows
+#' its own measurement. Its intervals add half the members' disagreement to their mean variance. It
+#' has no single set of coefficients, so [coef()], [vcov()], [check_rank()] and what depends on them
+#' do not apply.
+#'
+#' @param fit A fit from [levnet()].
+#' @param n The number of distinct minima to average. By default, those among the best 32 starts
+#'   that fit about as well as the best.
+#' @return A list of class `levnet_committee`, with the methods of a fit. `members` holds their row
+#'   numbers in [candidates()], and `size` their sizes.
+#' @examples
+#' set.seed(1)
+#' fit <- levnet(Ozone ~ Solar.R + Wind + Temp, airquality)
+#' together <- committee(fit)
+#' together
+#' predict(together, airquality[1:3, ], interval = "prediction")
+#' @export
+committee <- function(fit, n = NULL) {
+  fit <- open_fit(check_class(fit, c("levnet", "levnet_committee"), "a fit from levnet()"))
+  average_members(fit, if (!is.null(n)) check_count(n))
+}

@@ -1,0 +1,144 @@
+#' Fit, select and diagnose a small neural network
+#'
+#' Fits networks with one hidden layer of tanh units and a linear output, from several random
+#' starts, and returns the best. It chooses the size and the weight decay unless you give them.
+#' The data need no scaling, and every result is in their units.
+#'
+#' @param formula,data,subset,weights,na.action,offset,contrasts As in [lm()].
+#' @param size The number of hidden units. One number fixes it, a vector lists candidates, and
+#'   `NULL` grows it from 0 until that stops paying. `0` is the linear model, and equals [lm()]
+#'   unless a decay is asked for.
+#' @param decay The weight decay \eqn{\nu}{nu} in the cost
+#'   \eqn{RSS + \nu \sum \theta_j^2}{RSS + nu sum(theta^2)}, on standardised data. A number acts on
+#'   every weight, biases included, and `0` is plain least squares. The rest tune it, and leave the
+#'   output's bias free: `"evidence"` by MacKay's evidence, `"relevance"` the same with one decay
+#'   for each input, and `"loo"` by virtual leave-one-out. `"auto"` lets `"evidence"` and
+#'   `"relevance"` compete, and puts no decay on the linear model or on a fit that stops early.
+#' @param skip Whether to add direct terms from the inputs to the output.
+#' @param family [gaussian()], [binomial()], [poisson()] or `"multinomial"`: see [levnet-families].
+#'   A factor, text or logical response chooses its family by itself.
+#' @param n_starts Random starts for each size. `NULL` chooses from the size of the problem and,
+#'   from 20,000 rows, runs the starts on a sample and finishes only the best few on all the rows.
+#' @param start Coefficients to start from, laid out as [coef()] returns them. It is the only start,
+#'   unless `n_starts` asks for more.
+#' @param select How one minimum is chosen. `"auto"` scores each by its evidence and its
+#'   leave-one-out error together, and among those that score about equally takes the one nearest to
+#'   their average. `"loo"` takes the minima whose leave-one-out error is within 2% of the lowest,
+#'   and among them the one whose leverages are the most even; with several inputs that tends to
+#'   overfit. `"evidence"` takes the largest marginal likelihood. All these first reject degenerate
+#'   minima: see [candidates()]. `"rss"` takes the lowest training error and rejects nothing. It may
+#'   also be one of the [criteria()], `"aic"`, `"bic"`, `"cp"`, `"gcv"`, `"adj_r_squared"` or
+#'   `"vc"`, or a resampling scheme such as `k_fold(10)`, which chooses the size and leaves the rest
+#'   to `"auto"`.
+#' @param rule With a scheme in `select`, `"one_se"` takes the smallest size whose risk is within a
+#'   standard error of the lowest.
+#' @param early_stop The share of the rows to hold out, or their row numbers in `data`. Training
+#'   then goes in small steps and keeps the weights that do best on those rows, which `"auto"` also
+#'   selects by. They take no other part, like rows of zero weight. The fit is not at a minimum, so
+#'   its diagnostics are approximate: they treat the stop as the decay that would have the same
+#'   effect.
+#' @param smoothness The weight of a penalty on curvature: the sum, over the training rows and the
+#'   inputs that are not dummies, of the squared second derivative, on standardised data.
+#' @param noise A one-sided formula, such as `~ x`, if the noise level varies with those variables.
+#'   It is estimated from the leave-one-out residuals, weights the fit, and shapes the prediction
+#'   intervals. It takes three searches in place of one.
+#' @param control See [levnet_control()].
+#'
+#' @details
+#' The network is
+#' \deqn{f(x) = b + \sum_h v_h \tanh(b_h + w_h'x),}{f(x) = b + sum_h v_h tanh(b_h + w_h'x),}
+#' where \eqn{x} is a row of the model matrix. Its coefficients are named `(Intercept)`, then for
+#' the first unit `h1`, `h1:(Intercept)`, `h1:x` and so on. Direct terms follow the intercept, under
+#' their own names. Constant and collinear columns are dropped, with a warning.
+#'
+#' [set.seed()] fixes the result, whatever the number of threads.
+#'
+#' @return A list of class `levnet`. It has `lm`'s fields `coefficients`, `residuals`,
+#'   `fitted.values`, `weights`, `offset`, `rank`, `df.residual`, `call`, `terms`, `model`,
+#'   `na.action`, `contrasts` and `xlevels`, and also `size`, `decay`, `edf` (the effective number
+#'   of parameters), `converged`, `stop_reason`, `iterations` and `format_version`. `decay` has a
+#'   value for each input under `"relevance"`, and is otherwise one number. After early stopping,
+#'   `history` holds the training and validation RMSE at each iteration, and `held_out` marks the
+#'   rows. Other fields are internal.
+#' @seealso [committee()], [summary.levmodel()], [predict.levmodel()], [autoplot.levmodel()],
+#'   [check_rank()] and [virtual_loo()].
+#' @examples
+#' set.seed(1)
+#' fit <- levnet(accel ~ times, MASS::mcycle)
+#' summary(fit)
+#' predict(fit, data.frame(times = 20), interval = "prediction")
+#' @export
+levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, family = gaussian(),
+                   subset, weights, na.action, offset, contrasts = NULL,
+                   n_starts = NULL, start = NULL, select = "auto", early_stop = NULL,
+                   smoothness = 0, noise = NULL, control = levnet_control(),
+                   rule = c("best", "one_se")) {
+  call <- storable_call(match.call(), quote(levnet::levnet))
+  specification <- network_specification(list(
+    family = if (!missing(family)) check_family(family), size = check_size(size),
+    decay = check_decay(decay), skip = check_flag(skip), contrasts = contrasts,
+    n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5), start = start,
+    select = check_select(select), early_stop = early_stop, smoothness = check_amount(smoothness),
+    noise = check_noise(noise), control = as_control(control)
+  ))
+  specification$rule <- check_rule(rule, specification$select)
+  check_combination(specification)
+  data <- if (!missing(data)) check_data(data)
+  run_procedure(
+    specification, check_formula(if (!missing(formula)) formula, parent.frame()), data, call,
+    if (missing(na.action)) getOption("na.action") else na.action
+  )
+}
+
+check_size <- function(size) {
+  if (!is.null(size) && !are_counts(size, 0)) {
+    abort_argument("size", "NULL or whole numbers of at least 0", size)
+  }
+  if (!is.null(size)) sort(unique(as.integer(size)))
+}
+
+check_decay <- function(decay) {
+  strategies <- c("auto", "evidence", "relevance", "loo")
+  if (is.character(decay)) {
+    return(check_choice(decay, strategies))
+  }
+  if (!is_number(decay) || !is.finite(decay) || decay < 0) {
+    expected <- paste("a number of at least 0, or one of", toString(dQuote(strategies, FALSE)))
+    abort_argument("decay", expected, decay)
+  }
+  as.double(decay)
+}
+
+check_select <- function(select) {
+  if (is_scheme(select)) {
+    return(as_scheme(select, "select"))
+  }
+  check_choice(
+    select, c("auto", "loo", "evidence", "rss", "aic", "bic", "cp", "gcv", "adj_r_squared", "vc")
+  )
+}
+
+check_noise <- function(noise) {
+  usable <- inherits(noise, "formula") && length(noise) == 2 && length(all.vars(noise)) > 0 &&
+    !"." %in% all.vars(noise)
+  if (!is.null(noise) && !usable) {
+    abort_argument("noise", "a one-sided formula that names variables, such as ~ x", noise)
+  }
+  noise
+}
+
+check_combination <- function(specification) {
+  stopping_early <- !is.null(specification$early_stop)
+  has_evidence <- !stopping_early && specification$smoothness == 0
+  if (identical(specification$select, "evidence") && !has_evidence) {
+    levnet_abort("argument", c(
+      "{.code select = \"evidence\"} cannot go with {.arg early_stop} or {.arg smoothness}.",
+      i = "The evidence is defined for a decay only. Use {.code select = \"auto\"}."
+    ))
+  }
+  if (stopping_early && identical(specification$decay, "loo")) {
+    levnet_abort(
+      "argument", "{.code decay = \"loo\"} needs a minimum, which {.arg early_stop} avoids."
+    )
+  }
+}

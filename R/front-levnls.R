@@ -1,0 +1,46 @@
+#' Fit any nonlinear model by least squares
+#'
+#' Fits an [nls()] formula with the solver of [levnet()], and gives it the same diagnostics and
+#' methods. Starting values are optional.
+#'
+#' @param formula,data,subset,weights,na.action As in [nls()]. Parameters may be indexed, as in
+#'   `a[group]`, and the model may be self-starting.
+#' @param start A named list or vector. Each parameter has a value, or a range `c(from, to)` to draw
+#'   starts from; an indexed one has a value for each element. Parameters that are left out, or all
+#'   of them, are guessed: the solver runs from the most promising of many random values.
+#' @param lower,upper Bounds: one number for all, one for each parameter, or named for some.
+#' @param n_starts The number of starts: by default 1 from values, 20 from ranges, and 50 from
+#'   guesses. Further starts from values are scattered around them.
+#' @param control See [levnet_control()]. The model runs in R, on one thread.
+#'
+#' @details
+#' Without `start`, the parameters are the names in the formula that are neither columns of `data`
+#' nor objects in the workspace. Guessed starts may end in a local minimum: compare [candidates()].
+#'
+#' Gradients are symbolic where [deriv()] knows the functions applied to the parameters, and
+#' otherwise numerical, to about ten digits. A trial step to where the model is not finite is
+#' rejected. An error in the model stops the fit, unless there are other starts to go on with.
+#'
+#' @return A list of class `levnls`, with the fields of a [levnet()] fit. `size` is `NA`.
+#' @examples
+#' fit <- levnls(rate ~ top * conc / (half + conc), Puromycin, subset = state == "treated")
+#' summary(fit)
+#' confint(fit)
+#'
+#' levnls(rate ~ top[state] * conc / (half + conc), Puromycin, lower = 0)
+#' @export
+levnls <- function(formula, data, start, subset, weights, na.action, lower, upper,
+                   n_starts = NULL, control = levnet_control()) {
+  call <- storable_call(match.call(), quote(levnet::levnls))
+  specification <- formula_specification(list(
+    control = as_control(control),
+    n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5),
+    start = as_start_list(if (!missing(start)) start), lower = if (!missing(lower)) lower,
+    upper = if (!missing(upper)) upper
+  ))
+  formula <- check_formula(if (!missing(formula)) formula, parent.frame(), one_sided = TRUE)
+  run_procedure(
+    specification, formula, if (!missing(data)) check_data(data), call,
+    if (missing(na.action)) getOption("na.action") else na.action
+  )
+}

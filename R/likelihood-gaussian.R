@@ -1,0 +1,83 @@
+# Gaussian noise: weighted least squares, with the level of the noise estimated.
+
+gaussian_likelihood <- function(levels = NULL) {
+  new_likelihood(
+    "gaussian", "gaussian", "identity", dispersion = NULL, refuses = NULL, fit_class = NULL,
+    stats = gaussian
+  )
+}
+
+parse_response.levnet_gaussian <- function(likelihood, frame) {
+  y <- frame[[1]]
+  name <- names(frame)[1]
+  if (!is.numeric(y) && !is.logical(y) && !inherits(y, "difftime")) {
+    levnet_abort(
+      "response", "For this family the response {.var {name}} must be numeric, not {class(y)[1]}."
+    )
+  }
+  if (NCOL(y) != 1) {
+    levnet_abort("response", c(
+      "The response {.var {name}} has {NCOL(y)} columns.",
+      i = "Fit one at a time or, for successes and failures, use {.code family = binomial()}."
+    ))
+  }
+  list(y = as.double(y))
+}
+
+check_response.levnet_gaussian <- function(likelihood, response, name) invisible()
+
+core_response.levnet_gaussian <- function(likelihood, training, rows, scaling) {
+  y <- training$y[rows] - (training$offset[rows] %||% 0)
+  list(y = (y - scaling$y_centre) / scaling$y_scale, weights = row_weights(training, rows))
+}
+
+output_scaling.levnet_gaussian <- function(likelihood, response, intercept) {
+  moments <- centre_and_scale(response$y, response$weights, intercept)
+  list(moments[["centre"]], if (moments[["scale"]] > 0) moments[["scale"]] else 1)
+}
+
+inverse_link.levnet_gaussian <- function(likelihood, link) link
+
+deviance_residuals.levnet_gaussian <- function(likelihood, y, link, weights) {
+  (y - link) * sqrt(weights)
+}
+
+fitted_fields.levnet_gaussian <- function(likelihood, training, link) {
+  list(fitted.values = link, residuals = training$y - link)
+}
+
+stabilise.levnet_gaussian <- function(likelihood, outputs, response, scaling) {
+  as.matrix(outputs) * sqrt(response$weights) * scaling$y_scale
+}
+
+misfit.levnet_gaussian <- function(likelihood, mean_loss, floor) log(pmax(mean_loss, floor))
+
+loss_log_likelihood.levnet_gaussian <- function(likelihood, loss, weights) {
+  n <- length(weights)
+  (sum(log(weights)) - n * (log(2 * pi * loss / n) + 1)) / 2
+}
+
+withdrawn_outputs.levnet_gaussian <- function(likelihood, ...) NULL
+
+refine_linear.levnet_gaussian <- function(likelihood, coefficients, x, training, root) {
+  response <- core_response(likelihood, training, weighted_rows(training), no_scaling(0))
+  engine_refine_linear(keep_rows(x, weighted_rows(training)), response, root, coefficients)
+}
+
+# Without an intercept, the squares are about zero.
+null_model.levnet_gaussian <- function(likelihood, fit) {
+  y <- fit$fitted.values + fit$residuals - (fit$offset %||% 0)
+  weights <- (fit$weights %||% 1) * weighted_rows(fit)
+  centred <- attr(fit$terms, "intercept")
+  list(
+    deviance = sum(weights * (y - centred * weighted.mean(y, weights))^2),
+    df = count_used(fit) - centred
+  )
+}
+
+likelihood_words.levnet_gaussian <- function(likelihood, response) {
+  list(
+    mean = response, unit = response, outputs = response, error = paste("RMSE of", response),
+    power = 1, guess = "response"
+  )
+}

@@ -1,0 +1,66 @@
+# More than two classes. The outputs are the log odds of each against the first.
+
+multinomial_likelihood <- function(levels = NULL) {
+  new_likelihood(
+    c("multinomial", "classes", "deviance"), "multinomial", "logit", levels,
+    refuses = c("smoothness", "noise", "offset")
+  )
+}
+
+inverse_link.levnet_multinomial <- function(likelihood, link) {
+  odds <- cbind(numeric(nrow(link)), link)
+  odds <- exp(odds - row_maxima(odds))
+  odds / rowSums(odds)
+}
+
+# They have no sign.
+deviance_residuals.levnet_multinomial <- function(likelihood, y, link, weights) {
+  sqrt(unit_deviances(likelihood, y, link, weights))
+}
+
+fitted_fields.levnet_multinomial <- function(likelihood, training, link) {
+  means <- name_predictions(inverse_link(likelihood, link), rownames(link), likelihood$levels)
+  list(
+    linear.predictors = link, fitted.values = means,
+    prior.weights = row_weights(training, rep(TRUE, nrow(link))), residuals = training$y - means
+  )
+}
+
+null_model.levnet_multinomial <- function(likelihood, fit) {
+  y <- take(fit$y, weighted_rows(fit))
+  totals <- colSums(y * row_weights(fit))
+  intercept <- attr(fit$terms, "intercept")
+  link <- outer(rep(intercept, nrow(y)), log(totals[-1] / totals[1]))
+  deviances <- unit_deviances(likelihood, y, link, row_weights(fit))
+  list(deviance = sum(deviances), df = (nrow(y) - intercept) * ncol(link))
+}
+
+# A probability's interval is built on its own log odds.
+interval_scales.levnet_multinomial <- function(likelihood, link, type) {
+  outputs <- seq_len(ncol(link))
+  indicator <- function(k) outer(rep(1, nrow(link)), outputs == k)
+  if (type == "link") {
+    return(lapply(outputs, function(k) list(value = function(link) link[, k], mix = indicator(k))))
+  }
+  # Against the other classes together. Their shares come from their own odds, so nothing cancels.
+  rest <- function(link, k) {
+    others <- cbind(numeric(nrow(link)), link)
+    others[, k + 1] <- -Inf
+    highest <- row_maxima(others)
+    odds <- exp(others - highest)
+    list(log_odds = highest + log(rowSums(odds)), shares = odds[, -1, drop = FALSE] / rowSums(odds))
+  }
+  lapply(c(0, outputs), function(k) {
+    list(
+      value = function(link) (if (k == 0) 0 else link[, k]) - rest(link, k)$log_odds,
+      mix = indicator(k) - rest(link, k)$shares, back = plogis, slope = dlogis
+    )
+  })
+}
+
+likelihood_words.levnet_multinomial <- function(likelihood, response) {
+  utils::modifyList(NextMethod(), list(
+    mean = "Probability", outputs = likelihood$levels[-1],
+    link = paste0("The outputs are log odds against ", likelihood$levels[1], ".")
+  ))
+}

@@ -1,0 +1,15 @@
+# Where a committee shows its members in place of coefficients.
+
+describe_model.levnet_committee <- function(fit) {
+  paste0(
+    "Committee of ", count_of(length(fit$members), "network"), " with ",
+    paste(unique(range(fit$size)), collapse = " to "), " hidden units and ",
+    sprintf("%.1f", fit$edf), " effective parameters"
+  )
+}
+
+#' @export
+tidy.levnet_committee <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
+  columns <- c("size", "decay", "edf", "rss", "loo_rmse")
+  as_tidy(data.frame(member = x$members, candidates(open_fit(x, ...))[x$members, columns]))
+}

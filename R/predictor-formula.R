@@ -1,0 +1,63 @@
+# A model written as a formula in parameters. It runs in R, in the data's own units.
+
+# `lower` and `upper` have a named value for each element of the `skeleton`.
+formula_predictor <- function(formula, skeleton, lower, upper) {
+  structure(class = "levnet_formula", list(
+    kind = "function", formula = formula, skeleton = skeleton, size = NA_integer_,
+    box = list(lower = lower, upper = upper)
+  ))
+}
+
+with_size.levnet_formula <- function(predictor, size) predictor
+
+predictor_inputs.levnet_formula <- function(predictor, blueprint, frame) {
+  frame <- frame %||% blueprint$data
+  functions <- formula_functions(predictor$formula, predictor$skeleton, frame)
+  c(functions, list(row_names = row.names(frame)))
+}
+
+core_inputs.levnet_formula <- function(predictor, setup, inputs, rows) {
+  if (all(rows)) inputs else predictor_inputs(predictor, setup, keep_rows(setup$data, rows))
+}
+
+predictor_values.levnet_formula <- function(predictor, inputs, coefficients) {
+  with_levnet_errors(inputs$values(coefficients), "model", "The model cannot be evaluated.")
+}
+
+predictor_jacobian.levnet_formula <- function(predictor, inputs, coefficients) {
+  guard_model(inputs$jacobian(coefficients)) * c(inputs$mix %||% 1)
+}
+
+predictor_variance.levnet_formula <- function(predictor, inputs, coefficients, root) {
+  rowSums((predictor_jacobian(predictor, inputs, coefficients) %*% root)^2)
+}
+
+rescale_parameters.levnet_formula <- function(predictor, theta, scaling) as.matrix(theta)
+
+name_coefficients.levnet_formula <- function(predictor, coefficients, setup) {
+  setNames(coefficients, names(predictor$box$lower))
+}
+
+has_free_constant.levnet_formula <- function(predictor, problem, minimum) {
+  jacobian <- predictor_jacobian(predictor, problem$training, minimum$theta)
+  constant <- colSums(jacobian != rep(jacobian[1, ], each = nrow(jacobian))) == 0
+  any(constant & jacobian[1, ] != 0)
+}
+
+refit_outputs.levnet_formula <- function(predictor, problem, minimum) {
+  report <- progress_bar(problem$control$progress)("Refitting", count_rows(problem))
+  vapply(seq_len(count_rows(problem)), function(row) {
+    if (!is.null(report)) report(row - 1)
+    problem$training$weights[row] <- 0
+    guard_model(problem$training$values(engine_solve(problem, minimum$theta)$theta[[1]]))[row]
+  }, numeric(1))
+}
+
+follow_minimum.levnet_formula <- function(predictor, problem, minimum) {
+  moved <- engine_solve(problem, minimum$theta, tolerance = 1e-10)
+  if (has_converged(moved$stop) && moved$rank == length(minimum$theta)) moved$theta[[1]]
+}
+
+describe_predictor.levnet_formula <- function(predictor) {
+  paste("Nonlinear model", deparse1(predictor$formula), "with")
+}

@@ -1,0 +1,30 @@
+# The whole procedure, from a checked specification to a fit. It is in this room because a scheme in
+# `select` runs it again on each fold.
+
+run_procedure <- function(specification, formula, data, call, na_action) {
+  setup <- set_up(specification, formula, data, call, na_action)
+  by_scheme <- is_scheme(specification$select)
+  if (by_scheme) {
+    setup$specification$select <- resolve_scheme(
+      specification$select, own_sample(setup), function(name) data[[name]]
+    )
+  }
+  fit <- fit_setup(setup, if (by_scheme) resample_sizes)
+  if (is.null(specification$committee)) fit else average_members(fit, specification$committee$n)
+}
+
+# The risk of each size, by the scheme in `select`.
+resample_sizes <- function(setup, sizes) {
+  sample <- own_sample(setup)
+  selection <- list(by = setup$specification$select, loss = as_loss(NULL, sample), df = sizes)
+  recipes <- lapply(setNames(sizes, paste("size", sizes)), function(size) {
+    changes <- list(size = size, select = "auto", rule = "best", committee = NULL)
+    setup$specification[names(changes)] <- changes
+    own_recipe(setup)
+  })
+  table <- risk_table(recipes, sample, selection)
+  data.frame(
+    size = sizes, table[c("risk", "se", "rmse")],
+    chosen = seq_along(sizes) == chosen_model(table, setup$specification$rule), row.names = NULL
+  )
+}

@@ -1,0 +1,78 @@
+# Weight decay: which parameters share one, and where it starts.
+
+# The strategies that the starts of one size take in turn. One decay per input wins where some
+# inputs are irrelevant, and a shared one elsewhere, so "auto" tries both, and gives two starts
+# in three to the one that leads in the pool so far.
+decay_strategies <- function(problem, size, pool) {
+  if (is.numeric(problem$decay)) {
+    "fixed"
+  } else if (problem$decay != "auto") {
+    problem$decay
+  } else if (size == 0 || !is.null(problem$validation)) {
+    "none"
+  } else if (problem$predictor$n_inputs == 2) {
+    "evidence"
+  } else {
+    leader <- if (!is.null(pool) && policy$follow_leader) {
+      pool$strategy[ranked_rows(pool, problem, "auto")[1]]
+    }
+    c("evidence", "relevance", if (identical(leader, "relevance")) leader else "evidence")
+  }
+}
+
+# `group` numbers the decays that are tuned, and is 0 for a fixed one.
+network_penalty <- function(strategy, problem, network) {
+  if (strategy %in% c("none", "fixed")) {
+    decay <- if (strategy == "fixed") problem$decay else 0
+    return(fixed_penalty(rep(decay, count_parameters(network))))
+  }
+  roles <- parameter_roles(network, problem$intercept)
+  # Under "relevance" the output weights are one group, and the hidden biases another.
+  group <- if (strategy == "relevance") roles$input + 1L else 1L
+  limits <- decay_limits(problem$likelihood, problem$training)
+  list(
+    decay = limits[1] * !roles$output_bias, group = group * !roles$output_bias,
+    fading = 0, lowest = limits[2], highest = limits[3]
+  )
+}
+
+# The first, the lowest and the highest value of a tuned decay.
+decay_limits <- function(likelihood, part) {
+  total <- sum(part$weights)
+  if (is_least_squares(likelihood)) {
+    c(policy$first_decay * mean(part$weights), c(policy$lowest_decay, policy$highest_decay) * total)
+  } else {
+    highest <- policy$highest_decay * total * max(part$y)
+    c(policy$first_deviance_decay, policy$lowest_deviance_decay, highest)
+  }
+}
+
+# Below this loss a fit is exact, and needs no decay or larger size.
+negligible_loss <- function(problem) {
+  part <- problem$training
+  if (is_least_squares(problem$likelihood)) policy$exact_share * sum(part$weights * part$y^2) else 0
+}
+
+# Plain least squares has many poor minima, so its starts get two kinds of help. Under a decay the
+# help would only make the minima more alike, and early stopping must set out from small weights.
+is_plain_search <- function(problem) {
+  identical(problem$decay, 0) && is_least_squares(problem$likelihood) && is.null(problem$validation)
+}
+
+# The decays of a row that were asked for or tuned, without what stands for an early stop.
+explicit_decays <- function(pool, row) pool$decays[[row]] - pool$implicit_decay[row]
+
+# One number for each row's decays: their geometric mean over the penalised weights.
+typical_decays <- function(pool, rows = seq_along(pool$size)) {
+  vapply(rows, function(row) {
+    decays <- explicit_decays(pool, row)
+    highest <- max(decays)
+    if (isTRUE(highest > 0)) highest * exp(mean(log(decays[decays > 0] / highest))) else highest
+  }, numeric(1))
+}
+
+# The decay on each input's weights.
+input_decays <- function(decays, network, columns) {
+  inputs <- parameter_roles(network, FALSE)$input
+  setNames(decays[match(seq_along(columns), inputs)], columns)[columns != "(Intercept)"]
+}

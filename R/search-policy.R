@@ -1,0 +1,93 @@
+# Every constant of the search, with its reason. They are the same for all data. N is the number of
+# rows, and a score is on the scale of the logarithm of a squared error, so 0.01 is 1% of one.
+
+policy <- list(
+  # Sizes. Beyond a few units, one more makes too little difference to be worth its cost.
+  size_ladder = c(0:6, 8L, 10L, 13L, 16L, 20L, 25L, 32L),
+  most_parameters = 400, # keeps an automatic search quick,
+  always_tried = 2, # but the smallest networks are tried however wide the data
+  patience = 3, # sizes in a row may fail to pay: a unit may be useless until another joins it
+  least_sizes = 5, # so that the first network is among the sizes to beat
+  least_gain = 0.01, # less is within the luck of the starts
+
+  # Starts. There are more where they are cheap, in batches that the strategies share evenly.
+  batch_of_starts = 6,
+  batch_budget = 2e6, # operations of one iteration that buy a batch
+  most_starts = 12, # under a decay, more seldom find a better minimum
+  most_plain_starts = 30, # without one, many end in a poor minimum
+  steepness = c(0.1, 4), # of a new unit: most start gentle, and a few steep
+  output_spread = 0.03, # small output weights let the data, not the draw, shape the first steps
+  units_offered = 4L, # a plain start keeps the best of this many times its units,
+  plain_steepness = c(0.15, 2.5), # which the choice can do with a narrower range of
+  fading_decays = c(3, 3, 0.1), # in turn: the lowest minimum may need large weights
+
+  # Descents.
+  screening_iterations = 150L, # a slower start waits, and goes on only if it is chosen
+  linear_iterations = 500L, # a limit meant for networks should not cut the linear solution short
+  exact_share = 1e-12, # a residual of a millionth of the response's spread is an exact fit
+
+  # Tuned decays. For least squares they are multiples of the case weights.
+  first_decay = 0.01, # weak, so that units find their place before the evidence judges them
+  lowest_decay = 1e-12, # keeps the curvature positive on exact data
+  highest_decay = 1e4, # switches a weight off
+  first_deviance_decay = 0.1, # a deviance is noisier than standardised squares
+  lowest_deviance_decay = 0.01, # a prior of 10 on a weight: separable classes drive it to 0
+  follow_leader = TRUE, # two starts in three take the strategy that leads so far
+
+  # Separation: a fitted mean sinks to 0, and with it the information in some direction or the loss.
+  vanishing_mean = 1e-9,
+  separated_condition = 1e4,
+  vanishing_loss = 1e-6,
+
+  # Scores. Ep alone favours large networks, whose overfitting it cannot see, and the evidence alone
+  # favours small ones where the noise is low.
+  evidence_share = 0.5,
+  average_evidence_share = 0.3, # averaging cancels much of the overfitting, so Ep counts for more
+  tuning_cost = 1.5, # in log evidence: a tuned decay is itself a fitted parameter
+  relevance_handicap = 0.5, # times edf / N: a decay per input gains more by chance in a large net
+  smoothness_cost = 2, # times edf / N, as in AIC, where there is no evidence
+  loo_tie_share = 0.02, # "nearly the smallest Ep"; bench/selection.R compares other values
+
+  # Rivals. Chance alone moves a score by about edf / N, so the margins close as the data grow.
+  rival_margin = 12, # with the edf, over N
+  average_margin = 0.1, # an average forgives a weak member,
+  average_margin_per_edf = 2, # the more so the more that each one overfits
+  relevance_lead = 0.1, # beyond this lead, the networks with one shared decay all err alike
+  most_rivals = 10, # enough for a mean squared gap
+  rivals_screened = 50, # starts among which the distinct rivals are sought
+  most_members = 32, # an average gains nothing from more
+  probe_rows = 2000, # enough rows to compare two minima
+  resolution = 50, # starts closer than this fraction of the error have found the same minimum
+  committee_gap_share = 0.5, # averaging cancels part of the gap between members
+
+  # Choice. The rivals' average predicts best, so the rival nearest to it is the best bet.
+  typicality = 10, # the weight of the gap to the average, beside the score
+  raise_rate = 50, # the evidence misses the variance between rivals, so their gap raises the decay
+  least_raise = 1.5, # less is not worth moving the minimum
+  most_raise = 10, # more underfits
+  noise_rounds = 2, # the first noise model comes from a fit that ignored it, so there is a second
+
+  # Screening. With many rows, a share of them tells sizes and starts apart.
+  screening_from = 20000,
+  screening_divisor = 16,
+  screening_rows = c(5000, 25000), # enough for the largest automatic network, and no more
+  finalists = 2, # the best networks see all the rows, and so does the best of nearby sizes:
+  finalist_steps = -1:2, # more rows may show that a unit is idle, or support another
+
+  # Formulas. A range narrows the search, so it needs fewer starts than a guess.
+  guessed_starts = 50,
+  range_starts = 20,
+  draws_per_start = 20, # a draw costs one evaluation, and a start many
+  least_draws = 500,
+  promising_share = 0.25, # the very best draws share a basin, so the starts spread over this share
+  trial_iterations = 100L, # enough to rank the starts
+  finished_starts = 3, # a slow start may yet overtake the leader
+  wide_range = 100, # a range over more than this factor is drawn on a logarithmic scale
+  # A parameter is often near 1, of any magnitude, or a position, width or rate in the data.
+  guess_near_one = 3,
+  guess_decades = 4,
+  guess_width_decades = c(-1.7, 0.5), # from a fiftieth of a variable's range to three times it
+  guess_powers = c(-2, 1, 2, 3), # coefficients of powers of a variable,
+  guess_power_divisor = 10, # which are mostly corrections
+  guess_positive = 0.8 # most such parameters are positive
+)

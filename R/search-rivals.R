@@ -1,0 +1,81 @@
+# Rivals are the minima that fit about as well as the best.
+
+# Best first. The margin closes as the data grow, and a unique minimum is left with no rival.
+rival_rows <- function(pool, problem, rule = "auto", most = policy$most_rivals) {
+  scores <- selection_scores(pool, rule, problem)
+  rows <- ranked_rows(pool, problem, rule, scores)
+  edf <- pool$edf[rows[1]]
+  margin <- (policy$rival_margin + edf) / count_rows(problem)
+  if (rule == "average") {
+    margin <- margin + policy$average_margin +
+      policy$average_margin_per_edf * edf / count_rows(problem)
+  }
+  strategies <- pool$strategy[rows]
+  if (all(c("evidence", "relevance") %in% strategies)) {
+    lowest <- tapply(selection_scores(pool, "auto", problem)[rows], strategies, min)
+    outdone <- lowest[["evidence"]] > lowest[["relevance"]] + policy$relevance_lead
+    rows <- rows[strategies != "evidence" | !outdone]
+  }
+  utils::head(rows[scores[rows] <= scores[rows[1]] + margin], most)
+}
+
+# The fitted values of those rows of the pool, a column for each, scaled like residuals.
+probe_predictions <- function(pool, rows, problem) {
+  n <- count_rows(problem)
+  probes <- round(seq.int(1, n, length.out = min(n, policy$probe_rows)))
+  part <- problem_rows(problem, probes)$training
+  by_size <- lapply(unique(pool$size[rows]), function(size) which(pool$size[rows] == size))
+  predictions <- do.call(cbind, lapply(by_size, function(same) {
+    network <- with_size(problem$predictor, pool$size[rows[same[1]]])
+    outputs <- engine_predict(network, part$x, do.call(cbind, pool$theta[rows[same]]))
+    stabilise(problem$likelihood, outputs, part, problem$scaling)
+  }))
+  predictions[, match(seq_along(rows), unlist(by_size)), drop = FALSE]
+}
+
+# The scale of the squared error that gaps are measured against.
+error_variance <- function(pool, rows, problem) {
+  problem$likelihood$dispersion %||% (min(pool$loo_rmse[rows])^2)
+}
+
+# Each rival's mean squared gap to their average, as a share of the squared error.
+rival_gaps <- function(pool, rows, problem) {
+  predictions <- probe_predictions(pool, rows, problem)
+  gaps <- colMeans((predictions - rowMeans(predictions))^2) / error_variance(pool, rows, problem)
+  replace(gaps, !is.finite(gaps), 0)
+}
+
+# The first `most` of those rows that are different minima.
+distinct_rows <- function(pool, rows, problem, most) {
+  predictions <- probe_predictions(pool, rows, problem)
+  least_gap <- error_variance(pool, rows, problem) / policy$resolution^2
+  distinct <- integer()
+  left <- seq_along(rows)
+  while (length(left) > 0 && length(distinct) < most) {
+    distinct <- c(distinct, left[1])
+    gaps <- colMeans((predictions[, left[-1], drop = FALSE] - predictions[, left[1]])^2)
+    left <- left[-1][which(gaps > least_gap)]
+  }
+  rows[distinct]
+}
+
+# The distinct rivals of the chosen row, and their mean squared gap to it. A formula has none.
+describe_rivals <- function(pool, row, problem) {
+  rows <- if (!is.na(pool$size[row])) rival_rows(pool, problem, most = policy$rivals_screened)
+  if (is.null(rows) || identical(rows, row)) {
+    return(list(rows = rows, gap = 0))
+  }
+  rows <- distinct_rows(pool, rows, problem, policy$most_rivals)
+  predictions <- probe_predictions(pool, c(row, rows), problem)
+  list(rows = rows, gap = mean((predictions[, -1] - predictions[, 1])^2))
+}
+
+# The `n` best distinct minima or, by default, those that are worth averaging.
+committee_rows <- function(pool, problem, n) {
+  rows <- if (is.null(n)) {
+    rival_rows(pool, problem, "average", policy$most_members)
+  } else {
+    ranked_rows(pool, problem, "average")
+  }
+  distinct_rows(pool, rows, problem, n %||% Inf)
+}

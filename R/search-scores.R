@@ -1,0 +1,69 @@
+# The scores of a pool's rows. Lower is better.
+
+# Each is on the scale of the logarithm of a squared error, so a difference is a share of the error.
+selection_scores <- function(pool, rule, problem) {
+  n <- count_rows(problem)
+  # Exact fits tie, and the smallest of them wins.
+  floor <- max(exact_rss(problem), .Machine$double.xmin) / n
+  score <- function(mean_loss) misfit(problem$likelihood, mean_loss, floor)
+  loo <- score(pool$loo_rmse^2)
+  scores <- switch(rule,
+    loo = loo,
+    rss = log(pmax(pool$rss, .Machine$double.xmin)),
+    evidence = -2 * pool$log_evidence / n,
+    auto = automatic_scores(pool, loo, problem, policy$evidence_share),
+    average = automatic_scores(pool, loo, problem, policy$average_evidence_share),
+    aic = score(pool$rss / n) + 2 * pool$edf / n,
+    bic = score(pool$rss / n) + log(n) * pool$edf / n,
+    score(penalised_errors(pool$rss, pool$edf, n, problem$likelihood$dispersion)[[
+      if (rule == "adj_r_squared") "variance" else rule
+    ]])
+  )
+  replace(scores, is.na(scores), Inf)
+}
+
+exact_rss <- function(problem) problem$solver$negligible_loss * problem$scaling$y_scale^2
+
+# A blend of Ep and the evidence, which has that `share`.
+automatic_scores <- function(pool, loo, problem, share) {
+  n <- count_rows(problem)
+  if (!is.null(problem$validation)) {
+    return(log(pmax(pool$validation_rmse^2, .Machine$double.xmin)))
+  }
+  if (!is.null(problem$curvature)) {
+    return(loo + policy$smoothness_cost * pool$edf / n)
+  }
+  # A decay that has switched its weights off does not count as tuned.
+  n_tuned <- c(evidence = 1, loo = 1, relevance = problem$predictor$n_inputs + 1)[pool$strategy]
+  n_tuned <- pmin(replace(unname(n_tuned), is.na(n_tuned), 0), pool$edf - 1)
+  handicap <- (pool$strategy == "relevance") * policy$relevance_handicap * pool$edf / n
+  share * -2 * (pool$log_evidence - policy$tuning_cost * n_tuned) / n + (1 - share) * loo + handicap
+}
+
+penalised_errors <- function(deviance, df, n, sigma2 = NULL) {
+  variance <- ifelse(df < n, deviance / (n - df), NA)
+  sigma2 <- sigma2 %||% variance[which.max(replace(df, is.na(variance), -1))]
+  list(
+    variance = variance, cp = (deviance + 2 * df * sigma2) / n,
+    gcv = deviance / n / pmax(1 - df / n, 0)^2, vc = vc_bound(deviance / n, df, n, 1 / sqrt(n))
+  )
+}
+
+# Vapnik's bound for regression, which fails with probability `delta`, with its constants set to 1.
+vc_bound <- function(error, df, n, delta) {
+  p <- pmin(df / n, 1)
+  room <- 1 - sqrt(p - ifelse(p > 0, p * log(p), 0) - log(delta) / n)
+  ifelse(room > 0, error / room, Inf)
+}
+
+# The rows in the running: the accepted ones or, failing that, all that ended somewhere.
+eligible_rows <- function(pool) {
+  accepted <- which(pool$status == "ok")
+  if (length(accepted) > 0) accepted else which(pool$status != "failed")
+}
+
+# A raised decay is the choice's own doing, so it does not compete.
+ranked_rows <- function(pool, problem, rule, scores = selection_scores(pool, rule, problem)) {
+  rows <- setdiff(eligible_rows(pool), which(pool$strategy == "raised"))
+  rows[order(scores[rows])]
+}

@@ -1,0 +1,31 @@
+# With many rows, a share of them tells the sizes and the starts apart. Only the most promising
+# minima then see all the rows.
+
+search_by_screening <- function(problem, sizes, progress) {
+  n <- count_rows(problem)
+  n_screened <- median(c(n %/% policy$screening_divisor, policy$screening_rows))
+  smaller <- problem_rows(problem, sort(sample.int(n, n_screened)))
+  screened <- search_ladder(smaller, sizes, NULL, NULL, progress)
+  finalists <- finalist_rows(screened, smaller)
+
+  pool <- if (0 %in% screened$size) search_linear(NULL, problem)
+  for (rows in split(finalists, screened$size[finalists])) {
+    network <- with_size(problem$predictor, screened$size[rows[1]])
+    penalties <- lapply(rows, pool_penalty, pool = screened, problem = problem)
+    report <- progress(paste("Finishing size", network$size), length(rows))
+    starts <- do.call(cbind, screened$theta[rows])
+    batch <- engine_descend(problem, network, starts, penalties, report)
+    pool <- add_to_pool(pool, batch, problem, network$size, screened$strategy[rows])
+  }
+  pool
+}
+
+# The best networks, and the best of each size near theirs.
+finalist_rows <- function(pool, problem) {
+  rows <- ranked_rows(pool, problem, "average")
+  rows <- rows[pool$size[rows] > 0]
+  by_size <- rows[!duplicated(pool$size[rows])]
+  by_size <- by_size[order(pool$size[by_size])]
+  steps <- seq_along(by_size) - match(rows[1], by_size)
+  union(utils::head(rows, policy$finalists), by_size[steps %in% policy$finalist_steps])
+}

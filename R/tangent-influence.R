@@ -1,0 +1,53 @@
+# The influence of each row that carries weight.
+
+# From the rows that carry weight to the layout of lm's influence measures.
+pad_influence <- function(fit, values, fill = NA) {
+  used <- weighted_rows(fit)
+  position <- setNames(replace(cumsum(used), !used, 0), row_labels(fit))
+  position <- naresid(fit$na.action, position)
+  position <- position[is.na(position) | position > 0]
+  if (is.matrix(values)) {
+    padded <- values[position, , drop = FALSE]
+    padded[is.na(position), ] <- fill
+    `rownames<-`(padded, names(position))
+  } else {
+    setNames(replace(values[position], is.na(position), fill), names(position))
+  }
+}
+
+# What every measure follows from, unpadded.
+row_influence <- function(fit) UseMethod("row_influence")
+
+row_influence.default <- function(fit) {
+  residuals <- scaled_residuals(fit)
+  hat <- fit$tangent$leverages
+  predictive <- engine_leave_one_out(residuals, hat)$residuals
+  # Withdrawing a row whose leverage is 1 changes nothing for the others.
+  withdrawn <- replace(predictive, is.nan(predictive), 0)
+  variances <- pmax(sum(residuals^2) - residuals * withdrawn, 0) / (fit$df.residual - 1)
+  list(
+    residuals = residuals, hat = hat, predictive = predictive, withdrawn = withdrawn,
+    sigma = if (fit$df.residual > 1) sqrt(variances) else NaN * hat,
+    distance = (predictive / residual_scale(fit))^2 * hat / fit$edf,
+    # r / sqrt(1 - h), whose variance is that of the noise.
+    equalised = predictive * sqrt(1 - hat)
+  )
+}
+
+# theta - theta(-i) = A^-1 z_i r_i / (1 - h_i)
+coefficient_changes <- function(fit, rows) {
+  root <- require_coefficients(fit)$roots[[1]]
+  changes <- tcrossprod(scaled_jacobian(fit) %*% root, root) * rows$withdrawn
+  `colnames<-`(changes, names(estimated_coefficients(fit)))
+}
+
+# By Cook's distance, after any row whose leverage is so near 1 that it has none.
+influential_rows <- function(fit, n = 3) {
+  rows <- row_influence(fit)
+  distance <- rows$distance
+  top <- utils::head(order(-distance, -rows$hat, na.last = FALSE), n)
+  data.frame(
+    leverage = rows$hat[top], residual = rows$residuals[top], loo_residual = rows$predictive[top],
+    cooks_distance = distance[top], row.names = names(rows$residuals)[top]
+  )
+}

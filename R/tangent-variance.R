@@ -1,0 +1,67 @@
+# The variance of coefficients and of outputs.
+
+# The covariance of the coefficients is s^2 root root'.
+covariance_root <- function(fit, type = "bayesian", name = "vcov") {
+  type <- check_choice(type, c("bayesian", "frequentist"), name)
+  require_full_rank(require_coefficients(fit))
+  member_root(fit_members(fit)[[1]], fit, type, 1)
+}
+
+# A square root of a member's covariance, for noise of that `scale`. `vcov` names one, or is one.
+member_root <- function(member, fit, vcov, scale) {
+  if (is.matrix(vcov)) {
+    return(given_root(vcov, is.na(require_coefficients(fit)$coefficients)))
+  }
+  if (vcov == "bayesian" || !is_penalised(fit)) {
+    return(scale * member$root)
+  }
+  # A^-1 Z'Z A^-1 = root (Z root)'(Z root) root'
+  scale * member$root %*% symmetric_root(crossprod(scaled_jacobian(fit, member) %*% member$root))
+}
+
+given_root <- function(vcov, aliased) {
+  if (all(dim(vcov) == length(aliased))) {
+    vcov <- vcov[!aliased, !aliased, drop = FALSE]
+  }
+  usable <- is.numeric(vcov) && all(dim(vcov) == sum(!aliased)) && all(is.finite(vcov))
+  if (!usable || any(diag(vcov) < 0)) {
+    abort_argument("vcov", "a covariance matrix with a row for each coefficient", vcov)
+  }
+  symmetric_root(vcov)
+}
+
+# sqrt(w) Z, on the rows that carry weight.
+scaled_jacobian <- function(fit, member = fit_members(fit)[[1]]) {
+  jacobian <- member_jacobian(member, model_inputs(require_one_output(fit)))
+  keep_rows(jacobian, weighted_rows(fit)) * root_weights(fit)
+}
+
+# The members' mean variance by the delta method. With several outputs, it is of the function of
+# them whose gradient is `inputs$mix`.
+delta_variance <- function(fit, inputs, scale, vcov) {
+  variance <- mean_over(fit_members(fit), function(member) {
+    root <- member_root(member, fit, vcov, scale)
+    predictor_variance(member$predictor, inputs, member$coefficients, root)
+  })
+  replace(variance, is.na(variance), NA)
+}
+
+# What "minima" adds: a share of the mean squared gap to the rivals, on the scale `value` of the
+# outputs. `fit$rivals` holds their `rows` in the pool, that `share`, their mean `gap` on the
+# training rows, and whether the residuals have `seen` it: a network's have, and an average's not.
+rival_variance <- function(fit, inputs, outputs, value = identity) {
+  gap <- function(row) (value(member_values(pool_member(row, fit), inputs)) - value(outputs))^2
+  if (length(fit$rivals$rows) > 0) fit$rivals$share * mean_over(fit$rivals$rows, gap) else 0
+}
+
+check_vcov <- function(vcov) {
+  if (is.matrix(vcov)) vcov else check_choice(vcov, c("bayesian", "frequentist"))
+}
+
+# S with S S' = matrix, for a positive semidefinite matrix.
+symmetric_root <- function(matrix) {
+  scales <- sqrt(diag(matrix))
+  scales[scales == 0] <- 1
+  spectrum <- eigen(matrix / outer(scales, scales), symmetric = TRUE)
+  scales * sweep(spectrum$vectors, 2, sqrt(pmax(spectrum$values, 0)), `*`)
+}
