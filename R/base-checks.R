@@ -1,9 +1,6 @@
 abort_argument <- function(name, expected, value) {
-  found <- if (is.atomic(value) && length(value) <= 5) {
-    deparse1(value)
-  } else {
-    paste("an object of class", class(value)[1], "and length", length(value))
-  }
+  described <- paste("an object of class", class(value)[1], "and length", length(value))
+  found <- if (is.atomic(value) && length(value) <= 5) deparse1(value) else described
   levnet_abort("argument", "{.arg {name}} must be {expected}, not {found}.")
 }
 

@@ -23,7 +23,11 @@ get_vcov.levmodel <- function(model, vcov = NULL, ...) {
     stats::vcov(model, complete = FALSE)
   } else if (rlang::is_string(vcov) && startsWith(vcov, "HC")) {
     sandwich::vcovHC(model, type = vcov)
-  } else if (inherits(vcov, "formula")) sandwich::vcovCL(model, cluster = vcov) else NextMethod()
+  } else if (inherits(vcov, "formula")) {
+    sandwich::vcovCL(model, cluster = vcov)
+  } else {
+    NextMethod()
+  }
 }
 
 #' @exportS3Method insight::get_data

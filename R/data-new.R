@@ -21,7 +21,11 @@ variable_kind <- function(column) {
     "text or a factor"
   } else if (inherits(column, "POSIXt")) {
     "a date-time"
-  } else if (is.numeric(column)) "numeric" else paste("of class", class(column)[1])
+  } else if (is.numeric(column)) {
+    "numeric"
+  } else {
+    paste("of class", class(column)[1])
+  }
 }
 
 match_type <- function(column, model, name) {

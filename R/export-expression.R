@@ -12,7 +12,11 @@ precedence <- function(expr, dialect) {
     if (expr < 0 || grepl("times", dialect$number(expr))) "signed" else "whole"
   } else if (name %in% c(".sum", "+", "-")) {
     "sum"
-  } else if (name %in% names(dialect$operators)) "product" else "whole"
+  } else if (name %in% names(dialect$operators)) {
+    "product"
+  } else {
+    "whole"
+  }
   binding[[kind]]
 }
 

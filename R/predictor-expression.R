@@ -69,11 +69,8 @@ differentiate <- function(rhs, skeleton, positions, data_env) {
 
 symbolic_jacobian <- function(symbolic, theta, n) {
   unknowns <- symbolic$unknowns
-  values <- if (symbolic$direct) {
-    replace(unknowns, TRUE, theta)
-  } else {
-    lapply(unknowns, function(position) theta[position])
-  }
+  elements <- function(position) theta[position]
+  values <- if (symbolic$direct) replace(unknowns, TRUE, theta) else lapply(unknowns, elements)
   partials <- eval(symbolic$gradient, values, symbolic$env)
   if (symbolic$direct && length(partials) == n * length(theta)) {
     dimnames(partials) <- NULL
@@ -126,11 +123,8 @@ formula_functions <- function(formula, skeleton, data) {
     rep_len(as.double(result), n)
   }
   jacobian <- function(theta) {
-    result <- if (is.null(symbolic)) {
-      matrix(NaN, n, length(theta))
-    } else {
-      symbolic_jacobian(symbolic, theta, n)
-    }
+    result <- if (!is.null(symbolic)) symbolic_jacobian(symbolic, theta, n)
+    result <- result %||% matrix(NaN, n, length(theta))
     # A symbolic derivative can be 0 * Inf where the true one is finite, as for x^b at x = 0.
     if (!all(is.finite(result))) {
       for (j in which(colSums(!is.finite(result)) > 0)) {

@@ -71,11 +71,8 @@ bias_variance <- function(fit, truth, sd, newdata = NULL, n_sims = 200, data = N
 }
 
 values_by_row <- function(given, data, name) {
-  values <- if (is.function(given)) {
-    with_levnet_errors(given(data), "argument", paste0("`", name, "` failed."))
-  } else {
-    given
-  }
+  failure <- paste0("`", name, "` failed.")
+  values <- if (is.function(given)) with_levnet_errors(given(data), "argument", failure) else given
   if (!is.numeric(values) || !length(values) %in% c(1, nrow(data)) || !all(is.finite(values))) {
     levnet_abort(
       "argument", "{.arg {name}} must give a finite number for each of the {nrow(data)} rows."

@@ -43,7 +43,11 @@ risk_bound <- function(x, level = 0.95, cap = NULL, newdata = NULL, loss = NULL)
   }
   tested <- if (is.numeric(x)) {
     list(pointwise = data.frame(fold = rep(1, length(x)), loss = x, weight = rep(1, length(x))))
-  } else if (is_fit) test_losses(x, newdata, loss, parent.frame()) else x
+  } else if (is_fit) {
+    test_losses(x, newdata, loss, parent.frame())
+  } else {
+    x
+  }
   hoeffding_bound(
     tested$pointwise, level, cap %||% if (identical(tested$loss, "misclassification")) 1 else Inf
   )

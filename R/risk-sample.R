@@ -90,11 +90,8 @@ per_row_variables <- function(fit, data, env, extra) {
   names <- setdiff(c(all.vars(formula), all.vars(getCall(fit)$offset), extra), names(data))
   variables <- c(as.list(data), find_variables(names, NULL, environment(formula)))
   lengths <- vapply(variables, NROW, numeric(1))
-  n <- if (is.data.frame(data)) {
-    nrow(data)
-  } else {
-    max(lengths[intersect(all.vars(formula), names(variables))], 0)
-  }
+  longest <- max(lengths[intersect(all.vars(formula), names(variables))], 0)
+  n <- if (is.data.frame(data)) nrow(data) else longest
   row_names <- if (is.data.frame(data)) row.names(data) else seq_len(n)
   take_rows(variables[lengths == n], seq_len(n), row_names)
 }
