@@ -29,6 +29,10 @@ cpp_descend <- function(objective, starts, penalties, options, validation, by_le
     .Call(`_levnet_cpp_descend`, objective, starts, penalties, options, validation, by_leave_one_out, runtime)
 }
 
+cpp_refit_folds <- function(refits, options, runtime) {
+    .Call(`_levnet_cpp_refit_folds`, refits, options, runtime)
+}
+
 cpp_polish <- function(objective, theta, penalty, options, runtime) {
     .Call(`_levnet_cpp_polish`, objective, theta, penalty, options, runtime)
 }

@@ -16,8 +16,13 @@ drop_column <- function(values) if (ncol(values) == 1) values[, 1] else values
 
 row_maxima <- function(values) values[cbind(seq_len(nrow(values)), max.col(values, "first"))]
 
-# The mean of f(item) over some items, without holding all the results.
-mean_over <- function(items, f) Reduce(function(sum, item) sum + f(item), items, 0) / length(items)
+# The mean of f(item) over some items, without holding all the results. `shares` add up to 1.
+mean_over <- function(items, f, shares = NULL) {
+  if (is.null(shares)) {
+    return(Reduce(function(sum, item) sum + f(item), items, 0) / length(items))
+  }
+  Reduce(function(sum, k) sum + shares[k] * f(items[[k]]), seq_along(items), 0)
+}
 
 as_tidy <- function(table) {
   structure(

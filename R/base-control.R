@@ -13,6 +13,10 @@
 #' @param max_parameters A larger model is refused. An iteration costs about
 #'   \eqn{N q^2}{N q^2} operations for \eqn{N} rows and \eqn{q} parameters.
 #' @param progress Whether a fit that takes more than two seconds shows a progress bar.
+#' @param refits The number of inner folds on which [levnet()] refits its networks, to measure their
+#'   [prediction_error()] and calibrate their intervals. `NULL` chooses. `0` turns the refits off,
+#'   which saves about two fifths of the time; the fit then has only the virtual leave-one-out score
+#'   and the plain intervals. A linear model and a [levnls()] fit need no folds.
 #'
 #' @section Kernels:
 #' The inner loops come in three versions, `"avx512"`, `"avx2"` and `"portable"`, and the fastest
@@ -25,14 +29,18 @@
 #' @export
 levnet_control <- function(threads = getOption("levnet.threads", 2), max_iterations = 1000,
                            tolerance = 3e-4, scale = TRUE, max_condition = 1e8,
-                           max_parameters = 5000, progress = interactive()) {
+                           max_parameters = 5000, progress = interactive(), refits = NULL) {
   if (!is_number(max_condition) || max_condition < 1) {
     abort_argument("max_condition", "a number of at least 1", max_condition)
+  }
+  if (!is.null(refits) && (length(refits) != 1 || !are_counts(refits, 0) || refits == 1)) {
+    abort_argument("refits", "NULL, 0, or a whole number of at least 2", refits)
   }
   structure(class = "levnet_control", list(
     threads = check_count(threads, highest = 1024), max_iterations = check_count(max_iterations),
     tolerance = check_fraction(tolerance), scale = check_flag(scale), max_condition = max_condition,
-    max_parameters = check_count(max_parameters), progress = check_flag(progress)
+    max_parameters = check_count(max_parameters), progress = check_flag(progress),
+    refits = if (!is.null(refits)) check_count(refits, 0, highest = 1000)
   ))
 }
 

@@ -49,15 +49,38 @@ core_objective <- function(problem, predictor, part, curvature = NULL) {
   )
 }
 
+validation_objective <- function(problem, predictor) {
+  if (!is.null(problem$validation)) core_objective(problem, predictor, problem$validation)
+}
+
 count_rows <- function(problem) length(problem$training$weights)
 
 engine_descend <- function(problem, predictor, starts, penalties, report = NULL) {
-  validation <- problem[["validation"]]
   on_objective(
     cpp_descend, problem, predictor, starts, penalties, problem$solver,
-    if (!is.null(validation)) core_objective(problem, predictor, validation),
-    identical(problem$decay, "loo"), runtime(problem$control$threads, report)
+    validation_objective(problem, predictor), identical(problem$decay, "loo"),
+    runtime(problem$control$threads, report)
   )
+}
+
+# Each of `refits` has a `problem`, a `predictor`, a `start`, a `penalty`, and the inputs `x` of its
+# test rows. Each result has its own `loo_rmse`, and the `variance` and the `outputs` of those rows.
+engine_refit_folds <- function(refits, solver, threads, report) {
+  tasks <- lapply(refits, function(refit) {
+    problem <- refit$problem
+    c(refit[c("start", "penalty", "x")], list(
+      objective = core_objective(problem, refit$predictor, problem$training, problem$curvature),
+      validation = validation_objective(problem, refit$predictor)
+    ))
+  })
+  results <- cpp_refit_folds(tasks, solver, runtime(threads, report))
+  owners <- rep(seq_along(refits), vapply(refits, function(refit) nrow(refit$x), 0))
+  lapply(unname(split(seq_along(owners), owners)), function(rows) {
+    list(
+      loo_rmse = results[rows[1], 1], variance = results[rows, 2],
+      outputs = results[rows, -(1:2), drop = FALSE]
+    )
+  })
 }
 
 engine_select_units <- function(problem, wide, offered, size) {

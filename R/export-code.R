@@ -45,7 +45,7 @@ code_parts <- function(model, variables, dialect, digits) {
   ))
   parts <- in_steps(
     model, function(expr) write_expression(expr, dialect),
-    function(number, kind) local(paste0(if (kind == "term") "t" else "h", number))
+    function(number, letter) local(paste0(letter, number))
   )
   c(parts, list(arguments = unname(arguments), local = function(name) unname(local(name))))
 }
@@ -77,7 +77,7 @@ call_text <- function(name, arguments) paste0(name, "(", toString(arguments), ")
 c_dialect <- function(digits) {
   renamed <- c(
     `^` = "pow", abs = "fabs", ceiling = "ceil", round = "rint", gamma = "tgamma", .erfc = "erfc",
-    .atan2 = "atan2"
+    .atan2 = "atan2", pmin = "fmin", pmax = "fmax"
   )
   equal <- function(a, b, text) {
     if (text) sprintf("strcmp(%s, %s) == 0", a, b) else paste(a, "==", b)
@@ -124,7 +124,7 @@ write_c <- function(model, variables, name, digits) {
 python_dialect <- function(digits) {
   renamed <- c(
     `^` = "math.pow", abs = "abs", ceiling = "math.ceil", round = "round", .erfc = "math.erfc",
-    .atan2 = "math.atan2"
+    .atan2 = "math.atan2", pmin = "min", pmax = "max"
   )
   list(
     string = function(text) quote_code(text, "python"),

@@ -62,62 +62,29 @@ export_equation <- function(fit, language = c("R", "C", "python", "latex"), name
   )
 }
 
-# The model as expressions. `terms` are those of the user's variables, with their `labels`. The
-# `units` and the `outputs` use only `.term(k)`, `.unit(k)`, arithmetic and tanh.
-model_equation <- function(fit) UseMethod("model_equation", fit$predictor)
-
-model_equation.levnet_formula <- function(fit) {
-  formula <- fit$predictor$formula
-  list(
-    terms = list(formula_expression(fit)), labels = deparse1(rlang::f_rhs(formula)),
-    units = list(), outputs = list(quote(.term(1))), env = environment(formula)
-  )
-}
-
-# The members' units side by side make one network.
-model_equation.levnet_network <- function(fit) {
-  terms <- c(design_expressions(fit)[fit$columns$kept], offset_expressions(fit))
-  inputs <- lapply(seq_along(terms), function(k) call(".term", k))
-  inputs[vapply(terms, identical, NA, 1)] <- list(1)
-  n_inputs <- fit$predictor$n_inputs
-  members <- lapply(fit_members(fit), function(one) unpack_network(one$predictor, one$coefficients))
-  direct <- Reduce(`+`, lapply(members, function(weights) {
-    rbind(weights$direct, matrix(0, n_inputs - nrow(weights$direct), ncol(weights$direct))) /
-      length(members)
-  }))
-  inward <- do.call(cbind, lapply(members, `[[`, "inward"))
-  outward <- do.call(rbind, lapply(members, `[[`, "outward")) / length(members)
-  units <- seq_len(ncol(inward))
-  summands <- c(inputs, lapply(units, function(h) call(".unit", h)))
-  list(
-    terms = unname(terms), labels = names(terms), env = environment(fit$terms),
-    units = lapply(units, function(h) call("tanh", weighted_sum(inward[, h], inputs[1:n_inputs]))),
-    outputs = lapply(seq_len(ncol(direct)), function(k) {
-      weighted_sum(c(direct[, k], rep(1, length(terms) - n_inputs), outward[, k]), summands)
-    })
-  )
-}
-
 # The expressions in the language, by `write`, with the ones that others use given a name each.
-# `name` is a function of "term" or "unit" and a number. Returns the named `steps` and the
+# `name` is a function of a letter and a number. Returns the named `steps` and the
 # `outputs`.
 in_steps <- function(model, write, name) {
   computed <- vapply(model$terms, is.call, NA) & !identical(model$outputs, list(quote(.term(1))))
   names <- list(
-    term = vapply(cumsum(computed), name, "", kind = "term"),
-    unit = vapply(seq_along(model$units), name, "", kind = "unit")
+    term = vapply(cumsum(computed), name, "", letter = "t"),
+    unit = vapply(seq_along(model$units), name, "", letter = "h"),
+    blend = vapply(seq_along(model$blend), name, "", letter = "m")
   )
   resolve <- function(expr) {
     replace_calls(expr, function(call) {
       if (rlang::is_call(call, ".unit")) {
         call(".text", names$unit[call[[2]]])
+      } else if (rlang::is_call(call, ".blend")) {
+        call(".text", names$blend[call[[2]]])
       } else if (rlang::is_call(call, ".term")) {
         if (computed[call[[2]]]) call(".text", names$term[call[[2]]]) else model$terms[[call[[2]]]]
       }
     })
   }
   written <- function(exprs) vapply(exprs, function(expr) write(resolve(expr)), "")
-  steps <- written(c(model$terms[computed], model$units))
-  names(steps) <- c(names$term[computed], names$unit)
+  steps <- written(c(model$terms[computed], model$units, model$blend))
+  names(steps) <- c(names$term[computed], names$unit, names$blend)
   list(steps = steps, outputs = written(model$outputs))
 }

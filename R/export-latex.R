@@ -24,6 +24,8 @@ latex_call <- function(name, x, text) {
     `/` = sprintf("\\frac{%s}{%s}", x[1], x[2]),
     `^` = sprintf("{%s}^{%s}", x[1], x[2]),
     `!` = sprintf("\\left[%s = 0\\right]", x),
+    pmin = ,
+    pmax = sprintf("\\%s\\left(%s\\right)", substring(name, 2), toString(x)),
     sqrt = sprintf("\\sqrt{%s}", x),
     abs = sprintf("\\left|%s\\right|", x),
     .choose = sprintf(
@@ -55,7 +57,7 @@ write_latex <- function(model, variables, response, digits) {
   )
   parts <- in_steps(
     model, function(expr) write_expression(expr, dialect),
-    function(number, kind) sprintf("%s_{%d}", if (kind == "term") "t" else "h", number)
+    function(number, letter) sprintf("%s_{%d}", letter, number)
   )
   left <- model$link$latex(latex_text(response))
   lines <- paste(c(left, names(parts$steps)), "&=", c(parts$outputs, parts$steps))

@@ -12,14 +12,21 @@ write_r <- function(model, digits) {
     if (!is.call(expr)) {
       return(if (identical(expr, 1)) "" else number(expr))
     }
-    switch(as.character(expr[[1]]),
+    name <- as.character(expr[[1]])
+    arguments <- as.list(expr)[-1]
+    switch(name,
       .term = terms[expr[[2]]],
       .unit = write(model$units[[expr[[2]]]]),
-      tanh = paste0("tanh(", write(expr[[2]]), ")"),
-      .sum = write_sum(expr[[2]], vapply(as.list(expr)[-(1:2)], write, ""), number, " * ")
+      .blend = paste0(".m", expr[[2]]),
+      .sum = write_sum(expr[[2]], vapply(arguments[-1], write, ""), number, " * "),
+      `-` = paste(c(if (length(expr) == 2) "", vapply(arguments, write, "")), collapse = " - "),
+      call_text(name, vapply(arguments, write, ""))
     )
   }
-  model$link$R(vapply(model$outputs, write, ""))
+  outputs <- model$link$R(vapply(model$outputs, write, ""))
+  # The steps are a function's default arguments, so that they leave nothing in the caller's frame.
+  steps <- sprintf(".m%d = %s", seq_along(model$blend), vapply(model$blend, write, ""))
+  if (length(steps) > 0) sprintf("(function(%s) %s)()", toString(steps), outputs) else outputs
 }
 
 deparse_term <- function(expr, digits) {

@@ -17,7 +17,7 @@ row_labels <- function(fit) rownames(fit$residuals) %||% names(fit$residuals)
 
 has_hidden_units <- function(fit) isTRUE(any(fit$size > 0))
 
-is_linear <- function(fit) inherits(fit, "levnet") && fit$size == 0
+is_linear <- function(fit) identical(fit$size, 0L) && !is.null(fit$coefficients)
 
 is_penalised <- function(fit) isTRUE(fit$tangent$penalised)
 

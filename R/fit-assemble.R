@@ -10,10 +10,14 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
   outputs <- name_predictions(model_values(fit, inputs), inputs$row_names, fit$levels)
   leverages <- fit$tangent$leverages
   edf <- if (is_penalised(fit)) sum(leverages) else fit$rank
-  new_fit(kind = fit$kind, c(
+  fit <- c(
     fit, fitted_fields(problem$likelihood, fit, outputs),
     list(edf = edf, df.residual = length(leverages) * NCOL(outputs) - edf)
-  ))
+  )
+  if (has_held_out_errors(fit) && is.null(problem$likelihood$dispersion)) {
+    fit$calibration <- learn_calibration(fit, inputs)
+  }
+  new_fit(fit, fit$kind)
 }
 
 # The engine's tangent at a row of the pool, with its `root` and any `withdrawn` outputs in the

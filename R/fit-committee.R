@@ -12,6 +12,7 @@ average_members <- function(fit, n) {
   }
   fit$specification$committee <- list(n = n)
   search <- list(pool = fit$pool, members = members, resampling = fit$resampling)
+  search$refits <- fit$refits
   assemble_fit(fit, problem, search, function(setup, problem) {
     several_members(setup, problem, fit$converged)
   })
@@ -21,12 +22,16 @@ several_members <- function(fit, problem, search_converged) {
   pool <- fit$pool
   rows <- fit$members
   tangents <- lapply(rows, member_tangent, fit, problem, whole = FALSE)
+  # Both rules are of use only where the noise is estimated, and has the response's scale.
+  blended <- is.null(problem$likelihood$dispersion) && length(rows) > 1
+  shares <- if (blended && is.null(fit$specification$committee$n)) member_shares(tangents)
   average <- function(name) {
-    if (!is.null(tangents[[1]][[name]])) mean_over(tangents, function(tangent) tangent[[name]])
+    if (!is.null(tangents[[1]][[name]])) mean_over(tangents, function(one) one[[name]], shares)
   }
   predictions <- probe_predictions(pool, rows, problem)
   list(
-    kind = "levnet_committee", roots = lapply(tangents, `[[`, "root"),
+    kind = "levnet_committee", roots = lapply(tangents, `[[`, "root"), shares = shares,
+    restraint = if (blended) learn_restraint(problem),
     tangent = list(
       leverages = average("leverages"), withdrawn = average("withdrawn"), penalised = TRUE,
       full_rank = all(pool$rank[rows] == lengths(pool$theta[rows]))
@@ -40,6 +45,19 @@ several_members <- function(fit, problem, search_converged) {
     converged = !any(pool$stop[rows] == "early_stop") &&
       (search_converged || any(has_converged(pool$stop[rows])))
   )
+}
+
+# They fall with the rank of the score, so that the last member let in counts for little. A member
+# that bends to meet single rows has held-out errors of a large variance, mean(1 / (1 - h)).
+member_shares <- function(tangents) {
+  inflation <- function(tangent) mean(1 / (1 - pmin(tangent$leverages, policy$leverage_cap)))
+  proportions(rev(seq_along(tangents)) / vapply(tangents, inflation, 0))
+}
+
+# The response's mean and standard deviation, less any offset.
+learn_restraint <- function(problem) {
+  moments <- centre_and_scale(problem$training$y, problem$training$weights, TRUE)
+  as.list(moments * problem$scaling$y_scale + c(problem$scaling$y_centre, 0))
 }
 
 is_committee <- function(fit) inherits(fit, "levnet_committee")

@@ -1,5 +1,5 @@
 # A member is a predictor with its `coefficients` and the `root` of their covariance. A fit's
-# outputs are the mean of its members', and a single network or a formula has one.
+# outputs are a blend of its members', and a single network or a formula has one.
 
 pool_member <- function(row, fit, theta = fit$pool$theta[[row]]) {
   predictor <- with_size(fit$predictor, fit$pool$size[row])
@@ -26,7 +26,23 @@ member_jacobian <- function(member, inputs) {
 }
 
 model_values <- function(fit, inputs) {
-  mean_over(fit_members(fit), function(member) member_values(member, inputs))
+  blend_members(fit, lapply(fit_members(fit), member_values, inputs), inputs)
+}
+
+blend_members <- function(fit, values, inputs) {
+  average <- mean_over(values, identity, fit$shares)
+  if (is.null(fit$restraint)) {
+    return(average)
+  }
+  gap <- mean_over(values, function(value) abs(value - average), fit$shares)
+  restrain(average, gap, fit$restraint$centre + inputs$offset, fit$restraint$scale)
+}
+
+# Members that differ by more than the response varies are guessing. Their average is then pulled
+# towards the response's mean by the excess, and never past it. Elsewhere it stays as it is.
+restrain <- function(average, gap, centre, scale) {
+  excess <- pmax(gap - scale, 0)
+  average - pmin(pmax(average - centre, -excess), excess)
 }
 
 model_jacobian <- function(fit, inputs) {

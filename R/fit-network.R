@@ -59,7 +59,9 @@ network_blueprint <- function(setup, design, likelihood) {
 fit_setup.levnet_network_specification <- function(setup, choose_size) {
   noise <- setup$specification$noise
   for (round in seq_len(if (is.null(noise)) 0 else policy$noise_rounds)) {
-    pilot <- suppressWarnings(search_and_assemble(setup, choose_size), classes = "levnet_warning")
+    pilot <- setup
+    pilot$specification$control$refits <- 0L
+    pilot <- suppressWarnings(search_and_assemble(pilot, choose_size), classes = "levnet_warning")
     setup$noise_model <- learn_noise_model(pilot, noise)
     setup$weights <- (frame_weights(setup$model) %||% 1) / unname(relative_noise(setup))
   }

@@ -31,9 +31,12 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   pool              search        list      -      TRUE
   members           search        numeric   -      TRUE   # rows of the pool
   resampling        search        list      -      FALSE  # the risk of each size, by a scheme
+  refits            search        list      -      FALSE  # see run_refits()
   at_limit          search        logical   fit    FALSE
   by_hand           search        logical   fit    FALSE
-  rivals            result        list      -      TRUE   # see rival_variance()
+  rivals            result        list      -      TRUE   # see rival_spread()
+  shares            result        numeric   member FALSE  # unequal weights of the members
+  restraint         result        list      -      FALSE  # see restrain()
   roots             result        list      member TRUE   # a covariance is s^2 root root'
   tangent           result        list      -      TRUE   # leverages, and the analysis of the rank
   coefficients      result        numeric   -      FALSE  # a committee's members have the pool's
@@ -49,6 +52,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   linear.predictors result        numeric   row    FALSE
   prior.weights     result        numeric   row    FALSE
   working_weights   result        numeric   row    FALSE
+  calibration       result        list      -      FALSE  # see learn_calibration()
   edf               result        numeric   fit    TRUE
   df.residual       result        numeric   fit    TRUE
   format_version    result        numeric   fit    TRUE

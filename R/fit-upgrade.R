@@ -9,6 +9,8 @@ upgrade_format_1 <- function(old) {
   fit$members <- old$members %||% old$search$row
   fit$roots <- lapply(old$networks %||% list(old$tangent), `[[`, "root")
   fit$tangent[c("root", "rank", "free_constant")] <- NULL
+  # Their intervals stay the plain ones.
+  old$arguments$control$refits <- 0L
   fit$noise_model <- old[["noise"]]
   fit$rivals <- list(rows = old$rivals$rows, gap = old$rivals$gap %||% 0, share = 1, seen = TRUE)
   if (kind == "levnls") {

@@ -4,6 +4,11 @@
 #' On real data with several inputs, their average is usually the best predictor that a search
 #' offers. It takes no new search. For classes and counts the average is on the link scale.
 #'
+#' For a numeric response, two rules guard the average. By default a member's weight falls with the
+#' rank of its score, and with its high leverages; with `n`, the weights are equal. And where the
+#' members' mean gap to their average exceeds the response's standard deviation, which is rare
+#' except far from the data, the prediction is pulled towards the response's mean by the excess.
+#'
 #' A committee's leverages are the mean of its members', which is how much each fitted value follows
 #' its own measurement. Its intervals add half the members' disagreement to their mean variance. It
 #' has no single set of coefficients, so [coef()], [vcov()], [check_rank()] and what depends on them
@@ -13,7 +18,7 @@
 #' @param n The number of distinct minima to average. By default, those among the best 32 starts
 #'   that fit about as well as the best.
 #' @return A list of class `levnet_committee`, with the methods of a fit. `members` holds their row
-#'   numbers in [candidates()], and `size` their sizes.
+#'   numbers in [candidates()], and `size` their sizes. `tidy()` shows their weights.
 #' @examples
 #' set.seed(1)
 #' fit <- levnet(Ozone ~ Solar.R + Wind + Temp, airquality)

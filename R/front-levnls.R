@@ -38,6 +38,12 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
     start = as_start_list(if (!missing(start)) start), lower = if (!missing(lower)) lower,
     upper = if (!missing(upper)) upper
   ))
+  if (isTRUE(specification$control$refits > 0)) {
+    levnet_warn("unused_argument", c(
+      "Ignoring {.arg refits}: a formula's virtual leave-one-out errors are as good.",
+      i = "{.fn cross_validate} fits it again on any folds."
+    ))
+  }
   formula <- check_formula(if (!missing(formula)) formula, parent.frame(), one_sided = TRUE)
   run_procedure(
     specification, formula, if (!missing(data)) check_data(data), call,

@@ -55,6 +55,18 @@ most_probable <- function(predicted, levels) {
   )
 }
 
+# A residual is the share of the second class less its probability or, with more classes, the
+# probability that went to other classes than those observed.
+prediction_losses.levnet_classes <- function(likelihood, y, link) {
+  observed <- response_columns(y, likelihood$levels)
+  means <- all_means(likelihood, link)
+  list(
+    residuals = if (is.matrix(y)) rowSums(pmax(observed - means, 0)) else y - means[, 2],
+    losses = 1 - observed[cbind(seq_len(nrow(means)), max.col(means, "first"))],
+    loss = "misclassification"
+  )
+}
+
 # In the form in which the classes were given.
 draw_response.levnet_classes <- function(likelihood, fit) {
   given <- fit$model[[1]]

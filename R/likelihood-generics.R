@@ -84,6 +84,14 @@ inverse_link <- function(likelihood, link) UseMethod("inverse_link")
 # Their squares add up to the loss.
 deviance_residuals <- function(likelihood, y, link, weights) UseMethod("deviance_residuals")
 
+# The `residuals` of a prediction, and their `losses` by cross_validate()'s default `loss`.
+prediction_losses <- function(likelihood, y, link) UseMethod("prediction_losses")
+
+prediction_losses.default <- function(likelihood, y, link) {
+  residuals <- y - inverse_link(likelihood, link)
+  list(residuals = residuals, losses = residuals^2, loss = "squared")
+}
+
 # The fields of a fit that follow from its outputs `link`, such as `fitted.values`.
 fitted_fields <- function(likelihood, training, link) UseMethod("fitted_fields")
 

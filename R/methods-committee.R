@@ -11,5 +11,7 @@ describe_model.levnet_committee <- function(fit) {
 #' @export
 tidy.levnet_committee <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
   columns <- c("size", "decay", "edf", "rss", "loo_rmse")
-  as_tidy(data.frame(member = x$members, candidates(open_fit(x, ...))[x$members, columns]))
+  x <- open_fit(x, ...)
+  weight <- x$shares %||% (1 / length(x$members))
+  as_tidy(data.frame(member = x$members, candidates(x)[x$members, columns], weight))
 }

@@ -46,8 +46,11 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
   types <- c("response", "link", if (!is.null(object$levels) || missing(type)) "class")
   type <- check_choice(type, types)
   interval <- check_choice(interval, c("none", "confidence"))
+  if (identical(method, "calibrated")) {
+    require_gaussian(object, "A calibrated interval")
+  }
   request <- list(
-    method = check_choice(method %||% default_method(object), c("delta", "minima"), "method"),
+    method = check_choice(method %||% plain_method(object), c("delta", "minima"), "method"),
     vcov = check_vcov(vcov), level = check_fraction(level), type = type, scale = 1, df = Inf
   )
   uncertain <- check_flag(se.fit) || interval != "none"

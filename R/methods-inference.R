@@ -34,8 +34,9 @@ confint.levmodel <- function(object, parm, level = 0.95, ...) {
 
 #' Simulate responses from a fit
 #'
-#' Draws from the fitted distribution. With Gaussian noise, a row with a zero weight has
-#' no noise level, and gets `NA`.
+#' Draws from the fitted distribution, as for [lm()] and [glm()]. Where the calibrated interval of
+#' [predict.levmodel()] is not the plain one, it draws from the distribution behind that interval.
+#' A numeric response in a row with a zero weight has no noise level, and gets `NA`.
 #'
 #' @inheritParams confint.levmodel
 #' @param nsim,seed As in [simulate()].
@@ -45,10 +46,28 @@ confint.levmodel <- function(object, parm, level = 0.95, ...) {
 #' @export
 simulate.levmodel <- function(object, nsim = 1, seed = NULL, ...) {
   object <- open_fit(object, ...)
-  means <- fitted(object)
-  spreads <- sigma(object) / sqrt(weights(object) %||% 1)
+  calibration <- if (default_method(object) == "calibrated") fit_calibration(object)
+  varied <- !is.null(calibration$terms %||% calibration$lowest)
+  draw <- if (varied) calibrated_draws(object) else plain_draws(object)
+  simulation_table(object, nsim, seed, draw)
+}
+
+plain_draws <- function(fit) {
+  means <- fitted(fit)
+  spreads <- sigma(fit) / sqrt(weights(fit) %||% 1)
   spreads[is.infinite(spreads)] <- NA
-  simulation_table(object, nsim, seed, function() unname(means + spreads * rnorm(length(means))))
+  function() unname(means + spreads * rnorm(length(means)))
+}
+
+calibrated_draws <- function(fit) {
+  inputs <- model_inputs(fit)
+  noise <- observation_noise(fit, NULL, inputs, fit_sigma(fit), NULL, NULL)
+  request <- default_request(fit)
+  distribution <- predictive_distribution(fit, inputs, fit$fitted.values, request, noise)
+  function() {
+    draws <- unname(observation_quantile(distribution, runif(length(fit$y))))
+    napredict(fit$na.action, replace(draws, !is.finite(draws), NA))
+  }
 }
 
 # A column from each call of `draw`, with the seed handled as simulate() documents.

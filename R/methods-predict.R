@@ -2,15 +2,23 @@
 #'
 #' Takes the arguments of [predict.lm()], and returns the same shapes.
 #'
-#' There are four methods for intervals.
+#' There are five methods for intervals. The first three take no new fit.
 #'
+#' * `"calibrated"` starts from `"minima"`, and corrects it by the held-out errors of
+#'   [prediction_error()]. Where those show it, the width varies with the prediction, with up to
+#'   three inputs and with the model's own uncertainty, the tails are heavier, and the limits are
+#'   skewed. The lower limit stays above 0 if the data show that the response cannot be negative.
+#'   Standard errors and confidence intervals follow the same local noise. Where the errors give no
+#'   reason for more, it equals `"minima"`. It is the default for [levnls()], and for a network or
+#'   committee with held-out errors, unless you give `scale`, `pred.var` or `vcov`. `size = 0` keeps
+#'   the intervals of [lm()] unless you ask for it.
 #' * `"delta"` linearises the model. With \eqn{z} the gradient of the prediction, \eqn{A = Z'Z} plus
 #'   any penalty, and Student's \eqn{t}, the interval is
 #'   \eqn{f \pm t s \sqrt{z'A^{-1}z}}{f +/- t s sqrt(z'A^-1 z)} for the mean and
 #'   \eqn{f \pm t s \sqrt{1 / w + z'A^{-1}z}}{f +/- t s sqrt(1 / w + z'A^-1 z)} for a new
 #'   observation. It sees one minimum, so with several inputs a network's are too narrow.
 #' * `"minima"` adds the mean squared gap to the other minima that fit about as well. It is the
-#'   default wherever networks were in the running, and equals `"delta"` where the minimum is
+#'   default for other networks, and equals `"delta"` where the minimum is
 #'   unique. A prediction interval adds only what exceeds the gap at the training rows, which
 #'   \eqn{s} holds. A committee adds half of its members' gap, to both intervals.
 #' * `"cv+"` gives prediction intervals that assume nothing about the model or the noise, only that
@@ -25,7 +33,7 @@
 #' @param object A fit.
 #' @param newdata A data frame, whose columns are matched by name. By default, the training rows.
 #' @param se.fit,interval,level,scale,df,terms,na.action,pred.var,weights As in [predict.lm()].
-#' @param method `"delta"`, `"minima"`, `"cv+"` or `"bootstrap"`: see below.
+#' @param method `"calibrated"`, `"delta"`, `"minima"`, `"cv+"` or `"bootstrap"`: see below.
 #' @param resample What the bootstrap draws: the `"pairs"` of inputs and response, which allows for
 #'   uneven noise, or the `"residuals"`, which keeps the design.
 #' @param n_resamples The folds of CV+, by default 10, or the bootstrap's replicates, by
@@ -49,6 +57,8 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
                              na.action = na.pass, pred.var = NULL, weights = NULL,
                              resample = c("pairs", "residuals"), n_resamples = NULL) {
   object <- open_fit(object, ...)
+  overridden <- !is.null(scale %||% pred.var) || !identical(check_vcov(vcov), "bayesian")
+  method <- interval_method(object, method, type, overridden)
   request <- check_request(
     object, se.fit, interval, level, method, vcov, type, resample, n_resamples
   )
@@ -85,13 +95,29 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
   c(lapply(result, pad), list(df = request$df, residual.scale = request$scale))
 }
 
+# A variance that the user gives has `overridden` the one that was calibrated.
+interval_method <- function(fit, method, type, overridden) {
+  if (is.null(method)) {
+    usual <- if (overridden) plain_method(fit) else default_method(fit)
+    return(if (identical(type, "terms")) "delta" else usual)
+  }
+  # As an abbreviation, "c" means "cv+".
+  methods <- c("delta", "minima", "cv+", "bootstrap", if (!identical(method, "c")) "calibrated")
+  method <- check_choice(method, methods)
+  if (method == "calibrated" && overridden) {
+    levnet_abort("argument", c(
+      "{.code method = \"calibrated\"} takes no {.arg scale}, {.arg pred.var} or {.arg vcov}.",
+      i = "It learns the variances from the held-out errors. Leave {.arg method} out to give yours."
+    ))
+  }
+  method
+}
+
 check_request <- function(fit, se_fit, interval, level, method, vcov, type, resample, n_resamples) {
-  method <- method %||% if (identical(type, "terms")) "delta" else default_method(fit)
   request <- list(
     se_fit = check_flag(se_fit, "se.fit"),
     interval = check_choice(interval, c("none", "confidence", "prediction")),
-    level = check_fraction(level),
-    method = check_choice(method, c("delta", "minima", "cv+", "bootstrap")),
+    level = check_fraction(level), method = method,
     vcov = check_vcov(vcov), type = check_choice(type, c("response", "terms")),
     resample = check_choice(resample, c("pairs", "residuals")),
     n_resamples = if (!is.null(n_resamples)) check_count(n_resamples, 2, 1e5)
@@ -134,7 +160,9 @@ prediction_spread <- function(fit, inputs, newdata, values, noise, request) {
     root <- member_root(fit_members(fit)[[1]], fit, request$vcov, request$scale)
     variance <- predict_terms(fit, inputs, root, request$terms)
     distribution <- list(centre = values, variance = variance, df = request$df)
-    distribution$observation <- if (!is.null(noise)) variance + noise
+    if (!is.null(noise)) {
+      distribution <- with_observation(distribution, variance + noise)
+    }
   } else {
     distribution <- predictive_distribution(fit, inputs, values, request, noise)
   }

@@ -11,9 +11,14 @@ formula_predictor <- function(formula, skeleton, lower, upper) {
 with_size.levnet_formula <- function(predictor, size) predictor
 
 predictor_inputs.levnet_formula <- function(predictor, blueprint, frame) {
-  frame <- frame %||% blueprint$data
-  functions <- formula_functions(predictor$formula, predictor$skeleton, frame)
-  c(functions, list(row_names = row.names(frame)))
+  data <- frame %||% blueprint$data
+  c(formula_functions(predictor$formula, predictor$skeleton, data), list(
+    row_names = row.names(data), frame = frame %||% blueprint$model, xlevels = blueprint$xlevels
+  ))
+}
+
+input_matrix.levnet_formula <- function(predictor, inputs) {
+  design_matrix(inputs$frame, NULL, inputs$xlevels)
 }
 
 core_inputs.levnet_formula <- function(predictor, setup, inputs, rows) {

@@ -11,6 +11,9 @@ model_inputs <- function(fit, newdata = NULL, na_action = na.pass) {
 
 predictor_inputs <- function(predictor, blueprint, frame) UseMethod("predictor_inputs")
 
+# The model matrix of those inputs. A formula's is that of the linear model in its variables.
+input_matrix <- function(predictor, inputs) UseMethod("input_matrix")
+
 # What the core needs of the inputs of some training rows.
 core_inputs <- function(predictor, setup, inputs, rows) UseMethod("core_inputs")
 

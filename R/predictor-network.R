@@ -22,6 +22,8 @@ network_inputs <- function(design, kept, offset) {
   list(design = design, x = x, offset = offset %||% 0, row_names = rownames(design))
 }
 
+input_matrix.levnet_network <- function(predictor, inputs) inputs$x
+
 core_inputs.levnet_network <- function(predictor, setup, inputs, rows) {
   list(x = standardise_inputs(keep_rows(inputs$x, rows), setup$scaling))
 }

@@ -86,10 +86,13 @@ bootstrap_replicate <- function(index, fit, problem, inputs, kind, errors) {
     problem$training$y <- part$y + change / problem$scaling$y_scale
   }
   lost <- rep(NA_real_, length(inputs$row_names))
-  tryCatch(levnet_error_model = function(error) lost, mean_over(fit$members, function(row) {
+  follow <- function(row) {
     minimum <- pool_minimum(fit$pool, row, fit$predictor)
     theta <- follow_minimum(minimum$predictor, problem, minimum)
-    moved <- if (!is.null(theta)) pool_member(row, fit, theta)
-    if (is.null(moved)) lost else suppressWarnings(member_values(moved, inputs))
-  }))
+    if (is.null(theta)) lost else member_values(pool_member(row, fit, theta), inputs)
+  }
+  tryCatch(
+    suppressWarnings(blend_members(fit, lapply(fit$members, follow), inputs)),
+    levnet_error_model = function(error) lost
+  )
 }

@@ -10,7 +10,8 @@ refit_recipe.levmodel <- function(fit, env, columns) own_recipe(open_fit(fit))
 
 own_recipe <- function(setup) {
   specification <- setup$specification
-  specification$control$progress <- FALSE
+  # A fold is asked for predictions only.
+  specification$control[c("progress", "refits")] <- list(FALSE, 0L)
   if (!is.null(specification$early_stop)) {
     specification$early_stop <- mean(setup$held_out)
   }

@@ -58,6 +58,7 @@ policy <- list(
   most_members = 32, # an average gains nothing from more
   probe_rows = 2000, # enough rows to compare two minima
   resolution = 50, # starts closer than this fraction of the error have found the same minimum
+  leverage_cap = 0.99, # keeps one isolated row from deciding the members' shares
   committee_gap_share = 0.5, # averaging cancels part of the gap between members
 
   # Choice. The rivals' average predicts best, so the rival nearest to it is the best bet.
@@ -66,6 +67,21 @@ policy <- list(
   least_raise = 1.5, # less is not worth moving the minimum
   most_raise = 10, # more underfits
   noise_rounds = 2, # the first noise model comes from a fit that ignored it, so there is a second
+
+  # Refits on inner folds, which measure the error on new data.
+  ample_rows = 50, # to an effective parameter: the virtual score is then within a per cent or two
+  folds = 10, # lose little of the data,
+  few_folds = 5, # but fewer serve where a fit is slow, or the search too short to pay for more
+  slow_rows = 1000,
+  starts_per_fold = 4, # the chosen network and three of the committee; more changed no figure
+  refit_iterations = 100L, # a held-out error needs no polish
+  refit_tolerance = 1e-3,
+  stuck_ratio = 1.5, # a refit with an Ep this far above its fold's best would not have been kept
+  # Rows with equal inputs are near-copies if enough of them agree to a third of the error.
+  least_copies = 5,
+  least_copy_share = 0.05,
+  copy_variance = 0.1,
+  many_settings = 30, # from here a new row is likely to be at a new setting
 
   # Screening. With many rows, a share of them tells sizes and starts apart.
   screening_from = 20000,

@@ -67,7 +67,7 @@ search_ladder <- function(problem, sizes, n_starts, start, progress) {
   pool
 }
 
-# Returns the `pool`, its chosen row as `members`, and whether that size is the largest allowed.
+# Returns the `pool`, its chosen row as `members`, whether its size is `at_limit`, and `refits`.
 # `choose_size`, if given, is a function of the sizes that were tried.
 search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL) {
   progress <- progress_bar(problem$control$progress)
@@ -85,5 +85,6 @@ search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL)
     pool, problem, resampling$size[resampling$chosen], progress("Polishing", 1)
   )
   at_limit <- length(allowed) > 1 && search$pool$size[search$members] == max(allowed)
-  c(search, list(resampling = resampling, at_limit = at_limit))
+  refits <- run_refits(problem, search$pool, search$members, progress)
+  c(search, list(resampling = resampling, at_limit = at_limit, refits = refits))
 }

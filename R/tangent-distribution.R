@@ -1,51 +1,81 @@
 # The predictive distribution, which is under every interval, plot and adapter.
 
-# A linear model that only just beat some networks is no surer than they are.
 default_method <- function(fit) {
+  # A formula has no search for refits to see, so its virtual errors serve.
+  by_formula <- anyNA(fit$size) && !identical(fit$specification$control$refits, 0L)
+  if (!is.null(fit$calibration) || by_formula) "calibrated" else plain_method(fit)
+}
+
+# A linear model that only just beat some networks is no surer than they are.
+plain_method <- function(fit) {
   if (has_hidden_units(fit) || length(fit$rivals$rows) > 1) "minima" else "delta"
 }
 
-# Student's distribution for each row, on one of the likelihood's interval_scales(): its `centre`,
-# the `variance` of that, its `df` and, given the `noise` variance, the variance of a new
-# `observation`. `request` holds the `method`, the `vcov`, and the noise's `scale` and `df`.
+# For each row, on one of the likelihood's interval_scales(): the `centre`, with its `variance` and
+# `df`. Given the `noise` variance, also the distribution of a new `observation`. `request` holds
+# the `method`, the `vcov`, and the noise's `scale` and `df`.
 predictive_distribution <- function(fit, inputs, outputs, request, noise = NULL,
                                     scale = list(value = identity)) {
   require_full_rank(fit)
   inputs$mix <- scale$mix
   own <- delta_variance(fit, inputs, request$scale, request$vcov)
-  rivals <- if (request$method == "minima") rival_variance(fit, inputs, outputs, scale$value) else 0
-  observation <- if (!is.null(noise)) {
+  rivals <- list(variance = 0)
+  if (request$method != "delta") {
+    rivals <- rival_spread(fit, inputs, outputs, scale$value)
+  }
+  plain <- list(centre = scale$value(outputs), variance = own + rivals$variance, df = request$df)
+  if (!is.null(noise)) {
     # The cap keeps a prediction interval wider than the confidence interval.
     seen <- pmin(fit$rivals$seen * fit$rivals$gap * noise_spread(noise, request$scale)^2, noise / 2)
-    own + pmax(rivals - seen, 0) + noise
+    plain <- with_observation(plain, own + pmax(rivals$variance - seen, 0) + noise)
   }
-  list(
-    centre = scale$value(outputs), variance = own + rivals, observation = observation,
-    df = request$df
-  )
+  if (request$method == "calibrated") calibrate(plain, fit, inputs, noise, rivals$shift) else plain
 }
 
-# The limits of a new observation or, if the distribution has none, of the mean.
+# An observation is Student's t on each side of its `centre`, with the scales `lower` and `upper`,
+# and lies `below` it with that probability.
+with_observation <- function(distribution, variance) {
+  c(distribution, list(observation = list(
+    centre = distribution$centre, lower = sqrt(variance), upper = sqrt(variance),
+    df = distribution$df, below = 0.5
+  )))
+}
+
+# One probability, or one for each row.
+observation_quantile <- function(distribution, p) {
+  shape <- distribution$observation
+  down <- qt(pmin(p / shape$below, 1) / 2, shape$df)
+  up <- -qt(pmin((1 - p) / (1 - shape$below), 1) / 2, shape$df)
+  below <- rep_len(p < shape$below, length(shape$centre))
+  distances <- ifelse(below, shape$lower * down, shape$upper * up)
+  respect_bound(shape$centre + distances, distribution$lowest)
+}
+
+# Where 0 is a bound, what lies below the `lowest` response is squeezed smoothly into the room above
+# 0, so that no coverage is lost. If that response is 0, it becomes the chance of exactly 0.
+respect_bound <- function(values, lowest) {
+  if (is.null(lowest)) values else ifelse(values < lowest, lowest^2 / (2 * lowest - values), values)
+}
+
+# The limits of the mean, which hold the centre, or of any new observation, which hold those.
 distribution_limits <- function(distribution, level) {
-  variance <- distribution$observation %||% distribution$variance
-  half_width <- t_quantile(level, distribution$df) * sqrt(variance)
-  list(lwr = distribution$centre - half_width, upr = distribution$centre + half_width)
+  centre <- distribution$centre
+  half_width <- t_quantile(level, distribution$df) * sqrt(distribution$variance)
+  lwr <- pmin(respect_bound(centre - half_width, distribution$lowest), centre)
+  upr <- respect_bound(centre + half_width, distribution$lowest)
+  if (!is.null(distribution$observation)) {
+    lwr <- pmin(lwr, observation_quantile(distribution, (1 - level) / 2))
+    upr <- pmax(upr, observation_quantile(distribution, (1 + level) / 2))
+  }
+  list(lwr = lwr, upr = upr)
 }
 
 # The noise's standard deviation at each row, in units of its `scale`.
 noise_spread <- function(noise, scale) if (isTRUE(scale > 0)) sqrt(noise) / scale else 1
 
-# The same variance for several estimates together, which are the function `value` of the outputs.
-# `mixes` has the gradient of each block of them, and a rival counts only if it is a member.
-joint_covariance <- function(fit, inputs, outputs, vcov, value = c, mixes = list(NULL)) {
-  require_full_rank(fit)
-  mean_over(fit_members(fit), function(member) {
-    slopes <- lapply(mixes, function(mix) member_jacobian(member, c(inputs, list(mix = mix))))
-    tcrossprod(cbind(
-      do.call(rbind, slopes) %*% member_root(member, fit, vcov, residual_scale(fit)),
-      sqrt(fit$rivals$share) * (value(member_values(member, inputs)) - value(outputs))
-    ))
-  })
+default_request <- function(fit) {
+  scale <- residual_scale(fit)
+  list(method = default_method(fit), vcov = "bayesian", scale = scale, df = test_df(fit))
 }
 
 has_intervals <- function(fit) has_full_rank(fit) && fit$df.residual > 0

@@ -42,16 +42,22 @@ delta_variance <- function(fit, inputs, scale, vcov) {
   variance <- mean_over(fit_members(fit), function(member) {
     root <- member_root(member, fit, vcov, scale)
     predictor_variance(member$predictor, inputs, member$coefficients, root)
-  })
+  }, fit$shares)
   replace(variance, is.na(variance), NA)
 }
 
-# What "minima" adds: a share of the mean squared gap to the rivals, on the scale `value` of the
-# outputs. `fit$rivals` holds their `rows` in the pool, that `share`, their mean `gap` on the
-# training rows, and whether the residuals have `seen` it: a network's have, and an average's not.
-rival_variance <- function(fit, inputs, outputs, value = identity) {
-  gap <- function(row) (value(member_values(pool_member(row, fit), inputs)) - value(outputs))^2
-  if (length(fit$rivals$rows) > 0) fit$rivals$share * mean_over(fit$rivals$rows, gap) else 0
+# The rivals' mean `shift` from the outputs, and the `variance` that they add, which is a share of
+# their mean squared gap. Both are on the scale `value` of the outputs. `fit$rivals` holds their
+# `rows` in the pool, that `share`, their mean `gap` on the training rows, and whether the residuals
+# have `seen` it: a network's have, and an average's have not.
+rival_spread <- function(fit, inputs, outputs, value = identity) {
+  moments <- function(row) {
+    gap <- value(member_values(pool_member(row, fit), inputs)) - value(outputs)
+    cbind(gap, gap^2)
+  }
+  rows <- fit$rivals$rows
+  means <- if (length(rows) > 0) mean_over(rows, moments, fit$shares) else cbind(0, 0)
+  list(shift = unname(means[, 1]), variance = fit$rivals$share * unname(means[, 2]))
 }
 
 check_vcov <- function(vcov) {

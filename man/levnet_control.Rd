@@ -11,7 +11,8 @@ levnet_control(
   scale = TRUE,
   max_condition = 1e+08,
   max_parameters = 5000,
-  progress = interactive()
+  progress = interactive(),
+  refits = NULL
 )
 }
 \arguments{
@@ -32,6 +33,11 @@ of order 1.}
 \eqn{N q^2}{N q^2} operations for \eqn{N} rows and \eqn{q} parameters.}
 
 \item{progress}{Whether a fit that takes more than two seconds shows a progress bar.}
+
+\item{refits}{The number of inner folds on which \code{\link[=levnet]{levnet()}} refits its networks, to measure their
+\code{\link[=prediction_error]{prediction_error()}} and calibrate their intervals. \code{NULL} chooses. \code{0} turns the refits off,
+which saves about two fifths of the time; the fit then has only the virtual leave-one-out score
+and the plain intervals. A linear model and a \code{\link[=levnls]{levnls()}} fit need no folds.}
 }
 \value{
 A list of class \code{levnet_control}.

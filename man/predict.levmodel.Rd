@@ -31,7 +31,7 @@
 
 \item{se.fit, interval, level, scale, df, terms, na.action, pred.var, weights}{As in \code{\link[=predict.lm]{predict.lm()}}.}
 
-\item{method}{\code{"delta"}, \code{"minima"}, \code{"cv+"} or \code{"bootstrap"}: see below.}
+\item{method}{\code{"calibrated"}, \code{"delta"}, \code{"minima"}, \code{"cv+"} or \code{"bootstrap"}: see below.}
 
 \item{vcov}{\code{"bayesian"} or \code{"frequentist"} (see \code{\link[=vcov.levmodel]{vcov.levmodel()}}), or a covariance matrix of
 the coefficients.}
@@ -54,15 +54,23 @@ A vector; with an interval, a matrix with the columns \code{fit}, \code{lwr} and
 Takes the arguments of \code{\link[=predict.lm]{predict.lm()}}, and returns the same shapes.
 }
 \details{
-There are four methods for intervals.
+There are five methods for intervals. The first three take no new fit.
 \itemize{
+\item \code{"calibrated"} starts from \code{"minima"}, and corrects it by the held-out errors of
+\code{\link[=prediction_error]{prediction_error()}}. Where those show it, the width varies with the prediction, with up to
+three inputs and with the model's own uncertainty, the tails are heavier, and the limits are
+skewed. The lower limit stays above 0 if the data show that the response cannot be negative.
+Standard errors and confidence intervals follow the same local noise. Where the errors give no
+reason for more, it equals \code{"minima"}. It is the default for \code{\link[=levnls]{levnls()}}, and for a network or
+committee with held-out errors, unless you give \code{scale}, \code{pred.var} or \code{vcov}. \code{size = 0} keeps
+the intervals of \code{\link[=lm]{lm()}} unless you ask for it.
 \item \code{"delta"} linearises the model. With \eqn{z} the gradient of the prediction, \eqn{A = Z'Z} plus
 any penalty, and Student's \eqn{t}, the interval is
 \eqn{f \pm t s \sqrt{z'A^{-1}z}}{f +/- t s sqrt(z'A^-1 z)} for the mean and
 \eqn{f \pm t s \sqrt{1 / w + z'A^{-1}z}}{f +/- t s sqrt(1 / w + z'A^-1 z)} for a new
 observation. It sees one minimum, so with several inputs a network's are too narrow.
 \item \code{"minima"} adds the mean squared gap to the other minima that fit about as well. It is the
-default wherever networks were in the running, and equals \code{"delta"} where the minimum is
+default for other networks, and equals \code{"delta"} where the minimum is
 unique. A prediction interval adds only what exceeds the gap at the training rows, which
 \eqn{s} holds. A committee adds half of its members' gap, to both intervals.
 \item \code{"cv+"} gives prediction intervals that assume nothing about the model or the noise, only that

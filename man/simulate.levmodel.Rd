@@ -17,8 +17,9 @@
 A data frame with a column per simulation.
 }
 \description{
-Draws from the fitted distribution. With Gaussian noise, a row with a zero weight has
-no noise level, and gets \code{NA}.
+Draws from the fitted distribution, as for \code{\link[=lm]{lm()}} and \code{\link[=glm]{glm()}}. Where the calibrated interval of
+\code{\link[=predict.levmodel]{predict.levmodel()}} is not the plain one, it draws from the distribution behind that interval.
+A numeric response in a row with a zero weight has no noise level, and gets \code{NA}.
 }
 \examples{
 head(simulate(levnet(dist ~ speed, cars), nsim = 2, seed = 1))

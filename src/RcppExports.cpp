@@ -107,6 +107,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_refit_folds
+SEXP cpp_refit_folds(SEXP refits, SEXP options, SEXP runtime);
+RcppExport SEXP _levnet_cpp_refit_folds(SEXP refitsSEXP, SEXP optionsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type refits(refitsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_refit_folds(refits, options, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_polish
 SEXP cpp_polish(SEXP objective, SEXP theta, SEXP penalty, SEXP options, SEXP runtime);
 RcppExport SEXP _levnet_cpp_polish(SEXP objectiveSEXP, SEXP thetaSEXP, SEXP penaltySEXP, SEXP optionsSEXP, SEXP runtimeSEXP) {
@@ -208,6 +220,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_leave_one_out", (DL_FUNC) &_levnet_cpp_leave_one_out, 2},
     {"_levnet_cpp_select_units", (DL_FUNC) &_levnet_cpp_select_units, 4},
     {"_levnet_cpp_descend", (DL_FUNC) &_levnet_cpp_descend, 7},
+    {"_levnet_cpp_refit_folds", (DL_FUNC) &_levnet_cpp_refit_folds, 3},
     {"_levnet_cpp_polish", (DL_FUNC) &_levnet_cpp_polish, 5},
     {"_levnet_cpp_solve", (DL_FUNC) &_levnet_cpp_solve, 4},
     {"_levnet_cpp_refine_linear", (DL_FUNC) &_levnet_cpp_refine_linear, 5},

@@ -22,6 +22,58 @@ using levnet::bind::read_search_options;
 using levnet::bind::Runner;
 using levnet::bind::to_r;
 
+// Null for no objective.
+std::unique_ptr<Objective> read_validation(const Input& validation, Index n_parameters,
+                                           Runner& runner) {
+  return validation.is_null()
+             ? nullptr
+             : std::make_unique<Objective>(read_objective(validation, n_parameters, runner));
+}
+
+Candidate run_start(const Objective& model, const Objective* validation, const Vector& start,
+                    const Penalty& penalty, const SearchOptions& options) {
+  if (model.predictor().is_linear()) {
+    return levnet::solve_linear(model, penalty, options);
+  }
+  return validation != nullptr ? levnet::stop_early(model, *validation, start, penalty, options)
+                               : levnet::descend(model, start, penalty, options);
+}
+
+// One start on the training rows of a fold, and the network on its test rows.
+struct Refit {
+  Objective model;
+  std::unique_ptr<Objective> validation;
+  Vector start;
+  Penalty penalty;
+  Network tested;
+};
+
+Refit read_refit(const Input& refit, Runner& runner) {
+  const Vector start = refit["start"].vector();
+  const auto x = refit["x"].matrix();
+  const auto shape =
+      levnet::bind::read_shape(refit["objective"]["predictor"], x.cols(), start.size());
+  return {read_objective(refit["objective"], start.size(), runner),
+          read_validation(refit["validation"], start.size(), runner), start,
+          read_penalty(refit["penalty"], start.size()), Network(shape, x, runner.context())};
+}
+
+Matrix run_refit(const Refit& refit, const SearchOptions& options) {
+  const Index n_rows = refit.tested.n_rows();
+  const Index n_outputs = refit.tested.shape().n_outputs;
+  Matrix result = Matrix::Constant(n_rows, n_outputs + 2, levnet::kNotANumber);
+  const Candidate end =
+      run_start(refit.model, refit.validation.get(), refit.start, refit.penalty, options);
+  if (end.summary.stop != levnet::Stop::kNotFinite) {
+    const levnet::Tangent tangent = levnet::quick_tangent(
+        refit.model, refit.model.evaluated_at(end.theta), end.decay, options.equilibrate);
+    result.col(0).setConstant(end.loo_rmse);
+    result.col(1) = refit.tested.variance(end.theta, Matrix::Ones(n_rows, n_outputs), tangent.root);
+    result.rightCols(n_outputs) = refit.tested.predict(end.theta);
+  }
+  return result;
+}
+
 }  // namespace
 
 // From each column of `offered`, the parameters of the objective's network, a start with `size` of
@@ -60,23 +112,13 @@ SEXP cpp_descend(SEXP objective, SEXP starts, SEXP penalties, SEXP options, SEXP
     initial.push_back(read_penalty(penalty, thetas.rows()));
   }
   Input(penalties, "penalties").require(!initial.empty(), "hold a penalty");
-  std::unique_ptr<Objective> held_out;
-  if (validation != R_NilValue) {
-    held_out = std::make_unique<Objective>(
-        read_objective({validation, "validation"}, thetas.rows(), runner));
-  }
+  const auto held_out = read_validation({validation, "validation"}, thetas.rows(), runner);
 
   std::vector<Candidate> candidates(thetas.cols());
   runner.for_each(thetas.cols(), [&](Index i) {
     const Penalty& penalty = initial[i % initial.size()];
     Candidate& candidate = candidates[i];
-    if (model.predictor().is_linear()) {
-      candidate = levnet::solve_linear(model, penalty, search);
-    } else if (held_out) {
-      candidate = levnet::stop_early(model, *held_out, thetas.col(i), penalty, search);
-    } else {
-      candidate = levnet::descend(model, thetas.col(i), penalty, search);
-    }
+    candidate = run_start(model, held_out.get(), thetas.col(i), penalty, search);
     if (tuning) {
       candidate = levnet::tune_by_leave_one_out(model, candidate, penalty, search);
     }
@@ -85,6 +127,29 @@ SEXP cpp_descend(SEXP objective, SEXP starts, SEXP penalties, SEXP options, SEXP
     }
   });
   return to_r(candidates);
+}
+
+// Each of `refits` holds an `objective`, perhaps a `validation`, a `start`, a `penalty`, and the
+// inputs `x` of some test rows. The result has those rows, refit after refit. Its columns are the
+// refit's virtual leave-one-out error, z'A^-1 z, and the outputs. A refit that failed gives NaN.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_refit_folds(SEXP refits, SEXP options, SEXP runtime) {
+  Runner runner({runtime, "runtime"});
+  const SearchOptions search = read_search_options({options, "options"});
+  std::vector<Refit> tasks;
+  std::vector<Index> first_rows = {0};
+  for (const Input& refit : Input(refits, "refits").elements()) {
+    tasks.push_back(read_refit(refit, runner));
+    const Network& tested = tasks.back().tested;
+    refit.require_size(tested.shape().n_outputs, tasks.front().tested.shape().n_outputs, "output");
+    first_rows.push_back(first_rows.back() + tested.n_rows());
+  }
+  Input(refits, "refits").require(!tasks.empty(), "hold a refit");
+  Matrix results(first_rows.back(), tasks.front().tested.shape().n_outputs + 2);
+  runner.for_each(static_cast<Index>(tasks.size()), [&](Index i) {
+    results.middleRows(first_rows[i], tasks[i].tested.n_rows()) = run_refit(tasks[i], search);
+  });
+  return to_r(results);
 }
 
 // [[Rcpp::export(rng = false)]]

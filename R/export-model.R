@@ -1,0 +1,61 @@
+# The model as expressions. `terms` are those of the user's variables, with their `labels`. The
+# `units`, any `blend` and the `outputs` use only `.term(k)`, `.unit(k)`, `.blend(k)`, arithmetic,
+# tanh, abs, pmin and pmax.
+model_equation <- function(fit) UseMethod("model_equation", fit$predictor)
+
+model_equation.levnet_formula <- function(fit) {
+  formula <- fit$predictor$formula
+  list(
+    terms = list(formula_expression(fit)), labels = deparse1(rlang::f_rhs(formula)),
+    units = list(), outputs = list(quote(.term(1))), env = environment(formula)
+  )
+}
+
+model_equation.levnet_network <- function(fit) {
+  terms <- c(design_expressions(fit)[fit$columns$kept], offset_expressions(fit))
+  inputs <- lapply(seq_along(terms), function(k) call(".term", k))
+  inputs[vapply(terms, identical, NA, 1)] <- list(1)
+  is_input <- seq_along(inputs) <= fit$predictor$n_inputs
+  members <- lapply(fit_members(fit), function(one) unpack_network(one$predictor, one$coefficients))
+  inward <- do.call(cbind, lapply(members, `[[`, "inward"))
+  units <- lapply(seq_len(ncol(inward)), function(h) call(".unit", h))
+  # For each member, the weights of the inputs, the offsets and all the units in each output.
+  owners <- rep(seq_along(members), fit$size)
+  weights <- lapply(seq_along(members), function(m) {
+    table <- matrix(0, length(inputs) + length(units), fit$predictor$n_outputs)
+    table[seq_len(nrow(members[[m]]$direct)), ] <- members[[m]]$direct
+    table[length(inputs) + which(owners == m), ] <- members[[m]]$outward
+    table
+  })
+  sums <- function(table, offset) {
+    table[which(!is_input), ] <- offset
+    lapply(seq_len(ncol(table)), function(k) weighted_sum(table[, k], c(inputs, units)))
+  }
+  equation <- list(
+    terms = unname(terms), labels = names(terms), env = environment(fit$terms),
+    units = lapply(seq_along(units), function(h) {
+      call("tanh", weighted_sum(inward[, h], inputs[is_input]))
+    })
+  )
+  if (is.null(fit$restraint)) {
+    return(c(equation, list(outputs = sums(mean_over(weights, identity, fit$shares), 1))))
+  }
+  c(equation, restrained_equation(fit, unlist(lapply(weights, sums, 0)), inputs[!is_input]))
+}
+
+# As restrain() computes it. The `blend` is the members, their average, and the excess of their gap.
+restrained_equation <- function(fit, members, offsets) {
+  n <- length(members)
+  shares <- fit$shares %||% rep(1 / n, n)
+  steps <- lapply(seq_len(n + 2), function(k) call(".blend", k))
+  average <- steps[[n + 1]]
+  excess <- steps[[n + 2]]
+  gaps <- lapply(steps[1:n], function(member) call("abs", call("-", member, average)))
+  beyond <- weighted_sum(c(shares, -fit$restraint$scale), c(gaps, 1))
+  from_centre <- weighted_sum(c(1, -fit$restraint$centre), list(average, 1))
+  pull <- call("pmin", call("pmax", from_centre, call("-", excess)), excess)
+  list(
+    blend = c(members, weighted_sum(shares, steps[1:n]), call("pmax", beyond, 0)),
+    outputs = list(weighted_sum(c(1, -1, rep(1, length(offsets))), c(average, pull, offsets)))
+  )
+}

@@ -1,0 +1,26 @@
+# The simple models that a fit has to beat: the mean, and the linear model in its inputs.
+
+# Their stated errors, with the same rows held out together. One that the rows cannot determine, or
+# that is the fit itself, is left out.
+baseline_errors <- function(fit, inputs, groups, level) {
+  x <- input_matrix(fit$predictor, inputs)
+  designs <- list(linear = if (!is_linear(fit) && ncol(x) > 1) x, mean = cbind(mean = x[, 1]^0))
+  designs <- Filter(function(design) isTRUE(ncol(design) < max(groups)), designs)
+  lapply(designs, function(design) stated_error(linear_baseline(fit, design), groups, level))
+}
+
+linear_baseline <- function(fit, design) {
+  setup <- unclass(fit)[intersect(setup_fields, names(fit))]
+  setup$weights <- replace(numeric(length(fit$rows)), weighted_rows(fit), prior_weights(fit))
+  setup[c("held_out", "noise_model")] <- NULL
+  setup$specification <- network_specification(list(
+    size = 0L, decay = "auto", skip = FALSE, select = "rss", smoothness = 0,
+    control = levnet_control(threads = 1, progress = FALSE)
+  ))
+  suppressWarnings(classes = "levnet_warning", {
+    blueprint <- network_blueprint(setup, design, likelihood_of(fit))
+    setup[names(blueprint)] <- blueprint
+    setup$inputs <- network_inputs(design, blueprint$columns$kept, setup$offset)
+    search_and_assemble(setup, NULL)
+  })
+}

@@ -1,0 +1,97 @@
+# Refits on inner folds. The virtual score follows one minimum, so it cannot see where the search
+# would have ended without a row. Fresh starts without the row can.
+
+# NULL where the fit is to have only the virtual score. Otherwise the rows' `groups` and `n_folds`,
+# which is 0 where the virtual score is as good, and the results of refit_on_folds(). They serve
+# the chosen `row` and any later committee.
+run_refits <- function(problem, pool, row, progress) {
+  asked <- problem$control$refits
+  # These ask for the thesis's own procedure, or for no search at all.
+  plain <- problem$select %in% c("loo", "rss") || sum(pool$size > 0) == 1
+  if (identical(asked, 0L) || all(pool$size == 0) || (is.null(asked) && plain)) {
+    return(NULL)
+  }
+  part <- problem$training
+  minimum <- pool_minimum(pool, row, problem$predictor)
+  hidden <- pool$size[row] > 0
+  groups <- holdout_groups(part$x, part$weights, hidden, virtual_errors(problem, minimum))
+  members <- committee_rows(pool, problem, NULL)
+  n_folds <- min(asked %||% count_folds(pool, c(row, members), count_rows(problem)), max(groups))
+  refits <- list(row = row, groups = groups, n_folds = if (n_folds > 1) n_folds else 0)
+  c(refits, if (n_folds > 1) refit_on_folds(problem, pool, refits, members, progress))
+}
+
+# On the solver's scale. They are 0 for classes and counts, which repeat by chance.
+virtual_errors <- function(problem, minimum) {
+  part <- problem$training
+  if (!is.null(problem$likelihood$dispersion)) {
+    return(0 * part$weights)
+  }
+  residuals <- part$y - engine_predict(minimum$predictor, part$x, minimum$theta)
+  engine_leave_one_out(residuals, engine_tangent(problem, minimum, FALSE)$leverages)$residuals
+}
+
+count_folds <- function(pool, rows, n_rows) {
+  if (all(pool$size[rows] == 0) || n_rows >= policy$ample_rows * max(pool$edf[rows])) {
+    return(0)
+  }
+  short <- length(pool$size) < policy$folds * policy$starts_per_fold
+  if (short || n_rows > policy$slow_rows) policy$few_folds else policy$folds
+}
+
+# For each training row: the outputs of one refit like the chosen row (`single`), the `average` of
+# those and of some like the committee's members, their variances in units of the noise's, and the
+# variance between the refits (`gap`). All are on the solver's scale.
+refit_on_folds <- function(problem, pool, refits, members, progress) {
+  n_folds <- refits$n_folds
+  folds <- sample(rep_len(seq_len(n_folds), max(refits$groups)))[refits$groups]
+  others <- rep_len(members[sample.int(length(members))], n_folds * (policy$starts_per_fold - 1))
+  models <- rbind(refits$row, matrix(others, ncol = n_folds))
+  tasks <- fold_tasks(problem, pool, models, folds)
+  solver <- utils::modifyList(problem$solver, list(
+    max_iterations = min(problem$control$max_iterations, policy$refit_iterations),
+    tolerance = max(problem$control$tolerance, policy$refit_tolerance)
+  ))
+  report <- progress("Refitting on folds", length(tasks))
+  ends <- engine_refit_folds(tasks, solver, problem$control$threads, report)
+  by_fold <- lapply(seq_len(n_folds), function(k) {
+    combine_refits(ends[col(models) == k], pool$loo_rmse[models[, k]])
+  })
+  lapply(do.call(Map, c(rbind, by_fold)), function(values) {
+    drop_column(values[order(order(folds)), , drop = FALSE])
+  })
+}
+
+# A fresh start for each of `models`, which are rows of the pool with a column for each fold. It has
+# that row's size, and its decays set out from that row's. Its weights would leak the test rows.
+fold_tasks <- function(problem, pool, models, folds) {
+  rows <- unique(c(models))
+  penalties <- lapply(rows, function(row) {
+    penalty <- pool_penalty(row, pool, problem, held = c("loo", "raised"))
+    replace(penalty, "decay", list(explicit_decays(pool, row)))
+  })
+  unlist(recursive = FALSE, lapply(seq_len(ncol(models)), function(k) {
+    training <- problem_rows(problem, which(folds != k))
+    x <- problem$training$x[folds == k, , drop = FALSE]
+    lapply(models[, k], function(row) {
+      network <- with_size(problem$predictor, pool$size[row])
+      start <- if (network$size > 0) draw_starts(training, network, 1) else pool$theta[[row]] * 0
+      penalty <- penalties[[match(row, rows)]]
+      list(problem = training, predictor = network, start = start, penalty = penalty, x = x)
+    })
+  }))
+}
+
+# `expected` is the Ep of each refit's model. Those stuck in a poor minimum are left out.
+combine_refits <- function(ends, expected) {
+  ratios <- vapply(ends, `[[`, 0, "loo_rmse") / expected
+  ratios[is.na(ratios)] <- .Machine$double.xmax
+  ends <- ends[ratios <= policy$stuck_ratio * min(ratios)]
+  average <- mean_over(ends, function(end) end$outputs)
+  spread <- mean_over(ends, function(end) rowSums((end$outputs - average)^2))
+  list(
+    single = ends[[1]]$outputs, average = average, single_variance = cbind(ends[[1]]$variance),
+    average_variance = cbind(mean_over(ends, function(end) end$variance)),
+    gap = cbind(spread * length(ends) / max(length(ends) - 1, 1))
+  )
+}

@@ -1,0 +1,53 @@
+# From the plain distribution to the calibrated one.
+
+# A fit that keeps none has one from its virtual errors.
+fit_calibration <- function(fit) fit$calibration %||% learn_calibration(fit, model_inputs(fit))
+
+# `shift` leads from a network's outputs to the average of its rivals, which predicts better. A new
+# observation is centred halfway there.
+calibrate <- function(plain, fit, inputs, noise, shift) {
+  calibration <- fit_calibration(fit)
+  distribution <- c(plain, list(lowest = calibration$lowest))
+  if (!is.null(calibration$terms)) {
+    rows <- list(
+      centre = unname(plain$centre) + fit$rivals$seen * shift / 2, variance = plain$variance,
+      noise = rep(fit_sigma(fit)^2 / mean(row_weights(fit)), length(plain$centre)),
+      x = input_matrix(fit$predictor, inputs)
+    )
+    distribution$variance <- plain$variance * local_noise(calibration, rows, plain$df)^2
+    if (!is.null(noise)) {
+      rows$noise <- rep_len(noise, length(rows$centre))
+      distribution$observation <- calibrated_observation(calibration, rows)
+    }
+  }
+  if (!is.null(noise) && !is.null(calibration$lowest)) {
+    distribution$observation$centre <- pmax(distribution$observation$centre, 0)
+  }
+  distribution
+}
+
+calibrated_observation <- function(calibration, rows) {
+  c(calibration[c("df", "below")], list(
+    centre = rows$centre, lower = side_scale(calibration, rows, -1),
+    upper = side_scale(calibration, rows, 1)
+  ))
+}
+
+# The width of the 95% interval over the plain one's. The standard error follows it.
+local_noise <- function(calibration, rows, plain_df) {
+  shape <- calibrated_observation(calibration, rows)
+  (shape$lower + shape$upper) / 2 * qt(0.975, shape$df) /
+    (sqrt(rows$noise + rows$variance) * qt(0.975, plain_df))
+}
+
+# For each held-out row, its `centre`, and the lowest level whose interval would have `covered` it.
+held_out_levels <- function(fit) {
+  rows <- as_held_out(fit, model_inputs(fit))
+  calibrated <- default_method(fit) == "calibrated"
+  plain <- list(df = fit$df.residual, below = 0.5)
+  shape <- calibrated_observation(if (calibrated) fit_calibration(fit) else plain, rows)
+  low <- rows$errors < 0
+  tails <- 2 * ifelse(low, shape$below, 1 - shape$below) *
+    pt(-abs(rows$errors) / ifelse(low, shape$lower, shape$upper), shape$df)
+  na.omit(data.frame(centre = rows$centre, covered = abs(1 - 2 * tails)))
+}
