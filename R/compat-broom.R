@@ -24,7 +24,8 @@ generics::augment
 #'
 #' * `tidy()` has a row for each coefficient or, for a committee, each member. The weights of hidden
 #'   units mean nothing one at a time.
-#' * `glance()` has one row, with the error of [virtual_loo()] and its verdict.
+#' * `glance()` has one row. It ends with the [prediction_error()] and its 90% range, as an RMSE or
+#'   a share misclassified, and also has the score of [virtual_loo()] with its verdict.
 #' * `augment()` adds `.fitted`, and `.resid` where the response is known. On the training rows it
 #'   adds `.hat`, `.cooksd`, `.std.resid` and `.loo.resid` too. `.fitted` is a mean or a
 #'   probability. With several classes it is the likeliest, and each has a column `.prob_<class>`.
@@ -57,6 +58,7 @@ tidy.levmodel <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
 glance.levmodel <- function(x, ...) {
   x <- open_fit(x, ...)
   loo <- leave_one_out_scores(x)
+  error <- prediction_error(x)
   fit <- if (inherits(x, "levnet_glm")) {
     list(null.deviance = null_model(likelihood_of(x), x)$deviance, loo.deviance = loo$press)
   } else {
@@ -65,7 +67,8 @@ glance.levmodel <- function(x, ...) {
   as_tidy(data.frame(
     size = mean(x$size), edf = x$edf, fit, loo.reliable = loo$reliable,
     logLik = as.numeric(logLik(x)), AIC = AIC(x), BIC = BIC(x), deviance = deviance(x),
-    df.residual = df.residual(x), nobs = nobs(x), converged = x$converged
+    df.residual = df.residual(x), nobs = nobs(x), converged = x$converged,
+    prediction.error = stated_figure(error), error.low = error$lower, error.high = error$upper
   ))
 }
 

@@ -14,6 +14,8 @@ uses_refits <- function(fit) {
   has_held_out_errors(fit) && fit$refits$n_folds > 0 && has_hidden_units(fit)
 }
 
+refit_column <- function(fit) if (is.null(fit$coefficients)) "average" else "single"
+
 error_groups <- function(fit, inputs) {
   fit$refits$groups %||% holdout_groups(
     keep_rows(input_matrix(fit$predictor, inputs), weighted_rows(fit)), row_weights(fit),
@@ -49,13 +51,12 @@ held_out_predictions <- function(fit, groups) {
   held <- c(virtual, list(centre = unname(fitted_outputs(fit)), gap = 0, excess = 0))
   if (uses_refits(fit)) {
     refits <- fit$refits
-    own <- if (is.null(fit$coefficients)) "average" else "single"
+    own <- refit_column(fit)
     held <- list(
       outputs = restore_outputs(refits[[own]], fit), variance = refits[[paste0(own, "_variance")]],
       centre = restore_outputs((refits[[own]] + refits$average) / 2, fit),
       gap = fit$rivals$share * refits$gap * fit$scaling$y_scale^2
     )
-    held$errors <- y - held$centre
     losses <- prior_weights(fit) * cbind(
       prediction_losses(likelihood, y, held$outputs)$losses,
       prediction_losses(likelihood, y, virtual$outputs)$losses

@@ -12,7 +12,8 @@ scatter_prior <- list(
   knots = 9,
   side_knots = 4, # skew needs more rows to show than size does
   rows_per_knot = 10,
-  most_inputs = 3
+  most_inputs = 3,
+  doubt = 3 # see side_scale()
 )
 
 # Ramps from knot to knot, and a trend, as in noise_basis(). They level off beyond the data.
@@ -37,7 +38,7 @@ noise_share <- function(rows) {
 term_basis <- function(term, rows, side) {
   share <- noise_share(rows)
   switch(term$kind,
-    level = matrix(1, length(share)),
+    level = matrix(1, length(share), 1),
     prediction = sqrt(share) * ramps(rows$centre, term$knots),
     input = sqrt(share) * ramps(column_of(rows$x, term$column), term$knots),
     variance = cbind(term$mean_share - share),
@@ -127,5 +128,5 @@ side_scale <- function(calibration, rows, side) {
   }
   basis <- do.call(cbind, lapply(calibration$terms, term_basis, rows, side))
   doubt <- rowSums((basis %*% calibration$covariance) * basis)
-  plain * exp(drop(basis %*% calibration$theta) + 3 * doubt)
+  plain * exp(drop(basis %*% calibration$theta) + scatter_prior$doubt * doubt)
 }

@@ -178,8 +178,11 @@ summary.levnet_glm <- function(object, ...) {
   names(summary$sizes) <- sub("^(loo_)?rmse", "\\1deviance", names(summary$sizes))
   overdispersed <- !is_multiclass(object) && !all(object$y %in% 0:1) &&
     sum(scaled_residuals(object)^2) > 2 * max(object$df.residual, 1)
-  summary["notes"] <- list(c(summary$notes, if (overdispersed) {
-    "The residuals are over twice as variable as the family allows: intervals are too narrow."
-  }))
+  summary$checks <- c(summary$checks, dispersion = if (overdispersed) {
+    paste(
+      "The residuals are over twice as variable as the family allows, so the intervals are too",
+      "narrow. Look for a missing input, or fit a transformed response with the default family."
+    )
+  })
   summary
 }

@@ -10,8 +10,8 @@
 #'   skewed. The lower limit stays above 0 if the data show that the response cannot be negative.
 #'   Standard errors and confidence intervals follow the same local noise. Where the errors give no
 #'   reason for more, it equals `"minima"`. It is the default for [levnls()], and for a network or
-#'   committee with held-out errors, unless you give `scale`, `pred.var` or `vcov`. `size = 0` keeps
-#'   the intervals of [lm()] unless you ask for it.
+#'   committee with held-out errors, unless you give `scale`, `pred.var` or a matrix as `vcov`.
+#'   `size = 0` keeps the intervals of [lm()] unless you ask for it.
 #' * `"delta"` linearises the model. With \eqn{z} the gradient of the prediction, \eqn{A = Z'Z} plus
 #'   any penalty, and Student's \eqn{t}, the interval is
 #'   \eqn{f \pm t s \sqrt{z'A^{-1}z}}{f +/- t s sqrt(z'A^-1 z)} for the mean and
@@ -57,7 +57,7 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
                              na.action = na.pass, pred.var = NULL, weights = NULL,
                              resample = c("pairs", "residuals"), n_resamples = NULL) {
   object <- open_fit(object, ...)
-  overridden <- !is.null(scale %||% pred.var) || !identical(check_vcov(vcov), "bayesian")
+  overridden <- !is.null(scale %||% pred.var) || is.matrix(vcov)
   method <- interval_method(object, method, type, overridden)
   request <- check_request(
     object, se.fit, interval, level, method, vcov, type, resample, n_resamples
@@ -106,7 +106,7 @@ interval_method <- function(fit, method, type, overridden) {
   method <- check_choice(method, methods)
   if (method == "calibrated" && overridden) {
     levnet_abort("argument", c(
-      "{.code method = \"calibrated\"} takes no {.arg scale}, {.arg pred.var} or {.arg vcov}.",
+      "{.code method = \"calibrated\"} takes no {.arg scale}, {.arg pred.var} or covariance matrix.",
       i = "It learns the variances from the held-out errors. Leave {.arg method} out to give yours."
     ))
   }

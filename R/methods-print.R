@@ -18,16 +18,13 @@ describe_convergence <- function(x) {
   }
 }
 
-# `deviance` is NULL for least squares.
-describe_errors <- function(sigma, deviance, df, loo, digits) {
-  verdict <- if (loo$reliable) "(reliable)" else "(not reliable)"
-  c(
-    paste(
-      if (is.null(deviance)) "Residual standard error:" else "Residual deviance:",
-      format(deviance %||% sigma, digits = digits), "on", format(round(df, 1), scientific = FALSE),
-      "degrees of freedom"
-    ),
-    paste("Leave-one-out", describe_score(loo, digits), verdict)
+# `loo` has a deviance unless the fit is by least squares.
+describe_residuals <- function(sigma, deviance, df, loo, digits) {
+  squares <- is.null(loo[["deviance"]])
+  paste(
+    if (squares) "Residual standard error:" else "Residual deviance:",
+    format(if (squares) sigma else deviance, digits = digits), "on",
+    format(round(df, 1), scientific = FALSE), "degrees of freedom"
   )
 }
 
@@ -48,10 +45,11 @@ print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
     print(format(fit$coefficients, digits = digits), print.gap = 2, quote = FALSE)
     cat("\n")
   }
-  loo <- leave_one_out_scores(fit)
-  deviance <- if (!is.null(loo[["deviance"]])) fit_deviance(fit)
   writeLines(c(
-    describe_errors(fit_sigma(fit), deviance, fit$df.residual, loo, digits),
+    stated_headline(prediction_error(fit), max(digits - 1, 1)),
+    describe_residuals(
+      fit_sigma(fit), fit_deviance(fit), fit$df.residual, loo_score(fit, "tangent"), digits
+    ),
     if (!fit$converged) describe_convergence(fit), ""
   ))
   invisible(x)
@@ -59,29 +57,45 @@ print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
 
 #' @rdname summary.levmodel
 #' @export
-print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...,
+                                   details = FALSE) {
   print_heading(x$call, x$description)
-  kind <- if (!is.null(x[["deviance"]])) "Deviance" else if (x$weighted) "Weighted"
-  writeLines(c("", if (is.null(kind)) "Residuals:" else paste(kind, "residuals:")))
-  quartiles <- zapsmall(quantile(x$residuals), digits + 1)
-  print(setNames(quartiles, c("Min", "1Q", "Median", "3Q", "Max")), digits = digits)
+  baselines <- vapply(x$baselines, function(one) describe_stated(one, max(digits - 1, 1))[1], "")
+  labels <- c(linear = "for the linear model", mean = "for the mean alone")[names(baselines)]
+  compared <- paste(baselines, labels, collapse = ", and ")
+  writeLines(c(
+    "", stated_headline(x$error, max(digits - 1, 1)),
+    if (length(labels) > 0) paste0("  That compares with ", compared, "."),
+    strwrap(stated_method(x$error), indent = 2, exdent = 2), "",
+    if (length(x$checks) > 0) strwrap(paste("!", x$checks), exdent = 2) else "All checks passed."
+  ))
   if (!has_hidden_units(x) && !is.null(x$coefficients)) {
     cat("\nCoefficients:\n")
     printCoefmat(x$coefficients, digits = digits, ...)
   }
+  explained <- if (is.null(x[["deviance"]])) "R-squared:" else "Deviance explained:"
+  shares <- vapply(c(x$r.squared, x$adj.r.squared), format, "", digits = digits)
   writeLines(c(
-    "",
-    describe_errors(x$sigma, x[["deviance"]], x$df[2], x$loo, digits),
-    if (!x$loo$reliable) strwrap(x$loo$reason, indent = 2, exdent = 2),
+    "", describe_residuals(x$sigma, x[["deviance"]], x$df[2], x$loo, digits),
     if (length(x$na.action) > 0) paste0("  (", naprint(x$na.action), ")"),
-    paste0(
-      if (is.null(x[["deviance"]])) "R-squared: " else "Deviance explained: ",
-      format(x$r.squared, digits = digits),
-      ",  adjusted: ", format(x$adj.r.squared, digits = digits)
-    ),
-    if (!is.null(x$rank)) paste("Rank of the Jacobian:", describe_rank(x$rank)),
-    describe_convergence(x)
+    paste0(explained, " ", shares[1], ",  adjusted: ", shares[2]), strwrap(x$notes, exdent = 2)
   ))
+  if (check_flag(details)) {
+    print_details(x, digits)
+  }
+  cat("\n")
+  invisible(x)
+}
+
+print_details <- function(x, digits) {
+  kind <- if (!is.null(x[["deviance"]])) "Deviance" else if (x$weighted) "Weighted"
+  writeLines(c(
+    paste("Leave-one-out", describe_score(x$loo, digits)),
+    if (!is.null(x$rank)) paste("Rank of the Jacobian:", describe_rank(x$rank)),
+    describe_convergence(x), "", if (is.null(kind)) "Residuals:" else paste(kind, "residuals:")
+  ))
+  quartiles <- zapsmall(quantile(x$residuals), digits + 1)
+  print(setNames(quartiles, c("Min", "1Q", "Median", "3Q", "Max")), digits = digits)
   if (!is.null(x$loo$confusion)) {
     cat("\nLeave-one-out confusion table:\n")
     print(x$loo$confusion, digits = digits)
@@ -90,10 +104,7 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
   print(x$influential, digits = 3)
   if (sum(x$sizes$starts) > 1) {
     cat("\nBest minimum of each size:\n")
-    sizes <- x$sizes
-    sizes$chosen <- ifelse(sizes$chosen, "<-", "")
-    print(sizes, digits = digits, row.names = FALSE)
+    x$sizes$chosen <- ifelse(x$sizes$chosen, "<-", "")
+    print(x$sizes, digits = digits, row.names = FALSE)
   }
-  writeLines(c(if (length(x$notes) > 0) c("", strwrap(x$notes, exdent = 2)), ""))
-  invisible(x)
 }

@@ -1,25 +1,39 @@
 #' Summarise a fit
 #'
-#' Shows the model, its error on the training rows and on new ones, the rank of its Jacobian, the
-#' most influential rows, how the solver stopped, and how the sizes compared. The coefficients are
-#' tabulated unless the model has hidden units, whose weights mean nothing one at a time.
+#' Leads with the fit's [prediction_error()], beside those of the linear model and of the mean. Then
+#' come the checks that failed, each with what to do about it, and the error on the training rows.
+#' The coefficients are tabulated unless the model has hidden units, whose weights mean nothing one
+#' at a time.
+#'
+#' The checks are that the solver converged, the data determine the parameters, no bound holds one,
+#' no row decides its own fitted value, no column was dropped, a larger network was allowed, the
+#' error figure can be trusted, and the model beats the simple ones. For counts and proportions, the
+#' residuals must also be no more variable than the family allows.
 #'
 #' @param object A fit.
 #' @param x A fit or its summary.
 #' @param digits Significant digits to print.
+#' @param details Whether to print also the virtual leave-one-out score, the rank of the Jacobian,
+#'   how the solver stopped, the residuals, the most influential rows, and how the sizes compared.
 #' @param ... Unused; anything here draws a warning.
 #' @return A list of class `summary.levmodel`. It has `call`, `residuals`, `coefficients`, `sigma`,
 #'   `df`, `r.squared` and `adj.r.squared` as for [summary.lm()], and also `size`, `decay`, `edf`,
-#'   `converged`, `loo` (from [virtual_loo()]), `rank` (from [check_rank()]), and the data frames
-#'   `influential` and `sizes`.
+#'   `converged`, `error` (from [prediction_error()]), `baselines` (the same for the `linear` model
+#'   and the `mean`), `checks` (a named sentence for each that failed), `loo` (from
+#'   [virtual_loo()]), `rank` (from [check_rank()]), and the data frames `influential` and `sizes`.
 #' @examples
 #' set.seed(1)
-#' summary(levnet(accel ~ times, MASS::mcycle))
+#' fit <- levnet(accel ~ times, MASS::mcycle)
+#' summary(fit)
+#' print(summary(fit), details = TRUE)
 #' @export
 summary.levmodel <- function(object, ...) {
   object <- open_fit(object, ...)
   shared <- c("call", "size", "decay", "edf", "converged", "stop_reason", "iterations", "na.action")
+  inputs <- model_inputs(object)
+  groups <- error_groups(object, inputs)
   own <- list(
+    error = stated_error(object, groups, 0.9), baselines = baseline_errors(object, inputs, groups),
     description = c(describe_model(object), fit_words(object)$description),
     weighted = !is.null(object$weights), residuals = loss_residuals(object), deviance = NULL,
     coefficients = if (!is.null(object$coefficients)) coefficient_table(object),
@@ -27,6 +41,7 @@ summary.levmodel <- function(object, ...) {
     loo = leave_one_out_scores(object), rank = if (!is.null(object$rank)) check_rank(object),
     influential = influential_rows(object), sizes = compare_sizes(object), notes = fit_notes(object)
   )
+  own$checks <- failed_checks(object, own)
   shared <- unclass(object)[intersect(shared, names(object))]
   structure(c(shared, own, explained_variance(object)), class = "summary.levmodel")
 }
@@ -74,21 +89,25 @@ compare_sizes <- function(fit) {
 }
 
 fit_notes <- function(fit) {
-  dropped <- fit$columns$names[!as.logical(fit$columns$kept)]
   c(
-    if (length(dropped) > 0) {
-      paste0("Dropped as constant or collinear: ", list_some(dropped, 10), ".")
+    if (!is.null(fit$noise_model)) describe_noise(fit) else describe_calibration(fit),
+    if (any(fit$held_out)) {
+      paste("The fit stopped early, with", count_of(sum(fit$held_out), "row"), "held out.")
     },
-    if (isTRUE(fit$at_limit)) {
-      "The chosen size is the largest that was allowed: a larger one may do better."
-    },
-    if (identical(fit$pool$strategy[fit$members], "raised")) {
-      "Rival minima disagreed, so this is the most typical of them, with its decay raised."
-    },
-    if (!is.null(fit$noise_model)) describe_noise(fit),
-    if (any(fit$held_out)) paste(count_of(sum(fit$held_out), "row"), "held out to stop on."),
     if (isTRUE(fit$by_hand)) "This minimum was chosen with use_candidate()."
   )
+}
+
+describe_calibration <- function(fit) {
+  terms <- fit$calibration$terms
+  columns <- unlist(lapply(terms, `[[`, "column"))
+  along <- c(
+    if ("prediction" %in% lapply(terms, `[[`, "kind")) "the prediction",
+    fit$columns$names[fit$columns$kept][columns]
+  )
+  if (length(along) > 0) {
+    sprintf("The noise varies with %s, and so do the intervals.", paste(along, collapse = " and "))
+  }
 }
 
 describe_noise <- function(fit) {

@@ -10,6 +10,7 @@ ggplot2::autoplot
 #' | --- | --- |
 #' | `"fit"` | The data, the curve and its bands; or `"observed"`, if there is no curve. |
 #' | `"observed"` | Measured against fitted values, or the probability of each row's own class. |
+#' | `"calibration"` | Stated against seen coverage on held-out rows or, for classes and counts, held-out means against observed ones. |
 #' | `"residuals"` | Each residual, and how much it grows when its row is left out. |
 #' | `"leverage"` | The leverage of each row. |
 #' | `"singular_values"` | Those of the Jacobian, as in [check_rank()]. |
@@ -50,7 +51,7 @@ autoplot.levmodel <- function(object, type = "fit", level = 0.95, inputs = NULL,
     leverage = plot_leverage, residuals = plot_residuals, singular_values = plot_singular_values,
     selection = plot_selection, minima = plot_minima, training = plot_training,
     effects = function(fit) plot_effects(fit, level, inputs),
-    importance = plot_importance, network = plot_network
+    importance = plot_importance, network = plot_network, calibration = plot_calibration
   )
   figures[[check_choice(type, names(figures))]](object)
 }

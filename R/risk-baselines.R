@@ -2,7 +2,7 @@
 
 # Their stated errors, with the same rows held out together. One that the rows cannot determine, or
 # that is the fit itself, is left out.
-baseline_errors <- function(fit, inputs, groups, level) {
+baseline_errors <- function(fit, inputs, groups, level = 0.9) {
   x <- input_matrix(fit$predictor, inputs)
   designs <- list(linear = if (!is_linear(fit) && ncol(x) > 1) x, mean = cbind(mean = x[, 1]^0))
   designs <- Filter(function(design) isTRUE(ncol(design) < max(groups)), designs)

@@ -109,11 +109,15 @@ count_trials <- function(fit, groups) {
   if (is.null(fit$trials)) sum(weights)^2 / sum(weights^2) else sum(fit$trials[weighted_rows(fit)])
 }
 
+# The one that the range is of.
+stated_figure <- function(error) if (error$loss == "squared") error$rmse else error$risk
+
 describe_stated <- function(error, digits) {
+  figures <- c(stated_figure(error), error$lower, error$upper)
   if (error$loss != "squared") {
-    return(sprintf("%.1f%%", 100 * unlist(error[c("risk", "lower", "upper")])))
+    return(sprintf("%.1f%%", 100 * figures))
   }
-  vapply(error[c("rmse", "lower", "upper")], format, "", digits = digits, USE.NAMES = FALSE)
+  vapply(figures, format, "", digits = digits)
 }
 
 stated_headline <- function(error, digits) {

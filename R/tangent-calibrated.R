@@ -7,7 +7,7 @@ fit_calibration <- function(fit) fit$calibration %||% learn_calibration(fit, mod
 # observation is centred halfway there.
 calibrate <- function(plain, fit, inputs, noise, shift) {
   calibration <- fit_calibration(fit)
-  distribution <- c(plain, list(lowest = calibration$lowest))
+  distribution <- plain
   if (!is.null(calibration$terms)) {
     rows <- list(
       centre = unname(plain$centre) + fit$rivals$seen * shift / 2, variance = plain$variance,
@@ -20,8 +20,17 @@ calibrate <- function(plain, fit, inputs, noise, shift) {
       distribution$observation <- calibrated_observation(calibration, rows)
     }
   }
-  if (!is.null(noise) && !is.null(calibration$lowest)) {
-    distribution$observation$centre <- pmax(distribution$observation$centre, 0)
+  if (is.null(calibration$lowest)) distribution else bounded(distribution, fit, calibration$lowest)
+}
+
+# A prediction a little below 0 is the model's error. One far below contradicts the bound, as a line
+# does beyond the data, and is left to speak for itself.
+bounded <- function(distribution, fit, lowest) {
+  possible <- distribution$centre > -3 * sqrt(distribution$variance + fit_sigma(fit)^2)
+  distribution$lowest <- ifelse(possible, lowest, NA)
+  if (!is.null(distribution$observation)) {
+    centre <- distribution$observation$centre
+    distribution$observation$centre <- ifelse(possible, pmax(centre, 0), centre)
   }
   distribution
 }

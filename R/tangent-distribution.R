@@ -54,14 +54,17 @@ observation_quantile <- function(distribution, p) {
 # Where 0 is a bound, what lies below the `lowest` response is squeezed smoothly into the room above
 # 0, so that no coverage is lost. If that response is 0, it becomes the chance of exactly 0.
 respect_bound <- function(values, lowest) {
-  if (is.null(lowest)) values else ifelse(values < lowest, lowest^2 / (2 * lowest - values), values)
+  low <- which(values < lowest)
+  replace(values, low, lowest[low]^2 / (2 * lowest[low] - values[low]))
 }
 
-# The limits of the mean, which hold the centre, or of any new observation, which hold those.
+# The limits of the mean or of any new observation, which hold those of the mean.
 distribution_limits <- function(distribution, level) {
   centre <- distribution$centre
   half_width <- t_quantile(level, distribution$df) * sqrt(distribution$variance)
-  lwr <- pmin(respect_bound(centre - half_width, distribution$lowest), centre)
+  lwr <- respect_bound(centre - half_width, distribution$lowest)
+  # Squeezing must not lift the limit above a prediction that is itself possible.
+  lwr <- ifelse(centre >= 0, pmin(lwr, centre), lwr)
   upr <- respect_bound(centre + half_width, distribution$lowest)
   if (!is.null(distribution$observation)) {
     lwr <- pmin(lwr, observation_quantile(distribution, (1 - level) / 2))

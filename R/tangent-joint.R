@@ -3,7 +3,7 @@
 # calibrated, and then each variance is that of predict().
 joint_covariance <- function(fit, inputs, outputs, vcov, value = c, mixes = list(NULL)) {
   require_full_rank(fit)
-  calibrated <- identical(vcov, "bayesian") && default_method(fit) == "calibrated"
+  calibrated <- !is.matrix(vcov) && default_method(fit) == "calibrated"
   own <- function(member) {
     slopes <- lapply(mixes, function(mix) member_jacobian(member, c(inputs, list(mix = mix))))
     tcrossprod(do.call(rbind, slopes) %*% member_root(member, fit, vcov, residual_scale(fit)))
@@ -17,6 +17,7 @@ joint_covariance <- function(fit, inputs, outputs, vcov, value = c, mixes = list
   if (!calibrated) {
     return(covariance)
   }
-  local <- predictive_distribution(fit, inputs, outputs, default_request(fit))$variance
+  request <- replace(default_request(fit), "vcov", vcov)
+  local <- predictive_distribution(fit, inputs, outputs, request)$variance
   covariance * tcrossprod(sqrt(local / pmax(diag(covariance), .Machine$double.xmin)))
 }

@@ -1,6 +1,7 @@
 # Test error and interval coverage with defaults on the 20 standard splits of five data sets.
 # Arguments pick the sets, and "peers" runs the other packages in place of levnet.
 source("bench/common.R")
+options(levnet.threads = 1)
 
 arguments <- commandArgs(trailingOnly = TRUE)
 problems <- reference_csv("uci", "problems.csv")
@@ -9,24 +10,21 @@ if (any(problems$name %in% arguments)) {
 }
 
 interval_scores <- function(fit, test, ...) {
-  result <- quietly(predict(fit, test, se.fit = TRUE, interval = "prediction", ...))
-  errors <- test$y - result$fit[, "fit"]
-  half_widths <- result$fit[, "upr"] - result$fit[, "fit"]
-  spreads <- half_widths / qt(0.975, result$df)
+  limits <- quietly(predict(fit, test, interval = "prediction", ...))
   c(
-    rmse = rmse(errors), coverage = mean(abs(errors) <= half_widths), width = 2 * mean(half_widths),
-    log_lik = mean(dt(errors / spreads, result$df, log = TRUE) - log(spreads))
+    rmse = rmse(test$y - limits[, "fit"]), stated = prediction_error(fit)$rmse,
+    coverage = covers(limits, test$y), width = mean(limits[, "upr"] - limits[, "lwr"]),
+    score = interval_score(limits, test$y)
   )
 }
 
 levnet_scores <- function(train, test) {
-  run <- timed(quietly(levnet(y ~ ., train)))
-  fit <- run$value
-  loo <- virtual_loo(fit)
+  fit <- quietly(levnet(y ~ ., train))
   c(
     single = interval_scores(fit, test), committee = interval_scores(committee(fit), test),
+    minima = interval_scores(fit, test, method = "minima")[c("coverage", "score")],
     delta_coverage = interval_scores(fit, test, method = "delta")[["coverage"]],
-    size = fit$size, loo_rmse = loo$rmse, reliable = loo$reliable, seconds = run$seconds
+    size = fit$size, loo_rmse = virtual_loo(fit)$rmse
   )
 }
 
@@ -55,7 +53,7 @@ results <- sapply(problems$name, function(name) {
   data <- reference_csv("uci", paste0(name, ".csv"))
   names(data)[ncol(data)] <- "y"
   splits <- reference_csv("uci", paste0(name, "-test-rows.csv"))
-  scores <- do.call(rbind, parallel::mclapply(1:20, mc.cores = 1 + peers, function(split) {
+  scores <- do.call(rbind, parallel::mclapply(1:20, mc.cores = 2, function(split) {
     test <- splits$row[splits$split == split]
     set.seed(split)
     (if (peers) peer_scores else levnet_scores)(data[-test, ], data[test, ])

@@ -22,6 +22,14 @@ quietly <- function(expr) suppressWarnings(expr, classes = "levnet_warning")
 
 rmse <- function(errors) sqrt(mean(errors^2))
 
+# The width of a 95% interval, plus 40 times any distance by which the row falls outside.
+interval_score <- function(limits, y) {
+  outside <- pmax(limits[, "lwr"] - y, 0) + pmax(y - limits[, "upr"], 0)
+  mean(limits[, "upr"] - limits[, "lwr"] + 40 * outside)
+}
+
+covers <- function(limits, y) mean(y >= limits[, "lwr"] & y <= limits[, "upr"])
+
 geometric_mean <- function(x) exp(mean(log(x)))
 
 show_table <- function(title, rows) {

@@ -1,5 +1,6 @@
-# With a known truth: how often default 95% intervals cover it, and how far to trust the verdict of
-# virtual_loo(). An argument sets the number of replicates.
+# With a known truth and constant Gaussian noise: how often default 95% intervals cover it, and how
+# often the 90% range of prediction_error() holds the true error. An argument sets the number of
+# replicates.
 source("bench/common.R")
 options(levnet.threads = 1)
 n_replicates <- as.integer(c(commandArgs(trailingOnly = TRUE), 200)[1])
@@ -22,8 +23,6 @@ problems <- list(
   })
 )
 
-covers <- function(limits, truth) mean(truth >= limits[, "lwr"] & truth <= limits[, "upr"])
-
 replicated <- function(run) {
   do.call(rbind, parallel::mclapply(seq_len(n_replicates), mc.cores = 2, function(seed) {
     set.seed(seed)
@@ -31,7 +30,7 @@ replicated <- function(run) {
   }))
 }
 
-show_table("Regression", Map(function(name, problem) {
+regression <- Map(function(name, problem) {
   runs <- replicated(function() {
     train <- problem$inputs(problem$n)
     train$y <- problem$mean(train) + rnorm(problem$n, 0, problem$sd)
@@ -39,24 +38,28 @@ show_table("Regression", Map(function(name, problem) {
     truth <- problem$mean(test)
     true_error <- function(predicted) sqrt(mean((predicted - truth)^2) + problem$sd^2)
     fit <- levnet(y ~ ., train)
-    together <- committee(fit)
-    loo <- virtual_loo(fit)
+    measured <- truth + rnorm(500, 0, problem$sd)
+    scores <- function(model) {
+      error <- true_error(predict(model, test))
+      stated <- prediction_error(model)
+      limits <- function(...) predict(model, test, interval = "prediction", ...)
+      c(
+        confidence = covers(predict(model, test, interval = "confidence"), truth),
+        prediction = covers(limits(), measured), score = interval_score(limits(), measured),
+        plain_score = interval_score(limits(method = "minima"), measured), rmse = error,
+        stated_over_true = stated$rmse / error,
+        range_holds = stated$lower <= error && error <= stated$upper
+      )
+    }
+    simple <- if (name == "noise") mean(train$y) else predict(lm(y ~ ., train), test)
     c(
-      levnet = covers(predict(fit, test, interval = "confidence"), truth),
-      committee = covers(predict(together, test, interval = "confidence"), truth),
-      delta = covers(predict(fit, test, interval = "confidence", method = "delta"), truth),
-      rmse = true_error(predict(fit, test)), committee_rmse = true_error(predict(together, test)),
-      simple_rmse = true_error(
-        if (name == "noise") mean(train$y) else predict(lm(y ~ ., train), test)
-      ),
-      reliable = loo$reliable, close = abs(loo$rmse / true_error(predict(fit, test)) - 1) <= 0.15
+      levnet = scores(fit), committee = scores(committee(fit)), simple_rmse = true_error(simple),
+      delta = covers(predict(fit, test, interval = "confidence", method = "delta"), truth)
     )
   })
-  data.frame(
-    problem = name, t(colMeans(runs[, colnames(runs) != "close"])),
-    within_15_if_reliable = mean(runs[runs[, "reliable"] == 1, "close"])
-  )
-}, names(problems), problems))
+  colMeans(runs)
+}, names(problems), problems)
+print(signif(do.call(cbind, regression), 4))
 
 probabilities <- function(x) {
   odds <- exp(cbind(0, 2.5 * tanh(1.5 * x$V1 - x$V2), 2 * tanh(x$V1 + 1.5 * x$V2)))

@@ -29,10 +29,9 @@ run_set <- function(name) {
   do.call(Map, c(rbind, runs))
 }
 
-# The interval score is the width, plus 40 times any distance by which the row falls outside.
 score_set <- function(rows, name, method) {
   covered <- rows$y >= rows$lwr & rows$y <= rows$upr
-  score <- with(rows, mean(upr - lwr + 40 * (pmax(lwr - y, 0) + pmax(y - upr, 0))))
+  score <- interval_score(rows, rows$y)
   third <- ceiling(3 * rank(rows$fit, ties.method = "first") / nrow(rows))
   error <- rmse(rows$y - rows$fit)
   others <- baselines[baselines$name == name, ]

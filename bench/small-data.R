@@ -18,8 +18,8 @@ show_table("Errors", list(
     cross_validate(levnet(accel ~ times, helmets), k_fold(5))$rmse
   }),
   over_seeds("mcycle, seconds a fit", function() timed(levnet(accel ~ times, helmets))$seconds),
-  over_seeds("mcycle, verdict is reliable", function() {
-    virtual_loo(levnet(accel ~ times, helmets))$reliable + 0
+  over_seeds("mcycle, stated RMSE", function() {
+    prediction_error(levnet(accel ~ times, helmets))$rmse
   }),
   over_seeds("birthwt, five-fold RMSE over lm's", function() {
     errors <- select_model(list(levnet(bwt ~ ., births), lm(bwt ~ ., births)), k_fold(5))$table$rmse
@@ -40,10 +40,10 @@ set.seed(1)
 held_out <- do.call(rbind, lapply(1:5, function(round) {
   folds <- split(seq_len(nrow(helmets)), sample(rep_len(1:10, nrow(helmets))))
   do.call(rbind, lapply(folds, function(test) {
-    fit <- levnet(accel ~ times, helmets[-test, ], noise = ~times)
+    fit <- levnet(accel ~ times, helmets[-test, ])
     cbind(helmets[test, ], predict(fit, helmets[test, ], interval = "prediction"))
   }))
 }))
-show_table("mcycle with noise = ~ times, held out", aggregate(
+show_table("mcycle, held out", aggregate(
   cbind(coverage = accel >= lwr & accel <= upr, width = upr - lwr) ~ I(times < 14), held_out, mean
 ))

@@ -39,7 +39,8 @@ A tibble.
 \itemize{
 \item \code{tidy()} has a row for each coefficient or, for a committee, each member. The weights of hidden
 units mean nothing one at a time.
-\item \code{glance()} has one row, with the error of \code{\link[=virtual_loo]{virtual_loo()}} and its verdict.
+\item \code{glance()} has one row. It ends with the \code{\link[=prediction_error]{prediction_error()}} and its 90\% range, as an RMSE or
+a share misclassified, and also has the score of \code{\link[=virtual_loo]{virtual_loo()}} with its verdict.
 \item \code{augment()} adds \code{.fitted}, and \code{.resid} where the response is known. On the training rows it
 adds \code{.hat}, \code{.cooksd}, \code{.std.resid} and \code{.loo.resid} too. \code{.fitted} is a mean or a
 probability. With several classes it is the likeliest, and each has a column \verb{.prob_<class>}.

@@ -62,8 +62,8 @@ three inputs and with the model's own uncertainty, the tails are heavier, and th
 skewed. The lower limit stays above 0 if the data show that the response cannot be negative.
 Standard errors and confidence intervals follow the same local noise. Where the errors give no
 reason for more, it equals \code{"minima"}. It is the default for \code{\link[=levnls]{levnls()}}, and for a network or
-committee with held-out errors, unless you give \code{scale}, \code{pred.var} or \code{vcov}. \code{size = 0} keeps
-the intervals of \code{\link[=lm]{lm()}} unless you ask for it.
+committee with held-out errors, unless you give \code{scale}, \code{pred.var} or a matrix as \code{vcov}.
+\code{size = 0} keeps the intervals of \code{\link[=lm]{lm()}} unless you ask for it.
 \item \code{"delta"} linearises the model. With \eqn{z} the gradient of the prediction, \eqn{A = Z'Z} plus
 any penalty, and Student's \eqn{t}, the interval is
 \eqn{f \pm t s \sqrt{z'A^{-1}z}}{f +/- t s sqrt(z'A^-1 z)} for the mean and

@@ -8,7 +8,7 @@
 \usage{
 \method{print}{levmodel}(x, digits = max(3, getOption("digits") - 3), ...)
 
-\method{print}{summary.levmodel}(x, digits = max(3, getOption("digits") - 3), ...)
+\method{print}{summary.levmodel}(x, digits = max(3, getOption("digits") - 3), ..., details = FALSE)
 
 \method{summary}{levmodel}(object, ...)
 }
@@ -19,20 +19,33 @@
 
 \item{...}{Unused; anything here draws a warning.}
 
+\item{details}{Whether to print also the virtual leave-one-out score, the rank of the Jacobian,
+how the solver stopped, the residuals, the most influential rows, and how the sizes compared.}
+
 \item{object}{A fit.}
 }
 \value{
 A list of class \code{summary.levmodel}. It has \code{call}, \code{residuals}, \code{coefficients}, \code{sigma},
 \code{df}, \code{r.squared} and \code{adj.r.squared} as for \code{\link[=summary.lm]{summary.lm()}}, and also \code{size}, \code{decay}, \code{edf},
-\code{converged}, \code{loo} (from \code{\link[=virtual_loo]{virtual_loo()}}), \code{rank} (from \code{\link[=check_rank]{check_rank()}}), and the data frames
-\code{influential} and \code{sizes}.
+\code{converged}, \code{error} (from \code{\link[=prediction_error]{prediction_error()}}), \code{baselines} (the same for the \code{linear} model
+and the \code{mean}), \code{checks} (a named sentence for each that failed), \code{loo} (from
+\code{\link[=virtual_loo]{virtual_loo()}}), \code{rank} (from \code{\link[=check_rank]{check_rank()}}), and the data frames \code{influential} and \code{sizes}.
 }
 \description{
-Shows the model, its error on the training rows and on new ones, the rank of its Jacobian, the
-most influential rows, how the solver stopped, and how the sizes compared. The coefficients are
-tabulated unless the model has hidden units, whose weights mean nothing one at a time.
+Leads with the fit's \code{\link[=prediction_error]{prediction_error()}}, beside those of the linear model and of the mean. Then
+come the checks that failed, each with what to do about it, and the error on the training rows.
+The coefficients are tabulated unless the model has hidden units, whose weights mean nothing one
+at a time.
+}
+\details{
+The checks are that the solver converged, the data determine the parameters, no bound holds one,
+no row decides its own fitted value, no column was dropped, a larger network was allowed, the
+error figure can be trusted, and the model beats the simple ones. For counts and proportions, the
+residuals must also be no more variable than the family allows.
 }
 \examples{
 set.seed(1)
-summary(levnet(accel ~ times, MASS::mcycle))
+fit <- levnet(accel ~ times, MASS::mcycle)
+summary(fit)
+print(summary(fit), details = TRUE)
 }

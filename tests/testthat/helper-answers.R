@@ -69,6 +69,7 @@ fit_questions <- alist(
   loo_tangent = virtual_loo(fit),
   loo_curvature = virtual_loo(fit, "curvature"),
   loo_refit = virtual_loo(fit, "refit"),
+  prediction_error = prediction_error(fit),
   check_rank = check_rank(fit),
   jacobian_matrix = jacobian_matrix(fit, new),
   measurement_interval = measurement_interval(fit),

@@ -35,7 +35,7 @@ test_that("a unique minimum makes a committee of one", {
 test_that("a committee prints, plots and updates, and says what it lacks", {
   together <- committee(air_fit, 3)
   expect_output(print(together), "Committee of 3 networks")
-  expect_output(print(summary(together)), "Best minimum of each size")
+  expect_output(print(summary(together), details = TRUE), "Best minimum of each size")
   withr::with_pdf(NULL, expect_silent(plot(together)))
   expect_true(all(is.finite(c(
     cooks.distance(together), virtual_loo(together)$rmse, AIC(together)
@@ -60,4 +60,34 @@ test_that("with several inputs, a committee predicts better than one network", {
   fit <- seeded(levnet(medv ~ ., data[-test, ], size = 4:6))
   risk <- function(fit) mean((data$medv[test] - predict(fit, data[test, ]))^2)
   expect_lt(risk(committee(fit)), risk(fit))
+})
+
+test_that("a default committee weights its members by rank and leverage", {
+  together <- committee(air_fit)
+  weights <- tidy(together)$weight
+  members <- lapply(together$members, use_candidate, fit = together)
+  inflation <- sapply(members, function(member) mean(1 / (1 - hatvalues(member))))
+  expect_gt(length(members), 3)
+  expect_equal(weights, proportions(rev(seq_along(members)) / inflation), tolerance = 0.03)
+  expect_same(fitted(together), drop(sapply(members, fitted) %*% weights), 0.01)
+  expect_same(hatvalues(together), drop(sapply(members, hatvalues) %*% weights), 0.03)
+  expect_identical(tidy(committee(air_fit, 4))$weight, rep(0.25, 4))
+})
+
+test_that("members that differ wildly are pulled to the mean, in the exported code too", {
+  data <- transform(air, shift = Temp / 10)
+  fit <- seeded(levnet(
+    Ozone ~ Solar.R + Wind + offset(shift), data, size = 2:4, decay = 0.01, skip = TRUE
+  ))
+  together <- committee(fit, 5)
+  far <- expand.grid(Solar.R = c(-2000, 150, 3000), Wind = c(-90, 10, 30, 200), shift = 5)
+  values <- sapply(fit_members(together), member_values, model_inputs(together, far))
+  average <- rowMeans(values)
+  centre <- mean(data$Ozone - data$shift) + 5
+  excess <- rowMeans(abs(values - average)) - sd(data$Ozone - data$shift)
+  expect_true(any(excess > 0) && any(excess < 0))
+  moved <- pmin(pmax(excess, 0), abs(average - centre)) * sign(centre - average)
+  expect_same(predict(together, far), average + moved)
+  expect_match(export_equation(together, "latex"), "\\\\max")
+  expect_exported(together, far)
 })

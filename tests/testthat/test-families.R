@@ -188,7 +188,7 @@ test_that("every family prints, plots, averages, stops early and cross-validates
   withr::local_pdf(NULL)
   fits <- seeded(family_fits(data, na.action = na.exclude))
   for (fit in c(fits, lapply(fits, committee))) {
-    expect_output(print(summary(fit)), "Leave-one-out deviance")
+    expect_output(print(summary(fit), details = TRUE), "Leave-one-out deviance")
     expect_silent(plot(fit))
     expect_identical(NROW(predict(fit)), 120L)
     expect_identical(NROW(predict(fit, data[0, ])), 0L)
@@ -197,7 +197,7 @@ test_that("every family prints, plots, averages, stops early and cross-validates
     expect_true(is.finite(seeded(cross_validate(fit, k_fold(2)))$risk))
     expect_true(is.finite(criteria(fit)$loo_mse))
   }
-  expect_output(print(summary(fits[[3]])), "confusion table")
+  expect_output(print(summary(fits[[3]]), details = TRUE), "confusion table")
   expect_equal(sum(virtual_loo(fits[[3]])$confusion), 119)
   stopped <- seeded(levnet(class ~ x1 + x2, data, size = 5, early_stop = 0.3))
   expect_lt(virtual_loo(stopped)$misclassification, 0.5)

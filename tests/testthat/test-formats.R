@@ -129,7 +129,7 @@ test_that("saved fits have every type of plot", {
     } else {
       sapply(simplify = FALSE, FUN = function(type) autoplot(fit, type), c(
         "fit", "observed", "residuals", "leverage", "singular_values", "selection", "minima",
-        "effects", "importance", if (!inherits(fit, "levnls")) "network",
+        "effects", "importance", "calibration", if (!inherits(fit, "levnls")) "network",
         if (any(fit$held_out)) "training"
       ))
     }
@@ -149,7 +149,7 @@ test_that("saved fits have every type of plot", {
       printed <- c(printed, type)
     }
   }
-  expect_length(printed, 11)
+  expect_length(printed, 12)
 })
 
 test_that("the first four fits of format 1 still open, whole", {
@@ -161,7 +161,7 @@ test_that("the first four fits of format 1 still open, whole", {
     expect_equal(virtual_loo(fit)$rmse, case$loo_rmse)
     expect_output(print(fit), "Call")
     expect_silent(plot(fit, "fit"))
-    expect_output(print(summary(fit)), "Leave-one-out")
+    expect_output(print(summary(fit)), "Error on new data")
     # The answer comes from the saved search, so it is held to the stored numbers.
     again <- use_candidate(fit, which(candidates(fit)$chosen))
     expect_equal(predict(again, case$newdata), case$prediction[, "fit"], tolerance = 1e-6)

@@ -118,5 +118,5 @@ test_that("the verdict is reliable on mcycle, and points to cross-validation whe
   expect_lt(loo$rmse, 0.8 * sqrt(mean((data$medv[test] - predict(greedy, data[test, ]))^2)))
   expect_false(loo$reliable)
   expect_match(loo$reason, "too low.*cross_validate")
-  expect_output(print(summary(greedy)), "not reliable")
+  expect_output(print(summary(greedy)), "probably\\s+too\\s+low")
 })

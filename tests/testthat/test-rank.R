@@ -59,7 +59,7 @@ test_that("a rank-deficient fit has no intervals, and says what to do", {
   expect_refusal(predict(fit, interval = "confidence"), "rank_deficient", "decay")
   expect_refusal(measurement_interval(fit), "rank_deficient")
   expect_length(predict(fit), 40)
-  expect_output(print(summary(fit)), "4 of 7 \\(deficient\\)")
+  expect_output(print(summary(fit), details = TRUE), "4 of 7 \\(deficient\\)")
   expect_match(autoplot(fit)$labels$caption, "No intervals")
 })
 

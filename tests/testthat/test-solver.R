@@ -53,7 +53,7 @@ test_that("a start that overflows is counted, and the fit goes on", {
   start <- c(0, 1e200, 0, 1)
   fit <- seeded(levnet(y ~ x, data, size = 1, start = start, n_starts = 4))
   expect_identical(candidates(fit)$status, c("failed", "ok", "ok", "ok"))
-  expect_output(print(summary(fit)), "Best minimum")
+  expect_output(print(summary(fit), details = TRUE), "Best minimum")
   expect_refusal(use_candidate(fit, 1), "argument", "failed")
   expect_refusal(levnet(y ~ x, data, size = 1, start = start), "all_failed", "not finite")
 })
