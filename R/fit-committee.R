@@ -23,7 +23,8 @@ several_members <- function(fit, problem, search_converged) {
   rows <- fit$members
   tangents <- lapply(rows, member_tangent, fit, problem, whole = FALSE)
   # Both rules are of use only where the noise is estimated, and has the response's scale.
-  blended <- is.null(problem$likelihood$dispersion) && length(rows) > 1
+  blended <- is.null(problem$likelihood$dispersion) && length(rows) > 1 &&
+    !isTRUE(fit$specification$plain_average)
   shares <- if (blended && is.null(fit$specification$committee$n)) member_shares(tangents)
   average <- function(name) {
     if (!is.null(tangents[[1]][[name]])) mean_over(tangents, function(one) one[[name]], shares)

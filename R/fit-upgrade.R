@@ -9,8 +9,9 @@ upgrade_format_1 <- function(old) {
   fit$members <- old$members %||% old$search$row
   fit$roots <- lapply(old$networks %||% list(old$tangent), `[[`, "root")
   fit$tangent[c("root", "rank", "free_constant")] <- NULL
-  # Their intervals stay the plain ones.
+  # Their intervals stay the plain ones, and their committees plain averages.
   old$arguments$control$refits <- 0L
+  old$arguments$plain_average <- TRUE
   fit$noise_model <- old[["noise"]]
   fit$rivals <- list(rows = old$rivals$rows, gap = old$rivals$gap %||% 0, share = 1, seen = TRUE)
   if (kind == "levnls") {

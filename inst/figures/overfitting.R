@@ -74,6 +74,7 @@ line <- levnet(y ~ x, apart, size = 0)
 autoplot(line)
 
 ## ---- gap
+set.seed(1)
 step <- function(x) 0.3 * x + tanh(2 * (x - 5))
 holed <- measure(c(seq(0, 4, length.out = 20), seq(6, 10, length.out = 20)), step, 0.05)
 gap <- levnet(y ~ x, holed, size = 1, skip = TRUE, decay = 0)

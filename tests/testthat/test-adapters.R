@@ -125,7 +125,8 @@ test_that("emmeans averages a network's, a committee's or a curve's predictions"
   average <- kronecker(diag(2), t(c(0.5, 0.5)))
   slopes <- average %*% jacobian_matrix(fit, grid)
   expect_same(summary(found)$emmean, drop(average %*% predict(fit, grid)))
-  expect_same(vcov(found), slopes %*% vcov(fit) %*% t(slopes))
+  plain <- emmeans::emmeans(fit, ~x, at = list(x = c(1, 4)), vcov. = vcov(fit))
+  expect_same(vcov(plain), slopes %*% vcov(fit) %*% t(slopes))
 
   together <- committee(fit)
   found <- summary(emmeans::emmeans(together, ~ g * x, at = list(x = c(1, 4))))

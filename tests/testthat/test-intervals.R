@@ -38,11 +38,12 @@ test_that("with no residual degrees of freedom there is a message, not NaN limit
   expect_refusal(predict(fit, interval = "prediction"), "no_residual_df")
 })
 
-test_that("\"minima\" is a network's default, and adds nothing where the minimum is unique", {
+test_that("\"minima\" is the default without refits, and adds nothing where the minimum is unique", {
   errors <- function(fit, ...) predict(fit, se.fit = TRUE, ...)$se.fit
   unique <- seeded(levnet(y ~ ., teacher_data(2000), size = 0:2))
   expect_equal(errors(unique), errors(unique, method = "delta"), tolerance = 1e-3)
-  several <- seeded(levnet(Ozone ~ ., airquality[1:4], size = 3:5, decay = 0.05))
+  plain <- levnet_control(refits = 0)
+  several <- seeded(levnet(Ozone ~ ., airquality[1:4], size = 3:5, decay = 0.05, control = plain))
   expect_identical(errors(several), errors(several, method = "minima"))
   expect_true(all(errors(several) > errors(several, method = "delta")))
 })
@@ -131,7 +132,7 @@ test_that("default confidence intervals cover a known truth", {
 })
 
 test_that("a linear model that only just beat networks counts them as rivals", {
-  fit <- seeded(levnet(dist ~ speed, cars, size = 0:2))
+  fit <- seeded(levnet(dist ~ speed, cars, size = 0:2, control = list(refits = 0)))
   line <- use_candidate(fit, 1)
   errors <- function(fit) predict(fit, cars, se.fit = TRUE)$se.fit
   expect_true(all(errors(line) > errors(lm(dist ~ speed, cars))))
