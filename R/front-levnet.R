@@ -40,8 +40,8 @@
 #' @param smoothness The weight of a penalty on curvature: the sum, over the training rows and the
 #'   inputs that are not dummies, of the squared second derivative, on standardised data.
 #' @param noise A one-sided formula, such as `~ x`, if the noise level varies with those variables.
-#'   It is estimated from the leave-one-out residuals, weights the fit, and shapes the prediction
-#'   intervals. It takes three searches in place of one.
+#'   It is estimated from the leave-one-out residuals and weights the fit, which takes three
+#'   searches in place of one. The default intervals follow uneven noise without it.
 #' @param control See [levnet_control()].
 #'
 #' @details
@@ -50,6 +50,9 @@
 #' where \eqn{x} is a row of the model matrix. Its coefficients are named `(Intercept)`, then for
 #' the first unit `h1`, `h1:(Intercept)`, `h1:x` and so on. Direct terms follow the intercept, under
 #' their own names. Constant and collinear columns are dropped, with a warning.
+#'
+#' After the search it refits such networks on inner folds, which gives [prediction_error()] and
+#' calibrates the intervals. `refits` in [levnet_control()] governs that.
 #'
 #' [set.seed()] fixes the result, whatever the number of threads.
 #'
@@ -60,8 +63,8 @@
 #'   value for each input under `"relevance"`, and is otherwise one number. After early stopping,
 #'   `history` holds the training and validation RMSE at each iteration, and `held_out` marks the
 #'   rows. Other fields are internal.
-#' @seealso [committee()], [summary.levmodel()], [predict.levmodel()], [autoplot.levmodel()],
-#'   [check_rank()] and [virtual_loo()].
+#' @seealso [committee()], [summary.levmodel()], [prediction_error()], [predict.levmodel()],
+#'   [autoplot.levmodel()], [check_rank()] and [virtual_loo()].
 #' @examples
 #' set.seed(1)
 #' fit <- levnet(accel ~ times, MASS::mcycle)

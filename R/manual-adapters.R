@@ -13,10 +13,10 @@
 #' | marginaleffects | `predictions()`, `slopes()`, `comparisons()` and their averages. |
 #' | parsnip | `mlp()` with `set_engine("levnet")`, for regression and classification. |
 #'
-#' emmeans and marginaleffects use the delta method, which sees one minimum: with several inputs,
-#' their intervals are narrower than those of [predict.levmodel()]. For a [committee()], emmeans
-#' adds half the members' spread, and marginaleffects gives no standard errors. Version 1.0.0 of
-#' marginaleffects needs R 4.4, or `library(rlang)` first.
+#' emmeans has the standard errors of [predict.levmodel()] wherever those are calibrated.
+#' marginaleffects works from the covariance of the coefficients, so it has those of
+#' `method = "delta"`, which see one minimum and one level of noise; for a [committee()] it has
+#' none. Version 1.0.0 of marginaleffects needs R 4.4, or `library(rlang)` first.
 #'
 #' In parsnip, `hidden_units` is `size` and `penalty` is `decay`; levnet chooses whichever is left
 #' out. The fit runs to a minimum, so `epochs` has no effect. Other arguments of [levnet()] go in

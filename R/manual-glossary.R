@@ -3,6 +3,8 @@
 #' The terms of this manual, with their French equivalents.
 #'
 #' * **Bias** (*biais*). How far a procedure's mean prediction is from the truth.
+#' * **Calibrated interval** (*intervalle calibré*). One whose width and shape come from held-out
+#'   errors.
 #' * **Committee** (*comité*). The average of several networks.
 #' * **Condition number** (*conditionnement*). The Jacobian's largest singular value over its
 #'   smallest.
@@ -15,6 +17,7 @@
 #' * **Ep** (*score de leave-one-out virtuel*). The root mean square of the leave-one-out
 #'   residuals.
 #' * **Evidence** (*vraisemblance marginale*). The likelihood, averaged over the weights' prior.
+#' * **Held-out error** (*erreur hors échantillon*). A row's error by a fit that did not see it.
 #' * **Hidden unit** (*neurone caché*). The tanh of a weighted sum of the inputs.
 #' * **Jacobian, Z** (*matrice jacobienne*). The derivatives of the fitted values by the
 #'   parameters.
@@ -24,9 +27,11 @@
 #' * **Overfitting** (*surajustement, sur-apprentissage*). Fitting the noise.
 #' * **Prediction interval** (*intervalle de prédiction*). Where a new measurement will lie.
 #' * **Rank deficiency** (*déficience de rang*). Some parameters are not determined by the data.
+#' * **Refit** (*réajustement*). A fresh fit without some rows, which are its inner fold.
 #' * **Risk** (*risque, erreur de généralisation*). The mean loss on new data.
 #' * **Rival**. Another minimum that fits about as well.
 #' * **Row** (*exemple*). One measurement, with its inputs.
+#' * **Setting** (*point expérimental*). One combination of the inputs' values.
 #' * **SVD** (*décomposition en valeurs singulières*). It gives the rank and the leverages.
 #' * **Test rows** (*base de test*). Those held out to score the final model.
 #' * **Training rows** (*base d'apprentissage*). Those that a model is fitted to.

@@ -7,7 +7,8 @@
 #' * `"calibrated"` starts from `"minima"`, and corrects it by the held-out errors of
 #'   [prediction_error()]. Where those show it, the width varies with the prediction, with up to
 #'   three inputs and with the model's own uncertainty, the tails are heavier, and the limits are
-#'   skewed. The lower limit stays above 0 if the data show that the response cannot be negative.
+#'   skewed. If the data show that the response cannot be negative, nor can the limits, even
+#'   where the prediction itself dips a little below 0.
 #'   Standard errors and confidence intervals follow the same local noise. Where the errors give no
 #'   reason for more, it equals `"minima"`. It is the default for [levnls()], and for a network or
 #'   committee with held-out errors, unless you give `scale`, `pred.var` or a matrix as `vcov`.

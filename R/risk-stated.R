@@ -121,6 +121,9 @@ describe_stated <- function(error, digits) {
 }
 
 stated_headline <- function(error, digits) {
+  if (is.na(error$risk)) {
+    return("Error on new data: unknown, since the fit follows every row whatever its value")
+  }
   figures <- describe_stated(error, digits)
   sprintf(
     "Error on new data: %s (%s range %s to %s)",

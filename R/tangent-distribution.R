@@ -26,7 +26,8 @@ predictive_distribution <- function(fit, inputs, outputs, request, noise = NULL,
   plain <- list(centre = scale$value(outputs), variance = own + rivals$variance, df = request$df)
   if (!is.null(noise)) {
     # The cap keeps a prediction interval wider than the confidence interval.
-    seen <- pmin(fit$rivals$seen * fit$rivals$gap * noise_spread(noise, request$scale)^2, noise / 2)
+    seen <- fit$rivals$seen * fit$rivals$gap * noise_spread(noise, request$scale)^2
+    seen <- pmin(seen, noise / 2, na.rm = TRUE)
     plain <- with_observation(plain, own + pmax(rivals$variance - seen, 0) + noise)
   }
   if (request$method == "calibrated") calibrate(plain, fit, inputs, noise, rivals$shift) else plain

@@ -5,6 +5,9 @@
 #' a linear model, and close for a well-conditioned network. With case weights, \eqn{r_i} carries
 #' \eqn{\sqrt{w_i}}{sqrt(w_i)}.
 #'
+#' This is the score of Monari's thesis. For a network with several inputs it is often too low, and
+#' its verdict is on the score, not on the model. [prediction_error()] is the figure to quote.
+#'
 #' @inheritParams check_rank
 #' @param method `"tangent"` is the formula above. `"curvature"` takes the leverages from the full
 #'   Hessian, which is closer to real refits; they may exceed 1. `"refit"` really withdraws each row

@@ -20,10 +20,10 @@ loaded.
 }
 
 
-emmeans and marginaleffects use the delta method, which sees one minimum: with several inputs,
-their intervals are narrower than those of \code{\link[=predict.levmodel]{predict.levmodel()}}. For a \code{\link[=committee]{committee()}}, emmeans
-adds half the members' spread, and marginaleffects gives no standard errors. Version 1.0.0 of
-marginaleffects needs R 4.4, or \code{library(rlang)} first.
+emmeans has the standard errors of \code{\link[=predict.levmodel]{predict.levmodel()}} wherever those are calibrated.
+marginaleffects works from the covariance of the coefficients, so it has those of
+\code{method = "delta"}, which see one minimum and one level of noise; for a \code{\link[=committee]{committee()}} it has
+none. Version 1.0.0 of marginaleffects needs R 4.4, or \code{library(rlang)} first.
 
 In parsnip, \code{hidden_units} is \code{size} and \code{penalty} is \code{decay}; levnet chooses whichever is left
 out. The fit runs to a minimum, so \code{epochs} has no effect. Other arguments of \code{\link[=levnet]{levnet()}} go in

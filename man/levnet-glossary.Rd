@@ -11,6 +11,8 @@ The terms of this manual, with their French equivalents.
 \details{
 \itemize{
 \item \strong{Bias} (\emph{biais}). How far a procedure's mean prediction is from the truth.
+\item \strong{Calibrated interval} (\emph{intervalle calibré}). One whose width and shape come from held-out
+errors.
 \item \strong{Committee} (\emph{comité}). The average of several networks.
 \item \strong{Condition number} (\emph{conditionnement}). The Jacobian's largest singular value over its
 smallest.
@@ -23,6 +25,7 @@ smallest.
 \item \strong{Ep} (\emph{score de leave-one-out virtuel}). The root mean square of the leave-one-out
 residuals.
 \item \strong{Evidence} (\emph{vraisemblance marginale}). The likelihood, averaged over the weights' prior.
+\item \strong{Held-out error} (\emph{erreur hors échantillon}). A row's error by a fit that did not see it.
 \item \strong{Hidden unit} (\emph{neurone caché}). The tanh of a weighted sum of the inputs.
 \item \strong{Jacobian, Z} (\emph{matrice jacobienne}). The derivatives of the fitted values by the
 parameters.
@@ -32,9 +35,11 @@ parameters.
 \item \strong{Overfitting} (\emph{surajustement, sur-apprentissage}). Fitting the noise.
 \item \strong{Prediction interval} (\emph{intervalle de prédiction}). Where a new measurement will lie.
 \item \strong{Rank deficiency} (\emph{déficience de rang}). Some parameters are not determined by the data.
+\item \strong{Refit} (\emph{réajustement}). A fresh fit without some rows, which are its inner fold.
 \item \strong{Risk} (\emph{risque, erreur de généralisation}). The mean loss on new data.
 \item \strong{Rival}. Another minimum that fits about as well.
 \item \strong{Row} (\emph{exemple}). One measurement, with its inputs.
+\item \strong{Setting} (\emph{point expérimental}). One combination of the inputs' values.
 \item \strong{SVD} (\emph{décomposition en valeurs singulières}). It gives the rank and the leverages.
 \item \strong{Test rows} (\emph{base de test}). Those held out to score the final model.
 \item \strong{Training rows} (\emph{base d'apprentissage}). Those that a model is fitted to.

@@ -71,8 +71,8 @@ effect.}
 inputs that are not dummies, of the squared second derivative, on standardised data.}
 
 \item{noise}{A one-sided formula, such as \code{~ x}, if the noise level varies with those variables.
-It is estimated from the leave-one-out residuals, weights the fit, and shapes the prediction
-intervals. It takes three searches in place of one.}
+It is estimated from the leave-one-out residuals and weights the fit, which takes three
+searches in place of one. The default intervals follow uneven noise without it.}
 
 \item{control}{See \code{\link[=levnet_control]{levnet_control()}}.}
 
@@ -100,6 +100,9 @@ where \eqn{x} is a row of the model matrix. Its coefficients are named \code{(In
 the first unit \code{h1}, \code{h1:(Intercept)}, \code{h1:x} and so on. Direct terms follow the intercept, under
 their own names. Constant and collinear columns are dropped, with a warning.
 
+After the search it refits such networks on inner folds, which gives \code{\link[=prediction_error]{prediction_error()}} and
+calibrates the intervals. \code{refits} in \code{\link[=levnet_control]{levnet_control()}} governs that.
+
 \code{\link[=set.seed]{set.seed()}} fixes the result, whatever the number of threads.
 }
 \examples{
@@ -109,6 +112,6 @@ summary(fit)
 predict(fit, data.frame(times = 20), interval = "prediction")
 }
 \seealso{
-\code{\link[=committee]{committee()}}, \code{\link[=summary.levmodel]{summary.levmodel()}}, \code{\link[=predict.levmodel]{predict.levmodel()}}, \code{\link[=autoplot.levmodel]{autoplot.levmodel()}},
-\code{\link[=check_rank]{check_rank()}} and \code{\link[=virtual_loo]{virtual_loo()}}.
+\code{\link[=committee]{committee()}}, \code{\link[=summary.levmodel]{summary.levmodel()}}, \code{\link[=prediction_error]{prediction_error()}}, \code{\link[=predict.levmodel]{predict.levmodel()}},
+\code{\link[=autoplot.levmodel]{autoplot.levmodel()}}, \code{\link[=check_rank]{check_rank()}} and \code{\link[=virtual_loo]{virtual_loo()}}.
 }

@@ -31,6 +31,10 @@ Estimates the error on each row of the model that would be fitted without it, as
 a linear model, and close for a well-conditioned network. With case weights, \eqn{r_i} carries
 \eqn{\sqrt{w_i}}{sqrt(w_i)}.
 }
+\details{
+This is the score of Monari's thesis. For a network with several inputs it is often too low, and
+its verdict is on the score, not on the model. \code{\link[=prediction_error]{prediction_error()}} is the figure to quote.
+}
 \examples{
 set.seed(1)
 virtual_loo(levnet(accel ~ times, MASS::mcycle))
