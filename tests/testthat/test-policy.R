@@ -1,0 +1,298 @@
+# A test for each heuristic of the search, which fails without it: tools/break-policy.R checks that.
+# A search amplifies rounding, so the rules that choose among minima get pools made by hand.
+
+problem_of <- function(n, ...) new_problem(levnet(y ~ ., teacher_data(n), size = 0, ...))
+few_rows <- problem_of(100)
+many_rows <- problem_of(5000)
+
+# Finished minima, each of which predicts the constant `level`. Its Ep is `error`, and its evidence
+# is that of a model with an error of `by_evidence`.
+hand_pool <- function(error, by_evidence = error, level = seq_along(error), size = 1, edf = 4,
+                      strategy = "evidence", problem = few_rows) {
+  pool <- as.list(data.frame(
+    loo_rmse = error, log_evidence = -count_rows(problem) * log(by_evidence), size, edf, strategy,
+    level, status = "ok", polished = TRUE, iterations = 10L
+  ))
+  pool$theta <- Map(pool$size, pool$level, f = function(size, level) {
+    c(level / problem$scaling$y_scale, numeric(if (size == 0) 2 else 4 * size))
+  })
+  pool$decays <- lapply(pool$theta, function(theta) c(0, rep(1, length(theta) - 1)))
+  pool
+}
+
+best_of <- function(...) best_row(hand_pool(...), few_rows)
+choice_of <- function(...) choose_and_polish(hand_pool(...), few_rows)$members
+rivals_of <- function(..., problem = few_rows) {
+  rival_rows(hand_pool(..., problem = problem), problem)
+}
+members_of <- function(..., n = NULL, problem = few_rows) {
+  committee_rows(hand_pool(..., problem = problem), problem, n)
+}
+
+# Decays ------------------------------------------------------------------------------------------
+
+test_that("the default sees past irrelevant inputs, which one shared decay cannot", {
+  set.seed(1)
+  data <- as.data.frame(matrix(rnorm(15 * 600), 600))
+  truth <- tanh(3 * data$V1)
+  data$y <- truth + rnorm(600, 0, 0.2)
+  gap <- function(...) {
+    fit <- levnet(y ~ ., data[1:100, ], size = 1, ...)
+    mean((predict(fit, data) - truth)^2)
+  }
+  expect_lt(gap(), gap(decay = "evidence") / 2)
+})
+
+test_that("two starts in three take the decay strategy that leads, and one takes the other", {
+  both <- c("evidence", "relevance")
+  next_starts <- function(error) {
+    c(table(decay_strategies(few_rows, 2, hand_pool(error, strategy = both))))
+  }
+  expect_equal(next_starts(c(1, 2)), c(evidence = 2, relevance = 1))
+  expect_equal(next_starts(c(2, 1)), c(evidence = 1, relevance = 2))
+})
+
+test_that("a linear model of separable classes is fitted again under a decay", {
+  fit <- expect_no_warning(levnet(y ~ x, data.frame(x = 1:40, y = 1:40 > 20), size = 0))
+  expect_gt(fit$decay, 0)
+})
+
+test_that("a tuned decay keeps the weights of separable classes moderate", {
+  fit <- levnet(y ~ x, data.frame(x = 1:400, y = 1:400 > 200), size = 0, decay = "evidence")
+  expect_lt(max(abs(predict(fit, type = "link"))), 100)
+})
+
+# Scores ------------------------------------------------------------------------------------------
+
+test_that("a minimum that Ep and the evidence both like beats the favourite of either", {
+  expect_identical(best_of(c(0.8, 1.4, 1), by_evidence = c(1.4, 0.8, 1)), 3L)
+})
+
+test_that("a committee trusts Ep more than a single network does", {
+  expect_identical(best_of(c(0.9, 1), by_evidence = c(1.15, 1)), 2L)
+  expect_identical(members_of(c(0.9, 1), by_evidence = c(1.15, 1), n = 1), 1L)
+})
+
+test_that("a tuned decay must gain more than a trifle over none", {
+  against_linear <- function(error) {
+    best_of(c(1, error), size = 0:1, strategy = c("none", "evidence"))
+  }
+  expect_identical(against_linear(0.997), 1L)
+  expect_identical(against_linear(0.97), 2L)
+})
+
+test_that("a decay per input must gain more in a large network than in a small one", {
+  both <- c("evidence", "relevance")
+  expect_identical(best_of(c(1, 0.93), strategy = both, edf = 5), 2L)
+  expect_identical(best_of(c(1, 0.93), strategy = both, edf = 40), 1L)
+})
+
+test_that("under smoothness, many more parameters must gain more than a trifle", {
+  smooth <- problem_of(100, smoothness = 1)
+  expect_identical(best_row(hand_pool(c(1, 0.97), edf = c(5, 20)), smooth), 1L)
+  expect_identical(best_row(hand_pool(c(1, 0.7), edf = c(5, 20)), smooth), 2L)
+})
+
+test_that("select = \"loo\" takes the most even leverages among nearly the smallest Ep", {
+  pool <- c(hand_pool(c(1, 1.01, 1.1)), list(mu = c(0.8, 0.9, 0.99)))
+  expect_identical(best_row(pool, problem_of(100, select = "loo")), 2L)
+})
+
+# Rivals and members ------------------------------------------------------------------------------
+
+test_that("a slightly worse minimum is a rival on few rows, and not on many", {
+  expect_identical(rivals_of(c(1, 1.05, 2)), 1:2)
+  expect_identical(rivals_of(c(1, 1.05, 2), problem = many_rows), 1L)
+})
+
+test_that("only the best ten are rivals", {
+  expect_identical(rivals_of(1 + 20:1 / 1e4), 20:11)
+})
+
+test_that("only the best 32 are members", {
+  expect_identical(members_of(1 + 40:1 / 1e4), 40:9)
+})
+
+test_that("a committee takes in a slightly worse minimum however many the rows", {
+  expect_identical(members_of(c(1, 1.03, 1.3), problem = many_rows), 1:2)
+})
+
+test_that("a committee of large networks takes in weaker members than one of small networks", {
+  expect_identical(members_of(c(1, 1.5), edf = 30), 1:2)
+  expect_identical(members_of(c(1, 1.5), edf = 4), 1L)
+})
+
+test_that("a clear lead of a decay per input shuts out the shared decay, but not the reverse", {
+  both <- c("relevance", "evidence")
+  expect_identical(members_of(c(1, 1.13), strategy = both, edf = 8), 1L)
+  expect_identical(members_of(c(1, 1.06), strategy = both, edf = 8), 1:2)
+  expect_identical(members_of(c(1, 1.04), strategy = rev(both), edf = 8), 1:2)
+})
+
+test_that("starts that end at one minimum count once", {
+  expect_identical(members_of(c(1, 1.001, 1.002), level = c(0, 0.001, 0.2)), c(1L, 3L))
+})
+
+# The choice --------------------------------------------------------------------------------------
+
+test_that("the rival in the middle is chosen where they disagree, and the best where they agree", {
+  expect_identical(choice_of(c(1, 1.01, 1.02), level = c(-0.3, 0.3, 0)), 3L)
+  expect_identical(choice_of(c(1, 1.01, 1.02), level = c(-0.01, 0.01, 0)), 1L)
+})
+
+test_that("a linear model that scores best is kept, however untypical", {
+  expect_identical(choice_of(c(1, 1.01, 1.02), level = c(-0.3, 0.3, 0), size = c(0, 1, 1)), 1L)
+})
+
+# The factor on the decay of one of two rivals, each `gap` times Ep away from their average.
+raised_by <- function(gap) {
+  pool <- hand_pool(c(1, 1), level = c(-gap, gap))
+  pool$polished[] <- FALSE
+  raise_decay(pool, pool, 1, few_rows)$decays[[1]][2]
+}
+
+test_that("rivals that disagree raise the decay", {
+  expect_equal(raised_by(0.2), 3)
+  table <- candidates(seeded(levnet(medv ~ ., MASS::Boston[seq(1, 506, 3), ], size = 4)))
+  expect_identical(table$strategy[table$chosen], "raised")
+})
+
+test_that("rivals that nearly agree leave the decay alone", {
+  expect_equal(raised_by(0.05), 1)
+})
+
+test_that("the decay is raised at most tenfold", {
+  expect_equal(raised_by(2), 10)
+})
+
+# Sizes -------------------------------------------------------------------------------------------
+
+goes_on_after <- function(...) {
+  still_paying(hand_pool(c(...), size = seq_along(c(...)) - 1), few_rows)
+}
+
+test_that("the search outlasts two sizes that gain nothing, and not three", {
+  expect_true(goes_on_after(1, 0.9, 0.8, 0.7, 0.7, 0.7))
+  expect_false(goes_on_after(1, 0.9, 0.8, 0.8, 0.8, 0.8))
+})
+
+test_that("gains within the luck of the starts do not keep the search going", {
+  expect_false(goes_on_after(1, 0.9, 0.8, 0.7995, 0.799, 0.7985))
+})
+
+test_that("four units are tried even if no smaller network beats the linear model", {
+  expect_true(goes_on_after(1, 1.1, 1.1, 1.1))
+})
+
+test_that("an exact fit ends the search", {
+  data <- transform(teacher_data(30), y = 1 + x1 - x2)
+  expect_identical(candidates(seeded(levnet(y ~ ., data)))$size, 0L)
+})
+
+test_that("automatic sizes stop at 400 parameters, but one and two units are always tried", {
+  sizes_for <- function(n_inputs) {
+    automatic_sizes(replace(many_rows, "predictor", list(network_predictor(n_inputs, 0L, FALSE))))
+  }
+  expect_equal(sizes_for(90), 0:4)
+  expect_equal(sizes_for(500), 0:2)
+})
+
+test_that("a row that has a level to itself gets no network rejected", {
+  set.seed(1)
+  data <- data.frame(x = seq(-2, 2, length.out = 41), g = ifelse(1:41 == 21, "lone", "common"))
+  data$y <- tanh(data$x) + rnorm(41, 0, 0.02)
+  fit <- expect_no_warning(levnet(y ~ x + g, data, size = 0:1, decay = 0))
+  expect_identical(fit$size, 1L)
+  expect_same(hatvalues(fit)[21], 1)
+})
+
+# Starts ------------------------------------------------------------------------------------------
+
+test_that("there are more starts where they are cheap, and more still without a decay", {
+  starts_for <- function(problem, size) default_starts(problem, with_size(problem$predictor, size))
+  expect_identical(starts_for(many_rows, 20), 6L)
+  expect_identical(starts_for(few_rows, 2), 12L)
+  expect_identical(starts_for(problem_of(100, decay = 0), 2), 30L)
+})
+
+test_that("a start without a decay sets out from units that already explain the response", {
+  problem <- problem_of(100, decay = 0)
+  network <- with_size(problem$predictor, 2)
+  unexplained <- apply(seeded(draw_starts(problem, network, 300)), 2, function(theta) {
+    units <- tanh(problem$training$x %*% unpack_network(network, theta)$inward)
+    mean(lm.fit(cbind(1, units), problem$training$y)$residuals^2)
+  })
+  # Units taken as they come leave a third of the variance.
+  expect_lt(mean(unexplained), 0.22)
+})
+
+test_that("most starts without a decay reach the lowest minimum", {
+  # Three in four do, and one in three if they do not begin under a decay that fades.
+  rss <- candidates(seeded(levnet(y ~ x, wave_data(), size = 2, decay = 0, n_starts = 200)))$rss
+  expect_gt(mean(rss < 1.1 * min(rss)), 0.55)
+})
+
+test_that("the noise of precise rows is found, though a first fit misses them by far more", {
+  set.seed(1)
+  data <- data.frame(x = runif(200), g = c("precise", "rough"))
+  data$y <- data$x + rnorm(200, 0, c(0.01, 10))
+  fit <- levnet(y ~ x, data, size = 0, noise = ~g)
+  expect_same(sigma(fit) / sqrt(weights(fit)[1:2]) / c(0.01, 10), c(1, 1), 0.3)
+})
+
+# Many rows ---------------------------------------------------------------------------------------
+
+test_that("from 20,000 rows, only a few starts see them all", {
+  expect_lte(nrow(candidates(seeded(levnet(y ~ ., teacher_data(20000), size = 2)))), 2)
+})
+
+test_that("the finalists are the two best networks, and the best of the sizes around them", {
+  pool <- hand_pool(
+    c(3, 2, 1.5, 1.6, 1, 1.01, 1.02, 1.2, 1.1, 1.2, 1.3), size = c(0, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6)
+  )
+  expect_setequal(finalist_rows(pool, few_rows), c(3, 5, 6, 9, 10))
+})
+
+# Formulas ----------------------------------------------------------------------------------------
+
+test_that("a slow start of a formula may overtake the leader", {
+  # From the left, a descent is soon caught by the sine. From the right it creeps down the slope.
+  data <- data.frame(u = c(1, 0, 1), v = c(0, 1, 1))
+  data$y <- exp(3) * data$u + sin(3) * data$v
+  problem <- new_problem(levnls(y ~ exp(a) * u + sin(a) * v, data, start = list(a = 2)))
+  search <- search_formula(problem, rbind(c(-20, 250)))
+  expect_identical(search$members, 2L)
+  expect_same(search$pool$theta[[2]], 3)
+})
+
+test_that("guessed starts include the best draw, and spread well beyond the best few", {
+  # The draws are uniform and the loss rises with them, so a start's value is its quantile.
+  data <- data.frame(x = 1:10, y = rep(c(-0.01, 0), 5))
+  problem <- new_problem(levnls(y ~ a * x, data, start = list(a = 1)))
+  starts <- seeded(
+    screen_guesses(50, list(from = 0, to = 1), problem$training, problem$predictor$box, data)
+  )
+  expect_lt(min(starts), 0.01)
+  expect_gt(max(starts), 0.15)
+  expect_lt(max(starts), 0.5)
+})
+
+test_that("a range over many decades gets starts in each, and a narrow one is even", {
+  expect_gt(min(table(cut(log10(seeded(draw_between(600, 1e-3, 1e3))), -3:3))), 50)
+  expect_equal(mean(seeded(draw_between(600, 1, 50))), 25.5, tolerance = 0.1)
+})
+
+test_that("with no start, a narrow peak far from 1 is found", {
+  data <- data.frame(x = 5e5 + 0:60)
+  data$y <- 3e7 * exp(-((data$x - 500020) / 4)^2) + 1e4 * sin(1:61)
+  fit <- seeded(levnls(y ~ a * exp(-((x - m) / s)^2), data))
+  expect_same(abs(coef(fit)[c("a", "m", "s")] - c(0, 5e5, 0)) / c(3e7, 20, 4), rep(1, 3), 0.01)
+})
+
+test_that("guessed starts have their linear parameters at the least-squares values", {
+  data <- transform(data.frame(x = 1:20), y = 50 + 7 * exp(-x / 5) + sin(x) / 10)
+  problem <- new_problem(levnls(y ~ a + b * exp(-k * x), data, start = c(a = 50, b = 7, k = 0.2)))
+  ranges <- list(from = c(NA, NA, 0.1), to = c(NA, NA, 1))
+  start <- seeded(screen_guesses(1, ranges, problem$training, problem$predictor$box, data))
+  expect_same(start[1:2], coef(lm(y ~ exp(-start[3] * x), data)))
+})

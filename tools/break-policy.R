@@ -1,0 +1,119 @@
+# Switches off each heuristic of the search in turn, and fails unless a test in test-policy.R
+# notices. Arguments pick the heuristics by name.
+source("tools/dependencies.R")
+install_levnet(test_packages())
+options(levnet.threads = 1)
+levnet <- asNamespace("levnet")
+
+# A function of the package, with `new` in place of the expression `old`.
+edit <- function(old, new) {
+  old <- substitute(old)
+  new <- substitute(new)
+  swap <- function(code) {
+    if (identical(code, old)) new else if (is.call(code)) as.call(lapply(code, swap)) else code
+  }
+  function(fun) {
+    if (identical(swap(body(fun)), body(fun))) {
+      stop("The code no longer holds ", deparse1(old), ".", call. = FALSE)
+    }
+    `body<-`(fun, environment(fun), swap(body(fun)))
+  }
+}
+
+# How to switch each off: new values for `policy`, or an edit of the function of that name.
+heuristics <- list(
+  relevance = list(decay_strategies = edit(problem$predictor$n_inputs == 2, TRUE)),
+  follow_leader = list(follow_leader = FALSE),
+  separation_retry = list(search_linear = edit(utils::tail(grown$separated, 1), FALSE)),
+  deviance_decay_floor = list(lowest_deviance_decay = 1e-12),
+
+  evidence_in_score = list(evidence_share = 0),
+  ep_in_score = list(evidence_share = 1),
+  committee_share = list(average_evidence_share = levnet$policy$evidence_share),
+  tuning_cost = list(tuning_cost = 0),
+  relevance_handicap = list(relevance_handicap = 0),
+  smoothness_cost = list(smoothness_cost = 0),
+  loo_ties = list(loo_tie_share = 0),
+
+  any_margin = list(rival_margin = Inf),
+  rival_margin = list(rival_margin = 0),
+  most_rivals = list(most_rivals = Inf),
+  most_members = list(most_members = Inf),
+  average_margin = list(average_margin = 0),
+  margin_per_edf = list(average_margin_per_edf = 0),
+  relevance_lead = list(relevance_lead = Inf),
+  distinct_minima = list(resolution = Inf),
+
+  typicality = list(typicality = 0),
+  linear_kept = list(typical_row = edit(pool$size[rows[1]] == 0, FALSE)),
+  raised_decay = list(raise_rate = 0),
+  least_raise = list(least_raise = 1),
+  most_raise = list(most_raise = Inf),
+
+  patience = list(patience = 1),
+  least_gain = list(least_gain = 0),
+  least_sizes = list(least_sizes = 4),
+  exact_stop = list(search_ladder = edit(any(pool$rss <= exact_rss(problem), na.rm = TRUE), FALSE)),
+  most_parameters = list(most_parameters = Inf),
+  always_tried = list(always_tried = 0),
+  isolated_rows = list(batch_status = edit(problem$n_isolated, 0)),
+
+  second_batch = list(most_starts = 6),
+  more_plain_starts = list(most_plain_starts = 12),
+  unit_selection = list(units_offered = 1L),
+  fading_decays = list(fading_decays = 0),
+  second_noise_round = list(noise_rounds = 1),
+
+  screening = list(screening_from = Inf),
+  second_finalist = list(finalists = 1),
+  nearby_finalists = list(finalist_steps = 0),
+
+  formula_finishing = list(finished_starts = 1),
+  spread_of_guesses = list(promising_share = 0),
+  logarithmic_ranges = list(wide_range = Inf),
+  guesses_from_data = list(guess_values = edit(as.list(data), list())),
+  linear_guesses = list(complete_start = edit(length(linear) > 0, FALSE))
+)
+
+rebind <- function(name, value) {
+  unlockBinding(name, levnet)
+  assign(name, value, levnet)
+}
+
+# The tests that fail under those changes.
+failing_tests <- function(changes = list()) {
+  edits <- Filter(is.function, changes)
+  values <- Filter(Negate(is.function), changes)
+  unknown <- setdiff(names(values), names(levnet$policy))
+  if (length(unknown) > 0) {
+    stop("The policy has no ", toString(unknown), ".", call. = FALSE)
+  }
+  before <- mget(c("policy", names(edits)), levnet)
+  on.exit(Map(rebind, names(before), before))
+  rebind("policy", utils::modifyList(before$policy, values))
+  for (name in names(edits)) {
+    rebind(name, edits[[name]](before[[name]]))
+  }
+  results <- as.data.frame(testthat::test_file(
+    "tests/testthat/test-policy.R",
+    package = "levnet", load_package = "installed", reporter = "silent"
+  ))
+  results$test[results$failed > 0 | results$error]
+}
+
+asked <- commandArgs(trailingOnly = TRUE)
+if (!all(asked %in% names(heuristics))) {
+  stop("The heuristics are ", toString(names(heuristics)), ".", call. = FALSE)
+}
+failing <- failing_tests()
+if (length(failing) > 0) {
+  stop("With nothing off, these tests fail: ", paste(failing, collapse = "; "), call. = FALSE)
+}
+noticed <- vapply(if (length(asked) > 0) asked else names(heuristics), function(name) {
+  failing <- failing_tests(heuristics[[name]])
+  lines <- if (length(failing) > 0) failing else "NOT NOTICED"
+  cat(sprintf("%-21s%s\n", c(name, character(length(lines) - 1)), lines), sep = "")
+  length(failing) > 0
+}, NA)
+cat(sprintf("%d noticed, %d not\n", sum(noticed), sum(!noticed)))
+quit(status = as.integer(!all(noticed)))
