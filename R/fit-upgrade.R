@@ -9,9 +9,8 @@ upgrade_format_1 <- function(old) {
   fit$members <- old$members %||% old$search$row
   fit$roots <- lapply(old$networks %||% list(old$tangent), `[[`, "root")
   fit$tangent[c("root", "rank", "free_constant")] <- NULL
-  # Their intervals stay the plain ones, and their committees plain averages.
+  # Their intervals stay the plain ones.
   old$arguments$control$refits <- 0L
-  old$arguments$plain_average <- TRUE
   fit$noise_model <- old[["noise"]]
   fit$rivals <- list(rows = old$rivals$rows, gap = old$rivals$gap %||% 0, share = 1, seen = TRUE)
   if (kind == "levnls") {
@@ -24,6 +23,7 @@ upgrade_format_1 <- function(old) {
   fit$scaling <- old$settings$scaling
   fit$columns <- list(names = old$network$columns, assign = old$assign)
   fit$columns[c("kept", "limits")] <- old$network[c("kept", "limits")]
+  fit$ranking <- with_levnet_errors(ranking_1(fit$pool, old), "damaged_fit", "The fit is damaged.")
   if (kind == "levnet_committee") {
     fit$specification$committee <- list(n = old[["n"]])
     fit$rivals[c("rows", "share", "seen")] <- list(old$members, 0.5, FALSE)
@@ -42,4 +42,25 @@ upgrade_pool_1 <- function(search) {
     "theta", "decays", "implicit_decay", "stop", "training_curve", "validation_curve", "polished"
   )
   c(pool[kept], table[setdiff(names(table), c("decay", "converged", "chosen"))])
+}
+
+# As committee_ranking(), by the rules of format 1, so that a saved fit's committee stays the same.
+ranking_1 <- function(pool, old) {
+  n <- length(old$tangent$leverages)
+  loo <- misfit(likelihood_of(old), pool$loo_rmse^2, 1e-12 * old$settings$scaling$y_scale^2)
+  by_input <- pool$strategy == "relevance"
+  n_tuned <- (pool$strategy %in% c("evidence", "loo")) + by_input * (sum(old$network$kept) + 1)
+  evidence <- -2 * (pool$log_evidence - 1.5 * pmin(n_tuned, pool$edf - 1)) / n
+  score <- function(share) {
+    scores <- share * evidence + (1 - share) * loo + by_input * pool$edf / (2 * n)
+    scores <- if (old$settings$smoothness > 0) loo + 2 * pool$edf / n else scores
+    scores <- if (any(old$held_out)) log(pool$validation_rmse^2) else scores
+    replace(scores, is.na(scores), Inf)
+  }
+  all <- ranked_rows(pool, scores = score(0.3))
+  lowest <- function(strategy) min(score(0.5)[all][pool$strategy[all] == strategy], Inf)
+  outdone <- lowest("evidence") > lowest("relevance") + 0.1
+  rows <- all[pool$strategy[all] != "evidence" | !outdone]
+  margin <- 0.1 + (12 + 3 * pool$edf[all[1]]) / n
+  list(all = all, worth = utils::head(rows[score(0.3)[rows] <= score(0.3)[rows[1]] + margin], 32))
 }

@@ -43,16 +43,13 @@ policy <- list(
   # favours small ones where the noise is low.
   evidence_share = 0.5,
   average_evidence_share = 0.3, # averaging cancels much of the overfitting, so Ep counts for more
-  tuning_cost = 1.5, # in log evidence: a tuned decay is itself a fitted parameter
   relevance_handicap = 0.5, # times edf / N: a decay per input gains more by chance in a large net
   smoothness_cost = 2, # times edf / N, as in AIC, where there is no evidence
   loo_tie_share = 0.02, # "nearly the smallest Ep"; bench/selection.R compares other values
 
-  # Rivals. Chance alone moves a score by about edf / N, so the margins close as the data grow.
+  # Rivals. Chance alone moves a score by about edf / N, so the margin closes as the data grow.
   rival_margin = 12, # with the edf, over N
-  average_margin = 0.1, # an average forgives a weak member,
-  average_margin_per_edf = 2, # the more so the more that each one overfits
-  relevance_lead = 0.1, # beyond this lead, the networks with one shared decay all err alike
+  average_margin_per_edf = 2, # an average forgives a weak member, the more as each one overfits
   most_rivals = 10, # enough for a mean squared gap
   rivals_screened = 50, # starts among which the distinct rivals are sought
   most_members = 32, # an average gains nothing from more
@@ -64,8 +61,7 @@ policy <- list(
   # Choice. The rivals' average predicts best, so the rival nearest to it is the best bet.
   typicality = 10, # the weight of the gap to the average, beside the score
   raise_rate = 50, # the evidence misses the variance between rivals, so their gap raises the decay
-  least_raise = 1.5, # less is not worth moving the minimum
-  most_raise = 10, # more underfits
+  least_raise = 1.5, # less is not worth leaving the evidence's own decay for
   noise_rounds = 2, # the first noise model comes from a fit that ignored it, so there is a second
 
   # Refits on inner folds, which measure the error on new data.

@@ -4,18 +4,8 @@
 rival_rows <- function(pool, problem, rule = "auto", most = policy$most_rivals) {
   scores <- selection_scores(pool, rule, problem)
   rows <- ranked_rows(pool, problem, rule, scores)
-  edf <- pool$edf[rows[1]]
-  margin <- (policy$rival_margin + edf) / count_rows(problem)
-  if (rule == "average") {
-    margin <- margin + policy$average_margin +
-      policy$average_margin_per_edf * edf / count_rows(problem)
-  }
-  strategies <- pool$strategy[rows]
-  if (all(c("evidence", "relevance") %in% strategies)) {
-    lowest <- tapply(selection_scores(pool, "auto", problem)[rows], strategies, min)
-    outdone <- lowest[["evidence"]] > lowest[["relevance"]] + policy$relevance_lead
-    rows <- rows[strategies != "evidence" | !outdone]
-  }
+  per_edf <- 1 + if (rule == "average") policy$average_margin_per_edf else 0
+  margin <- (policy$rival_margin + per_edf * pool$edf[rows[1]]) / count_rows(problem)
   utils::head(rows[scores[rows] <= scores[rows[1]] + margin], most)
 }
 
@@ -70,12 +60,13 @@ describe_rivals <- function(pool, row, problem) {
   list(rows = rows, gap = mean((predictions[, -1] - predictions[, 1])^2))
 }
 
+# The rows in the order in which a committee takes them: `all`, and those `worth` averaging.
+committee_ranking <- function(pool, problem) {
+  worth <- rival_rows(pool, problem, "average", policy$most_members)
+  list(all = ranked_rows(pool, problem, "average"), worth = worth)
+}
+
 # The `n` best distinct minima or, by default, those that are worth averaging.
-committee_rows <- function(pool, problem, n) {
-  rows <- if (is.null(n)) {
-    rival_rows(pool, problem, "average", policy$most_members)
-  } else {
-    ranked_rows(pool, problem, "average")
-  }
-  distinct_rows(pool, rows, problem, n %||% Inf)
+committee_rows <- function(pool, problem, n, ranking = committee_ranking(pool, problem)) {
+  distinct_rows(pool, if (is.null(n)) ranking$worth else ranking$all, problem, n %||% Inf)
 }

@@ -33,11 +33,8 @@ automatic_scores <- function(pool, loo, problem, share) {
   if (!is.null(problem$curvature)) {
     return(loo + policy$smoothness_cost * pool$edf / n)
   }
-  # A decay that has switched its weights off does not count as tuned.
-  n_tuned <- c(evidence = 1, loo = 1, relevance = problem$predictor$n_inputs + 1)[pool$strategy]
-  n_tuned <- pmin(replace(unname(n_tuned), is.na(n_tuned), 0), pool$edf - 1)
   handicap <- (pool$strategy == "relevance") * policy$relevance_handicap * pool$edf / n
-  share * -2 * (pool$log_evidence - policy$tuning_cost * n_tuned) / n + (1 - share) * loo + handicap
+  share * -2 * pool$log_evidence / n + (1 - share) * loo + handicap
 }
 
 penalised_errors <- function(deviance, df, n, sigma2 = NULL) {

@@ -60,7 +60,7 @@ raise_decay <- function(pool, running, row, problem) {
   }
   factor <- 1 + policy$raise_rate * mean(rival_gaps(pool, rival_rows(running, problem), problem))
   if (factor >= policy$least_raise) {
-    pool$decays[[row]] <- min(factor, policy$most_raise) * pool$decays[[row]]
+    pool$decays[[row]] <- factor * pool$decays[[row]]
     pool$strategy[row] <- "raised"
   }
   pool

@@ -9,16 +9,14 @@ options(levnet.threads = 1)
 levnet_namespace <- asNamespace("levnet")
 
 # How to switch each rule off: new values for `policy`, or for a function of the package a wrapper
-# that gets the original first. A row that names something the package lacks is left out.
+# that gets the original first.
 rules <- list(
   follow_leader = list(follow_leader = FALSE),
   relevance = list(decay_strategies = function(f, ...) sub("relevance", "evidence", f(...))),
   shared_decay = list(decay_strategies = function(f, ...) {
     if (length(f(...)) > 1) "relevance" else f(...)
   }),
-  tuning_cost = list(tuning_cost = 0),
   relevance_handicap = list(relevance_handicap = 0),
-  relevance_lead = list(relevance_lead = Inf),
   evidence_in_score = list(evidence_share = 0),
   ep_in_score = list(evidence_share = 1),
   committee_share = list(average_evidence_share = levnet_namespace$policy$evidence_share),
@@ -31,13 +29,11 @@ rules <- list(
   }),
   raised_decay = list(raise_rate = 0),
   least_raise = list(least_raise = 1),
-  most_raise = list(most_raise = Inf),
   any_margin = list(rival_margin = Inf),
   rival_margin = list(rival_margin = 0),
   most_rivals = list(most_rivals = Inf),
-  average_margin = list(average_margin = 0),
-  margin_per_edf = list(average_margin_per_edf = 0),
   most_members = list(most_members = Inf),
+  margin_per_edf = list(average_margin_per_edf = 0),
   distinct_minima = list(resolution = Inf),
   member_shares = list(member_shares = function(f, ...) NULL),
   restraint = list(learn_restraint = function(f, ...) NULL),
@@ -154,13 +150,12 @@ fold_scores <- function(fold, seed, variants) {
   stored <- if (!is.na(folder) && file.exists(file)) readRDS(file)
   memory$results <- list2env(as.list(stored))
   memory$tangents <- new.env()
-  control <- if ("refits" %in% names(formals(levnet_control))) list(refits = 0) else list()
   error <- function(fit) mean((fold$test$y - predict(fit, fold$test))^2) + fold$noise
   scores <- vapply(variants, FUN.VALUE = numeric(3), function(changes) {
     memory$seconds <- 0
     set.seed(seed)
     quietly(with_changes(c(memoised, changes), {
-      fit <- levnet(y ~ ., fold$train, control = control)
+      fit <- levnet(y ~ ., fold$train, control = list(refits = 0))
       c(levnet = error(fit), committee = error(committee(fit)), seconds = memory$seconds)
     }))
   })
@@ -190,7 +185,7 @@ across_sets <- function(ratios) {
 }
 
 known <- c(names(levnet_namespace$policy), names(levnet_namespace))
-rules <- Filter(function(changes) all(names(changes) %in% known), rules)
+stopifnot(unlist(lapply(rules, names)) %in% known)
 asked <- setdiff(grep("=", arguments, value = TRUE, invert = TRUE), names(groups))
 or_all <- function(chosen, all) if (length(chosen) > 0) chosen else all
 variants <- sapply(or_all(asked, names(rules)), simplify = FALSE, function(name) {

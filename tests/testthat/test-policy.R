@@ -73,14 +73,6 @@ test_that("a committee trusts Ep more than a single network does", {
   expect_identical(members_of(c(0.9, 1), by_evidence = c(1.15, 1), n = 1), 1L)
 })
 
-test_that("a tuned decay must gain more than a trifle over none", {
-  against_linear <- function(error) {
-    best_of(c(1, error), size = 0:1, strategy = c("none", "evidence"))
-  }
-  expect_identical(against_linear(0.997), 1L)
-  expect_identical(against_linear(0.97), 2L)
-})
-
 test_that("a decay per input must gain more in a large network than in a small one", {
   both <- c("evidence", "relevance")
   expect_identical(best_of(c(1, 0.93), strategy = both, edf = 5), 2L)
@@ -113,20 +105,9 @@ test_that("only the best 32 are members", {
   expect_identical(members_of(1 + 40:1 / 1e4), 40:9)
 })
 
-test_that("a committee takes in a slightly worse minimum however many the rows", {
-  expect_identical(members_of(c(1, 1.03, 1.3), problem = many_rows), 1:2)
-})
-
 test_that("a committee of large networks takes in weaker members than one of small networks", {
   expect_identical(members_of(c(1, 1.5), edf = 30), 1:2)
   expect_identical(members_of(c(1, 1.5), edf = 4), 1L)
-})
-
-test_that("a clear lead of a decay per input shuts out the shared decay, but not the reverse", {
-  both <- c("relevance", "evidence")
-  expect_identical(members_of(c(1, 1.13), strategy = both, edf = 8), 1L)
-  expect_identical(members_of(c(1, 1.06), strategy = both, edf = 8), 1:2)
-  expect_identical(members_of(c(1, 1.04), strategy = rev(both), edf = 8), 1:2)
 })
 
 test_that("starts that end at one minimum count once", {
@@ -159,10 +140,6 @@ test_that("rivals that disagree raise the decay", {
 
 test_that("rivals that nearly agree leave the decay alone", {
   expect_equal(raised_by(0.05), 1)
-})
-
-test_that("the decay is raised at most tenfold", {
-  expect_equal(raised_by(2), 10)
 })
 
 # Sizes -------------------------------------------------------------------------------------------

@@ -22,7 +22,7 @@ test_that("the main job runs on each standard set, and beats the linear model", 
       seeded(levnet(formula, data[-test, ])),
       classes = "levnet_warning_aliased"
     )
-    expect_output(print(summary(fit)), "Converged")
+    expect_true(summary(fit)$converged)
     limits <- predict(fit, data, interval = "prediction") |>
       suppressWarnings(classes = "levnet_warning_extrapolation")
     expect_true(all(limits[, "lwr"] < limits[, "upr"]))
