@@ -4,8 +4,8 @@ calibration_rules <- list(
   least_rows = 10,
   most_rows = 5000, # enough to know a scale to 1%
   tail_dfs = c(4, 6, 10, 30), # from very heavy tails to nearly Gaussian ones
-  # The refits' own variances allow for part of their pessimism, and for most of it in an average.
-  least_shrink = c(single = 0.8, average = 0.95),
+  # The refits' own variances allow for part of their pessimism, and for all of it in an average.
+  least_shrink = c(single = 0.8, average = 1),
   side_prior = 10, # rows' worth of belief that either side holds half of the errors
   # The log evidence that it takes to leave the plain interval. That of lm() or nls() is what users
   # check against. The noise of an amount nearly always varies with it, so there the odds start the

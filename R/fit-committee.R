@@ -3,7 +3,7 @@
 # `n` is as in committee().
 average_members <- function(fit, n) {
   problem <- new_problem(fit)
-  ranking <- fit$ranking %||% committee_ranking(fit$pool, problem)
+  ranking <- fit$fixed_order %||% committee_ranking(fit$pool, problem)
   members <- committee_rows(fit$pool, problem, n, ranking)
   if (length(members) < (n %||% 0)) {
     levnet_warn("few_minima", c(
@@ -13,7 +13,7 @@ average_members <- function(fit, n) {
   }
   fit$specification$committee <- list(n = n)
   search <- list(pool = fit$pool, members = members, resampling = fit$resampling)
-  search <- c(search, list(refits = fit$refits, ranking = fit$ranking))
+  search <- c(search, list(refits = fit$refits, fixed_order = fit$fixed_order))
   assemble_fit(fit, problem, search, function(setup, problem) {
     several_members(setup, problem, fit$converged)
   })
@@ -24,7 +24,7 @@ several_members <- function(fit, problem, search_converged) {
   rows <- fit$members
   tangents <- lapply(rows, member_tangent, fit, problem, whole = FALSE)
   # Both rules are of use only where the noise is estimated, and has the response's scale.
-  blended <- is.null(problem$likelihood$dispersion) && length(rows) > 1 && is.null(fit$ranking)
+  blended <- is.null(problem$likelihood$dispersion) && length(rows) > 1 && is.null(fit$fixed_order)
   shares <- if (blended && is.null(fit$specification$committee$n)) member_shares(tangents)
   average <- function(name) {
     if (!is.null(tangents[[1]][[name]])) mean_over(tangents, function(one) one[[name]], shares)

@@ -32,7 +32,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   members           search        numeric   -      TRUE   # rows of the pool
   resampling        search        list      -      FALSE  # the risk of each size, by a scheme
   refits            search        list      -      FALSE  # see run_refits()
-  ranking           search        list      -      FALSE  # fixes the members of a plain average
+  fixed_order       search        list      -      FALSE  # fixes the members of a plain average
   at_limit          search        logical   fit    FALSE
   by_hand           search        logical   fit    FALSE
   rivals            result        list      -      TRUE   # see rival_spread()

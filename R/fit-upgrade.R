@@ -2,10 +2,12 @@
 
 upgrade_fit <- function(fit) if (fit$format_version == 1) upgrade_format_1(fit) else fit
 
+unless_damaged <- function(expr) with_levnet_errors(expr, "damaged_fit", "The fit is damaged.")
+
 upgrade_format_1 <- function(old) {
   kind <- intersect(c("levnet", "levnet_committee", "levnls"), class(old))
   fit <- c(unclass(old), old$search[c("resampling", "at_limit", "by_hand")])
-  fit$pool <- with_levnet_errors(upgrade_pool_1(old$search), "damaged_fit", "The fit is damaged.")
+  fit$pool <- unless_damaged(upgrade_pool_1(old$search))
   fit$members <- old$members %||% old$search$row
   fit$roots <- lapply(old$networks %||% list(old$tangent), `[[`, "root")
   fit$tangent[c("root", "rank", "free_constant")] <- NULL
@@ -23,7 +25,7 @@ upgrade_format_1 <- function(old) {
   fit$scaling <- old$settings$scaling
   fit$columns <- list(names = old$network$columns, assign = old$assign)
   fit$columns[c("kept", "limits")] <- old$network[c("kept", "limits")]
-  fit$ranking <- with_levnet_errors(ranking_1(fit$pool, old), "damaged_fit", "The fit is damaged.")
+  fit$fixed_order <- unless_damaged(ranking_1(fit$pool, old))
   if (kind == "levnet_committee") {
     fit$specification$committee <- list(n = old[["n"]])
     fit$rivals[c("rows", "share", "seen")] <- list(old$members, 0.5, FALSE)

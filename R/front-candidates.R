@@ -58,7 +58,7 @@ use_candidate <- function(fit, row) {
   fit$specification$committee <- NULL
   problem <- with_isolated_rows(new_problem(fit))
   search <- list(pool = polish_row(fit$pool, row, problem), members = row, by_hand = TRUE)
-  search <- c(search, list(refits = fit$refits, ranking = fit$ranking))
+  search <- c(search, list(refits = fit$refits, fixed_order = fit$fixed_order))
   fit <- warn_unconverged(assemble_fit(fit, problem, search))
   status <- fit$pool$status[row]
   if (status != "ok") {

@@ -107,7 +107,7 @@ interval_method <- function(fit, method, type, overridden) {
   method <- check_choice(method, methods)
   if (method == "calibrated" && overridden) {
     levnet_abort("argument", c(
-      "{.code method = \"calibrated\"} takes no {.arg scale}, {.arg pred.var} or covariance matrix.",
+      "A calibrated interval takes no {.arg scale}, {.arg pred.var} or covariance matrix.",
       i = "It learns the variances from the held-out errors. Leave {.arg method} out to give yours."
     ))
   }

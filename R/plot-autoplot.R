@@ -10,7 +10,7 @@ ggplot2::autoplot
 #' | --- | --- |
 #' | `"fit"` | The data, the curve and its bands; or `"observed"`, if there is no curve. |
 #' | `"observed"` | Measured against fitted values, or the probability of each row's own class. |
-#' | `"calibration"` | Stated against seen coverage on held-out rows or, for classes and counts, held-out means against observed ones. |
+#' | `"calibration"` | Stated against seen coverage, probability or count, on held-out rows. |
 #' | `"residuals"` | Each residual, and how much it grows when its row is left out. |
 #' | `"leverage"` | The leverage of each row. |
 #' | `"singular_values"` | Those of the Jacobian, as in [check_rank()]. |

@@ -5,7 +5,7 @@
 #'
 #' | `method` | used for | how |
 #' | --- | --- | --- |
-#' | `"refits"` | Networks and committees | [levnet()] has fitted networks like the chosen ones from fresh starts, without each of its inner folds. |
+#' | `"refits"` | Networks and committees | Fresh fits that [levnet()] made without each fold. |
 #' | `"leave-one-out"` | Linear least squares | The exact error of each row without it. |
 #' | `"virtual"` | The rest | The same on the model's tangent plane, as in [virtual_loo()]. |
 #'
@@ -33,9 +33,13 @@
 #' | `loss` | `"squared"` or, for classes, `"misclassification"`. |
 #' | `rmse` | The root of `risk`, or `NA` for classes. |
 #' | `lower`, `upper`, `level` | The range of `rmse` or, for classes, of `risk`. |
-#' | `residuals` | Each row's held-out error, scaled so that their mean square is `risk`. For two classes it is the outcome less its probability, and for more the probability given to wrong classes. It is `NaN` where no other row says anything of that one. |
+#' | `residuals` | Each row's held-out error: see below. |
 #' | `method`, `folds` | See above. |
 #' | `question` | `"new row"` or `"new setting"`. |
+#'
+#' The `residuals` of a numeric response are scaled so that their weighted mean square is `risk`.
+#' For two classes they are the outcome less its probability, and for more the probability given to
+#' wrong classes. One is `NaN` where no other row says anything of that row.
 #' @examples
 #' set.seed(1)
 #' fit <- levnet(Ozone ~ Solar.R + Wind + Temp, airquality)

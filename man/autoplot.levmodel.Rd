@@ -41,7 +41,7 @@ or 4 with several classes.}
    type \tab shows \cr
    \code{"fit"} \tab The data, the curve and its bands; or \code{"observed"}, if there is no curve. \cr
    \code{"observed"} \tab Measured against fitted values, or the probability of each row's own class. \cr
-   \code{"calibration"} \tab Stated against seen coverage on held-out rows or, for classes and counts, held-out means against observed ones. \cr
+   \code{"calibration"} \tab Stated against seen coverage, probability or count, on held-out rows. \cr
    \code{"residuals"} \tab Each residual, and how much it grows when its row is left out. \cr
    \code{"leverage"} \tab The leverage of each row. \cr
    \code{"singular_values"} \tab Those of the Jacobian, as in \code{\link[=check_rank]{check_rank()}}. \cr

@@ -25,10 +25,15 @@ A list of class \code{levnet_prediction_error}. \code{tidy()} gives it as one ro
    \code{loss} \tab \code{"squared"} or, for classes, \code{"misclassification"}. \cr
    \code{rmse} \tab The root of \code{risk}, or \code{NA} for classes. \cr
    \code{lower}, \code{upper}, \code{level} \tab The range of \code{rmse} or, for classes, of \code{risk}. \cr
-   \code{residuals} \tab Each row's held-out error, scaled so that their mean square is \code{risk}. For two classes it is the outcome less its probability, and for more the probability given to wrong classes. It is \code{NaN} where no other row says anything of that one. \cr
+   \code{residuals} \tab Each row's held-out error: see below. \cr
    \code{method}, \code{folds} \tab See above. \cr
    \code{question} \tab \code{"new row"} or \code{"new setting"}. \cr
 }
+
+
+The \code{residuals} of a numeric response are scaled so that their weighted mean square is \code{risk}.
+For two classes they are the outcome less its probability, and for more the probability given to
+wrong classes. One is \code{NaN} where no other row says anything of that row.
 }
 \description{
 The package's one answer to how wrong a fit will be on rows that it has not seen, with a range
@@ -37,7 +42,7 @@ for that figure. It takes no new fit.
 \details{
 \tabular{lll}{
    \code{method} \tab used for \tab how \cr
-   \code{"refits"} \tab Networks and committees \tab \code{\link[=levnet]{levnet()}} has fitted networks like the chosen ones from fresh starts, without each of its inner folds. \cr
+   \code{"refits"} \tab Networks and committees \tab Fresh fits that \code{\link[=levnet]{levnet()}} made without each fold. \cr
    \code{"leave-one-out"} \tab Linear least squares \tab The exact error of each row without it. \cr
    \code{"virtual"} \tab The rest \tab The same on the model's tangent plane, as in \code{\link[=virtual_loo]{virtual_loo()}}. \cr
 }

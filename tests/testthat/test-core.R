@@ -145,7 +145,9 @@ core_arguments <- function(kind = "poisson", predictor = core_network()) {
     leverages = rep(0.1, core_rows), residuals = core_data$link, runtime = runtime(0L),
     shape = core_network()[-(1:2)], inputs = core_data$x, mix = cbind(core_data$weights),
     x = core_data$x[, c(1:3, 1:3, 1)], y = core_data$link, weights = core_data$weights,
-    coefficients = theta
+    coefficients = theta, refits = list(list(
+      objective = objective, start = theta, penalty = core_penalty(7), x = core_data$x
+    ))
   )
 }
 
@@ -176,7 +178,8 @@ test_that("any part of any argument is refused if its type or length is wrong", 
   functions <- c(
     "cpp_descend", "cpp_polish", "cpp_solve", "cpp_tangent", "cpp_curved_leverages",
     "cpp_refit_outputs", "cpp_withdrawn_outputs", "cpp_select_units", "cpp_refine_linear",
-    "cpp_network_predict", "cpp_network_jacobian", "cpp_network_variance", "cpp_leave_one_out"
+    "cpp_network_predict", "cpp_network_jacobian", "cpp_network_variance", "cpp_leave_one_out",
+    "cpp_refit_folds"
   )
   for (name in functions) {
     kind <- if (name == "cpp_select_units") "gaussian" else "poisson"
@@ -189,7 +192,7 @@ test_that("any part of any argument is refused if its type or length is wrong", 
       }, NA))
     }, core_paths(good))
     # A prediction is for any number of rows.
-    free <- if (name == "cpp_network_predict") "inputs" else character()
+    free <- switch(name, cpp_network_predict = "inputs", cpp_refit_folds = "refits", character())
     expect_equal(names(good)[vapply(accepted, `[`, 0, 1)], free, label = name)
   }
 })

@@ -16,6 +16,10 @@ answer_tolerance <- function(name) {
 }
 
 expect_stored_answers <- function(kind, answers, questions) {
+  # Which start stands for a size that was not chosen goes by the present scores.
+  if (!is.null(answers$summary$sizes)) {
+    answers$summary$sizes <- answers$summary$sizes[c("size", "starts", "accepted", "chosen")]
+  }
   changes <- unlist(lapply(names(answers), function(name) {
     tryCatch(
       answer_changes(

@@ -38,7 +38,7 @@ test_that("with no residual degrees of freedom there is a message, not NaN limit
   expect_refusal(predict(fit, interval = "prediction"), "no_residual_df")
 })
 
-test_that("\"minima\" is the default without refits, and adds nothing where the minimum is unique", {
+test_that("\"minima\" is the default without refits, and adds nothing to a unique minimum", {
   errors <- function(fit, ...) predict(fit, se.fit = TRUE, ...)$se.fit
   unique <- seeded(levnet(y ~ ., teacher_data(2000), size = 0:2))
   expect_equal(errors(unique), errors(unique, method = "delta"), tolerance = 1e-3)

@@ -12,6 +12,12 @@ test_that("a fit holds only the fields of the schema, and no table or problem be
   }
 })
 
+test_that("no field's name begins another's, which `$` would give in its absence", {
+  fields <- fit_schema$field
+  begun <- vapply(fields, function(field) sum(startsWith(fields, field)), 0)
+  expect_identical(fields[begun > 1], character())
+})
+
 test_that("a field with a value per row is refused by name at any other length or type", {
   edits <- list(function(x) take(x, 1:5), function(x) take(x, rep(1, 1000)), function(x) "text")
   for (fit in some_fits) {
