@@ -18,10 +18,11 @@ row_maxima <- function(values) values[cbind(seq_len(nrow(values)), max.col(value
 
 # The mean of f(item) over some items, without holding all the results. `shares` add up to 1.
 mean_over <- function(items, f, shares = NULL) {
-  if (is.null(shares)) {
-    return(Reduce(function(sum, item) sum + f(item), items, 0) / length(items))
+  sum <- 0
+  for (k in seq_along(items)) {
+    sum <- sum + if (is.null(shares)) f(items[[k]]) else shares[k] * f(items[[k]])
   }
-  Reduce(function(sum, k) sum + shares[k] * f(items[[k]]), seq_along(items), 0)
+  if (is.null(shares)) sum / length(items) else sum
 }
 
 as_tidy <- function(table) {

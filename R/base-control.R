@@ -15,7 +15,7 @@
 #' @param progress Whether a fit that takes more than two seconds shows a progress bar.
 #' @param refits The number of inner folds on which [levnet()] refits its networks, to measure their
 #'   [prediction_error()] and calibrate their intervals. `NULL` chooses. `0` turns the refits off,
-#'   which saves about two fifths of the time; the fit then has only the virtual leave-one-out score
+#'   which saves about a third of the time; the fit then has only the virtual leave-one-out score
 #'   and the plain intervals. A linear model and a [levnls()] fit need no folds.
 #'
 #' @section Kernels:

@@ -3,7 +3,7 @@
 # `search` holds the pool and its `members`. `combine` gives the `kind` of fit that they make, and
 # the fields in which the kinds differ.
 assemble_fit <- function(setup, problem, search, combine = single_member) {
-  fit <- c(.subset(setup, intersect(setup_fields, names(setup))), search)
+  fit <- c(.subset(setup, names(setup) %in% setup_fields), search)
   fit$size <- search$pool$size[search$members]
   fit <- c(fit, combine(fit, problem))
   inputs <- problem$inputs

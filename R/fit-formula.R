@@ -2,7 +2,7 @@
 
 formula_specification <- function(arguments) {
   fixed <- list(decay = 0, select = "rss", smoothness = 0)
-  structure(c(arguments, fixed), class = "levnet_formula_specification")
+  `class<-`(c(arguments, fixed), "levnet_formula_specification")
 }
 
 # The setup also has the `ranges` of the starts.

@@ -14,7 +14,10 @@ fit_members <- function(fit) {
     predictor <- with_size(fit$predictor, fit$size)
     list(list(predictor = predictor, coefficients = as.double(estimated_coefficients(fit))))
   }
-  Map(function(member, root) c(member, list(root = root)), members, fit$roots)
+  for (k in seq_along(members)) {
+    members[[k]]$root <- fit$roots[[k]]
+  }
+  members
 }
 
 member_values <- function(member, inputs) {
@@ -30,7 +33,7 @@ model_values <- function(fit, inputs) {
 }
 
 blend_members <- function(fit, values, inputs) {
-  average <- mean_over(values, identity, fit$shares)
+  average <- if (length(values) == 1) values[[1]] else mean_over(values, identity, fit$shares)
   if (is.null(fit$restraint)) {
     return(average)
   }

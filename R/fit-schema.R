@@ -6,8 +6,8 @@ format_version <- 2L
 # are the setup, which every fit of one call shares. `per` says what a field has a value or a row
 # for. ?levnet lists the fields that users may rely on.
 fit_schema <- utils::read.table(header = TRUE, text = "
-  field             stage         mode      per    required
-  call              specification call      -      TRUE
+  field             stage         type      per    required
+  call              specification language  -      TRUE
   specification     specification list      -      TRUE   # the checked arguments
   model             training      list      row    TRUE
   data              training      list      row    TRUE   # the variables behind the model frame
@@ -21,7 +21,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   held_out          training      logical   row    FALSE
   family            blueprint     list      -      TRUE
   levels            blueprint     character -      FALSE
-  terms             blueprint     call      -      TRUE
+  terms             blueprint     language  -      TRUE
   xlevels           blueprint     list      -      FALSE
   contrasts         blueprint     list      -      FALSE
   columns           blueprint     list      -      FALSE  # see learn_columns()
@@ -64,19 +64,23 @@ setup_fields <- with(fit_schema, field[!stage %in% c("search", "result")])
 # The only maker of fits. `kind` is "levnet", "levnet_committee" or "levnls".
 new_fit <- function(fields, kind) {
   fields$format_version <- format_version
-  fit <- fields[intersect(fit_schema$field, names(fields))]
+  fit <- fields[match(fit_schema$field, names(fields), 0)]
   validate_fit(`class<-`(fit, c(likelihood_of(fit)$fit_class, kind, "levmodel")))
 }
 
 # Users and other packages edit fits.
 validate_fit <- function(fit) {
   values <- .subset(fit, fit_schema$field)
-  counts <- c(row = NROW(fit$model), member = length(fit$members), fit = 1)[fit_schema$per]
-  absent <- vapply(values, is.null, NA)
-  misshapen <- vapply(values, mode, "") != fit_schema$mode | vapply(values, NROW, 0) != counts
-  damaged <- fit_schema$field[which(ifelse(absent, fit_schema$required, misshapen))]
+  types <- vapply(values, typeof, "", USE.NAMES = FALSE)
+  types[types == "double" | types == "integer"] <- "numeric"
+  wrong <- types != fit_schema$type & (types != "NULL" | fit_schema$required)
+  counts <- c(row = NROW(values$model), member = length(values$members), fit = 1)[fit_schema$per]
+  # Only a table has another length than its number of rows.
+  uneven <- which(types != "NULL" & lengths(values) != counts | types == "list" & !is.na(counts))
+  wrong[uneven] <- wrong[uneven] | vapply(values[uneven], NROW, 0) != counts[uneven]
+  damaged <- fit_schema$field[wrong]
   if (length(damaged) == 0) {
-    damaged <- inconsistent_fields(fit)
+    damaged <- inconsistent_fields(values)
   }
   if (length(damaged) > 0) {
     levnet_abort("damaged_fit", c(

@@ -13,10 +13,10 @@ likelihoods <- function() {
 new_likelihood <- function(kinds, family, link, levels = NULL, dispersion = 1,
                            refuses = c("smoothness", "noise"), fit_class = "levnet_glm",
                            stats = NULL, ...) {
-  structure(class = paste0("levnet_", kinds), list(
+  `class<-`(list(
     family = family, link = link, levels = levels, n_outputs = max(length(levels) - 1L, 1L),
     dispersion = dispersion, refuses = refuses, fit_class = fit_class, stats = stats, ...
-  ))
+  ), paste0("levnet_", kinds))
 }
 
 likelihood_of <- function(fit) {

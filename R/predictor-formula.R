@@ -2,10 +2,10 @@
 
 # `lower` and `upper` have a named value for each element of the `skeleton`.
 formula_predictor <- function(formula, skeleton, lower, upper) {
-  structure(class = "levnet_formula", list(
+  `class<-`(list(
     kind = "function", formula = formula, skeleton = skeleton, size = NA_integer_,
     box = list(lower = lower, upper = upper)
-  ))
+  ), "levnet_formula")
 }
 
 with_size.levnet_formula <- function(predictor, size) predictor

@@ -1,10 +1,10 @@
 # One hidden layer of tanh units. With none, it is the linear predictor.
 
 network_predictor <- function(n_inputs, size, skip, n_outputs = 1L) {
-  structure(class = c(if (size == 0) "levnet_linear", "levnet_network"), list(
+  `class<-`(list(
     kind = "network", n_inputs = n_inputs, n_direct = if (size == 0 || skip) n_inputs else 1L,
     size = size, n_outputs = n_outputs, skip = skip
-  ))
+  ), c(if (size == 0) "levnet_linear", "levnet_network"))
 }
 
 with_size.levnet_network <- function(predictor, size) {

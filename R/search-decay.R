@@ -64,11 +64,19 @@ explicit_decays <- function(pool, row) pool$decays[[row]] - pool$implicit_decay[
 
 # One number for each row's decays: their geometric mean over the penalised weights.
 typical_decays <- function(pool, rows = seq_along(pool$size)) {
-  vapply(rows, function(row) {
-    decays <- explicit_decays(pool, row)
-    highest <- max(decays)
-    if (isTRUE(highest > 0)) highest * exp(mean(log(decays[decays > 0] / highest))) else highest
-  }, numeric(1))
+  typical <- numeric(length(rows))
+  if (isTRUE(all(unlist(pool$decays[rows]) == 0))) {
+    return(typical)
+  }
+  for (size in unique(pool$size[rows])) {
+    same <- which(pool$size[rows] %in% size)
+    decays <- matrix(unlist(pool$decays[rows[same]]), length(same), byrow = TRUE) -
+      pool$implicit_decay[rows[same]]
+    highest <- row_maxima(decays)
+    logs <- replace(log(decays / highest), decays <= 0, 0)
+    typical[same] <- highest * exp(rowSums(logs) / pmax(rowSums(decays > 0), 1))
+  }
+  typical
 }
 
 # The decay on each input's weights.

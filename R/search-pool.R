@@ -5,7 +5,7 @@
 # The pool's columns for a batch of the core's results.
 score_batch <- function(batch, problem, size) {
   y_scale <- problem$scaling$y_scale
-  decays <- do.call(cbind, batch$decays)
+  decays <- matrix(unlist(batch$decays), ncol = length(batch$decays))
   n_penalised <- colSums(decays > 0)
   # Under separation the likelihood rises for ever along some direction.
   separated <- n_penalised == 0 & batch$least_mean < policy$vanishing_mean & !is.na(batch$loss) &
@@ -47,7 +47,7 @@ log_evidence <- function(batch, decays, n_penalised, problem) {
   n_free <- nrow(decays) - n_penalised
   log_prior <- colSums(log(decays + (decays == 0))) + n_free * log(mean(weights))
   occam <- ifelse(n_penalised > 0, log_prior - batch$log_determinant, -nrow(decays) * log(n))
-  cost <- batch$loss + colSums(decays * do.call(cbind, batch$theta)^2)
+  cost <- batch$loss + colSums(decays * unlist(batch$theta)^2)
   cost <- pmax(cost, problem$solver$negligible_loss, .Machine$double.xmin)
   loss_log_likelihood(problem$likelihood, cost, weights) - n * log(problem$scaling$y_scale) +
     occam / 2

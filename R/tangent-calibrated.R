@@ -10,7 +10,7 @@ calibrate <- function(plain, fit, inputs, noise, shift) {
   distribution <- plain
   if (!is.null(calibration$terms)) {
     rows <- list(
-      centre = unname(plain$centre) + fit$rivals$seen * shift / 2, variance = plain$variance,
+      centre = plain$centre + fit$rivals$seen * shift / 2, variance = plain$variance,
       noise = rep(fit_sigma(fit)^2 / mean(row_weights(fit)), length(plain$centre)),
       x = input_matrix(fit$predictor, inputs)
     )

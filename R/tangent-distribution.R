@@ -17,6 +17,7 @@ plain_method <- function(fit) {
 predictive_distribution <- function(fit, inputs, outputs, request, noise = NULL,
                                     scale = list(value = identity)) {
   require_full_rank(fit)
+  outputs <- unname(outputs)
   inputs$mix <- scale$mix
   own <- delta_variance(fit, inputs, request$scale, request$vcov)
   rivals <- list(variance = 0)
@@ -47,15 +48,19 @@ observation_quantile <- function(distribution, p) {
   shape <- distribution$observation
   down <- qt(pmin(p / shape$below, 1) / 2, shape$df)
   up <- -qt(pmin((1 - p) / (1 - shape$below), 1) / 2, shape$df)
-  below <- rep_len(p < shape$below, length(shape$centre))
-  distances <- ifelse(below, shape$lower * down, shape$upper * up)
+  # One of the two is 0, which an infinite scale must not multiply.
+  distances <- (if (any(down != 0)) shape$lower * down else 0) +
+    (if (any(up != 0)) shape$upper * up else 0)
   respect_bound(shape$centre + distances, distribution$lowest)
 }
 
 # Where 0 is a bound, what lies below the `lowest` response is squeezed smoothly into the room above
 # 0, so that no coverage is lost. If that response is 0, it becomes the chance of exactly 0.
 respect_bound <- function(values, lowest) {
-  low <- which(values < lowest)
+  if (is.null(lowest)) {
+    return(values)
+  }
+  low <- which(values < lowest, useNames = FALSE)
   replace(values, low, lowest[low]^2 / (2 * lowest[low] - values[low]))
 }
 
@@ -65,11 +70,12 @@ distribution_limits <- function(distribution, level) {
   half_width <- t_quantile(level, distribution$df) * sqrt(distribution$variance)
   lwr <- respect_bound(centre - half_width, distribution$lowest)
   # Squeezing must not lift the limit above a prediction that is itself possible.
-  lwr <- ifelse(centre >= 0, pmin(lwr, centre), lwr)
+  lifted <- which(lwr > centre & centre >= 0, useNames = FALSE)
+  lwr[lifted] <- centre[lifted]
   upr <- respect_bound(centre + half_width, distribution$lowest)
   if (!is.null(distribution$observation)) {
-    lwr <- pmin(lwr, observation_quantile(distribution, (1 - level) / 2))
-    upr <- pmax(upr, observation_quantile(distribution, (1 + level) / 2))
+    lwr[] <- pmin.int(lwr, observation_quantile(distribution, (1 - level) / 2))
+    upr[] <- pmax.int(upr, observation_quantile(distribution, (1 + level) / 2))
   }
   list(lwr = lwr, upr = upr)
 }

@@ -36,7 +36,7 @@ of order 1.}
 
 \item{refits}{The number of inner folds on which \code{\link[=levnet]{levnet()}} refits its networks, to measure their
 \code{\link[=prediction_error]{prediction_error()}} and calibrate their intervals. \code{NULL} chooses. \code{0} turns the refits off,
-which saves about two fifths of the time; the fit then has only the virtual leave-one-out score
+which saves about a third of the time; the fit then has only the virtual leave-one-out score
 and the plain intervals. A linear model and a \code{\link[=levnls]{levnls()}} fit need no folds.}
 }
 \value{
