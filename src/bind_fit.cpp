@@ -53,9 +53,11 @@ Refit read_refit(const Input& refit, Runner& runner) {
   const auto x = refit["x"].matrix();
   const auto shape =
       levnet::bind::read_shape(refit["objective"]["predictor"], x.cols(), start.size());
-  return {read_objective(refit["objective"], start.size(), runner),
-          read_validation(refit["validation"], start.size(), runner), start,
-          read_penalty(refit["penalty"], start.size()), Network(shape, x, runner.context())};
+  Refit result = {read_objective(refit["objective"], start.size(), runner), nullptr, start,
+                  read_penalty(refit["penalty"], start.size()),
+                  Network(shape, x, runner.context())};
+  result.validation = read_validation(refit["validation"], start.size(), runner);
+  return result;
 }
 
 Matrix run_refit(const Refit& refit, const SearchOptions& options) {
