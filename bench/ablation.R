@@ -5,6 +5,7 @@
 #   seed=2, splits=3, replicates=10
 #   cache=folder                  keeps the core's results between runs; empty it if src/ changes
 source("bench/common.R")
+source("tools/with-changes.R")
 options(levnet.threads = 1)
 levnet_namespace <- asNamespace("levnet")
 
@@ -50,21 +51,13 @@ setting <- function(name, default) {
   c(sub("^[^=]*=", "", arguments[startsWith(arguments, paste0(name, "="))]), default)[1]
 }
 
-rebind <- function(name, value) {
-  unlockBinding(name, levnet_namespace)
-  assign(name, value, levnet_namespace)
-}
-
-with_changes <- function(changes, expr) {
-  wrappers <- Filter(is.function, changes)
-  before <- mget(c("policy", names(wrappers)), levnet_namespace)
-  on.exit(Map(rebind, names(before), before))
-  rebind("policy", utils::modifyList(before$policy, Filter(Negate(is.function), changes)))
-  Map(names(wrappers), wrappers, f = function(name, wrapper) {
-    original <- levnet_namespace[[name]]
-    rebind(name, function(...) wrapper(original, ...))
-  })
-  expr
+# A wrapper as an edit for with_changes().
+as_edit <- function(wrapper) {
+  force(wrapper)
+  function(original) {
+    force(original)
+    function(...) wrapper(original, ...)
+  }
 }
 
 # The variants of one fold share their random numbers, and so most of their work in the core. Each
@@ -154,7 +147,8 @@ fold_scores <- function(fold, seed, variants) {
   scores <- vapply(variants, FUN.VALUE = numeric(3), function(changes) {
     memory$seconds <- 0
     set.seed(seed)
-    quietly(with_changes(c(memoised, changes), {
+    edits <- lapply(c(memoised, changes), function(x) if (is.function(x)) as_edit(x) else x)
+    quietly(with_changes(edits, {
       fit <- levnet(y ~ ., fold$train, control = list(refits = 0))
       c(levnet = error(fit), committee = error(committee(fit)), seconds = memory$seconds)
     }))

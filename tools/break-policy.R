@@ -1,6 +1,7 @@
 # Switches off each heuristic of the search in turn, and fails unless a test in test-policy.R
 # notices. Arguments pick the heuristics by name.
 source("tools/dependencies.R")
+source("tools/with-changes.R")
 install_levnet(test_packages())
 options(levnet.threads = 1)
 levnet <- asNamespace("levnet")
@@ -71,29 +72,12 @@ heuristics <- list(
   linear_guesses = list(complete_start = edit(length(linear) > 0, FALSE))
 )
 
-rebind <- function(name, value) {
-  unlockBinding(name, levnet)
-  assign(name, value, levnet)
-}
-
 # The tests that fail under those changes.
 failing_tests <- function(changes = list()) {
-  edits <- Filter(is.function, changes)
-  values <- Filter(Negate(is.function), changes)
-  unknown <- setdiff(names(values), names(levnet$policy))
-  if (length(unknown) > 0) {
-    stop("The policy has no ", toString(unknown), ".", call. = FALSE)
-  }
-  before <- mget(c("policy", names(edits)), levnet)
-  on.exit(Map(rebind, names(before), before))
-  rebind("policy", utils::modifyList(before$policy, values))
-  for (name in names(edits)) {
-    rebind(name, edits[[name]](before[[name]]))
-  }
-  results <- as.data.frame(testthat::test_file(
+  results <- as.data.frame(with_changes(changes, testthat::test_file(
     "tests/testthat/test-policy.R",
     package = "levnet", load_package = "installed", reporter = "silent"
-  ))
+  )))
   results$test[results$failed > 0 | results$error]
 }
 
