@@ -31,11 +31,13 @@ as_held_out <- function(fit, inputs) {
   )
 }
 
+plain_calibration <- function(fit) list(df = fit$df.residual, below = 0.5)
+
 # Student's `df`, the share of errors `below` the centre, any model of their scatter (`terms`,
 # `theta` and its `covariance`), and the `lowest` response if 0 is a bound. With no terms, the
 # distribution is the plain one.
 learn_calibration <- function(fit, inputs) {
-  plain <- list(df = fit$df.residual, below = 0.5)
+  plain <- plain_calibration(fit)
   rows <- as_held_out(fit, inputs)
   y <- fit$y[weighted_rows(fit)]
   used <- which(is.finite(rows$errors / sqrt(rows$noise + rows$variance)))

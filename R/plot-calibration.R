@@ -60,7 +60,6 @@ plot_held_out_means <- function(fit) {
     error <- sqrt(sum((shares * (bin$seen - bin$stated))^2))
     data.frame(stated = sum(shares * bin$stated), seen = sum(shares * bin$seen), error)
   }))
-  name <- sub("^Probability", "probability", fit_words(fit)$mean)
   figure(means, "stated", "seen") +
     ggplot2::geom_abline(colour = colours$guide) +
     ggplot2::geom_linerange(
@@ -69,7 +68,7 @@ plot_held_out_means <- function(fit) {
     ) +
     ggplot2::geom_point(colour = colours$model, size = 2) +
     captioned(
-      paste("Held-out prediction:", name), "Observed mean",
+      paste("Held-out prediction:", mean_in_phrase(fit)), "Observed mean",
       "Each point is a group of rows with similar predictions, with one standard error.",
       "The points of a calibrated fit lie along the diagonal."
     )

@@ -151,8 +151,7 @@ fitted_axis <- function(fit) {
   if (is_multiclass(fit)) {
     list(values = own_class(fit)$probability, name = "Fitted probability of the observed class")
   } else {
-    name <- sub("^Probability", "probability", fit_words(fit)$mean)
-    list(values = row_table(fit)$fitted, name = paste("Fitted", name))
+    list(values = row_table(fit)$fitted, name = paste("Fitted", mean_in_phrase(fit)))
   }
 }
 

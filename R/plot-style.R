@@ -91,3 +91,6 @@ log_breaks <- function(limits) {
 influential_caption <- "The most influential rows are labelled."
 
 no_interval_caption <- "No intervals: the data do not determine all the parameters."
+
+# The name of the mean, to follow other words.
+mean_in_phrase <- function(fit) sub("^Probability", "probability", fit_words(fit)$mean)

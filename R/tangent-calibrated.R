@@ -53,8 +53,8 @@ local_noise <- function(calibration, rows, plain_df) {
 held_out_levels <- function(fit) {
   rows <- as_held_out(fit, model_inputs(fit))
   calibrated <- default_method(fit) == "calibrated"
-  plain <- list(df = fit$df.residual, below = 0.5)
-  shape <- calibrated_observation(if (calibrated) fit_calibration(fit) else plain, rows)
+  calibration <- if (calibrated) fit_calibration(fit) else plain_calibration(fit)
+  shape <- calibrated_observation(calibration, rows)
   low <- rows$errors < 0
   tails <- 2 * ifelse(low, shape$below, 1 - shape$below) *
     pt(-abs(rows$errors) / ifelse(low, shape$lower, shape$upper), shape$df)
