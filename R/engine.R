@@ -42,7 +42,19 @@ on_objective <- function(routine, problem, predictor, ...) {
   guard(routine(core_objective(problem, predictor, problem$training, problem$curvature), ...))
 }
 
+# The columns that the core reads: the inputs, then a quadratic's products of the `pairs` of them,
+# each measured from its `origin`.
+with_products <- function(x, predictor, origin = NULL) {
+  pairs <- predictor[["pairs"]]
+  if (length(pairs) == 0) {
+    return(x)
+  }
+  factors <- if (any(origin != 0)) sweep(x, 2, origin) else x
+  cbind(x, factors[, pairs[, 1], drop = FALSE] * factors[, pairs[, 2], drop = FALSE])
+}
+
 core_objective <- function(problem, predictor, part, curvature = NULL) {
+  part[["x"]] <- with_products(part[["x"]], predictor)
   list(
     predictor = c(unclass(predictor), part), loss = c(kind = problem$likelihood$family, part),
     smoothness = curvature, box = predictor[["box"]]
@@ -68,7 +80,8 @@ engine_descend <- function(problem, predictor, starts, penalties, report = NULL)
 engine_refit_folds <- function(refits, solver, threads, report) {
   tasks <- lapply(refits, function(refit) {
     problem <- refit$problem
-    c(refit[c("start", "penalty", "x")], list(
+    c(refit[c("start", "penalty")], list(
+      x = with_products(refit$x, refit$predictor),
       objective = core_objective(problem, refit$predictor, problem$training, problem$curvature),
       validation = validation_objective(problem, refit$predictor)
     ))
@@ -144,16 +157,19 @@ engine_refine_linear <- function(x, response, root, coefficients) {
 engine_leave_one_out <- function(residuals, leverages) cpp_leave_one_out(residuals, leverages)
 
 # A vector or a matrix, with a column for each output under each column of `theta`.
-engine_predict <- function(network, x, theta) {
+engine_predict <- function(network, x, theta, origin = NULL) {
   operations <- as.double(nrow(x)) * length(theta)
+  x <- with_products(x, network, origin)
   drop_column(cpp_network_predict(network, x, theta, runtime_for(operations)))
 }
 
 # With several outputs, these two are of their sum weighted by each row of `mix`.
-engine_jacobian <- function(network, x, theta, mix = NULL) {
+engine_jacobian <- function(network, x, theta, mix = NULL, origin = NULL) {
+  x <- with_products(x, network, origin)
   cpp_network_jacobian(network, x, theta, mix %||% cbind(rep(1, nrow(x))), runtime())
 }
 
-engine_variance <- function(network, x, theta, root, mix = NULL) {
+engine_variance <- function(network, x, theta, root, mix = NULL, origin = NULL) {
+  x <- with_products(x, network, origin)
   cpp_network_variance(network, x, theta, mix %||% cbind(rep(1, nrow(x))), root, runtime())
 }

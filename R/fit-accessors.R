@@ -7,6 +7,9 @@ undetermined_coefficients <- function(fit) {
   names(estimated_coefficients(fit))[fit$tangent$undetermined_share > 0.01]
 }
 
+# That of a fit with one member.
+fit_predictor <- function(fit) pool_predictor(fit$pool, fit$members, fit$predictor)
+
 fit_formula <- function(fit) fit$predictor$formula %||% formula(fit$terms)
 
 response_name <- function(fit) deparse1(fit_formula(fit)[[2]])

@@ -5,6 +5,7 @@
 assemble_fit <- function(setup, problem, search, combine = single_member) {
   fit <- c(.subset(setup, names(setup) %in% setup_fields), search)
   fit$size <- search$pool$size[search$members]
+  fit$degree <- unname(form_degrees[search$pool$form[search$members]])
   fit <- c(fit, combine(fit, problem))
   inputs <- problem$inputs
   outputs <- name_predictions(model_values(fit, inputs), inputs$row_names, fit$levels)
@@ -45,8 +46,9 @@ single_member <- function(fit, problem) {
   tangent$full_rank <- tangent$rank == length(tangent$singular_values)
   tangent$penalised <- any(pool$decays[[row]] > 0) || (!is.null(problem$curvature) && fit$size > 0)
   if (identical(fit$size, 0L) && !tangent$penalised) {
+    x <- with_products(problem$inputs$x, member$predictor, member$predictor$products$origin)
     member$coefficients <-
-      refine_linear(problem$likelihood, member$coefficients, problem$inputs$x, fit, tangent$root)
+      refine_linear(problem$likelihood, member$coefficients, x, fit, tangent$root)
   }
   stop <- if (pool$separated[row]) "separation" else pool$stop[row]
   list(

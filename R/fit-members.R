@@ -2,7 +2,7 @@
 # outputs are a blend of its members', and a single network or a formula has one.
 
 pool_member <- function(row, fit, theta = fit$pool$theta[[row]]) {
-  predictor <- with_size(fit$predictor, fit$pool$size[row])
+  predictor <- pool_predictor(fit$pool, row, fit$predictor)
   list(predictor = predictor, coefficients = c(to_data_units(predictor, theta, fit$scaling)))
 }
 
@@ -11,8 +11,8 @@ fit_members <- function(fit) {
   members <- if (is.null(fit$coefficients)) {
     lapply(fit$members, pool_member, fit)
   } else {
-    predictor <- with_size(fit$predictor, fit$size)
-    list(list(predictor = predictor, coefficients = as.double(estimated_coefficients(fit))))
+    coefficients <- as.double(estimated_coefficients(fit))
+    list(list(predictor = fit_predictor(fit), coefficients = coefficients))
   }
   for (k in seq_along(members)) {
     members[[k]]$root <- fit$roots[[k]]

@@ -45,15 +45,36 @@ network_blueprint <- function(setup, design, likelihood) {
   if (!all(columns$kept)) {
     warn_aliased(columns$names[!columns$kept], nrow(x), ncol(x))
   }
+  scaling <- if (specification$control$scale) {
+    learn_scaling(x, weights, intercept, output_scaling(likelihood, response, intercept))
+  } else {
+    no_scaling(ncol(x))
+  }
+  products <- if (2 %in% specification$degree) surface_terms(setup, columns, x, weights, scaling)
   list(
     xlevels = frame_levels(setup$model), contrasts = attr(design, "contrasts"), columns = columns,
-    predictor = network_predictor(ncol(x), 0L, specification$skip, likelihood$n_outputs),
-    scaling = if (specification$control$scale) {
-      learn_scaling(x, weights, intercept, output_scaling(likelihood, response, intercept))
-    } else {
-      no_scaling(ncol(x))
-    }
+    scaling = scaling, predictor = network_predictor(
+      ncol(x), 0L, specification$skip, likelihood$n_outputs, products,
+      if (identical(specification$degree, 2L)) "quadratic" else "plain"
+    )
   )
+}
+
+# NULL where a quadratic that was not asked for would be too large to try. One that is to be fitted
+# as lm() would fit it loses its aliased terms; under a decay they share their work.
+surface_terms <- function(setup, columns, x, weights, scaling) {
+  specification <- setup$specification
+  numeric <- numeric_inputs(setup$model, columns)
+  if (length(specification$degree) > 1 && length(numeric)^2 / 2 > policy$most_parameters) {
+    return(NULL)
+  }
+  products <- learn_products(x, numeric, scaling)
+  by_default <- identical(specification$decay, "auto") && identical(specification$size, 0L)
+  if (length(specification$degree) > 1 || !(by_default || identical(specification$decay, 0))) {
+    return(products)
+  }
+  independent <- independent_products(products, standardise_inputs(x, scaling), weights)
+  if (by_default && ncol(x) + sum(independent$kept) >= nrow(x)) products else independent
 }
 
 fit_setup.levnet_network_specification <- function(setup, choose_size) {

@@ -26,7 +26,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   contrasts         blueprint     list      -      FALSE
   columns           blueprint     list      -      FALSE  # see learn_columns()
   scaling           blueprint     list      -      TRUE
-  predictor         blueprint     list      -      TRUE   # its size is each member's own
+  predictor         blueprint     list      -      TRUE   # but for each member's size and form
   noise_model       blueprint     list      -      FALSE
   pool              search        list      -      TRUE
   members           search        numeric   -      TRUE   # rows of the pool
@@ -42,6 +42,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   tangent           result        list      -      TRUE   # leverages, and the analysis of the rank
   coefficients      result        numeric   -      FALSE  # a committee's members have the pool's
   size              result        numeric   member TRUE
+  degree            result        numeric   member TRUE
   decay             result        numeric   -      TRUE
   rank              result        numeric   fit    FALSE
   converged         result        logical   fit    TRUE

@@ -9,6 +9,7 @@ upgrade_format_1 <- function(old) {
   fit <- c(unclass(old), old$search[c("resampling", "at_limit", "by_hand")])
   fit$pool <- unless_damaged(upgrade_pool_1(old$search))
   fit$members <- old$members %||% old$search$row
+  fit$degree <- unname(form_degrees[fit$pool$form[fit$members]])
   fit$roots <- lapply(old$networks %||% list(old$tangent), `[[`, "root")
   fit$tangent[c("root", "rank", "free_constant")] <- NULL
   # Their intervals stay the plain ones.
@@ -20,7 +21,7 @@ upgrade_format_1 <- function(old) {
     fit$predictor <- formula_predictor(old$formula, old$skeleton, old$lower, old$upper)
     return(new_fit(c(fit, list(scaling = no_scaling(0))), kind))
   }
-  fit$specification <- network_specification(old$arguments)
+  fit$specification <- network_specification(c(old$arguments, degree = 1L))
   fit$predictor <- network_predictor(sum(old$network$kept), 0L, old$skip, old$settings$n_outputs)
   fit$scaling <- old$settings$scaling
   fit$columns <- list(names = old$network$columns, assign = old$assign)
@@ -38,6 +39,7 @@ upgrade_pool_1 <- function(search) {
   pool <- search$pool
   table <- as.list(search$table)
   table$validation_rmse <- table$validation_rmse %||% rep(NA_real_, length(pool$loss))
+  table$form <- ifelse(is.na(table$size), "formula", "plain")
   table$separated <- pool$n_penalised == 0 & pool$least_mean < 1e-9 & !is.na(pool$loss) &
     (pool$condition > 1e4 | pool$loss < 1e-6)
   kept <- c(

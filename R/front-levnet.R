@@ -75,7 +75,7 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
                    subset, weights, na.action, offset, contrasts = NULL,
                    n_starts = NULL, start = NULL, select = "auto", early_stop = NULL,
                    smoothness = 0, noise = NULL, control = levnet_control(),
-                   rule = c("best", "one_se")) {
+                   rule = c("best", "one_se"), degree = NULL) {
   call <- storable_call(match.call(), quote(levnet::levnet))
   specification <- network_specification(list(
     family = if (!missing(family)) check_family(family), size = check_size(size),
@@ -85,6 +85,7 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
     noise = check_noise(noise), control = as_control(control)
   ))
   specification$rule <- check_rule(rule, specification$select)
+  specification$degree <- check_degree(degree, specification)
   check_combination(specification)
   data <- if (!missing(data)) check_data(data)
   run_procedure(
@@ -98,6 +99,22 @@ check_size <- function(size) {
     abort_argument("size", "NULL or whole numbers of at least 0", size)
   }
   if (!is.null(size)) sort(unique(as.integer(size)))
+}
+
+# The degrees that compete. The penalty on curvature does not reach a quadratic's terms.
+check_degree <- function(degree, specification) {
+  smoothed <- specification$smoothness > 0
+  if (is.null(degree)) {
+    return(if (is.null(specification$size %||% specification$start) && !smoothed) 1:2 else 1L)
+  }
+  degree <- check_count(degree, highest = 2)
+  if (degree == 2 && smoothed) {
+    levnet_abort("argument", c(
+      "{.code degree = 2} cannot go with {.arg smoothness}, which acts on hidden units only.",
+      i = "A {.arg decay} restrains quadratic terms."
+    ))
+  }
+  degree
 }
 
 check_decay <- function(decay) {

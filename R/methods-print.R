@@ -2,7 +2,7 @@ describe_model <- function(fit) UseMethod("describe_model")
 
 describe_model.default <- function(fit) {
   paste0(
-    describe_predictor(with_size(fit$predictor, fit$size)), " ",
+    describe_predictor(fit_predictor(fit)), " ",
     count_of(length(estimated_coefficients(fit)), "parameter"),
     if (is_penalised(fit)) sprintf(" (%.1f effective)", fit$edf),
     if (any(fit$decay > 0)) {

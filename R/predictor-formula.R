@@ -4,11 +4,11 @@
 formula_predictor <- function(formula, skeleton, lower, upper) {
   `class<-`(list(
     kind = "function", formula = formula, skeleton = skeleton, size = NA_integer_,
-    box = list(lower = lower, upper = upper)
+    form = "formula", box = list(lower = lower, upper = upper)
   ), "levnet_formula")
 }
 
-with_size.levnet_formula <- function(predictor, size) predictor
+with_size.levnet_formula <- function(predictor, size, form) predictor
 
 predictor_inputs.levnet_formula <- function(predictor, blueprint, frame) {
   data <- frame %||% blueprint$data

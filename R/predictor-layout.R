@@ -1,6 +1,6 @@
 # The layout of a network's parameters, which no other R file knows: for each output its direct
 # weights, intercept first, then for each hidden unit its output weights and its input weights. The
-# inputs include the constant.
+# inputs include the constant. Any products follow the columns that they are made of.
 
 count_parameters <- function(network) {
   network$n_outputs * network$n_direct +
@@ -53,26 +53,61 @@ pack_networks <- function(network, inward, outward, n_networks) {
   )
 }
 
-# For each parameter: the `input` that it weighs, or 0, and whether it is an `output_bias`.
+# For each parameter: the `input` that it weighs, or 0, whether it is an `output_bias`, and its
+# `order`: 1 for a bias or an output weight, 2 on a column, 3 on a cross product and 4 on a square.
 parameter_roles <- function(network, intercept) {
   layout <- parameter_layout(network)
-  list(input = layout$input, output_bias = intercept & layout$unit == 0 & layout$input == 1)
+  orders <- c(1L, 2L - intercept, rep(2L, network$n_columns - 1), 3L + is_square(network$pairs))
+  list(
+    input = layout$input, output_bias = intercept & layout$unit == 0 & layout$input == 1,
+    order = orders[layout$input + 1]
+  )
 }
 
 # An input weight w becomes w / scale, and its unit's bias gives up w centre / scale.
-rescale_parameters.levnet_network <- function(predictor, theta, scaling) {
-  layout <- parameter_layout(predictor)
-  theta <- as.matrix(theta) / c(1, scaling$x_scale)[layout$input + 1]
+rescale_weights <- function(network, theta, scaling) {
+  layout <- parameter_layout(network)
+  pairs <- network$pairs
+  scales <- c(1, scaling$x_scale, scaling$x_scale[pairs[, 1]] * scaling$x_scale[pairs[, 2]])
+  centres <- c(0, scaling$x_centre, numeric(NROW(pairs)))
+  theta <- as.matrix(theta) / scales[layout$input + 1]
   biases <- layout$input == 1
   theta[biases, ] <- theta[biases, ] -
-    rowsum(theta * c(0, scaling$x_centre)[layout$input + 1], cumsum(biases), reorder = FALSE)
+    rowsum(theta * centres[layout$input + 1], cumsum(biases), reorder = FALSE)
   theta * scaling$y_scale^(layout$output > 0)
+}
+
+# A standardised input is z = u - e, where u is measured from its origin. So z_j z_k is
+# u_j u_k - e_k z_j - e_j z_k - e_j e_k, and the lower terms take up the difference. A `sign` of -1
+# takes it back.
+move_products <- function(network, theta, scaling, sign = 1) {
+  theta <- as.matrix(theta)
+  pairs <- network$pairs
+  if (length(pairs) == 0) {
+    return(theta)
+  }
+  e <- (scaling$x_centre - network$products$origin) / scaling$x_scale
+  lower <- seq_len(network$n_columns)
+  share <- function(j, k) outer(lower, pairs[, j], `==`) * rep(e[pairs[, k]], each = length(lower))
+  moves <- share(1, 2) + share(2, 1)
+  moves[1, ] <- moves[1, ] + e[pairs[, 1]] * e[pairs[, 2]]
+  for (first in which(parameter_layout(network)$input == length(lower) + 1)) {
+    rows <- first - rev(lower)
+    products <- theta[first - 1 + seq_len(nrow(pairs)), , drop = FALSE]
+    theta[rows, ] <- theta[rows, ] - sign * moves %*% products
+  }
+  theta
+}
+
+rescale_parameters.levnet_network <- function(predictor, theta, scaling) {
+  rescale_weights(predictor, move_products(predictor, theta, scaling), scaling)
 }
 
 to_standard_units <- function(network, coefficients, scaling) {
   inverse <- list(
     x_centre = -scaling$x_centre / scaling$x_scale, x_scale = 1 / scaling$x_scale,
-    y_centre = -scaling$y_centre / scaling$y_scale, y_scale = 1 / scaling$y_scale
+    y_scale = 1 / scaling$y_scale
   )
-  to_data_units(network, unname(coefficients), inverse)
+  coefficients[1] <- coefficients[1] - scaling$y_centre
+  move_products(network, rescale_weights(network, unname(coefficients), inverse), scaling, -1)
 }

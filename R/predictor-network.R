@@ -1,15 +1,27 @@
-# One hidden layer of tanh units. With none, it is the linear predictor.
+# One hidden layer of tanh units. With none, it is the linear predictor. Its `form` says what becomes
+# of the `products` of its columns, which learn_products() lists:
+#   plain      nothing
+#   quadratic  they are direct terms, as the columns are
+#   peak       they are inputs of the units, each of which can then make a whole hill
 
-network_predictor <- function(n_inputs, size, skip, n_outputs = 1L) {
+network_predictor <- function(n_columns, size, skip, n_outputs = 1L, products = NULL,
+                              form = "plain") {
+  pairs <- if (form != "plain") keep_rows(products$pairs, products$kept)
+  n_terms <- n_columns + NROW(pairs)
   `class<-`(list(
-    kind = "network", n_inputs = n_inputs, n_direct = if (size == 0 || skip) n_inputs else 1L,
-    size = size, n_outputs = n_outputs, skip = skip
+    kind = "network", n_columns = n_columns, n_inputs = if (form == "peak") n_terms else n_columns,
+    n_direct = if (form == "quadratic") n_terms else if (size == 0 || skip) n_columns else 1L,
+    size = size, n_outputs = n_outputs, skip = skip, form = form, products = products, pairs = pairs
   ), c(if (size == 0) "levnet_linear", "levnet_network"))
 }
 
-with_size.levnet_network <- function(predictor, size) {
-  network_predictor(predictor$n_inputs, size, predictor$skip, predictor$n_outputs)
+with_size.levnet_network <- function(predictor, size, form = predictor$form) {
+  network_predictor(
+    predictor$n_columns, size, predictor$skip, predictor$n_outputs, predictor$products, form
+  )
 }
+
+form_degrees <- c(plain = 1L, quadratic = 2L, peak = 2L, formula = NA)
 
 predictor_inputs.levnet_network <- function(predictor, blueprint, frame) {
   frame <- frame %||% blueprint$model
@@ -29,28 +41,30 @@ core_inputs.levnet_network <- function(predictor, setup, inputs, rows) {
 }
 
 predictor_values.levnet_network <- function(predictor, inputs, coefficients) {
-  values <- engine_predict(predictor, inputs$x, coefficients) + inputs$offset
+  origin <- predictor$products$origin
+  values <- engine_predict(predictor, inputs$x, coefficients, origin) + inputs$offset
   replace(values, is.na(values), NA)
 }
 
 predictor_jacobian.levnet_network <- function(predictor, inputs, coefficients) {
-  engine_jacobian(predictor, inputs$x, coefficients, inputs$mix)
+  engine_jacobian(predictor, inputs$x, coefficients, inputs$mix, predictor$products$origin)
 }
 
 predictor_variance.levnet_network <- function(predictor, inputs, coefficients, root) {
-  engine_variance(predictor, inputs$x, coefficients, root, inputs$mix)
+  engine_variance(predictor, inputs$x, coefficients, root, inputs$mix, predictor$products$origin)
 }
 
 name_coefficients.levnet_network <- function(predictor, coefficients, setup) {
-  columns <- setup$columns
+  columns <- term_columns(predictor, setup$columns)
   setNames(coefficients, parameter_names(predictor, columns$names[columns$kept], setup$levels))
 }
 
 # As in lm(), a dropped column keeps its place, with NA.
 name_coefficients.levnet_linear <- function(predictor, coefficients, setup) {
-  whole <- network_predictor(length(setup$columns$kept), 0, FALSE, predictor$n_outputs)
-  names <- parameter_names(whole, setup$columns$names, setup$levels)
-  setNames(replace(rep(NA_real_, length(names)), setup$columns$kept, coefficients), names)
+  columns <- term_columns(predictor, setup$columns)
+  whole <- network_predictor(length(columns$kept), 0, FALSE, predictor$n_outputs)
+  names <- parameter_names(whole, columns$names, setup$levels)
+  setNames(replace(rep(NA_real_, length(names)), columns$kept, coefficients), names)
 }
 
 has_free_constant.levnet_network <- function(predictor, problem, minimum) {
@@ -72,10 +86,15 @@ follow_minimum.levnet_network <- function(predictor, problem, minimum) {
 }
 
 describe_predictor.levnet_network <- function(predictor) {
+  form <- c(quadratic = " over a quadratic surface", peak = " on a quadratic of them")
   paste0(
-    "Network with ", count_of(predictor$n_inputs - 1, "input"), ", ",
-    count_of(predictor$size, "hidden unit"), if (predictor$skip) ", direct terms", " and"
+    "Network with ", count_of(predictor$n_columns - 1, "input"), ", ",
+    count_of(predictor$size, "hidden unit"), form[names(form) == predictor$form],
+    if (predictor$skip && predictor$form != "quadratic") ", direct terms", " and"
   )
 }
 
-describe_predictor.levnet_linear <- function(predictor) "Linear model with no hidden unit and"
+describe_predictor.levnet_linear <- function(predictor) {
+  model <- if (predictor$form == "plain") "Linear model" else "Quadratic response surface"
+  paste(model, "with no hidden unit and")
+}

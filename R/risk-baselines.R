@@ -4,7 +4,8 @@
 # that is the fit itself, is left out.
 baseline_errors <- function(fit, inputs, groups, level = 0.9) {
   x <- input_matrix(fit$predictor, inputs)
-  designs <- list(linear = if (!is_linear(fit) && ncol(x) > 1) x, mean = cbind(mean = x[, 1]^0))
+  is_plane <- is_linear(fit) && fit$degree == 1
+  designs <- list(linear = if (!is_plane && ncol(x) > 1) x, mean = cbind(mean = x[, 1]^0))
   designs <- Filter(function(design) isTRUE(ncol(design) < max(groups)), designs)
   lapply(designs, function(design) stated_error(linear_baseline(fit, design), groups, level))
 }
@@ -14,7 +15,7 @@ linear_baseline <- function(fit, design) {
   setup$weights <- replace(numeric(length(fit$rows)), weighted_rows(fit), prior_weights(fit))
   setup[c("held_out", "noise_model")] <- NULL
   setup$specification <- network_specification(list(
-    size = 0L, decay = "auto", skip = FALSE, select = "rss", smoothness = 0,
+    size = 0L, degree = 1L, decay = "auto", skip = FALSE, select = "rss", smoothness = 0,
     control = levnet_control(threads = 1, progress = FALSE)
   ))
   suppressWarnings(classes = "levnet_warning", {

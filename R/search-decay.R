@@ -3,14 +3,16 @@
 # The strategies that the starts of one size take in turn. One decay per input wins where some
 # inputs are irrelevant, and a shared one elsewhere, so "auto" tries both, and gives two starts
 # in three to the one that leads in the pool so far.
-decay_strategies <- function(problem, size, pool) {
+decay_strategies <- function(problem, network, pool) {
   if (is.numeric(problem$decay)) {
     "fixed"
   } else if (problem$decay != "auto") {
     problem$decay
-  } else if (size == 0 || !is.null(problem$validation)) {
+  } else if (has_decay_by_order(network, problem)) {
+    "order"
+  } else if (network$size == 0 || !is.null(problem$validation)) {
     "none"
-  } else if (problem$predictor$n_inputs == 2) {
+  } else if (network$n_columns == 2 || network$form != "plain") {
     "evidence"
   } else {
     leader <- if (!is.null(pool) && policy$follow_leader) {
@@ -18,6 +20,14 @@ decay_strategies <- function(problem, size, pool) {
     }
     c("evidence", "relevance", if (identical(leader, "relevance")) leader else "evidence")
   }
+}
+
+# A surface that is the only model asked for is lm()'s, if the rows can determine it.
+has_decay_by_order <- function(network, problem) {
+  alone <- network$form == "quadratic" && network$size == 0
+  as_lm <- identical(problem$sizes, 0L) && problem$predictor$form == "quadratic" &&
+    count_parameters(network) < count_rows(problem) * network$n_outputs
+  (alone && !as_lm) || (network$form == "peak" && is.null(problem$validation))
 }
 
 # `group` numbers the decays that are tuned, and is 0 for a fixed one.
@@ -28,7 +38,7 @@ network_penalty <- function(strategy, problem, network) {
   }
   roles <- parameter_roles(network, problem$intercept)
   # Under "relevance" the output weights are one group, and the hidden biases another.
-  group <- if (strategy == "relevance") roles$input + 1L else 1L
+  group <- switch(strategy, relevance = roles$input + 1L, order = roles$order, 1L)
   limits <- decay_limits(problem$likelihood, problem$training)
   list(
     decay = limits[1] * !roles$output_bias, group = group * !roles$output_bias,
@@ -68,8 +78,8 @@ typical_decays <- function(pool, rows = seq_along(pool$size)) {
   if (isTRUE(all(unlist(pool$decays[rows]) == 0))) {
     return(typical)
   }
-  for (size in unique(pool$size[rows])) {
-    same <- which(pool$size[rows] %in% size)
+  for (alike in by_shape(pool, rows)) {
+    same <- match(alike, rows)
     decays <- matrix(unlist(pool$decays[rows[same]]), length(same), byrow = TRUE) -
       pool$implicit_decay[rows[same]]
     highest <- row_maxima(decays)

@@ -22,7 +22,7 @@ search_formula <- function(problem, starts) {
       try_start(problem, starts[, k])
     })
   }
-  pool <- add_to_pool(NULL, do.call(Map, c(c, results)), problem, NA, "none")
+  pool <- add_to_pool(NULL, do.call(Map, c(c, results)), problem, problem$predictor, "none")
   pool$polished[] <- ncol(starts) == 1
   for (row in utils::head(order(pool$rss, na.last = NA), policy$finished_starts)) {
     pool <- polish_row(pool, row, problem)

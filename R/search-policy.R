@@ -9,6 +9,14 @@ policy <- list(
   patience = 3, # sizes in a row may fail to pay: a unit may be useless until another joins it
   least_sizes = 5, # so that the first network is among the sizes to beat
   least_gain = 0.01, # less is within the luck of the starts
+  parameters_per_row = 3, # under a decay, spare parameters do no harm and make smoother fits
+
+  # Few rows. To leave out a run of a design is to extrapolate, so Ep says little.
+  few_rows = 50, # where the rules for designs give way to the others
+  design_evidence_share = 0.9,
+  design_margin = 8, # over N: a model whose evidence is fifty times lower is no rival
+  surface_units = 4L, # enough to bend a surface in any direction; the decay stills the spare ones
+  idle_decay = 1, # a decay that takes less than one degree of freedom from a surface is dropped
 
   # Starts. There are more where they are cheap, in batches that the strategies share evenly.
   batch_of_starts = 6,

@@ -53,10 +53,12 @@ log_evidence <- function(batch, decays, n_penalised, problem) {
     occam / 2
 }
 
-add_to_pool <- function(pool, batch, problem, size, strategies) {
+add_to_pool <- function(pool, batch, problem, predictor, strategies) {
+  size <- predictor$size
   count <- length(batch$loss)
   batch <- c(score_batch(batch, problem, size), list(
-    size = rep(as.integer(size), count), start = seq_len(count),
+    size = rep(as.integer(size), count), form = rep(predictor$form, count),
+    start = sum(pool$size %in% size) + seq_len(count),
     strategy = rep_len(strategies, count),
     # A linear model is solved exactly, and an early stop must stay where it is.
     polished = identical(size, 0L) | lengths(batch$training_curve) > 0
@@ -64,9 +66,19 @@ add_to_pool <- function(pool, batch, problem, size, strategies) {
   if (is.null(pool)) batch else Map(c, pool, batch)
 }
 
+pool_predictor <- function(pool, row, predictor) {
+  with_size(predictor, pool$size[row], pool$form[row])
+}
+
+# Those rows, in groups that share a predictor.
+by_shape <- function(pool, rows) {
+  shapes <- paste(pool$size[rows], pool$form[rows])
+  unname(split(rows, match(shapes, shapes)))
+}
+
 pool_minimum <- function(pool, row, predictor) {
   list(
-    predictor = with_size(predictor, pool$size[row]), theta = pool$theta[[row]],
+    predictor = pool_predictor(pool, row, predictor), theta = pool$theta[[row]],
     decays = pool$decays[[row]]
   )
 }
@@ -74,7 +86,7 @@ pool_minimum <- function(pool, row, predictor) {
 # The penalty with which a row carries on. The strategies in `held` tune it no further.
 pool_penalty <- function(row, pool, problem, held = NULL) {
   strategy <- if (pool$strategy[row] %in% held) "none" else pool$strategy[row]
-  penalty <- network_penalty(strategy, problem, with_size(problem$predictor, pool$size[row]))
+  penalty <- network_penalty(strategy, problem, pool_predictor(pool, row, problem$predictor))
   replace(penalty, "decay", pool$decays[row])
 }
 
@@ -82,7 +94,7 @@ pool_penalty <- function(row, pool, problem, held = NULL) {
 polish_row <- function(pool, row, problem, report = NULL) {
   left <- problem$control$max_iterations - pool$iterations[row]
   if (!pool$polished[row] && left > 0) {
-    predictor <- with_size(problem$predictor, pool$size[row])
+    predictor <- pool_predictor(pool, row, problem$predictor)
     result <- carry_on(predictor, problem, pool, row, left, report)
     result$iterations <- result$iterations + pool$iterations[row]
     result <- score_batch(result, problem, pool$size[row])

@@ -15,7 +15,7 @@ new_problem <- function(setup, inputs = setup[["inputs"]] %||% model_inputs(setu
     validation = if (any(setup$held_out)) part(setup$held_out),
     # A scheme chooses only the size.
     select = if (is.character(specification$select)) specification$select else "auto",
-    decay = specification$decay, control = specification$control
+    sizes = specification$size, decay = specification$decay, control = specification$control
   )
   if (specification$smoothness > 0) {
     # Curvature means nothing along a dummy variable.

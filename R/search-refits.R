@@ -74,7 +74,7 @@ fold_tasks <- function(problem, pool, models, folds) {
     training <- problem_rows(problem, which(folds != k))
     x <- problem$training$x[folds == k, , drop = FALSE]
     lapply(models[, k], function(row) {
-      network <- with_size(problem$predictor, pool$size[row])
+      network <- pool_predictor(pool, row, problem$predictor)
       start <- if (network$size > 0) draw_starts(training, network, 1) else pool$theta[[row]] * 0
       penalty <- penalties[[match(row, rows)]]
       list(problem = training, predictor = network, start = start, penalty = penalty, x = x)

@@ -5,7 +5,8 @@ rival_rows <- function(pool, problem, rule = "auto", most = policy$most_rivals) 
   scores <- selection_scores(pool, rule, problem)
   rows <- ranked_rows(pool, problem, rule, scores)
   per_edf <- 1 + if (rule == "average") policy$average_margin_per_edf else 0
-  margin <- (policy$rival_margin + per_edf * pool$edf[rows[1]]) / count_rows(problem)
+  margin <- policy$rival_margin + per_edf * pool$edf[rows[1]]
+  margin <- (margin + (policy$design_margin - margin) * fewness(problem)) / count_rows(problem)
   utils::head(rows[scores[rows] <= scores[rows[1]] + margin], most)
 }
 
@@ -14,13 +15,13 @@ probe_predictions <- function(pool, rows, problem) {
   n <- count_rows(problem)
   probes <- round(seq.int(1, n, length.out = min(n, policy$probe_rows)))
   part <- problem_rows(problem, probes)$training
-  by_size <- lapply(unique(pool$size[rows]), function(size) which(pool$size[rows] == size))
-  predictions <- do.call(cbind, lapply(by_size, function(same) {
-    network <- with_size(problem$predictor, pool$size[rows[same[1]]])
-    outputs <- engine_predict(network, part$x, do.call(cbind, pool$theta[rows[same]]))
+  shapes <- by_shape(pool, unique(rows))
+  predictions <- do.call(cbind, lapply(shapes, function(alike) {
+    network <- pool_predictor(pool, alike[1], problem$predictor)
+    outputs <- engine_predict(network, part$x, do.call(cbind, pool$theta[alike]))
     stabilise(problem$likelihood, outputs, part, problem$scaling)
   }))
-  predictions[, match(seq_along(rows), unlist(by_size)), drop = FALSE]
+  predictions[, match(rows, unlist(shapes)), drop = FALSE]
 }
 
 # The scale of the squared error that gaps are measured against.

@@ -24,6 +24,9 @@ selection_scores <- function(pool, rule, problem) {
 
 exact_rss <- function(problem) problem$solver$negligible_loss * problem$scaling$y_scale^2
 
+# Near 1 for a designed experiment, and near 0 from twice its rows.
+fewness <- function(problem) 1 / (1 + (count_rows(problem) / policy$few_rows)^4)
+
 # A blend of Ep and the evidence, which has that `share`.
 automatic_scores <- function(pool, loo, problem, share) {
   n <- count_rows(problem)
@@ -33,6 +36,7 @@ automatic_scores <- function(pool, loo, problem, share) {
   if (!is.null(problem$curvature)) {
     return(loo + policy$smoothness_cost * pool$edf / n)
   }
+  share <- share + (policy$design_evidence_share - share) * fewness(problem)
   handicap <- (pool$strategy == "relevance") * policy$relevance_handicap * pool$edf / n
   share * -2 * pool$log_evidence / n + (1 - share) * loo + handicap
 }

@@ -8,14 +8,17 @@ search_by_screening <- function(problem, sizes, progress) {
   screened <- search_ladder(smaller, sizes, NULL, NULL, progress)
   finalists <- finalist_rows(screened, smaller)
 
-  pool <- if (0 %in% screened$size) search_linear(NULL, problem)
-  for (rows in split(finalists, screened$size[finalists])) {
-    network <- with_size(problem$predictor, screened$size[rows[1]])
+  pool <- if (0 %in% screened$size) search_linear(NULL, problem, problem$predictor)
+  if (surface_leads(screened, smaller)) {
+    pool <- search_linear(pool, problem, with_size(problem$predictor, 0L, "quadratic"))
+  }
+  for (rows in by_shape(screened, finalists[order(screened$size[finalists])])) {
+    network <- pool_predictor(screened, rows[1], problem$predictor)
     penalties <- lapply(rows, pool_penalty, pool = screened, problem = problem)
     report <- progress(paste("Finishing size", network$size), length(rows))
     starts <- do.call(cbind, screened$theta[rows])
     batch <- engine_descend(problem, network, starts, penalties, report)
-    pool <- add_to_pool(pool, batch, problem, network$size, screened$strategy[rows])
+    pool <- add_to_pool(pool, batch, problem, network, screened$strategy[rows])
   }
   pool
 }

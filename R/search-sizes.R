@@ -1,35 +1,42 @@
 # The search over sizes and starts.
 
-# They keep to fewer parameters than rows.
+# Without a decay they keep to fewer parameters than rows.
 automatic_sizes <- function(problem) {
   sizes <- policy$size_ladder
-  network <- problem$predictor
-  n_parameters <- vapply(sizes, function(size) count_parameters(with_size(network, size)), 0)
-  allowed <- n_parameters < count_rows(problem) * network$n_outputs & network$n_inputs > 1 &
-    n_parameters <= problem$control$max_parameters &
-    (n_parameters <= policy$most_parameters | sizes <= policy$always_tried)
-  sizes[sizes == 0 | allowed]
+  allowed <- vapply(sizes, function(size) {
+    is_affordable(with_size(problem$predictor, size), problem, size <= policy$always_tried)
+  }, NA)
+  sizes[sizes == 0 | (allowed & problem$predictor$n_columns > 1)]
 }
 
-search_linear <- function(pool, problem) {
-  network <- with_size(problem$predictor, 0L)
-  strategy <- decay_strategies(problem, 0L, pool)
+is_affordable <- function(network, problem, however_wide = FALSE) {
+  count <- count_parameters(network)
+  held <- !identical(problem$decay, 0) && is.null(problem$validation)
+  per_row <- network$n_outputs * if (held) policy$parameters_per_row else 1
+  count < per_row * count_rows(problem) && count <= problem$control$max_parameters &&
+    (however_wide || count <= policy$most_parameters)
+}
+
+solve_linear <- function(problem, network, strategy) {
   problem$solver$max_iterations <- policy$linear_iterations
   penalty <- network_penalty(strategy, problem, network)
-  linear <- engine_descend(problem, network, matrix(0, count_parameters(network)), list(penalty))
-  grown <- add_to_pool(pool, linear, problem, 0L, strategy)
-  if (identical(problem$decay, "auto") && utils::tail(grown$separated, 1)) {
-    return(search_linear(pool, replace(problem, "decay", "evidence")))
-  }
-  grown
+  engine_descend(problem, network, matrix(0, count_parameters(network)), list(penalty))
 }
 
-search_size <- function(pool, problem, size, n_starts, start, progress) {
-  if (size == 0) {
-    return(search_linear(pool, problem))
+search_linear <- function(pool, problem, network) {
+  strategy <- decay_strategies(problem, network, pool)
+  grown <- add_to_pool(pool, solve_linear(problem, network, strategy), problem, network, strategy)
+  if (identical(problem$decay, "auto") && utils::tail(grown$separated, 1)) {
+    return(search_linear(pool, replace(problem, "decay", "evidence"), network))
   }
-  network <- with_size(problem$predictor, size)
-  strategies <- decay_strategies(problem, size, pool)
+  if (strategy == "order") release_surface(grown, problem, network) else grown
+}
+
+search_size <- function(pool, problem, network, n_starts, start, progress) {
+  if (network$size == 0) {
+    return(search_linear(pool, problem, network))
+  }
+  strategies <- decay_strategies(problem, network, pool)
   penalties <- lapply(strategies, network_penalty, problem, network)
   n_starts <- n_starts %||% if (is.null(start)) default_starts(problem, network) else 1L
   starts <- cbind(
@@ -39,9 +46,9 @@ search_size <- function(pool, problem, size, n_starts, start, progress) {
   if (is.null(start) && is_plain_search(problem)) {
     penalties <- lapply(policy$fading_decays, replace, x = penalties[[1]], list = "fading")
   }
-  report <- progress(paste("Fitting size", size), n_starts)
+  report <- progress(paste("Fitting size", network$size), n_starts)
   batch <- engine_descend(problem, network, starts, penalties, report)
-  add_to_pool(pool, batch, problem, size, strategies)
+  add_to_pool(pool, batch, problem, network, strategies)
 }
 
 # Whether any of the latest sizes lowered the score enough.
@@ -58,13 +65,13 @@ still_paying <- function(pool, problem) {
 search_ladder <- function(problem, sizes, n_starts, start, progress) {
   pool <- NULL
   for (size in sizes %||% automatic_sizes(problem)) {
-    pool <- search_size(pool, problem, size, n_starts, start, progress)
+    pool <- search_size(pool, problem, with_size(problem$predictor, size), n_starts, start, progress)
     exact <- any(pool$rss <= exact_rss(problem), na.rm = TRUE)
     if (is.null(sizes) && (exact || !still_paying(pool, problem))) {
       break
     }
   }
-  pool
+  search_surfaces(pool, problem, sizes, n_starts, progress)
 }
 
 # Returns the `pool`, its chosen row as `members`, whether its size is `at_limit`, and `refits`.

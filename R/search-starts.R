@@ -21,7 +21,7 @@ draw_units <- function(n_units, network, x, steepness) {
 
 # Each start of a plain search keeps the best of more random units than it needs.
 draw_starts <- function(problem, network, n_starts) {
-  x <- problem$training$x
+  x <- with_products(problem$training$x, network)[, seq_len(network$n_inputs), drop = FALSE]
   if (is_plain_search(problem)) {
     wide <- with_size(network, policy$units_offered * network$size)
     units <- draw_units(wide$size * n_starts, network, x, policy$plain_steepness)

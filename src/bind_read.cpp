@@ -90,11 +90,11 @@ std::shared_ptr<const Box> read_box(const Input& box, Index n_parameters) {
 
 }  // namespace
 
-NetworkShape read_shape(const Input& shape, Index n_inputs, Index n_parameters) {
+NetworkShape read_shape(const Input& shape, Index n_columns, Index n_parameters) {
   const NetworkShape result = {shape["n_inputs"].count(), shape["n_direct"].count(),
                                shape["size"].count(), shape["n_outputs"].count(1)};
   // The size is bounded first, so that counting the parameters cannot overflow.
-  if (result.n_inputs != n_inputs || result.n_direct > n_inputs || result.n_hidden > n_parameters ||
+  if (result.n_columns() != n_columns || result.n_hidden > n_parameters ||
       result.n_parameters() != n_parameters) {
     throw std::invalid_argument("The inputs or the coefficients do not match the network.");
   }

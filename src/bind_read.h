@@ -9,7 +9,7 @@
 namespace levnet::bind {
 
 // `shape` holds `n_inputs`, `n_direct`, `size` and `n_outputs`.
-NetworkShape read_shape(const Input& shape, Index n_inputs, Index n_parameters);
+NetworkShape read_shape(const Input& shape, Index n_columns, Index n_parameters);
 
 // An objective holds
 //   predictor   kind "network", with `x` and a shape; or kind "function", with `values` and

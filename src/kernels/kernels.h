@@ -17,6 +17,7 @@
 namespace levnet {
 
 // f_k(x) = sum_{j < n_direct} d_kj x_j + sum_h v_hk tanh(w_h'x), where x holds the constant too.
+// The units see the first n_inputs columns of x. Any further ones are direct terms only.
 // The parameters are d_k for each output in turn, then v_h and w_h for each unit in turn.
 struct NetworkShape {
   Index n_inputs;
@@ -24,6 +25,7 @@ struct NetworkShape {
   Index n_hidden;
   Index n_outputs;
 
+  Index n_columns() const { return n_direct > n_inputs ? n_direct : n_inputs; }
   // Where v_h starts, and where w_h does.
   Index unit(Index h) const { return n_outputs * n_direct + h * (n_outputs + n_inputs); }
   Index input_weights(Index h) const { return unit(h) + n_outputs; }

@@ -1,0 +1,43 @@
+# The second-order models that compete with the plain networks.
+
+# They come after the ladder of sizes, so that a good surface does not stop it early. Units over the
+# surface, or on it, are tried where the rows are few or the surface leads. `sizes` limits them.
+search_surfaces <- function(pool, problem, sizes, n_starts, progress) {
+  try_form <- function(pool, form, size) {
+    network <- with_size(problem$predictor, size, form)
+    wanted <- size %in% (sizes %||% size) && is_affordable(network, problem)
+    if (wanted) search_size(pool, problem, network, n_starts, NULL, progress) else pool
+  }
+  plain <- problem$predictor
+  if (plain$form != "plain" || !any(plain$products$kept) || isTRUE(pool$rss[1] <= exact_rss(problem))) {
+    return(pool)
+  }
+  pool <- try_form(pool, "quadratic", 0L)
+  if (count_rows(problem) < 2 * policy$few_rows || surface_leads(pool, problem)) {
+    pool <- try_form(try_form(pool, "peak", 1L), "quadratic", policy$surface_units)
+  }
+  pool
+}
+
+# Whether the quadratic alone, which was not asked for, is among the rivals.
+surface_leads <- function(pool, problem) {
+  rows <- rival_rows(pool, problem)
+  problem$predictor$form == "plain" && any(pool$size[rows] == 0 & pool$form[rows] == "quadratic")
+}
+
+# Where its decay makes no difference to speak of, the pool's latest row becomes the surface that
+# lm() gives. It keeps its evidence, since a model with no prior has none to compare.
+release_surface <- function(pool, problem, network) {
+  row <- length(pool$size)
+  count <- count_parameters(network)
+  if (!isTRUE(pool$edf[row] > count - policy$idle_decay) || count >= count_rows(problem)) {
+    return(pool)
+  }
+  free <- add_to_pool(NULL, solve_linear(problem, network, "none"), problem, network, "none")
+  if (free$status == "ok" && !free$separated) {
+    for (column in setdiff(names(free), c("log_evidence", "start"))) {
+      pool[[column]][row] <- free[[column]]
+    }
+  }
+  pool
+}
