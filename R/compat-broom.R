@@ -68,7 +68,8 @@ glance.levmodel <- function(x, ...) {
     size = mean(x$size), edf = x$edf, fit, loo.reliable = loo$reliable,
     logLik = as.numeric(logLik(x)), AIC = AIC(x), BIC = BIC(x), deviance = deviance(x),
     df.residual = df.residual(x), nobs = nobs(x), converged = x$converged,
-    prediction.error = stated_figure(error), error.low = error$lower, error.high = error$upper
+    prediction.error = stated_figure(error), error.low = error$lower, error.high = error$upper,
+    degree = max(x$degree)
   ))
 }
 

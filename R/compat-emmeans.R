@@ -42,10 +42,10 @@ emm_basis.levmodel <- function(object, trms, xlev, grid, vcov. = "bayesian", ...
 
 # A linear model keeps its coefficients, so that emmeans can tell which means are not estimable.
 linear_basis <- function(fit, inputs, vcov) {
-  design <- model_inputs(fit)$design[weighted_rows(fit), , drop = FALSE]
+  design <- linear_design(fit, model_inputs(fit))[weighted_rows(fit), , drop = FALSE]
   require_full_rank(fit)
   list(
-    X = inputs$design, bhat = unname(coef(fit)),
+    X = linear_design(fit, inputs), bhat = unname(coef(fit)),
     V = tcrossprod(member_root(fit_members(fit)[[1]], fit, vcov, residual_scale(fit))),
     nbasis = if (anyNA(coef(fit))) estimability::nonest.basis(design) else estimability::all.estble
   )

@@ -8,14 +8,37 @@ frame_levels <- function(frame) {
 }
 
 # What becomes of the columns of a model matrix: the term that each is `assign`ed to, which are
-# `kept` as inputs, and the `limits` of those. `x` is the matrix on the rows that carry weight.
+# `kept` as inputs, the `limits` of those, and any `mixtures`. `x` is the matrix on the rows that
+# carry weight.
 learn_columns <- function(x, weights, assign) {
   check_magnitudes(x, colnames(x))
   release_temporaries(x)
   kept <- independent_columns(x, weights)
   release_temporaries(x)
   limits <- vapply(which(kept), function(j) range(column_of(x, j)), numeric(2))
-  list(names = colnames(x), assign = assign, kept = kept, limits = limits)
+  mixtures <- Filter(length, lapply(which(!kept), mixture_columns, x, kept))
+  list(names = colnames(x), assign = assign, kept = kept, limits = limits, mixtures = mixtures)
+}
+
+# The columns that have a constant sum with that `dropped` one, which comes last. Dummies that
+# repeat a factor are no mixture, and neither is what too few rows make collinear.
+mixture_columns <- function(dropped, x, kept) {
+  earlier <- which(kept[seq_len(dropped)])
+  if (length(earlier) >= nrow(x) || !has_three_values(column_of(x, dropped))) {
+    return(NULL)
+  }
+  rows <- unique(round(seq(1, nrow(x), length.out = min(nrow(x), 20 * ncol(x)))))
+  slopes <- qr.coef(qr(x[rows, earlier, drop = FALSE]), x[rows, dropped])
+  parts <- c(earlier[which(abs(slopes + 1) < 1e-6)], dropped)
+  totals <- rowSums(x[, parts, drop = FALSE])
+  if (totals[1] > 0 && all(abs(totals / totals[1] - 1) < 1e-9)) unname(parts)
+}
+
+has_three_values <- function(values) any(values > min(values) & values < max(values))
+
+# The dropped columns that the user may not know to be needless.
+aliased_columns <- function(columns) {
+  columns$names[setdiff(which(!as.logical(columns$kept)), unlist(columns$mixtures))]
 }
 
 # The columns that earlier ones do not explain, in lm()'s order of preference. lm()'s tolerance,

@@ -12,12 +12,16 @@ model_equation.levnet_formula <- function(fit) {
 }
 
 model_equation.levnet_network <- function(fit) {
-  terms <- c(design_expressions(fit)[fit$columns$kept], offset_expressions(fit))
+  columns <- design_expressions(fit)[fit$columns$kept]
+  columns <- c(columns, if (2 %in% fit$degree) product_expressions(columns, fit$predictor$products))
+  terms <- c(columns, offset_expressions(fit))
   inputs <- lapply(seq_along(terms), function(k) call(".term", k))
   inputs[vapply(terms, identical, NA, 1)] <- list(1)
-  is_input <- seq_along(inputs) <= fit$predictor$n_inputs
+  is_input <- seq_along(inputs) <= length(columns)
   members <- lapply(fit_members(fit), function(one) unpack_network(one$predictor, one$coefficients))
-  inward <- do.call(cbind, lapply(members, `[[`, "inward"))
+  inward <- do.call(cbind, lapply(members, function(one) {
+    rbind(one$inward, matrix(0, length(columns) - nrow(one$inward), ncol(one$inward)))
+  }))
   units <- lapply(seq_len(ncol(inward)), function(h) call(".unit", h))
   # For each member, the weights of the inputs, the offsets and all the units in each output.
   owners <- rep(seq_along(members), fit$size)

@@ -84,6 +84,15 @@ design_expressions <- function(fit) {
   )
 }
 
+# The products that a quadratic keeps of those `columns`.
+product_expressions <- function(columns, products) {
+  factors <- Map(function(x, from) if (from == 0) x else call("-", x, from), columns, products$origin)
+  exprs <- Map(f = function(j, k) {
+    if (j == k) call("^", factors[[j]], 2) else call("*", factors[[j]], factors[[k]])
+  }, products$pairs[, 1], products$pairs[, 2])
+  setNames(exprs, products$names)[products$kept]
+}
+
 numeric_columns <- function(expr, values) {
   if (rlang::is_call(expr, "I", n = 1)) {
     expr <- expr[[2]]

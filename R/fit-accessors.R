@@ -54,3 +54,12 @@ fit_sigma <- function(fit) {
 residual_scale <- function(fit) sqrt(likelihood_of(fit)$dispersion %||% (fit_sigma(fit)^2))
 
 test_df <- function(fit) if (is.null(likelihood_of(fit)$dispersion)) fit$df.residual else Inf
+
+# The columns of a linear fit, with a quadratic's products: their `names`, which are `kept`, the
+# term that each is `assign`ed to, and the terms' `labels`.
+linear_columns <- function(fit) {
+  columns <- c(fit$columns, list(labels = attr(fit$terms, "term.labels")))
+  term_columns(fit_predictor(fit), columns)
+}
+
+linear_design <- function(fit, inputs) term_design(fit_predictor(fit), inputs)

@@ -25,11 +25,13 @@ several_members <- function(fit, problem, search_converged) {
   tangents <- lapply(rows, member_tangent, fit, problem, whole = FALSE)
   # Both rules are of use only where the noise is estimated, and has the response's scale.
   blended <- is.null(problem$likelihood$dispersion) && length(rows) > 1 && is.null(fit$fixed_order)
-  shares <- if (blended && is.null(fit$specification$committee$n)) member_shares(tangents)
+  shares <- if (blended && is.null(fit$specification$committee$n)) {
+    member_shares(tangents, fit, problem)
+  }
   average <- function(name) {
     if (!is.null(tangents[[1]][[name]])) mean_over(tangents, function(one) one[[name]], shares)
   }
-  predictions <- probe_predictions(pool, rows, problem)
+  predictions <- probe_predictions(pool, rows, problem, sampled_rows(problem))
   list(
     kind = "levnet_committee", roots = lapply(tangents, `[[`, "root"), shares = shares,
     restraint = if (blended) learn_restraint(problem),
@@ -50,9 +52,26 @@ several_members <- function(fit, problem, search_converged) {
 
 # They fall with the rank of the score, so that the last member let in counts for little. A member
 # that bends to meet single rows has held-out errors of a large variance, mean(1 / (1 - h)).
-member_shares <- function(tangents) {
+member_shares <- function(tangents, fit, problem) {
   inflation <- function(tangent) mean(1 / (1 - pmin(tangent$leverages, policy$leverage_cap)))
-  proportions(rev(seq_along(tangents)) / vapply(tangents, inflation, 0))
+  shares <- rev(seq_along(tangents)) / vapply(tangents, inflation, 0)
+  few <- fewness(problem)
+  proportions(shares^(1 - few) * if (few > 0) design_shares(tangents, fit, problem)^few else 1)
+}
+
+# With few runs the scores differ enough to tell members apart, and what a member does between the
+# runs matters more than its leverages at them.
+design_shares <- function(tangents, fit, problem) {
+  n <- count_rows(problem)
+  runs <- keep_rows(problem$inputs$x, weighted_rows(fit))
+  between <- list(x = between_runs(runs, policy$probes_per_run * n)$x)
+  variances <- mapply(fit$members, tangents, FUN = function(row, tangent) {
+    member <- pool_member(row, fit)
+    mean(predictor_variance(member$predictor, between, member$coefficients, tangent$root))
+  })
+  scores <- selection_scores(fit$pool, "average", problem)[fit$members]
+  gaps <- ifelse(scores > min(scores), scores - min(scores), 0)
+  exp(-n * gaps / (2 * policy$design_temperature)) / (1 + variances * mean(row_weights(fit)))
 }
 
 # The response's mean and standard deviation, less any offset.

@@ -42,8 +42,8 @@ network_blueprint <- function(setup, design, likelihood) {
   columns <- learn_columns(x, weights, attr(design, "assign"))
   x <- keep_columns(x, columns$kept)
   check_network_inputs(x, specification$size, intercept)
-  if (!all(columns$kept)) {
-    warn_aliased(columns$names[!columns$kept], nrow(x), ncol(x))
+  if (length(aliased_columns(columns)) > 0) {
+    warn_aliased(aliased_columns(columns), nrow(x), ncol(x))
   }
   scaling <- if (specification$control$scale) {
     learn_scaling(x, weights, intercept, output_scaling(likelihood, response, intercept))
@@ -51,11 +51,12 @@ network_blueprint <- function(setup, design, likelihood) {
     no_scaling(ncol(x))
   }
   products <- if (2 %in% specification$degree) surface_terms(setup, columns, x, weights, scaling)
+  only_quadratic <- identical(specification$degree, 2L)
+  form <- if (only_quadratic) "quadratic" else form_of_start(specification$start, products)
   list(
     xlevels = frame_levels(setup$model), contrasts = attr(design, "contrasts"), columns = columns,
     scaling = scaling, predictor = network_predictor(
-      ncol(x), 0L, specification$skip, likelihood$n_outputs, products,
-      if (identical(specification$degree, 2L)) "quadratic" else "plain"
+      ncol(x), 0L, specification$skip, likelihood$n_outputs, products, form
     )
   )
 }
@@ -64,7 +65,7 @@ network_blueprint <- function(setup, design, likelihood) {
 # as lm() would fit it loses its aliased terms; under a decay they share their work.
 surface_terms <- function(setup, columns, x, weights, scaling) {
   specification <- setup$specification
-  numeric <- numeric_inputs(setup$model, columns)
+  numeric <- which(columns$assign[columns$kept] %in% numeric_terms(setup$model))
   if (length(specification$degree) > 1 && length(numeric)^2 / 2 > policy$most_parameters) {
     return(NULL)
   }

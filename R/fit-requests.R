@@ -16,6 +16,9 @@ check_parameter_count <- function(frame, specification, n_outputs) {
   widths <- term_widths(frame)
   size <- max(specification$size, 0L)
   count <- count_parameters(network_predictor(sum(widths) + 1, size, specification$skip, n_outputs))
+  if (identical(specification$degree, 2L)) {
+    count <- count + n_outputs * choose(length(numeric_terms(frame)) + 1, 2)
+  }
   limit <- specification$control$max_parameters
   if (count > limit) {
     widest <- names(widths)[which.max(widths)]

@@ -94,7 +94,7 @@ validate_fit <- function(fit) {
 
 inconsistent_fields <- function(fit) {
   n_starts <- length(fit$pool$theta)
-  n_inputs <- fit$predictor$n_inputs %||% 0
+  n_inputs <- fit$predictor$n_columns %||% 0
   n_estimated <- sum(!is.na(fit$coefficients))
   names(which(c(
     pool = any(lengths(fit$pool) != n_starts),

@@ -1,7 +1,8 @@
 #' Fit, select and diagnose a small neural network
 #'
 #' Fits networks with one hidden layer of tanh units and a linear output, from several random
-#' starts, and returns the best. It chooses the size and the weight decay unless you give them.
+#' starts, and returns the best. It chooses the size and the weight decay unless you give them, and
+#' returns a plane or a quadratic response surface where that serves better.
 #' The data need no scaling, and every result is in their units.
 #'
 #' @param formula,data,subset,weights,na.action,offset,contrasts As in [lm()].
@@ -43,13 +44,24 @@
 #'   It is estimated from the leave-one-out residuals and weights the fit, which takes three
 #'   searches in place of one. The default intervals follow uneven noise without it.
 #' @param control See [levnet_control()].
+#' @param degree `2` adds the squares and pairwise products of the numeric inputs as direct terms,
+#'   so `size = 0, degree = 2` is the response surface that [lm()] fits. `1` adds none. `NULL` lets
+#'   both compete when `size` is `NULL`, and is otherwise 1.
 #'
 #' @details
 #' The network is
 #' \deqn{f(x) = b + \sum_h v_h \tanh(b_h + w_h'x),}{f(x) = b + sum_h v_h tanh(b_h + w_h'x),}
 #' where \eqn{x} is a row of the model matrix. Its coefficients are named `(Intercept)`, then for
 #' the first unit `h1`, `h1:(Intercept)`, `h1:x` and so on. Direct terms follow the intercept, under
-#' their own names. Constant and collinear columns are dropped, with a warning.
+#' their own names. Constant and collinear columns are dropped, with a warning. The last component
+#' of a mixture, whose inputs have a constant sum, is dropped without one.
+#'
+#' By default three models of degree 2 compete with the networks: the quadratic surface, hidden
+#' units over that surface, and a *single peak*. The last is one unit whose inputs include the
+#' squares and products, so that it makes a hill or a hollow which levels off. Their terms are named
+#' as in [lm()]: `I(a^2)` and `a:b`. A competing surface has a decay unless the data determine it
+#' well, and then it is exactly that of `lm()`. A surface that is asked for has a decay only where it
+#' has as many terms as rows. [summary()] says which kind of model won.
 #'
 #' After the search it refits such networks on inner folds, which gives [prediction_error()] and
 #' calibrates the intervals. `refits` in [levnet_control()] governs that.
@@ -58,11 +70,11 @@
 #'
 #' @return A list of class `levnet`. It has `lm`'s fields `coefficients`, `residuals`,
 #'   `fitted.values`, `weights`, `offset`, `rank`, `df.residual`, `call`, `terms`, `model`,
-#'   `na.action`, `contrasts` and `xlevels`, and also `size`, `decay`, `edf` (the effective number
-#'   of parameters), `converged`, `stop_reason`, `iterations` and `format_version`. `decay` has a
-#'   value for each input under `"relevance"`, and is otherwise one number. After early stopping,
-#'   `history` holds the training and validation RMSE at each iteration, and `held_out` marks the
-#'   rows. Other fields are internal.
+#'   `na.action`, `contrasts` and `xlevels`, and also `size`, `degree`, `decay`, `edf` (the
+#'   effective number of parameters), `converged`, `stop_reason`, `iterations` and `format_version`.
+#'   `decay` has a value for each input under `"relevance"`, and is otherwise one number. After
+#'   early stopping, `history` holds the training and validation RMSE at each iteration, and
+#'   `held_out` marks the rows. Other fields are internal.
 #' @seealso [committee()], [summary.levmodel()], [prediction_error()], [predict.levmodel()],
 #'   [autoplot.levmodel()], [check_rank()] and [virtual_loo()].
 #' @examples
@@ -70,6 +82,8 @@
 #' fit <- levnet(accel ~ times, MASS::mcycle)
 #' summary(fit)
 #' predict(fit, data.frame(times = 20), interval = "prediction")
+#'
+#' levnet(Volume ~ Girth + Height, trees, size = 0, degree = 2)
 #' @export
 levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, family = gaussian(),
                    subset, weights, na.action, offset, contrasts = NULL,
@@ -101,11 +115,13 @@ check_size <- function(size) {
   if (!is.null(size)) sort(unique(as.integer(size)))
 }
 
-# The degrees that compete. The penalty on curvature does not reach a quadratic's terms.
+# The degrees that compete, or that the names of a `start` choose between. The penalty on curvature
+# does not reach a quadratic's terms.
 check_degree <- function(degree, specification) {
   smoothed <- specification$smoothness > 0
   if (is.null(degree)) {
-    return(if (is.null(specification$size %||% specification$start) && !smoothed) 1:2 else 1L)
+    open <- is.null(specification$size) || !is.null(specification$start)
+    return(if (open && !smoothed) 1:2 else 1L)
   }
   degree <- check_count(degree, highest = 2)
   if (degree == 2 && smoothed) {

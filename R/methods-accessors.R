@@ -102,7 +102,7 @@ model.frame.levmodel <- function(formula, ...) open_fit(formula, ...)$model
 #' @export
 model.matrix.levmodel <- function(object, ...) {
   object <- open_fit(object, ...)
-  if (is_linear(object)) model_inputs(object)$design else jacobian_matrix(object)
+  if (is_linear(object)) linear_design(object, model_inputs(object)) else jacobian_matrix(object)
 }
 
 #' @rdname levmodel-accessors

@@ -40,7 +40,10 @@ anova.levmodel <- function(object, ...,
 }
 
 fit_label <- function(fit) {
-  paste0(deparse1(formula(fit)), if (has_hidden_units(fit)) paste0(", size ", fit$size))
+  paste0(
+    deparse1(formula(fit)), if (has_hidden_units(fit)) paste0(", size ", fit$size),
+    if (2 %in% fit[["degree"]]) ", degree 2"
+  )
 }
 
 compare_fits <- function(fits, testing, by_deviance) {
@@ -84,14 +87,15 @@ anova_table <- function(table, lines) {
 # Orthogonalising the columns in order gives each one's share of the sum of squares.
 sequential_anova <- function(fit, testing) {
   response <- (fit$fitted.values + fit$residuals - (fit$offset %||% 0))[weighted_rows(fit)]
-  term <- fit$columns$assign[fit$columns$kept]
+  columns <- linear_columns(fit)
+  term <- columns$assign[columns$kept]
   effects <- qr.qty(qr(scaled_jacobian(fit), tol = 0), response * root_weights(fit))
   by_term <- split(effects[which(term > 0)]^2, term[term > 0])
   df <- c(lengths(by_term), fit$df.residual)
   squares <- c(vapply(by_term, sum, numeric(1)), deviance(fit))
   table <- data.frame(
     Df = df, `Sum Sq` = squares, `Mean Sq` = squares / df, check.names = FALSE,
-    row.names = c(attr(fit$terms, "term.labels")[as.integer(names(by_term))], "Residuals")
+    row.names = c(columns$labels[as.integer(names(by_term))], "Residuals")
   )
   if (testing) {
     table$`F value` <- replace(squares / df / sigma(fit)^2, length(df), NA)

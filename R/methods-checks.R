@@ -48,7 +48,7 @@ failed_rank <- function(fit) {
 }
 
 failed_columns <- function(fit) {
-  dropped <- fit$columns$names[!as.logical(fit$columns$kept)]
+  dropped <- aliased_columns(fit$columns)
   if (length(dropped) > 0) {
     paste0(
       "Dropped as constant or collinear: ", list_some(dropped, 10),

@@ -1,8 +1,9 @@
 # Where a committee shows its members in place of coefficients.
 
 describe_model.levnet_committee <- function(fit) {
+  member <- if (all(fit$degree == 1)) "network" else "model"
   paste0(
-    "Committee of ", count_of(length(fit$members), "network"), " with ",
+    "Committee of ", count_of(length(fit$members), member), " with ",
     paste(unique(range(fit$size)), collapse = " to "), " hidden units and ",
     sprintf("%.1f", fit$edf), " effective parameters"
   )
@@ -13,5 +14,6 @@ tidy.levnet_committee <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
   columns <- c("size", "decay", "edf", "rss", "loo_rmse")
   x <- open_fit(x, ...)
   weight <- x$shares %||% (1 / length(x$members))
-  as_tidy(data.frame(member = x$members, candidates(x)[x$members, columns], weight))
+  members <- candidates(x)[x$members, columns]
+  as_tidy(data.frame(member = x$members, members, weight, degree = x$degree))
 }

@@ -173,11 +173,13 @@ prediction_spread <- function(fit, inputs, newdata, values, noise, request) {
 # Each term's share of a linear prediction, centred on the training rows if there is an intercept.
 # Given a root of the covariance, its variance instead.
 predict_terms <- function(fit, inputs, root, chosen) {
-  labels <- attr(fit$terms, "term.labels")
+  layout <- linear_columns(fit)
+  labels <- layout$labels
   theta <- estimated_coefficients(fit)
-  assign <- fit$columns$assign[fit$columns$kept]
-  centres <- colMeans(model_inputs(fit)$x) * attr(fit$terms, "intercept")
-  x <- sweep(inputs$x, 2, centres)
+  assign <- layout$assign[layout$kept]
+  design <- function(inputs) keep_columns(linear_design(fit, inputs), layout$kept)
+  centres <- colMeans(design(model_inputs(fit))) * attr(fit$terms, "intercept")
+  x <- sweep(design(inputs), 2, centres)
   positions <- setNames(seq_along(labels), labels)[chosen %||% TRUE[length(labels) > 0]]
   if (anyNA(positions)) {
     abort_argument("terms", paste("among", toString(labels)), chosen)

@@ -17,9 +17,9 @@
 #'   how the solver stopped, the residuals, the most influential rows, and how the sizes compared.
 #' @param ... Unused; anything here draws a warning.
 #' @return A list of class `summary.levmodel`. It has `call`, `residuals`, `coefficients`, `sigma`,
-#'   `df`, `r.squared` and `adj.r.squared` as for [summary.lm()], and also `size`, `decay`, `edf`,
-#'   `converged`, `error` (from [prediction_error()]), `baselines` (the same for the `linear` model
-#'   and the `mean`), `checks` (a named sentence for each that failed), `loo` (from
+#'   `df`, `r.squared` and `adj.r.squared` as for [summary.lm()], and also `size`, `degree`,
+#'   `decay`, `edf`, `converged`, `error` (from [prediction_error()]), `baselines` (the same for the
+#'   `linear` model and the `mean`), `checks` (a named sentence for each that failed), `loo` (from
 #'   [virtual_loo()]), `rank` (from [check_rank()]), and the data frames `influential` and `sizes`.
 #' @examples
 #' set.seed(1)
@@ -29,12 +29,14 @@
 #' @export
 summary.levmodel <- function(object, ...) {
   object <- open_fit(object, ...)
-  shared <- c("call", "size", "decay", "edf", "converged", "stop_reason", "iterations", "na.action")
+  shared <- c(
+    "call", "size", "degree", "decay", "edf", "converged", "stop_reason", "iterations", "na.action"
+  )
   inputs <- model_inputs(object)
   groups <- error_groups(object, inputs)
   own <- list(
     error = stated_error(object, groups, 0.9), baselines = baseline_errors(object, inputs, groups),
-    description = c(describe_model(object), fit_words(object)$description),
+    description = c(describe_model(object), fit_words(object)$description, describe_choice(object)),
     weighted = !is.null(object$weights), residuals = loss_residuals(object), deviance = NULL,
     coefficients = if (!is.null(object$coefficients)) coefficient_table(object),
     sigma = fit_sigma(object), df = c(object$edf, object$df.residual, length(object$coefficients)),
@@ -75,7 +77,7 @@ compare_sizes <- function(fit) {
       size = best$size, starts = sum(fit$pool$size == best$size),
       accepted = sum(starts$status == "ok"), edf = best$edf, rmse = sqrt(best$rss / nobs(fit)),
       best[intersect(c("loo_rmse", "mu", "log_evidence", "validation_rmse"), names(best))],
-      chosen = any(starts$chosen)
+      degree = best$degree, chosen = any(starts$chosen)
     )
   })
   sizes <- `rownames<-`(do.call(rbind, rows), NULL)
@@ -86,32 +88,4 @@ compare_sizes <- function(fit) {
   measure <- if (all(is.na(resampling$rmse))) "risk" else "rmse"
   sizes[[paste0("cv_", measure)]] <- resampling[match(sizes$size, resampling$size), measure]
   sizes[order(names(sizes) == "chosen")]
-}
-
-fit_notes <- function(fit) {
-  c(
-    if (!is.null(fit$noise_model)) describe_noise(fit) else describe_calibration(fit),
-    if (any(fit$held_out)) {
-      paste("The fit stopped early, with", count_of(sum(fit$held_out), "row"), "held out.")
-    },
-    if (isTRUE(fit$by_hand)) "This minimum was chosen with use_candidate()."
-  )
-}
-
-describe_calibration <- function(fit) {
-  terms <- fit$calibration$terms
-  columns <- unlist(lapply(terms, `[[`, "column"))
-  along <- c(
-    if ("prediction" %in% lapply(terms, `[[`, "kind")) "the prediction",
-    fit$columns$names[fit$columns$kept][columns]
-  )
-  if (length(along) > 0) {
-    sprintf("The noise varies with %s, and so do the intervals.", paste(along, collapse = " and "))
-  }
-}
-
-describe_noise <- function(fit) {
-  levels <- signif(sigma(fit) * sqrt(range(relative_noise(fit))), 3)
-  variables <- list_some(all.vars(fit$noise_model$terms))
-  paste0("The noise varies with ", variables, ", from ", levels[1], " to ", levels[2], ".")
 }

@@ -9,7 +9,8 @@ plot_network <- function(fit) {
   }
   member <- fit_members(fit)[[1]]
   network <- member$predictor
-  inputs <- sub("^[(]Intercept[)]$", "bias", fit$columns$names[fit$columns$kept])
+  columns <- term_columns(network, fit$columns)
+  inputs <- sub("^[(]Intercept[)]$", "bias", columns$names[columns$kept])
   outputs <- fit_words(fit)$outputs
   layers <- Map(node_layer, 0:2, list(inputs, sprintf("h%d", seq_len(network$size)), outputs))
   nodes <- do.call(rbind, layers)

@@ -3,20 +3,19 @@
 # Beyond this many standard deviations from 0, an input's square loses half of its digits.
 far_from_zero <- 1e4
 
-# Which of the kept columns are numeric variables by themselves. A factor, a spline and an
-# interaction have the shape that the user gave them.
-numeric_inputs <- function(frame, columns) {
+# Which terms are numeric variables by themselves. A factor, a spline and an interaction have the
+# shape that the user gave them.
+numeric_terms <- function(frame) {
   factors <- attr(attr(frame, "terms"), "factors")
-  plain <- vapply(seq_len(if (length(factors) > 0) ncol(factors) else 0), function(term) {
+  which(vapply(seq_len(if (length(factors) > 0) ncol(factors) else 0), function(term) {
     parts <- frame[which(factors[, term] > 0)]
     length(parts) == 1 && !is_categorical(parts[[1]]) && NCOL(parts[[1]]) == 1
-  }, NA)
-  which(c(FALSE, plain)[columns$assign[columns$kept] + 1])
+  }, NA))
 }
 
-# The squares and then the pairwise products of those columns of `x`: their `pairs` of columns, their
-# `names` as lm() would give them, which are `kept`, and the `origin` from which each column is
-# measured. A column with two values has no square, and a term of the formula is not repeated.
+# The squares and then the pairwise products of those columns of `x`: their `pairs` of columns,
+# their `names` as lm() would give them, which are `kept`, and the `origin` from which each column
+# is measured. A column with two values has no square, and a term of the formula is not repeated.
 learn_products <- function(x, numeric, scaling) {
   far <- abs(scaling$x_centre) > far_from_zero * scaling$x_scale
   origin <- far * round(scaling$x_centre, -floor(log10(scaling$x_scale)))
@@ -36,8 +35,6 @@ learn_products <- function(x, numeric, scaling) {
 
 is_square <- function(pairs) pairs[, 1] == pairs[, 2]
 
-has_three_values <- function(values) any(values > min(values) & values < max(values))
-
 # As lm() does, this drops the products that earlier columns explain. Cross products go before
 # squares, which gives a mixture Scheffe's form.
 independent_products <- function(products, x, weights) {
@@ -55,8 +52,23 @@ term_columns <- function(network, columns) {
   products <- network$products
   list(
     names = c(columns$names, products$names), kept = c(columns$kept, products$kept),
-    assign = c(columns$assign, max(columns$assign) + seq_along(products$names))
+    assign = c(columns$assign, max(columns$assign) + seq_along(products$names)),
+    labels = c(columns$labels, products$names)
   )
+}
+
+# Coefficients that name a product show the form of the network that they came from.
+form_of_start <- function(start, products) {
+  names_one <- function(prefix) any(paste0(prefix, products$names[products$kept]) %in% names(start))
+  if (!any(products$kept)) {
+    "plain"
+  } else if (names_one("h1:")) {
+    "peak"
+  } else if (names_one("")) {
+    "quadratic"
+  } else {
+    "plain"
+  }
 }
 
 # The model matrix of those columns, dropped ones included.
@@ -68,5 +80,7 @@ term_design <- function(network, inputs) {
   columns <- with_products(inputs$x, products, products$origin)
   columns <- columns[, -seq_len(ncol(inputs$x)), drop = FALSE]
   design <- cbind(inputs$design, `colnames<-`(columns, products$names))
-  structure(design, contrasts = attr(inputs$design, "contrasts"))
+  assign <- attr(inputs$design, "assign")
+  assign <- c(assign, max(assign) + seq_along(products$names))
+  structure(design, assign = assign, contrasts = attr(inputs$design, "contrasts"))
 }

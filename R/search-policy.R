@@ -15,6 +15,10 @@ policy <- list(
   few_rows = 50, # where the rules for designs give way to the others
   design_evidence_share = 0.9,
   design_margin = 8, # over N: a model whose evidence is fifty times lower is no rival
+  design_interval_margin = 12, # but may yet be right, which an interval has to allow for
+  design_temperature = 2, # a member's share goes as this root of its evidence, which is only rough
+  probes_per_run = 3, # settings between the runs, at which minima are compared
+  least_spare_df = 3, # a network that could meet every run must leave these to measure the noise
   surface_units = 4L, # enough to bend a surface in any direction; the decay stills the spare ones
   idle_decay = 1, # a decay that takes less than one degree of freedom from a surface is dropped
 

@@ -55,7 +55,7 @@ with_isolated_rows <- function(problem) {
     plane <- problem
     plane$likelihood <- gaussian_likelihood()
     plane$training <- c(problem$training[c("x", "weights")], list(y = numeric(count_rows(problem))))
-    zeros <- numeric(problem$predictor$n_inputs)
+    zeros <- numeric(problem$predictor$n_columns)
     linear <- network_predictor(length(zeros), 0, FALSE)
     flat <- list(predictor = linear, theta = zeros, decays = zeros)
     leverages <- engine_tangent(plane, flat, whole = FALSE)$leverages

@@ -67,6 +67,11 @@ refit_on_folds <- function(problem, pool, refits, members, progress) {
 fold_tasks <- function(problem, pool, models, folds) {
   rows <- unique(c(models))
   penalties <- lapply(rows, function(row) {
+    network <- pool_predictor(pool, row, problem$predictor)
+    # A surface that was released from its decay may need it without a fold's runs.
+    if (pool$strategy[row] == "none" && has_decay_by_order(network, problem)) {
+      return(network_penalty("order", problem, network))
+    }
     penalty <- pool_penalty(row, pool, problem, held = c("loo", "raised"))
     replace(penalty, "decay", list(explicit_decays(pool, row)))
   })

@@ -1,20 +1,48 @@
 # Rivals are the minima that fit about as well as the best.
 
 # Best first. The margin closes as the data grow, and a unique minimum is left with no rival.
-rival_rows <- function(pool, problem, rule = "auto", most = policy$most_rivals) {
+rival_rows <- function(pool, problem, rule = "auto", most = policy$most_rivals,
+                       design_margin = policy$design_margin) {
   scores <- selection_scores(pool, rule, problem)
   rows <- ranked_rows(pool, problem, rule, scores)
   per_edf <- 1 + if (rule == "average") policy$average_margin_per_edf else 0
   margin <- policy$rival_margin + per_edf * pool$edf[rows[1]]
-  margin <- (margin + (policy$design_margin - margin) * fewness(problem)) / count_rows(problem)
+  margin <- (margin + (design_margin - margin) * fewness(problem)) / count_rows(problem)
   utils::head(rows[scores[rows] <= scores[rows[1]] + margin], most)
 }
 
-# The fitted values of those rows of the pool, a column for each, scaled like residuals.
-probe_predictions <- function(pool, rows, problem) {
+# Settings halfway between pairs of the rows of `x`, where models that agree at a design's few runs
+# may differ. Each takes its dummies `from` one row of the pair.
+between_runs <- function(x, count) {
+  n <- nrow(x)
+  from <- (seq_len(count) - 1) %% n + 1
+  # Steps of the golden ratio spread the partners evenly, whatever the order of the rows.
+  to <- (from + floor((n - 1) * (seq_len(count) * 0.618034) %% 1)) %% n + 1
+  graded <- apply(x, 2, has_three_values)
+  halfway <- x[from, , drop = FALSE]
+  halfway[, graded] <- (halfway[, graded] + x[to, graded]) / 2
+  list(from = from, x = halfway)
+}
+
+sampled_rows <- function(problem) {
   n <- count_rows(problem)
-  probes <- round(seq.int(1, n, length.out = min(n, policy$probe_rows)))
-  part <- problem_rows(problem, probes)$training
+  problem_rows(problem, round(seq.int(1, n, length.out = min(n, policy$probe_rows))))$training
+}
+
+# The settings at which minima are compared.
+probe_part <- function(problem) {
+  n <- count_rows(problem)
+  if (!is_design(problem)) {
+    return(sampled_rows(problem))
+  }
+  between <- between_runs(problem$training$x, ceiling(policy$probes_per_run * n * fewness(problem)))
+  part <- problem_rows(problem, c(seq_len(n), between$from))$training
+  part$x[-seq_len(n), ] <- between$x
+  part
+}
+
+# The outputs of those rows of the pool at the probes, a column for each, scaled like residuals.
+probe_predictions <- function(pool, rows, problem, part = probe_part(problem)) {
   shapes <- by_shape(pool, unique(rows))
   predictions <- do.call(cbind, lapply(shapes, function(alike) {
     network <- pool_predictor(pool, alike[1], problem$predictor)
@@ -52,12 +80,14 @@ distinct_rows <- function(pool, rows, problem, most) {
 
 # The distinct rivals of the chosen row, and their mean squared gap to it. A formula has none.
 describe_rivals <- function(pool, row, problem) {
-  rows <- if (!is.na(pool$size[row])) rival_rows(pool, problem, most = policy$rivals_screened)
+  rows <- if (!is.na(pool$size[row])) {
+    rival_rows(pool, problem, "auto", policy$rivals_screened, policy$design_interval_margin)
+  }
   if (is.null(rows) || identical(rows, row)) {
     return(list(rows = rows, gap = 0))
   }
   rows <- distinct_rows(pool, rows, problem, policy$most_rivals)
-  predictions <- probe_predictions(pool, c(row, rows), problem)
+  predictions <- probe_predictions(pool, c(row, rows), problem, sampled_rows(problem))
   list(rows = rows, gap = mean((predictions[, -1] - predictions[, 1])^2))
 }
 

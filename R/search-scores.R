@@ -24,8 +24,10 @@ selection_scores <- function(pool, rule, problem) {
 
 exact_rss <- function(problem) problem$solver$negligible_loss * problem$scaling$y_scale^2
 
-# Near 1 for a designed experiment, and near 0 from twice its rows.
-fewness <- function(problem) 1 / (1 + (count_rows(problem) / policy$few_rows)^4)
+is_design <- function(problem) count_rows(problem) < 2 * policy$few_rows
+
+# Near 1 for a designed experiment, and falling smoothly to 0 as the rows grow.
+fewness <- function(problem) is_design(problem) / (1 + (count_rows(problem) / policy$few_rows)^4)
 
 # A blend of Ep and the evidence, which has that `share`.
 automatic_scores <- function(pool, loo, problem, share) {

@@ -65,13 +65,14 @@ still_paying <- function(pool, problem) {
 search_ladder <- function(problem, sizes, n_starts, start, progress) {
   pool <- NULL
   for (size in sizes %||% automatic_sizes(problem)) {
-    pool <- search_size(pool, problem, with_size(problem$predictor, size), n_starts, start, progress)
+    network <- with_size(problem$predictor, size)
+    pool <- search_size(pool, problem, network, n_starts, start, progress)
     exact <- any(pool$rss <= exact_rss(problem), na.rm = TRUE)
     if (is.null(sizes) && (exact || !still_paying(pool, problem))) {
       break
     }
   }
-  search_surfaces(pool, problem, sizes, n_starts, progress)
+  if (is.null(start)) search_surfaces(pool, problem, sizes, n_starts, progress) else pool
 }
 
 # Returns the `pool`, its chosen row as `members`, whether its size is `at_limit`, and `refits`.

@@ -9,11 +9,12 @@ search_surfaces <- function(pool, problem, sizes, n_starts, progress) {
     if (wanted) search_size(pool, problem, network, n_starts, NULL, progress) else pool
   }
   plain <- problem$predictor
-  if (plain$form != "plain" || !any(plain$products$kept) || isTRUE(pool$rss[1] <= exact_rss(problem))) {
+  exact_plane <- pool$size[1] == 0 && isTRUE(pool$rss[1] <= exact_rss(problem))
+  if (plain$form != "plain" || !any(plain$products$kept) || exact_plane) {
     return(pool)
   }
   pool <- try_form(pool, "quadratic", 0L)
-  if (count_rows(problem) < 2 * policy$few_rows || surface_leads(pool, problem)) {
+  if (is_design(problem) || surface_leads(pool, problem)) {
     pool <- try_form(try_form(pool, "peak", 1L), "quadratic", policy$surface_units)
   }
   pool

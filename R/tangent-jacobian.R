@@ -19,6 +19,6 @@ jacobian_matrix <- function(fit, newdata = NULL) {
 full_jacobian <- function(fit, inputs) UseMethod("full_jacobian")
 
 full_jacobian.default <- function(fit, inputs) {
-  jacobian <- if (is_linear(fit)) inputs$design else model_jacobian(fit, inputs)
+  jacobian <- if (is_linear(fit)) linear_design(fit, inputs) else model_jacobian(fit, inputs)
   array(jacobian, dim(jacobian), list(inputs$row_names, names(fit$coefficients)))
 }

@@ -69,7 +69,9 @@ Matrix run_refit(const Refit& refit, const SearchOptions& options) {
   if (end.summary.stop != levnet::Stop::kNotFinite) {
     const levnet::Tangent tangent = levnet::quick_tangent(
         refit.model, refit.model.evaluated_at(end.theta), end.decay, options.equilibrate);
-    result.col(0).setConstant(end.loo_rmse);
+    if (tangent.rank == end.theta.size()) {
+      result.col(0).setConstant(end.loo_rmse);
+    }
     result.col(1) = refit.tested.variance(end.theta, Matrix::Ones(n_rows, n_outputs), tangent.root);
     result.rightCols(n_outputs) = refit.tested.predict(end.theta);
   }
@@ -133,7 +135,8 @@ SEXP cpp_descend(SEXP objective, SEXP starts, SEXP penalties, SEXP options, SEXP
 
 // Each of `refits` holds an `objective`, perhaps a `validation`, a `start`, a `penalty`, and the
 // inputs `x` of some test rows. The result has those rows, refit after refit. Its columns are the
-// refit's virtual leave-one-out error, z'A^-1 z, and the outputs. A refit that failed gives NaN.
+// refit's virtual leave-one-out error, z'A^-1 z, and the outputs. A refit that failed gives NaN,
+// and one that its rows do not determine has no leave-one-out error.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_refit_folds(SEXP refits, SEXP options, SEXP runtime) {
   Runner runner({runtime, "runtime"});

@@ -1,0 +1,73 @@
+# What a summary says in words of the model and of how it was chosen.
+
+# The kinds of model that those rows of the pool hold, simplest first.
+model_kinds <- function(pool, rows) {
+  kinds <- c(
+    `0 plain` = "a linear model", `0 quadratic` = "a quadratic surface", `1 plain` = "a network",
+    `1 peak` = "a single peak", `1 quadratic` = "a network over a quadratic surface"
+  )
+  unname(kinds[names(kinds) %in% paste(pmin(pool$size[rows], 1), pool$form[rows])])
+}
+
+describe_choice <- function(fit) {
+  won <- model_kinds(fit$pool, fit$members)
+  lost <- setdiff(model_kinds(fit$pool, TRUE), won)
+  if (length(won) + length(lost) > 1 && !isTRUE(fit$by_hand)) {
+    strwrap(cli::pluralize(
+      if (length(won) > 1) "It averages these kinds of model: {won}." else "The search chose {won}",
+      if (length(won) == 1) " over {lost}." else ""
+    ))
+  }
+}
+
+fit_notes <- function(fit) {
+  c(
+    if (!is.null(fit$noise_model)) describe_noise(fit) else describe_calibration(fit),
+    describe_mixture(fit), if (is_linear(fit) && fit$degree == 2) describe_surface(fit),
+    if (any(fit$held_out)) {
+      paste("The fit stopped early, with", count_of(sum(fit$held_out), "row"), "held out.")
+    },
+    if (isTRUE(fit$by_hand)) "This minimum was chosen with use_candidate()."
+  )
+}
+
+describe_calibration <- function(fit) {
+  terms <- fit$calibration$terms
+  columns <- unlist(lapply(terms, `[[`, "column"))
+  along <- c(
+    if ("prediction" %in% lapply(terms, `[[`, "kind")) "the prediction",
+    fit$columns$names[fit$columns$kept][columns]
+  )
+  if (length(along) > 0) {
+    sprintf("The noise varies with %s, and so do the intervals.", paste(along, collapse = " and "))
+  }
+}
+
+describe_noise <- function(fit) {
+  levels <- signif(sigma(fit) * sqrt(range(relative_noise(fit))), 3)
+  variables <- list_some(all.vars(fit$noise_model$terms))
+  paste0("The noise varies with ", variables, ", from ", levels[1], " to ", levels[2], ".")
+}
+
+describe_mixture <- function(fit) {
+  vapply(fit$columns$mixtures, function(parts) {
+    names <- fit$columns$names[parts]
+    as.character(cli::pluralize(
+      "{names} have a constant sum, as in a mixture. The others fix {names[length(names)]}, so it ",
+      "has no coefficients, and theirs are the effects of replacing it."
+    ))
+  }, "")
+}
+
+describe_surface <- function(fit) {
+  products <- fit$predictor$products
+  aliased <- products$names[!products$kept]
+  c(
+    if (is_penalised(fit)) {
+      "A decay shrinks the surface's coefficients, so they are smaller than those of lm()."
+    },
+    if (length(aliased) > 0) {
+      sprintf("These runs cannot tell %s from the other terms.", list_some(aliased, 10))
+    }
+  )
+}
