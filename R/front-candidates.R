@@ -27,6 +27,8 @@
 #'
 #' A minimum is rejected if it is `"rank deficient"`, `"ill-conditioned"` beyond `max_condition`,
 #' gives a row a `"leverage of 1"`, has `"separated"` the classes, or `"failed"` to stay finite.
+#' Where the search chooses the size, it also rejects a `"saturated"` network: one with as many
+#' parameters as rows, whose decay leaves too few degrees of freedom to measure the noise.
 #'
 #' `use_candidate()` returns a fit.
 #' @examples

@@ -30,7 +30,7 @@ batch_status <- function(batch, separated, size, problem) {
     hidden <- size > 0
     n <- count_rows(problem) * problem$likelihood$n_outputs
     saturated <- lengths(batch$theta) >= n & batch$edf > n - policy$least_spare_df
-    status[which(hidden & saturated & problem$select == "auto")] <- "leverage of 1"
+    status[which(hidden & saturated & is.null(problem$sizes))] <- "saturated"
     status[which(hidden & batch$n_undefined > problem$n_isolated)] <- "leverage of 1"
     status[which(hidden & batch$condition > problem$control$max_condition)] <- "ill-conditioned"
     status[which(batch$rank < lengths(batch$theta))] <- "rank deficient"
