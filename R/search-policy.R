@@ -20,6 +20,7 @@ policy <- list(
   probes_per_run = 3, # settings between the runs, at which minima are compared
   least_spare_df = 3, # a network that could meet every run must leave these to measure the noise
   surface_units = 4L, # enough to bend a surface in any direction; the decay stills the spare ones
+  plane_handicap = 0.5, # of plane_favour(); the whole would let curves win on true planes
   idle_decay = 1, # a decay that takes less than one degree of freedom from a surface is dropped
 
   # Starts. There are more where they are cheap, in batches that the strategies share evenly.
@@ -31,6 +32,8 @@ policy <- list(
   output_spread = 0.03, # small output weights let the data, not the draw, shape the first steps
   units_offered = 4L, # a plain start keeps the best of this many times its units,
   plain_steepness = c(0.15, 2.5), # which the choice can do with a narrower range of
+  peak_bend = 1.5, # how far up or down the tanh a peak may start,
+  peak_gain = 0.5, # and how much of it one standard deviation of the surface spans
   fading_decays = c(3, 3, 0.1), # in turn: the lowest minimum may need large weights
 
   # Descents.

@@ -39,8 +39,24 @@ automatic_scores <- function(pool, loo, problem, share) {
     return(loo + policy$smoothness_cost * pool$edf / n)
   }
   share <- share + (policy$design_evidence_share - share) * fewness(problem)
-  handicap <- (pool$strategy == "relevance") * policy$relevance_handicap * pool$edf / n
-  share * -2 * pool$log_evidence / n + (1 - share) * loo + handicap
+  handicap <- (pool$strategy == "relevance") * policy$relevance_handicap * pool$edf +
+    policy$plane_handicap * fewness(problem) * plane_favour(pool, problem)
+  share * -2 * pool$log_evidence / n + (1 - share) * loo + handicap / n
+}
+
+# BIC charges a plane log N for each slope. A prior as wide as the slopes, which is what its rivals
+# pay for, charges 1 + log F, where F is the plane's F ratio. That is more where the noise is low.
+plane_favour <- function(pool, problem) {
+  if (!is_design(problem) || !is_least_squares(problem$likelihood)) {
+    return(0)
+  }
+  n <- count_rows(problem)
+  part <- problem$training
+  total <- sum(part$weights * part$y^2) * problem$scaling$y_scale^2
+  slopes <- pool$edf - problem$intercept
+  ratio <- (total / pmax(pool$rss, exact_rss(problem)) - 1) * (n - pool$edf) / slopes
+  plane <- pool$size %in% 0 & pool$form == "plain" & pool$rss > exact_rss(problem) & slopes > 0
+  ifelse(plane, slopes * log(pmax(exp(1) * ratio / n, 1)), 0)
 }
 
 penalised_errors <- function(deviance, df, n, sigma2 = NULL) {

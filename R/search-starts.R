@@ -22,6 +22,9 @@ draw_units <- function(n_units, network, x, steepness) {
 # Each start of a plain search keeps the best of more random units than it needs.
 draw_starts <- function(problem, network, n_starts) {
   x <- with_products(problem$training$x, network)[, seq_len(network$n_inputs), drop = FALSE]
+  if (network$form == "peak" && network$size == 1 && network$n_outputs == 1) {
+    return(bend_surface(problem, network, x, n_starts))
+  }
   if (is_plain_search(problem)) {
     wide <- with_size(network, policy$units_offered * network$size)
     units <- draw_units(wide$size * n_starts, network, x, policy$plain_steepness)
@@ -31,4 +34,19 @@ draw_starts <- function(problem, network, n_starts) {
   units <- draw_units(network$size * n_starts, network, x, policy$steepness)
   outward <- rnorm(ncol(units) * network$n_outputs, sd = policy$output_spread)
   pack_networks(network, units, matrix(outward, network$n_outputs), n_starts)
+}
+
+# Peaks that agree with the quadratic surface q to first order: v tanh(a + g (q - mean q)). The
+# `bends` a say whether the top or the foot levels off.
+bend_surface <- function(problem, network, x, n_starts) {
+  surface <- solve_linear(problem, with_size(network, 0L, "quadratic"), "order")$theta[[1]]
+  heights <- drop(x %*% surface)
+  bends <- policy$peak_bend * (2 * (seq_len(n_starts) - runif(n_starts)) / n_starts - 1)
+  gain <- policy$peak_gain / max(sd(heights), policy$output_spread)
+  units <- matrix(gain * surface, length(surface), n_starts)
+  units[1, ] <- units[1, ] - gain * mean(heights) + bends
+  outward <- cosh(bends)^2 / gain
+  starts <- pack_networks(network, units, outward, n_starts)
+  starts[1, ] <- mean(heights) - outward * tanh(bends)
+  starts
 }
