@@ -69,6 +69,7 @@ compare_sizes <- function(fit) {
     return(NULL)
   }
   table <- candidates(fit)
+  table$form <- fit$pool$form
   table <- table[table$status != "failed", ]
   problem <- new_problem(fit)
   rows <- lapply(split(table, table$size), function(starts) {

@@ -9,7 +9,7 @@ decay_strategies <- function(problem, network, pool) {
   } else if (problem$decay != "auto") {
     problem$decay
   } else if (has_decay_by_order(network, problem)) {
-    "order"
+    c("order", if (network$size > 0) "bent")
   } else if (network$size == 0 || !is.null(problem$validation)) {
     "none"
   } else if (network$n_columns == 2 || network$form != "plain") {
@@ -38,7 +38,11 @@ network_penalty <- function(strategy, problem, network) {
   }
   roles <- parameter_roles(network, problem$intercept)
   # Under "relevance" the output weights are one group, and the hidden biases another.
-  group <- switch(strategy, relevance = roles$input + 1L, order = roles$order, 1L)
+  # Under "order" a peak's output weight can grow until its tanh is straight. "bent" prevents that,
+  # by giving it the decay of the squares.
+  group <- switch(strategy,
+    relevance = roles$input + 1L, order = roles$order, bent = c(3L, 1:3)[roles$order], 1L
+  )
   limits <- decay_limits(problem$likelihood, problem$training)
   list(
     decay = limits[1] * !roles$output_bias, group = group * !roles$output_bias,

@@ -32,11 +32,16 @@ choose_and_polish <- function(pool, problem, size = NULL, report = NULL) {
       pool <- raise_decay(pool, running, row, problem)
     }
     pool <- polish_row(pool, row, problem, report)
-    kept <- pool$strategy[row] == "raised" || (by_consensus && pool$status[row] == "ok")
+    kept <- pool$strategy[row] == "raised" || (by_consensus && is_still_fit(pool, row, problem))
     if (kept || pool$iterations[row] == running$iterations[row]) {
       return(list(pool = pool, members = row))
     }
   }
+}
+
+# Few runs let a minimum drift far while it is polished, so there it must stay among the rivals.
+is_still_fit <- function(pool, row, problem) {
+  pool$status[row] == "ok" && (!is_design(problem) || row %in% rival_rows(pool, problem))
 }
 
 # Among many minima, the one that scores best is partly the one that overfits best, so "auto" takes
