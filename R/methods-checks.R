@@ -13,7 +13,11 @@ failed_checks <- function(fit, summary) {
       if (isTRUE(fit$at_limit)) "The chosen size is the largest that was allowed.",
       "A larger `size` may do better."
     ),
-    error = failed_error_figure(fit, summary), gain = failed_gain(fit, summary)
+    error = failed_error_figure(fit, summary), gain = failed_gain(fit, summary),
+    lack_of_fit = advise(
+      doubt_pure_error(fit),
+      "This lack of fit calls for another model, unless the replicates are readings of one run."
+    )
   )
 }
 

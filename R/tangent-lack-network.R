@@ -1,0 +1,137 @@
+# Whether a network finds structure in a fit's residuals, on the fit's tangent plane.
+
+n_sign_draws <- 1999 # a p-value of 0.05 then has a standard error of 0.005
+most_signs <- 200 # more rows share signs at random, which is as valid and costs no more
+most_tested_rows <- 20000 # what these cannot show is under a thirtieth of the noise
+least_tested_df <- 4 # fewer leave too few patterns of signs to reach the 5% level
+
+network_test <- function(fit, replicates) {
+  rows <- which(replicates$original)
+  if (length(rows) > most_tested_rows) {
+    rows <- sort(sample(rows, most_tested_rows))
+  }
+  trial <- network_trial(fit, replicates, rows)
+  if (trial$df < least_tested_df) {
+    levnet_abort("untestable", c(
+      "The fit leaves {count_of(trial$df, 'degree')} of freedom, and a test against a network needs
+       {least_tested_df}.",
+      i = "Measure more rows, or repeat some."
+    ))
+  }
+  exact <- is_exact(fit)
+  if (!exact && is.null(likelihood_of(fit)$dispersion)) {
+    trial <- reweigh(trial, noise_trend(trial))
+  }
+  gains <- term_gains(trial, flipped_residuals(trial, likelihood_of(fit)$dispersion))
+  if (exact || all(gains == -Inf)) {
+    gains[] <- 0
+  }
+  # Each term is set against the best term of each draw, which allows for having tried them all.
+  best <- row_maxima(gains)
+  terms <- data.frame(
+    input = colnames(gains), gain = gains[1, ],
+    p.value = vapply(gains[1, ], function(gain) mean(best >= gain), 0), row.names = NULL
+  )
+  terms <- `rownames<-`(terms[order(-terms$gain), ], NULL)
+  list(
+    method = "Lack-of-fit test against a network", statistic = c(`log evidence` = best[1]),
+    p.value = terms$p.value[1], input = terms$input[1], inputs = terms,
+    notes = if (length(rows) < sum(replicates$original)) {
+      paste("The test used", length(rows), "rows, drawn at random.")
+    }
+  )
+}
+
+# All that the test needs of some of the rows that carry weight.
+network_trial <- function(fit, replicates, rows) {
+  inputs <- Filter(function(x) any(x != x[1]), lapply(replicates$inputs, `[`, rows))
+  if (length(inputs) == 0) {
+    levnet_abort("untestable", "No input varies, so there is no structure for the model to miss.")
+  }
+  reweigh(list(
+    inputs = inputs, prediction = unname(fitted_outputs(fit))[rows],
+    residuals = unname(scaled_residuals(fit))[rows], plane = fitted_directions(fit, rows),
+    scale = rep_len(root_weights(fit), count_used(fit))[rows]
+  ), 1)
+}
+
+# The eigenvectors of the hat matrix that the fit follows more than halfway. What a decay holds back
+# is left for the test to find. A committee's is near the mean of its first few members'.
+fitted_directions <- function(fit, rows) {
+  members <- utils::head(fit_members(fit), 5)
+  half <- do.call(cbind, lapply(members, function(member) {
+    take(scaled_jacobian(fit, member), rows) %*% member$root
+  }))
+  spectrum <- eigen(crossprod(half), symmetric = TRUE)
+  least <- if (is_penalised(fit)) length(members) * length(rows) / count_used(fit) / 2 else 1e-10
+  half %*% spectrum$vectors[, spectrum$values > least, drop = FALSE]
+}
+
+# The trial for noise of that relative `spread`, with an orthonormal plane and residuals off it.
+reweigh <- function(trial, spread) {
+  trial$plane <- qr.Q(qr(trial$plane / spread))
+  trial$residuals <- drop(off_plane(trial$residuals / spread, trial$plane))
+  trial$scale <- trial$scale / spread
+  trial$df <- nrow(trial$plane) - ncol(trial$plane)
+  trial
+}
+
+# r / sqrt(1 - h), whose variance is that of the noise.
+equalised_residuals <- function(trial) {
+  trial$residuals / sqrt(pmax(1 - rowSums(trial$plane^2), 1e-8))
+}
+
+# A fit spreads the noise of its noisiest rows over the others as a smooth curve, which looks like
+# structure. So the rows are weighted by any steady trend of the noise along one input or the
+# prediction. A freer model of the noise would explain away the structure too.
+noise_trend <- function(trial) {
+  squares <- equalised_residuals(trial)^2
+  squares <- pmax(squares / mean(squares), 1e-8, na.rm = TRUE)
+  along <- c(Filter(is.numeric, trial$inputs), list(trial$prediction))
+  bases <- lapply(along, function(x) cbind(1, rank(x) / length(x)))
+  # This ridge expects the variance to change some fifty-fold.
+  trends <- lapply(bases, fit_log_variance, ridge = 1 / 16, squares = squares)
+  evidence <- vapply(trends, `[[`, 0, "log_evidence")
+  even <- fit_log_variance(1, matrix(1, length(squares)), squares)$log_evidence
+  best <- which.max(evidence)
+  if (evidence[best] <= even + log(length(along))) {
+    return(1)
+  }
+  exp(drop(bases[[best]] %*% trends[[best]]$theta) / 2)
+}
+
+# The wild bootstrap: each row keeps the size of its residual and takes a random sign, so uneven
+# noise and outliers are in the draws too. This gives a function for their components along some
+# directions, and their `totals` of squares off the plane. The first is the residuals as they are.
+flipped_residuals <- function(trial, dispersion) {
+  sizes <- equalised_residuals(trial)
+  if (!is.null(dispersion)) {
+    # Where events are rare, the residuals of rows without one understate the noise.
+    sizes <- sign(sizes) * sqrt(sizes^2 + dispersion)
+  }
+  bundles <- sample(rep_len(seq_len(most_signs), length(sizes)))
+  signs <- matrix(sample(c(-1, 1), max(bundles) * n_sign_draws, TRUE), ncol = n_sign_draws)
+  along <- function(directions) {
+    cbind(crossprod(directions, trial$residuals), t(rowsum(directions * sizes, bundles)) %*% signs)
+  }
+  totals <- c(sum(trial$residuals^2), rep(sum(sizes^2), n_sign_draws))
+  list(along = along, totals = pmax(totals - colSums(along(trial$plane)^2), 1e-10 * totals))
+}
+
+# A column for each term and a row for each set of residuals: the gain of the term's best layer.
+term_gains <- function(trial, draws) {
+  terms <- network_terms(trial$inputs, trial$prediction)
+  priors <- proportions(vapply(terms, `[[`, 0, "prior"))
+  gains <- Map(function(term, prior) {
+    best <- rep(-Inf, length(draws$totals))
+    for (units in term$layers()) {
+      layer <- layer_spectrum(units * trial$scale, trial$plane)
+      if (length(layer$variances) > 0) {
+        shares <- draws$along(layer$directions)^2 / rep(draws$totals, each = ncol(layer$directions))
+        best <- pmax(best, evidence_gain(shares, layer$variances, trial$df))
+      }
+    }
+    best + log(prior)
+  }, terms, priors)
+  do.call(cbind, setNames(gains, vapply(terms, `[[`, "", "name")))
+}
