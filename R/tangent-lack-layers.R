@@ -25,14 +25,16 @@ network_terms <- function(inputs, prediction) {
   c(singles, pairs, list(term("(prediction)", 1, function() input_layers(prediction))))
 }
 
-# Ranks suit an input that is spread over decades, and values one that is not. The sharp layer
-# finds a ripple or a narrow peak.
+# Wide units on the ranks, the values and, over a decade or more, their logarithms. The difference
+# of two neighbouring units is a bump, and those find a ripple or a narrow peak.
 input_layers <- function(x) {
   if (is.factor(x)) {
     return(list(indicators(x)))
   }
   ranks <- rank(x)
-  list(tanh_units(ranks, 6, 2), tanh_units(x, 6, 2), tanh_units(ranks, 20, 15))
+  bumps <- function(n) t(diff(t(tanh_units(ranks, n + 1, 1.5 * n))))
+  scales <- c(list(ranks, x), if (min(x) > 0 && max(x) > 10 * min(x)) list(log(x)))
+  c(lapply(scales, tanh_units, 6, 2), list(bumps(8), bumps(20)))
 }
 
 coarse_units <- function(x) if (is.factor(x)) indicators(x) else tanh_units(rank(x), 3, 2)
@@ -69,10 +71,8 @@ layer_spectrum <- function(units, plane) {
   spectrum <- eigen(crossprod(added), symmetric = TRUE)
   values <- spectrum$values
   kept <- values > max(1e-5 * values[1], 1e-14 * sum(units^2))
-  list(
-    directions = added %*% sweep(spectrum$vectors[, kept, drop = FALSE], 2, sqrt(values[kept]), "/"),
-    variances = values[kept] / values[1]
-  )
+  axes <- sweep(spectrum$vectors[, kept, drop = FALSE], 2, sqrt(values[kept]), "/")
+  list(directions = added %*% axes, variances = values[kept] / values[1])
 }
 
 off_plane <- function(x, plane) x - plane %*% crossprod(plane, x)

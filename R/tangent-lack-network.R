@@ -1,9 +1,11 @@
 # Whether a network finds structure in a fit's residuals, on the fit's tangent plane.
 
-n_sign_draws <- 1999 # a p-value of 0.05 then has a standard error of 0.005
+n_residual_draws <- 1999 # a p-value of 0.05 then has a standard error of 0.005
+least_signs <- 20 # fewer rows have too few patterns of signs, and take Gaussian noise instead
 most_signs <- 200 # more rows share signs at random, which is as valid and costs no more
 most_tested_rows <- 20000 # what these cannot show is under a thirtieth of the noise
-least_tested_df <- 4 # fewer leave too few patterns of signs to reach the 5% level
+least_tested_df <- 2 # one has a size but no shape
+trend_odds <- 7 # weights cost power where a misfit is large at one end, so they need good evidence
 
 network_test <- function(fit, replicates) {
   rows <- which(replicates$original)
@@ -22,7 +24,7 @@ network_test <- function(fit, replicates) {
   if (!exact && is.null(likelihood_of(fit)$dispersion)) {
     trial <- reweigh(trial, noise_trend(trial))
   }
-  gains <- term_gains(trial, flipped_residuals(trial, likelihood_of(fit)$dispersion))
+  gains <- term_gains(trial, draw_residuals(trial, likelihood_of(fit)$dispersion))
   if (exact || all(gains == -Inf)) {
     gains[] <- 0
   }
@@ -94,27 +96,31 @@ noise_trend <- function(trial) {
   evidence <- vapply(trends, `[[`, 0, "log_evidence")
   even <- fit_log_variance(1, matrix(1, length(squares)), squares)$log_evidence
   best <- which.max(evidence)
-  if (evidence[best] <= even + log(length(along))) {
+  if (evidence[best] <= even + log(trend_odds * length(along))) {
     return(1)
   }
   exp(drop(bases[[best]] %*% trends[[best]]$theta) / 2)
 }
 
 # The wild bootstrap: each row keeps the size of its residual and takes a random sign, so uneven
-# noise and outliers are in the draws too. This gives a function for their components along some
+# noise and outliers are in the draws too. This gives a function for their components `along` some
 # directions, and their `totals` of squares off the plane. The first is the residuals as they are.
-flipped_residuals <- function(trial, dispersion) {
+draw_residuals <- function(trial, dispersion) {
   sizes <- equalised_residuals(trial)
-  if (!is.null(dispersion)) {
-    # Where events are rare, the residuals of rows without one understate the noise.
-    sizes <- sign(sizes) * sqrt(sizes^2 + dispersion)
-  }
   bundles <- sample(rep_len(seq_len(most_signs), length(sizes)))
-  signs <- matrix(sample(c(-1, 1), max(bundles) * n_sign_draws, TRUE), ncol = n_sign_draws)
-  along <- function(directions) {
-    cbind(crossprod(directions, trial$residuals), t(rowsum(directions * sizes, bundles)) %*% signs)
+  factors <- matrix(rnorm(max(bundles) * n_residual_draws), ncol = n_residual_draws)
+  if (length(sizes) < least_signs) {
+    sizes[] <- 1
+  } else {
+    factors <- sign(factors)
+    # Where events are rare, the residuals of rows without one understate the noise.
+    sizes <- ifelse(sizes < 0, -1, 1) * sqrt(sizes^2 + dispersion %||% 0)
   }
-  totals <- c(sum(trial$residuals^2), rep(sum(sizes^2), n_sign_draws))
+  along <- function(directions) {
+    drawn <- t(rowsum(directions * sizes, bundles)) %*% factors
+    cbind(crossprod(directions, trial$residuals), drawn)
+  }
+  totals <- c(sum(trial$residuals^2), crossprod(rowsum(sizes^2, bundles), factors^2))
   list(along = along, totals = pmax(totals - colSums(along(trial$plane)^2), 1e-10 * totals))
 }
 

@@ -10,6 +10,11 @@ find_replicates <- function(fit) {
   inputs <- lapply(input_variables(fit), `[`, rows)
   keys <- unlist(c(inputs, list(fit$offset[rows])), use.names = FALSE)
   settings <- number_settings(matrix(as.double(keys), sum(rows)))
+  outputs <- unname(fitted_outputs(fit))
+  if (any(abs(outputs - outputs[match(settings, settings)]) > 1e-8 * max(abs(outputs)))) {
+    # A term such as seq_along(y) or cumsum(x) depends on where the row is.
+    inputs$`row order` <- settings <- seq_along(settings)
+  }
   list(inputs = inputs, settings = settings, original = !are_copies(fit, settings))
 }
 
@@ -22,7 +27,7 @@ input_variables <- function(fit) {
   }
   columns <- Map(function(x, name) {
     if (NCOL(x) > 1) {
-      setNames(lapply(seq_len(ncol(x)), function(j) x[, j]), sprintf("%s[, %d]", name, 1:NCOL(x)))
+      setNames(split(x, col(x)), sprintf("%s[, %d]", name, seq_len(ncol(x))))
     } else {
       setNames(list(x), name)
     }
@@ -34,8 +39,8 @@ input_variables <- function(fit) {
 }
 
 # Rounding makes some replicates equal: about step / (3.5 sd) of their pairs. They are copies if no
-# replicates differ, or if half of them are equal and rounding is far from explaining it. Equal
-# counts and classes are only natural.
+# replicates differ, if every row comes equally often, or if half of them are equal and rounding is
+# far from explaining it. Equal counts and classes are only natural.
 are_copies <- function(fit, settings) {
   none <- logical(length(settings))
   if (!anyDuplicated(settings) || !is.null(likelihood_of(fit)$dispersion)) {
@@ -44,7 +49,7 @@ are_copies <- function(fit, settings) {
   y <- fit$y[weighted_rows(fit)]
   readings <- number_settings(cbind(settings, y))
   repeated <- duplicated(readings)
-  if (max(readings) == max(settings)) {
+  if (max(readings) == max(settings) || length(unique(tabulate(readings))) == 1) {
     return(repeated)
   }
   if (sum(repeated) < max(policy$least_copies, sum(duplicated(settings)) / 2)) {
@@ -124,8 +129,11 @@ is_scattered <- function(replicates) {
   any(vapply(replicates$inputs, function(x) is.numeric(x) && length(unique(x)) > most_levels, NA))
 }
 
-# A few pairs among many scattered rows give the F test almost no power.
+# A few ties among many scattered rows give the F test almost no power. Three or more runs at one
+# setting were planned, unless they are lost among more rows than an experiment has.
 are_chance_ties <- function(replicates) {
   sizes <- tabulate(replicates$settings[replicates$original])
-  max(sizes) == 2 && sum(sizes == 2) < min(sum(sizes) / 20, 10) && is_scattered(replicates)
+  rows_per_tie <- sum(sizes) / sum(sizes - 1)
+  few <- if (sum(sizes) > 250) rows_per_tie > 50 else max(sizes) == 2 && rows_per_tie > 20
+  few && is_scattered(replicates)
 }

@@ -17,7 +17,8 @@
 #' Small networks are fitted to the residuals: on each input, on pairs of inputs, and on the model's
 #' own prediction. The statistic is the logarithm of the evidence for the best of them, over that
 #' for noise alone. Its p-value comes from giving the residuals random signs 1,999 times, so it
-#' allows for outliers and uneven noise, and is never below 0.0005. [set.seed()] fixes it.
+#' allows for outliers and uneven noise, and is never below 0.0005. Under 20 rows, Gaussian noise
+#' is drawn instead. [set.seed()] fixes the result.
 #'
 #' The result names the input in which the structure lies: `a:b` is an interaction, and
 #' `(prediction)` suggests a transformation of the response. Inputs that move together may be named
@@ -26,7 +27,7 @@
 #'
 #' @inheritParams candidates
 #' @param method `"auto"` uses pure error if there are replicates, unless they are a few chance
-#'   pairs among many scattered rows or the counts are too small. `"pure_error"` and `"network"`
+#'   ties among many scattered rows or the counts are too small. `"pure_error"` and `"network"`
 #'   ask for one test.
 #' @param x The result of `lack_of_fit()`.
 #' @param ... Passed from `print()` to the method for any test, and otherwise unused.
@@ -45,12 +46,7 @@
 lack_of_fit <- function(fit, method = c("auto", "pure_error", "network")) {
   fit <- open_fit(fit)
   method <- check_choice(method, c("auto", "pure_error", "network"))
-  if (NCOL(fit$y) > 1) {
-    levnet_abort("unsupported", c(
-      "The tests of lack of fit need one output, and this fit has several.",
-      i = "Fit one class against the rest, and test that."
-    ))
-  }
+  require_one_response(fit)
   replicates <- find_replicates(fit)
   loss <- split_loss(fit, replicates)
   obstacle <- pure_error_obstacle(fit, loss)
@@ -76,6 +72,21 @@ lack_of_fit <- function(fit, method = c("auto", "pure_error", "network")) {
   structure(test, class = c("levnet_lack_of_fit", "htest"))
 }
 
+require_one_response <- function(fit) {
+  if (NCOL(fit$y) > 1) {
+    levnet_abort("unsupported", c(
+      "The tests of lack of fit need one output, and this fit has several.",
+      i = "Fit one class against the rest, and test that."
+    ))
+  }
+  if (length(fit_formula(fit)) < 3) {
+    levnet_abort("unsupported", c(
+      "A one-sided formula does not say which variable is the response.",
+      i = "Write it as {.code response ~ model}."
+    ))
+  }
+}
+
 #' @rdname lack_of_fit
 #' @export
 print.levnet_lack_of_fit <- function(x, ...) {
@@ -86,7 +97,8 @@ print.levnet_lack_of_fit <- function(x, ...) {
   } else if (is.null(found)) {
     "The model misses the means of the replicates by more than their scatter explains."
   } else {
-    places <- sprintf("%s (p = %.2g)", sub("^[(](.*)[)]$", "the \\1", found$input), found$p.value)
+    places <- replace(found$input, found$input == "(prediction)", "the scale of its prediction")
+    places <- sprintf("%s (p = %.2g)", places, found$p.value)
     paste0(
       "The model misses structure in ", places[1],
       if (length(places) > 1) paste(", and perhaps in", list_some(places[-1], 3)), "."
@@ -109,7 +121,8 @@ tidy.levnet_lack_of_fit <- function(x, ...) {
 # A sentence if the F test fails clearly, and by enough to matter: with thousands of rows, it also
 # rejects a misfit that adds nothing to the error.
 doubt_pure_error <- function(fit) {
-  if (!is.null(likelihood_of(fit)$dispersion) || !anyDuplicated(signif(fitted_outputs(fit), 8))) {
+  estimated <- is.null(likelihood_of(fit)$dispersion)
+  if (!estimated || !anyDuplicated(signif(unname(fitted_outputs(fit)), 8))) {
     return(NULL)
   }
   replicates <- find_replicates(fit)
@@ -119,14 +132,14 @@ doubt_pure_error <- function(fit) {
   }
   test <- pure_error_test(fit, loss)
   scatter <- sqrt((loss$misfit + loss$pure) / (loss$misfit_df + loss$pure_df))
-  if (test$p.value < 0.01 && scatter > 1.1 * test$estimate && !may_be_near_copies(fit, replicates)) {
-    sprintf(
-      "The model fails the test against pure error (F = %.3g on %s and %d df, p %s): the residual
-       sd is %.3g, and that of the replicates %.3g.",
-      test$statistic, round(loss$misfit_df, 1), loss$pure_df,
-      if (test$p.value < 1e-4) "< 0.0001" else sprintf("= %.2g", test$p.value), scatter,
-      test$estimate
-    ) |> gsub(pattern = "\\s+", replacement = " ")
+  fails <- test$p.value < 0.01 && scatter > 1.1 * test$estimate
+  if (fails && !may_be_near_copies(fit, replicates)) {
+    p_value <- if (test$p.value < 1e-4) "p < 0.0001" else sprintf("p = %.2g", test$p.value)
+    paste0(
+      "The test against pure error shows lack of fit (F = ", signif(test$statistic, 3), " on ",
+      round(loss$misfit_df, 1), " and ", loss$pure_df, " df, ", p_value, "): the residual sd is ",
+      signif(scatter, 3), ", and that of the replicates ", signif(test$estimate, 3), "."
+    )
   }
 }
 

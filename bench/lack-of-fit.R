@@ -1,5 +1,5 @@
-# The size and the power of lack_of_fit(). The arguments are the number of data sets for each
-# problem, and a pattern for the names of the problems to run.
+# The size and the power of lack_of_fit(). The arguments are the number of data sets for each true
+# model (a wrong one has a quarter of it), and a pattern for the names of the problems to run.
 source("bench/common.R")
 
 arguments <- commandArgs(TRUE)
@@ -40,6 +40,10 @@ true_models <- list(
   `uneven noise, no weights` = problem(even, decay, 8 * exp(-0.4 * x) * (1 + 0.05 * e)),
   `heavy tails` = problem(even, decay, 8 * exp(-0.4 * x) + 0.1 * rt(length(x), 3)),
   `skewed noise` = problem(even, decay, 8 * exp(-0.4 * x) + 0.1 * (rexp(length(x)) - 1)),
+  `network of size 2` = problem(
+    even, function(data) levnet(y ~ x, data, size = 2, n_starts = 3),
+    tanh(x - 3) - tanh(x - 7) + 0.1 * e, 40
+  ),
   counts = problem(
     even, linear_fit(y ~ x, family = poisson), rpois(length(x), exp(0.4 * x - 1)), c(30, 300)
   ),
@@ -74,8 +78,11 @@ wrong_models <- list(
   ripple = problem(even, decay, 8 * exp(-0.4 * x) + 0.15 * sin(3 * x) + 0.1 * e, c(30, 100), "x")
 )
 
-simulate_tests <- function(problems) {
+simulate_tests <- function(problems, n_sets) {
   problems <- problems[grepl(pattern, names(problems))]
+  if (length(problems) == 0) {
+    return(data.frame())
+  }
   do.call(rbind, unlist(recursive = FALSE, Map(function(name, problem) {
     lapply(problem$sizes, function(n) {
       set.seed(n + nchar(name))
@@ -102,5 +109,7 @@ gaps <- replicate(100, {
 })
 cat("Largest relative gap between the pure-error F and anova()'s:", format(max(gaps)), "\n")
 
-show_table("True models: share rejected at the 5% level", simulate_tests(true_models)[-4])
-show_table("Wrong models: share rejected, and with the right input", simulate_tests(wrong_models))
+show_table("True models: share rejected at the 5% level", simulate_tests(true_models, n_sets)[-4])
+show_table(
+  "Wrong models: share rejected, and with the right input", simulate_tests(wrong_models, n_sets / 4)
+)
