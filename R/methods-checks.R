@@ -16,7 +16,7 @@ failed_checks <- function(fit, summary) {
     error = failed_error_figure(fit, summary), gain = failed_gain(fit, summary),
     lack_of_fit = advise(
       doubt_pure_error(fit),
-      "Revise the model, unless the replicates are readings of one run. See lack_of_fit()."
+      "Add terms or hidden units, unless the replicates are repeated readings of one run."
     )
   )
 }

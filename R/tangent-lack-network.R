@@ -53,7 +53,7 @@ network_trial <- function(fit, replicates, rows) {
   reweigh(list(
     inputs = inputs, prediction = unname(fitted_outputs(fit))[rows],
     residuals = unname(scaled_residuals(fit))[rows], plane = fitted_directions(fit, rows),
-    scale = rep_len(root_weights(fit), count_used(fit))[rows]
+    scale = row_scales(fit, rows)
   ), 1)
 }
 
@@ -62,12 +62,24 @@ network_trial <- function(fit, replicates, rows) {
 fitted_directions <- function(fit, rows) {
   members <- utils::head(fit_members(fit), 5)
   half <- do.call(cbind, lapply(members, function(member) {
-    take(scaled_jacobian(fit, member), rows) %*% member$root
+    jacobian_rows(fit, member, rows) %*% member$root
   }))
   spectrum <- eigen(crossprod(half), symmetric = TRUE)
   least <- if (is_penalised(fit)) length(members) * length(rows) / count_used(fit) / 2 else 1e-10
   half %*% spectrum$vectors[, spectrum$values > least, drop = FALSE]
 }
+
+# Some rows of sqrt(w) Z. A network's whole Jacobian may not fit in memory. A formula's is narrow,
+# and a term such as max(x) needs all the rows.
+jacobian_rows <- function(fit, member, rows) {
+  if (!has_hidden_units(fit)) {
+    return(take(scaled_jacobian(fit, member), rows))
+  }
+  frame <- take(fit$model, which(weighted_rows(fit))[rows])
+  member_jacobian(member, predictor_inputs(fit$predictor, fit, frame)) * row_scales(fit, rows)
+}
+
+row_scales <- function(fit, rows) rep_len(root_weights(fit), count_used(fit))[rows]
 
 # The trial for noise of that relative `spread`, with an orthonormal plane and residuals off it.
 reweigh <- function(trial, spread) {

@@ -83,7 +83,7 @@ pure_error_obstacle <- function(fit, loss) {
   estimated <- is.null(likelihood_of(fit)$dispersion)
   if (loss$misfit_df < 0.5) {
     paste0(
-      "The model has ", format(fit$edf, digits = 3), " effective parameters for ",
+      "The model has ", count_of(signif(fit$edf, 3), "effective parameter"), " for ",
       count_of(length(loss$totals), "setting"), " of the inputs, so it can meet the mean of each."
     )
   } else if (estimated && loss$pure_df == 0) {

@@ -10,6 +10,9 @@
 #' It assumes that the noise is even once weighted, and that each replicate is a fresh run: repeated
 #' readings of one run understate the noise. Rows that are plainly copies of others count once.
 #'
+#' [summary()] reports this test if its p-value is under 0.01 and the misfit adds at least 2% to the
+#' residual standard deviation.
+#'
 #' For counts and two classes, the deviance of those means is compared with the chi-squared
 #' distribution, if the expected counts are large enough. Overdispersion fails this test too.
 #'
@@ -18,7 +21,7 @@
 #' own prediction. The statistic is the logarithm of the evidence for the best of them, over that
 #' for noise alone. Its p-value comes from giving the residuals random signs 1,999 times, so it
 #' allows for outliers and uneven noise, and is never below 0.0005. Under 20 rows, Gaussian noise
-#' is drawn instead. [set.seed()] fixes the result.
+#' is drawn instead. [set.seed()] fixes the result. Of more than 20,000 rows, that many are drawn.
 #'
 #' The result names the input in which the structure lies: `a:b` is an interaction, and
 #' `(prediction)` suggests a transformation of the response. Inputs that move together may be named
@@ -46,7 +49,7 @@
 lack_of_fit <- function(fit, method = c("auto", "pure_error", "network")) {
   fit <- open_fit(fit)
   method <- check_choice(method, c("auto", "pure_error", "network"))
-  require_one_response(fit)
+  require_testable(fit)
   replicates <- find_replicates(fit)
   loss <- split_loss(fit, replicates)
   obstacle <- pure_error_obstacle(fit, loss)
@@ -72,7 +75,7 @@ lack_of_fit <- function(fit, method = c("auto", "pure_error", "network")) {
   structure(test, class = c("levnet_lack_of_fit", "htest"))
 }
 
-require_one_response <- function(fit) {
+require_testable <- function(fit) {
   if (NCOL(fit$y) > 1) {
     levnet_abort("unsupported", c(
       "The tests of lack of fit need one output, and this fit has several.",
@@ -85,6 +88,12 @@ require_one_response <- function(fit) {
       i = "Write it as {.code response ~ model}."
     ))
   }
+  if (identical(fit$stop_reason, "separation")) {
+    levnet_abort("untestable", c(
+      "The inputs predict some rows exactly, so the fit has no minimum to test.",
+      i = "Leave {.arg decay} at its default, which keeps the weights finite."
+    ))
+  }
 }
 
 #' @rdname lack_of_fit
@@ -94,6 +103,8 @@ print.levnet_lack_of_fit <- function(x, ...) {
   found <- x$inputs[x$inputs$p.value <= 0.05, ]
   verdict <- if (x$p.value > 0.05) {
     "At the 5% level, there is no sign that the model misses structure."
+  } else if (names(x$statistic) == "deviance") {
+    "The model misses the means of the replicates, or they vary more than the family allows."
   } else if (is.null(found)) {
     "The model misses the means of the replicates by more than their scatter explains."
   } else {
@@ -119,26 +130,30 @@ tidy.levnet_lack_of_fit <- function(x, ...) {
 }
 
 # A sentence if the F test fails clearly, and by enough to matter: with thousands of rows, it also
-# rejects a misfit that adds nothing to the error.
+# rejects a misfit under a fifth of the noise, which adds less than 2% to the error.
 doubt_pure_error <- function(fit) {
   estimated <- is.null(likelihood_of(fit)$dispersion)
   if (!estimated || !anyDuplicated(signif(unname(fitted_outputs(fit)), 8))) {
     return(NULL)
   }
   replicates <- find_replicates(fit)
+  if (!anyDuplicated(replicates$settings) || are_chance_ties(replicates)) {
+    return(NULL)
+  }
   loss <- split_loss(fit, replicates)
-  if (!is.null(pure_error_obstacle(fit, loss)) || are_chance_ties(replicates)) {
+  if (!is.null(pure_error_obstacle(fit, loss))) {
     return(NULL)
   }
   test <- pure_error_test(fit, loss)
   scatter <- sqrt((loss$misfit + loss$pure) / (loss$misfit_df + loss$pure_df))
-  fails <- test$p.value < 0.01 && scatter > 1.1 * test$estimate
+  fails <- test$p.value < 0.01 && scatter > 1.02 * test$estimate
   if (fails && !may_be_near_copies(fit, replicates)) {
     p_value <- if (test$p.value < 1e-4) "p < 0.0001" else sprintf("p = %.2g", test$p.value)
     paste0(
-      "The test against pure error shows lack of fit (F = ", signif(test$statistic, 3), " on ",
-      round(loss$misfit_df, 1), " and ", loss$pure_df, " df, ", p_value, "): the residual sd is ",
-      signif(scatter, 3), ", and that of the replicates ", signif(test$estimate, 3), "."
+      "The model shows lack of fit: its residuals have an sd of ", signif(scatter, 3),
+      ", but the pure error of the replicates is only ", signif(test$estimate, 3), " (F = ",
+      signif(test$statistic, 3), " on ", round(loss$misfit_df, 1), " and ", loss$pure_df, " df, ",
+      p_value, ")."
     )
   }
 }

@@ -7,6 +7,7 @@ n_sets <- as.integer(c(arguments, 400)[1])
 pattern <- if (length(arguments) > 1) arguments[2] else ""
 
 even <- function(n) data.frame(x = seq(0, 10, length.out = n))
+triplicates <- function(n) data.frame(x = rep(even(n / 3)$x, 3))
 decades <- function(n) data.frame(x = 10^seq(-2, 2, length.out = n))
 scattered <- function(n) data.frame(x = runif(n, 0, 10), u = runif(n, 1, 3), v = rnorm(n))
 grouped <- function(n) data.frame(x = runif(n, 0, 10), g = gl(3, 1, n))
@@ -43,6 +44,15 @@ true_models <- list(
   `network of size 2` = problem(
     even, function(data) levnet(y ~ x, data, size = 2, n_starts = 3),
     tanh(x - 3) - tanh(x - 7) + 0.1 * e, 40
+  ),
+  `committee of size 2` = problem(
+    even, function(data) committee(levnet(y ~ x, data, size = 2, n_starts = 3)),
+    tanh(x - 3) - tanh(x - 7) + 0.1 * e, 40
+  ),
+  `replicates, exponential` = problem(triplicates, decay, 8 * exp(-0.4 * x) + 0.1 * e, 18),
+  `replicates, network` = problem(
+    triplicates, function(data) levnet(y ~ x, data, size = 2, n_starts = 3),
+    tanh(x - 3) - tanh(x - 7) + 0.1 * e, 45
   ),
   counts = problem(
     even, linear_fit(y ~ x, family = poisson), rpois(length(x), exp(0.4 * x - 1)), c(30, 300)
@@ -90,9 +100,9 @@ simulate_tests <- function(problems, n_sets) {
         data <- problem$design(n)
         data$y <- eval(problem$response, cbind(data, e = rnorm(n)))
         fit <- quietly(problem$fit(data))
-        run <- timed(lack_of_fit(fit))
-        rejected <- run$value$p.value <= 0.05
-        c(rejected = rejected, named = rejected & run$value$input == problem$input, s = run$seconds)
+        test <- tidy(lack_of_fit(fit))
+        rejected <- test$p.value <= 0.05
+        c(rejected = rejected, named = rejected & test$input == problem$input)
       }))
       data.frame(problem = name, rows = n, t(outcomes))
     })
