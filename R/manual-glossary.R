@@ -21,11 +21,13 @@
 #' * **Hidden unit** (*neurone caché*). The tanh of a weighted sum of the inputs.
 #' * **Jacobian, Z** (*matrice jacobienne*). The derivatives of the fitted values by the
 #'   parameters.
+#' * **Lack of fit** (*défaut d'ajustement*). Structure in the data that the model misses.
 #' * **Leverage, h** (*levier*). How much a fitted value follows its own measurement, from 0 to 1.
 #' * **Minimum** (*minimum local*). Where one start ends.
 #' * **mu**. How even the leverages are; 1 if all are equal.
 #' * **Overfitting** (*surajustement, sur-apprentissage*). Fitting the noise.
 #' * **Prediction interval** (*intervalle de prédiction*). Where a new measurement will lie.
+#' * **Pure error** (*erreur pure*). The scatter among rows that have the same inputs.
 #' * **Rank deficiency** (*déficience de rang*). Some parameters are not determined by the data.
 #' * **Refit** (*réajustement*). A fresh fit without some rows, which are its inner fold.
 #' * **Risk** (*risque, erreur de généralisation*). The mean loss on new data.
