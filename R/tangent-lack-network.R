@@ -142,8 +142,8 @@ term_gains <- function(trial, draws) {
   priors <- proportions(vapply(terms, `[[`, 0, "prior"))
   gains <- Map(function(term, prior) {
     best <- rep(-Inf, length(draws$totals))
-    for (units in term$layers()) {
-      layer <- layer_spectrum(units * trial$scale, trial$plane)
+    for (units in weigh_layers(term$layers(), trial$scale)) {
+      layer <- layer_spectrum(units, trial$plane)
       if (length(layer$variances) > 0) {
         shares <- draws$along(layer$directions)^2 / rep(draws$totals, each = ncol(layer$directions))
         best <- pmax(best, evidence_gain(shares, layer$variances, trial$df))
@@ -152,4 +152,10 @@ term_gains <- function(trial, draws) {
     best + log(prior)
   }, terms, priors)
   do.call(cbind, setNames(gains, vapply(terms, `[[`, "", "name")))
+}
+
+# A misfit may be of one size throughout, or grow with the noise. Under uneven weights a layer of
+# the first kind cannot reach the lightest rows, so both are tried.
+weigh_layers <- function(layers, scale) {
+  c(lapply(layers, `*`, scale), if (max(scale) > 2 * min(scale)) layers)
 }

@@ -104,6 +104,17 @@ test_that("the network finds a second exponential, and seldom rejects a true for
   expect_lte(sum(uneven <= 0.05), 7)
 })
 
+test_that("a misfit is found in the rows of least weight", {
+  set.seed(1)
+  data <- data.frame(x = seq(0, 10, length.out = 12))
+  p_values <- replicate(5, {
+    data$y <- with(data, 5 * exp(-1.5 * x) + 3 * exp(-0.2 * x) + 0.2 * exp(-0.4 * x) * rnorm(12))
+    fit <- levnls(y ~ a * exp(-k * x), data, start = list(a = 8, k = 0.4), weights = exp(0.8 * x))
+    lack_of_fit(fit)$p.value
+  })
+  expect_lt(max(p_values), 0.05)
+})
+
 test_that("the input is named, whatever its units", {
   set.seed(1)
   data <- data.frame(a = runif(80), b = 10^runif(80, -3, 0), g = gl(2, 40), e = rnorm(80, 0, 0.1))
