@@ -41,6 +41,9 @@ effective degrees of freedom. For a linear model it is \code{\link[=anova]{anova
 It assumes that the noise is even once weighted, and that each replicate is a fresh run: repeated
 readings of one run understate the noise. Rows that are plainly copies of others count once.
 
+\code{\link[=summary]{summary()}} reports this test if its p-value is under 0.01 and the misfit adds at least 2\% to the
+residual standard deviation.
+
 For counts and two classes, the deviance of those means is compared with the chi-squared
 distribution, if the expected counts are large enough. Overdispersion fails this test too.
 }
@@ -51,7 +54,7 @@ Small networks are fitted to the residuals: on each input, on pairs of inputs, a
 own prediction. The statistic is the logarithm of the evidence for the best of them, over that
 for noise alone. Its p-value comes from giving the residuals random signs 1,999 times, so it
 allows for outliers and uneven noise, and is never below 0.0005. Under 20 rows, Gaussian noise
-is drawn instead. \code{\link[=set.seed]{set.seed()}} fixes the result.
+is drawn instead. \code{\link[=set.seed]{set.seed()}} fixes the result. Of more than 20,000 rows, that many are drawn.
 
 The result names the input in which the structure lies: \code{a:b} is an interaction, and
 \code{(prediction)} suggests a transformation of the response. Inputs that move together may be named

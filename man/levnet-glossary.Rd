@@ -29,11 +29,13 @@ residuals.
 \item \strong{Hidden unit} (\emph{neurone caché}). The tanh of a weighted sum of the inputs.
 \item \strong{Jacobian, Z} (\emph{matrice jacobienne}). The derivatives of the fitted values by the
 parameters.
+\item \strong{Lack of fit} (\emph{défaut d'ajustement}). Structure in the data that the model misses.
 \item \strong{Leverage, h} (\emph{levier}). How much a fitted value follows its own measurement, from 0 to 1.
 \item \strong{Minimum} (\emph{minimum local}). Where one start ends.
 \item \strong{mu}. How even the leverages are; 1 if all are equal.
 \item \strong{Overfitting} (\emph{surajustement, sur-apprentissage}). Fitting the noise.
 \item \strong{Prediction interval} (\emph{intervalle de prédiction}). Where a new measurement will lie.
+\item \strong{Pure error} (\emph{erreur pure}). The scatter among rows that have the same inputs.
 \item \strong{Rank deficiency} (\emph{déficience de rang}). Some parameters are not determined by the data.
 \item \strong{Refit} (\emph{réajustement}). A fresh fit without some rows, which are its inner fold.
 \item \strong{Risk} (\emph{risque, erreur de généralisation}). The mean loss on new data.

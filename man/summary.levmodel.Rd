@@ -40,8 +40,9 @@ at a time.
 \details{
 The checks are that the solver converged, the data determine the parameters, no bound holds one,
 no row decides its own fitted value, no column was dropped, a larger network was allowed, the
-error figure can be trusted, and the model beats the simple ones. For counts and proportions, the
-residuals must also be no more variable than the family allows.
+error figure can be trusted, the model beats the simple ones, and replicates show no
+\code{\link[=lack_of_fit]{lack_of_fit()}}. For counts and proportions, the residuals must be no more variable than the
+family allows.
 }
 \examples{
 set.seed(1)
