@@ -45,6 +45,14 @@ cpp_refine_linear <- function(x, y, weights, root, coefficients) {
     .Call(`_levnet_cpp_refine_linear`, x, y, weights, root, coefficients)
 }
 
+cpp_neighbour_distances <- function(anchors, k, runtime) {
+    .Call(`_levnet_cpp_neighbour_distances`, anchors, k, runtime)
+}
+
+cpp_reach_ratios <- function(points, anchors, reaches, slack, runtime) {
+    .Call(`_levnet_cpp_reach_ratios`, points, anchors, reaches, slack, runtime)
+}
+
 cpp_supported_kernels <- function() {
     .Call(`_levnet_cpp_supported_kernels`)
 }

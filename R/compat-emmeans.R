@@ -27,7 +27,7 @@ emm_basis.levmodel <- function(object, trms, xlev, grid, vcov. = "bayesian", ...
   basis <- if (is_linear(object) && !is_multiclass(object)) {
     linear_basis(object, inputs, check_vcov(covariance))
   } else {
-    prediction_basis(object, inputs, check_vcov(covariance))
+    prediction_basis(object, grid, inputs, check_vcov(covariance))
   }
   misc <- if (is_multiclass(object)) {
     list(ylevs = setNames(list(object$levels), response_name(object)), estName = "prob")
@@ -52,7 +52,7 @@ linear_basis <- function(fit, inputs, vcov) {
 }
 
 # With several classes, the estimates are their probabilities.
-prediction_basis <- function(fit, inputs, vcov) {
+prediction_basis <- function(fit, grid, inputs, vcov) {
   link <- model_values(fit, inputs)
   value <- c
   mixes <- list(NULL)
@@ -63,6 +63,6 @@ prediction_basis <- function(fit, inputs, vcov) {
   }
   list(
     X = diag(length(value(link))), bhat = value(link), nbasis = estimability::all.estble,
-    V = joint_covariance(fit, inputs, link, vcov, value, mixes)
+    V = joint_covariance(fit, grid, inputs, link, vcov, value, mixes)
   )
 }

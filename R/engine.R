@@ -157,3 +157,13 @@ engine_jacobian <- function(network, x, theta, mix = NULL) {
 engine_variance <- function(network, x, theta, root, mix = NULL) {
   cpp_network_variance(network, x, theta, mix %||% cbind(rep(1, nrow(x))), root, runtime())
 }
+
+engine_neighbour_distances <- function(anchors, k) {
+  cpp_neighbour_distances(anchors, k, runtime_for(as.double(nrow(anchors)) * length(anchors)))
+}
+
+# `cover` has the `anchors`, their `reaches`, and the `slack` of each column.
+engine_reach_ratios <- function(points, cover) {
+  operations <- as.double(nrow(points)) * length(cover$anchors)
+  cpp_reach_ratios(points, cover$anchors, cover$reaches, cover$slack, runtime_for(operations))
+}

@@ -9,6 +9,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   field             stage         type      per    required
   call              specification language  -      TRUE
   specification     specification list      -      TRUE   # the checked arguments
+  plain_band        specification logical   fit    FALSE  # it does not widen outside the data
   model             training      list      row    TRUE
   data              training      list      row    TRUE   # the variables behind the model frame
   rows              training      numeric   row    TRUE   # their positions among those given

@@ -22,6 +22,8 @@
 #' @param interval `"confidence"` builds the interval on the link scale and maps it back. With
 #'   several classes, each probability's is built on its own log odds.
 #' @param method `"delta"`, or `"minima"`, the default wherever networks were in the running.
+#'   Unless you name one, the band on the link scale widens away from the data, as in
+#'   [predict.levmodel()].
 #' @param ... Unused; anything here draws a warning.
 #' @return `predict()` returns the shapes of [predict.levmodel()]. With several classes it has a
 #'   column for each, and with an interval it returns a list of the matrices `fit`, `lwr` and `upr`.
@@ -73,9 +75,8 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
     return(values)
   }
 
-  if (has_hidden_units(object) && !is.null(newdata)) {
-    warn_extrapolation(object, inputs)
-  }
+  places <- warn_extrapolation(place_rows(object, newdata, inputs), inputs$row_names)
+  request$places <- if (is.null(method)) places
   spread <- lapply(link_spread(object, inputs, link, request), finish)
   if (interval != "none") {
     values <- do.call(
@@ -88,8 +89,9 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
 
 # The standard errors `se` and the limits `lwr` and `upr`, on the scale that is asked for.
 link_spread <- function(fit, inputs, link, request) {
-  columns <- lapply(interval_scales(likelihood_of(fit), link, request$type), function(scale) {
-    distribution <- predictive_distribution(fit, inputs, link, request, scale = scale)
+  scales <- function(link) interval_scales(likelihood_of(fit), link, request$type)
+  distributions <- widened_distributions(fit, inputs, link, request, scales = scales)
+  columns <- Map(distributions, scales(link), f = function(distribution, scale) {
     limits <- distribution_limits(distribution, request$level)
     errors <- sqrt(distribution$variance)
     if (request$type == "link") {

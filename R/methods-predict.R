@@ -28,8 +28,18 @@
 #'
 #' The last two are random, and run under your [future::plan()].
 #'
-#' A rank-deficient fit has no intervals. A network's intervals stop widening away from the data,
-#' so asking for them more than a fifth of an input's range beyond it draws a warning.
+#' A rank-deficient fit has no intervals.
+#'
+#' @section Away from the data:
+#' An interval or a standard error for a row that is not [in_domain()] draws a warning of class
+#' `levnet_warning_extrapolation`, which names the rows.
+#'
+#' A model's own band can narrow away from the data, where its units or its formula level off. So
+#' beyond an input's range the default band, and the calibrated one, stay as wide as they were on
+#' the way out. Outside the domain a network's also gains a variance that grows with the distance.
+#' That is a caution, and promises no coverage. A bound of 0, or a link, can still squeeze the
+#' limits. The other methods, when you name them, give the model's own band, and so do `size = 0`
+#' and fits that were saved by version 0.1.0.
 #'
 #' @param object A fit.
 #' @param newdata A data frame, whose columns are matched by name. By default, the training rows.
@@ -59,9 +69,9 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
                              resample = c("pairs", "residuals"), n_resamples = NULL) {
   object <- open_fit(object, ...)
   overridden <- !is.null(scale %||% pred.var) || is.matrix(vcov)
-  method <- interval_method(object, method, type, overridden)
   request <- check_request(
-    object, se.fit, interval, level, method, vcov, type, resample, n_resamples
+    object, se.fit, interval, level, interval_method(object, method, type, overridden), vcov, type,
+    resample, n_resamples
   )
   inputs <- model_inputs(object, newdata, na.action)
   pad <- function(values) if (is.null(newdata)) napredict(object$na.action, values) else values
@@ -75,9 +85,8 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
     return(pad(values))
   }
 
-  if (has_hidden_units(object) && !is.null(newdata)) {
-    warn_extrapolation(object, inputs)
-  }
+  places <- warn_extrapolation(place_rows(object, newdata, inputs), inputs$row_names)
+  request$places <- if (is.null(method) || request$method == "calibrated") places
   request <- c(request, list(terms = terms), given_scale(object, scale, df))
   noise <- if (request$interval == "prediction") {
     observation_noise(object, newdata, inputs, request$scale, pred.var, weights)
@@ -165,7 +174,7 @@ prediction_spread <- function(fit, inputs, newdata, values, noise, request) {
       distribution <- with_observation(distribution, variance + noise)
     }
   } else {
-    distribution <- predictive_distribution(fit, inputs, values, request, noise)
+    distribution <- widened_distributions(fit, inputs, values, request, noise)[[1]]
   }
   c(distribution, if (request$interval != "none") distribution_limits(distribution, request$level))
 }

@@ -18,21 +18,3 @@ measurement_interval <- function(fit, level = 0.95) {
   half_width <- t_quantile(level, fit$df.residual) * fit_sigma(fit) / sqrt(fit$weights %||% 1)
   naresid(fit$na.action, cbind(measured, lwr = measured - half_width, upr = measured + half_width))
 }
-
-# tanh saturates, so a network's band levels off however far from the data it is asked to go.
-warn_extrapolation <- function(fit, inputs) {
-  limits <- fit$columns$limits
-  # Half the range, and a fifth more.
-  reach <- 0.7 * (limits[2, ] - limits[1, ])
-  outside <- lapply(setNames(seq_len(ncol(limits)), colnames(inputs$x)), function(j) {
-    which(abs(column_of(inputs$x, j) - mean(limits[, j])) > reach[j])
-  })
-  rows <- inputs$row_names[sort(unique(unlist(outside, use.names = FALSE)))]
-  if (length(rows) > 0) {
-    columns <- names(outside)[lengths(outside) > 0]
-    levnet_warn("extrapolation", c(
-      "{.var {columns}} {?is/are} well outside the training range in {name_rows(rows)}.",
-      i = "A network cannot extrapolate, and its intervals there are too narrow."
-    ))
-  }
-}

@@ -1,7 +1,7 @@
 # The covariance of several estimates, which are the function `value` of the outputs. `mixes` has
 # the gradient of each block of them. A rival that is no member counts only if the intervals are
-# calibrated, and then each variance is that of predict().
-joint_covariance <- function(fit, inputs, outputs, vcov, value = c, mixes = list(NULL)) {
+# calibrated, and then each variance is that of predict() on `newdata`.
+joint_covariance <- function(fit, newdata, inputs, outputs, vcov, value = c, mixes = list(NULL)) {
   require_full_rank(fit)
   calibrated <- !is.matrix(vcov) && default_method(fit) == "calibrated"
   own <- function(member) {
@@ -18,6 +18,7 @@ joint_covariance <- function(fit, inputs, outputs, vcov, value = c, mixes = list
     return(covariance)
   }
   request <- replace(default_request(fit), "vcov", vcov)
-  local <- predictive_distribution(fit, inputs, outputs, request)$variance
+  request$places <- place_rows(fit, newdata, inputs)
+  local <- widened_distributions(fit, inputs, outputs, request)[[1]]$variance
   covariance * tcrossprod(sqrt(local / pmax(diag(covariance), .Machine$double.xmin)))
 }

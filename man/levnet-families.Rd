@@ -32,7 +32,9 @@
 \item{interval}{\code{"confidence"} builds the interval on the link scale and maps it back. With
 several classes, each probability's is built on its own log odds.}
 
-\item{method}{\code{"delta"}, or \code{"minima"}, the default wherever networks were in the running.}
+\item{method}{\code{"delta"}, or \code{"minima"}, the default wherever networks were in the running.
+Unless you name one, the band on the link scale widens away from the data, as in
+\code{\link[=predict.levmodel]{predict.levmodel()}}.}
 
 \item{...}{Unused; anything here draws a warning.}
 

@@ -81,9 +81,21 @@ new rows are like the old. It runs the whole search again in each fold.
 
 The last two are random, and run under your \code{\link[future:plan]{future::plan()}}.
 
-A rank-deficient fit has no intervals. A network's intervals stop widening away from the data,
-so asking for them more than a fifth of an input's range beyond it draws a warning.
+A rank-deficient fit has no intervals.
 }
+\section{Away from the data}{
+
+An interval or a standard error for a row that is not \code{\link[=in_domain]{in_domain()}} draws a warning of class
+\code{levnet_warning_extrapolation}, which names the rows.
+
+A model's own band can narrow away from the data, where its units or its formula level off. So
+beyond an input's range the default band, and the calibrated one, stay as wide as they were on
+the way out. Outside the domain a network's also gains a variance that grows with the distance.
+That is a caution, and promises no coverage. A bound of 0, or a link, can still squeeze the
+limits. The other methods, when you name them, give the model's own band, and so do \code{size = 0}
+and fits that were saved by version 0.1.0.
+}
+
 \examples{
 set.seed(1)
 fit <- levnet(accel ~ times, MASS::mcycle)

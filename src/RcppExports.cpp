@@ -160,6 +160,32 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_neighbour_distances
+SEXP cpp_neighbour_distances(SEXP anchors, SEXP k, SEXP runtime);
+RcppExport SEXP _levnet_cpp_neighbour_distances(SEXP anchorsSEXP, SEXP kSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type anchors(anchorsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_neighbour_distances(anchors, k, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_reach_ratios
+SEXP cpp_reach_ratios(SEXP points, SEXP anchors, SEXP reaches, SEXP slack, SEXP runtime);
+RcppExport SEXP _levnet_cpp_reach_ratios(SEXP pointsSEXP, SEXP anchorsSEXP, SEXP reachesSEXP, SEXP slackSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type points(pointsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type anchors(anchorsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type reaches(reachesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type slack(slackSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_reach_ratios(points, anchors, reaches, slack, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_supported_kernels
 SEXP cpp_supported_kernels();
 RcppExport SEXP _levnet_cpp_supported_kernels() {
@@ -224,6 +250,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_polish", (DL_FUNC) &_levnet_cpp_polish, 5},
     {"_levnet_cpp_solve", (DL_FUNC) &_levnet_cpp_solve, 4},
     {"_levnet_cpp_refine_linear", (DL_FUNC) &_levnet_cpp_refine_linear, 5},
+    {"_levnet_cpp_neighbour_distances", (DL_FUNC) &_levnet_cpp_neighbour_distances, 3},
+    {"_levnet_cpp_reach_ratios", (DL_FUNC) &_levnet_cpp_reach_ratios, 5},
     {"_levnet_cpp_supported_kernels", (DL_FUNC) &_levnet_cpp_supported_kernels, 0},
     {"_levnet_cpp_network_predict", (DL_FUNC) &_levnet_cpp_network_predict, 4},
     {"_levnet_cpp_network_jacobian", (DL_FUNC) &_levnet_cpp_network_jacobian, 5},

@@ -1,0 +1,134 @@
+domain_rules <- list(
+  # A row may lie this many times as far out as the farthest of the data. In one input, that is a
+  # fifth of the range beyond either end.
+  margin = 1.4,
+  # The rest are in standard deviations of the inputs.
+  resolution = 0.02, # closer rows are replicates, and a thinner cloud is a plane
+  least_reach = 0.5, # so a gap of one standard deviation is no hole, however dense the data
+  most_anchors = 1000,
+  # A hole counts as at most this remote, so a row that is farther out needs no search.
+  deepest_hole = 2
+)
+
+#' Whether rows lie among the data
+#'
+#' A row can have every input within its range and still be unlike any row that was measured: a
+#' very light car with a very large engine, say. A prediction there is a guess.
+#'
+#' A row is in the domain if it passes all of these tests.
+#'
+#' * **Range.** No input is more than a fifth of its range beyond it. Every category has occurred,
+#'   and so has the combination of categories in an interaction. An input that never varied has the
+#'   value that it had.
+#' * **Leverage.** Its leverage in the linear model of the inputs is at most about twice the largest
+#'   in the data. That refuses a row off a correlated cloud, off the plane of a mixture, or far from
+#'   the other rows of its category.
+#' * **Distance.** It is within reach of a training row. Each reaches as far as its own neighbours
+#'   are, so the interior of a sparse design passes, and the middle of a ring or of a wide gap
+#'   between clusters does not.
+#'
+#' The domain depends on the inputs alone, and not on the response or on the model that was chosen.
+#' A network's own leverage would not do, since its units level off far from the data. An input is
+#' taken as the formula has it, such as `log(dose)`, but powers, products and splines of it add
+#' nothing. Offsets and rows with a weight of 0 do not count.
+#'
+#' @inheritParams candidates
+#' @param newdata A data frame, whose columns are matched by name. By default, the training rows.
+#' @return A logical vector with a value for each row, which is `NA` where an input is missing.
+#' @seealso [predict.levmodel()], whose intervals warn and widen outside the domain.
+#' @examples
+#' fit <- levnet(mpg ~ wt + disp, mtcars)
+#' in_domain(fit, data.frame(wt = c(1.7, 5, 1.7), disp = c(80, 450, 450)))
+#' @export
+in_domain <- function(fit, newdata = NULL) {
+  fit <- open_fit(fit)
+  inside <- locate_rows(fit, new_variables(fit, newdata %||% fit$data))$remoteness <= 1
+  if (is.null(newdata)) unname(napredict(fit$na.action, inside)) else inside
+}
+
+# The variables that the model needs, checked, as a data frame.
+new_variables <- function(fit, newdata) {
+  newdata <- check_new_data(newdata, input_names(fit), fit$data)
+  columns <- as.list(newdata)[input_names(fit)]
+  n <- if (is.data.frame(newdata)) nrow(newdata) else max(vapply(columns, NROW, 0L), 0L)
+  uneven <- names(Filter(function(column) is.atomic(column) && NROW(column) != n, columns))
+  if (length(uneven) > 0) {
+    levnet_abort("new_data", "{.var {uneven}} in {.arg newdata} must have {n} value{?s}.")
+  }
+  structure(columns, class = "data.frame", row.names = .set_row_names(n))
+}
+
+# What it takes to place any row.
+learn_domain <- function(fit) {
+  expressions <- coordinate_expressions(fit)
+  columns <- coordinate_values(expressions, fit, fit$data)
+  rows <- Reduce(`&`, lapply(columns, Negate(is.na)), (fit$weights %||% 1) > 0)
+  if (!all(rows)) {
+    columns <- lapply(columns, `[`, rows)
+  }
+  varies <- function(values) is.double(values) && diff(range(values)) > 1e-12 * max(abs(values))
+  numeric <- vapply(columns, varies, NA)
+  domain <- list(
+    expressions = expressions, limits = lapply(columns[numeric], range),
+    scales = vapply(columns[numeric], sd, 0),
+    crossed = crossed_categories(fit, names(columns)[!numeric])
+  )
+  groups <- domain_groups(domain, columns)
+  domain$levels <- lapply(groups, function(group) levels(droplevels(group)))
+  z <- standard_coordinates(domain, columns, max(lengths(columns), 0))
+  c(domain, list(
+    leverage = learn_leverage(z, Map(level_codes, groups, domain$levels)),
+    cover = if (ncol(z) > 0) learn_cover(z)
+  ))
+}
+
+# The factors among the coordinates, with each interaction of them and each constant as one more.
+domain_groups <- function(domain, columns) {
+  groups <- lapply(columns[!names(columns) %in% names(domain$limits)], function(values) {
+    if (is.factor(values)) values else as.factor(signif(values, 10))
+  })
+  c(groups, lapply(domain$crossed, function(names) interaction(groups[names], drop = TRUE)))
+}
+
+level_codes <- function(group, levels) match(levels(group), levels)[group]
+
+standard_coordinates <- function(domain, columns, n) {
+  z <- matrix(0, n, length(domain$limits))
+  for (j in seq_len(ncol(z))) {
+    z[, j] <- (columns[[names(domain$limits)[j]]] - mean(domain$limits[[j]])) / domain$scales[j]
+    release_temporaries(z)
+  }
+  z
+}
+
+# For each row, its `remoteness`, which is at most 1 in the domain and grows with the distance from
+# it. `causes` lists, by coordinate, the rows that it alone puts outside.
+locate_rows <- function(fit, variables) {
+  domain <- learn_domain(fit)
+  columns <- coordinate_values(domain$expressions, fit, variables)
+  n <- if (length(columns) > 0) length(columns[[1]]) else nrow(variables)
+  codes <- Map(level_codes, domain_groups(domain, columns), domain$levels)
+  z <- standard_coordinates(domain, columns, n)
+  remoteness <- leverage_ratios(domain$leverage, z, codes)
+  causes <- lapply(codes, function(code) which(is.na(code)))
+  for (name in names(domain$limits)) {
+    ratios <- range_ratios(columns[[name]], domain$limits[[name]]) / domain_rules$margin
+    causes[[name]] <- which(ratios > 1)
+    remoteness <- pmax.int(remoteness, ratios, na.rm = TRUE)
+  }
+  undefined <- Reduce(`|`, lapply(columns, is.na), logical(n))
+  if (!is.null(domain$cover)) {
+    near <- !undefined & remoteness < domain_rules$deepest_hole
+    holes <- engine_reach_ratios(keep_rows(z, near), domain$cover)
+    remoteness[near] <- pmax.int(remoteness[near], pmin.int(holes, domain_rules$deepest_hole))
+  }
+  # log(-1) is not missing, but impossible.
+  used <- names(variables) %in% all.vars(as.expression(domain$expressions))
+  used <- Filter(is.atomic, variables[used])
+  given <- if (length(used) > 0) complete.cases(used) else logical(n)
+  remoteness[undefined] <- ifelse(given[undefined], Inf, NA)
+  list(remoteness = remoteness, causes = causes)
+}
+
+# The distance from the middle of the `limits`, over half their span.
+range_ratios <- function(values, limits) abs(values - mean(limits)) / (diff(limits) / 2)

@@ -1,0 +1,39 @@
+#include "diagnostics/neighbours.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace levnet {
+
+Vector neighbour_distances(const Matrix& anchors, Index k, const Context& context) {
+  Vector distances(anchors.cols());
+  for (Index i = 0; i < anchors.cols(); ++i) {
+    context.checkpoint();
+    Vector squares = (anchors.colwise() - anchors.col(i)).colwise().squaredNorm();
+    std::nth_element(squares.data(), squares.data() + k, squares.data() + squares.size());
+    distances[i] = std::sqrt(squares[k]);
+  }
+  return distances;
+}
+
+Vector reach_ratios(const Eigen::Map<const Matrix>& points, const Matrix& anchors,
+                    const Vector& reaches, const Vector& slack, const Context& context) {
+  const Vector weights = reaches.array().square().inverse();
+  Vector ratios(points.rows());
+  Vector point(points.cols());
+  for (Index i = 0; i < points.rows(); ++i) {
+    context.checkpoint();
+    point = points.row(i);
+    // Most points are within reach of one of the first few anchors.
+    double least = std::numeric_limits<double>::infinity();
+    for (Index j = 0; j < anchors.cols() && least > 1; ++j) {
+      const double square = ((anchors.col(j) - point).cwiseAbs() - slack).cwiseMax(0).squaredNorm();
+      least = std::min(least, square * weights[j]);
+    }
+    ratios[i] = std::sqrt(std::max(least, 1.0));
+  }
+  return ratios;
+}
+
+}  // namespace levnet
