@@ -77,7 +77,19 @@ distribution_limits <- function(distribution, level) {
     lwr[] <- pmin.int(lwr, observation_quantile(distribution, (1 - level) / 2))
     upr[] <- pmax.int(upr, observation_quantile(distribution, (1 + level) / 2))
   }
-  list(lwr = lwr, upr = upr)
+  stretch_limits(list(lwr = lwr, upr = upr), distribution$least_width, distribution$lowest)
+}
+
+# Limits that are closer than `width` move apart alike, unless a bound stops the lower one.
+stretch_limits <- function(limits, width, lowest) {
+  short <- which(limits$upr - limits$lwr < width, useNames = FALSE)
+  if (length(short) > 0) {
+    lwr <- limits$lwr[short]
+    floor <- if (is.null(lowest)) NA else pmin(lwr, lowest[short])
+    limits$lwr[short] <- pmax((lwr + limits$upr[short] - width[short]) / 2, floor, na.rm = TRUE)
+    limits$upr[short] <- limits$lwr[short] + width[short]
+  }
+  limits
 }
 
 # The noise's standard deviation at each row, in units of its `scale`.

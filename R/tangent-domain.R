@@ -103,8 +103,7 @@ standard_coordinates <- function(domain, columns, n) {
 
 # For each row, its `remoteness`, which is at most 1 in the domain and grows with the distance from
 # it. `causes` lists, by coordinate, the rows that it alone puts outside.
-locate_rows <- function(fit, variables) {
-  domain <- learn_domain(fit)
+locate_rows <- function(fit, variables, domain = learn_domain(fit)) {
   columns <- coordinate_values(domain$expressions, fit, variables)
   n <- if (length(columns) > 0) length(columns[[1]]) else nrow(variables)
   codes <- Map(level_codes, domain_groups(domain, columns), domain$levels)
@@ -120,7 +119,8 @@ locate_rows <- function(fit, variables) {
   if (!is.null(domain$cover)) {
     near <- !undefined & remoteness < domain_rules$deepest_hole
     holes <- engine_reach_ratios(keep_rows(z, near), domain$cover)
-    remoteness[near] <- pmax.int(remoteness[near], pmin.int(holes, domain_rules$deepest_hole))
+    holes <- (holes > 1) * pmin.int(holes, domain_rules$deepest_hole)
+    remoteness[near] <- pmax.int(remoteness[near], holes)
   }
   # log(-1) is not missing, but impossible.
   used <- names(variables) %in% all.vars(as.expression(domain$expressions))
