@@ -5,9 +5,7 @@ domain_rules <- list(
   # The rest are in standard deviations of the inputs.
   resolution = 0.02, # closer rows are replicates, and a thinner cloud is a plane
   least_reach = 0.5, # so a gap of one standard deviation is no hole, however dense the data
-  most_anchors = 1000,
-  # A hole counts as at most this remote, so a row that is farther out needs no search.
-  deepest_hole = 2
+  most_anchors = 1000
 )
 
 #' Whether rows lie among the data
@@ -117,10 +115,9 @@ locate_rows <- function(fit, variables, domain = learn_domain(fit)) {
   }
   undefined <- Reduce(`|`, lapply(columns, is.na), logical(n))
   if (!is.null(domain$cover)) {
-    near <- !undefined & remoteness < domain_rules$deepest_hole
-    holes <- engine_reach_ratios(keep_rows(z, near), domain$cover)
-    holes <- (holes > 1) * pmin.int(holes, domain_rules$deepest_hole)
-    remoteness[near] <- pmax.int(remoteness[near], holes)
+    known <- !undefined & is.finite(remoteness)
+    holes <- engine_reach_ratios(keep_rows(z, known), domain$cover)
+    remoteness[known] <- pmax.int(remoteness[known], (holes > 1) * holes)
   }
   # log(-1) is not missing, but impossible.
   used <- names(variables) %in% all.vars(as.expression(domain$expressions))

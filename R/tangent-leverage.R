@@ -56,7 +56,7 @@ category_deviations <- function(leverage, z, codes) {
 
 squared_lengths <- function(rows, root) rowSums((rows %*% root)^2)
 
-# Categories that are new together have no distance, and count as twice as far out as the edge.
+# Categories that are new together have no distance, and are at least twice as far as the edge.
 leverage_ratios <- function(leverage, z, codes) {
   # One generic direction stands for the whole null space.
   direction <- leverage$null %*% generic_weights(ncol(leverage$null))
@@ -64,7 +64,7 @@ leverage_ratios <- function(leverage, z, codes) {
   ratios <- if (ncol(z) > 0) {
     sqrt(squared_lengths(category_deviations(leverage, z, codes), leverage$root)) / leverage$radius
   }
-  replace(ratios %||% numeric(nrow(z)), rep_len(is.na(unknown) | unknown > 1e-6, nrow(z)), 2)
+  pmax.int(ratios %||% numeric(nrow(z)), 2 * (is.na(unknown) | unknown > 1e-6), na.rm = TRUE)
 }
 
 # No sum of whole multiples of these is 0.
