@@ -65,20 +65,18 @@ keeps_own_band <- function(fit) {
     is_linear(fit) && plain_method(fit) == "delta" && is.null(fit$calibration$terms)
 }
 
-# Outside the domain the truth drifts from a network. The standard error grows in proportion to the
-# remoteness, as a line's does. Since it may start near 0, the spread of the fitted values comes in
-# too.
+# Outside the domain the truth drifts from a network in proportion to the distance, as a line would,
+# on the scale on which the fitted values vary.
 add_drift <- function(distribution, fit, remoteness, scale) {
   rows <- which(remoteness > 1)
   if (length(rows) == 0) {
     return(distribution)
   }
-  spread <- sd(scale$value(fitted_outputs(fit) - (fit$offset[weighted_rows(fit)] %||% 0)))
-  own <- distribution$variance[rows]
-  distribution$variance[rows] <- own * remoteness[rows]^2 + (spread * log(remoteness[rows]))^2
+  fitted <- scale$value(fitted_outputs(fit) - (fit$offset[weighted_rows(fit)] %||% 0))
+  drift <- var(fitted) * (remoteness[rows] - 1)^2
+  distribution$variance[rows] <- distribution$variance[rows] + drift
   for (side in intersect(c("lower", "upper"), names(distribution$observation))) {
-    distribution$observation[[side]][rows] <-
-      sqrt(distribution$observation[[side]][rows]^2 + distribution$variance[rows] - own)
+    distribution$observation[[side]][rows] <- sqrt(distribution$observation[[side]][rows]^2 + drift)
   }
   distribution
 }

@@ -3,7 +3,9 @@ source("bench/common.R")
 options(levnet.threads = 1)
 
 # The domain is the same whichever model wins, so a linear one will do.
-domain_of <- function(inputs) quietly(levnet(y ~ ., cbind(inputs, y = rnorm(nrow(inputs))), size = 0))
+domain_of <- function(inputs) {
+  quietly(levnet(y ~ ., cbind(inputs, y = rnorm(nrow(inputs))), size = 0))
+}
 table_of <- function(...) unname(data.frame(...)) |> as.matrix() |> as.data.frame()
 uniform <- function(n, p, low = -1) table_of(matrix(runif(n * p, low, 1), n))
 grid_of <- function(...) table_of(expand.grid(...))
@@ -61,7 +63,9 @@ interior <- function(draw) {
   }
 }
 hypercube <- function(n, p) table_of(replicate(p, (sample(n) - runif(n)) / n))
-composite <- function(p) table_of(rbind(as.matrix(corners(p)), 2^(p / 4) * rbind(diag(p), -diag(p)), 0))
+composite <- function(p) {
+  table_of(rbind(as.matrix(corners(p)), 2^(p / 4) * rbind(diag(p), -diag(p)), 0))
+}
 acceptance("The interior of designs", lapply(FUN = interior, list(
   `2^2, three times` = \() corners(2)[rep(1:4, 3), ],
   `2^3, as measured` = \() corners(3)[rep(1:8, 3), ] + rnorm(72, 0, 0.03),
@@ -111,8 +115,10 @@ ray_falls <- function(fit, inputs, width) {
   replicate(20, {
     direction <- rnorm(ncol(inputs)) * (seq_along(inputs) %in% sample(ncol(inputs), 2, TRUE))
     direction <- direction / sqrt(sum(direction^2)) * vapply(inputs, sd, 0)
-    ray <- inputs[rep(sample(nrow(inputs), 1), length(steps)), , drop = FALSE] + outer(steps, direction)
-    largest_fall(quietly(width(fit, ray[max(which(in_domain(fit, ray))):nrow(ray), , drop = FALSE])))
+    ray <- inputs[rep(sample(nrow(inputs), 1), length(steps)), , drop = FALSE] +
+      outer(steps, direction)
+    ray <- ray[max(which(in_domain(fit, ray))):nrow(ray), , drop = FALSE]
+    largest_fall(quietly(width(fit, ray)))
   })
 }
 widths <- function(interval, ...) {
@@ -130,7 +136,10 @@ rays <- function(name, fit, measures) {
   falls <- unlist(lapply(list(fit, committee(fit)), function(model) {
     lapply(measures, ray_falls, fit = model, inputs = inputs)
   }))
-  data.frame(name, rays = length(falls), narrowing = sum(falls > 1e-6), largest_fall = max(falls))
+  data.frame(
+    name, rays = length(falls), narrowing = sum(falls > 1e-6), over_a_tenth = sum(falls > 0.1),
+    largest_fall = max(falls)
+  )
 }
 on_link <- list(errors(type = "link"))
 show_table("Rays along which the band narrows", c(
