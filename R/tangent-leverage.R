@@ -13,8 +13,8 @@ learn_leverage <- function(z, codes) {
   variances <- pmax(spectrum$values, 0) + domain_rules$resolution^2
   leverage$root <- spectrum$vectors / rep(sqrt(variances), each = ncol(z))
   # A row pulls the cloud towards itself, and a new one has not: h becomes h / (1 - h).
-  n_directions <- sum(spectrum$values / variances)
-  free <- max(nrow(z) - leverage$rank - n_directions, 1) / nrow(z)
+  dimension <- sum(spectrum$values / variances)
+  free <- max(nrow(z) - leverage$rank - dimension, 1) / nrow(z)
   farthest <- max(squared_lengths(deviations, leverage$root), 1)
   c(leverage, list(radius = domain_rules$margin * sqrt(farthest / free)))
 }

@@ -72,7 +72,10 @@ test_that("0 bounds the limits of an amount, but not of a response that happens 
 
   falling <- curve_data(60, function(data) rnorm(60, 0, 0.5), function(x) 12 - x)
   line <- levnls(y ~ a + b * x, falling, list(a = 1, b = 1))
-  expect_lt(predict(line, data.frame(x = 11.8), interval = "prediction")[, "lwr"], -0.5)
+  expect_caution(
+    limits <- predict(line, data.frame(x = 11.8), interval = "prediction"), "extrapolation"
+  )
+  expect_lt(limits[, "lwr"], -0.5)
 })
 
 test_that("intervals nest, and hold the confidence interval and the fit", {
