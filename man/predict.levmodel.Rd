@@ -89,11 +89,11 @@ An interval or a standard error for a row that is not \code{\link[=in_domain]{in
 \code{levnet_warning_extrapolation}, which names the rows.
 
 A model's own band can narrow away from the data, where its units or its formula level off. So
-beyond an input's range the default band, and the calibrated one, stay as wide as they were on
-the way out. Outside the domain a network's also gains a variance that grows with the distance.
-That is a caution, and promises no coverage. A bound of 0, or a link, can still squeeze the
-limits. The other methods, when you name them, give the model's own band, and so do \code{size = 0}
-and fits that were saved by version 0.1.0.
+the default band, and the calibrated one, stay as wide as they were at fixed stops on the way
+out. Outside the domain a network's also gains a variance that grows with the distance. That is a
+caution, and promises no coverage. A link can still squeeze the limits. The other methods, when
+you name them, give the model's own band, and so do \code{size = 0} and fits that were saved by
+version 0.1.0.
 }
 
 \examples{
