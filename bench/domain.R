@@ -125,7 +125,9 @@ widths <- function(interval, ...) {
   function(fit, new) drop(predict(fit, new, interval = interval, ...) %*% c(0, -1, 1))
 }
 errors <- function(...) function(fit, new) predict(fit, new, se.fit = TRUE, ...)$se.fit
-measures <- list(confidence = widths("confidence"), prediction = widths("prediction"), se = errors())
+measures <- list(
+  confidence = widths("confidence"), prediction = widths("prediction"), se = errors()
+)
 
 motorcycle <- levnet(accel ~ times, MASS::mcycle)
 times <- data.frame(times = c(-100, -10, -1, 2.4, 57.6, 60, 100, 1000))
