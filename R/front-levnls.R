@@ -45,8 +45,8 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
     ))
   }
   formula <- check_formula(if (!missing(formula)) formula, parent.frame(), one_sided = TRUE)
-  run_procedure(
+  warn_suspects(run_procedure(
     specification, formula, if (!missing(data)) check_data(data), call,
     if (missing(na.action)) getOption("na.action") else na.action
-  )
+  ))
 }

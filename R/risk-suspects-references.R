@@ -1,0 +1,139 @@
+# The models that rows are judged by. The fit itself will not do: it may have bent to meet a
+# mistake, or been flattened by one. A reference is a function of the rows to `keep` and of its
+# previous result. It gives the `edf`, and a function to `predict` the values of any measurements,
+# with their variance in units of the noise's.
+
+# The scale on which a likelihood's noise is about Gaussian: the way `there` and `back`, each row's
+# `weight`, and the `least` noise there can be. NULL for classes, any of which may occur.
+gaussian_scale <- function(likelihood) UseMethod("gaussian_scale")
+
+gaussian_scale.default <- function(likelihood) NULL
+
+gaussian_scale.levnet_gaussian <- function(likelihood) {
+  list(there = `-`, back = `+`, weight = function(offset) 1, least = 0)
+}
+
+# Anscombe's root, of the rate.
+gaussian_scale.levnet_poisson <- function(likelihood) {
+  list(
+    there = function(y, offset) 2 * sqrt((y + 3 / 8) / exp(offset)),
+    back = function(y, offset) pmax(pmax(y / 2, 0)^2 * exp(offset) - 3 / 8, 0),
+    weight = exp, least = 1
+  )
+}
+
+response_values <- function(fit, data) {
+  as.double(eval(attr(fit$terms, "predvars")[[2]], data, environment(fit$terms)))
+}
+
+# The `inputs`, their matrix `x` and the response `y` on that scale, of the fit's rows or of `data`.
+measurements <- function(fit, data = NULL) {
+  scale <- gaussian_scale(likelihood_of(fit))
+  inputs <- model_inputs(fit, data)
+  offset <- inputs$offset %||% 0
+  y <- scale$there(if (is.null(data)) fit$y else response_values(fit, data), offset)
+  list(
+    inputs = inputs, x = unname(input_matrix(fit$predictor, inputs)), y = unname(y),
+    offset = rep_len(offset, length(y)), exposure = rep_len(scale$weight(offset), length(y))
+  )
+}
+
+reference_at <- function(problem, minimum, encode, centre = 0, scale = 1) {
+  tangent <- engine_tangent(problem, minimum, whole = FALSE)
+  list(minimum = minimum, edf = sum(tangent$leverages), predict = function(measured) {
+    inputs <- encode(measured)
+    list(
+      values = centre + scale * unname(predictor_values(minimum$predictor, inputs, minimum$theta)),
+      variance = predictor_variance(minimum$predictor, inputs, minimum$theta, tangent$root)
+    )
+  })
+}
+
+# The references that a fit's own predictor adds to the general ones.
+own_references <- function(predictor, fit, weights, trusted) UseMethod("own_references")
+
+own_references.levnet_network <- function(predictor, fit, weights, trusted) list()
+
+# A wild value may have led the search astray, so it is run again without those that show.
+own_references.levnet_formula <- function(predictor, fit, weights, trusted) {
+  problem <- new_problem(fit)
+  first <- pool_minimum(fit$pool, fit$members, predictor)
+  if (!all(trusted)) {
+    again <- if_possible(
+      refit_on(own_recipe(fit), list(data = fit$data, weights = weights * trusted))
+    )
+    first$theta <- again$pool$theta[[again$members]] %||% first$theta
+  }
+  list(function(keep, previous) {
+    problem$training$weights <- weights * keep
+    minimum <- previous$minimum %||% first
+    minimum$theta <- engine_solve(problem, minimum$theta, suspicion$iterations, 1e-8)$theta[[1]]
+    reference_at(problem, minimum, function(measured) measured$inputs)
+  })
+}
+
+# A plane, a quadratic surface and ever larger networks, as far as the rows can support them.
+general_references <- function(fit, measured, weights, trusted) {
+  x <- measured$x[trusted, , drop = FALSE]
+  varying <- which(apply(x, 2, function(column) any(column != column[1])))
+  x <- cbind(1, x[, varying, drop = FALSE])
+  response <- output_scaling(
+    gaussian_likelihood(), list(y = measured$y[trusted], weights = weights[trusted]), TRUE
+  )
+  scaling <- learn_scaling(x, rep(1, nrow(x)), TRUE, response)
+  linear <- function(x) standardise_inputs(cbind(1, x[, varying, drop = FALSE]), scaling)
+  pairs <- which(upper.tri(diag(length(varying)), diag = TRUE), arr.ind = TRUE) + 1
+  room <- min(sum(trusted) - suspicion$least_df, suspicion$most_parameters)
+  if (ncol(x) + nrow(pairs) > room) {
+    pairs <- pairs[pairs[, 1] == pairs[, 2], , drop = FALSE]
+  }
+  quadratic <- function(x) {
+    x <- linear(x)
+    cbind(x, x[, pairs[, 1], drop = FALSE] * x[, pairs[, 2], drop = FALSE])
+  }
+  reference <- function(size, expand, decay = "auto") {
+    part <- list(
+      x = expand(measured$x), y = (measured$y - scaling$y_centre) / scaling$y_scale,
+      weights = weights
+    )
+    network_reference(part, size, decay, expand, scaling, fit$specification$control$threads)
+  }
+  sizes <- Filter(function(size) {
+    count_parameters(network_predictor(ncol(x), size, FALSE)) <= room
+  }, suspicion$sizes)
+  c(
+    # The faint decay gives a level that has lost its rows a variance without limit.
+    if (ncol(x) <= sum(trusted) - suspicion$least_df) reference(0L, linear, 1e-10 * mean(weights)),
+    if (ncol(x) > 1 && ncol(x) + nrow(pairs) <= room) reference(0L, quadratic, "evidence"),
+    if (ncol(x) > 1) lapply(sizes, reference, linear)
+  )
+}
+
+network_reference <- function(part, size, decay, expand, scaling, threads) {
+  network <- network_predictor(ncol(part$x), size, FALSE)
+  whole <- list(
+    predictor = network, likelihood = gaussian_likelihood(), training = part, intercept = TRUE,
+    decay = decay, control = list(threads = threads), solver = list(
+      max_iterations = suspicion$iterations, tolerance = policy$refit_tolerance,
+      negligible_loss = policy$exact_share * sum(part$weights), equilibrate = FALSE
+    )
+  )
+  encode <- function(measured) list(x = expand(measured$x), offset = 0)
+  function(keep, previous) {
+    problem <- problem_rows(whole, which(keep))
+    if (is.null(previous)) {
+      strategies <- rep_len(decay_strategies(problem, size, NULL), if (size > 0) 3 else 1)
+      penalties <- lapply(strategies, network_penalty, problem, network)
+      starts <- if (size > 0) draw_starts(problem, network, 3) else cbind(numeric(ncol(part$x)))
+    } else {
+      penalties <- list(previous$penalty)
+      starts <- cbind(previous$minimum$theta)
+    }
+    ends <- engine_descend(problem, network, starts, penalties)
+    best <- order(ends$loo_rmse)[1]
+    minimum <- list(predictor = network, theta = ends$theta[[best]], decays = ends$decays[[best]])
+    c(reference_at(problem, minimum, encode, scaling$y_centre, scaling$y_scale), list(
+      penalty = replace(penalties[[best]], "decay", list(minimum$decays)), size = size
+    ))
+  }
+}

@@ -1,0 +1,73 @@
+# Telling the user of suspects: at fit time, and in summary().
+
+# The search runs only if a glance finds something, and in large data only on a sample with the
+# rows that caught the eye.
+warn_suspects <- function(fit) {
+  striking <- striking_rows(fit)
+  if (length(striking) == 0) {
+    return(fit)
+  }
+  n <- length(fit$rows)
+  rows <- sort(union(evenly(seq_len(n), suspicion$most_rows - length(striking)), striking))
+  found <- find_suspects(if (length(rows) < n) fit_rows(fit, rows) else fit, n)
+  found <- found[found$gross, ]
+  if (nrow(found) > 0) {
+    lines <- describe_suspects(found)
+    shown <- utils::head(seq_along(lines), 5)
+    levnet_warn("suspect_rows", c(
+      if (nrow(found) == 1) "A value looks like a mistake." else "Some values look like mistakes.",
+      setNames(sprintf("{lines[%d]}", shown), rep("x", length(shown))),
+      i = "No row was dropped. Correct them or use `subset`; `suspect_rows()` lists them all."
+    ))
+  }
+  fit
+}
+
+# The rows with the most extreme error or value of a variable, where that is extreme enough. It runs
+# in every fit, so it takes its scales from a sample.
+striking_rows <- function(fit) {
+  used <- weighted_rows(fit)
+  columns <- .subset(fit$data, numeric_columns(fit, names(fit$data)))
+  errors <- NULL
+  if (!is.null(gaussian_scale(likelihood_of(fit)))) {
+    errors <- numeric(length(used))
+    errors[used] <- loss_residuals(fit, rows = used) / pmax(1 - fit$tangent$leverages, 1e-6)
+  }
+  unlist(c(
+    lapply(columns, striking_values, suspicion$glance),
+    if (!is.null(errors)) striking_values(errors, gross_error(length(used)) / 2)
+  ), use.names = FALSE)
+}
+
+# The least and the largest value, if they lie more than `limit` robust deviations out.
+striking_values <- function(values, limit) {
+  sample <- sort.int(evenly(values, suspicion$most_rows), method = "quick")
+  quartiles <- sample[ceiling(length(sample) * c(0.25, 0.5, 0.75))]
+  ends <- c(which.min(values), which.max(values))
+  spread <- (quartiles[3] - quartiles[1]) / 1.35
+  # A dummy has no spread, and nothing to look at.
+  if (isTRUE(spread == 0) && all(sample %in% values[ends]) && !any(is_code(values[ends]))) {
+    return(NULL)
+  }
+  ends[which(abs(values[ends] - quartiles[2]) > limit * spread | is_code(values[ends]))]
+}
+
+describe_suspects <- function(found) {
+  number <- function(values, digits) vapply(values, format, "", digits = digits)
+  paste0(
+    "Row ", found$row, ifelse(found$label == found$row, "", paste0(" (\"", found$label, "\")")),
+    ": `", found$column, "` is ", number(found$value, 7),
+    ifelse(is.na(found$expected), "", paste(", expected about", number(found$expected, 3))),
+    " (", found$reason, ")."
+  )
+}
+
+failed_suspects <- function(fit) {
+  found <- find_suspects(fit)
+  if (nrow(found) > 0) {
+    paste0(
+      count_of(nrow(found), "value"), if (nrow(found) == 1) " looks" else " look", " mistaken, in ",
+      name_rows(unique(found$row)), ". See suspect_rows(), and check against your records."
+    )
+  }
+}

@@ -1,0 +1,140 @@
+# Every constant of the search for mistakes, with its reason. Errors are in standard deviations.
+suspicion <- list(
+  # Columns. A gap is a share of the range of the values before it.
+  most_share = 0.1, # more rows than this are a feature of the data
+  apart_gap = 0.25, # leaves a value too lonely to help judge itself
+  far_gap = 1.5,
+  code_gap = 0.5, # nines need less, since they are rare by chance
+
+  # Errors.
+  level = 0.05, # the chance that a clean Gaussian set has a suspect
+  least_cutoff = 5, # real noise has longer tails than Gaussian noise
+  agreement = 3, # a repaired row must come this close
+  luck = 10, # at this error, a lone input's repair is as likely as a wrong response
+  gross = 10, # for a warning; and the row must also add
+  gross_share = 0.25, # this share to the sum of squares
+  glance = 6, # by the fit's own errors, which a mistake has inflated
+  quietest = 0.2, # no part of the data is taken to have less than this share of the noise
+  network_accuracy = 0.003, # of the response's spread
+
+  # References.
+  sizes = c(1L, 2L, 4L, 8L, 16L),
+  patient_size = 4, # a smaller network may fail where a larger one pays
+  most_parameters = 130,
+  least_df = 3,
+  least_gain = 0.1, # in the logarithm of the squared error; less is luck
+  excess_cost = 10, # on the same scale, for the share of rows left out beyond `most_share`
+  most_rows = 1000, # enough to fit a reference, which then judges them all
+  trimmed_share = 0.2, # well above the share of mistakes
+  trimming_steps = 2,
+  growing_steps = 12,
+  scoring_steps = 5,
+  iterations = 60L
+)
+
+#' Rows that look like mistakes
+#'
+#' Finds slipped decimal points, wrong signs, codes such as 9999 or -999, and other wild values, in
+#' the response or in an input. It changes nothing: check each row against your records, then
+#' correct it, or leave it out with `subset`.
+#'
+#' A fit may bend to meet a mistake, and several mistakes may hide each other. So the rows are
+#' judged by other models: a plane, a quadratic surface, small networks and, for [levnls()], the
+#' formula itself. Each is fitted to the rows that agree best, and then takes in every row that it
+#' can predict. A row that the best of them misses by more than five standard deviations is a
+#' suspect. The limit is higher with few rows, and it follows noise that changes with the mean.
+#'
+#' An input is blamed if it is a code, if moving its decimal point or changing its sign explains the
+#' response, or if it lies far beyond the rest of its column and the response does not bear it out.
+#' Otherwise the response is named, so look at the whole row. A real peak that only one or two rows
+#' show cannot be told from a mistake.
+#'
+#' For classes only the inputs are checked. Rows of zero weight are passed over. [levnet()] and
+#' [levnls()] warn of gross mistakes, with the class `levnet_warning_suspect_rows`. [summary()]
+#' reports all the suspects, and the plots mark them. The result does not depend on the seed.
+#'
+#' @param fit A fit from [levnet()] or [levnls()], or a [committee()].
+#' @return A data frame with a row for each suspect value, and no row if there is none.
+#' * `row` is the position in the data as you gave them, whatever their row names, and counting any
+#'   rows that `subset` or `na.action` left out. So `data[row, ]` shows it.
+#' * `column` is the name of the variable, and `value` is what it holds.
+#' * `expected` is what the other rows suggest, in the same units. For an input it is the repaired
+#'   value or, failing that, an ordinary one that suits the response.
+#' * `reason` is the likeliest kind of mistake.
+#' @examples
+#' typed <- cars
+#' typed$dist[20] <- 260
+#' typed$speed[35] <- -999
+#' fit <- levnet(dist ~ speed, typed, size = 0)
+#' suspect_rows(fit)
+#' @export
+suspect_rows <- function(fit) {
+  find_suspects(open_fit(fit))[c("row", "column", "value", "expected", "reason")]
+}
+
+# The table of suspect_rows(), with each row's `label` and whether its mistake is `gross` in a
+# fit to `n` rows.
+find_suspects <- function(fit, n = count_used(fit)) {
+  force(n)
+  fit$weights <- frame_weights(fit$model)
+  fit$held_out <- NULL
+  if (!all(weighted_rows(fit))) {
+    fit <- fit_rows(fit, which(weighted_rows(fit)))
+  }
+  found <- with_own_stream(suppressWarnings(blame_rows(fit)))
+  found <- found[order(found$index), ]
+  value <- numeric(nrow(found))
+  for (name in unique(found$column)) {
+    value[found$column == name] <- (fit$data[[name]] %||% fit$y)[found$index[found$column == name]]
+  }
+  list2DF(c(
+    list(row = fit$rows[found$index], value = value, label = row.names(take(fit$data, found$index))),
+    found[c("column", "expected", "reason")], list(gross = found$severity > gross_error(n))
+  ))
+}
+
+blame_rows <- function(fit) {
+  inputs <- numeric_columns(fit, setdiff(input_names(fit), categorical_inputs(fit)))
+  places <- lapply(fit$data[inputs], place_values)
+  any_input <- function(what) Reduce(`|`, lapply(places, `[[`, what), logical(length(fit$rows)))
+  screen <- NULL
+  has_response <- any(all.vars(fit$terms[[2]]) %in% names(fit$data))
+  if (has_response && !is.null(gaussian_scale(likelihood_of(fit)))) {
+    measured <- measurements(fit)
+    wild <- place_values(fit$y)$far
+    # In a small set, or with many inputs, too many rows lie apart to do without them.
+    barred <- any_input("far")
+    apart <- any_input("apart")
+    doubted <- if (mean(apart) <= suspicion$most_share) apart else barred
+    screen <- if_possible(screen_responses(fit, measured, !doubted & !wild, barred))
+  }
+  found <- findings(integer(), "", 0, "", 0)
+  for (name in inputs) {
+    found <- rbind(found, blame_outlying(fit, screen, name, places[[name]]))
+  }
+  rows <- setdiff(which(screen$out & !barred), found$index)
+  if (length(rows) > 0) {
+    found <- rbind(found, blame_discordant(fit, screen, measured, rows, places, response_column(fit)))
+  }
+  found
+}
+
+# A model may be undefined without some rows, or at a repaired value. That reference or repair is
+# then passed over.
+if_possible <- function(expr) tryCatch(expr, error = function(error) NULL)
+
+# Random starts that are the same each time, and leave the user's stream where it was.
+with_own_stream <- function(expr) {
+  previous <- globalenv()$.Random.seed
+  kinds <- RNGkind()
+  on.exit(if (is.null(previous)) {
+    suppressWarnings(RNGkind(kinds[1], kinds[2], kinds[3]))
+    rm(".Random.seed", envir = globalenv())
+  } else {
+    assign(".Random.seed", previous, globalenv())
+  })
+  set.seed(1, "Mersenne-Twister", "Inversion", "Rejection")
+  expr
+}
+
+gross_error <- function(n) max(suspicion$gross, sqrt(suspicion$gross_share * n))
