@@ -2,18 +2,6 @@
 
 training_inputs <- function(fit) fit$data[weighted_rows(fit), input_names(fit), drop = FALSE]
 
-# The variables that the model takes as categories: those that are, and numbers inside factor().
-categorical_inputs <- function(fit) {
-  inputs <- fit$data[input_names(fit)]
-  variables <- as.list(attr(fit$terms, "variables"))[-1]
-  coded <- unlist(lapply(variables[names(fit$model)[seq_along(variables)] %in% names(fit$xlevels)],
-    all.vars
-  ))
-  parameters <- names(fit$predictor$skeleton)
-  indices <- all.vars(as.expression(parameter_indices(rlang::f_rhs(fit_formula(fit)), parameters)))
-  names(inputs)[vapply(inputs, is_categorical, NA) | names(inputs) %in% c(coded, indices)]
-}
-
 # The commonest category, or the middle value. Either has really been measured.
 typical_value <- function(values, categorical) {
   if (is.matrix(values)) {

@@ -51,3 +51,15 @@ fit_sigma <- function(fit) {
 residual_scale <- function(fit) sqrt(likelihood_of(fit)$dispersion %||% (fit_sigma(fit)^2))
 
 test_df <- function(fit) if (is.null(likelihood_of(fit)$dispersion)) fit$df.residual else Inf
+
+# The variables that the model takes as categories: those that are, and numbers inside factor().
+categorical_inputs <- function(fit) {
+  inputs <- fit$data[input_names(fit)]
+  variables <- as.list(attr(fit$terms, "variables"))[-1]
+  coded <- unlist(lapply(variables[names(fit$model)[seq_along(variables)] %in% names(fit$xlevels)],
+    all.vars
+  ))
+  parameters <- names(fit$predictor$skeleton)
+  indices <- all.vars(as.expression(parameter_indices(rlang::f_rhs(fit_formula(fit)), parameters)))
+  names(inputs)[vapply(inputs, is_categorical, NA) | names(inputs) %in% c(coded, indices)]
+}

@@ -87,10 +87,10 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   specification$rule <- check_rule(rule, specification$select)
   check_combination(specification)
   data <- if (!missing(data)) check_data(data)
-  run_procedure(
+  warn_suspects(run_procedure(
     specification, check_formula(if (!missing(formula)) formula, parent.frame()), data, call,
     if (missing(na.action)) getOption("na.action") else na.action
-  )
+  ))
 }
 
 check_size <- function(size) {

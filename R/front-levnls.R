@@ -21,6 +21,8 @@
 #' otherwise numerical, to about ten digits. A trial step to where the model is not finite is
 #' rejected. An error in the model stops the fit, unless there are other starts to go on with.
 #'
+#' A value that looks like a gross mistake draws a warning, but stays in: see [suspect_rows()].
+#'
 #' @return A list of class `levnls`, with the fields of a [levnet()] fit. `size` is `NA`.
 #' @examples
 #' fit <- levnls(rate ~ top * conc / (half + conc), Puromycin, subset = state == "treated")

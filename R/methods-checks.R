@@ -8,7 +8,7 @@ failed_checks <- function(fit, summary) {
       doubt_leverage(fit),
       "The fit follows such a row whatever its value: check it, or measure again near it."
     ),
-    columns = failed_columns(fit),
+    columns = failed_columns(fit), suspects = failed_suspects(fit),
     size = advise(
       if (isTRUE(fit$at_limit)) "The chosen size is the largest that was allowed.",
       "A larger `size` may do better."

@@ -23,6 +23,7 @@ ggplot2::autoplot
 #'
 #' A model is a curve if it has one numeric input, and at most one factor of a few levels.
 #' The labelled rows are those with the largest Cook's distance or, in `"leverage"`, leverage.
+#' A cross marks each of the [suspect_rows()], and the first few are labelled too.
 #' Beyond 2,000 rows the bars of single rows are left out. A network's effects may differ where the
 #' other inputs have other values: [predict.levmodel()] on a grid shows that.
 #'

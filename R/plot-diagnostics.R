@@ -12,7 +12,7 @@ plot_leverage <- function(fit) {
     stems +
     data_points(nrow(rows)) +
     ggplot2::geom_hline(yintercept = mean(rows$leverage), colour = colours$model, linetype = 2) +
-    label_rows(rows, utils::head(order(-rows$leverage), n_labels), "input", "leverage") +
+    mark_rows(fit, rows, utils::head(order(-rows$leverage), n_labels), "input", "leverage") +
     room_above(limits = c(0, NA)) +
     captioned(
       name %||% "Row", "Leverage", "Dashed: the mean.",

@@ -75,8 +75,22 @@ label_rows <- function(rows, top, x, y) {
   )
 }
 
+# Labels the rows `top`, and crosses the suspects. Only a few more labels can be read.
+mark_rows <- function(fit, rows, top, x, y) {
+  suspects <- which(rows$position %in% find_suspects(fit)$row)
+  labels <- label_rows(rows, union(top, utils::head(setdiff(suspects, top), 5)), x, y)
+  if (length(suspects) == 0) {
+    return(labels)
+  }
+  crosses <- ggplot2::geom_point(
+    ggplot2::aes(shape = "Looks like a mistake: see suspect_rows()"), rows[suspects, ],
+    colour = colours$highlight, size = 3.5, stroke = 1
+  )
+  c(labels, crosses, ggplot2::scale_shape_manual(NULL, values = 4))
+}
+
 label_influential <- function(fit, rows, x, y) {
-  list(label_rows(rows, match(rownames(influential_rows(fit)), rows$row), x, y), room_above())
+  list(mark_rows(fit, rows, match(rownames(influential_rows(fit)), rows$row), x, y), room_above())
 }
 
 room_above <- function(...) {

@@ -1,11 +1,17 @@
 # Which value of a discordant row is to blame: the one whose repair brings the row into line.
 
-# What the true value may have been multiplied by.
+# What the true value may have been multiplied by. A point seldom slips by more than one place.
 slips <- c(-1, 10^c(1, -1, 2, -2, 3, -3))
+slip_chances <- c(1, 1, 1, 0.1, 0.1, 0.1, 0.1)
 
-describe_slip <- function(slip) ifelse(slip < 0, "wrong sign", "slipped decimal point")
+reasons <- list(
+  sign = "wrong sign", point = "slipped decimal point", code = "code for a missing value",
+  far = "far from the other values", missed = "far from what the other rows predict"
+)
 
-# `severity` is the error that the mistake causes, and is infinite for a code in an input.
+describe_slip <- function(slip) ifelse(slip < 0, reasons$sign, reasons$point)
+
+# `severity` is the error that the mistake causes, or how many ranges an input lies from the rest.
 findings <- function(index, column, expected, reason, severity) {
   n <- length(index)
   list2DF(lapply(list(
@@ -25,11 +31,12 @@ errors_with <- function(fit, screen, rows, column, values) {
     variance <- 1 / weights + pmin(predicted$variance, 3 / weights)
     (measured$y - predicted$values) / (screen$noise_at(predicted$values) * sqrt(variance))
   })
-  if (length(errors) == length(rows)) replace(errors, is.na(errors), Inf) else rep(Inf, length(rows))
+  errors <- errors %||% rep(NA, length(rows))
+  replace(errors, is.na(errors), Inf)
 }
 
 # For each of `rows`, the likeliest `slip` of a column and its `odds`, which are the likelihood of
-# the repaired row. A slip that shrinks values crowds them together, which makes each likelier.
+# the repaired row.
 likeliest_slip <- function(fit, screen, rows, column, limits = c(-Inf, Inf)) {
   repaired <- outer(fit$data[[column]][rows], slips, `/`)
   possible <- repaired >= limits[1] & repaired <= limits[2] & repaired != 0
@@ -38,7 +45,7 @@ likeliest_slip <- function(fit, screen, rows, column, limits = c(-Inf, Inf)) {
     fit, screen, rows[row(repaired)[possible]], column, repaired[possible]
   )
   odds <- exp(-errors^2 / 2) * (abs(errors) < suspicion$agreement) *
-    rep(ifelse(abs(slips) == 10 | abs(slips) == 0.1 | slips < 0, 1, 0.1), each = length(rows))
+    rep(slip_chances, each = length(rows))
   best <- max.col(odds, "first")
   list(slip = slips[best], odds = odds[cbind(seq_along(rows), best)])
 }
@@ -82,49 +89,52 @@ blame_outlying <- function(fit, screen, column, place) {
   limits <- usual_range(values, place)
   code <- place$code[rows]
   expected <- rep(median(values[!place$apart]), length(rows))
-  reason <- ifelse(code, "code for a missing value", "far from the other values")
+  reason <- ifelse(code, reasons$code, reasons$far)
+  ordinary <- range(values[!place$apart])
+  severity <- ifelse(code, Inf, abs(values[rows] - expected) / diff(ordinary))
   if (is.null(screen) || length(rows) == 0) {
-    return(findings(rows, column, expected, reason, ifelse(code, Inf, 0)))
+    return(findings(rows, column, expected, reason, severity))
   }
-  grid <- seq(min(values[!place$apart]), max(values[!place$apart]), length.out = 25)
+  grid <- seq(ordinary[1], ordinary[2], length.out = 25)
   swept <- errors_with(fit, screen, rep(rows, length(grid)), column, rep(grid, each = length(rows)))
   swept <- matrix(swept, length(rows))
-  borne_out <- rowSums(swept < suspicion$agreement) == 0 | rowSums(swept > -suspicion$agreement) == 0
-  borne_out <- borne_out & is.finite(rowSums(swept))
+  borne_out <- is.finite(rowSums(swept)) &
+    pmax(-row_maxima(swept), -row_maxima(-swept)) > suspicion$agreement
   miss <- abs(errors_with(fit, screen, rows, column, values[rows]))
   contradicted <- miss > suspicion$least_cutoff
   repair <- likeliest_slip(fit, screen, rows, column, limits)
   repaired <- repair$odds > 0 & !code
   # Of the values that account for the response about as well as any, the most central.
-  fitting <- grid[max.col(-swept^2 - rep((grid - expected[1])^2 / var(grid), each = length(rows)), "first")]
-  expected <- ifelse(repaired, values[rows] / repair$slip, ifelse(is.na(fitting), expected, fitting))
+  costs <- swept^2 + rep(seq(-2, 2, length.out = length(grid))^2, each = length(rows))
+  expected <- ifelse(repaired, values[rows] / repair$slip, grid[max.col(-costs, "first")])
   reason[repaired] <- describe_slip(repair$slip[repaired])
   far <- place$far[rows] & !borne_out
   blamed <- code | far | repaired & contradicted
-  findings(rows, column, expected, reason, ifelse(code | far & contradicted, Inf, 0))[blamed, ]
+  severity <- ifelse(far & repaired, pmax(severity, miss), severity)
+  findings(rows, column, expected, reason, severity)[blamed, ]
 }
 
 # Rows that the reference cannot predict. An input takes the blame only if its repair is too good
 # for luck, which has more chances with more inputs, and fewer with a larger error.
 blame_discordant <- function(fit, screen, measured, rows, places, response) {
   column <- c(response, response_name(fit))[1]
-  scores <- abs(screen$error[rows]) / screen$spread[rows]
+  scores <- screen$score[rows]
   expected <- gaussian_scale(likelihood_of(fit))$back(screen$expected[rows], measured$offset[rows])
-  found <- findings(rows, column, expected, "far from what the other rows predict", scores)
+  found <- findings(rows, column, expected, reasons$missed, scores)
   odds <- numeric(length(rows))
   for (name in response) {
     found$expected <- untransform(fit, rows, name, expected)
     repair <- likeliest_slip(fit, screen, rows, name)
     found$reason[repair$odds > 0] <- describe_slip(repair$slip[repair$odds > 0])
     code <- is_code(fit$data[[name]][rows]) & (repair$odds == 0 | scores > suspicion$gross)
-    found$reason[code] <- "code for a missing value"
+    found$reason[code] <- reasons$code
     odds <- repair$odds + code
   }
-
   odds <- length(places) * pmax(odds, suspicion$luck / pmin(scores, 10 * suspicion$luck))
   for (name in names(places)) {
     values <- fit$data[[name]]
     repair <- likeliest_slip(fit, screen, rows, name, usual_range(values, places[[name]]))
+    # A slip that shrinks values crowds them together, which makes each likelier.
     repair$odds <- repair$odds / pmin(abs(repair$slip), 1)
     better <- repair$odds > odds
     found[better, c("column", "expected", "reason")] <-

@@ -5,6 +5,8 @@ evenly <- function(positions, n) {
   if (length(positions) <= n) positions else positions[round(seq(1, length(positions), len = n))]
 }
 
+most_mistakes <- function(n) min(max(ceiling(suspicion$most_share * n), 2), (n - 1) %/% 3)
+
 # The nines that stand for a missing value: 99, -999, 9999, -999.9, 99999 and the like.
 is_code <- function(values) {
   size <- abs(values)
@@ -23,8 +25,8 @@ response_column <- function(fit) {
   numeric_columns(fit, utils::head(names[names %in% names(fit$data)], 1))
 }
 
-# For each value, whether it lies `apart`, beyond a gap in its column; whether it is `far`, beyond
-# a gap that no long tail explains; and whether it is a `code`, which is nines that lie apart.
+# For each value: whether it lies `apart`, beyond a gap in its column; whether it is also `far`,
+# because no long tail explains the gap or the rest are positive; and whether it is a `code`.
 place_values <- function(values) {
   nines <- abs(values) >= 99
   nines[nines] <- is_code(values[nines])
@@ -37,8 +39,9 @@ place_values <- function(values) {
   # Nines among long-tailed values are a code only beyond them all.
   rest <- range(plain[plain >= ends$near[1] & plain <= ends$near[2]])
   code <- nines & beyond(rest + c(-1, 1) * suspicion$code_gap * diff(rest))
-  far <- code | beyond(ends$near) & !nines
-  list(apart = far | beyond(ends$close) & !nines, far = far, code = code)
+  apart <- code | beyond(ends$close) & !nines
+  stray_sign <- apart & values < 0 & ends$close[1] > 0
+  list(apart = apart, far = code | stray_sign | beyond(ends$near) & !nines, code = code)
 }
 
 # The limits of the values that are not apart (`close`), and not far (`near`). The scale
@@ -49,11 +52,12 @@ column_ends <- function(values, centre, typical) {
     return(list(close = range(values), near = range(values)))
   }
   n <- length(values)
-  most <- min(max(ceiling(suspicion$most_share * n), 2), (n - 1) %/% 3)
+  most <- most_mistakes(n)
   sorted <- sort(values)
   stretched <- asinh((sorted - centre) / typical)
   bulk <- c(most + 1, n - most)
   reach <- max(abs(stretched[bulk]), asinh(1))
+  far_gap <- suspicion$far_gap * max(suspicion$few_rows / n, 1)^2
   limit <- function(steps, other) {
     inner <- steps[-length(steps)]
     outer <- steps[-1]
@@ -61,7 +65,7 @@ column_ends <- function(values, centre, typical) {
     gaps[!is.finite(gaps)] <- 0
     wide <- abs(stretched[outer] - stretched[inner]) > pmax(abs(stretched[inner]), reach)
     last <- function(broken) sorted[steps[match(TRUE, c(broken, TRUE))]]
-    c(last(gaps > suspicion$apart_gap), last(wide & gaps > suspicion$far_gap))
+    c(last(gaps > suspicion$apart_gap), last(wide & gaps > far_gap))
   }
   limits <- cbind(limit(bulk[1]:1, bulk[2]), limit(bulk[2]:n, bulk[1]))
   list(close = limits[1, ], near = limits[2, ])

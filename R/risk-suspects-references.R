@@ -38,12 +38,16 @@ measurements <- function(fit, data = NULL) {
   )
 }
 
-reference_at <- function(problem, minimum, encode, centre = 0, scale = 1) {
+reference_at <- function(problem, minimum, encode, scaling = no_scaling(0)) {
   tangent <- engine_tangent(problem, minimum, whole = FALSE)
   list(minimum = minimum, edf = sum(tangent$leverages), predict = function(measured) {
     inputs <- encode(measured)
+    values <- unname(predictor_values(minimum$predictor, inputs, minimum$theta))
+    # A network may shoot off where it has no rows, so what passes the responses seen is unsure.
+    seen <- if (isTRUE(minimum$predictor$size > 0)) range(problem$training$y) else c(-Inf, Inf)
     list(
-      values = centre + scale * unname(predictor_values(minimum$predictor, inputs, minimum$theta)),
+      values = scaling$y_centre + scaling$y_scale * values, doubt = inputs[["doubt"]] %||% 1,
+      overshoot = scaling$y_scale * pmax(seen[1] - values, values - seen[2], 0),
       variance = predictor_variance(minimum$predictor, inputs, minimum$theta, tangent$root)
     )
   })
@@ -74,42 +78,71 @@ own_references.levnet_formula <- function(predictor, fit, weights, trusted) {
 
 # A plane, a quadratic surface and ever larger networks, as far as the rows can support them.
 general_references <- function(fit, measured, weights, trusted) {
-  x <- measured$x[trusted, , drop = FALSE]
-  varying <- which(apply(x, 2, function(column) any(column != column[1])))
-  x <- cbind(1, x[, varying, drop = FALSE])
+  n <- sum(trusted)
   response <- output_scaling(
     gaussian_likelihood(), list(y = measured$y[trusted], weights = weights[trusted]), TRUE
   )
-  scaling <- learn_scaling(x, rep(1, nrow(x)), TRUE, response)
-  linear <- function(x) standardise_inputs(cbind(1, x[, varying, drop = FALSE]), scaling)
-  pairs <- which(upper.tri(diag(length(varying)), diag = TRUE), arr.ind = TRUE) + 1
-  room <- min(sum(trusted) - suspicion$least_df, suspicion$most_parameters)
-  if (ncol(x) + nrow(pairs) > room) {
-    pairs <- pairs[pairs[, 1] == pairs[, 2], , drop = FALSE]
+  scaling <- replace(no_scaling(0), c("y_centre", "y_scale"), response)
+  y <- (measured$y - scaling$y_centre) / scaling$y_scale
+  seen <- measured$x[trusted, , drop = FALSE]
+  linear <- learn_encoding(seen, function(column) identity)
+  x <- linear(seen)
+  graded <- apply(x, 2, function(column) length(unique(column)) > 2)
+  reference <- function(size, expand, decay = "auto") {
+    encode <- function(measured) {
+      doubt <- if (!is.numeric(decay)) remoteness(linear(measured$x)[, graded, drop = FALSE])
+      list(x = expand(measured$x), offset = 0, doubt = doubt)
+    }
+    part <- list(x = expand(measured$x), y = y, weights = weights)
+    network_reference(part, size, decay, encode, scaling, fit$specification$control$threads)
   }
+  room <- min(n - suspicion$least_df, suspicion$most_parameters)
+  pairs <- which(upper.tri(diag(ncol(x) - 1), diag = TRUE), arr.ind = TRUE) + 1
+  pairs <- pairs[pairs[, 1] == pairs[, 2] | ncol(x) + nrow(pairs) <= room, , drop = FALSE]
   quadratic <- function(x) {
     x <- linear(x)
     cbind(x, x[, pairs[, 1], drop = FALSE] * x[, pairs[, 2], drop = FALSE])
   }
-  reference <- function(size, expand, decay = "auto") {
-    part <- list(
-      x = expand(measured$x), y = (measured$y - scaling$y_centre) / scaling$y_scale,
-      weights = weights
-    )
-    network_reference(part, size, decay, expand, scaling, fit$specification$control$threads)
-  }
   sizes <- Filter(function(size) {
-    count_parameters(network_predictor(ncol(x), size, FALSE)) <= room
+    count_parameters(network_predictor(ncol(x), size, FALSE)) <=
+      min(room, n / suspicion$rows_per_weight)
   }, suspicion$sizes)
   c(
     # The faint decay gives a level that has lost its rows a variance without limit.
-    if (ncol(x) <= sum(trusted) - suspicion$least_df) reference(0L, linear, 1e-10 * mean(weights)),
+    if (ncol(x) <= n - suspicion$least_df) reference(0L, linear, 1e-10 * mean(weights)),
     if (ncol(x) > 1 && ncol(x) + nrow(pairs) <= room) reference(0L, quadratic, "evidence"),
-    if (ncol(x) > 1) lapply(sizes, reference, linear)
+    if (ncol(x) > 1) lapply(sizes, reference, learn_encoding(seen, learn_unskewing))
   )
 }
 
-network_reference <- function(part, size, decay, expand, scaling, threads) {
+# A function of a model matrix that gives a constant and the columns that vary in `seen`,
+# transformed and standardised.
+learn_encoding <- function(seen, learn_transform) {
+  varying <- which(apply(seen, 2, function(column) any(column != column[1])))
+  transforms <- lapply(varying, function(j) learn_transform(seen[, j]))
+  transform <- function(x) {
+    columns <- Map(function(f, j) f(column_of(x, j)), transforms, varying)
+    do.call(cbind, c(list(rep(1, nrow(x))), columns))
+  }
+  scaling <- learn_scaling(transform(seen), rep(1, nrow(seen)), TRUE, list(0, 1))
+  function(x) standardise_inputs(transform(x), scaling)
+}
+
+# Doses and other inputs with a long upper tail tend to act through their logarithm.
+learn_unskewing <- function(column) {
+  above <- column - min(column)
+  if (max(above) <= (1 + suspicion$skew) * median(above)) {
+    return(identity)
+  }
+  unit <- quantile(above[above > 0], 0.25, names = FALSE)
+  function(values) asinh((values - min(column)) / unit)
+}
+
+# In the thin tail of an input, a curve may do anything between the rows. So an error there is
+# divided by the row's leverage on a plane over twice the mean, which evenly spread rows never reach.
+remoteness <- function(x) pmax((1 + rowSums(x^2)) / (2 * (1 + ncol(x))), 1)
+
+network_reference <- function(part, size, decay, encode, scaling, threads) {
   network <- network_predictor(ncol(part$x), size, FALSE)
   whole <- list(
     predictor = network, likelihood = gaussian_likelihood(), training = part, intercept = TRUE,
@@ -118,7 +151,6 @@ network_reference <- function(part, size, decay, expand, scaling, threads) {
       negligible_loss = policy$exact_share * sum(part$weights), equilibrate = FALSE
     )
   )
-  encode <- function(measured) list(x = expand(measured$x), offset = 0)
   function(keep, previous) {
     problem <- problem_rows(whole, which(keep))
     if (is.null(previous)) {
@@ -132,7 +164,7 @@ network_reference <- function(part, size, decay, expand, scaling, threads) {
     ends <- engine_descend(problem, network, starts, penalties)
     best <- order(ends$loo_rmse)[1]
     minimum <- list(predictor = network, theta = ends$theta[[best]], decays = ends$decays[[best]])
-    c(reference_at(problem, minimum, encode, scaling$y_centre, scaling$y_scale), list(
+    c(reference_at(problem, minimum, encode, scaling), list(
       penalty = replace(penalties[[best]], "decay", list(minimum$decays)), size = size
     ))
   }

@@ -23,32 +23,34 @@ warn_suspects <- function(fit) {
   fit
 }
 
-# The rows with the most extreme error or value of a variable, where that is extreme enough. It runs
-# in every fit, so it takes its scales from a sample.
+# The rows with the most extreme error or value of a variable, where that is extreme enough. This
+# runs in every fit, so it takes its scales from a sample.
 striking_rows <- function(fit) {
   used <- weighted_rows(fit)
-  columns <- .subset(fit$data, numeric_columns(fit, names(fit$data)))
-  errors <- NULL
+  rows <- lapply(.subset(fit$data, numeric_columns(fit, names(fit$data))), function(values) {
+    ends <- striking_values(values, suspicion$glance)
+    if (length(ends) > 0) {
+      rest <- evenly(seq_along(values), suspicion$most_rows)
+      ends[place_values(values[union(ends, rest)])$far[seq_along(ends)]]
+    }
+  })
   if (!is.null(gaussian_scale(likelihood_of(fit)))) {
-    errors <- numeric(length(used))
-    errors[used] <- loss_residuals(fit, rows = used) / pmax(1 - fit$tangent$leverages, 1e-6)
+    errors <- if (uses_refits(fit)) {
+      loss_residuals(fit, restore_outputs(fit$refits[[refit_column(fit)]], fit), used)
+    } else {
+      loss_residuals(fit, rows = used) / sqrt(pmax(1 - fit$tangent$leverages, 1e-6))
+    }
+    rows <- c(rows, list(which(used)[striking_values(errors, gross_error(length(errors)) / 2)]))
   }
-  unlist(c(
-    lapply(columns, striking_values, suspicion$glance),
-    if (!is.null(errors)) striking_values(errors, gross_error(length(used)) / 2)
-  ), use.names = FALSE)
+  unique(unlist(rows, use.names = FALSE))
 }
 
-# The least and the largest value, if they lie more than `limit` robust deviations out.
+# Where the least and the largest value are, if they are nines or `limit` robust deviations out.
 striking_values <- function(values, limit) {
-  sample <- sort.int(evenly(values, suspicion$most_rows), method = "quick")
+  sample <- sort.int(as.double(evenly(values, suspicion$most_rows)), method = "quick")
   quartiles <- sample[ceiling(length(sample) * c(0.25, 0.5, 0.75))]
   ends <- c(which.min(values), which.max(values))
   spread <- (quartiles[3] - quartiles[1]) / 1.35
-  # A dummy has no spread, and nothing to look at.
-  if (isTRUE(spread == 0) && all(sample %in% values[ends]) && !any(is_code(values[ends]))) {
-    return(NULL)
-  }
   ends[which(abs(values[ends] - quartiles[2]) > limit * spread | is_code(values[ends]))]
 }
 

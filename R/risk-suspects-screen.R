@@ -1,8 +1,8 @@
 # Which responses the other rows cannot account for. Mistakes mask each other, so a reference is
 # first fitted to the rows that agree best, and then takes in every row that it can predict.
 
-# For each row of `measured`: its `expected` value and its `error` without it, the standard
-# deviations of its `noise` and of that error (`spread`), and whether it is `out`. Rows that are not
+# The best reference's `model`, and for each row of `measured`: its `expected` value, its `score`,
+# which is its error in standard deviations, and which are `discordant`. Rows that are not
 # `trusted` begin outside, and those that are `barred` stay there. NULL if there are too few rows.
 screen_responses <- function(fit, measured, trusted, barred) {
   weights <- (frame_weights(fit$model) %||% 1) * measured$exposure
@@ -16,41 +16,79 @@ screen_responses <- function(fit, measured, trusted, barred) {
     own_references(fit$predictor, few, sample$weights, sample$trusted),
     general_references(few, sample, sample$weights, sample$trusted)
   ))
-  if (is.null(best) || length(rows) == length(weights)) {
-    return(best)
+  if (is.null(best)) {
+    return(NULL)
   }
-  predicted <- best$model$predict(measured)
-  noise <- best$noise_at(predicted$values)
-  whole <- list(
-    expected = predicted$values, error = measured$y - predicted$values,
-    noise = noise / sqrt(weights), spread = noise * sqrt(1 / weights + predicted$variance)
-  )
-  whole$out <- barred | abs(whole$error) > cutoff(length(weights), best$df) * whole$spread
-  replace(best, names(whole), whole)
+  if (length(rows) < length(weights)) {
+    predicted <- best$model$predict(measured)
+    best[c("expected", "out")] <- list(predicted$values, TRUE)
+    best$score <- score_errors(
+      measured$y - predicted$values, 1 / weights + predicted$variance, predicted, best$noise_at
+    )
+  }
+  discordant <- which(best$out & best$score > cutoff(length(weights), best$df))
+  # So many are a sign of a poor reference, unless they are gross.
+  crowded <- sum(!barred[discordant]) > most_mistakes(length(weights))
+  c(best, list(discordant = discordant[!crowded | best$score[discordant] > suspicion$gross]))
 }
 
 # Each reference sets out from the best so far, so that a network which could bend to a mistake
-# never sees it. For the same reason they are compared only on the rows that both keep.
+# never sees it.
 best_screen <- function(sample, references) {
   best <- NULL
   for (reference in references) {
     screen <- if_possible(screen_by(reference, sample, best))
-    if (is.null(screen)) {
-      next
-    }
-    both <- !screen$out & !(best$out %||% FALSE)
-    loss <- function(one) {
-      excess <- max(mean(one$out[sample$trusted]) - suspicion$most_share, 0)
-      log(mean((sample$weights * one$error^2)[both & is.finite(screen$error + best$error)])) +
-        suspicion$excess_cost * excess
-    }
-    if (is.null(best) || isTRUE(loss(screen) < loss(best) - suspicion$least_gain)) {
-      best <- screen
+    if (!is.null(screen) && (is.null(best) || isTRUE(outdoes(screen, best, sample)))) {
+      best <- c(screen, list(reference = reference))
     } else if (isTRUE(screen$model$size >= suspicion$patient_size)) {
       break
     }
   }
+  if (!is.null(best) && most_mistakes(length(best$out)) > 3) probe_holes(best, sample) else best
+}
+
+# A cluster of mistakes can bend even a robust fit, but leaves a misfit around it. So the reference
+# starts again without such a neighbourhood. It grows back into a real feature, but not over a jump.
+probe_holes <- function(best, sample) {
+  x <- scale(sample$x, FALSE, apply(sample$x[sample$trusted, , drop = FALSE], 2, sd))
+  x <- t(x[, is.finite(colSums(x)), drop = FALSE])
+  misfit <- ifelse(best$out, 0, pmin(best$score, suspicion$least_cutoff)^2)
+  centres <- utils::head(order(-misfit), suspicion$hole_centres)
+  ranks <- sapply(centres, function(row) rank(colSums((x - x[, row])^2), ties.method = "first"))
+  near <- ranks <= most_mistakes(ncol(x))
+  misfits <- colSums(near * misfit)
+  reference <- best$reference
+  for (hole in seq_len(suspicion$holes)) {
+    centre <- which.max(misfits)
+    misfits[near[centres, centre]] <- 0
+    guide <- list(score = ifelse(best$out, 0, -ranks[, centre]), model = best$model)
+    screen <- if_possible(screen_by(reference, sample, guide))
+    handicap <- if (sum(screen$out) > sum(best$out)) 0 else suspicion$least_gain
+    if (!is.null(screen) && isTRUE(gain_over(best, screen, sample) > handicap)) {
+      best <- screen
+    }
+  }
   best
+}
+
+# On the rows that both keep, so that bending to a mistake earns nothing. Either pays for leaving
+# out more rows than can be mistakes.
+gain_over <- function(holder, challenger, sample) {
+  both <- !challenger$out & !holder$out & is.finite(challenger$error + holder$error)
+  loss <- function(screen) {
+    excess <- max(mean(screen$out[sample$trusted]) - suspicion$most_share, 0)
+    log(mean((sample$weights * screen$error^2)[both])) + suspicion$excess_cost * excess
+  }
+  loss(holder) - loss(challenger)
+}
+
+# Chance favours a challenger for being one more try, and for each further row that it leaves out.
+# One that only takes more rows in need be no better.
+outdoes <- function(challenger, holder, sample) {
+  dropped <- sum(challenger$out & !holder$out)
+  luck <- suspicion$least_gain + suspicion$choice_cost * (1 + dropped) / challenger$df
+  acquits <- dropped == 0 && any(holder$out & !challenger$out)
+  gain_over(holder, challenger, sample) > if (acquits) 0 else luck
 }
 
 screen_by <- function(reference, sample, former) {
@@ -61,9 +99,12 @@ screen_by <- function(reference, sample, former) {
     keep <- best_rows(guide, sample$trusted)
     guide <- screen <- judge(keep, screen)
   }
+  seen <- list()
   for (step in seq_len(suspicion$growing_steps)) {
+    seen <- c(seen, list(keep))
     following <- !sample$barred & !discordant(screen, sample$barred)
-    if (identical(following, keep)) {
+    # A row that goes in and out by turns stays in.
+    if (sum(following) <= sum(keep) && any(vapply(seen, identical, NA, following))) {
       break
     }
     keep <- following
@@ -74,9 +115,7 @@ screen_by <- function(reference, sample, former) {
 
 best_rows <- function(screen, trusted) {
   dropped <- min(suspicion$trimmed_share * sum(trusted), (sum(trusted) - screen$model$edf) / 3)
-  scores <- replace(abs(screen$error) / screen$spread, !trusted, Inf)
-  scores[is.na(scores)] <- 0
-  rank(scores, ties.method = "first") <= sum(trusted) - max(round(dropped), 0)
+  rank(replace(screen$score, !trusted, Inf), ties.method = "first") <= sum(trusted) - max(round(dropped), 0)
 }
 
 # A kept row's error is that of leave-one-out.
@@ -92,12 +131,20 @@ judge_rows <- function(model, sample, keep) {
   noise_at <- noise_curve(
     predicted$values[informative], (error^2 / variance)[informative], freedom[informative], least
   )
-  noise <- noise_at(predicted$values)
+  error[keep & !informative] <- NaN
+  score <- score_errors(error, variance, predicted, noise_at)
+  # Nor does a row count towards its own noise.
+  own <- pmin(score, suspicion$agreement)^2 * keep
+  score <- score * sqrt(pmax(df - keep, 0) / pmax(df - own, 1e-6))
   list(
     model = model, df = df, noise_at = noise_at, out = !keep, expected = sample$y - error,
-    error = replace(error, keep & !informative, NaN), noise = noise / sqrt(weights),
-    spread = noise * sqrt(variance)
+    error = error, score = replace(score, is.na(score), 0)
   )
+}
+
+score_errors <- function(error, variance, predicted, noise_at) {
+  spread <- sqrt(noise_at(predicted$values)^2 * variance + predicted$overshoot^2)
+  abs(error) / (spread * predicted$doubt)
 }
 
 # Rounding is noise too, and a network only approximates exact data.
@@ -110,9 +157,19 @@ least_noise <- function(sample, keep, approximate) {
 }
 
 # The noise's standard deviation as a function of the mean. Its logarithm is linear in the mean and
-# in the mean's rank where that pays by the BIC, and is otherwise constant.
+# in the mean's rank where that pays by the BIC, and is otherwise constant. Large errors are
+# capped, lest the small mistakes hide the large ones.
 noise_curve <- function(means, squares, shares, least) {
-  overall <- max(weighted.mean(squares, shares), least^2)
+  cap <- suspicion$agreement^2
+  overall <- Inf
+  for (step in seq_len(suspicion$scoring_steps)) {
+    overall <- max(weighted.mean(pmin(squares, cap * overall), shares), least^2)
+  }
+  constant <- function(at) rep(sqrt(overall), length(at))
+  if (sum(shares) < suspicion$curve_df) {
+    return(constant)
+  }
+  squares <- squares / overall
   sorted <- sort(means)
   ends <- range(sorted)
   basis <- function(at) {
@@ -121,12 +178,12 @@ noise_curve <- function(means, squares, shares, least) {
   x <- basis(means)
   logs <- numeric(length(means))
   for (step in seq_len(suspicion$scoring_steps)) {
-    scoring <- lm.wfit(x, logs + pmin(squares / overall / exp(logs) - 1, 10), shares)
+    scoring <- lm.wfit(x, logs + pmin(squares / exp(logs), cap) - 1, shares)
     logs <- pmax(scoring$fitted.values, 2 * log(suspicion$quietest))
   }
-  gain <- sum(shares * (squares / overall * (1 - exp(-logs)) - logs))
+  gain <- sum(shares * (pmin(squares, cap) - pmin(squares / exp(logs), cap) - logs))
   if (!isTRUE(gain > 2 * log(length(means)))) {
-    return(function(at) rep(sqrt(overall), length(at)))
+    return(constant)
   }
   coefficients <- replace(scoring$coefficients, is.na(scoring$coefficients), 0)
   function(at) {
@@ -140,10 +197,10 @@ cutoff <- function(n, df) max(-qt(suspicion$level / (2 * n), max(df, 0.1)), susp
 # The rows to leave out next. Leaving out the worst k of n rows flatters the rest, so together
 # they must also pass an F test that allows for the choose(n, k) ways to pick them.
 discordant <- function(screen, barred) {
-  scores <- abs(screen$error) / screen$spread
-  scores[is.na(scores)] <- 0
+  scores <- screen$score
   df <- max(screen$df, 0.1)
-  out <- scores > cutoff(sum(!barred), df) & !barred
+  limits <- ifelse(screen$out, cutoff(sum(!barred), df), cutoff(sum(!barred), df - 1))
+  out <- !barred & scores > limits
   if (any(out) && identical(out, screen$out & !barred)) {
     k <- seq_len(sum(out))
     levels <- log(suspicion$level) - lchoose(sum(!screen$out) + k, k)

@@ -3,32 +3,39 @@ suspicion <- list(
   # Columns. A gap is a share of the range of the values before it.
   most_share = 0.1, # more rows than this are a feature of the data
   apart_gap = 0.25, # leaves a value too lonely to help judge itself
-  far_gap = 1.5,
+  far_gap = 1.5, # is seldom chance,
+  few_rows = 12, # except among fewer rows than this
+  skew = 4, # a tail this many times as long as the other calls for a logarithm
   code_gap = 0.5, # nines need less, since they are rare by chance
 
   # Errors.
   level = 0.05, # the chance that a clean Gaussian set has a suspect
   least_cutoff = 5, # real noise has longer tails than Gaussian noise
   agreement = 3, # a repaired row must come this close
-  luck = 10, # at this error, a lone input's repair is as likely as a wrong response
+  luck = 7, # at this error, a lone input's repair is as likely as a wrong response
   gross = 10, # for a warning; and the row must also add
-  gross_share = 0.25, # this share to the sum of squares
+  gross_share = 0.5, # this share to the sum of squares
   glance = 6, # by the fit's own errors, which a mistake has inflated
   quietest = 0.2, # no part of the data is taken to have less than this share of the noise
   network_accuracy = 0.003, # of the response's spread
 
   # References.
-  sizes = c(1L, 2L, 4L, 8L, 16L),
+  sizes = c(1L, 2L, 4L, 7L, 12L, 20L),
   patient_size = 4, # a smaller network may fail where a larger one pays
   most_parameters = 130,
   least_df = 3,
+  rows_per_weight = 2.5, # with fewer, a network can fit any chosen rows too well
   least_gain = 0.1, # in the logarithm of the squared error; less is luck
+  choice_cost = 4, # over the degrees of freedom: what chance gains by each further choice
   excess_cost = 10, # on the same scale, for the share of rows left out beyond `most_share`
   most_rows = 1000, # enough to fit a reference, which then judges them all
   trimmed_share = 0.2, # well above the share of mistakes
+  holes = 2, # places where a reference may have bent to a cluster of mistakes,
+  hole_centres = 20, # chosen among this many of its worst rows
   trimming_steps = 2,
   growing_steps = 12,
   scoring_steps = 5,
+  curve_df = 12, # fewer cannot show how the noise changes
   iterations = 60L
 )
 
@@ -85,10 +92,12 @@ find_suspects <- function(fit, n = count_used(fit)) {
   found <- found[order(found$index), ]
   value <- numeric(nrow(found))
   for (name in unique(found$column)) {
-    value[found$column == name] <- (fit$data[[name]] %||% fit$y)[found$index[found$column == name]]
+    own <- found$column == name
+    value[own] <- (fit$data[[name]] %||% fit$y)[found$index[own]]
   }
+  label <- as.character(attr(fit$data, "row.names")[found$index])
   list2DF(c(
-    list(row = fit$rows[found$index], value = value, label = row.names(take(fit$data, found$index))),
+    list(row = fit$rows[found$index], value = value, label = label),
     found[c("column", "expected", "reason")], list(gross = found$severity > gross_error(n))
   ))
 }
@@ -97,26 +106,27 @@ blame_rows <- function(fit) {
   inputs <- numeric_columns(fit, setdiff(input_names(fit), categorical_inputs(fit)))
   places <- lapply(fit$data[inputs], place_values)
   any_input <- function(what) Reduce(`|`, lapply(places, `[[`, what), logical(length(fit$rows)))
+  apart <- any_input("apart")
   screen <- NULL
   has_response <- any(all.vars(fit$terms[[2]]) %in% names(fit$data))
   if (has_response && !is.null(gaussian_scale(likelihood_of(fit)))) {
     measured <- measurements(fit)
     wild <- place_values(fit$y)$far
-    # In a small set, or with many inputs, too many rows lie apart to do without them.
-    barred <- any_input("far")
-    apart <- any_input("apart")
-    doubted <- if (mean(apart) <= suspicion$most_share) apart else barred
-    screen <- if_possible(screen_responses(fit, measured, !doubted & !wild, barred))
+    # In a design, or with many inputs, too many rows lie apart to do without them.
+    barred <- any_input(if (sum(apart) <= most_mistakes(length(apart))) "apart" else "far")
+    screen <- if_possible(screen_responses(fit, measured, !barred & !wild, barred))
   }
   found <- findings(integer(), "", 0, "", 0)
   for (name in inputs) {
     found <- rbind(found, blame_outlying(fit, screen, name, places[[name]]))
   }
-  rows <- setdiff(which(screen$out & !barred), found$index)
-  if (length(rows) > 0) {
-    found <- rbind(found, blame_discordant(fit, screen, measured, rows, places, response_column(fit)))
+  rows <- setdiff(screen$discordant, found$index)
+  if (length(rows) == 0) {
+    return(found)
   }
-  found
+  missed <- blame_discordant(fit, screen, measured, rows, places, response_column(fit))
+  # Far beyond the other rows, any reference is only guessing.
+  rbind(found, missed[!any_input("far")[rows] | missed$reason == reasons$code, ])
 }
 
 # A model may be undefined without some rows, or at a repaired value. That reference or repair is

@@ -39,7 +39,7 @@ change <- function(column, how) {
 }
 either <- function(values, choices) sample(choices, length(values), replace = TRUE)
 mistakes <- list(
-  shift = change("y", function(y, sd, all) y + either(y, c(-1, 1)) * runif(y, 8, 12) * sd),
+  shift = change("y", function(y, sd, all) y + either(y, c(-1, 1)) * runif(length(y), 8, 12) * sd),
   cluster = change("y", function(y, sd, all) y + sample(c(-1, 1), 1) * runif(1, 8, 15) * sd),
   slip = change("y", function(y, sd, all) y * either(y, c(-1, 10, 0.1))),
   code = change("y", function(y, sd, all) sample(c(9999, -999), 1)),
@@ -66,7 +66,7 @@ draw <- function(case, kind) {
   data <- setNames(as.data.frame(x), paste0("x", seq_len(ncol(x))))
   mean <- eval(case$truth, data)
   share <- if (kind == "uneven") 2 * (mean - min(mean)) / diff(range(mean)) + 0.2 else 1
-  data$y <- mean + rnorm(mean) * case$sd * share
+  data$y <- mean + rnorm(nrow(x)) * case$sd * share
   rows <- integer()
   if (kind %in% names(mistakes)) {
     n <- max(1, floor(nrow(x) * sample(c(0.02, 0.05, 0.05), 1)))
