@@ -52,5 +52,9 @@ caret_fit <- function(x, y, wts, param, lev, last, classProbs, ...) {
   data <- as.data.frame(x)
   data$.outcome <- y
   .weights <- wts
-  levnet(.outcome ~ ., data, size = param$size, decay = param$decay, weights = .weights, ...)
+  # Only the last fit has all the rows, so it alone speaks of mistakes.
+  suppressWarnings(
+    levnet(.outcome ~ ., data, size = param$size, decay = param$decay, weights = .weights, ...),
+    classes = if (last) character() else "levnet_warning_suspect_rows"
+  )
 }

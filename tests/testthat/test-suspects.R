@@ -1,0 +1,176 @@
+# The mistakes are planted, so the truth is known.
+
+warned <- "levnet_warning_suspect_rows"
+
+unwarned <- function(expr) suppressWarnings(expr, classes = warned)
+
+mistype <- function(data, column, rows, values) {
+  data[rows, column] <- values
+  data
+}
+
+wave_rows <- function(n = 60) {
+  set.seed(1)
+  x <- seq(0.5, 10, length.out = n)
+  data.frame(x, y = 5 + 2 * sin(x) + rnorm(n, sd = 0.1))
+}
+
+plane_rows <- function(n = 50) {
+  set.seed(2)
+  data <- data.frame(a = runif(n, 2, 8), b = runif(n, 10, 20))
+  transform(data, y = 20 + 3 * a - b + rnorm(n, sd = 0.3))
+}
+
+dome_runs <- function(seed) {
+  set.seed(seed)
+  runs <- data.frame(
+    a = c(-1, 1, -1, 1, -1.41, 1.41, rep(0, 7)), b = c(-1, -1, 1, 1, 0, 0, -1.41, 1.41, rep(0, 5))
+  )
+  transform(runs, y = 80 + 2 * a + b - 6 * a^2 - 4 * b^2 + 2 * a * b + rnorm(13, sd = 0.4))
+}
+
+test_that("each kind of mistake is named, with its row, column, value and repair", {
+  clean <- plane_rows()
+  typed <- mistype(clean, "y", c(4, 11, 30), c(clean$y[c(4, 11)] * c(10, -1), 9999))
+  typed <- mistype(typed, "a", 17, clean$a[17] * 10)
+  typed <- mistype(typed, "b", 42, -999)
+  found <- suspect_rows(unwarned(levnet(y ~ a + b, typed, size = 0)))
+  expect_named(found, c("row", "column", "value", "expected", "reason"))
+  expect_equal(found$row, c(4, 11, 17, 30, 42))
+  expect_equal(found$column, c("y", "y", "a", "y", "b"))
+  cells <- cbind(found$row, match(found$column, names(clean)))
+  expect_equal(found$value, typed[cells])
+  expect_lt(max(abs(found$expected - clean[cells])), 1)
+  expect_equal(found$reason, unname(unlist(reasons[c("point", "sign", "point", "code", "code")])))
+})
+
+test_that("the expected response is lm()'s without the mistakes", {
+  typed <- mistype(plane_rows(), "y", c(4, 11), c(300, 60))
+  found <- suspect_rows(unwarned(levnet(y ~ a + b, typed, size = 0)))
+  expected <- predict(lm(y ~ a + b, typed[-c(4, 11), ]), typed[c(4, 11), ])
+  expect_equal(found$expected, unname(expected), tolerance = 1e-6)
+})
+
+test_that("clean data give a table with no row, and no warning", {
+  expect_no_warning(fit <- levnet(y ~ x, wave_rows(), size = 3))
+  expect_equal(dim(suspect_rows(fit)), c(0, 5))
+  expect_false("suspects" %in% names(summary(fit)$checks))
+})
+
+test_that("neighbours that mask each other are found, though the network has bent to them", {
+  typed <- wave_rows()
+  typed$y[30:32] <- typed$y[30:32] + 2
+  fit <- unwarned(levnet(y ~ x, typed, size = 8))
+  expect_lt(max(abs(rstandard(fit)[30:32])), 4)
+  expect_equal(suspect_rows(fit)$row, 30:32)
+  expect_equal(suspect_rows(committee(fit)), suspect_rows(fit))
+})
+
+test_that("a small design's mistake is found, and its corner and axial runs are not accused", {
+  for (row in c(1, 6, 10)) {
+    runs <- dome_runs(row)
+    expect_equal(nrow(suspect_rows(levnet(y ~ a + b, runs, size = 0))), 0)
+    typed <- mistype(runs, "y", row, runs$y[row] / 10)
+    expect_warning(fit <- levnet(y ~ a + b, typed, size = 0), class = warned)
+    expect_equal(as.list(suspect_rows(fit)[c("row", "reason")]), list(
+      row = row, reason = reasons$point
+    ))
+  }
+})
+
+test_that("a formula's mistakes are found, and a dilution series is none", {
+  set.seed(3)
+  doses <- data.frame(dose = rep(10^(-2:3), each = 2))
+  doses$y <- 100 * doses$dose / (3 + doses$dose) + rnorm(12)
+  model <- y ~ top * dose / (half + dose)
+  expect_equal(nrow(suspect_rows(levnls(model, doses))), 0)
+  typed <- mistype(doses, "y", 8, -doses$y[8])
+  expect_warning(fit <- levnls(model, typed), "Row 8: `y` is -7", class = warned)
+  expect_equal(suspect_rows(fit)$row, 8)
+  expect_equal(suspect_rows(fit)$expected, doses$y[8], tolerance = 0.05)
+})
+
+test_that("rows are counted in the data as given", {
+  typed <- mistype(plane_rows(), "y", c(3, 20, 25), c(NA, 9999, -999))
+  rownames(typed) <- paste0("{run", 1:50, "}")
+  typed$w <- replace(rep(1, 50), 25, 0)
+  expect_warning(
+    fit <- levnet(y ~ a + b, typed, size = 0, subset = -1, weights = w, na.action = na.exclude),
+    "Row 20 (\"{run20}\"): `y` is 9999", fixed = TRUE, class = warned
+  )
+  expect_equal(suspect_rows(fit)$row, 20)
+})
+
+test_that("weights, offsets and factors explain what would otherwise be mistakes", {
+  data <- plane_rows()
+  data$w <- replace(rep(1, 50), 5, 1e-4)
+  data$shift <- replace(numeric(50), 9, 25)
+  data$g <- factor(replace(rep("usual", 50), c(14, 15), "rare"))
+  data$y <- data$y + data$shift + 20 * (data$g == "rare") + 30 * (data$w < 1)
+  data$y[40] <- data$y[40] + 5
+  fit <- unwarned(levnet(y ~ a + b + g, data, size = 0, weights = w, offset = shift))
+  expect_equal(suspect_rows(fit)$row, 40)
+  expect_equal(suspect_rows(unwarned(levnet(y ~ a + b, data, size = 0)))$row, c(5, 9, 14, 15, 40))
+})
+
+test_that("a transformed variable is reported in its own units", {
+  set.seed(4)
+  clean <- data.frame(x = runif(40, 1, 9))
+  clean$y <- 3 * clean$x^2 * exp(rnorm(40, sd = 0.02))
+  typed <- mistype(mistype(clean, "y", 7, clean$y[7] * 10), "x", 21, 9999)
+  found <- suspect_rows(unwarned(levnet(log(y) ~ log(x), typed, size = 0)))
+  expect_equal(found$column, c("y", "x"))
+  expect_equal(found$value, c(typed$y[7], 9999))
+  expect_equal(found$expected, c(clean$y[7], clean$x[21]), tolerance = 0.1)
+})
+
+test_that("counts are judged with their exposure, and classes by their inputs", {
+  set.seed(5)
+  data <- data.frame(x = runif(80, 0, 3), hours = sample(c(1, 5, 25), 80, TRUE))
+  data$n <- rpois(80, data$hours * exp(1 + data$x / 2))
+  counted <- function(data) levnet(n ~ x + offset(log(hours)), data, size = 0, family = poisson)
+  expect_equal(nrow(suspect_rows(counted(data))), 0)
+  expect_warning(fit <- counted(mistype(data, "n", 12, 9999)), class = warned)
+  expect_equal(suspect_rows(fit)$row, 12)
+  typed <- mistype(iris, "Sepal.Width", 60, -999)
+  expect_warning(fit <- levnet(Species ~ ., typed, size = 0), class = warned)
+  expect_equal(as.list(suspect_rows(fit)[1:3]), list(row = 60, column = "Sepal.Width", value = -999))
+})
+
+test_that("a mistake is found among more rows than a reference is fitted to", {
+  typed <- mistype(plane_rows(3000), "y", c(2, 1502), c(-999, 50))
+  expect_warning(fit <- levnet(y ~ a + b, typed, size = 0), "Row 2:", class = warned)
+  expect_equal(suspect_rows(fit)$row, c(2, 1502))
+})
+
+test_that("the warning changes neither the fit nor the random stream, and comes once", {
+  typed <- mistype(wave_rows(), "y", 20, 9999)
+  fitted_with <- function(check) {
+    local_mocked_bindings(warn_suspects = check)
+    set.seed(6)
+    list(fit = levnet(y ~ x, typed, size = 2), stream = .Random.seed)
+  }
+  expect_warning(checked <- fitted_with(force(warn_suspects)), class = warned)
+  plain <- fitted_with(identity)
+  expect_identical(checked$stream, plain$stream)
+  expect_identical(coef(checked$fit), coef(plain$fit))
+  expect_equal(nobs(checked$fit), 60)
+  expect_no_warning(class = warned, {
+    committee(checked$fit)
+    cross_validate(checked$fit, 2)
+    predict(checked$fit, typed[1, ], interval = "confidence", method = "bootstrap", n_resamples = 10)
+  })
+})
+
+test_that("the summary names the suspects, and the plots cross them", {
+  fit <- unwarned(levnet(y ~ a + b, mistype(plane_rows(), "y", c(8, 31), c(90, 9999)), size = 0))
+  expect_match(summary(fit)$checks[["suspects"]], "rows 8, 31")
+  for (type in c("fit", "residuals", "leverage")) {
+    crosses <- Filter(function(layer) !is.null(layer$mapping$shape), autoplot(fit, type)$layers)
+    expect_equal(crosses[[1]]$data$position, c(8, 31))
+  }
+})
+
+test_that("only the package's own fits are taken", {
+  expect_error(suspect_rows(cars), class = "levnet_error")
+})
