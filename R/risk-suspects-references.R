@@ -56,7 +56,7 @@ reference_at <- function(problem, minimum, encode, scaling = no_scaling(0)) {
 # The references that a fit's own predictor adds to the general ones.
 own_references <- function(predictor, fit, weights, trusted) UseMethod("own_references")
 
-own_references.levnet_network <- function(predictor, fit, weights, trusted) list()
+own_references.default <- function(predictor, fit, weights, trusted) list()
 
 # A wild value may have led the search astray, so it is run again without those that show.
 own_references.levnet_formula <- function(predictor, fit, weights, trusted) {
@@ -66,7 +66,7 @@ own_references.levnet_formula <- function(predictor, fit, weights, trusted) {
     again <- if_possible(
       refit_on(own_recipe(fit), list(data = fit$data, weights = weights * trusted))
     )
-    first$theta <- again$pool$theta[[again$members]] %||% first$theta
+    if (!is.null(again)) first <- pool_minimum(again$pool, again$members, predictor)
   }
   list(function(keep, previous) {
     problem$training$weights <- weights * keep

@@ -26,7 +26,6 @@ warn_suspects <- function(fit) {
 # The rows with the most extreme error or value of a variable, where that is extreme enough. This
 # runs in every fit, so it takes its scales from a sample.
 striking_rows <- function(fit) {
-  used <- weighted_rows(fit)
   rows <- lapply(.subset(fit$data, numeric_columns(fit, names(fit$data))), function(values) {
     ends <- striking_values(values, suspicion$glance)
     if (length(ends) > 0) {
@@ -34,15 +33,29 @@ striking_rows <- function(fit) {
       ends[place_values(values[union(ends, rest)])$far[seq_along(ends)]]
     }
   })
-  if (!is.null(gaussian_scale(likelihood_of(fit)))) {
-    errors <- if (uses_refits(fit)) {
-      loss_residuals(fit, restore_outputs(fit$refits[[refit_column(fit)]], fit), used)
-    } else {
-      loss_residuals(fit, rows = used) / sqrt(pmax(1 - fit$tangent$leverages, 1e-6))
-    }
-    rows <- c(rows, list(which(used)[striking_values(errors, gross_error(length(errors)) / 2)]))
+  errors <- if (!is.null(gaussian_scale(likelihood_of(fit)))) striking_errors(fit)
+  unique(c(unlist(rows, use.names = FALSE), errors))
+}
+
+# Several mistakes stand out from the quartiles of the errors. One among few rows spoils the other
+# errors too, but stands out from the scatter that would be left without it.
+striking_errors <- function(fit) {
+  used <- weighted_rows(fit)
+  n <- sum(used)
+  if (uses_refits(fit)) {
+    errors <- loss_residuals(fit, restore_outputs(fit$refits[[refit_column(fit)]], fit), used)
+    total <- sum(errors^2)
+    df <- n - 1
+  } else {
+    residuals <- loss_residuals(fit, rows = used)
+    errors <- residuals / sqrt(pmax(1 - fit$tangent$leverages, 1e-6))
+    total <- sum(residuals^2)
+    df <- fit$df.residual - 1
   }
-  unique(unlist(rows, use.names = FALSE))
+  worst <- which.max(errors^2)
+  limit <- max(cutoff(n, df)^2, suspicion$gross_share * n)
+  lone <- worst[isTRUE(df * errors[worst]^2 > limit * (total - errors[worst]^2))]
+  which(used)[c(lone, striking_values(errors, gross_error(n)))]
 }
 
 # Where the least and the largest value are, if they are nines or `limit` robust deviations out.

@@ -6,6 +6,7 @@ suspicion <- list(
   far_gap = 1.5, # is seldom chance,
   few_rows = 12, # except among fewer rows than this
   skew = 4, # a tail this many times as long as the other calls for a logarithm
+  glance = 3, # robust deviations, within which no value is worth a second look at fit time
   code_gap = 0.5, # nines need less, since they are rare by chance
 
   # Errors.
@@ -15,7 +16,6 @@ suspicion <- list(
   luck = 7, # at this error, a lone input's repair is as likely as a wrong response
   gross = 10, # for a warning; and the row must also add
   gross_share = 0.5, # this share to the sum of squares
-  glance = 6, # by the fit's own errors, which a mistake has inflated
   quietest = 0.2, # no part of the data is taken to have less than this share of the noise
   network_accuracy = 0.003, # of the response's spread
 

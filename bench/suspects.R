@@ -11,6 +11,16 @@ composite <- function(p, centres) {
   rbind(as.matrix(expand.grid(rep(list(c(-1, 1)), p))), diag(p) * 1.5, diag(p) * -1.5,
     matrix(0, centres, p))
 }
+factorial_runs <- function(p, centres) composite(p, centres)[-(2^p + seq_len(2 * p)), ]
+box_behnken <- function() {
+  cube <- as.matrix(expand.grid(-1:1, -1:1, -1:1))
+  rbind(cube[rowSums(cube^2) == 2, ], matrix(0, 3, 3))
+}
+mixture <- function() {
+  parts <- as.matrix(expand.grid(0:4, 0:4, 0:4))
+  parts[rowSums(parts) == 4, ] / 4
+}
+latin <- function(n, p) replicate(p, (sample(n) - runif(n)) / n)
 case <- function(x, truth, sd, formula = NULL) {
   list(x = rlang::enquo(x), truth = rlang::enexpr(truth), sd = sd, formula = formula)
 }
@@ -28,7 +38,17 @@ cases <- list(
   ),
   `saddle, 400 x 2` = case(uniform(400, 2, -2, 2), 10 + 3 * sin(2 * x1) * cos(x2), 0.2),
   `levnls, 14 x 1` = case(uniform(14, 1, 0.2), 200 * x1 / (2 + x1), 4, y ~ a * x1 / (b + x1)),
-  `levnls, 80 x 1` = case(uniform(80, 1), 5 + 40 * exp(-x1 / 3), 1, y ~ a + b * exp(-k * x1))
+  `levnls, 80 x 1` = case(uniform(80, 1), 5 + 40 * exp(-x1 / 3), 1, y ~ a + b * exp(-k * x1)),
+  `factorial, 11 x 3` = case(
+    factorial_runs(3, 3), 50 + 6 * x1 + 4 * x2 + 3 * x1 * x2 - 5 * x3^2, 0.5
+  ),
+  `factorial, 20 x 4` = case(factorial_runs(4, 4), 30 * exp(0.3 * x1 + 0.2 * x2 - 0.15 * x3), 0.5),
+  `Box-Behnken, 15 x 3` = case(box_behnken(), 70 + 5 * x1 - 6 * x2^2 + 4 * x1 * x3, 0.5),
+  `mixture, 15 x 3` = case(mixture(), 20 * x1 + 30 * x2 + 45 * x3 + 40 * x1 * x2, 0.5),
+  `kinetic, 13 x 2` = case(composite(2, 5), 90 * (1 - exp(-exp(0.8 * x1 + 0.5 * x2))), 1),
+  `peaked, 20 x 3` = case(composite(3, 6), 20 + 60 * exp(-((x1 - 0.5)^2 + x2^2 + x3^2) / 3), 1),
+  `hypercube, 30 x 3` = case(latin(30, 3), 10 + 40 * x1 / (0.3 + x1) * exp(-x2) + 5 * x3, 0.5),
+  `normal, 120 x 2` = case(matrix(rnorm(240), 120), 20 + 4 * tanh(2 * x1) + x2^2, 0.3)
 )
 
 # Each changes some rows of one column.

@@ -56,6 +56,7 @@ or 4 with several classes.}
 
 A model is a curve if it has one numeric input, and at most one factor of a few levels.
 The labelled rows are those with the largest Cook's distance or, in \code{"leverage"}, leverage.
+A cross marks each of the \code{\link[=suspect_rows]{suspect_rows()}}, and the first few are labelled too.
 Beyond 2,000 rows the bars of single rows are left out. A network's effects may differ where the
 other inputs have other values: \code{\link[=predict.levmodel]{predict.levmodel()}} on a grid shows that.
 }

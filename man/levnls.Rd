@@ -46,6 +46,8 @@ nor objects in the workspace. Guessed starts may end in a local minimum: compare
 Gradients are symbolic where \code{\link[=deriv]{deriv()}} knows the functions applied to the parameters, and
 otherwise numerical, to about ten digits. A trial step to where the model is not finite is
 rejected. An error in the model stops the fit, unless there are other starts to go on with.
+
+A value that looks like a gross mistake draws a warning, but stays in: see \code{\link[=suspect_rows]{suspect_rows()}}.
 }
 \examples{
 fit <- levnls(rate ~ top * conc / (half + conc), Puromycin, subset = state == "treated")

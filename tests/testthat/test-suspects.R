@@ -60,8 +60,8 @@ test_that("clean data give a table with no row, and no warning", {
 test_that("neighbours that mask each other are found, though the network has bent to them", {
   typed <- wave_rows()
   typed$y[30:32] <- typed$y[30:32] + 2
-  fit <- unwarned(levnet(y ~ x, typed, size = 8))
-  expect_lt(max(abs(rstandard(fit)[30:32])), 4)
+  fit <- unwarned(levnet(y ~ x, typed, size = 8, decay = 1e-4))
+  expect_gt(fitted(fit)[[31]] - wave_rows()$y[31], 1)
   expect_equal(suspect_rows(fit)$row, 30:32)
   expect_equal(suspect_rows(committee(fit)), suspect_rows(fit))
 })
@@ -145,20 +145,18 @@ test_that("a mistake is found among more rows than a reference is fitted to", {
 
 test_that("the warning changes neither the fit nor the random stream, and comes once", {
   typed <- mistype(wave_rows(), "y", 20, 9999)
-  fitted_with <- function(check) {
-    local_mocked_bindings(warn_suspects = check)
-    set.seed(6)
-    list(fit = levnet(y ~ x, typed, size = 2), stream = .Random.seed)
-  }
-  expect_warning(checked <- fitted_with(force(warn_suspects)), class = warned)
-  plain <- fitted_with(identity)
-  expect_identical(checked$stream, plain$stream)
-  expect_identical(coef(checked$fit), coef(plain$fit))
-  expect_equal(nobs(checked$fit), 60)
+  set.seed(6)
+  expect_warning(fit <- levnet(y ~ x, typed, size = 2), class = warned)
+  stream <- .Random.seed
+  set.seed(6)
+  unchecked <- run_procedure(fit$specification, y ~ x, typed, fit$call, getOption("na.action"))
+  expect_identical(.Random.seed, stream)
+  expect_identical(coef(fit), coef(unchecked))
+  expect_equal(nobs(fit), 60)
   expect_no_warning(class = warned, {
-    committee(checked$fit)
-    cross_validate(checked$fit, 2)
-    predict(checked$fit, typed[1, ], interval = "confidence", method = "bootstrap", n_resamples = 10)
+    committee(fit)
+    cross_validate(fit, 2)
+    predict(fit, typed[1, ], interval = "confidence", method = "bootstrap", n_resamples = 10)
   })
 })
 
