@@ -54,6 +54,8 @@
 #' After the search it refits such networks on inner folds, which gives [prediction_error()] and
 #' calibrates the intervals. `refits` in [levnet_control()] governs that.
 #'
+#' A value that looks like a gross mistake draws a warning, but stays in: see [suspect_rows()].
+#'
 #' [set.seed()] fixes the result, whatever the number of threads.
 #'
 #' @return A list of class `levnet`. It has `lm`'s fields `coefficients`, `residuals`,

@@ -16,13 +16,13 @@ is_code <- function(values) {
 }
 
 # The variables that are plain numbers. A transformed response is blamed on its first.
-numeric_columns <- function(fit, names) {
+plain_numbers <- function(fit, names) {
   names[vapply(.subset(fit$data, names), function(x) is.numeric(x) && is.null(dim(x)), NA)]
 }
 
 response_column <- function(fit) {
   names <- all.vars(fit$terms[[2]])
-  numeric_columns(fit, utils::head(names[names %in% names(fit$data)], 1))
+  plain_numbers(fit, utils::head(names[names %in% names(fit$data)], 1))
 }
 
 # For each value: whether it lies `apart`, beyond a gap in its column; whether it is also `far`,

@@ -26,7 +26,7 @@ warn_suspects <- function(fit) {
 # The rows with the most extreme error or value of a variable, where that is extreme enough. This
 # runs in every fit, so it takes its scales from a sample.
 striking_rows <- function(fit) {
-  rows <- lapply(.subset(fit$data, numeric_columns(fit, names(fit$data))), function(values) {
+  rows <- lapply(.subset(fit$data, plain_numbers(fit, names(fit$data))), function(values) {
     ends <- striking_values(values, suspicion$glance)
     if (length(ends) > 0) {
       rest <- evenly(seq_along(values), suspicion$most_rows)
@@ -67,12 +67,15 @@ striking_values <- function(values, limit) {
   ends[which(abs(values[ends] - quartiles[2]) > limit * spread | is_code(values[ends]))]
 }
 
+format_each <- function(values, digits) vapply(values, format, "", digits = digits)
+
+count_mistaken <- function(n) paste(count_of(n, "value"), if (n == 1) "looks" else "look", "mistaken")
+
 describe_suspects <- function(found) {
-  number <- function(values, digits) vapply(values, format, "", digits = digits)
   paste0(
     "Row ", found$row, ifelse(found$label == found$row, "", paste0(" (\"", found$label, "\")")),
-    ": `", found$column, "` is ", number(found$value, 7),
-    ifelse(is.na(found$expected), "", paste(", expected about", number(found$expected, 3))),
+    ": `", found$column, "` is ", format_each(found$value, 7),
+    ifelse(is.na(found$expected), "", paste(", expected about", format_each(found$expected, 3))),
     " (", found$reason, ")."
   )
 }
@@ -81,8 +84,8 @@ failed_suspects <- function(fit) {
   found <- find_suspects(fit)
   if (nrow(found) > 0) {
     paste0(
-      count_of(nrow(found), "value"), if (nrow(found) == 1) " looks" else " look", " mistaken, in ",
-      name_rows(unique(found$row)), ". See suspect_rows(), and check against your records."
+      count_mistaken(nrow(found)), ", in ", name_rows(unique(found$row)),
+      ". See suspect_rows(), and check against your records."
     )
   }
 }

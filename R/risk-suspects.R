@@ -61,7 +61,10 @@ suspicion <- list(
 #' reports all the suspects, and the plots mark them. The result does not depend on the seed.
 #'
 #' @param fit A fit from [levnet()] or [levnls()], or a [committee()].
-#' @return A data frame with a row for each suspect value, and no row if there is none.
+#' @param x The result of `suspect_rows()`.
+#' @param ... Unused.
+#' @return A data frame of class `levnet_suspects`, with a row for each suspect value, and no row if
+#' there is none. `tidy()` gives it as a tibble.
 #' * `row` is the position in the data as you gave them, whatever their row names, and counting any
 #'   rows that `subset` or `na.action` left out. So `data[row, ]` shows it.
 #' * `column` is the name of the variable, and `value` is what it holds.
@@ -76,7 +79,32 @@ suspicion <- list(
 #' suspect_rows(fit)
 #' @export
 suspect_rows <- function(fit) {
-  find_suspects(open_fit(fit))[c("row", "column", "value", "expected", "reason")]
+  found <- find_suspects(open_fit(fit))[c("row", "column", "value", "expected", "reason")]
+  structure(found, class = c("levnet_suspects", "data.frame"))
+}
+
+#' @export
+print.levnet_suspects <- function(x, digits = max(3, getOption("digits") - 4), ...) {
+  if (nrow(x) == 0) {
+    writeLines("No value looks mistaken.")
+    return(invisible(x))
+  }
+  # The columns differ in their units, so each number has its own format. A value is shown as typed.
+  shown <- as.data.frame(x)
+  precision <- c(value = 7, expected = digits)
+  for (name in intersect(names(precision), names(x))) {
+    shown[[name]] <- format_each(x[[name]], precision[[name]])
+  }
+  writeLines(paste0(count_mistaken(nrow(x)), ":"))
+  print(shown, row.names = FALSE, ...)
+  invisible(x)
+}
+
+#' @rdname suspect_rows
+#' @export
+tidy.levnet_suspects <- function(x, ...) {
+  warn_unused(...)
+  as_tidy(x)
 }
 
 # The table of suspect_rows(), with each row's `label` and whether its mistake is `gross` in a
@@ -103,7 +131,7 @@ find_suspects <- function(fit, n = count_used(fit)) {
 }
 
 blame_rows <- function(fit) {
-  inputs <- numeric_columns(fit, setdiff(input_names(fit), categorical_inputs(fit)))
+  inputs <- plain_numbers(fit, setdiff(input_names(fit), categorical_inputs(fit)))
   places <- lapply(fit$data[inputs], place_values)
   any_input <- function(what) Reduce(`|`, lapply(places, `[[`, what), logical(length(fit$rows)))
   apart <- any_input("apart")

@@ -155,7 +155,7 @@ test_that("the warning changes neither the fit nor the random stream, and comes 
   expect_equal(nobs(fit), 60)
   expect_no_warning(class = warned, {
     committee(fit)
-    cross_validate(fit, 2)
+    cross_validate(fit, k_fold(2))
     predict(fit, typed[1, ], interval = "confidence", method = "bootstrap", n_resamples = 10)
   })
 })
@@ -166,6 +166,26 @@ test_that("the summary names the suspects, and the plots cross them", {
   for (type in c("fit", "residuals", "leverage")) {
     crosses <- Filter(function(layer) !is.null(layer$mapping$shape), autoplot(fit, type)$layers)
     expect_equal(crosses[[1]]$data$position, c(8, 31))
+  }
+})
+
+test_that("the result prints each value in its own digits, and tidies to a plain table", {
+  typed <- mistype(plane_rows(), "y", c(8, 31), c(0.012345, 9999))
+  found <- suspect_rows(unwarned(levnet(y ~ a + b, typed, size = 0)))
+  expect_output(print(found), "2 values look mistaken.* 0.012345 .* 9999 .*code for a missing")
+  expect_output(print(found[0, ]), "No value looks")
+  expect_output(print(found["row"]), "31")
+  expect_s3_class(tidy(found), c("tbl_df", "tbl", "data.frame"), exact = TRUE)
+  expect_equal(as.list(tidy(found)), as.list(found))
+})
+
+test_that("a long tail is no mistake, in an input or in the response", {
+  for (seed in 1:3) {
+    set.seed(seed)
+    data <- data.frame(a = rlnorm(60, sdlog = 1.5), b = rexp(60))
+    data$y <- 2 * data$a + data$b + rnorm(60, sd = 0.3)
+    expect_no_warning(fit <- levnet(y ~ a + b, data, size = 0), class = warned)
+    expect_equal(nrow(suspect_rows(fit)), 0)
   }
 })
 
