@@ -15,6 +15,11 @@ is_code <- function(values) {
   size >= 99 & size < decade & decade - size < 1.001 & abs(shortfall - round(shortfall)) < 1e-3
 }
 
+is_skewed <- function(values) {
+  above <- values - min(values)
+  max(above) > (1 + suspicion$skew) * median(above)
+}
+
 # The variables that are plain numbers. A transformed response is blamed on its first.
 plain_numbers <- function(fit, names) {
   names[vapply(.subset(fit$data, names), function(x) is.numeric(x) && is.null(dim(x)), NA)]

@@ -97,12 +97,7 @@ general_references <- function(fit, measured, weights, trusted) {
     network_reference(part, size, decay, encode, scaling, fit$specification$control$threads)
   }
   room <- min(n - suspicion$least_df, suspicion$most_parameters)
-  pairs <- which(upper.tri(diag(ncol(x) - 1), diag = TRUE), arr.ind = TRUE) + 1
-  pairs <- pairs[pairs[, 1] == pairs[, 2] | ncol(x) + nrow(pairs) <= room, , drop = FALSE]
-  quadratic <- function(x) {
-    x <- linear(x)
-    cbind(x, x[, pairs[, 1], drop = FALSE] * x[, pairs[, 2], drop = FALSE])
-  }
+  quadratic <- learn_quadratic(x, room)
   sizes <- Filter(function(size) {
     count_parameters(network_predictor(ncol(x), size, FALSE)) <=
       min(room, n / suspicion$rows_per_weight)
@@ -110,9 +105,23 @@ general_references <- function(fit, measured, weights, trusted) {
   c(
     # The faint decay gives a level that has lost its rows a variance without limit.
     if (ncol(x) <= n - suspicion$least_df) reference(0L, linear, 1e-10 * mean(weights)),
-    if (ncol(x) > 1 && ncol(x) + nrow(pairs) <= room) reference(0L, quadratic, "evidence"),
+    if (!is.null(quadratic)) reference(0L, function(x) quadratic(linear(x)), "evidence"),
     if (ncol(x) > 1) lapply(sizes, reference, learn_encoding(seen, learn_unskewing))
   )
+}
+
+# A function that adds products to the columns of `x`: all of them, or only the squares, or NULL if
+# even those need more `room`. A design aliases many terms, so it is their rank that counts. A
+# surface can also acquit a row that a plane accuses, which is worth one more degree of freedom.
+learn_quadratic <- function(x, room) {
+  pairs <- which(upper.tri(diag(ncol(x) - 1), diag = TRUE), arr.ind = TRUE) + 1
+  for (terms in list(pairs, pairs[pairs[, 1] == pairs[, 2], , drop = FALSE])) {
+    expand <- function(x) cbind(x, x[, terms[, 1], drop = FALSE] * x[, terms[, 2], drop = FALSE])
+    affordable <- ncol(x) > 1 && ncol(x) + nrow(terms) <= suspicion$most_parameters
+    if (affordable && qr(expand(x))$rank <= room + 1) {
+      return(expand)
+    }
+  }
 }
 
 # A function of a model matrix that gives a constant and the columns that vary in `seen`,
@@ -130,10 +139,10 @@ learn_encoding <- function(seen, learn_transform) {
 
 # Doses and other inputs with a long upper tail tend to act through their logarithm.
 learn_unskewing <- function(column) {
-  above <- column - min(column)
-  if (max(above) <= (1 + suspicion$skew) * median(above)) {
+  if (!is_skewed(column)) {
     return(identity)
   }
+  above <- column - min(column)
   unit <- quantile(above[above > 0], 0.25, names = FALSE)
   function(values) asinh((values - min(column)) / unit)
 }
