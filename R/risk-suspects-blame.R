@@ -101,9 +101,7 @@ blame_outlying <- function(fit, screen, column, place) {
   borne_out <- is.finite(rowSums(swept)) &
     pmax(-row_maxima(swept), -row_maxima(-swept)) > suspicion$agreement
   miss <- abs(errors_with(fit, screen, rows, column, values[rows]))
-  # A long tail is expected to have gaps, and a reference to miss beyond them.
-  in_tail <- !place$far[rows] & values[rows] > ordinary[2] & is_skewed(values[!place$apart])
-  contradicted <- miss > suspicion$least_cutoff & !in_tail
+  contradicted <- miss > suspicion$least_cutoff & !place$tail[rows]
   repair <- likeliest_slip(fit, screen, rows, column, limits)
   repaired <- repair$odds > 0 & !code
   # Of the values that account for the response about as well as any, the most central.

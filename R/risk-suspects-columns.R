@@ -31,7 +31,8 @@ response_column <- function(fit) {
 }
 
 # For each value: whether it lies `apart`, beyond a gap in its column; whether it is also `far`,
-# because no long tail explains the gap or the rest are positive; and whether it is a `code`.
+# because no long tail explains the gap or the rest are positive; whether it is merely in the `tail`
+# of a skewed column, where gaps are natural; and whether it is a `code`.
 place_values <- function(values) {
   nines <- abs(values) >= 99
   nines[nines] <- is_code(values[nines])
@@ -46,7 +47,9 @@ place_values <- function(values) {
   code <- nines & beyond(rest + c(-1, 1) * suspicion$code_gap * diff(rest))
   apart <- code | beyond(ends$close) & !nines
   stray_sign <- apart & values < 0 & ends$close[1] > 0
-  list(apart = apart, far = code | stray_sign | beyond(ends$near) & !nines, code = code)
+  far <- code | stray_sign | beyond(ends$near) & !nines
+  tail <- apart & !far & values > centre & is_skewed(values[!far])
+  list(apart = apart, far = far, tail = tail, code = code)
 }
 
 # The limits of the values that are not apart (`close`), and not far (`near`). The scale

@@ -83,12 +83,15 @@ gain_over <- function(holder, challenger, sample) {
 }
 
 # Chance favours a challenger for being one more try, and for each further row that it leaves out.
-# One that only takes more rows in need be no better.
+# One that only takes more rows in need be no better. If it leaves less noise by an F test, the holder
+# is a misfit, however hard a design's corners are to predict.
 outdoes <- function(challenger, holder, sample) {
   dropped <- sum(challenger$out & !holder$out)
   luck <- suspicion$least_gain + suspicion$choice_cost * (1 + dropped) / challenger$df
   acquits <- dropped == 0 && any(holder$out & !challenger$out)
-  gain_over(holder, challenger, sample) > if (acquits) 0 else luck
+  noise <- function(screen) mean(screen$noise_at(sample$y[!holder$out])^2)
+  quieter <- noise(holder) / noise(challenger) > qf(1 - suspicion$level, holder$df, challenger$df)
+  acquits && quieter || gain_over(holder, challenger, sample) > if (acquits) 0 else luck
 }
 
 screen_by <- function(reference, sample, former) {

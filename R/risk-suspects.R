@@ -56,9 +56,12 @@ suspicion <- list(
 #' Otherwise the response is named, so look at the whole row. A real peak that only one or two rows
 #' show cannot be told from a mistake.
 #'
-#' For classes only the inputs are checked. Rows of zero weight are passed over. [levnet()] and
-#' [levnls()] warn of gross mistakes, with the class `levnet_warning_suspect_rows`. [summary()]
-#' reports all the suspects, and the plots mark them. The result does not depend on the seed.
+#' For classes only the inputs are checked, since any class may occur. Inputs that are categories or
+#' matrices are passed over, and so are rows of zero weight.
+#'
+#' [levnet()] and [levnls()] warn of gross mistakes, with the class `levnet_warning_suspect_rows`.
+#' [summary()] reports all the suspects, and the plots mark them. The result does not depend on the
+#' seed.
 #'
 #' @param fit A fit from [levnet()] or [levnls()], or a [committee()].
 #' @param x The result of `suspect_rows()`.
@@ -153,8 +156,9 @@ blame_rows <- function(fit) {
     return(found)
   }
   missed <- blame_discordant(fit, screen, measured, rows, places, response_column(fit))
-  # Far beyond the other rows, any reference is only guessing.
-  rbind(found, missed[!any_input("far")[rows] | missed$reason == reasons$code, ])
+  # Far beyond the other rows any reference is only guessing, and in a long tail it is unsure.
+  unsure <- any_input("far")[rows] | any_input("tail")[rows] & missed$severity <= suspicion$gross
+  rbind(found, missed[!unsure | missed$reason == reasons$code, ])
 }
 
 # A model may be undefined without some rows, or at a repaired value. That reference or repair is

@@ -78,6 +78,16 @@ test_that("a small design's mistake is found, and its corner and axial runs are 
   }
 })
 
+test_that("a factorial's interaction does not make a second run share the blame", {
+  runs <- rbind(expand.grid(a = c(-1, 1), b = c(-1, 1), c = c(-1, 1)), 0, 0, 0)
+  for (row in 1:4) {
+    set.seed(row)
+    runs$y <- with(runs, 50 + 6 * a + 4 * b + 3 * a * b - 5 * c^2 + rnorm(11, sd = 0.05))
+    fit <- unwarned(levnet(y ~ ., mistype(runs, "y", row, 9999), size = 0))
+    expect_equal(suspect_rows(fit)$row, row)
+  }
+})
+
 test_that("a formula's mistakes are found, and a dilution series is none", {
   set.seed(3)
   doses <- data.frame(dose = rep(10^(-2:3), each = 2))
