@@ -148,7 +148,8 @@ learn_unskewing <- function(column) {
 }
 
 # In the thin tail of an input, a curve may do anything between the rows. So an error there is
-# divided by the row's leverage on a plane over twice the mean, which evenly spread rows never reach.
+# divided by the row's leverage on a plane over twice the mean, which evenly spread rows never
+# reach.
 remoteness <- function(x) pmax((1 + rowSums(x^2)) / (2 * (1 + ncol(x))), 1)
 
 network_reference <- function(part, size, decay, encode, scaling, threads) {

@@ -69,7 +69,9 @@ striking_values <- function(values, limit) {
 
 format_each <- function(values, digits) vapply(values, format, "", digits = digits)
 
-count_mistaken <- function(n) paste(count_of(n, "value"), if (n == 1) "looks" else "look", "mistaken")
+count_mistaken <- function(n) {
+  paste(count_of(n, "value"), if (n == 1) "looks" else "look", "mistaken")
+}
 
 describe_suspects <- function(found) {
   paste0(

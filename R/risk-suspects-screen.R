@@ -83,8 +83,8 @@ gain_over <- function(holder, challenger, sample) {
 }
 
 # Chance favours a challenger for being one more try, and for each further row that it leaves out.
-# One that only takes more rows in need be no better. If it leaves less noise by an F test, the holder
-# is a misfit, however hard a design's corners are to predict.
+# One that only takes more rows in need be no better. If it leaves less noise by an F test, the
+# holder is a misfit, however hard a design's corners are to predict.
 outdoes <- function(challenger, holder, sample) {
   dropped <- sum(challenger$out & !holder$out)
   luck <- suspicion$least_gain + suspicion$choice_cost * (1 + dropped) / challenger$df
@@ -118,7 +118,8 @@ screen_by <- function(reference, sample, former) {
 
 best_rows <- function(screen, trusted) {
   dropped <- min(suspicion$trimmed_share * sum(trusted), (sum(trusted) - screen$model$edf) / 3)
-  rank(replace(screen$score, !trusted, Inf), ties.method = "first") <= sum(trusted) - max(round(dropped), 0)
+  ranks <- rank(replace(screen$score, !trusted, Inf), ties.method = "first")
+  ranks <= sum(trusted) - max(round(dropped), 0)
 }
 
 # A kept row's error is that of leave-one-out.
@@ -136,9 +137,10 @@ judge_rows <- function(model, sample, keep) {
   )
   error[keep & !informative] <- NaN
   score <- score_errors(error, variance, predicted, noise_at)
-  # Nor does a row count towards its own noise.
-  own <- pmin(score, suspicion$agreement)^2 * keep
-  score <- score * sqrt(pmax(df - keep, 0) / pmax(df - own, 1e-6))
+  # Nor does a row count towards its own noise. One that the reference passes through never did.
+  counted <- keep & freedom > suspicion$least_freedom
+  own <- pmin(score, suspicion$agreement)^2 * counted
+  score <- score * sqrt(pmax(df - counted, 0) / pmax(df - own, 1e-6))
   list(
     model = model, df = df, noise_at = noise_at, out = !keep, expected = sample$y - error,
     error = error, score = replace(score, is.na(score), 0)

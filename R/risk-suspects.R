@@ -17,6 +17,7 @@ suspicion <- list(
   gross = 10, # for a warning; and the row must also add
   gross_share = 0.5, # this share to the sum of squares
   quietest = 0.2, # no part of the data is taken to have less than this share of the noise
+  least_freedom = 0.01, # one minus the leverage, below which only the decay leaves a residual
   network_accuracy = 0.003, # of the response's spread
 
   # References.

@@ -144,7 +144,8 @@ test_that("counts are judged with their exposure, and classes by their inputs", 
   expect_equal(suspect_rows(fit)$row, 12)
   typed <- mistype(iris, "Sepal.Width", 60, -999)
   expect_warning(fit <- levnet(Species ~ ., typed, size = 0), class = warned)
-  expect_equal(as.list(suspect_rows(fit)[1:3]), list(row = 60, column = "Sepal.Width", value = -999))
+  found <- suspect_rows(fit)
+  expect_equal(as.list(found[1:3]), list(row = 60, column = "Sepal.Width", value = -999))
 })
 
 test_that("a mistake is found among more rows than a reference is fitted to", {
