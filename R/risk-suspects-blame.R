@@ -91,7 +91,9 @@ blame_outlying <- function(fit, screen, column, place) {
   expected <- rep(median(values[!place$apart]), length(rows))
   reason <- ifelse(code, reasons$code, reasons$far)
   ordinary <- range(values[!place$apart])
-  severity <- ifelse(code, Inf, abs(values[rows] - expected) / diff(ordinary))
+  severity <- abs(values[rows] - expected) / diff(ordinary)
+  # A plain 99 comes about by chance too often to be gross, unless it is far out.
+  severity[code & (values[rows] != 99 | severity > suspicion$far_gap)] <- Inf
   if (is.null(screen) || length(rows) == 0) {
     return(findings(rows, column, expected, reason, severity))
   }

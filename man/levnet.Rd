@@ -103,6 +103,8 @@ their own names. Constant and collinear columns are dropped, with a warning.
 After the search it refits such networks on inner folds, which gives \code{\link[=prediction_error]{prediction_error()}} and
 calibrates the intervals. \code{refits} in \code{\link[=levnet_control]{levnet_control()}} governs that.
 
+A value that looks like a gross mistake draws a warning, but stays in: see \code{\link[=suspect_rows]{suspect_rows()}}.
+
 \code{\link[=set.seed]{set.seed()}} fixes the result, whatever the number of threads.
 }
 \examples{

@@ -2,15 +2,23 @@
 % Please edit documentation in R/risk-suspects.R
 \name{suspect_rows}
 \alias{suspect_rows}
+\alias{tidy.levnet_suspects}
 \title{Rows that look like mistakes}
 \usage{
 suspect_rows(fit)
+
+\method{tidy}{levnet_suspects}(x, ...)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=levnet]{levnet()}} or \code{\link[=levnls]{levnls()}}, or a \code{\link[=committee]{committee()}}.}
+
+\item{x}{The result of \code{suspect_rows()}.}
+
+\item{...}{Unused.}
 }
 \value{
-A data frame with a row for each suspect value, and no row if there is none.
+A data frame of class \code{levnet_suspects}, with a row for each suspect value, and no row if
+there is none. \code{tidy()} gives it as a tibble.
 \itemize{
 \item \code{row} is the position in the data as you gave them, whatever their row names, and counting any
 rows that \code{subset} or \code{na.action} left out. So \code{data[row, ]} shows it.
@@ -37,9 +45,12 @@ response, or if it lies far beyond the rest of its column and the response does 
 Otherwise the response is named, so look at the whole row. A real peak that only one or two rows
 show cannot be told from a mistake.
 
-For classes only the inputs are checked. Rows of zero weight are passed over. \code{\link[=levnet]{levnet()}} and
-\code{\link[=levnls]{levnls()}} warn of gross mistakes, with the class \code{levnet_warning_suspect_rows}. \code{\link[=summary]{summary()}}
-reports all the suspects, and the plots mark them. The result does not depend on the seed.
+For classes only the inputs are checked, since any class may occur. Inputs that are categories or
+matrices are passed over, and so are rows of zero weight.
+
+\code{\link[=levnet]{levnet()}} and \code{\link[=levnls]{levnls()}} warn of gross mistakes, with the class \code{levnet_warning_suspect_rows}.
+\code{\link[=summary]{summary()}} reports all the suspects, and the plots mark them. The result does not depend on the
+seed.
 }
 \examples{
 typed <- cars

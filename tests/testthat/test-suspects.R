@@ -200,6 +200,12 @@ test_that("a long tail is no mistake, in an input or in the response", {
   }
 })
 
+test_that("a 99 draws a warning only if it is far out", {
+  expect_no_warning(fit <- levnet(type ~ ., MASS::Pima.tr, size = 0), class = warned)
+  expect_equal(suspect_rows(fit)$value, 99)
+  expect_warning(levnet(y ~ a + b, mistype(plane_rows(), "b", 3, 99), size = 0), class = warned)
+})
+
 test_that("only the package's own fits are taken", {
   expect_error(suspect_rows(cars), class = "levnet_error")
 })
