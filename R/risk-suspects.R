@@ -157,9 +157,18 @@ blame_rows <- function(fit) {
     return(found)
   }
   missed <- blame_discordant(fit, screen, measured, rows, places, response_column(fit))
+  # A setting that is missed in every replicate may be real, so only a wild value there is gross.
+  missed$severity[always_missed(measured$x, rows) & !wild[rows]] <- 0
   # Far beyond the other rows any reference is only guessing, and in a long tail it is unsure.
   unsure <- any_input("far")[rows] | any_input("tail")[rows] & missed$severity <= suspicion$gross
   rbind(found, missed[!unsure | missed$reason == reasons$code, ])
+}
+
+# For each of `rows`, whether it has replicates in `x`, and all of them are among `rows`.
+always_missed <- function(x, rows) {
+  settings <- do.call(paste, as.data.frame(x))
+  own <- settings[rows]
+  own %in% own[duplicated(own)] & !own %in% settings[-rows]
 }
 
 # A model may be undefined without some rows, or at a repaired value. That reference or repair is
