@@ -66,6 +66,8 @@
 #' After the search it refits such networks on inner folds, which gives [prediction_error()] and
 #' calibrates the intervals. `refits` in [levnet_control()] governs that.
 #'
+#' A value that looks like a gross mistake draws a warning, but stays in: see [suspect_rows()].
+#'
 #' [set.seed()] fixes the result, whatever the number of threads.
 #'
 #' @return A list of class `levnet`. It has `lm`'s fields `coefficients`, `residuals`,
@@ -102,10 +104,10 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   specification$degree <- check_degree(degree, specification)
   check_combination(specification)
   data <- if (!missing(data)) check_data(data)
-  run_procedure(
+  warn_suspects(run_procedure(
     specification, check_formula(if (!missing(formula)) formula, parent.frame()), data, call,
     if (missing(na.action)) getOption("na.action") else na.action
-  )
+  ))
 }
 
 check_size <- function(size) {

@@ -21,6 +21,8 @@
 #' otherwise numerical, to about ten digits. A trial step to where the model is not finite is
 #' rejected. An error in the model stops the fit, unless there are other starts to go on with.
 #'
+#' A value that looks like a gross mistake draws a warning, but stays in: see [suspect_rows()].
+#'
 #' @return A list of class `levnls`, with the fields of a [levnet()] fit. `size` is `NA`.
 #' @examples
 #' fit <- levnls(rate ~ top * conc / (half + conc), Puromycin, subset = state == "treated")
@@ -45,8 +47,8 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
     ))
   }
   formula <- check_formula(if (!missing(formula)) formula, parent.frame(), one_sided = TRUE)
-  run_procedure(
+  warn_suspects(run_procedure(
     specification, formula, if (!missing(data)) check_data(data), call,
     if (missing(na.action)) getOption("na.action") else na.action
-  )
+  ))
 }
