@@ -15,6 +15,7 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
     fit, fitted_fields(problem$likelihood, fit, outputs),
     list(edf = edf, df.residual = length(leverages) * NCOL(outputs) - edf)
   )
+  fit$rivals$bend <- learn_bend(fit, problem)
   if (has_held_out_errors(fit) && is.null(problem$likelihood$dispersion)) {
     fit$calibration <- learn_calibration(fit, inputs)
   }

@@ -17,6 +17,7 @@ policy <- list(
   design_margin = 8, # over N: a model whose evidence is fifty times lower is no rival
   design_interval_margin = 12, # but may yet be right, which an interval has to allow for
   design_temperature = 2, # a member's share goes as this root of its evidence, which is only rough
+  bend_prior = 0.6, # times 1 / range: a Gaussian peak's second Taylor term is about that large
   probes_per_run = 3, # settings between the runs, at which minima are compared
   least_spare_df = 3, # a network that could meet every run must leave these to measure the noise
   surface_units = 4L, # enough to bend a surface in any direction; the decay stills the spare ones
@@ -71,7 +72,7 @@ policy <- list(
   probe_rows = 2000, # enough rows to compare two minima
   resolution = 50, # starts closer than this fraction of the error have found the same minimum
   leverage_cap = 0.99, # keeps one isolated row from deciding the members' shares
-  committee_gap_share = 0.5, # averaging cancels part of the gap between members
+  committee_gap_share = 0.5, # averaging cancels part of the members' gap, unless rows are few
 
   # Choice. The rivals' average predicts best, so the rival nearest to it is the best bet.
   typicality = 10, # the weight of the gap to the average, beside the score

@@ -8,7 +8,8 @@ default_method <- function(fit) {
 
 # A linear model that only just beat some networks is no surer than they are.
 plain_method <- function(fit) {
-  if (has_hidden_units(fit) || length(fit$rivals$rows) > 1) "minima" else "delta"
+  contested <- length(fit$rivals$rows) > 1 || !is.null(fit$rivals$bend)
+  if (has_hidden_units(fit) || contested) "minima" else "delta"
 }
 
 # For each row, on one of the likelihood's interval_scales(): the `centre`, with its `variance` and

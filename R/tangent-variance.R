@@ -49,7 +49,7 @@ delta_variance <- function(fit, inputs, scale, vcov) {
 # The rivals' mean `shift` from the outputs, and the `variance` that they add, which is a share of
 # their mean squared gap. Both are on the scale `value` of the outputs. `fit$rivals` holds their
 # `rows` in the pool, that `share`, their mean `gap` on the training rows, and whether the residuals
-# have `seen` it: a network's have, and an average's have not.
+# have `seen` it: a network's have, and an average's have not. A surface also has a `bend`.
 rival_spread <- function(fit, inputs, outputs, value = identity) {
   moments <- function(row) {
     gap <- value(member_values(pool_member(row, fit), inputs)) - value(outputs)
@@ -57,7 +57,8 @@ rival_spread <- function(fit, inputs, outputs, value = identity) {
   }
   rows <- fit$rivals$rows
   means <- if (length(rows) > 0) mean_over(rows, moments, fit$shares) else cbind(0, 0)
-  list(shift = unname(means[, 1]), variance = fit$rivals$share * unname(means[, 2]))
+  variance <- fit$rivals$share * unname(means[, 2]) + bend_variance(fit, inputs)
+  list(shift = unname(means[, 1]), variance = variance)
 }
 
 check_vcov <- function(vcov) {
