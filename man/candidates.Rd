@@ -30,11 +30,14 @@ use_candidate(fit, row)
    \code{chosen} \tab Whether this row is the fit, or a member of the committee. \cr
    \code{strategy} \tab How the decay was set: \code{"none"}, \code{"fixed"}, \code{"raised"}, or the tuning's name. \cr
    \code{validation_rmse} \tab Only with \code{early_stop}: the error on the held-out rows. \cr
+   \code{degree} \tab 2 if the model has the squares and products of its inputs, and otherwise 1. \cr
 }
 
 
 A minimum is rejected if it is \code{"rank deficient"}, \code{"ill-conditioned"} beyond \code{max_condition},
 gives a row a \code{"leverage of 1"}, has \code{"separated"} the classes, or \code{"failed"} to stay finite.
+Where the search chooses the size, it also rejects a \code{"saturated"} network: one with as many
+parameters as rows, whose decay leaves too few degrees of freedom to measure the noise.
 
 \code{use_candidate()} returns a fit.
 }

@@ -23,7 +23,8 @@ levnet(
   smoothness = 0,
   noise = NULL,
   control = levnet_control(),
-  rule = c("best", "one_se")
+  rule = c("best", "one_se"),
+  degree = NULL
 )
 }
 \arguments{
@@ -78,19 +79,24 @@ searches in place of one. The default intervals follow uneven noise without it.}
 
 \item{rule}{With a scheme in \code{select}, \code{"one_se"} takes the smallest size whose risk is within a
 standard error of the lowest.}
+
+\item{degree}{\code{2} adds the squares and pairwise products of the numeric inputs as direct terms,
+so \verb{size = 0, degree = 2} is the response surface that \code{\link[=lm]{lm()}} fits. \code{1} adds none. \code{NULL} lets
+both compete when \code{size} is \code{NULL}, and is otherwise 1.}
 }
 \value{
 A list of class \code{levnet}. It has \code{lm}'s fields \code{coefficients}, \code{residuals},
 \code{fitted.values}, \code{weights}, \code{offset}, \code{rank}, \code{df.residual}, \code{call}, \code{terms}, \code{model},
-\code{na.action}, \code{contrasts} and \code{xlevels}, and also \code{size}, \code{decay}, \code{edf} (the effective number
-of parameters), \code{converged}, \code{stop_reason}, \code{iterations} and \code{format_version}. \code{decay} has a
-value for each input under \code{"relevance"}, and is otherwise one number. After early stopping,
-\code{history} holds the training and validation RMSE at each iteration, and \code{held_out} marks the
-rows. Other fields are internal.
+\code{na.action}, \code{contrasts} and \code{xlevels}, and also \code{size}, \code{degree}, \code{decay}, \code{edf} (the
+effective number of parameters), \code{converged}, \code{stop_reason}, \code{iterations} and \code{format_version}.
+\code{decay} has a value for each input under \code{"relevance"}, and is otherwise one number. After
+early stopping, \code{history} holds the training and validation RMSE at each iteration, and
+\code{held_out} marks the rows. Other fields are internal.
 }
 \description{
 Fits networks with one hidden layer of tanh units and a linear output, from several random
-starts, and returns the best. It chooses the size and the weight decay unless you give them.
+starts, and returns the best. It chooses the size and the weight decay unless you give them, and
+returns a plane or a quadratic response surface where that serves better.
 The data need no scaling, and every result is in their units.
 }
 \details{
@@ -98,7 +104,15 @@ The network is
 \deqn{f(x) = b + \sum_h v_h \tanh(b_h + w_h'x),}{f(x) = b + sum_h v_h tanh(b_h + w_h'x),}
 where \eqn{x} is a row of the model matrix. Its coefficients are named \code{(Intercept)}, then for
 the first unit \code{h1}, \code{h1:(Intercept)}, \code{h1:x} and so on. Direct terms follow the intercept, under
-their own names. Constant and collinear columns are dropped, with a warning.
+their own names. Constant and collinear columns are dropped, with a warning. The last component
+of a mixture, whose inputs have a constant sum, is dropped without one.
+
+By default three models of degree 2 compete with the networks: the quadratic surface, hidden
+units over that surface, and a \emph{single peak}. The last is one unit whose inputs include the
+squares and products, so that it makes a hill or a hollow which levels off. Their terms are named
+as in \code{\link[=lm]{lm()}}: \code{I(a^2)} and \code{a:b}. A competing surface has a decay unless the data determine it
+well, and then it is exactly that of \code{lm()}. A surface that is asked for has a decay only where it
+has as many terms as rows. \code{\link[=summary]{summary()}} says which kind of model won.
 
 After the search it refits such networks on inner folds, which gives \code{\link[=prediction_error]{prediction_error()}} and
 calibrates the intervals. \code{refits} in \code{\link[=levnet_control]{levnet_control()}} governs that.
@@ -112,6 +126,8 @@ set.seed(1)
 fit <- levnet(accel ~ times, MASS::mcycle)
 summary(fit)
 predict(fit, data.frame(times = 20), interval = "prediction")
+
+levnet(Volume ~ Girth + Height, trees, size = 0, degree = 2)
 }
 \seealso{
 \code{\link[=committee]{committee()}}, \code{\link[=summary.levmodel]{summary.levmodel()}}, \code{\link[=prediction_error]{prediction_error()}}, \code{\link[=predict.levmodel]{predict.levmodel()}},

@@ -26,9 +26,9 @@ how the solver stopped, the residuals, the most influential rows, and how the si
 }
 \value{
 A list of class \code{summary.levmodel}. It has \code{call}, \code{residuals}, \code{coefficients}, \code{sigma},
-\code{df}, \code{r.squared} and \code{adj.r.squared} as for \code{\link[=summary.lm]{summary.lm()}}, and also \code{size}, \code{decay}, \code{edf},
-\code{converged}, \code{error} (from \code{\link[=prediction_error]{prediction_error()}}), \code{baselines} (the same for the \code{linear} model
-and the \code{mean}), \code{checks} (a named sentence for each that failed), \code{loo} (from
+\code{df}, \code{r.squared} and \code{adj.r.squared} as for \code{\link[=summary.lm]{summary.lm()}}, and also \code{size}, \code{degree},
+\code{decay}, \code{edf}, \code{converged}, \code{error} (from \code{\link[=prediction_error]{prediction_error()}}), \code{baselines} (the same for the
+\code{linear} model and the \code{mean}), \code{checks} (a named sentence for each that failed), \code{loo} (from
 \code{\link[=virtual_loo]{virtual_loo()}}), \code{rank} (from \code{\link[=check_rank]{check_rank()}}), and the data frames \code{influential} and \code{sizes}.
 }
 \description{
