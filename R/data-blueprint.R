@@ -34,6 +34,15 @@ mixture_columns <- function(dropped, x, kept) {
   if (totals[1] > 0 && all(abs(totals / totals[1] - 1) < 1e-9)) unname(parts)
 }
 
+# Scheffe's formula leaves out the intercept only because the mixture's components add up to it.
+is_scheffe_mixture <- function(design, frame) {
+  if (attr(attr(frame, "terms"), "intercept") == 1 || !all(is.finite(design))) {
+    return(FALSE)
+  }
+  x <- cbind(1, design)
+  length(learn_columns(x, rep(1, nrow(x)), NULL)$mixtures) > 0
+}
+
 has_three_values <- function(values) any(values > min(values) & values < max(values))
 
 # The dropped columns that the user may not know to be needless.

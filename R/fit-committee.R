@@ -41,7 +41,7 @@ several_members <- function(fit, problem, search_converged) {
     ),
     rivals = list(
       rows = rows, gap = mean((predictions - rowMeans(predictions))^2),
-      share = max(policy$committee_gap_share, fewness(problem)), seen = FALSE
+      share = max(policy$committee_gap_share, if (blended) fewness(problem)), seen = FALSE
     ),
     decay = typical_decays(pool, rows),
     # Members stop at the search's tolerance, or wait when they have nearly stopped.

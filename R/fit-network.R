@@ -19,6 +19,10 @@ set_up.levnet_network_specification <- function(specification, formula, data, ca
   check_text_inputs(frame)
   check_parameter_count(frame, specification, likelihood$n_outputs)
   design <- design_matrix(frame, specification$contrasts)
+  if (!identical(specification$size, 0L) && is_scheffe_mixture(design, frame)) {
+    attr(setup$terms, "intercept") <- attr(attr(setup$model, "terms"), "intercept") <- 1L
+    design <- design_matrix(setup$model, specification$contrasts)
+  }
   if (!is.null(specification$noise)) {
     environment(specification$noise) <- environment(setup$terms)
   }

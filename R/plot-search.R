@@ -55,6 +55,7 @@ search_caption <- function(fit, status, errors) {
   by_consensus <- identical(fit$specification$select, "auto") && !any(fit$held_out, fit$by_hand)
   c(
     if (by_consensus) "Ringed: chosen, by the evidence too." else "Ringed: chosen.",
+    if (length(unique(fit$pool$form)) > 1) "Models with quadratic terms are among them.",
     if (any(status != "ok")) "Crosses: rejected.",
     if (any(is.infinite(errors))) "At the edge: off the scale."
   )

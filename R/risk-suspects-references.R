@@ -164,7 +164,7 @@ network_reference <- function(part, size, decay, encode, scaling, threads) {
   function(keep, previous) {
     problem <- problem_rows(whole, which(keep))
     if (is.null(previous)) {
-      strategies <- rep_len(decay_strategies(problem, size, NULL), if (size > 0) 3 else 1)
+      strategies <- rep_len(decay_strategies(problem, network, NULL), if (size > 0) 3 else 1)
       penalties <- lapply(strategies, network_penalty, problem, network)
       starts <- if (size > 0) draw_starts(problem, network, 3) else cbind(numeric(ncol(part$x)))
     } else {

@@ -159,9 +159,21 @@ blame_rows <- function(fit) {
   missed <- blame_discordant(fit, screen, measured, rows, places, response_column(fit))
   # A setting that is missed in every replicate may be real, so only a wild value there is gross.
   missed$severity[always_missed(measured$x, rows) & !wild[rows]] <- 0
+  # Past the end of the other rows a curve may turn, so a miss there that no slip explains is not
+  # gross, and a run of them is no mistake.
+  turning <- missed$reason == reasons$missed & past_the_end(measured$x, rows)
+  missed$severity[turning] <- 0
+  turned <- turning & sum(turning) > most_mistakes(nrow(measured$x))
   # Far beyond the other rows any reference is only guessing, and in a long tail it is unsure.
   unsure <- any_input("far")[rows] | any_input("tail")[rows] & missed$severity <= suspicion$gross
-  rbind(found, missed[!unsure | missed$reason == reasons$code, ])
+  rbind(found, missed[!(unsure | turned) | missed$reason == reasons$code, ])
+}
+
+# For each of `rows`, whether it lies outside the range of the other rows in some column of `x`.
+past_the_end <- function(x, rows) {
+  limits <- apply(x[-rows, , drop = FALSE], 2, range)
+  own <- t(x[rows, , drop = FALSE])
+  colSums(own < limits[1, ] | own > limits[2, ]) > 0
 }
 
 # For each of `rows`, whether it has replicates in `x`, and all of them are among `rows`.
@@ -173,7 +185,7 @@ always_missed <- function(x, rows) {
 
 # A model may be undefined without some rows, or at a repaired value. That reference or repair is
 # then passed over.
-if_possible <- function(expr) tryCatch(expr, error = function(error) NULL)
+if_possible <- function(expr) tryCatch(expr, levnet_error = function(error) NULL)
 
 # Random starts that are the same each time, and leave the user's stream where it was.
 with_own_stream <- function(expr) {

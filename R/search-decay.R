@@ -44,6 +44,9 @@ network_penalty <- function(strategy, problem, network) {
     relevance = roles$input + 1L, order = roles$order, bent = c(3L, 1:3)[roles$order], 1L
   )
   limits <- decay_limits(problem$likelihood, problem$training)
+  if (strategy == "order" && network$size == 0) {
+    limits[3] <- limits[3] * policy$highest_surface_decay / policy$highest_decay
+  }
   list(
     decay = limits[1] * !roles$output_bias, group = group * !roles$output_bias,
     fading = 0, lowest = limits[2], highest = limits[3]

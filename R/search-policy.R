@@ -46,6 +46,7 @@ policy <- list(
   first_decay = 0.01, # weak, so that units find their place before the evidence judges them
   lowest_decay = 1e-12, # keeps the curvature positive on exact data
   highest_decay = 1e4, # switches a weight off
+  highest_surface_decay = 1, # only halves a term of a surface, whose standard error is read
   first_deviance_decay = 0.1, # a deviance is noisier than standardised squares
   lowest_deviance_decay = 0.01, # a prior of 10 on a weight: separable classes drive it to 0
   follow_leader = TRUE, # two starts in three take the strategy that leads so far

@@ -23,7 +23,7 @@ edit <- function(old, new) {
 
 # How to switch each off: new values for `policy`, or an edit of the function of that name.
 heuristics <- list(
-  relevance = list(decay_strategies = edit(problem$predictor$n_inputs == 2, TRUE)),
+  relevance = list(decay_strategies = edit(network$n_columns == 2, TRUE)),
   follow_leader = list(follow_leader = FALSE),
   separation_retry = list(search_linear = edit(utils::tail(grown$separated, 1), FALSE)),
   deviance_decay_floor = list(lowest_deviance_decay = 1e-12),
@@ -54,6 +54,15 @@ heuristics <- list(
   most_parameters = list(most_parameters = Inf),
   always_tried = list(always_tried = 0),
   isolated_rows = list(batch_status = edit(problem$n_isolated, 0)),
+
+  spare_parameters = list(parameters_per_row = 1),
+  design_evidence = list(design_evidence_share = levnet$policy$evidence_share),
+  plane_handicap = list(plane_handicap = 0),
+  saturation = list(least_spare_df = -Inf),
+  idle_decay = list(idle_decay = 0),
+  unseen_bend = list(bend_prior = 1e-6),
+  probes_between_runs = list(probe_part = edit(!is_design(problem), TRUE)),
+  drifted_minimum = list(is_still_fit = edit(!is_design(problem), TRUE)),
 
   second_batch = list(most_starts = 6),
   more_plain_starts = list(most_plain_starts = 12),

@@ -24,6 +24,8 @@ rows <- within(rows, {
   grade <- cut(y + rnorm(n, 0, 0.6), c(-Inf, -0.2, 0.9, Inf), c("low", "middle", "high"))
   patchy <- replace(z, c(3, 25), NA)
   w0 <- replace(w, 7, 0)
+  hill <- round(exp(-(x - 2)^2 - 6 * (z - 0.5)^2) + rnorm(n, 0, 0.02), 3)
+  dome <- round(x - 0.3 * x^2 - 2 * z^2 + x * z + rnorm(n, 0, 0.1), 3)
 })
 saturation <- function(x, top, half) top * x / (half + x)
 
@@ -52,6 +54,11 @@ kinds <- alist(
   ),
   use_candidate = use_candidate(levnet(y ~ x + z, rows, size = 1:2, n_starts = 3), 4),
   select_k_fold = levnet(y ~ x + z, rows, size = 0:1, select = k_fold(3), n_starts = 3),
+  quadratic = levnet(y ~ x + z + g, rows, size = 0, degree = 2),
+  units_over_quadratic = levnet(y ~ x + z, rows, size = 1, degree = 2, n_starts = 3),
+  peak = levnet(hill ~ x + z, rows),
+  chosen_surface = levnet(dome ~ x + z, rows),
+  committee_of_forms = committee(levnet(dome ~ x + z, rows[1:15, ])),
   levnls = levnls(rate ~ top * x / (half + x), rows, list(top = 2, half = 1)),
   levnls_indexed = levnls(
     rate ~ top[g] * x / (half + x), rows, lower = 0, upper = c(half = 0.6), n_starts = 3

@@ -27,3 +27,14 @@ reference_csv <- function(...) {
   testthat::skip_if(root == "", "LEVNET_REFERENCE_DATA does not name the reference data")
   utils::read.csv(file.path(root, ...))
 }
+
+# A central composite design in two inputs: four corners, four axial runs and five at the centre.
+composite_runs <- function(truth, noise) {
+  runs <- data.frame(
+    x1 = c(-1, 1, -1, 1, -sqrt(2), sqrt(2), numeric(7)),
+    x2 = c(-1, -1, 1, 1, 0, 0, -sqrt(2), sqrt(2), numeric(5))
+  )
+  cbind(runs, y = eval(truth, runs) + rnorm(13, 0, noise))
+}
+
+surface_lm <- function(runs) lm(y ~ x1 + x2 + I(x1^2) + I(x2^2) + x1:x2, runs)

@@ -11,7 +11,7 @@ hand_pool <- function(error, by_evidence = error, level = seq_along(error), size
                       strategy = "evidence", problem = few_rows) {
   pool <- as.list(data.frame(
     loo_rmse = error, log_evidence = -count_rows(problem) * log(by_evidence), size, edf, strategy,
-    level, status = "ok", polished = TRUE, iterations = 10L
+    level, form = "plain", status = "ok", polished = TRUE, iterations = 10L
   ))
   pool$theta <- Map(pool$size, pool$level, f = function(size, level) {
     c(level / problem$scaling$y_scale, numeric(if (size == 0) 2 else 4 * size))
@@ -46,7 +46,8 @@ test_that("the default sees past irrelevant inputs, which one shared decay canno
 test_that("two starts in three take the decay strategy that leads, and one takes the other", {
   both <- c("evidence", "relevance")
   next_starts <- function(error) {
-    c(table(decay_strategies(few_rows, 2, hand_pool(error, strategy = both))))
+    network <- with_size(few_rows$predictor, 2)
+    c(table(decay_strategies(few_rows, network, hand_pool(error, strategy = both))))
   }
   expect_equal(next_starts(c(1, 2)), c(evidence = 2, relevance = 1))
   expect_equal(next_starts(c(2, 1)), c(evidence = 1, relevance = 2))
@@ -181,6 +182,68 @@ test_that("a row that has a level to itself gets no network rejected", {
   fit <- expect_no_warning(levnet(y ~ x + g, data, size = 0:1, decay = 0))
   expect_identical(fit$size, 1L)
   expect_same(hatvalues(fit)[21], 1)
+})
+
+# Designs -----------------------------------------------------------------------------------------
+
+design <- problem_of(15)
+
+test_that("a decay lets a network have more parameters than there are rows", {
+  expect_gt(max(automatic_sizes(design)), 4)
+  expect_equal(max(automatic_sizes(problem_of(15, decay = 0))), 3)
+})
+
+test_that("on few runs the evidence outweighs Ep", {
+  pool <- c(hand_pool(c(0.5, 1), by_evidence = c(1.2, 1), problem = design), list(rss = c(1, 1)))
+  expect_identical(best_row(pool, design), 2L)
+})
+
+test_that("a plane with very little noise must beat a network by more than BIC asks", {
+  pool <- hand_pool(c(1, 1.05), size = 0:1, edf = 3, problem = design)
+  best_at <- function(share) {
+    best_row(c(pool, list(rss = rep(14 * share * design$scaling$y_scale^2, 2))), design)
+  }
+  expect_identical(c(best_at(0.7), best_at(1e-3)), 1:2)
+})
+
+test_that("a network that meets every run is rejected", {
+  batch <- list(
+    loss = c(1, 1), theta = list(numeric(17), numeric(17)), edf = c(13, 8), rank = c(17, 17),
+    stop = "gradient"
+  )
+  problem <- replace(design, "sizes", list(NULL))
+  expect_identical(batch_status(batch, FALSE, 4, problem), c("saturated", "ok"))
+})
+
+test_that("a surface that the runs determine well is freed of its decay", {
+  runs <- seeded(composite_runs(quote(x1 - 2 * x1^2 - x2^2 + x1 * x2 + x2), 0.05))
+  expect_same(coef(seeded(levnet(y ~ ., runs))), coef(surface_lm(runs)))
+})
+
+test_that("runs on one circle leave room for a peak between it and the centre", {
+  peak <- quote(exp(-((x1 - 0.3)^2 + (x2 + 0.2)^2) / 1.2))
+  fit <- seeded(levnet(y ~ ., seeded(composite_runs(peak, 0.02))))
+  halfway <- data.frame(x1 = c(0.7, 0, -0.7, 0), x2 = c(0, 0.7, 0, -0.7))
+  n_covered <- function(...) {
+    limits <- predict(fit, halfway, interval = "confidence", level = 0.99, ...)
+    sum(abs(eval(peak, halfway) - limits[, "fit"]) < limits[, "upr"] - limits[, "fit"])
+  }
+  expect_gte(n_covered(), 3)
+  expect_lte(n_covered(method = "delta"), 1)
+})
+
+test_that("minima that agree at the runs and differ between them are distinct", {
+  runs <- transform(data.frame(x = rep(-1:1, 4)), y = x + sin(1:12) / 10)
+  problem <- new_problem(levnet(y ~ x, runs, size = 0))
+  pool <- c(hand_pool(c(0.1, 0.1), problem = problem), list(rss = c(1, 1)))
+  end <- max(problem$training$x[, 2])
+  pool$theta <- lapply(c(0.1, 50), function(slope) c(0, 1 / tanh(slope * end), 0, slope))
+  expect_length(committee_rows(pool, problem, NULL), 2)
+})
+
+test_that("a minimum that polishing took out of the rivals is not kept", {
+  pool <- c(hand_pool(c(1, 1.01, 3), problem = design), list(rss = c(1, 1, 1)))
+  expect_identical(c(is_still_fit(pool, 2, design), is_still_fit(pool, 3, design)), c(TRUE, FALSE))
 })
 
 # Starts ------------------------------------------------------------------------------------------

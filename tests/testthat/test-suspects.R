@@ -209,3 +209,9 @@ test_that("a 99 draws a warning only if it is far out", {
 test_that("only the package's own fits are taken", {
   expect_error(suspect_rows(cars), class = "levnet_error")
 })
+
+test_that("a curve that turns at the end of the data draws no warning", {
+  data <- data.frame(x = seq(0, 10, length.out = 12))
+  data$y <- 5 * exp(-3 * data$x) + 3 * exp(-0.2 * data$x) + sin(1:12) / 50
+  expect_no_warning(levnls(y ~ a * exp(-k * x), data, list(a = 5, k = 0.3)))
+})
