@@ -70,8 +70,7 @@ design_shares <- function(tangents, fit, problem) {
     mean(predictor_variance(member$predictor, between, member$coefficients, tangent$root))
   })
   scores <- selection_scores(fit$pool, "average", problem)[fit$members]
-  gaps <- ifelse(scores > min(scores), scores - min(scores), 0)
-  exp(-n * gaps / (2 * policy$design_temperature)) / (1 + variances * mean(row_weights(fit)))
+  evidence_shares(scores, problem) / (1 + variances * mean(row_weights(fit)))
 }
 
 # The response's mean and standard deviation, less any offset.

@@ -58,9 +58,10 @@ error_variance <- function(pool, rows, problem) {
 }
 
 # Each rival's mean squared gap to their average, as a share of the squared error.
-rival_gaps <- function(pool, rows, problem) {
+rival_gaps <- function(pool, rows, problem, shares = rep(1, length(rows))) {
   predictions <- probe_predictions(pool, rows, problem)
-  gaps <- colMeans((predictions - rowMeans(predictions))^2) / error_variance(pool, rows, problem)
+  average <- drop(predictions %*% proportions(shares))
+  gaps <- colMeans((predictions - average)^2) / error_variance(pool, rows, problem)
   replace(gaps, !is.finite(gaps), 0)
 }
 
@@ -78,15 +79,17 @@ distinct_rows <- function(pool, rows, problem, most) {
   rows[distinct]
 }
 
+distinct_rivals <- function(pool, problem, design_margin) {
+  rows <- rival_rows(pool, problem, "auto", policy$rivals_screened, design_margin)
+  if (length(rows) > 1) distinct_rows(pool, rows, problem, policy$most_rivals) else rows
+}
+
 # The distinct rivals of the chosen row, and their mean squared gap to it. A formula has none.
 describe_rivals <- function(pool, row, problem) {
-  rows <- if (!is.na(pool$size[row])) {
-    rival_rows(pool, problem, "auto", policy$rivals_screened, policy$design_interval_margin)
-  }
+  rows <- if (!is.na(pool$size[row])) distinct_rivals(pool, problem, policy$design_interval_margin)
   if (is.null(rows) || identical(rows, row)) {
     return(list(rows = rows, gap = 0))
   }
-  rows <- distinct_rows(pool, rows, problem, policy$most_rivals)
   predictions <- probe_predictions(pool, c(row, rows), problem, sampled_rows(problem))
   list(rows = rows, gap = mean((predictions[, -1] - predictions[, 1])^2))
 }

@@ -29,6 +29,12 @@ is_design <- function(problem) count_rows(problem) < 2 * policy$few_rows
 # Near 1 for a designed experiment, and falling smoothly to 0 as the rows grow.
 fewness <- function(problem) is_design(problem) / (1 + (count_rows(problem) / policy$few_rows)^4)
 
+# How far each of those scores is to be believed, beside the best.
+evidence_shares <- function(scores, problem) {
+  gaps <- ifelse(scores > min(scores), scores - min(scores), 0)
+  exp(-count_rows(problem) * gaps / (2 * policy$design_temperature))
+}
+
 # A blend of Ep and the evidence, which has that `share`.
 automatic_scores <- function(pool, loo, problem, share) {
   n <- count_rows(problem)

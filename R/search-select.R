@@ -52,8 +52,13 @@ typical_row <- function(pool, problem) {
   if (length(rows) == 1 || pool$size[rows[1]] == 0) {
     return(rows[1])
   }
+  # On few runs many starts end at one minimum, which would be its own average.
+  if (is_design(problem)) {
+    rows <- distinct_rivals(pool, problem, policy$design_margin)
+  }
   scores <- selection_scores(pool, "auto", problem)[rows]
-  rows[which.min(scores + policy$typicality * rival_gaps(pool, rows, problem))]
+  shares <- evidence_shares(scores, problem)^fewness(problem)
+  rows[which.min(scores + policy$typicality * rival_gaps(pool, rows, problem, shares))]
 }
 
 # The evidence sees one minimum. Where the rivals disagree there is variance that it missed, and a
