@@ -12,6 +12,7 @@
 #' * **Cost** (*fonction de coût*). The sum of squares or the deviance, with any penalty.
 #' * **Cross-validation** (*validation croisée*). Testing on each part a model fitted to the rest.
 #' * **Direct term** (*terme direct*). A weight from an input straight to the output: `skip`.
+#' * **Domain** (*domaine de validité*). The settings that lie among the training rows.
 #' * **Early stopping** (*arrêt prématuré*). Ending training when held-out rows stop improving.
 #' * **Effective parameters, edf** (*nombre effectif de paramètres*). The sum of the leverages.
 #' * **Ep** (*score de leave-one-out virtuel*). The root mean square of the leave-one-out
@@ -30,6 +31,7 @@
 #' * **Pure error** (*erreur pure*). The scatter among rows that have the same inputs.
 #' * **Rank deficiency** (*déficience de rang*). Some parameters are not determined by the data.
 #' * **Refit** (*réajustement*). A fresh fit without some rows, which are its inner fold.
+#' * **Response surface** (*surface de réponse*). A polynomial of degree 2 in the inputs.
 #' * **Risk** (*risque, erreur de généralisation*). The mean loss on new data.
 #' * **Rival**. Another minimum that fits about as well.
 #' * **Row** (*exemple*). One measurement, with its inputs.
