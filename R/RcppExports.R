@@ -21,6 +21,10 @@ cpp_leave_one_out <- function(residuals, leverages) {
     .Call(`_levnet_cpp_leave_one_out`, residuals, leverages)
 }
 
+cpp_independent_columns <- function(x, weights, tolerance, runtime) {
+    .Call(`_levnet_cpp_independent_columns`, x, weights, tolerance, runtime)
+}
+
 cpp_select_units <- function(objective, offered, size, runtime) {
     .Call(`_levnet_cpp_select_units`, objective, offered, size, runtime)
 }

@@ -16,22 +16,27 @@ learn_columns <- function(x, weights, assign) {
   kept <- independent_columns(x, weights)
   release_temporaries(x)
   limits <- vapply(which(kept), function(j) range(column_of(x, j)), numeric(2))
-  mixtures <- Filter(length, lapply(which(!kept), mixture_columns, x, kept))
+  mixtures <- find_mixtures(x, kept)
   list(names = colnames(x), assign = assign, kept = kept, limits = limits, mixtures = mixtures)
 }
 
-# The columns that have a constant sum with that `dropped` one, which comes last. Dummies that
-# repeat a factor are no mixture, and neither is what too few rows make collinear.
-mixture_columns <- function(dropped, x, kept) {
-  earlier <- which(kept[seq_len(dropped)])
-  if (length(earlier) >= nrow(x) || !has_three_values(column_of(x, dropped))) {
-    return(NULL)
+# For each dropped column that has a constant sum with earlier ones: those, and then itself. Dummies
+# that repeat a factor are no mixture, and neither is what too few rows make collinear. No mixture
+# has hundreds of components, whose QR would be slow.
+find_mixtures <- function(x, kept) {
+  dropped <- Filter(
+    function(j) has_three_values(column_of(x, j)), which(!kept & cumsum(kept) < nrow(x))
+  )
+  if (length(dropped) == 0 || sum(kept) > 300) {
+    return(list())
   }
-  rows <- unique(round(seq(1, nrow(x), length.out = min(nrow(x), 20 * ncol(x)))))
-  slopes <- qr.coef(qr(x[rows, earlier, drop = FALSE]), x[rows, dropped])
-  parts <- c(earlier[which(abs(slopes + 1) < 1e-6)], dropped)
-  totals <- rowSums(x[, parts, drop = FALSE])
-  if (totals[1] > 0 && all(abs(totals / totals[1] - 1) < 1e-9)) unname(parts)
+  rows <- unique(round(seq(1, nrow(x), length.out = min(nrow(x), 20 * sum(kept) + 20))))
+  slopes <- qr.coef(qr(x[rows, kept, drop = FALSE]), x[rows, dropped, drop = FALSE])
+  Filter(length, lapply(seq_along(dropped), function(k) {
+    parts <- c(which(kept)[which(abs(slopes[, k] + 1) < 1e-6)], dropped[k])
+    totals <- rowSums(x[, parts, drop = FALSE])
+    if (totals[1] > 0 && all(abs(totals / totals[1] - 1) < 1e-9)) unname(parts)
+  }))
 }
 
 # Scheffe's formula leaves out the intercept only because the mixture's components add up to it.
@@ -52,19 +57,7 @@ aliased_columns <- function(columns) {
 
 # The columns that earlier ones do not explain, in lm()'s order of preference. lm()'s tolerance,
 # 1e-7, would drop columns that are merely ill-conditioned; this one allows only for rounding.
-independent_columns <- function(x, weights) {
-  # A block at a time: the triangle of the rows so far stands for them.
-  triangle <- NULL
-  for (first in seq(1, nrow(x), by = 10000)) {
-    rows <- first:min(first + 9999, nrow(x))
-    triangle <- rbind(
-      if (first > 1) qr.R(qr(triangle, tol = 0)),
-      unname(x[rows, , drop = FALSE]) * sqrt(weights[rows])
-    )
-  }
-  decomposition <- qr(triangle, tol = 1e-10)
-  seq_len(ncol(x)) %in% decomposition$pivot[seq_len(decomposition$rank)]
-}
+independent_columns <- function(x, weights) engine_independent_columns(x, weights, 1e-10)
 
 warn_aliased <- function(names, n_rows, n_kept) {
   collinear <- "constant, or a linear combination of other columns"

@@ -174,6 +174,11 @@ engine_variance <- function(network, x, theta, root, mix = NULL, origin = NULL) 
   cpp_network_variance(network, x, theta, mix %||% cbind(rep(1, nrow(x))), root, runtime())
 }
 
+engine_independent_columns <- function(x, weights, tolerance) {
+  operations <- as.double(length(x)) * ncol(x)
+  cpp_independent_columns(x, as.double(weights), tolerance, runtime_for(operations)) == 1
+}
+
 engine_neighbour_distances <- function(anchors, k) {
   cpp_neighbour_distances(anchors, k, runtime_for(as.double(nrow(anchors)) * length(anchors)))
 }

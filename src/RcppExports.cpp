@@ -78,6 +78,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_independent_columns
+SEXP cpp_independent_columns(SEXP x, SEXP weights, SEXP tolerance, SEXP runtime);
+RcppExport SEXP _levnet_cpp_independent_columns(SEXP xSEXP, SEXP weightsSEXP, SEXP toleranceSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type tolerance(toleranceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_independent_columns(x, weights, tolerance, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_select_units
 SEXP cpp_select_units(SEXP objective, SEXP offered, SEXP size, SEXP runtime);
 RcppExport SEXP _levnet_cpp_select_units(SEXP objectiveSEXP, SEXP offeredSEXP, SEXP sizeSEXP, SEXP runtimeSEXP) {
@@ -244,6 +257,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_refit_outputs", (DL_FUNC) &_levnet_cpp_refit_outputs, 5},
     {"_levnet_cpp_withdrawn_outputs", (DL_FUNC) &_levnet_cpp_withdrawn_outputs, 5},
     {"_levnet_cpp_leave_one_out", (DL_FUNC) &_levnet_cpp_leave_one_out, 2},
+    {"_levnet_cpp_independent_columns", (DL_FUNC) &_levnet_cpp_independent_columns, 4},
     {"_levnet_cpp_select_units", (DL_FUNC) &_levnet_cpp_select_units, 4},
     {"_levnet_cpp_descend", (DL_FUNC) &_levnet_cpp_descend, 7},
     {"_levnet_cpp_refit_folds", (DL_FUNC) &_levnet_cpp_refit_folds, 3},

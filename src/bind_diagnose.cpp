@@ -1,5 +1,6 @@
 // An objective at a minimum: its rank, its leverages, and its outputs with each row left out.
 
+#include "algebra/independent_columns.h"
 #include "bind_read.h"
 
 namespace {
@@ -76,4 +77,14 @@ SEXP cpp_leave_one_out(SEXP residuals, SEXP leverages) {
   const auto hat = Input(leverages, "leverages").vector(fitted.size());
   const Vector withdrawn = levnet::divide_by_remainder(fitted, hat);
   return to_r(levnet::summarise_withdrawals(withdrawn, hat), withdrawn);
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_independent_columns(SEXP x, SEXP weights, SEXP tolerance, SEXP runtime) {
+  Runner runner({runtime, "runtime"});
+  const auto columns = Input(x, "x").matrix();
+  const auto row_weights = Input(weights, "weights").vector(columns.rows());
+  const double share = Input(tolerance, "tolerance").number();
+  return to_r(runner.run(
+      [&] { return independent_columns(columns, row_weights, share, runner.context()); }));
 }

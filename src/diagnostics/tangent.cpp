@@ -27,6 +27,17 @@ Triangle factorise(const Model& model, const Evaluation& at, const Vector& decay
   return std::move(triangles.front());
 }
 
+// A few columns at a time, so that a large product can be interrupted.
+Matrix multiply(const Matrix& left, const Matrix& right, const Context& context) {
+  constexpr Index kColumnsPerStep = 64;
+  Matrix product(left.rows(), right.cols());
+  context.in_steps(right.cols(), kColumnsPerStep, [&](Range columns) {
+    product.middleCols(columns.first, columns.size()).noalias() =
+        left * right.middleCols(columns.first, columns.size());
+  });
+  return product;
+}
+
 // Row j of L is as long as column j of the stacked Z. Padded, with ones.
 Vector column_scales(const Matrix& lower, bool equilibrate) {
   if (!equilibrate) {
@@ -128,12 +139,13 @@ Vector curved_leverages(const Model& model, const Evaluation& at, const Vector& 
   Matrix curvature = Matrix::Zero(upper.rows(), upper.cols());
   model.subtract_curvature(at, curvature);
   const Matrix symmetric = curvature.selfadjointView<Eigen::Lower>();
-  const Matrix half = symmetric * upper;
+  const Matrix half = multiply(symmetric, upper, model.context());
   Triangle correction(order, model.context());
-  if (!correction.factorise(upper.transpose() * half, Vector::Ones(order))) {
+  if (!correction.factorise(multiply(upper.transpose(), half, model.context()),
+                            Vector::Ones(order))) {
     return Vector::Constant(model.n_observations(), kNotANumber);
   }
-  const Matrix root = upper * correction.inverse_root();
+  const Matrix root = multiply(upper, correction.inverse_root(), model.context());
   return squared_row_norms(model, at, root.topLeftCorner(order, order), true);
 }
 

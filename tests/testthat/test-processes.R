@@ -55,3 +55,26 @@ test_that("a failed allocation is an R error", {
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"))
   expect_identical(system(command, intern = TRUE), "try-error 4")
 })
+
+test_that("a fit runs on threads whose stacks hold 128 KiB, as on musl", {
+  skip_on_cran()
+  skip_on_os(c("windows", "mac", "solaris"))
+  skip_if(Sys.which("gcc") == "", "gcc is absent")
+  library <- withr::local_tempfile(fileext = ".so")
+  source <- withr::local_tempfile(fileext = ".c", lines = c(
+    "#define _GNU_SOURCE", "#include <pthread.h>", "void shrink(void) {", "pthread_attr_t small;",
+    "pthread_attr_init(&small);", "pthread_attr_setstacksize(&small, 128 * 1024);",
+    "pthread_setattr_default_np(&small);", "}"
+  ))
+  system2("gcc", c("-shared", "-fPIC", "-pthread", source, "-o", library))
+  rank <- callr::r(args = list(library), function(library) {
+    .C(getNativeSymbolInfo("shrink", dyn.load(library)))
+    set.seed(1)
+    x <- matrix(rnorm(36000), 600)
+    y <- tanh(x[, 1]) + rnorm(600, 0, 0.1)
+    fit <- levnet::levnet(y ~ x, size = 2, decay = 1, n_starts = 2, control = list(refits = 0))
+    levnet::virtual_loo(fit, "curvature")
+    fit$rank
+  })
+  expect_identical(rank, 125L)
+})

@@ -74,3 +74,18 @@ test_that("the Jacobian is in the data's units, on new data too", {
   expect_same(jacobian_matrix(fit, new), expected, 1e-7)
   expect_identical(dimnames(jacobian_matrix(fit, new)), list(rownames(new), names(coef(fit))))
 })
+
+test_that("the columns that are kept are those that qr() keeps, at any scale and for few rows", {
+  set.seed(1)
+  for (trial in 1:60) {
+    n <- sample(c(3, 8, 40, 300), 1)
+    basis <- matrix(rnorm(n * 6), n)
+    x <- cbind(basis, basis %*% matrix(rbinom(36, 1, 0.3), 6), 0)[, sample(13)]
+    weights <- rexp(n)
+    reference <- qr(x * sqrt(weights))
+    scaled <- x * rep(10^runif(13, -100, 100), each = n)
+    expect_identical(
+      which(independent_columns(scaled, weights)), sort(reference$pivot[seq_len(reference$rank)])
+    )
+  }
+})
