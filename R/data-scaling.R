@@ -1,9 +1,9 @@
 # The solver works on standardised data. Centring needs an intercept to absorb it.
 
 # R cannot see the solver's memory, so it would let the temporaries of a large `x` pile up beside
-# it.
+# it. Short columns leave too little to be worth a collection each.
 release_temporaries <- function(x) {
-  if (length(x) > 5e6) {
+  if (length(x) > 5e6 && NROW(x) > 1e5) {
     gc(full = FALSE)
   }
 }

@@ -27,7 +27,7 @@ exact_rss <- function(problem) problem$solver$negligible_loss * problem$scaling$
 is_design <- function(problem) count_rows(problem) < 2 * policy$few_rows
 
 # Near 1 for a designed experiment, and falling smoothly to 0 as the rows grow.
-fewness <- function(problem) is_design(problem) / (1 + (count_rows(problem) / policy$few_rows)^4)
+fewness <- function(problem) is_design(problem) / (1 + (count_rows(problem) / policy$few_rows)^8)
 
 # How far each of those scores is to be believed, beside the best.
 evidence_shares <- function(scores, problem) {

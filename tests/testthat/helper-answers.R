@@ -70,6 +70,7 @@ fit_questions <- alist(
   loo_curvature = virtual_loo(fit, "curvature"),
   loo_refit = virtual_loo(fit, "refit"),
   prediction_error = prediction_error(fit),
+  in_domain = in_domain(fit, rbind(new, transform(new, x = x + 3))),
   check_rank = check_rank(fit),
   jacobian_matrix = jacobian_matrix(fit, new),
   measurement_interval = measurement_interval(fit),
@@ -123,7 +124,7 @@ adapter_questions <- list(
 documented_fields <- c(
   "coefficients", "residuals", "fitted.values", "weights", "offset", "rank", "df.residual", "call",
   "terms", "model", "na.action", "contrasts", "xlevels", "size", "decay", "edf", "converged",
-  "stop_reason", "iterations", "history", "held_out", "members"
+  "stop_reason", "iterations", "history", "held_out", "members", "degree"
 )
 
 documented_summary <- c(
