@@ -18,10 +18,34 @@ levnet_warn <- function(cause, message, env = parent.frame()) {
   ))
 }
 
+levnet_inform <- function(cause, text) {
+  class <- c(paste0("levnet_message_", cause), "levnet_message", "message", "condition")
+  message(structure(list(message = paste0(strwrap(text), "\n", collapse = "")), class = class))
+}
+
+time_limit_messages <- c(
+  "reached elapsed time limit", "reached CPU time limit", "reached session elapsed time limit",
+  "reached session CPU time limit"
+)
+
+# Whether an error asks for all work to end. R's time limits have no class, only a translated text.
+is_stop <- function(error) {
+  texts <- c(time_limit_messages, gettext(time_limit_messages, domain = "R"))
+  said <- gsub("\\s+", " ", conditionMessage(error)[1], useBytes = TRUE)
+  inherits(error, c("interrupt", "TimeoutException")) ||
+    any(vapply(texts, grepl, NA, said, fixed = TRUE, useBytes = TRUE))
+}
+
+# The value of `expr` or, if it fails, of `otherwise`. A stop is no failure, and goes on up. The
+# package catches errors at large only through this.
+if_possible <- function(expr, otherwise = NULL) {
+  tryCatch(expr, error = function(error) if (is_stop(error)) stop(error) else otherwise)
+}
+
 # Gives an error from R's own machinery our class, and says where it arose.
 with_levnet_errors <- function(expr, cause, context) {
   withCallingHandlers(expr, error = function(error) {
-    if (!inherits(error, "levnet_error")) {
+    if (!inherits(error, "levnet_error") && !is_stop(error)) {
       levnet_abort(cause, c("{context}", x = "{conditionMessage(error)}"))
     }
   })

@@ -70,6 +70,12 @@ apply_blueprint <- function(blueprint, newdata, na_action) {
   if (is.data.frame(newdata) && nrow(newdata) == 0) {
     return(blueprint$model[0, , drop = FALSE])
   }
-  terms <- delete.response(blueprint$terms)
-  new_model_frame(terms, newdata, blueprint$xlevels, blueprint$call$offset, na_action)
+  # The fit's own rows may lack the neighbours from which their terms were computed.
+  n <- nrow(blueprint$model)
+  if (length(unmovable_terms(blueprint)) > 0 && repeats_training(blueprint, newdata, 1:n, n)) {
+    return(blueprint$model)
+  }
+  check_new_rows(blueprint, newdata)
+  offset <- attr(blueprint$terms, "learnt_offset") %||% blueprint$call$offset
+  new_model_frame(delete.response(blueprint$terms), newdata, blueprint$xlevels, offset, na_action)
 }

@@ -3,12 +3,12 @@
 # whatever they need in turn. Those in the workspace count, since another process lacks them too.
 slim_environment <- function(names, env, values = list(), depth = 0) {
   top <- topenv(env)
-  slim <- list2env(values, parent = top)
+  slim <- list2env(own_copy(values), parent = top)
   for (name in setdiff(names, names(values))) {
     home <- local_home(name, env, top)
-    value <- if (!is.null(home)) tryCatch(get(name, home), error = function(error) NULL)
+    value <- if (!is.null(home)) if_possible(get(name, home))
     if (!is.null(value)) {
-      slim[[name]] <- if (rlang::is_closure(value)) slim_function(value, depth) else value
+      slim[[name]] <- if (rlang::is_closure(value)) slim_function(value, depth) else own_copy(value)
     }
   }
   slim
@@ -49,5 +49,5 @@ storable_call <- function(call, fitter) {
   for (k in which(vapply(call, inherits, NA, "formula"))) {
     attributes(call[[k]]) <- NULL
   }
-  call
+  rlang::duplicate(call)
 }

@@ -18,7 +18,7 @@ check_data <- function(data, name = "data") {
   if (!is.null(data) && !is.list(data) && !is.environment(data)) {
     abort_argument(name, "a data frame", data)
   }
-  data
+  read_integer64(data, used = FALSE)
 }
 
 # The training set, but for its response. `call` has the unevaluated subset, weights and offset.
@@ -50,6 +50,7 @@ read_frame <- function(formula, data, call, na_action, noise = NULL) {
   )
   rows <- frame[["(position)"]]
   frame[["(position)"]] <- NULL
+  frame <- read_integer64(frame)
   n_given <- NROW(suppressWarnings(eval(formula[[2]], data, environment(formula))))
 
   terms <- attr(frame, "terms")
@@ -59,10 +60,13 @@ read_frame <- function(formula, data, call, na_action, noise = NULL) {
   needed <- c(all.names(attr(terms, "predvars")), all.names(call$offset), all.names(noise))
   needed <- setdiff(needed, names(variables)[per_row])
   environment(terms) <- slim_environment(needed, environment(formula), variables[!per_row])
+  given <- take_rows(variables[per_row], seq_len(n_given), .set_row_names(n_given))
+  terms <- learn_reach(terms, call$offset, given)
   attr(frame, "terms") <- terms
+  kept <- rlang::duplicate(take_rows(variables[per_row], rows, row.names(frame)))
   list(
-    terms = terms, model = frame, data = take_rows(variables[per_row], rows, row.names(frame)),
-    rows = rows, n_given = n_given, na.action = attr(frame, "na.action")
+    terms = terms, model = own_frame(frame, kept), data = kept, rows = rows, n_given = n_given,
+    na.action = attr(frame, "na.action")
   )
 }
 
@@ -144,7 +148,7 @@ checked_na_action <- function(na_action) {
         "no_rows", "No row is complete: there are missing values in {.var {incomplete}}."
       )
     }
-    check_finite(frame)
+    check_finite(read_integer64(frame))
     frame
   }
 }

@@ -11,7 +11,7 @@ check_new_data <- function(newdata, needed, training) {
     newdata <- as.list(newdata)
   }
   for (name in needed) {
-    newdata[[name]] <- match_type(newdata[[name]], training[[name]], name)
+    newdata[[name]] <- match_type(read_integer64(newdata[[name]]), training[[name]], name)
   }
   newdata
 }
@@ -74,5 +74,5 @@ new_model_frame <- function(terms, newdata, xlevels, offset, na_action) {
       ))
     }
   }
-  frame
+  read_integer64(frame)
 }

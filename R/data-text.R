@@ -3,6 +3,13 @@
 # More distinct values than this are unlikely to be categories written as numbers.
 few_levels <- 10
 
+# Labels of ranges: "(0,10]" from cut(), "<10", "10-20" and "65+".
+interval_pattern <- "^[[(].+,.+[])]$"
+band_pattern <- paste(
+  sep = "|", interval_pattern, "^(<|>|\u2264|\u2265)", "[0-9] ?[+]$",
+  "[0-9]%? ?(-|\u2013|to) ?[$]?[0-9.,]+%?$"
+)
+
 check_text_inputs <- function(frame) {
   terms <- attr(frame, "terms")
   variables <- as.list(attr(terms, "variables"))[-1]
@@ -42,16 +49,21 @@ misread_number <- function(column) {
     # Codes such as "1", "2", "3" are categories, and so is any factor that the user made.
     return(if (is.character(column) && (many || any(parsed != round(parsed)))) values[1])
   }
+  # So are "0", "1", "2" and ">2". Among many numbers, "<0.5" is a limit of detection.
+  band <- grepl(band_pattern, trimws(values), perl = TRUE)
+  if (!many && all(band | (!is.na(parsed) & parsed == round(parsed)))) {
+    return(NULL)
+  }
   # Among few values, "1st" or "2a" are labels; among many, the letters are units.
   unit <- if (many) "[^0-9]{0,6}" else "[^[:alnum:]+]{0,2}"
   digits <- "[0-9]([0-9.,' \u00a0\u202f]*[0-9])?([eE][-+]?[0-9]+)?"
   number <- paste0("^[^[:alnum:]]{0,3}", digits, unit, "$")
-  numeric <- grepl(number, trimws(values), perl = TRUE)
+  numeric <- grepl(number, trimws(values), perl = TRUE) & !band
   if (mean(numeric) > 0.5 && (many || is.character(column))) values[is.na(parsed)][1]
 }
 
 check_identifier <- function(column, name) {
-  if (!is_text(column)) {
+  if (!is_text(column) || is.factor(column) && all(grepl(interval_pattern, levels(column)))) {
     return(invisible())
   }
   n_levels <- length(unique(column))

@@ -60,18 +60,20 @@ effect_curves <- function(fit, variables, level) {
 # The variables that can be moved by themselves. There are none if a row's prediction depends on
 # the other rows, as with rank(x), or on a table, as with data$x.
 single_inputs <- function(fit) {
+  if (length(unmovable_terms(fit)) > 0) {
+    return(NULL)
+  }
   inputs <- fit$data[input_names(fit)]
   rows <- unique(c(nrow(inputs), 1))
-  alone <- tryCatch(
-    suppressWarnings(predict(fit, inputs[rows, , drop = FALSE])), error = function(error) NULL
-  )
+  alone <- if_possible(suppressWarnings(predict(fit, inputs[rows, , drop = FALSE])))
   by_row <- isTRUE(all.equal(as.vector(alone), as.vector(take(fit$fitted.values, rows))))
   if (by_row && !any(vapply(inputs, is.list, NA))) names(Filter(Negate(is.matrix), inputs))
 }
 
 # Those of the most important terms first.
 ranked_inputs <- function(fit) {
-  by_term <- all.vars(str2expression(input_importance(fit)$term))
+  require_own_rows(fit, "No input can be moved by itself")
+  ranking <- suppressWarnings(input_importance(fit), classes = "levnet_warning_aliased")
   single <- single_inputs(fit)
-  intersect(c(by_term, single), single)
+  intersect(c(all.vars(str2expression(ranking$term)), single), single)
 }

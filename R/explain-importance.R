@@ -9,6 +9,10 @@
 #' Terms that are correlated share their importance in whatever way the fit has shared their work,
 #' and swapping one alone makes rows unlike any that were measured.
 #'
+#' The components of a mixture have a constant sum, so none can change alone. The others make room
+#' for the swapped one in proportion to their amounts, and each component has an importance, the one
+#' without coefficients too. Any other term that was dropped as collinear has 0, with a warning.
+#'
 #' It uses every pair of rows or, beyond 140 rows, 20,000 evenly spread pairs. Nothing is random.
 #'
 #' @param fit A fit or a [committee()].
@@ -29,8 +33,23 @@ input_importance <- function(fit) {
   importance <- vapply(seq_along(terms), function(term) {
     sqrt(mean((means_with(term) - unchanged)^2, na.rm = TRUE) * n / (2 * max(n - 1, 1)))
   }, numeric(1))
+  warn_dropped_terms(fit, terms)
   ranking <- order(-importance)
   data.frame(term = terms[ranking], importance = importance[ranking])
+}
+
+# A constant has no importance, but a collinear term only seems to have none.
+warn_dropped_terms <- function(fit, terms) {
+  columns <- fit$columns
+  aliased <- columns$names %in% aliased_columns(columns)
+  dropped <- terms[setdiff(columns$assign[aliased], columns$assign[!aliased])]
+  dropped <- Filter(function(term) NROW(unique(fit$model[[term]])) != 1, dropped)
+  if (length(dropped) > 0) {
+    levnet_warn("aliased", c(
+      "The fit dropped {.var {dropped}} as a combination of other terms, hence the importance of 0.",
+      i = "Those terms carry any effect that {cli::qty(dropped)}{?it has/they have}."
+    ))
+  }
 }
 
 # Steps of the plastic number's powers fill the square evenly, and keep time with no design.
@@ -47,6 +66,7 @@ row_pairs <- function(n) {
 swapped_means <- function(fit, own, other) UseMethod("swapped_means", fit$predictor)
 
 swapped_means.levnet_formula <- function(fit, own, other) {
+  require_own_rows(fit, "No input can be swapped between rows")
   function(term) {
     columns <- lapply(fit$data, take, own)
     for (name in all.vars(delete.response(fit$terms))[term]) {
@@ -60,9 +80,26 @@ swapped_means.levnet_formula <- function(fit, own, other) {
 swapped_means.levnet_network <- function(fit, own, other) {
   all_rows <- unname(model_inputs(fit)$x)
   inputs <- list(x = all_rows[own, , drop = FALSE], offset = fit$offset[own] %||% 0)
+  kept <- fit$columns$kept
+  mixtures <- fit$columns$mixtures
+  design <- if (length(mixtures) > 0) design_matrix(fit$model, fit$contrasts, fit$xlevels)
   function(term) {
-    columns <- term > 0 & fit$columns$assign[fit$columns$kept] == term
-    inputs$x[, columns] <- all_rows[other, columns]
+    swapped <- term > 0 & fit$columns$assign == term
+    inputs$x[, swapped[kept]] <- all_rows[other, swapped[kept]]
+    for (parts in Filter(function(parts) any(swapped[parts]), mixtures)) {
+      blend <- swap_component(design[, parts, drop = FALSE], swapped[parts], own, other)
+      inputs$x[, cumsum(kept)[parts[kept[parts]]]] <- blend[, kept[parts]]
+    }
     inverse_link(likelihood_of(fit), model_values(fit, inputs))
   }
+}
+
+# The blends `other`, with what the `swapped` components leave shared out as in the blends `own`.
+# Where those have none of the rest, it stays as it is.
+swap_component <- function(blends, swapped, own, other) {
+  rest <- rowSums(blends[, !swapped, drop = FALSE])
+  result <- blends[other, , drop = FALSE]
+  rows <- rest[own] > 0
+  result[rows, !swapped] <- blends[own[rows], !swapped] * (rest[other] / rest[own])[rows]
+  result
 }

@@ -36,7 +36,7 @@ rewrites <- alist(
 
 rewrite <- function(name, expr) {
   rule <- if (name %in% names(rewrites)) eval(rewrites[[name]])
-  given <- tryCatch(as.list(match.call(rule %||% stop(), expr))[-1], error = function(error) NULL)
+  given <- if_possible(as.list(match.call(rule %||% stop(), expr))[-1])
   arguments <- utils::modifyList(as.list(if (!is.null(rule)) formals(rule)), as.list(given))
   if (is.null(given) || any(vapply(arguments, identical, NA, rlang::missing_arg()))) {
     inexpressible(paste0(name, "()", if (!is.null(rule)) " with these arguments"))

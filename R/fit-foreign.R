@@ -44,8 +44,16 @@ view_minimum <- function(view) {
 }
 
 view_lm <- function(fit) {
-  x <- unname(model.matrix(fit)[, !is.na(coef(fit)), drop = FALSE])
+  x <- if_possible(unname(model.matrix(fit)[, !is.na(coef(fit)), drop = FALSE]))
   offset <- fit$offset %||% 0
+  # A fit that kept no model frame reads its data again.
+  if (is.null(fit[["model"]])) {
+    outputs <- unname(fit$linear.predictors %||% fit$fitted.values)
+    again <- if_possible(as.vector(x %*% na.omit(coef(fit)) + offset))
+    if (!isTRUE(all.equal(again, outputs, tolerance = 1e-6))) {
+      abort_data_not_found("Fit it again with {.code model = TRUE}.")
+    }
+  }
   list(
     residuals = fit$residuals, fitted.values = fit$fitted.values, converged = TRUE,
     y = unname(fit$fitted.values + fit$residuals),
@@ -59,7 +67,7 @@ view_glm <- function(fit) {
   family <- fit$family
   slopes <- family$mu.eta(fit$linear.predictors)
   view <- utils::modifyList(view_lm(fit), list(
-    y = unname(fit$y %||% (fit$fitted.values + fit$residuals * slopes)),
+    y = glm_response(fit),
     family = family, linear.predictors = fit$linear.predictors, converged = fit$converged,
     working_weights = fit$prior.weights * slopes^2 / family$variance(fit$fitted.values),
     levels = if (endsWith(family$family, "binomial")) binomial_levels(model.frame(fit)[[1]])
@@ -70,6 +78,21 @@ view_glm <- function(fit) {
   )
   class(view$predictor) <- c("levnet_glm_view", class(view$predictor))
   view
+}
+
+# With `y = FALSE` it is rebuilt from the working residuals. Rounding must not take it below 0.
+glm_response <- function(fit) {
+  if (!is.null(fit[["y"]])) {
+    return(unname(fit$y))
+  }
+  y <- unname(fit$fitted.values + fit$residuals * fit$family$mu.eta(fit$linear.predictors))
+  ifelse(abs(y - round(y)) < 1e-12 * pmax(abs(y), abs(unname(fit$fitted.values))), round(y), y)
+}
+
+abort_data_not_found <- function(advice) {
+  levnet_abort(
+    "data_not_found", c("The data of this fit cannot be found, or have changed since.", i = advice)
+  )
 }
 
 binomial_levels <- function(y) {

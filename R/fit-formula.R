@@ -84,12 +84,35 @@ fit_setup.levnet_formula_specification <- function(setup, choose_size) {
     ),
     levnet_error = function(error) check_numbers_as_text(setup$data)
   )
-  fit <- warn_unconverged(assemble_fit(setup, problem, search))
+  fit <- learn_model_reach(warn_unconverged(assemble_fit(setup, problem, search)))
   if (!has_full_rank(fit)) {
     levnet_warn("rank_deficient", c(
       "The data do not determine {.var {undetermined_coefficients(fit)}}.",
       i = "Simplify the model, or try another {.arg start}."
     ))
+  }
+  fit
+}
+
+# As learn_reach(), for the model as a whole. The predictor's formula with its summaries `learnt`
+# serves for new data.
+learn_model_reach <- function(fit) {
+  formula <- fit$predictor$formula
+  env <- environment(formula)
+  rhs <- rlang::f_rhs(formula)
+  if (all(all.names(rhs) %in% c(plain_functions, all.vars(rhs)))) {
+    return(fit)
+  }
+  parameters <- utils::relist(unname(fit$coefficients), fit$predictor$skeleton)
+  reach_of <- function(rhs) model_reach(rhs, parameters, fit$data, env, unname(fit$fitted.values))
+  reach <- reach_of(rhs)
+  if (reach != "row") {
+    formula[[length(formula)]] <- learn_summaries(rhs, fit$data, env, names(parameters))
+    if (reach_of(rlang::f_rhs(formula)) == "row") {
+      reach <- "summary"
+      fit$predictor$learnt <- formula
+    }
+    attr(fit$terms, "reach") <- c(attr(fit$terms, "reach"), `(model)` = reach)
   }
   fit
 }

@@ -39,7 +39,7 @@ learn_noise_model <- function(fit, formula) {
   )
   check_finite(frame)
   check_text_inputs(frame)
-  design <- design_matrix(frame, NULL)
+  design <- internal_design(frame)
   x <- design[weighted_rows(fit), , drop = FALSE]
   prior <- frame_weights(fit$model)[weighted_rows(fit)] %||% 1
   withdrawn <- engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)$residuals

@@ -37,7 +37,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
   specification <- formula_specification(list(
     control = as_control(control),
     n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5),
-    start = as_start_list(if (!missing(start)) start), lower = if (!missing(lower)) lower,
+    start = as_start_list(if (!missing(start)) own_copy(start)), lower = if (!missing(lower)) lower,
     upper = if (!missing(upper)) upper
   ))
   if (isTRUE(specification$control$refits > 0)) {
@@ -47,7 +47,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
     ))
   }
   formula <- check_formula(if (!missing(formula)) formula, parent.frame(), one_sided = TRUE)
-  warn_suspects(run_procedure(
+  remark_on_data(run_procedure(
     specification, formula, if (!missing(data)) check_data(data), call,
     if (missing(na.action)) getOption("na.action") else na.action
   ))

@@ -28,6 +28,13 @@ describe_residuals <- function(sigma, deviance, df, loo, digits) {
   )
 }
 
+describe_dropped <- function(fit) {
+  dropped <- length(fit$na.action)
+  if (dropped > 0) {
+    sprintf("  (%d of %d rows dropped for missing values)", dropped, dropped + nrow(fit$model))
+  }
+}
+
 print_heading <- function(call, description) {
   # do.call() puts whole data sets in a call.
   lines <- deparse(call, nlines = 6)
@@ -50,7 +57,10 @@ print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
     describe_residuals(
       fit_sigma(fit), fit_deviance(fit), fit$df.residual, loo_score(fit, "tangent"), digits
     ),
-    if (!fit$converged) describe_convergence(fit), ""
+    describe_dropped(fit), if (!fit$converged) describe_convergence(fit),
+    if (may_be_counts(frame_weights(fit$model), fit$model[[1]], fit$family$family)) {
+      strwrap(counts_note, exdent = 2)
+    }, ""
   ))
   invisible(x)
 }

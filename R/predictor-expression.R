@@ -50,7 +50,7 @@ gradient_expression <- function(expr, names) {
 # its unknowns the position in theta that it stands for: one, or one for each row.
 differentiate <- function(rhs, skeleton, positions, data_env) {
   parameters <- names(skeleton)
-  tryCatch(error = function(error) NULL, {
+  if_possible({
     plain <- all(all.names(rhs) %in% c(plain_functions, all.vars(rhs)))
     isolated <- if (plain) list(expr = rhs, parts = list()) else isolate_parameters(rhs, parameters)
     indexed <- vapply(isolated$parts, is_indexed_parameter, NA, parameters)
@@ -109,6 +109,9 @@ formula_functions <- function(formula, skeleton, data) {
 
   scalars <- all(lengths(skeleton) == 1) && is.null(unlist(lapply(skeleton, attributes)))
   values <- function(theta) {
+    if (n == 0) {
+      return(numeric())
+    }
     if (scalars) {
       skeleton[] <- theta
     } else {

@@ -12,17 +12,33 @@ with_size.levnet_formula <- function(predictor, size, form) predictor
 
 predictor_inputs.levnet_formula <- function(predictor, blueprint, frame) {
   data <- frame %||% blueprint$data
-  c(formula_functions(predictor$formula, predictor$skeleton, data), list(
+  c(formula_functions(predictor$learnt %||% predictor$formula, predictor$skeleton, data), list(
     row_names = row.names(data), frame = frame %||% blueprint$model, xlevels = blueprint$xlevels
   ))
 }
 
 input_matrix.levnet_formula <- function(predictor, inputs) {
-  design_matrix(inputs$frame, NULL, inputs$xlevels)
+  internal_design(inputs$frame, inputs$xlevels)
 }
 
 core_inputs.levnet_formula <- function(predictor, setup, inputs, rows) {
-  if (all(rows)) inputs else predictor_inputs(predictor, setup, keep_rows(setup$data, rows))
+  if (all(rows)) {
+    return(inputs)
+  }
+  # The model may look at rows that carry no weight.
+  part <- predictor_inputs(predictor, setup, keep_rows(setup$data, rows))
+  part$values <- function(theta) inputs$values(theta)[rows]
+  part$jacobian <- function(theta) inputs$jacobian(theta)[rows, , drop = FALSE]
+  part
+}
+
+# The reach of a model with those `parameters`, a named list.
+model_reach <- function(rhs, parameters, data, env, values = NULL) {
+  compute <- function(part) {
+    result <- as.double(evaluate_quietly(rhs, c(parameters, part), env))
+    if (length(result) == 1) rep(result, nrow(part)) else result
+  }
+  find_reach(compute, data, values %||% compute(data), reach_tolerance[["model"]])
 }
 
 predictor_values.levnet_formula <- function(predictor, inputs, coefficients) {

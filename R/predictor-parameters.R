@@ -54,13 +54,13 @@ find_parameters <- function(formula, start, data) {
 self_start <- function(formula, data) {
   rhs <- formula[[length(formula)]]
   model <- if (is.call(rhs)) {
-    tryCatch(eval(rhs[[1]], environment(formula)), error = function(error) NULL)
+    if_possible(eval(rhs[[1]], environment(formula)))
   }
   if (!inherits(model, "selfStart")) {
     return(list())
   }
   # If the model's own guess fails, the random search takes over.
-  tryCatch(as.list(suppressWarnings(getInitial(formula, data))), error = function(error) list())
+  if_possible(as.list(suppressWarnings(getInitial(formula, data))), list())
 }
 
 # The `skeleton`, and the range `from`, `to` of each element's start. NA leaves it to be guessed.
@@ -97,9 +97,9 @@ takes_scalar <- function(name, pairs, skeleton, formula, data) {
   works <- function(scalars) {
     trial <- lapply(skeleton, function(value) replace(value, is.na(value), 1))
     trial[scalars] <- lapply(trial[scalars], mean)
-    values <- tryCatch(
+    values <- if_possible(
       suppressWarnings(eval(formula[[length(formula)]], c(trial, data), environment(formula))),
-      error = function(error) NA
+      otherwise = NA
     )
     !all(is.na(values) & !is.nan(values))
   }

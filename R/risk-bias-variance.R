@@ -38,6 +38,7 @@ bias_variance <- function(fit, truth, sd, newdata = NULL, n_sims = 200, data = N
   }
   at_training <- is.null(newdata)
   newdata <- check_class(newdata %||% sample$data, "data.frame", "a data frame", "newdata")
+  newdata <- with_computed(check_data(newdata), fit, sample)
   means <- values_by_row(truth, sample$data, "truth")
   spreads <- values_by_row(sd, sample$data, "sd") / sqrt(sample$importance)
   recipe <- refit_recipe(fit, parent.frame(), names(sample$data))
@@ -62,6 +63,7 @@ bias_variance <- function(fit, truth, sd, newdata = NULL, n_sims = 200, data = N
   covariances <- rowSums((fitted - rowMeans(fitted)) * gather("noise")) / (length(runs) - 1)
   formula <- chosen_formula(fit)
   kept <- setdiff(names(newdata), c(names(pointwise), all.vars(rlang::f_lhs(formula))))
+  kept <- kept[!is_computed(kept)]
   means <- lapply(pointwise[c("bias2", "variance", "noise", "risk")], mean)
   structure(class = "levnet_bias_variance", c(means, list(
     simulated_risk = mean((fresh - predictions)^2), pointwise = cbind(newdata[kept], pointwise),
@@ -73,6 +75,7 @@ bias_variance <- function(fit, truth, sd, newdata = NULL, n_sims = 200, data = N
 values_by_row <- function(given, data, name) {
   failure <- paste0("`", name, "` failed.")
   values <- if (is.function(given)) with_levnet_errors(given(data), "argument", failure) else given
+  values <- read_integer64(values)
   if (!is.numeric(values) || !length(values) %in% c(1, nrow(data)) || !all(is.finite(values))) {
     levnet_abort(
       "argument", "{.arg {name}} must give a finite number for each of the {nrow(data)} rows."

@@ -40,6 +40,7 @@ cross_validate <- function(fit, scheme = k_fold(10), data = NULL, loss = NULL) {
   sample <- risk_sample(fit, data, env)
   scheme <- resolve_scheme(as_scheme(scheme), sample, column_finder(fit, env))
   loss <- as_loss(loss, sample)
+  note_counts(sample$weights, sample$observed, family_name(chosen_fit(fit)))
   splits <- draw_splits(scheme, sample)
   folds <- run_folds(list(refit_recipe(fit, env, names(sample$data))), sample, splits)[[1]]
   result <- summarise_folds(folds, splits, sample, loss)
@@ -70,16 +71,10 @@ fit_folds <- function(split, recipes, sample) {
 collect_conditions <- function(expr) {
   notes <- character()
   note <- function(condition) notes <<- c(notes, gsub("\\s+", " ", conditionMessage(condition)))
-  value <- tryCatch(
-    withCallingHandlers(expr, warning = function(warning) {
-      note(warning)
-      invokeRestart("muffleWarning")
-    }),
-    error = function(error) {
-      note(error)
-      NULL
-    }
-  )
+  value <- if_possible(withCallingHandlers(expr, error = note, warning = function(warning) {
+    note(warning)
+    invokeRestart("muffleWarning")
+  }))
   list(value = value, notes = notes)
 }
 

@@ -7,14 +7,14 @@ model_df <- function(fit) {
   } else if (is.list(fit) && is.numeric(fit[["edf"]])) {
     as.double(sum(fit$edf))
   } else {
-    tryCatch(as.double(sum(!is.na(coef(fit)))), error = function(error) NA_real_)
+    if_possible(as.double(sum(!is.na(coef(fit)))), NA_real_)
   }
 }
 
 # The response and the weights of the rows that carry weight, and their weighted residuals.
 fit_outcomes <- function(fit) {
   if (inherits(fit, "glm")) {
-    observed <- fit$y
+    observed <- glm_response(fit)
     weights <- fit$prior.weights
   } else if (inherits(fit, "levmodel")) {
     observed <- as.matrix(fit$y) %*% seq_len(NCOL(fit$y))
@@ -23,8 +23,7 @@ fit_outcomes <- function(fit) {
     observed <- fit$m$lhs()
     weights <- fit$weights
   } else if (inherits(fit, "rpart") && fit$method == "anova") {
-    observed <- fit$y
-    weights <- fit[["wt"]]
+    return(tree_outcomes(fit))
   } else if (inherits(fit, "lm") && !inherits(fit, "mlm")) {
     observed <- fit$fitted.values + fit$residuals
     weights <- fit$weights
@@ -34,6 +33,22 @@ fit_outcomes <- function(fit) {
   }
   weights <- rep_len(as.double(weights %||% 1), length(observed))
   list(observed = as.double(observed)[weights > 0], importance = weights[weights > 0])
+}
+
+# A tree keeps its weights only if asked to. Those found in its data must add up to its root's.
+tree_outcomes <- function(fit) {
+  weights <- fit[["wt"]] %||% if (is.null(fit$call$weights)) rep(1, length(fit$where))
+  found <- list(observed = as.double(fit[["y"]])[weights > 0], importance = weights[weights > 0])
+  if (is.null(weights) || is.null(fit[["y"]])) {
+    found <- if_possible(risk_sample(fit, NULL, globalenv()))[c("observed", "importance")]
+  }
+  total <- sum(found$importance)
+  mean <- sum(found$importance * found$observed) / total
+  root <- c(total, mean, sum(found$importance * (found$observed - mean)^2))
+  if (!isTRUE(all.equal(root, unlist(fit$frame[1, c("wt", "yval", "dev")], use.names = FALSE)))) {
+    abort_data_not_found("Fit the tree again with {.code x = TRUE, y = TRUE}.")
+  }
+  lapply(found, as.double)
 }
 
 fit_facts <- function(fit) {
@@ -71,7 +86,7 @@ loo_error <- function(fit, n) {
   if (inherits(fit, "gam")) {
     return(smooth_loo_deviance(fit) / n)
   }
-  if (inherits(fit, "rpart")) NA_real_ else virtual_loo(fit)$rmse^2
+  if (inherits(fit, c("rpart", "negbin"))) NA_real_ else virtual_loo(fit)$rmse^2
 }
 
 # Without row i, its linear predictor moves by about -h / (1 - h) of its working residual.

@@ -2,7 +2,7 @@
 # sigma; 0 asks for a confidence interval.
 
 # Barber, Candes, Ramdas and Tibshirani's CV+. Each fold is fitted from scratch, selection included,
-# which its guarantee of 1 - 2 alpha needs.
+# which its guarantee of 1 - 2 alpha - sqrt(2 / N) needs.
 cv_plus_limits <- function(fit, inputs, newdata, spread, level, n_folds) {
   sample <- own_sample(fit)
   n <- length(sample$observed)
@@ -11,9 +11,11 @@ cv_plus_limits <- function(fit, inputs, newdata, spread, level, n_folds) {
     levnet_abort("argument", "CV+ at {.arg level} {level} needs more than the {n} rows at hand.")
   }
   fold <- sample(rep_len(seq_len(min(n_folds, n)), n))
-  newdata <- as.data.frame(newdata %||% fit$data, optional = TRUE)
+  newdata <- as.data.frame(check_data(newdata) %||% splittable_data(fit), optional = TRUE)
+  # predict() has warned already.
+  newdata <- suppressWarnings(with_computed(newdata, fit, sample), "levnet_warning_other_rows")
   newdata <- newdata[setdiff(seq_len(nrow(newdata)), inputs$omitted), , drop = FALSE]
-  recipe <- own_recipe(fit)
+  recipe <- own_recipe(fit, names(sample$data))
   results <- map_replicates(
     split(seq_len(n), fold), cv_plus_fold,
     recipe = recipe, sample = sample, newdata = newdata, packages = recipe$packages

@@ -53,16 +53,34 @@ class_levels <- function(fit, response) {
   union(known, levels(factor(response)))
 }
 
+# Means or probabilities, where predict() would by default give a link, a class or a list.
+model_predictions <- function(fit, newdata) {
+  ask <- function(type = NULL) {
+    rows <- if (!is.null(newdata)) list(newdata = quote(newdata))
+    do.call(predict, c(list(quote(fit)), rows, type = type))
+  }
+  predicted <- ask(if (inherits(fit, "glm")) "response")
+  for (type in c("probs", "prob")) {
+    probabilities <- if (is.factor(predicted)) if_possible(suppressWarnings(ask(type)))
+    predicted <- if (is.numeric(probabilities)) probabilities else predicted
+  }
+  if (is.list(predicted)) {
+    predicted <- if (is.data.frame(predicted)) as.matrix(predicted) else predicted[["posterior"]]
+  }
+  if (!is.numeric(predicted) && !is.factor(predicted)) {
+    levnet_abort("unsupported", "{.fn predict} gives neither numbers nor classes for this model.")
+  }
+  predicted
+}
+
 # NULL for `newdata` gives the training rows.
 risk_predictions <- function(fit, newdata, levels) {
   fit <- chosen_fit(fit)
-  type <- if (inherits(fit, "glm")) "response" else if (inherits(fit, "multinom")) "probs"
-  predicted <- do.call(
-    predict, c(list(quote(fit)), if (!is.null(newdata)) list(newdata = quote(newdata)), type = type)
-  )
+  predicted <- model_predictions(fit, newdata)
   # A fold that lacks all but two classes predicts the second of those.
-  if (length(levels) > 2 && inherits(fit, "levnet_glm") && !is_multiclass(fit)) {
-    predicted <- `colnames<-`(cbind(1 - predicted, predicted), fit$levels)
+  seen <- fit[["levels"]] %||% fit[["lev"]]
+  if (length(levels) > 2 && length(seen) == 2 && is.numeric(predicted) && NCOL(predicted) == 1) {
+    predicted <- `colnames<-`(cbind(1 - predicted, predicted), seen)
   }
   if (is.factor(predicted)) {
     predicted <- outer(as.character(predicted), setNames(nm = levels), `==`) + 0

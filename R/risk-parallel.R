@@ -3,22 +3,30 @@
 
 on_worker <- function() isTRUE(getOption("levnet.on_worker"))
 
-# lapply(items, task, ...). A worker gets `task`, the arguments and the `packages` to attach, and
-# nothing else: `task` must be one of this package's own functions.
+# lapply(items, task, ...). A worker gets `task`, the arguments, our options and the `packages` to
+# attach, and nothing else: `task` must be one of this package's own functions.
 map_replicates <- function(items, task, ..., packages = NULL) {
   future.apply::future_lapply(
     items, run_replicate,
     task = task, arguments = list(...), tick = progressr::progressor(along = items),
-    shared_cores = future::nbrOfWorkers() > 1,
+    settings = worker_options(),
     future.seed = TRUE, future.globals = FALSE, future.packages = rev(packages)
   )
 }
 
-run_replicate <- function(item, task, arguments, tick, shared_cores) {
-  if (shared_cores) {
-    previous <- options(levnet.threads = 1, levnet.on_worker = TRUE)
-    on.exit(options(previous))
+# An option that is unset here is unset there too.
+worker_options <- function() {
+  names <- c("levnet.kernel", "levnet.threads", grep("^levnet[.]", names(options()), value = TRUE))
+  settings <- lapply(setNames(nm = unique(c(names, "contrasts"))), getOption)
+  if (future::nbrOfWorkers() > 1) {
+    settings[c("levnet.threads", "levnet.on_worker")] <- list(1, TRUE)
   }
+  settings
+}
+
+run_replicate <- function(item, task, arguments, tick, settings) {
+  previous <- options(settings)
+  on.exit(options(previous))
   result <- do.call(task, c(list(item), arguments), quote = TRUE)
   tick()
   result

@@ -2,7 +2,11 @@
 # `select` runs it again on each fold.
 
 run_procedure <- function(specification, formula, data, call, na_action) {
-  setup <- set_up(specification, formula, data, call, na_action)
+  extras <- as.list(call)[intersect(c("subset", "weights", "offset"), names(call))]
+  used <- unlist(lapply(c(formula, extras, specification$noise), all.vars))
+  given <- read_integer64_variables(c(used, if ("." %in% used) names(data)), formula, data)
+  specification[] <- own_copy(unclass(specification))
+  setup <- set_up(specification, given$formula, given$data, call, na_action)
   by_scheme <- is_scheme(specification$select)
   if (by_scheme) {
     setup$specification$select <- resolve_scheme(
@@ -13,6 +17,9 @@ run_procedure <- function(specification, formula, data, call, na_action) {
   if (is.null(specification$committee)) fit else average_members(fit, specification$committee$n)
 }
 
+# What the user hears of the data once, and not again from each fold.
+remark_on_data <- function(fit) warn_suspects(note_frame_counts(fit))
+
 # The risk of each size, by the scheme in `select`.
 resample_sizes <- function(setup, sizes) {
   sample <- own_sample(setup)
@@ -20,7 +27,7 @@ resample_sizes <- function(setup, sizes) {
   recipes <- lapply(setNames(sizes, paste("size", sizes)), function(size) {
     changes <- list(size = size, select = "auto", rule = "best", committee = NULL)
     setup$specification[names(changes)] <- changes
-    own_recipe(setup)
+    own_recipe(setup, names(sample$data))
   })
   table <- risk_table(recipes, sample, selection)
   data.frame(

@@ -6,18 +6,23 @@ refit_recipe <- function(fit, env, columns) UseMethod("refit_recipe")
 
 refit_on <- function(recipe, sample) UseMethod("refit_on")
 
-refit_recipe.levmodel <- function(fit, env, columns) own_recipe(open_fit(fit))
+refit_recipe.levmodel <- function(fit, env, columns) own_recipe(open_fit(fit), columns)
 
-own_recipe <- function(setup) {
+own_recipe <- function(setup, columns) {
   specification <- setup$specification
   # A fold is asked for predictions only.
   specification$control[c("progress", "refits")] <- list(FALSE, 0L)
   if (!is.null(specification$early_stop)) {
     specification$early_stop <- mean(setup$held_out)
   }
+  formula <- setup$predictor$learnt %||% fit_formula(setup)
+  if ("(model)" %in% names(unmovable_terms(setup))) {
+    formula <- on_all_rows(formula, setup$data, columns)
+  }
   structure(class = "levnet_own_recipe", list(
-    specification = specification, formula = fit_formula(setup), offset = setup$call$offset,
-    packages = .packages()
+    specification = specification, formula = use_computed(formula, columns),
+    offset = use_computed(setup$call$offset, columns), packages = .packages(),
+    options = refit_options(setup, names(specification$contrasts))
   ))
 }
 
@@ -33,15 +38,19 @@ refit_on.levnet_own_recipe <- function(recipe, sample) {
   }
   extras <- Filter(Negate(is.null), list(weights = sample$weights, offset = recipe$offset))
   call <- as.call(c(quote(refit), extras))
-  run_procedure(specification, recipe$formula, sample$data, call, getOption("na.action"))
+  rlang::local_options(!!!recipe$options)
+  run_procedure(specification, recipe$formula, sample$data, call, na.omit)
 }
 
 refit_recipe.default <- function(fit, env, columns) {
-  formula <- model_formula(fit)
-  arguments <- as.list(getCall(fit))
-  fitter <- arguments[[1]]
-  arguments <- arguments[-1]
-  arguments[c(names(arguments)[1], "formula", "data", "subset", "weights")] <- NULL
+  formula <- use_computed(model_formula(fit), columns)
+  fitter <- getCall(fit)[[1]]
+  arguments <- as.list(getCall(fit))[-(1:2)]
+  arguments[c("formula", "data", "subset", "weights")] <- NULL
+  arguments$offset <- use_computed(arguments[["offset"]], columns)
+  if (inherits(fit, "nls")) {
+    check_nls_reach(fit)
+  }
   if (inherits(fit, "glm") && !inherits(fit, c("gam", "negbin"))) {
     arguments$family <- fit$family
   }
@@ -50,14 +59,16 @@ refit_recipe.default <- function(fit, env, columns) {
     arguments[c("lower", "upper")] <- NULL
   }
   scope <- recipe_environment(c(fitter, formula, arguments), formula, env, columns)
-  # rpart::rpart(...) may record itself under its bare name.
+  # rpart::rpart(...) may record itself under its bare name, or under that of a hidden method.
   if (is.name(fitter) && !exists(as.character(fitter), scope, mode = "function")) {
-    method <- utils::getS3method("predict", class(fit)[1], optional = TRUE)
-    scope[[as.character(fitter)]] <- get0(as.character(fitter), environment(method) %||% emptyenv())
+    methods <- lapply(class(fit), function(class) utils::getS3method("predict", class, TRUE))
+    found <- lapply(unlist(methods), function(f) get0(as.character(fitter), environment(f)))
+    scope[[as.character(fitter)]] <- Find(is.function, found)
   }
   environment(formula) <- scope
   structure(class = "levnet_call_recipe", list(
-    fitter = fitter, formula = formula, arguments = arguments, packages = .packages()
+    fitter = fitter, formula = formula, arguments = arguments, packages = .packages(),
+    options = refit_options(fit, names(if_possible(eval(arguments[["contrasts"]], scope))))
   ))
 }
 
@@ -66,6 +77,7 @@ refit_on.levnet_call_recipe <- function(recipe, sample) {
   if (!is.null(sample$weights)) {
     call$weights <- sample$weights
   }
+  rlang::local_options(!!!recipe$options)
   eval(call, list(.training_data = sample$data), environment(recipe$formula))
 }
 

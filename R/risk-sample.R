@@ -11,7 +11,8 @@ risk_sample.levmodel <- function(fit, data, env) {
 
 own_sample <- function(setup) {
   weights <- frame_weights(setup$model)
-  new_risk_sample(setup, setup$data, weights, setup$rows, setup$n_given, fit_formula(setup))
+  data <- splittable_data(setup)
+  new_risk_sample(setup, data, weights, setup$rows, setup$n_given, fit_formula(setup))
 }
 
 # Other models keep only the name of their data. What now goes by that name may have changed.
@@ -25,10 +26,8 @@ risk_sample.default <- function(fit, data, env) {
     function() eval(getCall(fit)$data, env), function() fit[["data"]]
   )
   for (source in sources) {
-    sample <- tryCatch(
-      sample_from_data(fit, source(), env, fit$na.action), error = function(error) NULL
-    )
-    if (!is.null(sample) && reproduces_fit(fit, sample)) {
+    sample <- if_possible(sample_from_data(fit, source(), env, fit$na.action))
+    if (!is.null(sample) && reproduces_fit(fit, sample, source())) {
       return(sample)
     }
   }
@@ -45,31 +44,36 @@ sample_from_fit <- function(fit, env) {
     if (inherits(fit, "nls")) all.vars(formula(fit))
   )
   if (is.null(data) || !all(needed %in% names(data))) {
-    levnet_abort("data_not_found", c(
-      "The data of this fit cannot be found, or have changed since.",
-      i = "Pass them as {.arg data}."
-    ))
+    abort_data_not_found("Pass them as {.arg data}.")
   }
   data <- per_row_variables(fit, data, env, NULL)
+  if (!inherits(fit, "nls")) {
+    data <- add_frame_columns(data, fit$model, fit, reaching_columns(fit, data))
+  }
   kept <- setdiff(seq_len(nrow(data) + length(fit$na.action)), fit$na.action)
   new_risk_sample(fit, data, weights, kept, nrow(data) + length(fit$na.action))
 }
 
-reproduces_fit <- function(fit, sample) {
+reproduces_fit <- function(fit, sample, data) {
   same <- function(a, b) isTRUE(all.equal(as.vector(a), as.vector(b)))
-  tryCatch(error = function(error) FALSE, suppressWarnings({
+  if_possible(otherwise = FALSE, suppressWarnings({
     own <- as.matrix(risk_predictions(fit, NULL, sample$levels))
     own <- own[complete.cases(own), , drop = FALSE][sample$weighted, , drop = FALSE]
     response <- fit[["model"]][[1]] %||% if (inherits(fit, "nls")) fit$m$lhs()
     observed <- if (!is.null(response)) read_outcome(fit, response)$observed[sample$weighted]
-    same(own, risk_predictions(fit, sample$data, sample$levels)) &&
-      (is.null(observed) || same(observed, sample$observed))
+    again <- if (any(is_computed(names(sample$data)))) {
+      whole <- per_row_variables(fit, data, NULL, NULL)
+      take(risk_predictions(fit, whole, sample$levels), sample$positions)
+    } else {
+      risk_predictions(fit, sample$data, sample$levels)
+    }
+    same(own, again) && (is.null(observed) || same(observed, sample$observed))
   }))
 }
 
 # With `.` expanded, in the environment where it was written.
 model_formula <- function(fit) {
-  formula <- tryCatch(formula(fit), error = function(error) NULL)
+  formula <- if_possible(formula(fit))
   if (!inherits(formula, "formula") || is.null(getCall(fit))) {
     abort_argument("fit", "a model with a formula, a call and a predict() method", fit)
   }
@@ -93,7 +97,7 @@ per_row_variables <- function(fit, data, env, extra) {
   longest <- max(lengths[intersect(all.vars(formula), names(variables))], 0)
   n <- if (is.data.frame(data)) nrow(data) else longest
   row_names <- if (is.data.frame(data)) row.names(data) else seq_len(n)
-  take_rows(variables[lengths == n], seq_len(n), row_names)
+  rlang::duplicate(take_rows(read_integer64(variables[lengths == n], FALSE), seq_len(n), row_names))
 }
 
 # `dropped` is the fit's na.action, for the data that it was fitted to.
@@ -108,13 +112,18 @@ sample_from_data <- function(fit, data, env, dropped) {
       eval(expr, data, scope), "data_not_found", "The fit's call cannot be evaluated on `data`."
     )
   }
-  weights <- evaluate(call$weights)
+  weights <- own_copy(evaluate(call$weights))
+  computed <- computed_columns(fit, data)
+  for (name in names(computed)) {
+    data[[name]] <- computed[[name]]
+  }
   positions <- setNames(seq_len(nrow(data)), row.names(data))[evaluate(call$subset) %||% TRUE]
   positions <- if (length(dropped) > 0) positions[-dropped] else positions
   # A tree keeps rows with missing inputs; other models drop them.
   formula <- model_formula(fit)
   others <- list(formula, call$offset, fit[["specification"]]$noise)
   used <- if (inherits(fit, "rpart")) list(formula[[2]]) else others
+  used <- lapply(used, use_computed, names(data))
   required <- intersect(unlist(lapply(used, all.vars)), names(data))
   complete <- complete.cases(data[required], weights %||% numeric(nrow(data)))
   positions <- unname(positions[which(complete[positions])])
@@ -122,9 +131,10 @@ sample_from_data <- function(fit, data, env, dropped) {
 }
 
 new_risk_sample <- function(fit, data, weights, positions, n_given, formula = model_formula(fit)) {
+  check_leakage(formula, data)
   response <- if (length(formula) == 3) {
     with_levnet_errors(
-      eval(formula[[2]], data, environment(formula)), "data_not_found",
+      eval(use_computed(formula[[2]], names(data)), data, environment(formula)), "data_not_found",
       "The response cannot be evaluated."
     )
   }
@@ -147,5 +157,5 @@ part_of_sample <- function(sample, rows) {
 
 # Looks for a column in the data that a fit's call names.
 column_finder <- function(fit, env) {
-  function(name) tryCatch(eval(getCall(fit)$data, env)[[name]], error = function(error) NULL)
+  function(name) if_possible(eval(getCall(fit)$data, env)[[name]])
 }

@@ -1,7 +1,8 @@
 #' Resampling schemes
 #'
 #' A scheme says how to split the rows, and draws its splits when it is used. An rsample `rset`, or
-#' a list of vectors of test rows, serves as one too; its numbers are rows of the data as given.
+#' a list of vectors of test rows, serves as one too; its numbers are rows of the data as given. A
+#' split of an `rset` that tests on its own training rows, such as the apparent one, is left out.
 #'
 #' @param k The number of folds.
 #' @param repeats How many independent partitions to draw.
@@ -57,7 +58,7 @@ holdout <- function(test = 1 / 3, strata = NULL) {
 # A bare name that is no vector in the caller's frame, or a formula such as ~ site, is a column.
 column_or_values <- function(expr, value) {
   if (is.name(expr)) {
-    value <- tryCatch(value, error = function(error) as.character(expr))
+    value <- if_possible(value, as.character(expr))
   }
   named <- if (inherits(value, "formula")) all.vars(value) else value
   if (is.function(value)) deparse1(expr) else named
@@ -71,11 +72,15 @@ as_scheme <- function(scheme, name = "scheme") {
   }
   if (inherits(scheme, "rset")) {
     rlang::check_installed("rsample")
+    test <- lapply(scheme$splits, rsample::complement)
+    train <- lapply(scheme$splits, `[[`, "in_id")
+    # The "Apparent" split tests on its own training rows.
+    apart <- lengths(Map(intersect, test, train)) == 0
+    if (!any(apart)) {
+      levnet_abort("argument", "Every split of {.arg {name}} tests on rows that it trains on.")
+    }
     return(new_scheme(
-      "listed",
-      test = lapply(scheme$splits, rsample::complement),
-      train = lapply(scheme$splits, `[[`, "in_id"),
-      n_given = nrow(scheme$splits[[1]]$data)
+      "listed", test = test[apart], train = train[apart], n_given = nrow(scheme$splits[[1]]$data)
     ))
   }
   if (!is_scheme(scheme) || length(scheme) == 0 || !all(vapply(scheme, are_counts, NA, 1))) {

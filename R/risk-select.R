@@ -42,9 +42,10 @@ select_model <- function(models, by = k_fold(10), rule = c("best", "one_se"), da
     if (!is.null(loss)) {
       levnet_abort("argument", "{.arg loss} needs a scheme in {.arg by}, not a criterion.")
     }
-    return(finish_selection(c(selection, list(data = data)), criterion_table(models, by), models))
+    return(finish_selection(c(selection, list(data = own_copy(data))), criterion_table(models, by), models))
   }
   sample <- common_sample(models, data, env)
+  note_counts(sample$weights, sample$observed, family_name(models[[1]]))
   selection$sample <- sample
   selection$by <- resolve_scheme(by, sample, column_finder(models[[1]], env))
   selection$loss <- as_loss(loss, sample)

@@ -15,7 +15,9 @@ resolve_scheme <- function(scheme, sample, find_column) {
         ))
     }
     if (!is.null(value)) {
-      scheme[[name]] <- by_position(value, sample, name)
+      # Labels need all their digits.
+      value <- if (name == "groups" && has_integer64(value)) label_integer64(value) else value
+      scheme[[name]] <- own_copy(by_position(value, sample, name))
     }
   }
   highest <- if (scheme$kind == "listed") max(unlist(scheme$test), 0) else 0

@@ -63,8 +63,9 @@ own_references.levnet_formula <- function(predictor, fit, weights, trusted) {
   problem <- new_problem(fit)
   first <- pool_minimum(fit$pool, fit$members, predictor)
   if (!all(trusted)) {
+    data <- splittable_data(fit)
     again <- if_possible(
-      refit_on(own_recipe(fit), list(data = fit$data, weights = weights * trusted))
+      refit_on(own_recipe(fit, names(data)), list(data = data, weights = weights * trusted))
     )
     if (!is.null(again)) first <- pool_minimum(again$pool, again$members, predictor)
   }

@@ -171,10 +171,6 @@ always_missed <- function(x, rows) {
   own %in% own[duplicated(own)] & !own %in% settings[-rows]
 }
 
-# A model may be undefined without some rows, or at a repaired value. That reference or repair is
-# then passed over.
-if_possible <- function(expr) tryCatch(expr, error = function(error) NULL)
-
 # Random starts that are the same each time, and leave the user's stream where it was.
 with_own_stream <- function(expr) {
   previous <- globalenv()$.Random.seed

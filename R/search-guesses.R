@@ -64,7 +64,7 @@ screen_guesses <- function(n_starts, ranges, part, box, data) {
   n_draws <- max(policy$draws_per_start * n_starts, policy$least_draws)
   draws <- draw_parameters(n_draws, ranges, box, data, scatter = 0)
   scored <- suppressWarnings(apply(draws, 2, function(theta) {
-    tryCatch(complete_start(theta, linear, part, box), error = function(error) c(theta, NA))
+    if_possible(complete_start(theta, linear, part, box), c(theta, NA))
   }))
   steps <- seq_len(n_starts) - 1
   ranks <- 1 + round(steps^2 / n_starts^2 * n_draws * policy$promising_share + steps)

@@ -121,7 +121,7 @@ observation_noise <- function(fit, newdata, inputs, scale, pred_var, weights) {
     if (!is.numeric(values) || !length(values) %in% c(1, n) || any(values < 0, na.rm = TRUE)) {
       abort_argument(name, "one number of at least 0, or one for each row", values)
     }
-    values
+    read_integer64(values)
   }
   if (!is.null(pred_var)) {
     return(check_per_row(pred_var, "pred.var"))

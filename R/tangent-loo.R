@@ -31,6 +31,7 @@
 virtual_loo <- function(fit, method = c("tangent", "curvature", "refit")) {
   method <- check_choice(method, c("tangent", "curvature", "refit"))
   loo <- leave_one_out_scores(as_levmodel(fit), method)
+  note_frame_counts(fit)
   undefined <- names(which(is.nan(loo$residuals)))
   if (length(undefined) > 0) {
     levnet_warn("leverage_one", c(

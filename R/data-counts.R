@@ -1,0 +1,33 @@
+# Weights say how precise a row is. A table's counts say how many rows it stands for, and then
+# leaving it out leaves all of those out.
+
+# Whole-number weights, other than the trials behind a proportion.
+may_be_counts <- function(weights, response, family) {
+  proportions <- endsWith(family, "binomial") && is.numeric(response) &&
+    any(response > 0 & response < 1)
+  are_counts(weights, 0) && length(unique(weights[weights > 0])) > 1 && !proportions
+}
+
+counts_note <- paste(
+  "The weights are whole numbers. If they count identical rows, expand the data with",
+  "data[rep(seq_len(nrow(data)), counts), ]: as weights, each row is one observation and is left",
+  "out whole, so the error on new data and the choice of model are wrong."
+)
+
+# Means of replicates have whole-number weights too, but unlike a table's responses they seldom
+# repeat.
+note_counts <- function(weights, response, family) {
+  tabular <- function() family != "gaussian" || NROW(unique(response)) <= NROW(response) / 2
+  if (may_be_counts(weights, response, family) && tabular()) {
+    levnet_inform("counts", counts_note)
+  }
+}
+
+# For a fit of any kind that keeps its model frame.
+note_frame_counts <- function(fit) {
+  frame <- fit[["model"]]
+  if (is.data.frame(frame)) {
+    note_counts(frame[["(weights)"]], frame[[1]], fit[["family"]]$family %||% "gaussian")
+  }
+  fit
+}
