@@ -70,9 +70,7 @@ apply_blueprint <- function(blueprint, newdata, na_action) {
   if (is.data.frame(newdata) && nrow(newdata) == 0) {
     return(blueprint$model[0, , drop = FALSE])
   }
-  # The fit's own rows may lack the neighbours from which their terms were computed.
-  n <- nrow(blueprint$model)
-  if (length(unmovable_terms(blueprint)) > 0 && repeats_training(blueprint, newdata, 1:n, n)) {
+  if (needs_own_frame(blueprint, newdata)) {
     return(blueprint$model)
   }
   check_new_rows(blueprint, newdata)

@@ -84,7 +84,7 @@ learn_summaries <- function(expr, data, env, parameters = NULL) {
 }
 
 # What computes each column of the model frame, by its name. `offset` is the fit's argument.
-frame_expressions <- function(terms, offset) {
+column_expressions <- function(terms, offset) {
   expressions <- as.list(attr(terms, "predvars"))[-1]
   names(expressions) <- names(attr(terms, "dataClasses"))[seq_along(expressions)]
   c(expressions, `(offset)` = if (!is.null(offset)) list(offset))
@@ -94,7 +94,7 @@ frame_expressions <- function(terms, offset) {
 # other rows. `data` has all the rows as given.
 learn_reach <- function(terms, offset, data) {
   env <- environment(terms)
-  expressions <- frame_expressions(terms, offset)
+  expressions <- column_expressions(terms, offset)
   values <- lapply(expressions, function(expr) if_possible(evaluate_quietly(expr, data, env)))
   warn_shifted_series(expressions, values, data)
   reach <- character()
@@ -167,17 +167,25 @@ require_own_rows <- function(fit, refusal) {
 # Whether `newdata` are the data of the fit, which holds their `rows`.
 repeats_training <- function(fit, newdata, rows, n) {
   needed <- input_names(fit)
-  NROW(if (is.data.frame(newdata)) newdata else newdata[[c(needed, 1)[1]]]) == n &&
+  NROW(if (is.data.frame(newdata)) newdata else newdata[[1]]) == n &&
     all(vapply(needed, function(name) {
       isTRUE(all(agreement(take(newdata[[name]], rows), fit$data[[name]])))
     }, NA))
+}
+
+# The fit's own rows may lack the neighbours from which their terms were computed.
+needs_own_frame <- function(fit, newdata) {
+  n <- nrow(fit$model)
+  length(unmovable_terms(fit)) > 0 && length(input_names(fit)) > 0 &&
+    repeats_training(fit, newdata, seq_len(n), n)
 }
 
 # New data form a series of their own. That suits a lag, or a model that runs through time. A rank
 # or a total among other rows is another quantity than the one that was fitted.
 check_new_rows <- function(fit, newdata) {
   reach <- unmovable_terms(fit)
-  if (length(reach) == 0 || repeats_training(fit, newdata, fit$rows, fit$n_given)) {
+  if (length(reach) == 0 || needs_own_frame(fit, newdata) ||
+        repeats_training(fit, newdata, fit$rows, fit$n_given)) {
     return(invisible())
   }
   refused <- names(reach)[reach == "all" & names(reach) != "(model)"]

@@ -72,7 +72,9 @@ single_inputs <- function(fit) {
 
 # Those of the most important terms first.
 ranked_inputs <- function(fit) {
-  require_own_rows(fit, "No input can be moved by itself")
+  if (length(unmovable_terms(fit)) > 0) {
+    return(NULL)
+  }
   ranking <- suppressWarnings(input_importance(fit), classes = "levnet_warning_aliased")
   single <- single_inputs(fit)
   intersect(c(all.vars(str2expression(ranking$term)), single), single)

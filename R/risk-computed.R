@@ -37,7 +37,7 @@ add_frame_columns <- function(data, frame, fit, wanted) {
 # those that parts of its `data` do not reproduce.
 reaching_columns <- function(fit, data = fit$data) {
   names(attr(fit$terms, "reach")) %||% {
-    expressions <- frame_expressions(fit$terms, fit$call$offset)
+    expressions <- column_expressions(fit$terms, fit$call$offset)
     Filter(function(name) {
       term_reach(expressions[[name]], data, environment(fit$terms), fit$model[[name]]) != "row"
     }, names(expressions))

@@ -24,6 +24,7 @@ errors_with <- function(fit, screen, rows, column, values) {
   data <- take(fit$data, rows)
   data[[column]] <- values
   errors <- if_possible({
+    require_own_rows(fit, "No value can be tried in one row")
     measured <- measurements(fit, data)
     predicted <- screen$model$predict(measured)
     weights <- (frame_weights(fit$model)[rows] %||% 1) * measured$exposure

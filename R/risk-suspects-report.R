@@ -9,6 +9,10 @@ warn_suspects <- function(fit) {
   }
   n <- length(fit$rows)
   rows <- sort(union(evenly(seq_len(n), suspicion$most_rows - length(striking)), striking))
+  # Such a model cannot run on a part of the rows.
+  if (length(rows) < n && "(model)" %in% names(unmovable_terms(fit))) {
+    return(fit)
+  }
   found <- find_suspects(if (length(rows) < n) fit_rows(fit, rows) else fit, n)
   found <- found[found$gross, ]
   if (nrow(found) > 0) {

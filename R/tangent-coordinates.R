@@ -10,7 +10,9 @@ coordinate_expressions <- function(fit) {
   expressions <- do.call(c, lapply(inputs, function(j) {
     is_basis <- is.matrix(fit$model[[j]]) && rlang::is_call(variables[[j]]) &&
       !rlang::is_call(variables[[j]], c("[", "[[", "$", "I"))
-    if (is_basis) Filter(by_row(fit), as.list(variables[[j]])[-1]) else variables[j]
+    has_summary <- isTRUE(attr(fit$terms, "reach")[names(fit$model)[j]] == "summary")
+    written <- attr(fit$terms, if (has_summary) "predvars" else "variables")[[j + 1]]
+    if (is_basis) Filter(by_row(fit), as.list(written)[-1]) else variables[j]
   }))
   kept <- list()
   measured <- character()
@@ -37,6 +39,13 @@ by_row <- function(fit) {
 
 # The model frame has already given any warning.
 evaluate_coordinate <- function(expr, fit, data) {
+  reach <- attr(fit$terms, "reach")
+  name <- if (!is.null(reach)) deparse1(expr)
+  if (isTRUE(reach[name] == "summary")) {
+    expr <- column_expressions(fit$terms, NULL)[[name]]
+  } else if (isTRUE(name %in% names(reach)) && needs_own_frame(fit, data)) {
+    return(fit$model[[name]])
+  }
   with_levnet_errors(
     suppressWarnings(eval(expr, data, environment(fit$terms))), "new_data",
     "The formula cannot be evaluated on `newdata`."

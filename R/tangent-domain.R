@@ -40,7 +40,9 @@ domain_rules <- list(
 #' @export
 in_domain <- function(fit, newdata = NULL) {
   fit <- open_fit(fit)
-  inside <- locate_rows(fit, new_variables(fit, newdata %||% fit$data))$remoteness <= 1
+  variables <- new_variables(fit, newdata %||% fit$data)
+  check_new_rows(fit, variables)
+  inside <- locate_rows(fit, variables)$remoteness <= 1
   if (is.null(newdata)) unname(napredict(fit$na.action, inside)) else inside
 }
 

@@ -53,8 +53,11 @@ list_stops <- function(x, rows, sizes, box) {
 }
 
 # The inputs that are quantities. There are none if a term takes its values from a table, as data$x
-# does, since then no row can be repeated.
+# does, or from other rows, since then no row can be repeated.
 movable_inputs <- function(fit, domain) {
+  if (length(unmovable_terms(fit)) > 0) {
+    return(NULL)
+  }
   used <- intersect(input_names(fit), all.vars(as.expression(domain$expressions)))
   if (all(vapply(fit$data[input_names(fit)], is.atomic, NA))) setdiff(used, categorical_inputs(fit))
 }
