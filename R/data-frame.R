@@ -90,7 +90,18 @@ drop_unused_variables <- function(formula, data) {
 describe_formula_failure <- function(formula, variables, data) {
   absent <- is.list(data) && !all(all.vars(formula) %in% names(variables))
   columns <- paste0(count_of(length(data), "column"), " (", list_some(names(data), 8), ")")
-  paste0("The formula cannot be evaluated", if (absent) paste(" on data with", columns), ".")
+  if (!absent) {
+    return("The formula cannot be evaluated.")
+  }
+  lacking <- setdiff(all.vars(formula), names(variables))
+  advice <- if (any(tolower(lacking) %in% tolower(printable(as.character(names(data)))))) {
+    " Names are case-sensitive."
+  } else if (length(data) == 1) {
+    " If they come from a file, check `sep`."
+  } else if (any(grepl("^(X|[XV][.]?[0-9]+)$", names(data)))) {
+    " If they come from a file, check `header`, and `skip` any lines above it."
+  }
+  paste0("The formula cannot be evaluated on data with ", columns, ".", advice)
 }
 
 find_variables <- function(names, data, env) {
@@ -138,7 +149,9 @@ checked_na_action <- function(na_action) {
     incomplete <- names(frame)[vapply(frame, anyNA, logical(1))]
     if (length(incomplete) > 0) {
       context <- paste0("There are missing values in ", list_some(incomplete), ".")
+      given <- frame
       frame <- with_levnet_errors(na_action(frame), "missing_values", context)
+      check_dropped_text(given, frame)
     } else if (!identical(na_action, na.omit) && !identical(na_action, na.exclude)) {
       # Those two would copy every column to drop nothing.
       frame <- na_action(frame)

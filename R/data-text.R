@@ -10,6 +10,11 @@ band_pattern <- paste(
   "[0-9]%? ?(-|\u2013|to) ?[$]?[0-9.,]+%?$"
 )
 
+# Text read in the wrong encoding still serves as labels, but string functions refuse its bytes.
+printable <- function(text) iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
+
+parse_numbers <- function(text) suppressWarnings(as.numeric(iconv(text, to = "ASCII", sub = "?")))
+
 check_text_inputs <- function(frame) {
   terms <- attr(frame, "terms")
   variables <- as.list(attr(terms, "variables"))[-1]
@@ -37,14 +42,23 @@ check_numbers_as_text <- function(columns) {
   }
 }
 
+# A row of units under the header makes numbers text, and is then dropped for its empty cells.
+check_dropped_text <- function(given, kept) {
+  numbers <- function(column) is.character(column) && !anyNA(parse_numbers(unique(column)))
+  text <- intersect(names(Filter(numbers, kept)), names(given))
+  check_numbers_as_text(Filter(function(column) !numbers(na.omit(column)), as.list(given)[text]))
+}
+
 # A value that shows why a column of numbers was read as text, or NULL if it is no such column.
 misread_number <- function(column) {
   if (!is.character(column) && !(is.factor(column) && !is.ordered(column))) {
     return(NULL)
   }
-  values <- unique(as.character(column[!is.na(column)]))
+  values <- printable(unique(as.character(column[!is.na(column)])))
+  # A blank is not why the column is text, so it is the last example to show.
+  values <- values[order(trimws(values) == "")]
   many <- length(values) > few_levels
-  parsed <- suppressWarnings(as.numeric(values))
+  parsed <- parse_numbers(values)
   if (!anyNA(parsed)) {
     # Codes such as "1", "2", "3" are categories, and so is any factor that the user made.
     return(if (is.character(column) && (many || any(parsed != round(parsed)))) values[1])
@@ -58,7 +72,8 @@ misread_number <- function(column) {
   unit <- if (many) "[^0-9]{0,6}" else "[^[:alnum:]+]{0,2}"
   digits <- "[0-9]([0-9.,' \u00a0\u202f]*[0-9])?([eE][-+]?[0-9]+)?"
   number <- paste0("^[^[:alnum:]]{0,3}", digits, unit, "$")
-  numeric <- grepl(number, trimws(values), perl = TRUE) & !band
+  dotted_date <- grepl("^[0-9]{1,2}[.][0-9]{1,2}[.][0-9]{2,4}$", values)
+  numeric <- grepl(number, trimws(values), perl = TRUE) & !band & !dotted_date
   if (mean(numeric) > 0.5 && (many || is.character(column))) values[is.na(parsed)][1]
 }
 
@@ -71,7 +86,7 @@ check_identifier <- function(column, name) {
   if (all_differ || n_levels > max(few_levels, 0.8 * length(column))) {
     levnet_abort("identifier", c(
       "{.var {name}} has {n_levels} different values in {length(column)} rows, such as
-       {.val {as.character(column[1])}}: it looks like an identifier.",
+       {.val {printable(as.character(column[1]))}}: it looks like an identifier.",
       i = "Leave it out of the formula or, if it holds dates or numbers, convert it."
     ))
   }
@@ -82,8 +97,9 @@ warn_untidy_labels <- function(column, name) {
   if (!is_text(column)) {
     return(invisible())
   }
-  labels <- unique(as.character(column))
-  tidy <- tolower(trimws(labels, whitespace = "[\\h\\v]"))
+  labels <- printable(unique(as.character(column)))
+  narrow <- chartr("\uff01-\uff5e", "!-~", labels)
+  tidy <- tolower(trimws(narrow, whitespace = "[\\h\\v]"))
   alike <- labels[tidy %in% tidy[duplicated(tidy)]]
   if (length(alike) > 0) {
     levnet_warn("labels", c(
@@ -110,7 +126,7 @@ warn_untidy_labels <- function(column, name) {
 # Text that occurs once, and holds a common label give or take a character. Numbered labels, such as
 # "batch 1" and "batch 2", are meant to differ.
 stray_labels <- function(column) {
-  counts <- if (is.character(column)) table(column)
+  counts <- if (is.character(column)) table(printable(column))
   once <- names(counts)[counts == 1]
   common <- names(counts)[counts >= 3 & nchar(names(counts), "bytes") >= 4]
   common <- common[!grepl("[0-9]", common)]

@@ -70,6 +70,23 @@
 #'
 #' [set.seed()] fixes the result, whatever the number of threads.
 #'
+#' @section The data:
+#' A fit keeps its own copy of the variables that it uses, and reads `integer64` as numbers. Weights
+#' say how precise each row is. They do not count identical rows, so expand a table of counts first;
+#' weights that look like such counts draw a message.
+#'
+#' A term may look at other rows. Resampling then treats it as a column that was computed once, on
+#' all the rows. What happens with new data depends on how the term behaves:
+#'
+#' | the term uses | example | on new data |
+#' | --- | --- | --- |
+#' | a summary | `I(x - mean(x))` | It keeps the summary of the fit's data. |
+#' | neighbouring rows | `c(NA, diff(x))` | They are taken as a series, with a warning. |
+#' | anything else | `rank(x)`, `cumsum(x)` | It is refused. Compute the term as a column instead. |
+#'
+#' The last two kinds have no effect curves. A [levnls()] model of those kinds takes new data as a
+#' series, with a warning, and has no [input_importance()].
+#'
 #' @return A list of class `levnet`. It has `lm`'s fields `coefficients`, `residuals`,
 #'   `fitted.values`, `weights`, `offset`, `rank`, `df.residual`, `call`, `terms`, `model`,
 #'   `na.action`, `contrasts` and `xlevels`, and also `size`, `degree`, `decay`, `edf` (the

@@ -7,7 +7,11 @@
 #' A fold that fails, or rows that cannot be predicted (a factor level that the fold's fit never
 #' saw, say), draw a warning and show in `folds`; the risk is then over the other rows.
 #'
-#' Folds run under your [future::plan()], and report to [progressr::with_progress()]. [set.seed()]
+#' A term that looks at other rows, such as a lag, is computed once on all the rows and then split
+#' with them. An input that holds its own row's response, such as `ave(y, g)`, is refused.
+#'
+#' A time limit or an interrupt stops the whole run. Folds run under your [future::plan()], with
+#' levnet's options, and report to [progressr::with_progress()]. [set.seed()]
 #' fixes the result under every plan.
 #'
 #' @param fit A fit, a [committee()] or a [select_model()].

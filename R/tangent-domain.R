@@ -125,6 +125,8 @@ locate_rows <- function(fit, variables, domain = learn_domain(fit)) {
   used <- names(variables) %in% all.vars(as.expression(domain$expressions))
   used <- Filter(is.atomic, variables[used])
   given <- if (length(used) > 0) complete.cases(used) else logical(n)
+  # But the lag of a series' first row is missing.
+  given <- given & !"window" %in% unmovable_terms(fit)
   remoteness[undefined] <- ifelse(given[undefined], Inf, NA)
   list(remoteness = remoteness, causes = causes)
 }

@@ -128,7 +128,7 @@ test_that("a term that a language lacks is an error that names it, and R still h
   log <- function(x) x + 1
   formulas <- list(
     "ns\\(\\)" = y ~ ns(x, 3), "cut\\(\\)" = y ~ cut(x, c(0, 4, 10)),
-    "several variables" = y ~ poly(x, z, degree = 2), "mean\\(\\)" = y ~ I(x - mean(x)),
+    "several variables" = y ~ poly(x, z, degree = 2), "rank\\(\\)" = y ~ rank(x),
     "grade as a number" = y ~ as.numeric(grade), "pmin\\(\\) with" = y ~ pmin(x, z, 5),
     "your own log" = y ~ log(x), "NA as a category" = y ~ h
   )

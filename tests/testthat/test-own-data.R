@@ -5,8 +5,8 @@ test_that("nothing that is changed in place reaches a fit", {
   power <- settings$power
   fits <- list(
     levnet(dist ~ I(speed^power[2]), data, size = 0, weights = w, offset = o),
-    do.call(levnet, list(dist ~ speed, data, size = 0, weights = data$w, start = settings$start)),
-    levnls(dist ~ a * speed^b, data, list(a = settings$start, b = 1), weights = data$w, n_starts = 2)
+    do.call(levnet, list(dist ~ speed, c(data), size = 0, weights = data$w, start = power)),
+    levnls(dist ~ a * speed^b, data, list(a = settings$start, b = 1), weights = data$w)
   )
   selection <- select_model(list(lm(dist ~ speed, data, model = FALSE)), k_fold(2))
   before <- serialize(list(fits, selection$sample), NULL)
@@ -104,4 +104,17 @@ test_that("each component of a mixture has an importance, whichever is dropped",
   expect_equal(input_importance(levnet(y ~ V3 + V2 + V1, data, size = 0)), last)
   twice <- suppressWarnings(levnet(y ~ V3 + I(2 * V3), data, size = 0))
   expect_warning(input_importance(twice), class = "levnet_warning_aliased")
+})
+
+test_that("files as people save them are fitted, or refused with the remedy", {
+  fit_lines <- function(header, rows) {
+    levnet(y ~ g, utils::read.csv(text = c(header, paste0(1:8, ",", rows))), size = 0)
+  }
+  expect_equal(unname(coef(fit_lines("y,g", c("05.01.2024", "14.01.2024")))), c(4, 1))
+  expect_refusal(fit_lines("Y,G", 1:2), "formula", "case-sensitive")
+  expect_refusal(fit_lines(c("Report,", "y,g"), 1:2), "formula", "skip")
+  expect_refusal(levnet(y ~ g, utils::read.csv(text = c("y;g", "1;2"))), "formula", "sep")
+  expect_refusal(fit_lines(c("y,g", ",kg"), 1:2), "numbers_as_text", "kg")
+  latin <- data.frame(y = 1:8, g = c("Bern", "Z\xfcrich"))
+  expect_equal(unname(coef(levnet(y ~ g, latin, size = 0))), c(4, 1))
 })
