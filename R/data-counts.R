@@ -14,10 +14,13 @@ counts_note <- paste(
   "out whole, so the error on new data and the choice of model are wrong."
 )
 
-# Means of replicates have whole-number weights too, but unlike a table's responses they seldom
-# repeat.
+# Means of replicates have whole-number weights too, but unlike a table's responses they are seldom
+# whole numbers themselves, and seldom repeat.
 note_counts <- function(weights, response, family) {
-  tabular <- function() family != "gaussian" || NROW(unique(response)) <= NROW(response) / 2
+  tabular <- function() {
+    !is.numeric(response) || all(response == round(response)) ||
+      NROW(unique(response)) <= NROW(response) / 2
+  }
   if (may_be_counts(weights, response, family) && tabular()) {
     levnet_inform("counts", counts_note)
   }

@@ -104,6 +104,10 @@ learn_model_reach <- function(fit) {
     return(fit)
   }
   parameters <- utils::relist(unname(fit$coefficients), fit$predictor$skeleton)
+  parts <- if_possible(isolate_parameters(rhs, names(parameters))$parts)
+  names(parts) <- if (length(parts) > 0) vapply(parts, deparse1, "")
+  values <- lapply(parts, function(part) if_possible(evaluate_quietly(part, fit$data, env)))
+  warn_shifted_series(parts, values, fit$data)
   reach_of <- function(rhs) model_reach(rhs, parameters, fit$data, env, unname(fit$fitted.values))
   reach <- reach_of(rhs)
   if (reach != "row") {

@@ -58,7 +58,8 @@ learn_noise_model <- function(fit, formula) {
   # The mean variance is 1, so that sigma() keeps its meaning.
   best$theta[1] <- best$theta[1] - log(mean(exp(basis %*% best$theta)))
   list(
-    terms = attr(frame, "terms"), xlevels = .getXlevels(attr(frame, "terms"), frame),
+    terms = learn_reach(attr(frame, "terms"), NULL, fit$data),
+    xlevels = .getXlevels(attr(frame, "terms"), frame),
     contrasts = attr(design, "contrasts"), knots = knots, theta = best$theta, root = best$root
   )
 }
@@ -74,6 +75,10 @@ relative_noise <- function(fit, newdata = NULL, widened = FALSE) {
   data <- check_new_data(newdata %||% fit$data, needed, fit$data)
   if (is.data.frame(data) && nrow(data) == 0) {
     return(1)
+  }
+  unmovable <- names(which(attr(model$terms, "reach") != "summary"))
+  if (length(unmovable) > 0 && !identical(as.list(data)[needed], as.list(fit$data)[needed])) {
+    abort_other_rows("The noise of new data is unknown", unmovable)
   }
   frame <- new_model_frame(model$terms, data, model$xlevels, NULL, na.pass)
   basis <- noise_basis(design_matrix(frame, model$contrasts, model$xlevels), model$knots)

@@ -2,11 +2,13 @@
 # rows, and travels with them as a column of the sample. A recipe then names that column in its
 # place.
 
+# A syntactic name, since some packages parse their terms again. Only an offset comes as values.
 computed_name <- function(expr) {
-  paste(".computed", if (is.language(expr)) deparse1(expr) else "offset")
+  text <- if (is.language(expr)) deparse1(expr) else "offset"
+  paste(".computed", substr(make.names(text), 1, 30), substr(rlang::hash(text), 1, 8), sep = "_")
 }
 
-is_computed <- function(names) startsWith(as.character(names), ".computed ")
+is_computed <- function(names) startsWith(as.character(names), ".computed_")
 
 use_computed <- function(expr, columns) {
   if (is.null(expr) || is.name(expr) || !any(is_computed(columns))) {
@@ -48,7 +50,7 @@ reaching_columns <- function(fit, data = fit$data) {
 splittable_data <- function(fit) {
   data <- add_frame_columns(fit$data, fit$model, fit, reaching_columns(fit))
   if ("(model)" %in% names(unmovable_terms(fit))) {
-    data[[".computed row"]] <- seq_len(nrow(data))
+    data[[".computed_row"]] <- seq_len(nrow(data))
   }
   data
 }
@@ -59,7 +61,7 @@ with_computed <- function(newdata, fit, sample) {
   if (length(needed) == 0) {
     return(newdata)
   }
-  if (!inherits(fit, "levmodel") || ".computed row" %in% needed) {
+  if (!inherits(fit, "levmodel") || ".computed_row" %in% needed) {
     abort_other_rows("Refits cannot predict new data", "(model)")
   }
   frame <- apply_blueprint(fit, newdata, na.pass)
@@ -68,12 +70,12 @@ with_computed <- function(newdata, fit, sample) {
 
 # A nonlinear model that looks at other rows always runs on all of them, and a fold takes its share.
 on_all_rows <- function(formula, data, columns) {
-  if (!".computed row" %in% columns) {
+  if (!".computed_row" %in% columns) {
     abort_other_rows("This fit cannot be resampled on other data", "(model)")
   }
   lookups <- lapply(setNames(nm = names(data)), function(name) bquote(.all_rows()[[.(name)]]))
   rhs <- do.call(substitute, list(rlang::f_rhs(formula), lookups))
-  formula[[length(formula)]] <- bquote((.(rhs))[`.computed row`])
+  formula[[length(formula)]] <- bquote((.(rhs))[.computed_row])
   all_rows <- rlang::new_function(NULL, data, baseenv())
   environment(formula) <- rlang::env(environment(formula), .all_rows = all_rows)
   formula

@@ -11,8 +11,8 @@
 #' with them. An input that holds its own row's response, such as `ave(y, g)`, is refused.
 #'
 #' A time limit or an interrupt stops the whole run. Folds run under your [future::plan()], with
-#' levnet's options, and report to [progressr::with_progress()]. [set.seed()]
-#' fixes the result under every plan.
+#' levnet's options, and report to [progressr::with_progress()]. [set.seed()] fixes the result under
+#' every plan.
 #'
 #' @param fit A fit, a [committee()] or a [select_model()].
 #' @param scheme See [schemes].

@@ -140,7 +140,8 @@ blame_rows <- function(fit) {
   any_input <- function(what) Reduce(`|`, lapply(places, `[[`, what), logical(length(fit$rows)))
   apart <- any_input("apart")
   screen <- NULL
-  has_response <- any(all.vars(fit$terms[[2]]) %in% names(fit$data))
+  has_response <- any(all.vars(fit$terms[[2]]) %in% names(fit$data)) &&
+    !any(attr(fit$terms, "reach")[names(fit$model)[1]] %in% c("window", "all"))
   if (has_response && !is.null(gaussian_scale(likelihood_of(fit)))) {
     measured <- measurements(fit)
     wild <- place_values(fit$y)$far

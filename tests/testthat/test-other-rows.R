@@ -63,6 +63,8 @@ test_that("new data get a lag with a warning, and no rank", {
   ranked <- levnet(y ~ rank(x), data, size = 0)
   expect_refusal(predict(ranked, data[1:3, ]), "other_rows", "rank")
   expect_equal(predict(ranked, data), fitted(ranked))
+  noisy <- levnet(y ~ x, data, size = 0, noise = ~ rank(x))
+  expect_refusal(predict(noisy, data[1:3, ], interval = "prediction"), "other_rows", "noise")
 })
 
 test_that("intervals, selection and importance equal those of the column", {
@@ -104,5 +106,6 @@ test_that("a shift of a series' times is not taken for a lag", {
   for (formula in c(z ~ stats::lag(z, -1), z ~ shifted)) {
     expect_warning(levnet(formula, size = 0), class = "levnet_warning_time_shift")
   }
+  expect_caution(levnls(z ~ a * stats::lag(z, -1), start = list(a = 0.5)), "time_shift")
   expect_silent(levnet(z ~ time(z), size = 0))
 })
