@@ -106,6 +106,6 @@ test_that("a shift of a series' times is not taken for a lag", {
   for (formula in c(z ~ stats::lag(z, -1), z ~ shifted)) {
     expect_warning(levnet(formula, size = 0), class = "levnet_warning_time_shift")
   }
-  expect_caution(levnls(z ~ a * stats::lag(z, -1), start = list(a = 0.5)), "time_shift")
+  expect_caution(levnls(c(shifted) ~ a * stats::lag(z, -1), start = list(a = 0.5)), "time_shift")
   expect_silent(levnet(z ~ time(z), size = 0))
 })

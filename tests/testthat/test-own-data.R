@@ -13,7 +13,7 @@ test_that("nothing that is changed in place reaches a fit", {
   data.table::setorder(data, -dist)
   data.table::setnames(data, "speed", "pace")
   data.table::setorder(settings, -start)
-  expect_equal(list(fits, selection$sample), unserialize(before))
+  expect_true(all.equal(list(fits, selection$sample), unserialize(before)))
 })
 
 test_that("integer64 is read as its numbers", {
