@@ -40,8 +40,12 @@ for a \code{\link[=select_model]{select_model()}}. It serves any model that has 
 A fold that fails, or rows that cannot be predicted (a factor level that the fold's fit never
 saw, say), draw a warning and show in \code{folds}; the risk is then over the other rows.
 
-Folds run under your \code{\link[future:plan]{future::plan()}}, and report to \code{\link[progressr:with_progress]{progressr::with_progress()}}. \code{\link[=set.seed]{set.seed()}}
-fixes the result under every plan.
+A term that looks at other rows, such as a lag, is computed once on all the rows and then split
+with them. An input that holds its own row's response, such as \code{ave(y, g)}, is refused.
+
+A time limit or an interrupt stops the whole run. Folds run under your \code{\link[future:plan]{future::plan()}}, with
+levnet's options, and report to \code{\link[progressr:with_progress]{progressr::with_progress()}}. \code{\link[=set.seed]{set.seed()}} fixes the result under
+every plan.
 }
 \examples{
 set.seed(1)

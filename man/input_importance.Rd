@@ -24,6 +24,10 @@ A factor or a spline basis counts as one term. The terms of a \code{\link[=levnl
 Terms that are correlated share their importance in whatever way the fit has shared their work,
 and swapping one alone makes rows unlike any that were measured.
 
+The components of a mixture have a constant sum, so none can change alone. The others make room
+for the swapped one in proportion to their amounts, and each component has an importance, the one
+without coefficients too. Any other term that was dropped as collinear has 0, with a warning.
+
 It uses every pair of rows or, beyond 140 rows, 20,000 evenly spread pairs. Nothing is random.
 }
 \examples{

@@ -121,6 +121,25 @@ A value that looks like a gross mistake draws a warning, but stays in: see \code
 
 \code{\link[=set.seed]{set.seed()}} fixes the result, whatever the number of threads.
 }
+\section{The data}{
+
+A fit keeps its own copy of the variables that it uses, and reads \code{integer64} as numbers. Weights
+say how precise each row is. They do not count identical rows, so expand a table of counts first;
+weights that look like such counts draw a message.
+
+A term may look at other rows. Resampling then treats it as a column that was computed once, on
+all the rows. What happens with new data depends on how the term behaves:\tabular{lll}{
+   the term uses \tab example \tab on new data \cr
+   a summary \tab \code{I(x - mean(x))} \tab It keeps the summary of the fit's data. \cr
+   neighbouring rows \tab \code{c(NA, diff(x))} \tab They are taken as a series, with a warning. \cr
+   anything else \tab \code{rank(x)}, \code{cumsum(x)} \tab It is refused. Compute the term as a column instead. \cr
+}
+
+
+The last two kinds have no effect curves. A \code{\link[=levnls]{levnls()}} model of those kinds takes new data as a
+series, with a warning, and has no \code{\link[=input_importance]{input_importance()}}.
+}
+
 \examples{
 set.seed(1)
 fit <- levnet(accel ~ times, MASS::mcycle)

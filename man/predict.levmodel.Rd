@@ -75,7 +75,9 @@ default for other networks, and equals \code{"delta"} where the minimum is
 unique. A prediction interval adds only what exceeds the gap at the training rows, which
 \eqn{s} holds. A committee adds half of its members' gap, to both intervals.
 \item \code{"cv+"} gives prediction intervals that assume nothing about the model or the noise, only that
-new rows are like the old. It runs the whole search again in each fold.
+new rows are like the old. It runs the whole search again in each fold. At level
+\eqn{1 - \alpha}{1 - alpha} on \eqn{N} rows it guarantees a coverage of
+\eqn{1 - 2\alpha - \sqrt{2 / N}}{1 - 2 alpha - sqrt(2 / N)}, and usually gives the level itself.
 \item \code{"bootstrap"} follows the minimum, with the size and the decay held, on resampled data.
 }
 

@@ -37,7 +37,8 @@ An object of class \code{levnet_scheme}.
 }
 \description{
 A scheme says how to split the rows, and draws its splits when it is used. An rsample \code{rset}, or
-a list of vectors of test rows, serves as one too; its numbers are rows of the data as given.
+a list of vectors of test rows, serves as one too; its numbers are rows of the data as given. A
+split of an \code{rset} that tests on its own training rows, such as the apparent one, is left out.
 }
 \examples{
 k_fold(5, repeats = 2, strata = "cyl")
