@@ -63,7 +63,12 @@ misread_number <- function(column) {
     # Codes such as "1", "2", "3" are categories, and so is any factor that the user made.
     return(if (is.character(column) && (many || any(parsed != round(parsed)))) values[1])
   }
-  # So are "0", "1", "2" and ">2". Among many numbers, "<0.5" is a limit of detection.
+  misread_among_labels(values, parsed, many, is.character(column))
+}
+
+# The same, where some `values` were not `parsed` as numbers.
+misread_among_labels <- function(values, parsed, many, is_character) {
+  # "0", "1", "2" and ">2" are categories. Among many numbers, "<0.5" is a limit of detection.
   band <- grepl(band_pattern, trimws(values), perl = TRUE)
   if (!many && all(band | (!is.na(parsed) & parsed == round(parsed)))) {
     return(NULL)
@@ -74,7 +79,7 @@ misread_number <- function(column) {
   number <- paste0("^[^[:alnum:]]{0,3}", digits, unit, "$")
   dotted_date <- grepl("^[0-9]{1,2}[.][0-9]{1,2}[.][0-9]{2,4}$", values)
   numeric <- grepl(number, trimws(values), perl = TRUE) & !band & !dotted_date
-  if (mean(numeric) > 0.5 && (many || is.character(column))) values[is.na(parsed)][1]
+  if (mean(numeric) > 0.5 && (many || is_character)) values[is.na(parsed)][1]
 }
 
 check_identifier <- function(column, name) {

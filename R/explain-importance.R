@@ -46,7 +46,7 @@ warn_dropped_terms <- function(fit, terms) {
   dropped <- Filter(function(term) NROW(unique(fit$model[[term]])) != 1, dropped)
   if (length(dropped) > 0) {
     levnet_warn("aliased", c(
-      "The fit dropped {.var {dropped}} as a combination of other terms, hence the importance of 0.",
+      "The fit dropped {.var {dropped}} as a combination of other terms, hence an importance of 0.",
       i = "Those terms carry any effect that {cli::qty(dropped)}{?it has/they have}."
     ))
   }

@@ -25,7 +25,7 @@
 #' * `"cv+"` gives prediction intervals that assume nothing about the model or the noise, only that
 #'   new rows are like the old. It runs the whole search again in each fold. At level
 #'   \eqn{1 - \alpha}{1 - alpha} on \eqn{N} rows it guarantees a coverage of
-#'   \eqn{1 - 2\alpha - \sqrt{2 / N}}{1 - 2 alpha - sqrt(2 / N)}, and usually gives the level itself.
+#'   \eqn{1 - 2\alpha - \sqrt{2 / N}}{1 - 2 alpha - sqrt(2 / N)}, and usually gives the level.
 #' * `"bootstrap"` follows the minimum, with the size and the decay held, on resampled data.
 #'
 #' The last two are random, and run under your [future::plan()].

@@ -42,7 +42,8 @@ select_model <- function(models, by = k_fold(10), rule = c("best", "one_se"), da
     if (!is.null(loss)) {
       levnet_abort("argument", "{.arg loss} needs a scheme in {.arg by}, not a criterion.")
     }
-    return(finish_selection(c(selection, list(data = own_copy(data))), criterion_table(models, by), models))
+    selection <- c(selection, list(data = own_copy(data)))
+    return(finish_selection(selection, criterion_table(models, by), models))
   }
   sample <- common_sample(models, data, env)
   note_counts(sample$weights, sample$observed, family_name(models[[1]]))
