@@ -72,6 +72,10 @@ apply_blueprint <- function(blueprint, newdata, na_action) {
   if (is.data.frame(newdata) && nrow(newdata) == 0) {
     return(blueprint$model[0, , drop = FALSE])
   }
-  terms <- delete.response(blueprint$terms)
-  new_model_frame(terms, newdata, blueprint$xlevels, blueprint$call$offset, na_action)
+  if (needs_own_frame(blueprint, newdata)) {
+    return(blueprint$model)
+  }
+  check_new_rows(blueprint, newdata)
+  offset <- attr(blueprint$terms, "learnt_offset") %||% blueprint$call$offset
+  new_model_frame(delete.response(blueprint$terms), newdata, blueprint$xlevels, offset, na_action)
 }

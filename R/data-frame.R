@@ -18,7 +18,7 @@ check_data <- function(data, name = "data") {
   if (!is.null(data) && !is.list(data) && !is.environment(data)) {
     abort_argument(name, "a data frame", data)
   }
-  data
+  read_integer64(data, used = FALSE)
 }
 
 # The training set, but for its response. `call` has the unevaluated subset, weights and offset.
@@ -50,6 +50,7 @@ read_frame <- function(formula, data, call, na_action, noise = NULL) {
   )
   rows <- frame[["(position)"]]
   frame[["(position)"]] <- NULL
+  frame <- read_integer64(frame)
   n_given <- NROW(suppressWarnings(eval(formula[[2]], data, environment(formula))))
 
   terms <- attr(frame, "terms")
@@ -59,10 +60,13 @@ read_frame <- function(formula, data, call, na_action, noise = NULL) {
   needed <- c(all.names(attr(terms, "predvars")), all.names(call$offset), all.names(noise))
   needed <- setdiff(needed, names(variables)[per_row])
   environment(terms) <- slim_environment(needed, environment(formula), variables[!per_row])
+  given <- take_rows(variables[per_row], seq_len(n_given), .set_row_names(n_given))
+  terms <- learn_reach(terms, call$offset, given)
   attr(frame, "terms") <- terms
+  kept <- rlang::duplicate(take_rows(variables[per_row], rows, row.names(frame)))
   list(
-    terms = terms, model = frame, data = take_rows(variables[per_row], rows, row.names(frame)),
-    rows = rows, n_given = n_given, na.action = attr(frame, "na.action")
+    terms = terms, model = own_frame(frame, kept), data = kept, rows = rows, n_given = n_given,
+    na.action = attr(frame, "na.action")
   )
 }
 
@@ -86,7 +90,18 @@ drop_unused_variables <- function(formula, data) {
 describe_formula_failure <- function(formula, variables, data) {
   absent <- is.list(data) && !all(all.vars(formula) %in% names(variables))
   columns <- paste0(count_of(length(data), "column"), " (", list_some(names(data), 8), ")")
-  paste0("The formula cannot be evaluated", if (absent) paste(" on data with", columns), ".")
+  if (!absent) {
+    return("The formula cannot be evaluated.")
+  }
+  lacking <- setdiff(all.vars(formula), names(variables))
+  advice <- if (any(tolower(lacking) %in% tolower(printable(as.character(names(data)))))) {
+    " Names are case-sensitive."
+  } else if (length(data) == 1) {
+    " If they come from a file, check `sep`."
+  } else if (any(grepl("^(X|[XV][.]?[0-9]+)$", names(data)))) {
+    " If they come from a file, check `header`, and `skip` any lines above it."
+  }
+  paste0("The formula cannot be evaluated on data with ", columns, ".", advice)
 }
 
 find_variables <- function(names, data, env) {
@@ -134,7 +149,9 @@ checked_na_action <- function(na_action) {
     incomplete <- names(frame)[vapply(frame, anyNA, logical(1))]
     if (length(incomplete) > 0) {
       context <- paste0("There are missing values in ", list_some(incomplete), ".")
+      given <- frame
       frame <- with_levnet_errors(na_action(frame), "missing_values", context)
+      check_dropped_text(given, frame)
     } else if (!identical(na_action, na.omit) && !identical(na_action, na.exclude)) {
       # Those two would copy every column to drop nothing.
       frame <- na_action(frame)
@@ -144,7 +161,7 @@ checked_na_action <- function(na_action) {
         "no_rows", "No row is complete: there are missing values in {.var {incomplete}}."
       )
     }
-    check_finite(frame)
+    check_finite(read_integer64(frame))
     frame
   }
 }

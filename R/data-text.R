@@ -3,6 +3,18 @@
 # More distinct values than this are unlikely to be categories written as numbers.
 few_levels <- 10
 
+# Labels of ranges: "(0,10]" from cut(), "<10", "10-20" and "65+".
+interval_pattern <- "^[[(].+,.+[])]$"
+band_pattern <- paste(
+  sep = "|", interval_pattern, "^(<|>|\u2264|\u2265)", "[0-9] ?[+]$",
+  "[0-9]%? ?(-|\u2013|to) ?[$]?[0-9.,]+%?$"
+)
+
+# Text read in the wrong encoding still serves as labels, but string functions refuse its bytes.
+printable <- function(text) iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
+
+parse_numbers <- function(text) suppressWarnings(as.numeric(iconv(text, to = "ASCII", sub = "?")))
+
 check_text_inputs <- function(frame) {
   terms <- attr(frame, "terms")
   variables <- as.list(attr(terms, "variables"))[-1]
@@ -30,28 +42,48 @@ check_numbers_as_text <- function(columns) {
   }
 }
 
+# A row of units under the header makes numbers text, and is then dropped for its empty cells.
+check_dropped_text <- function(given, kept) {
+  numbers <- function(column) is.character(column) && !anyNA(parse_numbers(unique(column)))
+  text <- intersect(names(Filter(numbers, kept)), names(given))
+  check_numbers_as_text(Filter(function(column) !numbers(na.omit(column)), as.list(given)[text]))
+}
+
 # A value that shows why a column of numbers was read as text, or NULL if it is no such column.
 misread_number <- function(column) {
   if (!is.character(column) && !(is.factor(column) && !is.ordered(column))) {
     return(NULL)
   }
-  values <- unique(as.character(column[!is.na(column)]))
+  values <- printable(unique(as.character(column[!is.na(column)])))
+  # A blank is not why the column is text, so it is the last example to show.
+  values <- values[order(trimws(values) == "")]
   many <- length(values) > few_levels
-  parsed <- suppressWarnings(as.numeric(values))
+  parsed <- parse_numbers(values)
   if (!anyNA(parsed)) {
     # Codes such as "1", "2", "3" are categories, and so is any factor that the user made.
     return(if (is.character(column) && (many || any(parsed != round(parsed)))) values[1])
+  }
+  misread_among_labels(values, parsed, many, is.character(column))
+}
+
+# The same, where some `values` were not `parsed` as numbers.
+misread_among_labels <- function(values, parsed, many, is_character) {
+  # "0", "1", "2" and ">2" are categories. Among many numbers, "<0.5" is a limit of detection.
+  band <- grepl(band_pattern, trimws(values), perl = TRUE)
+  if (!many && all(band | (!is.na(parsed) & parsed == round(parsed)))) {
+    return(NULL)
   }
   # Among few values, "1st" or "2a" are labels; among many, the letters are units.
   unit <- if (many) "[^0-9]{0,6}" else "[^[:alnum:]+]{0,2}"
   digits <- "[0-9]([0-9.,' \u00a0\u202f]*[0-9])?([eE][-+]?[0-9]+)?"
   number <- paste0("^[^[:alnum:]]{0,3}", digits, unit, "$")
-  numeric <- grepl(number, trimws(values), perl = TRUE)
-  if (mean(numeric) > 0.5 && (many || is.character(column))) values[is.na(parsed)][1]
+  dotted_date <- grepl("^[0-9]{1,2}[.][0-9]{1,2}[.][0-9]{2,4}$", values)
+  numeric <- grepl(number, trimws(values), perl = TRUE) & !band & !dotted_date
+  if (mean(numeric) > 0.5 && (many || is_character)) values[is.na(parsed)][1]
 }
 
 check_identifier <- function(column, name) {
-  if (!is_text(column)) {
+  if (!is_text(column) || is.factor(column) && all(grepl(interval_pattern, levels(column)))) {
     return(invisible())
   }
   n_levels <- length(unique(column))
@@ -59,7 +91,7 @@ check_identifier <- function(column, name) {
   if (all_differ || n_levels > max(few_levels, 0.8 * length(column))) {
     levnet_abort("identifier", c(
       "{.var {name}} has {n_levels} different values in {length(column)} rows, such as
-       {.val {as.character(column[1])}}: it looks like an identifier.",
+       {.val {printable(as.character(column[1]))}}: it looks like an identifier.",
       i = "Leave it out of the formula or, if it holds dates or numbers, convert it."
     ))
   }
@@ -70,8 +102,9 @@ warn_untidy_labels <- function(column, name) {
   if (!is_text(column)) {
     return(invisible())
   }
-  labels <- unique(as.character(column))
-  tidy <- tolower(trimws(labels, whitespace = "[\\h\\v]"))
+  labels <- printable(unique(as.character(column)))
+  narrow <- chartr("\uff01-\uff5e", "!-~", labels)
+  tidy <- tolower(trimws(narrow, whitespace = "[\\h\\v]"))
   alike <- labels[tidy %in% tidy[duplicated(tidy)]]
   if (length(alike) > 0) {
     levnet_warn("labels", c(
@@ -98,7 +131,7 @@ warn_untidy_labels <- function(column, name) {
 # Text that occurs once, and holds a common label give or take a character. Numbered labels, such as
 # "batch 1" and "batch 2", are meant to differ.
 stray_labels <- function(column) {
-  counts <- if (is.character(column)) table(column)
+  counts <- if (is.character(column)) table(printable(column))
   once <- names(counts)[counts == 1]
   common <- names(counts)[counts >= 3 & nchar(names(counts), "bytes") >= 4]
   common <- common[!grepl("[0-9]", common)]

@@ -7,8 +7,12 @@
 #' A fold that fails, or rows that cannot be predicted (a factor level that the fold's fit never
 #' saw, say), draw a warning and show in `folds`; the risk is then over the other rows.
 #'
-#' Folds run under your [future::plan()], and report to [progressr::with_progress()]. [set.seed()]
-#' fixes the result under every plan.
+#' A term that looks at other rows, such as a lag, is computed once on all the rows and then split
+#' with them. An input that holds its own row's response, such as `ave(y, g)`, is refused.
+#'
+#' A time limit or an interrupt stops the whole run. Folds run under your [future::plan()], with
+#' levnet's options, and report to [progressr::with_progress()]. [set.seed()] fixes the result under
+#' every plan.
 #'
 #' @param fit A fit, a [committee()] or a [select_model()].
 #' @param scheme See [schemes].
@@ -40,6 +44,7 @@ cross_validate <- function(fit, scheme = k_fold(10), data = NULL, loss = NULL) {
   sample <- risk_sample(fit, data, env)
   scheme <- resolve_scheme(as_scheme(scheme), sample, column_finder(fit, env))
   loss <- as_loss(loss, sample)
+  note_counts(sample$weights, sample$observed, family_name(chosen_fit(fit)))
   splits <- draw_splits(scheme, sample)
   folds <- run_folds(list(refit_recipe(fit, env, names(sample$data))), sample, splits)[[1]]
   result <- summarise_folds(folds, splits, sample, loss)
@@ -70,16 +75,10 @@ fit_folds <- function(split, recipes, sample) {
 collect_conditions <- function(expr) {
   notes <- character()
   note <- function(condition) notes <<- c(notes, gsub("\\s+", " ", conditionMessage(condition)))
-  value <- tryCatch(
-    withCallingHandlers(expr, warning = function(warning) {
-      note(warning)
-      invokeRestart("muffleWarning")
-    }),
-    error = function(error) {
-      note(error)
-      NULL
-    }
-  )
+  value <- if_possible(withCallingHandlers(expr, error = note, warning = function(warning) {
+    note(warning)
+    invokeRestart("muffleWarning")
+  }))
   list(value = value, notes = notes)
 }
 

@@ -40,7 +40,9 @@ domain_rules <- list(
 #' @export
 in_domain <- function(fit, newdata = NULL) {
   fit <- open_fit(fit)
-  inside <- locate_rows(fit, new_variables(fit, newdata %||% fit$data))$remoteness <= 1
+  variables <- new_variables(fit, newdata %||% fit$data)
+  check_new_rows(fit, variables)
+  inside <- locate_rows(fit, variables)$remoteness <= 1
   if (is.null(newdata)) unname(napredict(fit$na.action, inside)) else inside
 }
 
@@ -123,6 +125,8 @@ locate_rows <- function(fit, variables, domain = learn_domain(fit)) {
   used <- names(variables) %in% all.vars(as.expression(domain$expressions))
   used <- Filter(is.atomic, variables[used])
   given <- if (length(used) > 0) complete.cases(used) else logical(n)
+  # But the lag of a series' first row is missing.
+  given <- given & !"window" %in% unmovable_terms(fit)
   remoteness[undefined] <- ifelse(given[undefined], Inf, NA)
   list(remoteness = remoteness, causes = causes)
 }
