@@ -14,11 +14,15 @@ generics::augment
 #'
 #' broom's three verbs, with its column names.
 #'
-#' @param x A fit or a [committee()].
+#' @param x A fit or a [committee()]. `tidy()` also takes the result of [cross_validate()], and
+#'   gives its folds, or of [criteria()] or [select_model()], and gives its table.
 #' @param conf.int,conf.level Whether to add the limits of [confint()], and their level.
+#' @param exponentiate Whether to give the exponentials of the estimates and their limits, such as
+#'   odds ratios or rate ratios. The standard errors stay as they are.
 #' @param data The rows to add columns to: the model frame, or the data as they were given.
 #' @param newdata New rows, in place of `data`.
 #' @param se_fit,interval As in [predict.levmodel()].
+#' @param type.predict,type.residuals The `type` of [predict()] and of [residuals()].
 #' @param ... Passed from `augment()` to [predict()], and otherwise unused.
 #' @return A tibble.
 #'
@@ -27,8 +31,9 @@ generics::augment
 #' * `glance()` has one row. It ends with the [prediction_error()] and its 90% range, as an RMSE or
 #'   a share misclassified, and also has the score of [virtual_loo()] with its verdict.
 #' * `augment()` adds `.fitted`, and `.resid` where the response is known. On the training rows it
-#'   adds `.hat`, `.cooksd`, `.std.resid` and `.loo.resid` too. `.fitted` is a mean or a
-#'   probability. With several classes it is the likeliest, and each has a column `.prob_<class>`.
+#'   adds `.hat`, `.cooksd`, `.std.resid`, `.loo.resid`, `.sigma`, `.dffits` and `.covratio` too.
+#'   `.fitted` is a mean or a probability, where broom's for `glm` is on the link scale. With
+#'   several classes it is the likeliest, and each has a column `.prob_<class>`.
 #' @examples
 #' fit <- levnet(dist ~ speed, cars, size = 1)
 #' tidy(fit)
@@ -39,7 +44,7 @@ NULL
 
 #' @rdname levnet-tidiers
 #' @export
-tidy.levmodel <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
+tidy.levmodel <- function(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...) {
   x <- open_fit(x, ...)
   terms <- names(coef(x))
   table <- data.frame(
@@ -50,7 +55,29 @@ tidy.levmodel <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
   if (check_flag(conf.int)) {
     table[c("conf.low", "conf.high")] <- unname(confint(x, level = conf.level))
   }
+  if (check_flag(exponentiate)) {
+    ratios <- intersect(c("estimate", "conf.low", "conf.high"), names(table))
+    table[ratios] <- exp(table[ratios])
+  }
   as_tidy(table)
+}
+
+#' @export
+tidy.levnet_cv <- function(x, ...) {
+  warn_unused(...)
+  as_tidy(x$folds)
+}
+
+#' @export
+tidy.levnet_criteria <- function(x, ...) {
+  warn_unused(...)
+  as_tidy(x)
+}
+
+#' @export
+tidy.levnet_selection <- function(x, ...) {
+  warn_unused(...)
+  as_tidy(x$table)
 }
 
 #' @rdname levnet-tidiers
@@ -77,16 +104,18 @@ glance.levmodel <- function(x, ...) {
 #' @export
 augment.levmodel <- function(x, data = model.frame(x), newdata = NULL, se_fit = FALSE,
                              interval = c("none", "confidence", "prediction"), conf.level = 0.95,
-                             ...) {
+                             ..., type.predict = NULL, type.residuals = NULL) {
   x <- open_fit(x)
   x$na.action <- NULL
   table <- as.data.frame(check_data(newdata %||% data))
-  columns <- prediction_columns(
-    x, newdata, check_flag(se_fit), check_choice(interval, c("none", "confidence", "prediction")),
-    level = conf.level, ...
+  interval <- check_choice(interval, c("none", "confidence", "prediction"))
+  columns <- rlang::exec(
+    prediction_columns, x, newdata, check_flag(se_fit), interval, level = conf.level, ...,
+    !!!c(type = type.predict)
   )
   if (is.null(newdata)) {
-    columns <- lapply(c(columns, influence_columns(x)), `[`, frame_positions(x, table))
+    columns <- c(columns, influence_columns(x, type.residuals))
+    columns <- lapply(columns, `[`, frame_positions(x, table))
   } else if (!inherits(x, "levnet_glm") && has_response(table, x)) {
     columns$.resid <- as.vector(eval(x$terms[[2]], table, environment(x$terms))) - columns$.fitted
   }
@@ -142,11 +171,32 @@ prediction_columns <- function(fit, newdata, se_fit, interval, ...) {
 matrix_columns <- function(matrix) lapply(seq_len(ncol(matrix)), function(j) unname(matrix[, j]))
 
 # A row that carries no weight has no influence to measure.
-influence_columns <- function(fit) {
-  measures <- list(
-    .hat = hatvalues(fit), .cooksd = cooks.distance(fit),
-    .std.resid = if (!is_multiclass(fit)) rstandard(fit),
-    .loo.resid = rstandard(fit, type = "predictive")
+influence_columns <- function(fit, type) {
+  measures <- c(
+    list(
+      .hat = hatvalues(fit), .cooksd = cooks.distance(fit),
+      .std.resid = if (!is_multiclass(fit)) rstandard(fit),
+      .loo.resid = rstandard(fit, type = "predictive")
+    ),
+    if (!is_multiclass(fit)) deletion_columns(fit)
   )
-  c(list(.resid = residuals(fit)), lapply(Filter(length, measures), `[`, row_labels(fit)))
+  if (identical(type, "pearson") && inherits(fit, "levnet_glm") && !is_multiclass(fit)) {
+    measures$.std.resid <- rstandard(fit, type = "pearson")
+  }
+  residuals <- if (is.null(type)) residuals(fit) else residuals(fit, type)
+  c(list(.resid = residuals), lapply(Filter(length, measures), `[`, row_labels(fit)))
+}
+
+# As dffits() and covratio() have them: from the deviance residuals, with the noise level estimated
+# without the row.
+deletion_columns <- function(fit) {
+  hat <- fit$tangent$leverages
+  residuals <- loss_residuals(fit)
+  withdrawn <- engine_leave_one_out(residuals, hat)$residuals
+  rest <- pmax(sum(residuals^2) - residuals * replace(withdrawn, is.nan(withdrawn), 0), 0)
+  sigmas <- sqrt(rest / if (fit$df.residual > 1) fit$df.residual - 1 else NaN)
+  lapply(FUN = pad_influence, fit = fit, list(
+    .sigma = sigmas, .dffits = withdrawn * sqrt(hat) / sigmas,
+    .covratio = replace((sigmas / sigma(fit))^(2 * fit$edf) / (1 - hat), is.nan(withdrawn), NaN)
+  ))
 }

@@ -1,5 +1,3 @@
-# The grid's predictions stand in for coefficients, and X is the identity.
-
 #' @exportS3Method emmeans::recover_data
 recover_data.levmodel <- function(object, data = NULL, ...) {
   terms <- delete.response(terms(object))
@@ -10,20 +8,43 @@ recover_data.levmodel <- function(object, data = NULL, ...) {
     data = data %||% object$data, params = setdiff(all.vars(terms), names(object$data)),
     frame = if (is.null(data)) object$model else list()
   )
-  if (is.null(data) && is.data.frame(recovered)) {
+  if (!is.data.frame(recovered)) {
+    return(recovered)
+  }
+  if (is.null(data)) {
     recovered[["(weights)"]] <- frame_weights(object$model)
+  }
+  if (!has_plain_terms(open_fit(object))) {
+    attr(recovered, "terms") <- with_interaction(attr(recovered, "terms"))
   }
   recovered
 }
 
+# emmeans takes a short cut over a `nuisance` variable, unless the terms show that it interacts.
+with_interaction <- function(terms) {
+  factors <- attr(terms, "factors")
+  if (length(factors) == 0 || sum(rowSums(factors) > 0) < 2) {
+    return(terms)
+  }
+  used <- rowSums(factors) > 0
+  label <- paste(rownames(factors)[used], collapse = ":")
+  if (label %in% colnames(factors)) {
+    return(terms)
+  }
+  structure(
+    terms, factors = cbind(factors, matrix(as.integer(used), dimnames = list(NULL, label))),
+    term.labels = c(colnames(factors), label), order = c(attr(terms, "order"), sum(used))
+  )
+}
+
 #' @exportS3Method emmeans::emm_basis
-emm_basis.levmodel <- function(object, trms, xlev, grid, vcov. = "bayesian", ...) {
-  # emmeans adds any offset itself.
+emm_basis.levmodel <- function(object, trms, xlev, grid, vcov. = "bayesian", misc, options, ...) {
   object <- open_fit(object)
+  covariance <- if (is.function(vcov.)) vcov.(object, ...) else vcov.
+  # emmeans adds any offset itself.
   object$call$offset <- NULL
   inputs <- model_inputs(object, grid)
   inputs$offset <- 0
-  covariance <- if (is.function(vcov.)) vcov.(object) else vcov.
   basis <- if (is_linear(object) && !is_multiclass(object)) {
     linear_basis(object, inputs, check_vcov(covariance))
   } else {
@@ -51,18 +72,37 @@ linear_basis <- function(fit, inputs, vcov) {
   )
 }
 
-# With several classes, the estimates are their probabilities.
+# X is the predictions beside a root of their covariance, and only the first column has a
+# coefficient. So `bhat` and `V` are the same on every grid, which `counterfactuals` relies on.
 prediction_basis <- function(fit, grid, inputs, vcov) {
-  link <- model_values(fit, inputs)
-  value <- c
-  mixes <- list(NULL)
-  if (is_multiclass(fit)) {
-    value <- function(link) c(inverse_link(likelihood_of(fit), link))
-    scales <- interval_scales(likelihood_of(fit), link, "response")
-    mixes <- lapply(scales, function(scale) scale$slope(scale$value(link)) * scale$mix)
-  }
+  estimates <- joint_estimates(fit, grid, inputs, vcov, is_multiclass(fit))
+  # emmeans rounds away what is small in a row of X, so the first column is sized like the others.
+  unit <- max(abs(fitted_outputs(fit))) / residual_scale(fit)
+  unit <- if (is.finite(unit) && unit > 0) unit else 1
+  random <- c(0, rep(1, ncol(estimates$root)))
   list(
-    X = diag(length(value(link))), bhat = value(link), nbasis = estimability::all.estble,
-    V = joint_covariance(fit, grid, inputs, link, vcov, value, mixes)
+    X = cbind(estimates$values / unit, estimates$root), bhat = unit * (1 - random),
+    V = diag(random), nbasis = estimability::all.estble
   )
+}
+
+# The `values` of the outputs or of the means, column after column, and a `root` of their
+# covariance.
+joint_estimates <- function(fit, grid, inputs, vcov, of_means, ...) {
+  link <- model_values(fit, inputs)
+  likelihood <- likelihood_of(fit)
+  if (is_multiclass(fit)) {
+    value <- if (of_means) function(link) c(inverse_link(likelihood, link)) else c
+    scales <- interval_scales(likelihood, link, if (of_means) "response" else "link")
+    mixes <- lapply(scales, function(scale) {
+      scale$mix * if (of_means) scale$slope(scale$value(link)) else 1
+    })
+    root <- joint_root(fit, grid, inputs, link, vcov, value, mixes, ...)
+    return(list(values = value(link), root = root))
+  }
+  root <- joint_root(fit, grid, inputs, link, vcov, ...)
+  if (!of_means || is_least_squares(likelihood)) {
+    return(list(values = c(link), root = root))
+  }
+  list(values = c(inverse_link(likelihood, link)), root = root * link_variance(likelihood, c(link)))
 }

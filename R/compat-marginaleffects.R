@@ -7,7 +7,7 @@ register_with_marginaleffects <- function() {
 }
 
 #' @exportS3Method marginaleffects::get_coef
-get_coef.levmodel <- function(model, ...) estimated_coefficients(open_fit(model)) %||% numeric()
+get_coef.levmodel <- function(model, ...) estimated_coefficients(open_fit(model))
 
 #' @exportS3Method marginaleffects::set_coef
 set_coef.levmodel <- function(model, coefs, ...) {
@@ -17,7 +17,7 @@ set_coef.levmodel <- function(model, coefs, ...) {
 
 #' @exportS3Method marginaleffects::get_vcov
 get_vcov.levmodel <- function(model, vcov = NULL, ...) {
-  if (isFALSE(vcov) || is.null(model$coefficients)) {
+  if (isFALSE(vcov)) {
     NULL
   } else if (is.null(vcov) || isTRUE(vcov)) {
     stats::vcov(model, complete = FALSE)
@@ -30,11 +30,42 @@ get_vcov.levmodel <- function(model, vcov = NULL, ...) {
   }
 }
 
-#' @exportS3Method insight::get_data
-get_data.levmodel <- function(x, ...) x$data
+# A committee has no coefficients. In their place stand independent errors of variance 1, one for
+# each column of the root of its covariance. They are centred on 1, for the size of the step.
 
-# A parametric model's own formula would pass its parameters off as variables.
-#' @exportS3Method insight::find_formula
-find_formula.levmodel <- function(x, ...) {
-  structure(list(conditional = formula(x$terms)), class = c("insight_formula", "list"))
+#' @exportS3Method marginaleffects::get_coef
+get_coef.levnet_committee <- function(model, ...) {
+  model <- open_fit(model)
+  n <- sum(vapply(model$roots, ncol, 0L)) + if (model$rivals$seen) 0 else length(model$rivals$rows)
+  setNames(rep(1, n), paste0("error", seq_len(n)))
+}
+
+#' @exportS3Method marginaleffects::set_coef
+set_coef.levnet_committee <- function(model, coefs, ...) structure(model, errors = coefs - 1)
+
+#' @exportS3Method marginaleffects::get_vcov
+get_vcov.levnet_committee <- function(model, vcov = NULL, ...) {
+  if (isFALSE(vcov) || !has_full_rank(model)) {
+    return(NULL)
+  }
+  if (!isTRUE(vcov %||% TRUE)) {
+    require_coefficients(model)
+  }
+  names <- names(get_coef.levnet_committee(model))
+  `dimnames<-`(diag(length(names)), list(names, names))
+}
+
+#' @exportS3Method marginaleffects::get_predict
+get_predict.levnet_committee <- function(model, newdata = model$data, type = "response", ...) {
+  table <- NextMethod()
+  errors <- attr(model, "errors")
+  if (any(errors != 0)) {
+    newdata <- as.data.frame(newdata)
+    root <- joint_estimates(
+      model, newdata, model_inputs(model, newdata), "bayesian", !identical(type, "link"),
+      calibrated = FALSE
+    )$root
+    table$estimate <- table$estimate + drop(root %*% errors)
+  }
+  table
 }

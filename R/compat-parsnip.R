@@ -9,7 +9,7 @@ register_with_parsnip <- function(...) {
     parsnip::set_dependency("mlp", "levnet", "levnet", mode)
     parsnip::set_fit("mlp", mode, "levnet", list(
       interface = "formula", protect = c("formula", "data", "weights"),
-      func = c(pkg = "levnet", fun = "levnet"), defaults = list()
+      func = c(pkg = "levnet", fun = "levnet_parsnip"), defaults = list()
     ))
     parsnip::set_encoding("mlp", mode, "levnet", list(
       predictor_indicators = "none", compute_intercept = FALSE, remove_intercept = FALSE,
@@ -26,6 +26,38 @@ register_with_parsnip <- function(...) {
   parsnip::set_model_arg(
     "mlp", "levnet", "penalty", "decay", dial("penalty", range = c(-3, 1)), FALSE
   )
+  # parsnip drops in silence any argument that an engine does not claim.
+  for (name in c("activation", "dropout", "epochs", "learn_rate")) {
+    parsnip::set_model_arg("mlp", "levnet", name, name, dial(name), FALSE)
+  }
+}
+
+#' The function that parsnip calls
+#'
+#' Calls [levnet()], with a warning for each argument of `parsnip::mlp()` that it cannot follow.
+#'
+#' @param ... Passed to [levnet()].
+#' @param activation,dropout,epochs,learn_rate As in `parsnip::mlp()`.
+#' @return A fit.
+#' @keywords internal
+#' @export
+levnet_parsnip <- function(..., activation = "tanh", dropout = 0, epochs = NULL,
+                           learn_rate = NULL) {
+  reasons <- c(
+    activation = if (!identical(activation, "tanh")) "The hidden units are always tanh.",
+    dropout = if (!isTRUE(dropout == 0)) "Use `penalty` in place of dropout.",
+    epochs = if (!is.null(epochs)) "The fit runs to a minimum.",
+    learn_rate = if (!is.null(learn_rate)) "The solver chooses its own steps."
+  )
+  if (length(reasons) > 0) {
+    levnet_warn("unused_argument", c(
+      "The levnet engine ignores {.arg {names(reasons)}}.", rlang::set_names(reasons, "i")
+    ))
+  }
+  call <- match.call()
+  call <- call[!rlang::names2(call) %in% c("activation", "dropout", "epochs", "learn_rate")]
+  call[[1]] <- quote(levnet::levnet)
+  eval(call, parent.frame())
 }
 
 parsnip_predictions <- function(mode) {

@@ -18,7 +18,12 @@ sweep_values <- function(values, categorical, n = 100) {
     return(distinct)
   }
   span <- range(as.numeric(values))
-  `attributes<-`(seq(span[1], span[2], length.out = n), attributes(unname(values[1])))
+  even <- seq(span[1], span[2], length.out = n)
+  # Where the data crowd into one step, as they do over several decades, the curve needs more.
+  quantiles <- quantile(as.numeric(distinct), seq(0, 1, length.out = n), names = FALSE)
+  step <- findInterval(quantiles, even)
+  crowded <- quantiles[tabulate(step, n)[step] > 5]
+  `attributes<-`(sort(unique(c(even, crowded))), attributes(unname(values[1])))
 }
 
 # A row for each row of `grid`, and for several classes for each `class` too: the `fit` and, if the

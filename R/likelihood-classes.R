@@ -71,8 +71,11 @@ prediction_losses.levnet_classes <- function(likelihood, y, link) {
 draw_response.levnet_classes <- function(likelihood, fit) {
   given <- fit$model[[1]]
   shares <- response_columns(fit$fitted.values, fit$levels)
-  trials <- fit$trials %||%
-    if (is.numeric(given) && !all(given %in% 0:1)) round(fit$prior.weights) else 1
+  # As in glm(), a proportion's weights are its trials, even where all were observed as 0 or 1.
+  weights <- fit$prior.weights
+  counted <- is.numeric(given) && length(fit$levels) == 2 &&
+    (!all(given %in% 0:1) || isTRUE(all.equal(weights, round(weights))) && any(weights > 1))
+  trials <- fit$trials %||% if (counted) round(weights) else 1
   draw <- function(row, size) rmultinom(1, size, shares[row, ])
   counts <- t(mapply(draw, seq_len(nrow(shares)), trials))
   if (is.matrix(given)) {

@@ -4,12 +4,19 @@
 #' place of the rank. Rows with a zero weight do not count in `nobs()`, the degrees of freedom or
 #' `logLik()`.
 #'
-#' @param object,x,formula A fit.
+#' @param object,x,formula,fit A fit.
 #' @param complete Whether to keep the `NA`s of a linear model's aliased coefficients.
 #' @param type For `residuals()`, `"pearson"` and `"deviance"` multiply by the square root of the
-#'   weights. For `vcov()` with a decay, and \eqn{A = Z'Z + \Lambda}{A = Z'Z + Lambda}:
+#'   weights, and `"partial"` needs `size = 0`. For `weights()`, `"working"` gives those of the last
+#'   step of scoring, which differ only for classes and counts. For `vcov()` with a decay, and
+#'   \eqn{A = Z'Z + \Lambda}{A = Z'Z + Lambda}:
 #'   `"bayesian"` is \eqn{s^2 A^{-1}}, and `"frequentist"` is \eqn{s^2 A^{-1} Z'Z A^{-1}}, which is
 #'   smaller because it ignores the bias.
+#' @param dispersion The variance of a response of weight 1, in place of the fit's own.
+#' @param REML Whether to give the restricted likelihood, which needs `size = 0` and no penalty.
+#' @param scale,k As in [extractAIC()].
+#' @param full Whether to name also the aliased coefficients, or the rows with a zero weight.
+#' @param data Other rows than the training rows.
 #' @param ... Unused; anything here draws a warning.
 #' @return What the method for `lm` returns. `model.matrix()` is the [jacobian_matrix()].
 #' @examples
@@ -29,9 +36,11 @@ coef.levmodel <- function(object, complete = TRUE, ...) {
 
 #' @rdname levmodel-accessors
 #' @export
-vcov.levmodel <- function(object, complete = TRUE, type = c("bayesian", "frequentist"), ...) {
+vcov.levmodel <- function(object, complete = TRUE, type = c("bayesian", "frequentist"), ...,
+                          dispersion = NULL) {
   object <- open_fit(object, ...)
-  covariance <- residual_scale(object)^2 * tcrossprod(covariance_root(object, type, "type"))
+  dispersion <- if (is.null(dispersion)) residual_scale(object)^2 else check_amount(dispersion)
+  covariance <- dispersion * tcrossprod(covariance_root(object, type, "type"))
   dimnames(covariance) <- rep(list(names(estimated_coefficients(object))), 2)
   .vcov.aliased(is.na(object$coefficients), covariance, check_flag(complete))
 }
@@ -45,18 +54,36 @@ fitted.levmodel <- function(object, ...) {
 
 #' @rdname levmodel-accessors
 #' @export
-residuals.levmodel <- function(object, type = c("response", "working", "deviance", "pearson"),
+residuals.levmodel <- function(object,
+                               type = c("response", "working", "deviance", "pearson", "partial"),
                                ...) {
   object <- open_fit(object, ...)
-  type <- check_choice(type, c("response", "working", "deviance", "pearson"))
+  type <- residual_type(type, c("response", "working", "deviance", "pearson"))
+  if (type == "partial") {
+    return(partial_residuals(object))
+  }
   scale <- if (type %in% c("deviance", "pearson")) sqrt(object$weights %||% 1) else 1
   naresid(object$na.action, object$residuals * scale)
 }
 
+# "p" has always meant "pearson".
+residual_type <- function(type, types) {
+  if (identical(type, "p")) "pearson" else check_choice(type, c(types, "partial"), "type")
+}
+
+partial_residuals <- function(fit) {
+  if (!is_linear(require_one_output(fit))) {
+    levnet_abort("unsupported", "Partial residuals need {.code size = 0}, where the terms add up.")
+  }
+  shares <- predict_terms(fit, model_inputs(fit), NULL, NULL)
+  structure(naresid(fit$na.action, fit$residuals + shares), constant = attr(shares, "constant"))
+}
+
 #' @rdname levmodel-accessors
 #' @export
-weights.levmodel <- function(object, ...) {
+weights.levmodel <- function(object, type = c("prior", "working"), ...) {
   object <- open_fit(object, ...)
+  check_choice(type, c("prior", "working"))
   if (!is.null(object$weights)) napredict(object$na.action, object$weights)
 }
 
@@ -79,8 +106,11 @@ nobs.levmodel <- function(object, ...) count_used(open_fit(object))
 
 #' @rdname levmodel-accessors
 #' @export
-logLik.levmodel <- function(object, ...) {
+logLik.levmodel <- function(object, REML = FALSE, ...) {
   object <- open_fit(object, ...)
+  if (check_flag(REML)) {
+    return(logLik(stats_twin(object, "REML = TRUE"), REML = TRUE))
+  }
   n <- count_used(object)
   value <- loss_log_likelihood(likelihood_of(object), fit_deviance(object), row_weights(object))
   structure(value, nall = n, nobs = n, df = object$edf + 1, class = "logLik")
@@ -92,7 +122,7 @@ formula.levmodel <- function(x, ...) fit_formula(open_fit(x))
 
 #' @rdname levmodel-accessors
 #' @export
-terms.levmodel <- function(x, ...) open_fit(x)$terms
+terms.levmodel <- function(x, ...) refuse_linear_readers(open_fit(x), parent.frame())$terms
 
 #' @rdname levmodel-accessors
 #' @export
@@ -100,14 +130,60 @@ model.frame.levmodel <- function(formula, ...) open_fit(formula, ...)$model
 
 #' @rdname levmodel-accessors
 #' @export
-model.matrix.levmodel <- function(object, ...) {
+model.matrix.levmodel <- function(object, data = NULL, ...) {
   object <- open_fit(object, ...)
-  if (is_linear(object)) linear_design(object, model_inputs(object)) else jacobian_matrix(object)
+  if (!is_linear(object)) {
+    return(jacobian_matrix(object, data))
+  }
+  linear_design(object, model_inputs(object, data))
 }
 
 #' @rdname levmodel-accessors
 #' @export
 family.levmodel <- function(object, ...) {
-  make <- likelihood_of(object)$stats
+  make <- likelihood_of(refuse_linear_readers(open_fit(object), parent.frame()))$stats
   if (is.null(make)) object$family else make()
+}
+
+# step() passes its further arguments on, so unknown ones draw no warning here.
+#' @rdname levmodel-accessors
+#' @export
+extractAIC.levmodel <- function(fit, scale = 0, k = 2, ...) {
+  fit <- open_fit(fit)
+  n <- count_used(fit)
+  misfit <- if (!is.null(likelihood_of(fit)$dispersion)) {
+    -2 * as.numeric(logLik(fit))
+  } else if (check_amount(scale) > 0) {
+    deviance(fit) / scale - n
+  } else {
+    n * log(deviance(fit) / n)
+  }
+  c(fit$edf, misfit + check_amount(k) * fit$edf)
+}
+
+#' @rdname levmodel-accessors
+#' @export
+variable.names.levmodel <- function(object, full = FALSE, ...) {
+  estimates <- coef(object, complete = check_flag(full), ...)
+  names(estimates)[order(is.na(estimates))]
+}
+
+#' @rdname levmodel-accessors
+#' @export
+case.names.levmodel <- function(object, full = FALSE, ...) {
+  object <- open_fit(object, ...)
+  rows <- setNames(weighted_rows(object) | check_flag(full), row_labels(object))
+  rows <- naresid(object$na.action, rows)
+  names(rows)[!rows %in% FALSE]
+}
+
+#' @rdname levmodel-accessors
+#' @export
+labels.levmodel <- function(object, ...) {
+  object <- open_fit(object, ...)
+  if (!is_linear(object)) {
+    return(labels(object$terms))
+  }
+  columns <- linear_columns(object)
+  columns$labels[unique(columns$assign[columns$kept])]
 }

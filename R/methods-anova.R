@@ -1,29 +1,40 @@
 #' Analysis of variance
 #'
-#' Compares fits of the same rows, with the F tests of [anova.lm()]. One linear fit gives the
-#' sequential table of its terms; any other single fit is set beside the mean.
+#' Compares fits of the same rows and the same family, with the tests of [anova.lm()] or
+#' [anova.glm()]. One linear fit gives the sequential table of its terms; any other single fit is
+#' set beside the mean.
 #'
 #' The F test does not hold between different numbers of hidden units: when a unit is not needed,
 #' its input weights are undetermined, and the statistic is not F distributed. The table then has
 #' no test, and says so. With a decay the test is approximate.
 #'
 #' @param object A fit.
-#' @param ... More fits, which may be from [lm()] or [nls()].
-#' @param test `"F"`, `"Chisq"` for classes and counts, or `NULL` for no test.
+#' @param ... More fits, which may be from [lm()], [glm()] or [nls()].
+#' @param test `"F"`, `"Chisq"` for classes and counts, or `NULL` for no test. Linear fits
+#'   with no penalty also take the other tests of `lm` and `glm`, such as `"Cp"` and `"Rao"`.
+#' @param scale,dispersion For those fits, a known variance, as in [anova.lm()] and [anova.glm()].
 #' @return A data frame of class `anova`.
 #' @examples
 #' anova(levnet(mpg ~ wt, mtcars, size = 0), levnet(mpg ~ wt + hp, mtcars, size = 0))
 #' anova(levnet(dist ~ speed, cars, size = 0), levnet(dist ~ speed, cars, size = 1))
 #' @export
 anova.levmodel <- function(object, ...,
-                           test = if (inherits(object, "levnet_glm")) "Chisq" else "F") {
+                           test = if (inherits(object, "levnet_glm")) "Chisq" else "F",
+                           scale = NULL, dispersion = NULL) {
   object <- open_fit(object)
   by_deviance <- !is_least_squares(likelihood_of(object))
-  tests <- if (by_deviance) c("Chisq", "LRT") else "F"
-  testing <- !is.null(test) && nzchar(check_choice(test, tests))
+  testing <- !is.null(test) && !isFALSE(test)
+  test <- if (testing) check_choice(test, c("F", "Chisq", "LRT", "Cp", if (by_deviance) "Rao"))
   fits <- lapply(list(object, ...), function(fit) {
     chosen_fit(check_class(fit, c("levmodel", "lm", "nls"), "fitted models", "..."))
   })
+  check_same_outcomes(lapply(fits, fit_outcomes), paste("Model", seq_along(fits)))
+  check_same_family(fits)
+  known <- scale %||% dispersion
+  usual <- is.null(known) && all(test %in% if (by_deviance) c("Chisq", "LRT") else "F")
+  if (!usual || length(fits) == 1 && by_deviance && has_twin(object)) {
+    return(twin_anova(fits, test, known))
+  }
   if (length(fits) > 1) {
     return(compare_fits(fits, testing, by_deviance))
   }
@@ -41,15 +52,45 @@ anova.levmodel <- function(object, ...,
 
 fit_label <- function(fit) {
   paste0(
-    deparse1(formula(fit)), if (has_hidden_units(fit)) paste0(", size ", fit$size),
+    deparse1(formula(fit)), if (has_hidden_units(fit)) paste0(", size ", toString(fit$size)),
     if (2 %in% fit[["degree"]]) ", degree 2"
   )
 }
 
+check_same_family <- function(fits) {
+  families <- vapply(fits, function(fit) {
+    family <- fit[["family"]] %||% gaussian()
+    paste0(family$family, " (", family$link, " link)")
+  }, "")
+  if (any(families != families[1])) {
+    levnet_abort("not_comparable", c(
+      "No test compares fits of different families: {unique(families)}.",
+      i = "Compare their errors on new data with {.fn cross_validate}."
+    ))
+  }
+}
+
+# A committee has a size for each member.
+have_one_size <- function(fits) {
+  sizes <- lapply(fits, function(fit) if (has_hidden_units(fit)) fit$size else 0)
+  all(lengths(sizes) == 1) && all(unlist(sizes) == sizes[[1]])
+}
+
+twin_anova <- function(fits, test, variance) {
+  twins <- lapply(fits, function(fit) {
+    if (inherits(fit, "lm")) fit else stats_twin(fit, "anova(test, scale, dispersion)")
+  })
+  if (inherits(twins[[1]], "glm")) {
+    return(do.call(anova, c(twins, list(test = test, dispersion = variance))))
+  }
+  if (length(twins) == 1) {
+    levnet_abort("unsupported", "The table of one fit has only the F test. Give two fits or more.")
+  }
+  do.call(anova, c(twins, list(test = test, scale = variance %||% 0)))
+}
+
 compare_fits <- function(fits, testing, by_deviance) {
-  check_same_outcomes(lapply(fits, fit_outcomes), paste("Model", seq_along(fits)))
-  sizes <- vapply(fits, function(fit) if (has_hidden_units(fit)) fit$size else 0, numeric(1))
-  same_size <- all(sizes == sizes[1])
+  same_size <- have_one_size(fits)
   comparison_table(
     vapply(fits, df.residual, numeric(1)), vapply(fits, deviance, numeric(1)),
     labels = vapply(fits, fit_label, character(1)),

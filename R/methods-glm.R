@@ -14,11 +14,18 @@
 #' leverage is the trace of its block, and may reach the number of classes less 1. [virtual_loo()]
 #' takes one step of Fisher scoring without each row.
 #'
+#' Three defaults differ from `glm`'s: `predict()` gives the mean and not the link, [confint()] is a
+#' Wald interval and not a profile, and [dfbeta.levmodel()] uses Pearson residuals.
+#'
+#' [simulate()] takes whole-number weights on a numeric binomial response as its trials, and draws
+#' proportions. A factor or a logical has one trial in each row.
+#'
 #' @param object,model A fit with one of these families.
-#' @param newdata,se.fit,level,vcov,na.action As in [predict.levmodel()].
-#' @param type For `predict()`: the mean or probability, the link, or the likeliest class. For the
-#'   residuals, as in [residuals.glm()] and [rstandard()]; `"predictive"` gives the leave-one-out
-#'   deviance residuals.
+#' @param newdata,se.fit,level,vcov,na.action,terms As in [predict.levmodel()].
+#' @param dispersion A multiple of the family's variance, for the standard errors.
+#' @param type For `predict()`: the mean or probability, the link, the likeliest class or, with
+#'   `size = 0`, each term's share of the link. For the residuals, as in [residuals.glm()] and
+#'   [rstandard()]; `"predictive"` gives the leave-one-out deviance residuals.
 #' @param interval `"confidence"` builds the interval on the link scale and maps it back. With
 #'   several classes, each probability's is built on its own log odds.
 #' @param method `"delta"`, or `"minima"`, the default wherever networks were in the running.
@@ -43,17 +50,26 @@ NULL
 predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
                                interval = c("none", "confidence"), level = 0.95, method = NULL,
                                vcov = "bayesian", ...,
-                               type = c("response", "link", "class"), na.action = na.pass) {
+                               type = c("response", "link", "class", "terms"),
+                               na.action = na.pass, dispersion = NULL, terms = NULL) {
   object <- open_fit(object, ...)
-  types <- c("response", "link", if (!is.null(object$levels) || missing(type)) "class")
+  types <- c("response", "link", if (!is.null(object$levels) || missing(type)) "class", "terms")
   type <- check_choice(type, types)
   interval <- check_choice(interval, c("none", "confidence"))
+  scale <- if (is.null(dispersion)) 1 else sqrt(check_amount(dispersion))
+  if (type == "terms") {
+    shares <- predict.levmodel(
+      require_one_output(object), newdata, se.fit, interval, level, method, vcov,
+      type = type, terms = terms, scale = scale, na.action = na.action
+    )
+    return(if (is.list(shares)) shares[names(shares) != "df"] else shares)
+  }
   if (identical(method, "calibrated")) {
     require_gaussian(object, "A calibrated interval")
   }
   request <- list(
     method = check_choice(method %||% plain_method(object), c("delta", "minima"), "method"),
-    vcov = check_vcov(vcov), level = check_fraction(level), type = type, scale = 1, df = Inf
+    vcov = check_vcov(vcov), level = check_fraction(level), type = type, scale = scale, df = Inf
   )
   uncertain <- check_flag(se.fit) || interval != "none"
   if (type == "class" && uncertain) {
@@ -84,7 +100,7 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
       c(list(fit = values), spread[c("lwr", "upr")])
     )
   }
-  if (se.fit) list(fit = values, se.fit = spread$se, residual.scale = 1) else values
+  if (se.fit) list(fit = values, se.fit = spread$se, residual.scale = scale) else values
 }
 
 # The standard errors `se` and the limits `lwr` and `upr`, on the scale that is asked for.
@@ -104,11 +120,16 @@ link_spread <- function(fit, inputs, link, request) {
 
 #' @rdname levnet-families
 #' @export
-residuals.levnet_glm <- function(object, type = c("deviance", "pearson", "working", "response"),
+residuals.levnet_glm <- function(object,
+                                 type = c("deviance", "pearson", "working", "response", "partial"),
                                  ...) {
   object <- open_fit(object, ...)
+  type <- residual_type(type, c("deviance", "pearson", "working", "response"))
+  if (type == "partial") {
+    return(partial_residuals(object))
+  }
   means <- object$fitted.values
-  residuals <- switch(check_choice(type, c("deviance", "pearson", "working", "response")),
+  residuals <- switch(type,
     deviance = setNames(loss_residuals(object, rows = rep(TRUE, NROW(means))), row_labels(object)),
     pearson = object$residuals *
       sqrt(if (is_multiclass(object)) object$prior.weights / means else object$working_weights),
@@ -136,9 +157,21 @@ logLik.levnet_glm <- function(object, ...) {
 }
 
 #' @export
-weights.levnet_glm <- function(object, ...) {
+weights.levnet_glm <- function(object, type = c("prior", "working"), ...) {
   object <- open_fit(object, ...)
-  napredict(object$na.action, setNames(object$prior.weights, row_labels(object)))
+  weights <- switch(check_choice(type, c("prior", "working")),
+    prior = object$prior.weights, working = require_one_output(object)$working_weights
+  )
+  napredict(object$na.action, setNames(weights, row_labels(object)))
+}
+
+#' @export
+influence.levnet_glm <- function(model, ...) {
+  measures <- NextMethod()
+  model <- open_fit(model)
+  c(measures, list(
+    dev.res = pad_influence(model, loss_residuals(model)), pear.res = measures$wt.res
+  ))
 }
 
 #' @rdname levnet-families
@@ -171,15 +204,23 @@ simulate.levnet_glm <- function(object, nsim = 1, seed = NULL, ...) {
 }
 
 #' @export
-summary.levnet_glm <- function(object, ...) {
-  summary <- NextMethod()
+summary.levnet_glm <- function(object, ..., dispersion = NULL) {
+  summary <- summary.levmodel(object, ...)
   object <- open_fit(object)
+  if (!is.null(dispersion)) {
+    summary$coefficients <- coefficient_table(object, sqrt(check_amount(dispersion)))
+  }
+  # Deviance residuals, as everywhere else.
+  top <- match(row.names(summary$influential), row_labels(object)[weighted_rows(object)])
+  summary$influential$residual <- unname(loss_residuals(object)[top])
+  withdrawn <- loss_residuals(object, withdrawn_link(object, "tangent"))
+  summary$influential$loo_residual <- unname(withdrawn[top])
   summary$deviance <- fit_deviance(object)
   errors <- c("rmse", "loo_rmse")
   summary$sizes[errors] <- count_used(object) * summary$sizes[errors]^2
   names(summary$sizes) <- sub("^(loo_)?rmse", "\\1deviance", names(summary$sizes))
   overdispersed <- !is_multiclass(object) && !all(object$y %in% 0:1) &&
-    sum(scaled_residuals(object)^2) > 2 * max(object$df.residual, 1)
+    sum(scaled_residuals(object)^2) > 2 * (dispersion %||% 1) * max(object$df.residual, 1)
   summary$checks <- c(summary$checks, dispersion = if (overdispersed) {
     paste(
       "The residuals are over twice as variable as the family allows, so the intervals are too",

@@ -100,7 +100,8 @@ print_details <- function(x, digits) {
     cat("\nLeave-one-out confusion table:\n")
     print(x$loo$confusion, digits = digits)
   }
-  cat("\nMost influential rows:\n")
+  kind <- if (!is.null(x$deviance)) "deviance" else if (x$weighted) "weighted"
+  cat("\nMost influential rows", sprintf(", with %s residuals", kind), ":\n", sep = "")
   print(x$influential, digits = 3)
   if (sum(x$sizes$starts) > 1) {
     cat("\nBest minimum of each size:\n")

@@ -49,9 +49,9 @@ summary.levmodel <- function(object, ...) {
   structure(c(shared, own, explained_variance(object)), class = "summary.levmodel")
 }
 
-coefficient_table <- function(fit) {
+coefficient_table <- function(fit, scale = residual_scale(fit)) {
   estimates <- coef(fit, complete = FALSE)
-  errors <- if (has_full_rank(fit)) residual_scale(fit) * sqrt(rowSums(fit$roots[[1]]^2)) else NA
+  errors <- if (has_full_rank(fit)) scale * sqrt(rowSums(fit$roots[[1]]^2)) else NA
   t_values <- estimates / errors
   p_values <- if (test_df(fit) > 0) 2 * pt(-abs(t_values), test_df(fit)) else NaN
   statistic <- sprintf(c("%s value", "Pr(>|%s|)"), if (is.finite(test_df(fit))) "t" else "z")

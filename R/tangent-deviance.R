@@ -8,12 +8,31 @@ withdrawn_link <- function(fit, method) {
   if (method == "tangent" && !is.null(fit$tangent$withdrawn)) {
     return(fit$tangent$withdrawn)
   }
+  if (method == "curvature" && !is.null(fit$predictor$glm)) {
+    return(newton_link(fit))
+  }
   leverages <- fit$tangent$leverages
   if (method == "curvature") {
     leverages <- curved_leverages(require_one_output(fit))
   }
   withdrawn <- engine_leave_one_out(fit$residuals[weighted_rows(fit)], leverages)$residuals
   fitted_outputs(fit) - leverages * withdrawn
+}
+
+# One Newton step without each row of a glm(). Unless the link is canonical, a row's observed
+# information is w - (y - mu) d(mu' / V) / d eta, where the tangent has only its mean w.
+newton_link <- function(fit) {
+  rows <- weighted_rows(fit)
+  link <- fitted_outputs(fit)
+  ratio <- function(link) fit$family$mu.eta(link) / fit$family$variance(fit$family$linkinv(link))
+  step <- 1e-5 * pmax(abs(link), 1e-3 * mean(abs(link)), 1e-12)
+  errors <- row_weights(fit) * (fit$y - fit$fitted.values)[rows]
+  bends <- (ratio(link + step) - ratio(link - step)) / (2 * step)
+  information <- tangent_weights(fit) - errors * bends
+  basis <- qr.Q(qr(fit$predictor$glm$x[rows, , drop = FALSE], tol = 0))
+  reach <- rowSums(basis * t(solve(crossprod(basis, information * basis), t(basis), tol = 0)))
+  moved <- link - reach * errors * ratio(link) / (1 - reach * information)
+  replace(moved, is.nan(withdrawn_link(fit, "tangent")), NaN)
 }
 
 loo_score.levnet_glm <- function(fit, method) {

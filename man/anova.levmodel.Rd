@@ -4,21 +4,31 @@
 \alias{anova.levmodel}
 \title{Analysis of variance}
 \usage{
-\method{anova}{levmodel}(object, ..., test = if (inherits(object, "levnet_glm")) "Chisq" else "F")
+\method{anova}{levmodel}(
+  object,
+  ...,
+  test = if (inherits(object, "levnet_glm")) "Chisq" else "F",
+  scale = NULL,
+  dispersion = NULL
+)
 }
 \arguments{
 \item{object}{A fit.}
 
-\item{...}{More fits, which may be from \code{\link[=lm]{lm()}} or \code{\link[=nls]{nls()}}.}
+\item{...}{More fits, which may be from \code{\link[=lm]{lm()}}, \code{\link[=glm]{glm()}} or \code{\link[=nls]{nls()}}.}
 
-\item{test}{\code{"F"}, \code{"Chisq"} for classes and counts, or \code{NULL} for no test.}
+\item{test}{\code{"F"}, \code{"Chisq"} for classes and counts, or \code{NULL} for no test. Linear fits
+with no penalty also take the other tests of \code{lm} and \code{glm}, such as \code{"Cp"} and \code{"Rao"}.}
+
+\item{scale, dispersion}{For those fits, a known variance, as in \code{\link[=anova.lm]{anova.lm()}} and \code{\link[=anova.glm]{anova.glm()}}.}
 }
 \value{
 A data frame of class \code{anova}.
 }
 \description{
-Compares fits of the same rows, with the F tests of \code{\link[=anova.lm]{anova.lm()}}. One linear fit gives the
-sequential table of its terms; any other single fit is set beside the mean.
+Compares fits of the same rows and the same family, with the tests of \code{\link[=anova.lm]{anova.lm()}} or
+\code{\link[=anova.glm]{anova.glm()}}. One linear fit gives the sequential table of its terms; any other single fit is
+set beside the mean.
 }
 \details{
 The F test does not hold between different numbers of hidden units: when a unit is not needed,

@@ -17,17 +17,31 @@
 \alias{model.frame.levmodel}
 \alias{model.matrix.levmodel}
 \alias{family.levmodel}
+\alias{extractAIC.levmodel}
+\alias{variable.names.levmodel}
+\alias{case.names.levmodel}
+\alias{labels.levmodel}
 \title{Extract from a fit}
 \usage{
 \method{coef}{levmodel}(object, complete = TRUE, ...)
 
-\method{vcov}{levmodel}(object, complete = TRUE, type = c("bayesian", "frequentist"), ...)
+\method{vcov}{levmodel}(
+  object,
+  complete = TRUE,
+  type = c("bayesian", "frequentist"),
+  ...,
+  dispersion = NULL
+)
 
 \method{fitted}{levmodel}(object, ...)
 
-\method{residuals}{levmodel}(object, type = c("response", "working", "deviance", "pearson"), ...)
+\method{residuals}{levmodel}(
+  object,
+  type = c("response", "working", "deviance", "pearson", "partial"),
+  ...
+)
 
-\method{weights}{levmodel}(object, ...)
+\method{weights}{levmodel}(object, type = c("prior", "working"), ...)
 
 \method{deviance}{levmodel}(object, ...)
 
@@ -37,7 +51,7 @@
 
 \method{nobs}{levmodel}(object, ...)
 
-\method{logLik}{levmodel}(object, ...)
+\method{logLik}{levmodel}(object, REML = FALSE, ...)
 
 \method{formula}{levmodel}(x, ...)
 
@@ -45,21 +59,41 @@
 
 \method{model.frame}{levmodel}(formula, ...)
 
-\method{model.matrix}{levmodel}(object, ...)
+\method{model.matrix}{levmodel}(object, data = NULL, ...)
 
 \method{family}{levmodel}(object, ...)
+
+\method{extractAIC}{levmodel}(fit, scale = 0, k = 2, ...)
+
+\method{variable.names}{levmodel}(object, full = FALSE, ...)
+
+\method{case.names}{levmodel}(object, full = FALSE, ...)
+
+\method{labels}{levmodel}(object, ...)
 }
 \arguments{
-\item{object, x, formula}{A fit.}
+\item{object, x, formula, fit}{A fit.}
 
 \item{complete}{Whether to keep the \code{NA}s of a linear model's aliased coefficients.}
 
 \item{...}{Unused; anything here draws a warning.}
 
 \item{type}{For \code{residuals()}, \code{"pearson"} and \code{"deviance"} multiply by the square root of the
-weights. For \code{vcov()} with a decay, and \eqn{A = Z'Z + \Lambda}{A = Z'Z + Lambda}:
+weights, and \code{"partial"} needs \code{size = 0}. For \code{weights()}, \code{"working"} gives those of the last
+step of scoring, which differ only for classes and counts. For \code{vcov()} with a decay, and
+\eqn{A = Z'Z + \Lambda}{A = Z'Z + Lambda}:
 \code{"bayesian"} is \eqn{s^2 A^{-1}}, and \code{"frequentist"} is \eqn{s^2 A^{-1} Z'Z A^{-1}}, which is
 smaller because it ignores the bias.}
+
+\item{dispersion}{The variance of a response of weight 1, in place of the fit's own.}
+
+\item{REML}{Whether to give the restricted likelihood, which needs \code{size = 0} and no penalty.}
+
+\item{data}{Other rows than the training rows.}
+
+\item{scale, k}{As in \code{\link[=extractAIC]{extractAIC()}}.}
+
+\item{full}{Whether to name also the aliased coefficients, or the rows with a zero weight.}
 }
 \value{
 What the method for \code{lm} returns. \code{model.matrix()} is the \code{\link[=jacobian_matrix]{jacobian_matrix()}}.

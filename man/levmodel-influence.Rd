@@ -42,6 +42,16 @@ The measures of \code{\link[=influence.measures]{influence.measures()}}, on the 
 those of \code{\link[=lm]{lm()}} for a linear model, and follow its layout: rows with a zero weight are left out,
 and under \code{\link[=na.exclude]{na.exclude()}} leverages and \code{dfbeta} are padded with 0 and the rest with \code{NA}.
 }
+\details{
+For classes and counts, \code{dfbeta()}, \code{dfbetas()} and \code{influence()} take one step of Fisher scoring
+without the row, which uses its Pearson residual and a dispersion of 1. In R 4.2 those for
+\code{\link[=glm]{glm()}} use the deviance residual and an estimated dispersion, so the two differ a little.
+
+\code{\link[=dffits]{dffits()}}, \code{\link[=covratio]{covratio()}}, \code{\link[=influence.measures]{influence.measures()}} and \code{\link[=lm.influence]{lm.influence()}} are not generic, and fail
+on a fit. Use the columns \code{.dffits}, \code{.covratio}, \code{.cooksd} and \code{.hat} of
+\link[=levnet-tidiers]{augment()}, with \code{dfbetas()}. For \code{MASS::stdres()} and \code{MASS::studres()}, use
+\code{rstandard()} and \code{rstudent()}.
+}
 \examples{
 fit <- levnet(dist ~ speed, cars, size = 1)
 head(sort(hatvalues(fit), decreasing = TRUE))

@@ -16,18 +16,24 @@
   method = NULL,
   vcov = "bayesian",
   ...,
-  type = c("response", "link", "class"),
-  na.action = na.pass
+  type = c("response", "link", "class", "terms"),
+  na.action = na.pass,
+  dispersion = NULL,
+  terms = NULL
 )
 
-\method{residuals}{levnet_glm}(object, type = c("deviance", "pearson", "working", "response"), ...)
+\method{residuals}{levnet_glm}(
+  object,
+  type = c("deviance", "pearson", "working", "response", "partial"),
+  ...
+)
 
 \method{rstandard}{levnet_glm}(model, type = c("deviance", "pearson", "predictive"), ...)
 }
 \arguments{
 \item{object, model}{A fit with one of these families.}
 
-\item{newdata, se.fit, level, vcov, na.action}{As in \code{\link[=predict.levmodel]{predict.levmodel()}}.}
+\item{newdata, se.fit, level, vcov, na.action, terms}{As in \code{\link[=predict.levmodel]{predict.levmodel()}}.}
 
 \item{interval}{\code{"confidence"} builds the interval on the link scale and maps it back. With
 several classes, each probability's is built on its own log odds.}
@@ -38,9 +44,11 @@ Unless you name one, the band on the link scale widens away from the data, as in
 
 \item{...}{Unused; anything here draws a warning.}
 
-\item{type}{For \code{predict()}: the mean or probability, the link, or the likeliest class. For the
-residuals, as in \code{\link[=residuals.glm]{residuals.glm()}} and \code{\link[=rstandard]{rstandard()}}; \code{"predictive"} gives the leave-one-out
-deviance residuals.}
+\item{type}{For \code{predict()}: the mean or probability, the link, the likeliest class or, with
+\code{size = 0}, each term's share of the link. For the residuals, as in \code{\link[=residuals.glm]{residuals.glm()}} and
+\code{\link[=rstandard]{rstandard()}}; \code{"predictive"} gives the leave-one-out deviance residuals.}
+
+\item{dispersion}{A multiple of the family's variance, for the standard errors.}
 }
 \value{
 \code{predict()} returns the shapes of \code{\link[=predict.levmodel]{predict.levmodel()}}. With several classes it has a
@@ -61,6 +69,12 @@ puts a decay on the linear model too.
 Leverages come from the Jacobian weighted by the information. With several classes a row's
 leverage is the trace of its block, and may reach the number of classes less 1. \code{\link[=virtual_loo]{virtual_loo()}}
 takes one step of Fisher scoring without each row.
+
+Three defaults differ from \code{glm}'s: \code{predict()} gives the mean and not the link, \code{\link[=confint]{confint()}} is a
+Wald interval and not a profile, and \code{\link[=dfbeta.levmodel]{dfbeta.levmodel()}} uses Pearson residuals.
+
+\code{\link[=simulate]{simulate()}} takes whole-number weights on a numeric binomial response as its trials, and draws
+proportions. A factor or a logical has one trial in each row.
 }
 \examples{
 set.seed(1)

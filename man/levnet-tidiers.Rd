@@ -7,7 +7,7 @@
 \alias{augment.levmodel}
 \title{Tidy a fit}
 \usage{
-\method{tidy}{levmodel}(x, conf.int = FALSE, conf.level = 0.95, ...)
+\method{tidy}{levmodel}(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...)
 
 \method{glance}{levmodel}(x, ...)
 
@@ -18,13 +18,19 @@
   se_fit = FALSE,
   interval = c("none", "confidence", "prediction"),
   conf.level = 0.95,
-  ...
+  ...,
+  type.predict = NULL,
+  type.residuals = NULL
 )
 }
 \arguments{
-\item{x}{A fit or a \code{\link[=committee]{committee()}}.}
+\item{x}{A fit or a \code{\link[=committee]{committee()}}. \code{tidy()} also takes the result of \code{\link[=cross_validate]{cross_validate()}}, and
+gives its folds, or of \code{\link[=criteria]{criteria()}} or \code{\link[=select_model]{select_model()}}, and gives its table.}
 
 \item{conf.int, conf.level}{Whether to add the limits of \code{\link[=confint]{confint()}}, and their level.}
+
+\item{exponentiate}{Whether to give the exponentials of the estimates and their limits, such as
+odds ratios or rate ratios. The standard errors stay as they are.}
 
 \item{...}{Passed from \code{augment()} to \code{\link[=predict]{predict()}}, and otherwise unused.}
 
@@ -33,6 +39,8 @@
 \item{newdata}{New rows, in place of \code{data}.}
 
 \item{se_fit, interval}{As in \code{\link[=predict.levmodel]{predict.levmodel()}}.}
+
+\item{type.predict, type.residuals}{The \code{type} of \code{\link[=predict]{predict()}} and of \code{\link[=residuals]{residuals()}}.}
 }
 \value{
 A tibble.
@@ -42,8 +50,9 @@ units mean nothing one at a time.
 \item \code{glance()} has one row. It ends with the \code{\link[=prediction_error]{prediction_error()}} and its 90\% range, as an RMSE or
 a share misclassified, and also has the score of \code{\link[=virtual_loo]{virtual_loo()}} with its verdict.
 \item \code{augment()} adds \code{.fitted}, and \code{.resid} where the response is known. On the training rows it
-adds \code{.hat}, \code{.cooksd}, \code{.std.resid} and \code{.loo.resid} too. \code{.fitted} is a mean or a
-probability. With several classes it is the likeliest, and each has a column \verb{.prob_<class>}.
+adds \code{.hat}, \code{.cooksd}, \code{.std.resid}, \code{.loo.resid}, \code{.sigma}, \code{.dffits} and \code{.covratio} too.
+\code{.fitted} is a mean or a probability, where broom's for \code{glm} is on the link scale. With
+several classes it is the likeliest, and each has a column \verb{.prob_<class>}.
 }
 }
 \description{
