@@ -180,9 +180,6 @@ influence_columns <- function(fit, type) {
     ),
     if (!is_multiclass(fit)) deletion_columns(fit)
   )
-  if (identical(type, "pearson") && inherits(fit, "levnet_glm") && !is_multiclass(fit)) {
-    measures$.std.resid <- rstandard(fit, type = "pearson")
-  }
   residuals <- if (is.null(type)) residuals(fit) else residuals(fit, type)
   c(list(.resid = residuals), lapply(Filter(length, measures), `[`, row_labels(fit)))
 }

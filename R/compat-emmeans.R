@@ -1,20 +1,28 @@
 #' @exportS3Method emmeans::recover_data
 recover_data.levmodel <- function(object, data = NULL, ...) {
+  object <- open_fit(object)
   terms <- delete.response(terms(object))
   call <- object$call
   call$formula <- formula(object)
+  rows <- data %||% object$data
+  # emmeans looks for the argument `offset` under the model frame's name for it.
+  rows[["(offset)"]] <- if (is.null(data)) {
+    object$model[["(offset)"]]
+  } else if (!is.null(call$offset)) {
+    data[[".static.offset."]] %||% data[["(offset)"]] %||%
+      eval(call$offset, data, environment(terms))
+  }
   recovered <- emmeans::recover_data(
-    call, terms, NULL,
-    data = data %||% object$data, params = setdiff(all.vars(terms), names(object$data)),
-    frame = if (is.null(data)) object$model else list()
+    call, terms, NULL, data = rows, params = setdiff(all.vars(terms), names(object$data)),
+    frame = rows
   )
   if (!is.data.frame(recovered)) {
     return(recovered)
   }
   if (is.null(data)) {
-    recovered[["(weights)"]] <- frame_weights(object$model)
+    recovered[["(weights)"]] <- object$prior.weights %||% frame_weights(object$model)
   }
-  if (!has_plain_terms(open_fit(object))) {
+  if (!has_plain_terms(object)) {
     attr(recovered, "terms") <- with_interaction(attr(recovered, "terms"))
   }
   recovered

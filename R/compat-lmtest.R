@@ -11,18 +11,18 @@ coefci.levmodel <- function(x, parm = NULL, level = 0.95, vcov. = NULL, df = NUL
 
 #' @exportS3Method lmtest::waldtest
 waldtest.levmodel <- function(object, ..., test = c("F", "Chisq")) {
-  require_testable(object, ...)
+  require_one_size(object, ...)
   lmtest::waldtest.default(object, ..., test = check_choice(test, c("F", "Chisq")))
 }
 
 #' @exportS3Method lmtest::lrtest
 lrtest.levmodel <- function(object, ...) {
-  require_testable(object, ...)
+  require_one_size(object, ...)
   NextMethod()
 }
 
 # Any other argument may be a change to the formula, after which the size must be the same.
-require_testable <- function(object, ...) {
+require_one_size <- function(object, ...) {
   object <- open_fit(object)
   others <- list(...)[!rlang::names2(list(...)) %in% c("vcov", "name")]
   fits <- Filter(function(other) inherits(other, c("levmodel", "lm", "nls")), others)

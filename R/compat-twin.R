@@ -8,7 +8,7 @@ twin_generics <- list(
     "ncvTest", "outlierTest", "powerTransform", "qqPlot", "residualPlot", "residualPlots",
     "spreadLevelPlot", "vif"
   ),
-  MASS = c("boxcox", "logtrans"),
+  MASS = c("addterm", "boxcox", "dropterm", "logtrans"),
   parameters = "model_parameters",
   performance = c(
     "check_collinearity", "check_heteroscedasticity", "check_model", "check_overdispersion",
@@ -43,6 +43,9 @@ twin_method <- function(package, name) {
       return(performance_r2(fit))
     }
     model <- stats_twin(fit, paste0(package, "::", name, "()"), parent.frame())
+    if (name %in% c("addterm", "dropterm")) {
+      require_first_degree(fit, "Adding or dropping a term")
+    }
     generic(model, ...)
   }
   formals(method) <- c(formals(generic)[1], formals(method))

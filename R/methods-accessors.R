@@ -126,7 +126,16 @@ terms.levmodel <- function(x, ...) refuse_linear_readers(open_fit(x), parent.fra
 
 #' @rdname levmodel-accessors
 #' @export
-model.frame.levmodel <- function(formula, ...) open_fit(formula, ...)$model
+model.frame.levmodel <- function(formula, data = NULL, ...) {
+  fit <- open_fit(formula, ...)
+  if (is.null(data)) {
+    return(fit$model)
+  }
+  with_levnet_errors(
+    model.frame(fit$terms, check_data(data), xlev = fit$xlevels), "new_data",
+    "The formula cannot be evaluated on `data`."
+  )
+}
 
 #' @rdname levmodel-accessors
 #' @export

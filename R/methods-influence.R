@@ -16,6 +16,7 @@
 #' @param model A fit.
 #' @param type `"predictive"` gives the leave-one-out residuals of [virtual_loo()].
 #' @param do.coef Whether to compute the changes in the coefficients.
+#' @param sd The standard deviation of the noise, in place of the fit's own.
 #' @param ... Unused; anything here draws a warning.
 #' @return What the method for `lm` returns.
 #' @examples
@@ -34,11 +35,12 @@ hatvalues.levmodel <- function(model, ...) {
 
 #' @rdname levmodel-influence
 #' @export
-rstandard.levmodel <- function(model, type = c("sd.1", "predictive"), ...) {
+rstandard.levmodel <- function(model, type = c("sd.1", "predictive"), ..., sd = NULL) {
   model <- open_fit(model, ...)
   type <- check_choice(type, c("sd.1", "predictive"))
   rows <- row_influence(model)
-  pad_influence(model, if (type == "predictive") rows$predictive else rows$equalised / sigma(model))
+  sd <- if (is.null(sd)) sigma(model) else check_amount(sd)
+  pad_influence(model, if (type == "predictive") rows$predictive else rows$equalised / sd)
 }
 
 #' @rdname levmodel-influence
@@ -51,9 +53,10 @@ rstudent.levmodel <- function(model, ...) {
 
 #' @rdname levmodel-influence
 #' @export
-cooks.distance.levmodel <- function(model, ...) {
+cooks.distance.levmodel <- function(model, ..., sd = NULL) {
   model <- open_fit(model, ...)
-  pad_influence(model, row_influence(model)$distance)
+  ratio <- if (is.null(sd)) 1 else residual_scale(model) / check_amount(sd)
+  pad_influence(model, row_influence(model)$distance * ratio^2)
 }
 
 #' @rdname levmodel-influence

@@ -57,7 +57,7 @@
 
 \method{terms}{levmodel}(x, ...)
 
-\method{model.frame}{levmodel}(formula, ...)
+\method{model.frame}{levmodel}(formula, data = NULL, ...)
 
 \method{model.matrix}{levmodel}(object, data = NULL, ...)
 

@@ -13,11 +13,11 @@
 \usage{
 \method{hatvalues}{levmodel}(model, ...)
 
-\method{rstandard}{levmodel}(model, type = c("sd.1", "predictive"), ...)
+\method{rstandard}{levmodel}(model, type = c("sd.1", "predictive"), ..., sd = NULL)
 
 \method{rstudent}{levmodel}(model, ...)
 
-\method{cooks.distance}{levmodel}(model, ...)
+\method{cooks.distance}{levmodel}(model, ..., sd = NULL)
 
 \method{dfbeta}{levmodel}(model, ...)
 
@@ -31,6 +31,8 @@
 \item{...}{Unused; anything here draws a warning.}
 
 \item{type}{\code{"predictive"} gives the leave-one-out residuals of \code{\link[=virtual_loo]{virtual_loo()}}.}
+
+\item{sd}{The standard deviation of the noise, in place of the fit's own.}
 
 \item{do.coef}{Whether to compute the changes in the coefficients.}
 }

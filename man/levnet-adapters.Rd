@@ -14,21 +14,60 @@ loaded.
    caret \tab See \code{\link[=levnet_caret]{levnet_caret()}}. \cr
    ggplot2 \tab \code{geom_smooth(method = levnet)}. \cr
    sandwich \tab \code{vcovHC()} and the like. \code{\link[=predict.levmodel]{predict.levmodel()}} takes the result as \code{vcov}. \cr
+   lmtest \tab \code{coeftest()}, \code{coefci()}, \code{waldtest()} and \code{lrtest()}. \cr
+   car \tab \code{Anova()}, \code{vif()}, \code{linearHypothesis()}, and the tests and plots of a linear model. \cr
+   performance, insight \tab \code{r2()}, \code{rmse()}, \code{get_predicted()} and the like. \cr
    emmeans \tab \code{emmeans()} averages the predictions over its grid, on the link scale. \cr
    marginaleffects \tab \code{predictions()}, \code{slopes()}, \code{comparisons()} and their averages. \cr
    parsnip \tab \code{mlp()} with \code{set_engine("levnet")}, for regression and classification. \cr
 }
-
-
-emmeans has the standard errors of \code{\link[=predict.levmodel]{predict.levmodel()}} wherever those are calibrated.
-marginaleffects works from the covariance of the coefficients, so it has those of
-\code{method = "delta"}, which see one minimum and one level of noise; for a \code{\link[=committee]{committee()}} it has
-none. Version 1.0.0 of marginaleffects needs R 4.4, or \code{library(rlang)} first.
-
-In parsnip, \code{hidden_units} is \code{size} and \code{penalty} is \code{decay}; levnet chooses whichever is left
-out. The fit runs to a minimum, so \code{epochs} has no effect. Other arguments of \code{\link[=levnet]{levnet()}} go in
-\code{set_engine()}. The types \code{"conf_int"} and \code{"pred_int"} give intervals.
 }
+\section{Tools for linear models}{
+
+Much of car, performance, lmtest and MASS assumes that each term of the formula has its own
+coefficients. With \code{size = 0} and no penalty those functions answer as for \code{\link[=lm]{lm()}} or \code{\link[=glm]{glm()}}.
+Other fits are refused, as is a quadratic where the function would miss its products.\tabular{ll}{
+   refused \tab use instead \cr
+   \code{car::Anova()}, \code{drop1()}, \code{MASS::stepAIC()} \tab \code{\link[=input_importance]{input_importance()}}, \code{\link[=select_model]{select_model()}} \cr
+   \code{lmtest::resettest()}, \code{lmtest::raintest()} \tab \code{\link[=lack_of_fit]{lack_of_fit()}} \cr
+   \code{lmtest::bptest()}, \code{car::ncvTest()} \tab \code{plot()}, and the argument \code{noise} of \code{\link[=levnet]{levnet()}} \cr
+   \code{lmtest::dwtest()}, \code{lmtest::bgtest()} \tab \code{\link[=acf]{acf()}} of the residuals \cr
+   \code{car::outlierTest()} \tab \code{\link[=suspect_rows]{suspect_rows()}} \cr
+   \code{performance::model_performance()} \tab \link[=levnet-tidiers]{glance()} \cr
+   \code{MASS::dose.p()} \tab \code{\link[=uniroot]{uniroot()}} on \code{predict()}, less the probability that you want \cr
+}
+
+
+For \code{\link[=dffits]{dffits()}}, \code{\link[=covratio]{covratio()}} and \code{\link[=influence.measures]{influence.measures()}}, see \link{levmodel-influence}. On other fits
+than those linear ones, \code{performance::r2()} is the share of the deviance that is explained.
+\code{sandwich::vcovCL()} defaults to \code{type = "HC1"} for \code{lm} alone, so name the type to compare them.
+}
+
+\section{emmeans}{
+
+emmeans has the standard errors of \code{\link[=predict.levmodel]{predict.levmodel()}} wherever those are calibrated. Unless a
+fit is linear in its terms, all its inputs interact. So a \code{nuisance} factor is averaged like any
+other, by \code{weights} and not by \code{wt.nuis}.
+}
+
+\section{marginaleffects}{
+
+marginaleffects works from the covariance of the coefficients, so it has the standard errors of
+\code{method = "delta"}, which see one minimum and one level of noise. Those of a \code{\link[=committee]{committee()}} count
+its members' variances and their disagreement. To keep the limits of a probability between 0 and
+1, give \code{predictions()} the argument \code{type = "invlink(link)"}, which is its default only for
+\code{glm}. That needs two classes; with more, use \link[=levnet-families]{predict()}.
+Version 1.0.0 of marginaleffects needs R 4.4, or \code{library(rlang)} first.
+}
+
+\section{parsnip}{
+
+\code{hidden_units} is \code{size} and \code{penalty} is \code{decay}; levnet chooses whichever is left out. The
+units are tanh and the fit runs to a minimum, so \code{epochs}, \code{learn_rate}, \code{dropout} and any other
+\code{activation} are ignored with a warning. Other arguments of \code{\link[=levnet]{levnet()}} go in \code{set_engine()}. The
+types \code{"conf_int"} and \code{"pred_int"} give intervals.
+}
+
 \examples{
 \dontshow{if (requireNamespace("sandwich", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 set.seed(1)

@@ -267,3 +267,96 @@ test_that("geom_smooth() draws the fit and its band", {
   drawn <- seeded(ggplot2::layer_data(figure))
   expect_true(all(drawn$ymin > 0 & drawn$ymin < drawn$y & drawn$ymax < 1))
 })
+
+test_that("broom's verbs give ratios, dffits, covratio and a cross-validation's folds", {
+  counts <- levnet(carb ~ wt, mtcars, size = 0, family = poisson())
+  reference <- glm(carb ~ wt, poisson, mtcars, epsilon = 1e-14)
+  expect_same(
+    as.matrix(tidy(counts, conf.int = TRUE, exponentiate = TRUE)[c(2, 6, 7)]),
+    exp(cbind(coef(reference), confint.default(reference))), 1e-6
+  )
+  rows <- augment(counts, type.predict = "link", type.residuals = "pearson")
+  expect_same(rows$.fitted, predict(reference), 1e-6)
+  expect_same(rows$.resid, residuals(reference, "pearson"), 1e-6)
+  fit <- levnet(mpg ~ hp + cyl, patchy_cars(), size = 0, weights = w)
+  reference <- lm(mpg ~ hp + cyl, patchy_cars(), weights = w)
+  expect_same(augment(fit)$.dffits, dffits(reference))
+  expect_same(augment(fit)$.covratio, covratio(reference))
+  result <- seeded(cross_validate(counts, k_fold(4)))
+  expect_same(mean(tidy(result)$risk), result$risk)
+})
+
+test_that("emmeans follows vcov.'s arguments, an offset, nuisance factors and counterfactuals", {
+  for (package in c("emmeans", "sandwich")) skip_if_not_installed(package)
+  means <- function(...) as.data.frame(suppressMessages(emmeans::emmeans(...)))[2:3]
+  data <- transform(mtcars, cyl = factor(cyl), am = factor(am))
+  robust <- function(fit, cluster = NULL, ...) sandwich::vcovCL(fit, cluster, type = "HC0")
+  fit <- levnet(mpg ~ cyl + wt, data, size = 0, offset = log(hp))
+  expected <- means(
+    lm(mpg ~ cyl + wt, data, offset = log(hp)), "cyl", vcov. = robust, cluster = data$carb
+  )
+  expect_same(means(fit, "cyl", vcov. = robust, cluster = data$carb), expected)
+  expect_same(means(fit, "cyl", data = data)$emmean, expected$emmean)
+
+  network <- seeded(levnet(mpg ~ cyl + am, data, size = 1))
+  cells <- matrix(predict(network, expand.grid(cyl = levels(data$cyl), am = levels(data$am))), 3)
+  expect_same(means(network, "cyl", nuisance = "am")$emmean, rowMeans(cells))
+  expect_same(
+    means(network, "cyl", counterfactuals = "cyl")$emmean, drop(cells %*% table(data$am)) / 32
+  )
+})
+
+test_that("marginaleffects has a committee's standard errors, and limits for probabilities", {
+  skip_if_not_installed("marginaleffects", "0.25.0")
+  withr::local_environment(list2env(list(`%||%` = rlang::`%||%`)), name = "backport")
+  new <- data.frame(wt = c(2, 4))
+  together <- committee(seeded(levnet(mpg ~ wt, mtcars, size = 1:2)), 2)
+  expect_same(
+    marginaleffects::predictions(together, new)$std.error,
+    predict(together, new, se.fit = TRUE, method = "minima")$se.fit, 1e-4
+  )
+  odds <- levnet(am ~ wt, mtcars, size = 0, family = binomial())
+  found <- marginaleffects::predictions(odds, new, type = "invlink(link)")
+  expect_same(
+    cbind(found$conf.low, found$conf.high), predict(odds, new, interval = "confidence")[, -1], 1e-4
+  )
+})
+
+test_that("parsnip's engine names the arguments that it ignores", {
+  skip_if_not_installed("parsnip", "1.2.0")
+  fit <- function(...) {
+    model <- parsnip::set_engine(parsnip::mlp("regression", hidden_units = 0, ...), "levnet")
+    parsnip::fit(model, mpg ~ wt, mtcars)$fit
+  }
+  expect_warning(fit(activation = "relu", epochs = 5), "activation.*epochs")
+  expect_warning(fit(dropout = 0.1, learn_rate = 0.1), "dropout.*learn_rate")
+  expect_no_warning(plain <- fit(activation = "tanh", dropout = 0))
+  expect_same(coef(plain), coef(lm(mpg ~ wt, mtcars)))
+})
+
+test_that("lmtest matches lm and glm, and does not take a network for a line", {
+  skip_if_not_installed("lmtest")
+  counts <- levnet(carb ~ wt, mtcars, size = 0, family = poisson())
+  reference <- glm(carb ~ wt, poisson, mtcars, epsilon = 1e-14)
+  expect_same(lmtest::coeftest(counts)[, 4], lmtest::coeftest(reference)[, 4], 1e-6)
+  expect_same(lmtest::coefci(counts), lmtest::coefci(reference), 1e-6)
+  line <- levnet(mpg ~ wt + hp, mtcars, size = 0)
+  reference <- lm(mpg ~ wt + hp, mtcars)
+  expect_same(lmtest::waldtest(line, "hp"), lmtest::waldtest(reference, "hp"))
+  expect_same(lmtest::bptest(line)$p.value, lmtest::bptest(reference)$p.value)
+  network <- seeded(update(line, size = 1))
+  expect_refusal(lmtest::lrtest(line, network), "not_comparable")
+  expect_refusal(lmtest::bptest(network), "unsupported", "bptest")
+  expect_refusal(lmtest::dwtest(update(line, degree = 2)), "unsupported", "dwtest")
+})
+
+test_that("insight has the fit's own limits and degrees of freedom", {
+  skip_if_not_installed("insight")
+  network <- seeded(levnet(mpg ~ wt, mtcars, size = 1))
+  found <- as.data.frame(insight::get_predicted(network, ci = 0.9))
+  expect_same(
+    as.matrix(found[c("Predicted", "CI_low", "CI_high")]),
+    predict(network, interval = "confidence", level = 0.9)
+  )
+  expect_identical(insight::get_df(network), df.residual(network))
+})
