@@ -14,7 +14,7 @@ recover_data.levmodel <- function(object, data = NULL, ...) {
   }
   recovered <- emmeans::recover_data(
     call, terms, NULL, data = rows, params = setdiff(all.vars(terms), names(object$data)),
-    frame = rows
+    frame = if (is.null(data)) object$model else rows
   )
   if (!is.data.frame(recovered)) {
     return(recovered)

@@ -6,7 +6,7 @@
 #'
 #' [step()] works on a fit with `size = 0` and `degree = 1`.
 #'
-#' @param object,x,z A fit.
+#' @param object,z A fit.
 #' @param scope,... As for [lm()] or [glm()].
 #' @return What the method for `lm` or `glm` returns.
 #' @examples
@@ -64,7 +64,3 @@ proj.levmodel <- function(object, ...) proj(stats_twin(object, "proj()"), ...)
 #' @rdname levmodel-linear
 #' @export
 kappa.levmodel <- function(z, ...) kappa(stats_twin(z, "kappa()"), ...)
-
-#' @rdname levmodel-linear
-#' @export
-qr.levmodel <- function(x, ...) qr(stats_twin(x, "qr()"), ...)

@@ -60,6 +60,10 @@ stats_twin <- function(fit, what, env = globalenv()) {
 twin_frame <- function(fit, env) {
   frame <- fit$model
   terms <- attr(frame, "terms")
+  # step() and stepAIC() stand between the user and the generic.
+  if (environmentName(topenv(env)) %in% c("stats", "MASS")) {
+    env <- do.call(parent.frame, list(), envir = env)
+  }
   kept <- as.list(environment(fit$terms), all.names = TRUE)
   environment(terms) <- list2env(kept, parent = env)
   if (!has_plain_terms(fit)) {

@@ -9,7 +9,6 @@
 \alias{effects.levmodel}
 \alias{proj.levmodel}
 \alias{kappa.levmodel}
-\alias{qr.levmodel}
 \title{Generics for linear fits}
 \usage{
 \method{drop1}{levmodel}(object, scope, ...)
@@ -25,11 +24,9 @@
 \method{proj}{levmodel}(object, ...)
 
 \method{kappa}{levmodel}(z, ...)
-
-\method{qr}{levmodel}(x, ...)
 }
 \arguments{
-\item{object, x, z}{A fit.}
+\item{object, z}{A fit.}
 
 \item{scope, ...}{As for \code{\link[=lm]{lm()}} or \code{\link[=glm]{glm()}}.}
 }

@@ -20,6 +20,15 @@ expect_stored_answers <- function(kind, answers, questions) {
   if (!is.null(answers$summary$sizes)) {
     answers$summary$sizes <- answers$summary$sizes[c("size", "starts", "accepted", "chosen")]
   }
+  # Version 0.1.0 differed from glm() in these, and test-twin.R holds them to glm's answers.
+  fit <- saved[[kind]]$fit
+  if (inherits(fit, "levnet_glm")) {
+    answers$weights_working <- NULL
+    if (!is.null(answers$summary$influential)) {
+      answers$summary$influential[c("residual", "loo_residual")] <- NULL
+    }
+    if (identical(fit$size, 0L)) answers$anova <- NULL
+  }
   changes <- unlist(lapply(names(answers), function(name) {
     tryCatch(
       answer_changes(

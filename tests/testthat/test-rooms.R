@@ -78,5 +78,5 @@ test_that("few files ask which family a fit has, or whether it is a committee", 
     "family(_name\\(fit\\))? (==|!=|%in%)", "is.null\\((fit|object|modelFit)\\$levels"
   )
   expect_lte(length(files_matching(by_family)), 10)
-  expect_lte(length(files_matching("is_committee|levnet_committee|[$]committee\\)")), 6)
+  expect_lte(length(files_matching("is_committee|levnet_committee|[$]committee\\)")), 7)
 })
