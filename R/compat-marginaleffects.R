@@ -45,7 +45,7 @@ set_coef.levnet_committee <- function(model, coefs, ...) structure(model, errors
 
 #' @exportS3Method marginaleffects::get_vcov
 get_vcov.levnet_committee <- function(model, vcov = NULL, ...) {
-  if (isFALSE(vcov) || !has_full_rank(model)) {
+  if (isFALSE(vcov) || !has_full_rank(open_fit(model))) {
     return(NULL)
   }
   if (!isTRUE(vcov %||% TRUE)) {
@@ -60,6 +60,7 @@ get_predict.levnet_committee <- function(model, newdata = model$data, type = "re
   table <- NextMethod()
   errors <- attr(model, "errors")
   if (any(errors != 0)) {
+    model <- open_fit(model)
     newdata <- as.data.frame(newdata)
     root <- joint_estimates(
       model, newdata, model_inputs(model, newdata), "bayesian", !identical(type, "link"),

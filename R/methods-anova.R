@@ -23,8 +23,8 @@ anova.levmodel <- function(object, ...,
                            scale = NULL, dispersion = NULL) {
   object <- open_fit(object)
   by_deviance <- !is_least_squares(likelihood_of(object))
-  testing <- !is.null(test) && !isFALSE(test)
-  test <- if (testing) check_choice(test, c("F", "Chisq", "LRT", "Cp", if (by_deviance) "Rao"))
+  test <- check_anova_test(test, by_deviance)
+  testing <- !is.null(test)
   fits <- lapply(list(object, ...), function(fit) {
     chosen_fit(check_class(fit, c("levmodel", "lm", "nls"), "fitted models", "..."))
   })
@@ -48,6 +48,12 @@ anova.levmodel <- function(object, ...,
     testing = testing && is_linear(object), by_deviance,
     note = if (!is_linear(object)) "No test: none holds between this model and the null model."
   )
+}
+
+check_anova_test <- function(test, by_deviance) {
+  if (!is.null(test) && !isFALSE(test)) {
+    check_choice(test, c("F", "Chisq", "LRT", "Cp", if (by_deviance) "Rao"))
+  }
 }
 
 fit_label <- function(fit) {
