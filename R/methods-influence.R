@@ -4,9 +4,19 @@
 #' those of [lm()] for a linear model, and follow its layout: rows with a zero weight are left out,
 #' and under [na.exclude()] leverages and `dfbeta` are padded with 0 and the rest with `NA`.
 #'
+#' For classes and counts, `dfbeta()`, `dfbetas()` and `influence()` take one step of Fisher scoring
+#' without the row, which uses its Pearson residual and a dispersion of 1. In R 4.2 those for
+#' [glm()] use the deviance residual and an estimated dispersion, so the two differ a little.
+#'
+#' [dffits()], [covratio()], [influence.measures()] and [lm.influence()] are not generic, and fail
+#' on a fit. Use the columns `.dffits`, `.covratio`, `.cooksd` and `.hat` of
+#' [augment()][levnet-tidiers], with `dfbetas()`. For `MASS::stdres()` and `MASS::studres()`, use
+#' `rstandard()` and `rstudent()`.
+#'
 #' @param model A fit.
 #' @param type `"predictive"` gives the leave-one-out residuals of [virtual_loo()].
 #' @param do.coef Whether to compute the changes in the coefficients.
+#' @param sd The standard deviation of the noise, in place of the fit's own.
 #' @param ... Unused; anything here draws a warning.
 #' @return What the method for `lm` returns.
 #' @examples
@@ -25,11 +35,12 @@ hatvalues.levmodel <- function(model, ...) {
 
 #' @rdname levmodel-influence
 #' @export
-rstandard.levmodel <- function(model, type = c("sd.1", "predictive"), ...) {
+rstandard.levmodel <- function(model, type = c("sd.1", "predictive"), ..., sd = NULL) {
   model <- open_fit(model, ...)
   type <- check_choice(type, c("sd.1", "predictive"))
   rows <- row_influence(model)
-  pad_influence(model, if (type == "predictive") rows$predictive else rows$equalised / sigma(model))
+  sd <- if (is.null(sd)) sigma(model) else check_amount(sd)
+  pad_influence(model, if (type == "predictive") rows$predictive else rows$equalised / sd)
 }
 
 #' @rdname levmodel-influence
@@ -42,9 +53,10 @@ rstudent.levmodel <- function(model, ...) {
 
 #' @rdname levmodel-influence
 #' @export
-cooks.distance.levmodel <- function(model, ...) {
+cooks.distance.levmodel <- function(model, ..., sd = NULL) {
   model <- open_fit(model, ...)
-  pad_influence(model, row_influence(model)$distance)
+  ratio <- if (is.null(sd)) 1 else residual_scale(model) / check_amount(sd)
+  pad_influence(model, row_influence(model)$distance * ratio^2)
 }
 
 #' @rdname levmodel-influence

@@ -13,11 +13,11 @@
 \usage{
 \method{hatvalues}{levmodel}(model, ...)
 
-\method{rstandard}{levmodel}(model, type = c("sd.1", "predictive"), ...)
+\method{rstandard}{levmodel}(model, type = c("sd.1", "predictive"), ..., sd = NULL)
 
 \method{rstudent}{levmodel}(model, ...)
 
-\method{cooks.distance}{levmodel}(model, ...)
+\method{cooks.distance}{levmodel}(model, ..., sd = NULL)
 
 \method{dfbeta}{levmodel}(model, ...)
 
@@ -32,6 +32,8 @@
 
 \item{type}{\code{"predictive"} gives the leave-one-out residuals of \code{\link[=virtual_loo]{virtual_loo()}}.}
 
+\item{sd}{The standard deviation of the noise, in place of the fit's own.}
+
 \item{do.coef}{Whether to compute the changes in the coefficients.}
 }
 \value{
@@ -41,6 +43,16 @@ What the method for \code{lm} returns.
 The measures of \code{\link[=influence.measures]{influence.measures()}}, on the model's tangent plane at the fit. They equal
 those of \code{\link[=lm]{lm()}} for a linear model, and follow its layout: rows with a zero weight are left out,
 and under \code{\link[=na.exclude]{na.exclude()}} leverages and \code{dfbeta} are padded with 0 and the rest with \code{NA}.
+}
+\details{
+For classes and counts, \code{dfbeta()}, \code{dfbetas()} and \code{influence()} take one step of Fisher scoring
+without the row, which uses its Pearson residual and a dispersion of 1. In R 4.2 those for
+\code{\link[=glm]{glm()}} use the deviance residual and an estimated dispersion, so the two differ a little.
+
+\code{\link[=dffits]{dffits()}}, \code{\link[=covratio]{covratio()}}, \code{\link[=influence.measures]{influence.measures()}} and \code{\link[=lm.influence]{lm.influence()}} are not generic, and fail
+on a fit. Use the columns \code{.dffits}, \code{.covratio}, \code{.cooksd} and \code{.hat} of
+\link[=levnet-tidiers]{augment()}, with \code{dfbetas()}. For \code{MASS::stdres()} and \code{MASS::studres()}, use
+\code{rstandard()} and \code{rstudent()}.
 }
 \examples{
 fit <- levnet(dist ~ speed, cars, size = 1)
