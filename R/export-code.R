@@ -1,45 +1,14 @@
 # The equation as a function in C or Python.
 
-reserved_words <- c(
-  "auto", "break", "case", "char", "const", "continue", "default", "do", "double", "else", "enum",
-  "extern", "float", "for", "goto", "if", "inline", "int", "long", "register", "restrict", "return",
-  "short", "signed", "sizeof", "static", "struct", "switch", "typedef", "union", "unsigned", "void",
-  "volatile", "while", "alignas", "alignof", "asm", "bool", "constexpr", "false", "nullptr",
-  "static_assert", "thread_local", "true", "typeof", "typeof_unqual", "linux", "unix", "i386",
-  "errno", "math_errhandling", "strcmp", "pow", "fabs", "fmin", "fmax", "ceil", "rint", "tgamma",
-  "erfc", "atan2", "False", "None", "True", "and", "as", "assert", "async", "await", "class", "def",
-  "del", "elif", "except", "finally", "from", "global", "import", "in", "is", "lambda", "nonlocal",
-  "not", "or", "pass", "raise", "try", "with", "yield", "math", "min", "max", "sum"
-)
-
-# Distinct names that both languages accept, and that hide nothing that the code uses.
-identifiers <- function(names) {
-  names <- gsub("^_+|_+$", "", gsub("[^A-Za-z0-9]+", "_", names, useBytes = TRUE))
-  names <- sub("^([0-9]|$)", "v\\1", names)
-  macros <- "^(M_|FP_|MATH_|HUGE|S?NAN|NULL$|INFINITY$|MAXFLOAT$)"
-  taken <- names %in% c(reserved_words, native_functions) | grepl(macros, names)
-  make.unique(paste0(ifelse(taken, "v_", ""), names), sep = "_")
-}
-
-# Anything that could end a string or a comment is escaped: bytes for C, and characters for Python.
-quote_code <- function(text, language) {
-  text <- enc2utf8(text)
-  codes <- if (language == "C") as.integer(charToRaw(text)) else utf8ToInt(text)
-  plain <- codes %in% setdiff(32:126, utf8ToInt("\"\\?*"))
-  escapes <- sprintf(if (language == "C") "\\%03o" else "\\U%08x", codes)
-  paste0(
-    "\"", paste(ifelse(plain, intToUtf8(codes, multiple = TRUE), escapes), collapse = ""), "\""
-  )
-}
-
 # The arguments' names, the written `steps` and `outputs`, and `local`, which finds a free name.
-code_parts <- function(model, variables, dialect, digits) {
+code_parts <- function(model, dialect, digits) {
+  variables <- model$variables
   arguments <- setNames(identifiers(names(variables)), names(variables))
-  local <- function(name) utils::tail(make.unique(c(arguments, name), sep = "_"), 1)
+  local <- function(name) free_name(name, arguments)
   dialect <- c(dialect, list(
     variable = function(symbol) arguments[[as.character(symbol)]],
     element = function(array, j) paste0(array, "[", j - 1, "]"),
-    number = function(value) write_double(value, digits),
+    number = function(value, shown = digits) write_double(value, shown, dialect$not_finite),
     operators = c(`+` = " + ", `-` = " - ", `*` = " * ", `/` = " / "),
     times = " * ", brackets = c("(", ")")
   ))
@@ -47,7 +16,7 @@ code_parts <- function(model, variables, dialect, digits) {
     model, function(expr) write_expression(expr, dialect),
     function(number, letter) local(paste0(letter, number))
   )
-  c(parts, list(arguments = unname(arguments), local = function(name) unname(local(name))))
+  c(parts, list(arguments = unname(arguments), local = local))
 }
 
 describe_arguments <- function(arguments, variables, model, language) {
@@ -70,41 +39,47 @@ describe_arguments <- function(arguments, variables, model, language) {
   )
 }
 
-write_double <- function(value, digits) sub("^(-?[0-9]+)$", "\\1.0", write_number(value, digits))
+write_double <- function(value, digits, not_finite) {
+  sub("^(-?[0-9]+)$", "\\1.0", write_number(value, digits, not_finite))
+}
 
 call_text <- function(name, arguments) paste0(name, "(", toString(arguments), ")")
 
-c_dialect <- function(digits) {
+# A test gives a double, so that no arithmetic is in integers.
+c_dialect <- function() {
   renamed <- c(
-    `^` = "pow", abs = "fabs", ceiling = "ceil", round = "rint", gamma = "tgamma", .erfc = "erfc",
-    .atan2 = "atan2", pmin = "fmin", pmax = "fmax"
+    `^` = "pow", abs = "fabs", ceiling = "ceil", round = "rint", .erfc = "erfc", .atan2 = "atan2",
+    pmin = "fmin", pmax = "fmax"
   )
   equal <- function(a, b, text) {
     if (text) sprintf("strcmp(%s, %s) == 0", a, b) else paste(a, "==", b)
   }
   list(
-    string = function(text) quote_code(text, "C"),
-    lookup = function(key, keys, values, text) {
-      cases <- paste0(
-        equal(key, keys, text), " ? ", vapply(values, write_double, "", digits), " : "
-      )
+    string = function(text) quote_code(text, "C"), not_finite = c("INFINITY", "NAN"),
+    lookup = function(key, keys, values, text, number) {
+      cases <- paste0(equal(key, keys, text), " ? ", vapply(values, number, ""), " : ")
       paste0("(", paste(cases, collapse = ""), "NAN)")
     },
     call = function(name, x, text) {
       switch(name,
-        `==` = paste0("(", equal(x[1], x[2], text), ")"),
-        `<` = , `<=` = , `>` = , `>=` = , `!=` = sprintf("(%s %s %s)", x[1], name, x[2]),
-        `&` = , `|` = sprintf("(%s != 0 %s %s != 0)", x[1], strrep(name, 2), x[2]),
-        `!` = sprintf("(%s == 0)", x),
-        .choose = sprintf("(%s != 0 ? %s : %s)", x[1], x[2], x[3]),
+        .is = sprintf("(%s ? 1.0 : 0.0)", equal(x[1], x[2], text)),
+        is.na = sprintf("(isnan(%s) ? 1.0 : 0.0)", x),
         call_text(if (name %in% names(renamed)) renamed[[name]] else name, x)
       )
     }
   )
 }
 
-write_c <- function(model, variables, name, digits) {
-  parts <- code_parts(model, variables, c_dialect(digits), digits)
+write_c <- function(model, name, digits) {
+  variables <- model$variables
+  # Helpers carry the function's name, so that several equations can share a file.
+  rename <- function(helper) free_name(paste0(name, "_", helper), identifiers(names(variables)))
+  model <- with_helpers(model, c_helpers(), "C", rename)
+  helpers <- Map(names(model$helpers), model$helpers, f = function(helper, lines) {
+    arguments <- gsub("(\\w+)", "double \\1", lines[1])
+    c(sprintf("static double %s(%s) {", helper, arguments), paste0("  ", lines[-1]), "}", "")
+  })
+  parts <- code_parts(model, c_dialect(), digits)
   text <- vapply(variables, is_text, NA)
   types <- ifelse(
     text, "const char *", ifelse(vapply(variables, is.matrix, NA), "const double *", "double ")
@@ -113,7 +88,7 @@ write_c <- function(model, variables, name, digits) {
   arguments <- c(if (length(types) > 0) paste0(types, parts$arguments), array)
   ending <- model$link$C(parts$outputs, parts$local)
   paste0(collapse = "", c(
-    "#include <math.h>", if (any(text)) "#include <string.h>", "",
+    "#include <math.h>", if (any(text)) "#include <string.h>", "", unlist(helpers),
     sprintf("/* %s */", describe_arguments(parts$arguments, variables, model, "C")),
     paste(if (is.null(array)) "double" else "void", call_text(name, arguments %||% "void"), "{"),
     paste0("  ", c(sprintf("const double %s = %s;", names(parts$steps), parts$steps), ending)),
@@ -121,35 +96,36 @@ write_c <- function(model, variables, name, digits) {
   ), "\n")
 }
 
-python_dialect <- function(digits) {
-  renamed <- c(
-    `^` = "math.pow", abs = "abs", ceiling = "math.ceil", round = "round", .erfc = "math.erfc",
-    .atan2 = "math.atan2", pmin = "min", pmax = "max"
-  )
+python_dialect <- function() {
+  renamed <- c(abs = "abs", .erfc = "math.erfc", .atan2 = "math.atan2", pmin = "min", pmax = "max")
   list(
-    string = function(text) quote_code(text, "python"),
-    lookup = function(key, keys, values, text) {
-      paste0(
-        "{", toString(paste0(keys, ": ", vapply(values, write_double, "", digits))), "}[", key, "]"
-      )
+    string = function(text) quote_code(text, "python"), not_finite = c("math.inf", "math.nan"),
+    lookup = function(key, keys, values, text, number) {
+      table <- paste0("{", toString(paste0(keys, ": ", vapply(values, number, ""))), "}")
+      if (text) paste0(table, "[", key, "]") else call_text("_lookup", c(table, key))
     },
     call = function(name, x, text) {
       switch(name,
-        `==` = , `<` = , `<=` = , `>` = , `>=` = , `!=` = sprintf("(%s %s %s)", x[1], name, x[2]),
-        `&` = , `|` = sprintf("(%s != 0 %s %s != 0)", x[1], if (name == "&") "and" else "or", x[2]),
-        `!` = sprintf("(not %s)", x),
-        .choose = sprintf("(%s if %s else %s)", x[2], x[1], x[3]),
+        .is = sprintf("float(%s == %s)", x[1], x[2]),
+        is.na = sprintf("float(math.isnan(%s))", x),
         call_text(if (name %in% names(renamed)) renamed[[name]] else paste0("math.", name), x)
       )
     }
   )
 }
 
-write_python <- function(model, variables, name, digits) {
-  parts <- code_parts(model, variables, python_dialect(digits), digits)
+write_python <- function(model, name, digits) {
+  variables <- model$variables
+  # No name of the user's starts with an underscore.
+  model <- with_helpers(model, python_helpers(), "python", function(helper) paste0("_", helper))
+  helpers <- Map(names(model$helpers), model$helpers, f = function(helper, lines) {
+    c(sprintf("def %s(%s):", helper, lines[1]), paste0("    ", lines[-1]), "", "")
+  })
+  parts <- code_parts(model, python_dialect(), digits)
   ending <- model$link$python(parts$outputs, parts$local)
   paste0(collapse = "", c(
-    "import math", "", "",
+    "import math", if ("_extended" %in% names(helpers)) "from fractions import Fraction", "", "",
+    unlist(helpers),
     sprintf("# %s", describe_arguments(parts$arguments, variables, model, "python")),
     paste0("def ", call_text(name, parts$arguments), ":"),
     paste0("    ", c(sprintf("%s = %s", names(parts$steps), parts$steps), ending))

@@ -7,23 +7,38 @@
 #' | --- | --- |
 #' | `"R"` | One expression in the data's variables. |
 #' | `"C"` | A C99 function. With several classes it fills an array of probabilities. |
-#' | `"python"` | A function that needs only `math`. With several classes it returns a list. |
+#' | `"python"` | A function that needs no package. With several classes it returns a list. |
 #' | `"latex"` | Equations for a math environment; they need `amsmath`. |
 #'
 #' The C and Python functions take one row, with an argument for each variable, and a comment says
 #' which is which. Text and factors are strings, dates and times the numbers that R holds, and a
 #' matrix's row an array. A category that the fit never saw gives `NA` in R, `NAN` in C and a
-#' `KeyError` in Python.
+#' `KeyError` in Python. An offset that was given as numbers, and not as a function of the data,
+#' becomes one more variable, named `offset`.
+#'
+#' The code gives R's limits, infinities and undefined values, as at a division by zero, the
+#' logarithm of zero or a comparison with `NaN`. Where the language would give another value or
+#' raise an error, a small helper function comes before the equation. `%%` and `%/%` follow R 4.2 on
+#' x86-64, where `1 %/% 0.1` is 9; C matches that where its `long double` has 64 bits of precision.
+#' `NA` is `NaN`, and every number is a double, so R's integer overflow and integer division by zero
+#' have no counterpart.
 #'
 #' R can express any term, but needs your own functions to be defined. The other languages take
 #' arithmetic, comparisons, the usual mathematical functions, `ifelse()`, `pmin()`, `pmax()`,
-#' `%in%`, `factor()`, `scale()`, `poly()` of one variable and the self-starting models. Any other
-#' term, such as a spline, is an error.
+#' `is.na()`, `%in%`, `plogis()`, `pnorm()`, `dnorm()`, `factor()`, `scale()`, `poly()` of one
+#' variable and the self-starting models. Any other term, such as a spline, is an error. In LaTeX,
+#' square brackets are 1 where what they hold is true and otherwise 0, and mod and div are `%%` and
+#' `%/%`.
 #'
 #' @param fit A fit or a [committee()].
 #' @param language See above.
-#' @param name The name of the C or Python function.
-#' @param digits The significant digits of the numbers. By default 4 for LaTeX, and otherwise all.
+#' @param name The name of the C or Python function. One that the language or its standard library
+#'   takes, such as `y1` in C, is an error.
+#' @param digits The significant digits of the numbers. By default, code has all of them, and LaTeX
+#'   has the fewest, from 4, that move no training row by more than 0.1 residual standard
+#'   deviations. For classes and counts, that is the change in the row's deviance residual. If the
+#'   digits that you give move a row by more than 0.5, a warning of class `levnet_warning_rounding`
+#'   says how many are enough.
 #' @return A string, for [cat()] or [writeLines()].
 #' @examples
 #' set.seed(1)
@@ -38,28 +53,30 @@ export_equation <- function(fit, language = c("R", "C", "python", "latex"), name
   languages <- c("R", "C", "python", "latex")
   any_case <- match(tolower(if (rlang::is_string(language)) language), tolower(languages))
   language <- if (isTRUE(any_case > 0)) languages[any_case] else check_choice(language, languages)
-  if (!rlang::is_string(name) || !identical(identifiers(name), name)) {
-    abort_argument("name", "a plain name that C and Python leave free", name)
-  }
-  digits <- check_count(digits %||% if (language == "latex") 4 else 17, highest = 17)
-  variables <- fit$data[input_names(fit)]
+  check_function_name(name, language)
+  digits <- if (!is.null(digits)) check_count(digits, highest = 17)
   model <- c(model_equation(fit), list(link = link_code(likelihood_of(fit))))
-  if (language == "R") {
-    return(write_r(model, digits))
-  }
+  model <- if (language == "R") model else lower_model(model, language)
+  digits <- choose_digits(digits, model, fit, language)
+  switch(language,
+    R = write_r(model, digits),
+    C = write_c(model, name, digits),
+    python = write_python(model, name, digits),
+    latex = write_latex(model, response_name(fit), digits)
+  )
+}
+
+lower_model <- function(model, language) {
   model$terms <- Map(function(term, label) {
-    withCallingHandlers(lower(term, variables, model$env), levnet_inexpressible = function(fault) {
+    refuse <- function(fault) {
       levnet_abort("unsupported", c(
         "The term {.code {label}} cannot be written in {language}: it uses {fault$what}.",
         i = "Compute it as a column of the data and fit again, or export to R."
       ))
-    })
+    }
+    withCallingHandlers(lower(term, model$variables, model$env), levnet_inexpressible = refuse)
   }, model$terms, model$labels)
-  switch(language,
-    C = write_c(model, variables, name, digits),
-    python = write_python(model, variables, name, digits),
-    latex = write_latex(model, variables, response_name(fit), digits)
-  )
+  model
 }
 
 # The expressions in the language, by `write`, with the ones that others use given a name each.

@@ -9,7 +9,7 @@ precedence <- function(expr, dialect) {
   name <- if (is.call(expr)) as.character(expr[[1]]) else ""
   kind <- if (is.numeric(expr)) {
     # LaTeX writes a power of ten as a product.
-    if (expr < 0 || grepl("times", dialect$number(expr))) "signed" else "whole"
+    if (grepl("^-|times", dialect$number(expr))) "signed" else "whole"
   } else if (name %in% c(".sum", "+", "-")) {
     "sum"
   } else if (name %in% names(dialect$operators)) {
@@ -37,9 +37,15 @@ write_expression <- function(expr, dialect) {
     parts[[1]]
   } else if (name == ".element") {
     dialect$element(dialect$variable(parts[[1]]), parts[[2]])
+  } else if (name == ".helper") {
+    call_text(parts[[1]], vapply(parts[-1], write_expression, "", dialect))
+  } else if (name == ".is") {
+    texts <- c(operand(parts[[1]], NULL), write_key(parts[[2]], dialect))
+    dialect$call(name, texts, is.character(parts[[2]]))
   } else if (name == ".lookup") {
-    keys <- vapply(parts[[2]], write_expression, "", dialect, USE.NAMES = FALSE)
-    dialect$lookup(operand(parts[[1]], "sum"), keys, parts[[3]], is.character(parts[[2]]))
+    keys <- vapply(parts[[2]], write_key, "", dialect, USE.NAMES = FALSE)
+    key <- operand(parts[[1]], "sum")
+    dialect$lookup(key, keys, parts[[3]], is.character(parts[[2]]), dialect$number)
   } else if (name == ".sum") {
     texts <- vapply(
       parts[-1], function(part) if (identical(part, 1)) "" else operand(part, "signed"), ""
@@ -58,8 +64,12 @@ write_expression <- function(expr, dialect) {
     if (name == "^" && isTRUE(dialect$superscripts)) {
       texts[1] <- operand(parts[[1]], if (is.call(parts[[1]])) "whole" else "product")
     }
-    dialect$call(name, texts, any(vapply(parts, is.character, NA)))
+    dialect$call(name, texts, FALSE)
   }
+}
+
+write_key <- function(key, dialect) {
+  if (is.character(key)) dialect$string(key) else dialect$number(key, 17)
 }
 
 # An empty text stands for the constant.
@@ -73,8 +83,12 @@ write_sum <- function(weights, texts, number, times) {
   paste0(signs, products, collapse = "")
 }
 
-# The fewest digits, up to `digits`, that read back as the same number.
-write_number <- function(value, digits) {
+# The fewest digits, up to `digits`, that read back as the same number. `not_finite` spells infinity
+# and an undefined value.
+write_number <- function(value, digits, not_finite = c("Inf", "NaN")) {
+  if (!is.finite(value)) {
+    return(if (is.na(value)) not_finite[2] else paste0(if (value < 0) "-", not_finite[1]))
+  }
   text <- sprintf("%.*g", min(digits, 15), value)
   if (isTRUE(as.numeric(text) == value)) text else sprintf("%.*g", digits, value)
 }

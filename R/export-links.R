@@ -3,6 +3,7 @@
 # A function for each language, and the `classes` whose probabilities the code gives. `R` gives an
 # expression; `C` and `python` give the last statements, with `local` to find free names; `latex`
 # gives the left side of each output's equation. With `array`, C fills one in place of returning.
+# `helpers` lists those that the statements call, by language.
 link_code <- function(likelihood) UseMethod("link_code")
 
 link_code.levnet_gaussian <- function(likelihood) {
@@ -16,7 +17,8 @@ link_code.levnet_poisson <- function(likelihood) {
   list(
     R = function(output) paste0("exp(", output, ")"),
     C = function(output, local) sprintf("return exp(%s);", output),
-    python = function(output, local) sprintf("return math.exp(%s)", output),
+    python = function(output, local) sprintf("return _exp(%s)", output),
+    helpers = list(python = "exp"),
     latex = function(y) paste0("\\ln E(", y, ")")
   )
 }

@@ -8,12 +8,40 @@ native_functions <- c(
 
 binary_operators <- c("+", "-", "*", "/", "^", "<", "<=", ">", ">=", "==", "!=", "&", "|")
 
+# What the calls that are our own mean in R.
+own_operations <- list(
+  .sum = function(weights, ...) Reduce(`+`, Map(`*`, weights, list(...))),
+  .lookup = function(key, keys, values) values[match(key, keys)],
+  .element = function(array, j) array[, j], .is = `%in%`, .min = pmin, .max = pmax, .mod = `%%`,
+  .div = `%/%`, .round_to = round, .atan2 = atan2,
+  .choose = function(test, yes, no) ifelse(test + numeric(max(length(yes), length(no))), yes, no),
+  .erfc = function(x) 2 * stats::pnorm(-sqrt(2) * x),
+  .positive = function(x) ifelse(x > 0, x, NaN),
+  .z_score = function(gap, sd) ifelse(sd < 0, NaN, ifelse(gap == 0 & sd == 0, Inf, gap / sd)),
+  .log1pexp = function(x) -stats::plogis(-x, log.p = TRUE),
+  .log_pnorm = function(z) stats::pnorm(z, log.p = TRUE),
+  .log_dnorm = function(gap, sd) stats::dnorm(gap, 0, sd, log = TRUE)
+)
+
+# The operations that lowering leaves, by their number of arguments.
+lowered_operations <- list(
+  c(
+    native_functions, "+", "-", "!", "sign", "sinpi", "cospi", "is.na", ".positive", ".log1pexp",
+    ".log_pnorm"
+  ),
+  c(
+    binary_operators, ".atan2", ".min", ".max", ".mod", ".div", ".round_to", ".log_base", ".z_score",
+    ".log_dnorm"
+  ),
+  ".choose"
+)
+
 inexpressible <- function(what) rlang::signal("", "levnet_inexpressible", what = what)
 
 # `variables` are the data's columns. Functions in `env` that hide R's own are not R's.
 lower <- function(expr, variables, env) {
   if (!any(all.vars(expr) %in% names(variables))) {
-    return(lower_constant(eval(expr, env)))
+    return(lower_constant(suppressWarnings(eval(expr, own_operations, env))))
   }
   if (is.name(expr)) {
     values <- variables[[as.character(expr)]]
@@ -27,20 +55,16 @@ lower <- function(expr, variables, env) {
   if (!is.null(special)) {
     return(special)
   }
-  arity <- length(expr) - 1
-  native <- name %in% list(
-    c(native_functions, "+", "-", "!"), c(binary_operators, ".atan2"), ".choose"
-  )[[min(arity, 3)]]
-  if (native) {
-    as.call(c(as.name(name), unname(lapply(as.list(expr)[-1], lower, variables, env))))
+  if (name %in% unlist(lowered_operations[length(expr) - 1])) {
+    simplify(as.call(c(as.name(name), unname(lapply(as.list(expr)[-1], lower, variables, env)))))
   } else {
     lower(rewrite(name, expr), variables, env)
   }
 }
 
 lower_constant <- function(value) {
-  if (!(is.numeric(value) || is.logical(value)) || length(value) != 1 || !is.finite(value)) {
-    inexpressible("a constant that is not one finite number")
+  if (!(is.numeric(value) || is.logical(value)) || length(value) != 1) {
+    inexpressible("a constant that is not one number")
   }
   as.double(value)
 }
@@ -62,16 +86,25 @@ lower_special <- function(name, expr, variables, env) {
   is_constant <- function(part) !any(all.vars(part) %in% names(variables))
   key <- function() if (is_text(column)) first else lower(first, variables, env)
   switch(name,
-    .lookup = call(".lookup", key(), lower_keys(expr[[3]]), expr[[4]]),
+    .lookup = simplify(call(".lookup", key(), lower_keys(expr[[3]]), as.double(expr[[4]]))),
     as.numeric = ,
     as.double = if (is_time(column)) first else lower(first, variables, env),
+    as.integer = if (is_test(key())) key(),
+    is.na = if (is_text(column)) inexpressible("NA as a category"),
+    `if` = if (is_constant(first) && length(expr) == 4) {
+      lower(expr[[if (eval(first, env)) 3 else 4]], variables, env)
+    },
     `==` = ,
-    `!=` = ,
-    `%in%` = if ((is_text(column) || name == "%in%") && is_constant(expr[[3]])) {
+    `!=` = if (is_constant(first) && is.character(eval(first, env))) {
+      lower(expr[c(1, 3, 2)], variables, env)
+    } else if (is_text(column) && is_constant(expr[[3]]) && length(eval(expr[[3]], env)) == 1) {
+      test <- lower(call("%in%", first, expr[[3]]), variables, env)
+      if (name == "!=") call("-", 1, test) else test
+    },
+    `%in%` = if (is_constant(expr[[3]])) {
       keys <- as.vector(eval(expr[[3]], env), if (is_text(column)) "character" else "double")
-      tests <- lapply(lower_keys(keys), function(value) call("==", key(), value))
-      any_of <- Reduce(function(a, b) call("|", a, b), tests) %||% 0
-      if (name == "!=") call("!", any_of) else any_of
+      tests <- lapply(unique(lower_keys(keys)), function(value) call(".is", key(), value))
+      Reduce(function(a, b) call("+", a, b), tests) %||% 0
     },
     `[` = if (length(expr) == 4 && identical(expr[[3]], rlang::missing_arg())) {
       lower_matrix_column(first, eval(expr[[4]], env), variables, env)
@@ -108,7 +141,7 @@ lower_matrix_column <- function(expr, j, variables, env) {
     divisor <- if (is.numeric(settings$scale)) as.double(settings$scale) else 1
     call("/", call("-", x, as.double(settings$center)), divisor)
   } else if (isTRUE(settings$raw)) {
-    call("^", x, j)
+    if (j == 1) x else call("^", x, j)
   } else if (!is.null(settings$coefs)) {
     orthogonal_polynomial(x, j, settings$coefs)
   } else {

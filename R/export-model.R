@@ -1,20 +1,22 @@
-# The model as expressions. `terms` are those of the user's variables, with their `labels`. The
-# `units`, any `blend` and the `outputs` use only `.term(k)`, `.unit(k)`, `.blend(k)`, arithmetic,
-# tanh, abs, pmin and pmax.
+# The model as expressions. `terms` are those of the user's variables, with their `labels`, and
+# `variables` holds the training values of those. The `units`, any `blend` and the `outputs` use
+# only `.term(k)`, `.unit(k)`, `.blend(k)`, arithmetic, tanh, abs, pmin and pmax.
 model_equation <- function(fit) UseMethod("model_equation", fit$predictor)
 
 model_equation.levnet_formula <- function(fit) {
   formula <- fit$predictor$formula
   list(
     terms = list(formula_expression(fit)), labels = deparse1(rlang::f_rhs(formula)),
-    units = list(), outputs = list(quote(.term(1))), env = environment(formula)
+    units = list(), outputs = list(quote(.term(1))), env = environment(formula),
+    variables = as.list(fit$data[input_names(fit)])
   )
 }
 
 model_equation.levnet_network <- function(fit) {
   columns <- design_expressions(fit)[fit$columns$kept]
   columns <- c(columns, if (2 %in% fit$degree) product_expressions(columns, fit$predictor$products))
-  terms <- c(columns, offset_expressions(fit))
+  offsets <- offset_expressions(fit)
+  terms <- c(columns, offsets$terms)
   inputs <- lapply(seq_along(terms), function(k) call(".term", k))
   inputs[vapply(terms, identical, NA, 1)] <- list(1)
   is_input <- seq_along(inputs) <= length(columns)
@@ -37,6 +39,7 @@ model_equation.levnet_network <- function(fit) {
   }
   equation <- list(
     terms = unname(terms), labels = names(terms), env = environment(fit$terms),
+    variables = c(as.list(fit$data[input_names(fit)]), offsets$variables),
     units = lapply(seq_along(units), function(h) {
       call("tanh", weighted_sum(inward[, h], inputs[is_input]))
     })

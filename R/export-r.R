@@ -4,10 +4,12 @@ write_r <- function(model, digits) {
   number <- function(value) write_number(value, digits)
   terms <- vapply(model$terms, function(term) {
     text <- deparse_term(term, digits)
-    operator <- is.call(term) && is.name(term[[1]]) && !grepl("^[[:alpha:].[]", term[[1]])
+    operator <- is.call(term) && is.name(term[[1]]) &&
+      !grepl("^(?!if$)[[:alpha:].[]", term[[1]], perl = TRUE)
     alone <- identical(model$outputs, list(quote(.term(1))))
     if (operator && !alone) paste0("(", text, ")") else text
   }, "")
+  blend <- vapply(sprintf(".m%d", seq_along(model$blend)), free_name, "", names(model$variables))
   write <- function(expr) {
     if (!is.call(expr)) {
       return(if (identical(expr, 1)) "" else number(expr))
@@ -17,7 +19,7 @@ write_r <- function(model, digits) {
     switch(name,
       .term = terms[expr[[2]]],
       .unit = write(model$units[[expr[[2]]]]),
-      .blend = paste0(".m", expr[[2]]),
+      .blend = blend[[expr[[2]]]],
       .sum = write_sum(expr[[2]], vapply(arguments[-1], write, ""), number, " * "),
       `-` = paste(c(if (length(expr) == 2) "", vapply(arguments, write, "")), collapse = " - "),
       call_text(name, vapply(arguments, write, ""))
@@ -25,7 +27,7 @@ write_r <- function(model, digits) {
   }
   outputs <- model$link$R(vapply(model$outputs, write, ""))
   # The steps are a function's default arguments, so that they leave nothing in the caller's frame.
-  steps <- sprintf(".m%d = %s", seq_along(model$blend), vapply(model$blend, write, ""))
+  steps <- sprintf("%s = %s", blend, vapply(model$blend, write, ""))
   if (length(steps) > 0) sprintf("(function(%s) %s)()", toString(steps), outputs) else outputs
 }
 
@@ -40,12 +42,12 @@ deparse_term <- function(expr, digits) {
     if (!is.double(part) || is.object(part)) {
       return(part)
     }
-    part <- if (digits < 15) signif(part, digits) else part
     # deparse() would write a negative base with no brackets.
     if (length(part) == 1 && isTRUE(part < 0)) call("(", part) else part
   }
   deparse1(
-    spell(expr), backtick = TRUE,
+    spell(round_numbers(expr, digits)), if ("{" %in% all.names(expr)) "\n" else " ",
+    backtick = TRUE,
     control = c("keepNA", "keepInteger", "niceNames", "showAttributes", if (digits > 15) "digits17")
   )
 }

@@ -3,20 +3,26 @@ rewrites <- alist(
   `(` = function(x) x,
   I = function(x) x,
   offset = function(object) object,
-  `%%` = function(x, y) x - floor(x / y) * y,
-  `%/%` = function(x, y) floor(x / y),
-  sign = function(x) (x > 0) - (x < 0),
-  log = function(x, base) log(x) / log(base),
+  `%%` = function(x, y) .mod(x, y),
+  `%/%` = function(x, y) .div(x, y),
+  xor = function(x, y) (x != 0) != (y != 0),
+  log = function(x, base) .log_base(x, base),
+  round = function(x, digits) .round_to(x, digits),
   ifelse = function(test, yes, no) .choose(test, yes, no),
-  pmin = function(a, b) .choose(a < b, a, b),
-  pmax = function(a, b) .choose(a > b, a, b),
   atan2 = function(y, x) .atan2(y, x),
-  sinpi = function(x) sin(pi * x),
-  cospi = function(x) cos(pi * x),
-  plogis = function(q, location = 0, scale = 1) (1 + tanh((q - location) / (2 * scale))) / 2,
+  # Each tail is computed by itself, since 1 - p loses the digits of a small one.
+  plogis = function(q, location = 0, scale = 1, lower.tail = TRUE, log.p = FALSE) {
+    .plogis((if (lower.tail) location - q else q - location) / .positive(scale), log.p)
+  },
+  .plogis = function(fall, log.p) if (log.p) -.log1pexp(fall) else 1 / (1 + exp(fall)),
   qlogis = function(p) log(p / (1 - p)),
-  pnorm = function(q, mean = 0, sd = 1) .erfc((mean - q) / (sd * sqrt(2))) / 2,
-  dnorm = function(x, mean = 0, sd = 1) exp(-((x - mean) / sd)^2 / 2) / (sd * sqrt(2 * pi)),
+  pnorm = function(q, mean = 0, sd = 1, lower.tail = TRUE, log.p = FALSE) {
+    .pnorm(if (lower.tail) .z_score(q - mean, sd) else -.z_score(q - mean, sd), log.p)
+  },
+  .pnorm = function(z, log.p) if (log.p) .log_pnorm(z) else .erfc(-z / sqrt(2)) / 2,
+  dnorm = function(x, mean = 0, sd = 1, log = FALSE) {
+    if (log) .log_dnorm(x - mean, sd) else exp(.log_dnorm(x - mean, sd))
+  },
   SSasymp = function(input, Asym, R0, lrc) Asym + (R0 - Asym) * exp(-exp(lrc) * input),
   SSasympOff = function(input, Asym, lrc, c0) Asym * (1 - exp(-exp(lrc) * (input - c0))),
   SSasympOrig = function(input, Asym, lrc) Asym * (1 - exp(-exp(lrc) * input)),
@@ -35,15 +41,49 @@ rewrites <- alist(
 )
 
 rewrite <- function(name, expr) {
+  if (name %in% c("pmin", "pmax") && !"na.rm" %in% names(expr)) {
+    return(Reduce(function(a, b) call(sub("p", ".", name), a, b), as.list(expr)[-1]))
+  }
   rule <- if (name %in% names(rewrites)) eval(rewrites[[name]])
   given <- tryCatch(as.list(match.call(rule %||% stop(), expr))[-1], error = function(error) NULL)
   arguments <- utils::modifyList(as.list(if (!is.null(rule)) formals(rule)), as.list(given))
   if (is.null(given) || any(vapply(arguments, identical, NA, rlang::missing_arg()))) {
-    inexpressible(paste0(name, "()", if (!is.null(rule)) " with these arguments"))
+    known <- !is.null(rule) || name %in% c("pmin", "pmax")
+    inexpressible(paste0(name, "()", if (known) " with these arguments"))
   }
   body <- body(rule)
-  do.call(
-    substitute,
-    list(if (rlang::is_call(body, "{")) body[[2]] else body, c(arguments, pi = pi))
-  )
+  do.call(substitute, list(if (rlang::is_call(body, "{")) body[[2]] else body, arguments))
 }
+
+# A lowered call in a plainer form, where its constants allow one.
+simplify <- function(call) {
+  a <- call[[2]]
+  b <- if (length(call) > 2) call[[3]]
+  spread <- is.numeric(b) && isTRUE(b > 0 && b < Inf)
+  over <- function(a, b) simplify(call("/", a, b))
+  plainer <- switch(as.character(call[[1]]),
+    `-` = if (identical(b, 0, num.eq = FALSE)) {
+      a
+    } else if (is.null(b) && rlang::is_call(a, "-", n = 1)) {
+      a[[2]]
+    },
+    `/` = if (identical(b, 1)) a,
+    .z_score = if (spread) over(a, b),
+    .log_dnorm = if (spread) bquote(.(-0.5) * .(over(a, b))^2 - .(log(b * sqrt(2 * pi)))),
+    .log_base = if (identical(b, 2) || identical(b, 10)) {
+      call(paste0("log", b), a)
+    } else {
+      ln <- function(x) if (is.numeric(x)) suppressWarnings(log(x)) else call("log", x)
+      call("/", ln(a), ln(b))
+    },
+    .round_to = if (!is.numeric(b) || !b %in% -22:22) {
+      inexpressible("round() with these arguments")
+    } else if (b == 0) {
+      call("round", a)
+    },
+    .lookup = if (is_test(a) && identical(b, c(0, 1)) && identical(call[[4]], b)) a
+  )
+  plainer %||% call
+}
+
+is_test <- function(expr) rlang::is_call(expr, c(comparisons, "&", "|", "!", ".is", "is.na"))

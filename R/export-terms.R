@@ -46,12 +46,35 @@ frame_expressions <- function(fit) {
   )
 }
 
+# The offsets' `terms`. One that was given as a number for each row is no function of the data, so
+# it becomes one of the equation's `variables`, named "offset".
 offset_expressions <- function(fit) {
-  offsets <- c(
-    lapply(frame_expressions(fit)[attr(fit$terms, "offset")], `[[`, 2),
-    self_contained(fit$call$offset, names(fit$data), environment(fit$terms))
-  )
-  setNames(offsets, vapply(offsets, deparse1, ""))
+  env <- environment(fit$terms)
+  positions <- attr(fit$terms, "offset")
+  terms <- lapply(frame_expressions(fit)[positions], `[[`, 2)
+  values <- as.list(fit$model)[positions]
+  if (!is.null(fit$call$offset)) {
+    terms <- c(terms, list(self_contained(fit$call$offset, names(fit$data), env)))
+    values <- c(values, list(fit$model[["(offset)"]]))
+  }
+  variables <- list()
+  for (k in seq_along(terms)) {
+    if (!any(all.vars(terms[[k]]) %in% names(fit$data))) {
+      name <- free_name("offset", c(names(fit$data), names(variables)))
+      variables[[name]] <- as.double(values[[k]])
+      terms[[k]] <- as.name(name)
+    }
+  }
+  list(terms = setNames(terms, vapply(terms, deparse1, "")), variables = variables)
+}
+
+# A model matrix multiplies doubles, where R's integers would overflow.
+column_product <- function(a, b) {
+  doubles <- c(".lookup", "as.numeric", "/", "^", "log", "sqrt", "exp")
+  in_doubles <- function(x) {
+    rlang::is_call(x, doubles) || rlang::is_call(x, "*") && in_doubles(x[[2]])
+  }
+  call("*", if (in_doubles(a) || in_doubles(b)) a else call("as.numeric", a), b)
 }
 
 # A named expression for each column of the model matrix, built as model.matrix() builds them.
@@ -75,7 +98,7 @@ design_expressions <- function(fit) {
       }
     })
     Reduce(x = parts, function(left, right) {
-      unlist(lapply(right, function(b) lapply(left, function(a) call("*", a, b))))
+      unlist(lapply(right, function(b) lapply(left, function(a) column_product(a, b))))
     })
   })
   setNames(
@@ -86,9 +109,10 @@ design_expressions <- function(fit) {
 
 # The products that a quadratic keeps of those `columns`.
 product_expressions <- function(columns, products) {
-  factors <- Map(function(x, from) if (from == 0) x else call("-", x, from), columns, products$origin)
+  measured <- function(x, from) if (from == 0) x else call("-", x, unname(from))
+  factors <- Map(measured, columns, products$origin)
   exprs <- Map(f = function(j, k) {
-    if (j == k) call("^", factors[[j]], 2) else call("*", factors[[j]], factors[[k]])
+    if (j == k) call("^", factors[[j]], 2) else column_product(factors[[j]], factors[[k]])
   }, products$pairs[, 1], products$pairs[, 2])
   setNames(exprs, products$names)[products$kept]
 }

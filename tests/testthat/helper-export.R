@@ -22,8 +22,17 @@ run_r <- function(fit, data) {
   eval(str2lang(export_equation(fit, "R")), data, asNamespace("stats"))
 }
 
+compile_c <- local({
+  compiler <- NULL
+  function(source, program) {
+    compiler <<- compiler %||%
+      system2(file.path(R.home("bin"), "R"), c("CMD", "config", "CC"), stdout = TRUE)
+    flags <- "-std=c99 -pedantic -Wall -Werror -ffp-contract=off"
+    stopifnot(system(paste(compiler, flags, shQuote(source), "-o", shQuote(program), "-lm")) == 0)
+  }
+})
+
 run_c <- function(fit, data) {
-  compiler <- system2(file.path(R.home("bin"), "R"), c("CMD", "config", "CC"), stdout = TRUE)
   arguments <- row_arguments(
     data[input_names(fit)],
     function(bytes) paste0("\"", paste0("\\x", bytes, collapse = ""), "\""),
@@ -43,8 +52,7 @@ run_c <- function(fit, data) {
     export_equation(fit, "C"), "#include <stdio.h>", "int main(void) {",
     paste(calls, "puts(\"\");"), "}"
   ))
-  flags <- "-std=c99 -pedantic -Wall -Werror"
-  stopifnot(system(paste(compiler, flags, shQuote(source), "-o", shQuote(program), "-lm")) == 0)
+  compile_c(source, program)
   read_numbers(system2(program, stdout = TRUE))
 }
 
