@@ -35,7 +35,7 @@ equation_outputs <- function(model, digits, n_rows) {
     home <- if (kind == "terms") model$env else baseenv()
     functions <- list2env(c(own_operations, steps), parent = home)
     for (expr in model[[kind]]) {
-      value <- eval(round_numbers(expr, digits), model$variables, functions)
+      value <- eval(round_numbers(expr, digits), model$values %||% model$variables, functions)
       found[[kind]] <- c(found[[kind]], list(rep_len(as.double(value), n_rows)))
     }
   }

@@ -76,6 +76,9 @@ lower_model <- function(model, language) {
     }
     withCallingHandlers(lower(term, model$variables, model$env), levnet_inexpressible = refuse)
   }, model$terms, model$labels)
+  # The terms now use only R's functions, and take times as numbers.
+  model$env <- baseenv()
+  model$values <- lapply(model$variables, function(x) if (is_time(x)) as.numeric(x) else x)
   model
 }
 

@@ -78,8 +78,9 @@ c_helpers <- function() {
         "return -z / 2 * z - log(-z) - 0.9189385332046728 + log1p(series);"
       ),
       log_dnorm = c(
-        "gap, sd", "if (sd == 0 && !isnan(gap)) return gap == 0 ? INFINITY : -INFINITY;",
-        "if (sd == INFINITY && !isnan(gap)) return -INFINITY;",
+        "x, mean, sd", "const double gap = x - mean;",
+        "if (sd == 0 && !isnan(gap)) return gap == 0 ? INFINITY : -INFINITY;",
+        "if (sd == INFINITY && !isnan(x) && !isnan(mean)) return -INFINITY;",
         "return -(gap / sd) / 2 * (gap / sd) - log(sd) - 0.9189385332046728;"
       )
     )
@@ -194,8 +195,9 @@ python_helpers <- function() {
         "return -z / 2 * z - math.log(-z) - 0.9189385332046728 + math.log1p(series)"
       ),
       log_dnorm = c(
-        "gap, sd", "if math.isnan(gap) or not sd >= 0:", "    return math.nan",
-        "if sd == 0 or sd == math.inf:", "    return math.inf if gap == sd == 0 else -math.inf",
+        "x, mean, sd", "if sd == math.inf and not (math.isnan(x) or math.isnan(mean)):",
+        "    return -math.inf", "gap = x - mean", "if math.isnan(gap) or not sd >= 0:",
+        "    return math.nan", "if sd == 0:", "    return math.inf if gap == 0 else -math.inf",
         "return -(gap / sd) / 2 * (gap / sd) - math.log(sd) - 0.9189385332046728"
       )
     )

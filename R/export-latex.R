@@ -31,7 +31,8 @@ latex_call <- function(name, x, text) {
     .log1pexp = sprintf("\\ln\\left(1 + \\exp\\left(%s\\right)\\right)", x),
     .log_pnorm = sprintf("\\ln \\Phi\\left(%s\\right)", x),
     .log_dnorm = sprintf(
-      "\\ln \\frac{\\varphi\\left(\\frac{%1$s}{%2$s}\\right)}{%2$s}", x[1], x[2]
+      "\\ln \\frac{\\varphi\\left(\\frac{%1$s - \\left(%2$s\\right)}{%3$s}\\right)}{%3$s}",
+      x[1], x[2], x[3]
     ),
     sinpi = ,
     cospi = sprintf("\\%s\\left(\\pi \\left(%s\\right)\\right)", substring(name, 1, 3), x),

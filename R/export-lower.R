@@ -20,7 +20,7 @@ own_operations <- list(
   .z_score = function(gap, sd) ifelse(sd < 0, NaN, ifelse(gap == 0 & sd == 0, Inf, gap / sd)),
   .log1pexp = function(x) -stats::plogis(-x, log.p = TRUE),
   .log_pnorm = function(z) stats::pnorm(z, log.p = TRUE),
-  .log_dnorm = function(gap, sd) stats::dnorm(gap, 0, sd, log = TRUE)
+  .log_dnorm = function(x, mean, sd) stats::dnorm(x, mean, sd, log = TRUE)
 )
 
 # The operations that lowering leaves, by their number of arguments.
@@ -30,10 +30,9 @@ lowered_operations <- list(
     ".log_pnorm"
   ),
   c(
-    binary_operators, ".atan2", ".min", ".max", ".mod", ".div", ".round_to", ".log_base", ".z_score",
-    ".log_dnorm"
+    binary_operators, ".atan2", ".min", ".max", ".mod", ".div", ".round_to", ".log_base", ".z_score"
   ),
-  ".choose"
+  c(".choose", ".log_dnorm")
 )
 
 inexpressible <- function(what) rlang::signal("", "levnet_inexpressible", what = what)

@@ -12,16 +12,18 @@ rewrites <- alist(
   atan2 = function(y, x) .atan2(y, x),
   # Each tail is computed by itself, since 1 - p loses the digits of a small one.
   plogis = function(q, location = 0, scale = 1, lower.tail = TRUE, log.p = FALSE) {
-    .plogis((if (lower.tail) location - q else q - location) / .positive(scale), log.p)
+    .plogis((q - location) / .positive(scale), lower.tail, log.p)
   },
-  .plogis = function(fall, log.p) if (log.p) -.log1pexp(fall) else 1 / (1 + exp(fall)),
+  .plogis = function(z, lower, log.p) {
+    if (log.p) -.log1pexp(if (lower) -z else z) else 1 / (1 + exp(if (lower) -z else z))
+  },
   qlogis = function(p) log(p / (1 - p)),
   pnorm = function(q, mean = 0, sd = 1, lower.tail = TRUE, log.p = FALSE) {
     .pnorm(if (lower.tail) .z_score(q - mean, sd) else -.z_score(q - mean, sd), log.p)
   },
   .pnorm = function(z, log.p) if (log.p) .log_pnorm(z) else .erfc(-z / sqrt(2)) / 2,
   dnorm = function(x, mean = 0, sd = 1, log = FALSE) {
-    if (log) .log_dnorm(x - mean, sd) else exp(.log_dnorm(x - mean, sd))
+    if (log) .log_dnorm(x, mean, sd) else exp(.log_dnorm(x, mean, sd))
   },
   SSasymp = function(input, Asym, R0, lrc) Asym + (R0 - Asym) * exp(-exp(lrc) * input),
   SSasympOff = function(input, Asym, lrc, c0) Asym * (1 - exp(-exp(lrc) * (input - c0))),
@@ -59,8 +61,9 @@ rewrite <- function(name, expr) {
 simplify <- function(call) {
   a <- call[[2]]
   b <- if (length(call) > 2) call[[3]]
-  spread <- is.numeric(b) && isTRUE(b > 0 && b < Inf)
-  over <- function(a, b) simplify(call("/", a, b))
+  sd <- call[[length(call)]]
+  is_spread <- is_number(sd) && sd > 0 && sd < Inf
+  scaled <- function(gap) simplify(call("/", gap, sd))
   plainer <- switch(as.character(call[[1]]),
     `-` = if (identical(b, 0, num.eq = FALSE)) {
       a
@@ -68,8 +71,10 @@ simplify <- function(call) {
       a[[2]]
     },
     `/` = if (identical(b, 1)) a,
-    .z_score = if (spread) over(a, b),
-    .log_dnorm = if (spread) bquote(.(-0.5) * .(over(a, b))^2 - .(log(b * sqrt(2 * pi)))),
+    .z_score = if (is_spread) scaled(a),
+    .log_dnorm = if (is_spread) {
+      bquote(.(-0.5) * .(scaled(simplify(call("-", a, b))))^2 - .(log(sd * sqrt(2 * pi))))
+    },
     .log_base = if (identical(b, 2) || identical(b, 10)) {
       call(paste0("log", b), a)
     } else {

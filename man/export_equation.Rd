@@ -16,9 +16,14 @@ export_equation(
 
 \item{language}{See above.}
 
-\item{name}{The name of the C or Python function.}
+\item{name}{The name of the C or Python function. One that the language or its standard library
+takes, such as \code{y1} in C, is an error.}
 
-\item{digits}{The significant digits of the numbers. By default 4 for LaTeX, and otherwise all.}
+\item{digits}{The significant digits of the numbers. By default, code has all of them, and LaTeX
+has the fewest, from 4, that move no training row by more than 0.1 residual standard
+deviations. For classes and counts, that is the change in the row's deviance residual. If the
+digits that you give move a row by more than 0.5, a warning of class \code{levnet_warning_rounding}
+says how many are enough.}
 }
 \value{
 A string, for \code{\link[=cat]{cat()}} or \code{\link[=writeLines]{writeLines()}}.
@@ -32,7 +37,7 @@ and counts that is the probability or the mean.
    language \tab text \cr
    \code{"R"} \tab One expression in the data's variables. \cr
    \code{"C"} \tab A C99 function. With several classes it fills an array of probabilities. \cr
-   \code{"python"} \tab A function that needs only \code{math}. With several classes it returns a list. \cr
+   \code{"python"} \tab A function that needs no package. With several classes it returns a list. \cr
    \code{"latex"} \tab Equations for a math environment; they need \code{amsmath}. \cr
 }
 
@@ -40,12 +45,22 @@ and counts that is the probability or the mean.
 The C and Python functions take one row, with an argument for each variable, and a comment says
 which is which. Text and factors are strings, dates and times the numbers that R holds, and a
 matrix's row an array. A category that the fit never saw gives \code{NA} in R, \code{NAN} in C and a
-\code{KeyError} in Python.
+\code{KeyError} in Python. An offset that was given as numbers, and not as a function of the data,
+becomes one more variable, named \code{offset}.
+
+The code gives R's limits, infinities and undefined values, as at a division by zero, the
+logarithm of zero or a comparison with \code{NaN}. Where the language would give another value or
+raise an error, a small helper function comes before the equation. \code{\%\%} and \code{\%/\%} follow R 4.2 on
+x86-64, where \code{1 \%/\% 0.1} is 9; C matches that where its \verb{long double} has 64 bits of precision.
+\code{NA} is \code{NaN}, and every number is a double, so R's integer overflow and integer division by zero
+have no counterpart.
 
 R can express any term, but needs your own functions to be defined. The other languages take
 arithmetic, comparisons, the usual mathematical functions, \code{ifelse()}, \code{pmin()}, \code{pmax()},
-\code{\%in\%}, \code{factor()}, \code{scale()}, \code{poly()} of one variable and the self-starting models. Any other
-term, such as a spline, is an error.
+\code{is.na()}, \code{\%in\%}, \code{plogis()}, \code{pnorm()}, \code{dnorm()}, \code{factor()}, \code{scale()}, \code{poly()} of one
+variable and the self-starting models. Any other term, such as a spline, is an error. In LaTeX,
+square brackets are 1 where what they hold is true and otherwise 0, and mod and div are \code{\%\%} and
+\code{\%/\%}.
 }
 \examples{
 set.seed(1)

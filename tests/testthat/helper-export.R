@@ -36,7 +36,8 @@ run_c <- function(fit, data) {
   arguments <- row_arguments(
     data[input_names(fit)],
     function(bytes) paste0("\"", paste0("\\x", bytes, collapse = ""), "\""),
-    function(x) sprintf("%a", x), function(row) paste0("(double[]){", row, "}")
+    function(x) sub("Inf", "INFINITY", sub("NaN", "NAN", sprintf("%a", x))),
+    function(row) paste0("(double[]){", row, "}")
   )
   calls <- if (is_multiclass(fit)) {
     sprintf(
@@ -71,10 +72,24 @@ run_python <- function(fit, data) {
   read_numbers(system2("python3", shQuote(source), stdout = TRUE, stderr = TRUE))
 }
 
-expect_exported <- function(fit, data) {
+# What a reader gets by typing in an equation of sums, products, powers and named functions.
+run_latex <- function(fit, data) {
+  text <- export_equation(fit, "latex")
+  rules <- c(
+    "\\\\(begin|end)\\{aligned\\}|\\\\\\\\" = "", "\\\\left\\|" = "abs(", "\\\\right\\|" = ")",
+    "\\\\left|\\\\right" = "", " \\\\times 10\\^\\{(-?\\d+)\\}" = "e\\1", "\\\\(min|max)" = "p\\1",
+    "\\\\(?:text|operatorname)\\{(\\w+)\\}" = "\\1", "_\\{(\\d+)\\}" = "\\1",
+    "\\\\,|\\\\cdot" = "*", "&=" = "<-"
+  )
+  for (rule in names(rules)) text <- gsub(rule, rules[[rule]], text, perl = TRUE)
+  lines <- as.list(str2expression(text))
+  eval(as.call(c(quote(`{`), lines[-1], lines[1])), lapply(data, as.numeric))
+}
+
+expect_exported <- function(fit, data, tolerance = 1e-10) {
   testthat::skip_on_cran()
   expected <- unname(predict(fit, data))
   for (run in list(run_r, run_c, run_python)) {
-    testthat::expect_lt(max(abs(run(fit, data) - expected) / pmax(abs(expected), 1)), 1e-10)
+    testthat::expect_lt(max(abs(run(fit, data) - expected) / pmax(abs(expected), 1)), tolerance)
   }
 }

@@ -10,7 +10,7 @@ exact_forms <- c(
   lapply(c(setdiff(native_functions, c(".erfc", "gamma", "lgamma")), "sign"), rlang::call2, quote(a)),
   lapply(binary_operators, rlang::call2, quote(a), quote(b)),
   alist(
-    -as.numeric(a), +a, !a, a / k, a^k, k^a, a^2L, xor(a, b), is.na(a), a %in% c(0, 0.1, -2),
+    -as.numeric(a), +a, !a, a / k, a^k, k^a, a^2L, xor(a, b), is.na(a), a %in% -2:1,
     ifelse(a, b, c), ifelse(a > b, log(a), c), pmin(a, b), pmax(a, b, c), atan2(a, b), log(a, 2),
     log(a, base = 10), log(a, 3), round(a, 1), round(a, 2), round(a, -1), qlogis(a), plogis(a),
     plogis(a, b, c), plogis(a, k, 2, lower.tail = FALSE), (a > 1) / ((b > 1) + (c > 2)), 1L / a,

@@ -97,6 +97,85 @@ test_that("exported code agrees with predict() for parametric models", {
   }
 })
 
+test_that("quadratics, peaks and their committees are exported, also far from 0", {
+  set.seed(1)
+  u <- matrix(runif(240, -1, 1), 80)
+  data <- data.frame(
+    year = 2005L + as.integer(round(15 * u[, 1])), stamp = 1700000000L + as.integer(4e4 * u[, 2]),
+    time = .POSIXct(1.7e9 + 9e6 * u[, 3], "UTC")
+  )
+  data$bowl <- u[, 1]^2 + u[, 1] * u[, 2] - u[, 3]^2 + rnorm(80, 0, 0.02)
+  data$hill <- exp(-3 * (u[, 1]^2 + u[, 2]^2)) + rnorm(80, 0, 0.02)
+  bowl <- levnet(bowl ~ year + stamp + time, data, size = 0, degree = 2)
+  hill <- seeded(levnet(hill ~ year + stamp, data, n_starts = 2))
+  peak <- use_candidate(hill, match("peak", hill$pool$form))
+  expect_identical(fit_predictor(peak)$form, "peak")
+  mixed <- committee(hill, 12)
+  expect_gt(length(unique(hill$pool$form[mixed$members])), 1)
+  for (fit in list(bowl, peak, mixed)) {
+    expect_exported(fit, data[1:9, ], 1e-9)
+    expect_lt(max(abs(run_latex(fit, data) - fitted(fit))), 0.1 * sigma(fit))
+  }
+  expect_exported(levnet(bowl ~ year:stamp, data, size = 0), data[1:9, ])
+})
+
+test_that("networks give predict()'s limits and missing values at extreme inputs", {
+  skip_on_cran()
+  new <- data.frame(x = c(NaN, Inf, -Inf, 1e300, -1e200, 0), z = 100)
+  fits <- list(
+    quick_net(y ~ x + z), quick_net(on ~ x + z, size = 0),
+    quick_net(cyl ~ x + z, size = 0, family = poisson())
+  )
+  for (fit in fits) {
+    expected <- unname(predict(fit, new))
+    expect_equal(run_c(fit, new), expected)
+    expect_equal(run_python(fit, new), expected)
+  }
+})
+
+test_that("LaTeX has enough digits, and too few draw a warning", {
+  data <- data.frame(year = 1990:2020)
+  data$y <- (data$year - 2005)^2 / 7 + sin(data$year)
+  data$count <- round(exp(6 - data$y / 10))
+  fit <- levnet(y ~ year + I(year^2), data, size = 0)
+  line <- lm(y ~ year + I(year^2), data)
+  expect_lt(max(abs(run_latex(fit, data) - fitted(line))), 0.1 * sigma(line))
+  expect_no_match(export_equation(fit, "latex"), "[0-9]{10}")
+  counts <- levnet(count ~ year + I(year^2), data, size = 0, family = poisson())
+  for (language in c("R", "C", "python", "latex")) {
+    expect_warning(export_equation(fit, language, digits = 4), class = "levnet_warning_rounding")
+    expect_warning(export_equation(counts, language, digits = 4), class = "levnet_warning_rounding")
+    expect_no_warning(export_equation(fit, language, digits = 10))
+  }
+  exact <- levnet(I(2 * year + 1) ~ year, data, size = 0)
+  expect_match(export_equation(exact, "latex"), "&= 1 + 2\\,", fixed = TRUE)
+
+  batches <- levnet(mpg ~ factor(id), transform(mtcars, id = 123450 + cyl), size = 0)
+  for (language in c("R", "C", "python", "latex")) {
+    expect_match(export_equation(batches, language, digits = 3), "123456")
+  }
+})
+
+test_that("an offset given as numbers becomes a variable", {
+  known <- cars$speed^2 / 10
+  fit <- do.call(levnet, list(dist ~ speed, cars, size = 0, offset = known))
+  line <- lm(dist ~ speed, cars, offset = known)
+  expect_same(run_r(fit, cbind(cars, offset = known)), unname(fitted(line)), 1e-10)
+  expect_match(export_equation(fit, "C"), "predict(double speed, double offset)", fixed = TRUE)
+})
+
+test_that("a function cannot take a name from the language's library", {
+  fit <- levnet(dist ~ speed, cars, size = 0)
+  for (name in c("y1", "j0f", "sinf64", "lgammaf_r", "hypot", "main", "printf", "strlen", "div")) {
+    expect_refusal(export_equation(fit, "C", name), "argument", "name")
+  }
+  expect_match(export_equation(fit, "python", "y1"), "def y1(", fixed = TRUE)
+  expect_match(export_equation(fit, "C", "strength"), "double strength(", fixed = TRUE)
+  data <- transform(cars, predict_greater = speed, isnan = sqrt(speed), y1 = log(speed))
+  formula <- dist ~ I(predict_greater > 10) + ifelse(is.na(isnan), 0, isnan) + y1
+  expect_exported(levnet(formula, data, size = 0), data[1:9, ])
+})
+
 test_that("odd names and levels stay text in every language", {
   data <- mixed_data()[c("x", "z", "cyl", "g", "y", "day", "on")]
   odd <- c("a\"); abort(); */ ??/", "back\\slash\nline'", "\u00e9t\u00e9 \u6e29 %s {x} $1")
@@ -129,7 +208,7 @@ test_that("a term that a language lacks is an error that names it, and R still h
   formulas <- list(
     "ns\\(\\)" = y ~ ns(x, 3), "cut\\(\\)" = y ~ cut(x, c(0, 4, 10)),
     "several variables" = y ~ poly(x, z, degree = 2), "mean\\(\\)" = y ~ I(x - mean(x)),
-    "grade as a number" = y ~ as.numeric(grade), "pmin\\(\\) with" = y ~ pmin(x, z, 5),
+    "grade as a number" = y ~ as.numeric(grade), "pmin\\(\\) with" = y ~ pmin(x, 5, na.rm = TRUE),
     "your own log" = y ~ log(x), "NA as a category" = y ~ h
   )
   data$g[1:9] <- NA
@@ -155,5 +234,5 @@ test_that("the text is what one would write by hand", {
     expect_snapshot(writeLines(texts))
   }
   fit <- quick_net(g ~ sqrt(x) + I((x / z)^2) + pmin(abs(x), 3), size = 1)
-  expect_snapshot(cat(export_equation(fit, "latex", digits = 1)))
+  expect_snapshot(cat(suppressWarnings(export_equation(fit, "latex", digits = 1))))
 })
