@@ -17,12 +17,12 @@ reserved_words <- words(
 c_math_names <- words(
   "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh drem erf erfc exp exp10 exp2",
   "expm1 fabs fdim finite floor fma fmax fmaxmag fmin fminmag fmod frexp gamma hypot ilogb isinf",
-  "isnan j0 j1 jn ldexp lgamma llogb llrint llround log log10 log1p log2 logb lrint lround modf nan",
+  "isnan j0 j1 jn ldexp lgamma llogb llrint llround log log10 log1p log2 logb lrint lround modf",
   "nearbyint nextafter nextdown nexttoward nextup pow pow10 remainder remquo rint round roundeven",
   "scalb scalbln scalbn significand sin sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn acospi",
   "asinpi atanpi atan2pi cospi sinpi tanpi compoundn exp10m1 exp2m1 log10p1 log2p1 logp1 pown powr",
   "rootn rsqrt fadd fdiv ffma fmul fsqrt fsub dadd ddiv dfma dmul dsqrt dsub canonicalize fmaximum",
-  "fminimum fromfp fromfpx ufromfp ufromfpx getpayload setpayload totalorder"
+  "fminimum fromfp fromfpx ufromfp ufromfpx getpayload setpayload totalorder nan"
 )
 
 # The rest of math.h, and string.h, stdio.h and stdlib.h, which a caller is likely to include.
@@ -43,7 +43,8 @@ c_library_names <- words(
 c_library_families <- paste(
   sep = "|", "^v?(f|s|sn|d|as)?(printf|scanf)$", "^mem(chr|cmp|c?cpy|move|set)$", "rand48$",
   "^(st[pr]n?(cpy|cat|cmp|casecmp|dup|len)|str(r?chr|c?spn|coll|error|lcat|lcpy|pbrk|sep))$",
-  "^str(signal|str|xfrm|to(d|f|k|l|ld|ll|ul|ull))$", "^(SEEK|EXIT)_|^(RAND|TMP|FOPEN|FILENAME)_MAX$",
+  "^str(signal|str|xfrm|to(d|f|k|l|ld|ll|ul|ull))$",
+  "^(SEEK|EXIT)_|^(RAND|TMP|FOPEN|FILENAME)_MAX$",
   "^(float|double|size|ssize|off|fpos|locale|wchar|l*div|u?int[0-9]+)_t$"
 )
 

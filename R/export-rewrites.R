@@ -75,12 +75,7 @@ simplify <- function(call) {
     .log_dnorm = if (is_spread) {
       bquote(.(-0.5) * .(scaled(simplify(call("-", a, b))))^2 - .(log(sd * sqrt(2 * pi))))
     },
-    .log_base = if (identical(b, 2) || identical(b, 10)) {
-      call(paste0("log", b), a)
-    } else {
-      ln <- function(x) if (is.numeric(x)) suppressWarnings(log(x)) else call("log", x)
-      call("/", ln(a), ln(b))
-    },
+    .log_base = log_in_base(a, b),
     .round_to = if (!is.numeric(b) || !b %in% -22:22) {
       inexpressible("round() with these arguments")
     } else if (b == 0) {
@@ -89,6 +84,14 @@ simplify <- function(call) {
     .lookup = if (is_test(a) && identical(b, c(0, 1)) && identical(call[[4]], b)) a
   )
   plainer %||% call
+}
+
+log_in_base <- function(x, base) {
+  if (identical(base, 2) || identical(base, 10)) {
+    return(call(paste0("log", base), x))
+  }
+  ln <- function(part) if (is.numeric(part)) suppressWarnings(log(part)) else call("log", part)
+  call("/", ln(x), ln(base))
 }
 
 is_test <- function(expr) rlang::is_call(expr, c(comparisons, "&", "|", "!", ".is", "is.na"))

@@ -7,14 +7,15 @@ edge_values <- c(
 
 # `a`, `b` and `c` stand for expressions, and `k` for a constant.
 exact_forms <- c(
-  lapply(c(setdiff(native_functions, c(".erfc", "gamma", "lgamma")), "sign"), rlang::call2, quote(a)),
+  lapply(setdiff(native_functions, c(".erfc", "gamma", "lgamma")), rlang::call2, quote(a)),
   lapply(binary_operators, rlang::call2, quote(a), quote(b)),
   alist(
     -as.numeric(a), +a, !a, a / k, a^k, k^a, a^2L, xor(a, b), is.na(a), a %in% -2:1,
     ifelse(a, b, c), ifelse(a > b, log(a), c), pmin(a, b), pmax(a, b, c), atan2(a, b), log(a, 2),
     log(a, base = 10), log(a, 3), round(a, 1), round(a, 2), round(a, -1), qlogis(a), plogis(a),
     plogis(a, b, c), plogis(a, k, 2, lower.tail = FALSE), (a > 1) / ((b > 1) + (c > 2)), 1L / a,
-    as.integer(a > b) / 2L, SSlogis(a, 3, 1, 2), SSfpl(a, 1, 3, k, 2), SSmicmen(a, 2, k),
+    sign(a), as.integer(a > b) / 2L, SSlogis(a, 3, 1, 2), SSfpl(a, 1, 3, k, 2),
+    SSmicmen(a, 2, k),
     SSgompertz(a, 3, 2, 0.5), SSweibull(a, 3, 2, -1, k), SSasymp(a, 3, 1, -1),
     SSasympOff(a, 3, -1, 2), SSasympOrig(a, 3, -1), SSbiexp(a, 3, -1, 2, 0.5)
   ),
@@ -53,7 +54,8 @@ random_formula <- function(form, depth) {
 
 random_rows <- function(n) {
   draw <- function() sample(c(edge_values, round(rnorm(12, 0, 3), 1), rnorm(4)), n, TRUE)
-  data.frame(x = c(edge_values, draw()), y = c(rev(edge_values), draw()), z = c(edge_values, draw()))
+  first <- data.frame(x = edge_values, y = rev(edge_values), z = edge_values)
+  rbind(first, data.frame(x = draw(), y = draw(), z = draw()))
 }
 
 # A matrix for each language, with a column for each formula.
@@ -83,10 +85,11 @@ run_formulas <- function(formulas, rows) {
     "} return fclose(out); }"
   ))
   compile_c(path("all.c"), path("all.exe"))
+  sources <- mapply(write_python, lowered, "f", 17)
   # Each function has a module to itself, so it can use no other's helpers.
   writeLines(con = path("all.py"), c(
     "import struct, sys", "modules = []",
-    sprintf("modules.append({}); exec(r'''%s''', modules[-1])", mapply(write_python, lowered, "f", 17)),
+    sprintf("modules.append({}); exec(r'''%s''', modules[-1])", sources),
     "with open(sys.argv[2], 'wb') as out:",
     "    for row in struct.iter_unpack('3d', open(sys.argv[1], 'rb').read()):",
     "        for module in modules: out.write(struct.pack('d', module['f'](*row)))"
