@@ -10,7 +10,8 @@ reserved_words <- words(
   "fmin fmax ceil rint tgamma erfc atan2 isnan stdin stdout stderr EOF BUFSIZ DOMAIN SING OVERFLOW",
   "UNDERFLOW TLOSS PLOSS X_TLOSS False None True and as assert async await class def del elif",
   "except finally from global import in is lambda nonlocal not or pass raise try with yield math",
-  "min max sum"
+  "min max sum FILENAME_MAX FOPEN_MAX TMP_MAX RAND_MAX SEEK_CUR SEEK_END SEEK_SET L_ctermid",
+  "L_tmpnam P_tmpdir EXIT_SUCCESS EXIT_FAILURE"
 )
 
 # Each of these has variants for other precisions, such as y1f and y1l.
@@ -44,7 +45,6 @@ c_library_families <- paste(
   sep = "|", "^v?(f|s|sn|d|as)?(printf|scanf)$", "^mem(chr|cmp|c?cpy|move|set)$", "rand48$",
   "^(st[pr]n?(cpy|cat|cmp|casecmp|dup|len)|str(r?chr|c?spn|coll|error|lcat|lcpy|pbrk|sep))$",
   "^str(signal|str|xfrm|to(d|f|k|l|ld|ll|ul|ull))$",
-  "^(SEEK|EXIT)_|^(RAND|TMP|FOPEN|FILENAME)_MAX$",
   "^(float|double|size|ssize|off|fpos|locale|wchar|l*div|u?int[0-9]+)_t$"
 )
 
