@@ -180,20 +180,17 @@ needs_own_frame <- function(fit, newdata) {
     repeats_training(fit, newdata, seq_len(n), n)
 }
 
-# New data form a series of their own. That suits a lag, or a model that runs through time. A rank
-# or a total among other rows is another quantity than the one that was fitted.
+# New data form a series of their own, as for lm(). That suits a lag or a running total, but a rank
+# among other rows is another quantity than the one that was fitted.
 check_new_rows <- function(fit, newdata) {
   reach <- unmovable_terms(fit)
   if (length(reach) == 0 || needs_own_frame(fit, newdata) ||
         repeats_training(fit, newdata, fit$rows, fit$n_given)) {
     return(invisible())
   }
-  refused <- names(reach)[reach == "all" & names(reach) != "(model)"]
-  if (length(refused) > 0) {
-    abort_other_rows("There is no prediction for new data", refused)
-  }
   levnet_warn("other_rows", c(
     "In this fit {describe_reach(names(reach))}.",
-    i = "The predictions take {.arg newdata} as a whole series, in the order given."
+    i = "The predictions take {.arg newdata} as a whole series, in the order given. If that is
+         not meant, compute what depends on other rows as a column, and fit again."
   ))
 }

@@ -81,11 +81,9 @@
 #' | the term uses | example | on new data |
 #' | --- | --- | --- |
 #' | a summary | `I(x - mean(x))` | It keeps the summary of the fit's data. |
-#' | neighbouring rows | `c(NA, diff(x))` | They are taken as a series, with a warning. |
-#' | anything else | `rank(x)`, `cumsum(x)` | It is refused. Compute the term as a column instead. |
+#' | anything else | `c(NA, diff(x))`, `rank(x)` | It is computed among them, with a warning. |
 #'
-#' The last two kinds have no effect curves. A [levnls()] model of those kinds takes new data as a
-#' series, with a warning, and has no [input_importance()].
+#' The second kind has no effect curves, and in [levnls()] no [input_importance()].
 #'
 #' @return A list of class `levnet`. It has `lm`'s fields `coefficients`, `residuals`,
 #'   `fitted.values`, `weights`, `offset`, `rank`, `df.residual`, `call`, `terms`, `model`,

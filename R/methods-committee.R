@@ -17,3 +17,9 @@ tidy.levnet_committee <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
   members <- candidates(x)[x$members, columns]
   as_tidy(data.frame(member = x$members, members, weight, degree = x$degree))
 }
+
+changed_call.levnet_committee <- function(fit, call, changes) {
+  n <- if ("n" %in% names(changes)) changes[["n"]] else fit$specification$committee$n
+  call <- changed_call.levmodel(fit, call, changes[names(changes) != "n"])
+  bquote(levnet::committee(.(call), n = .(n)))
+}

@@ -21,10 +21,6 @@ update.levmodel <- function(object, formula., ..., evaluate = TRUE) {
   if (length(changes) > 0 && !rlang::is_named(changes)) {
     levnet_abort("argument", "The arguments to change must be named.")
   }
-  if (is_committee(object)) {
-    n_members <- if ("n" %in% names(changes)) changes[["n"]] else object$specification$committee$n
-    changes <- changes[names(changes) != "n"]
-  }
   call <- object$call
   formula <- formula(object)
   if (!missing(formula.)) {
@@ -39,14 +35,7 @@ update.levmodel <- function(object, formula., ..., evaluate = TRUE) {
   if (!missing(formula.) || !rlang::is_call(call$formula, "~")) {
     call$formula <- `attributes<-`(formula, NULL)
   }
-  for (name in names(changes)) {
-    if (!is.null(changes[[name]]) || name %in% names(call)) {
-      call[[name]] <- changes[[name]]
-    }
-  }
-  if (is_committee(object)) {
-    call <- bquote(levnet::committee(.(call), n = .(n_members)))
-  }
+  call <- changed_call(object, call, changes)
   if (!check_flag(evaluate)) {
     return(call)
   }
@@ -55,6 +44,17 @@ update.levmodel <- function(object, formula., ..., evaluate = TRUE) {
   kept <- as.list(environment(formula(object)), all.names = TRUE)
   kept <- kept[!vapply(names(kept), exists, NA, envir = caller)]
   eval(call, list2env(kept, parent = caller))
+}
+
+changed_call <- function(fit, call, changes) UseMethod("changed_call")
+
+changed_call.levmodel <- function(fit, call, changes) {
+  for (name in names(changes)) {
+    if (!is.null(changes[[name]]) || name %in% names(call)) {
+      call[[name]] <- changes[[name]]
+    }
+  }
+  call
 }
 
 # update.formula() would read a nonlinear model as a list of terms, and simplify it.

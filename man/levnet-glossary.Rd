@@ -20,6 +20,7 @@ smallest.
 \item \strong{Cost} (\emph{fonction de coût}). The sum of squares or the deviance, with any penalty.
 \item \strong{Cross-validation} (\emph{validation croisée}). Testing on each part a model fitted to the rest.
 \item \strong{Direct term} (\emph{terme direct}). A weight from an input straight to the output: \code{skip}.
+\item \strong{Domain} (\emph{domaine de validité}). The settings that lie among the training rows.
 \item \strong{Early stopping} (\emph{arrêt prématuré}). Ending training when held-out rows stop improving.
 \item \strong{Effective parameters, edf} (\emph{nombre effectif de paramètres}). The sum of the leverages.
 \item \strong{Ep} (\emph{score de leave-one-out virtuel}). The root mean square of the leave-one-out
@@ -38,6 +39,7 @@ parameters.
 \item \strong{Pure error} (\emph{erreur pure}). The scatter among rows that have the same inputs.
 \item \strong{Rank deficiency} (\emph{déficience de rang}). Some parameters are not determined by the data.
 \item \strong{Refit} (\emph{réajustement}). A fresh fit without some rows, which are its inner fold.
+\item \strong{Response surface} (\emph{surface de réponse}). A polynomial of degree 2 in the inputs.
 \item \strong{Risk} (\emph{risque, erreur de généralisation}). The mean loss on new data.
 \item \strong{Rival}. Another minimum that fits about as well.
 \item \strong{Row} (\emph{exemple}). One measurement, with its inputs.

@@ -131,13 +131,11 @@ A term may look at other rows. Resampling then treats it as a column that was co
 all the rows. What happens with new data depends on how the term behaves:\tabular{lll}{
    the term uses \tab example \tab on new data \cr
    a summary \tab \code{I(x - mean(x))} \tab It keeps the summary of the fit's data. \cr
-   neighbouring rows \tab \code{c(NA, diff(x))} \tab They are taken as a series, with a warning. \cr
-   anything else \tab \code{rank(x)}, \code{cumsum(x)} \tab It is refused. Compute the term as a column instead. \cr
+   anything else \tab \code{c(NA, diff(x))}, \code{rank(x)} \tab It is computed among them, with a warning. \cr
 }
 
 
-The last two kinds have no effect curves. A \code{\link[=levnls]{levnls()}} model of those kinds takes new data as a
-series, with a warning, and has no \code{\link[=input_importance]{input_importance()}}.
+The second kind has no effect curves, and in \code{\link[=levnls]{levnls()}} no \code{\link[=input_importance]{input_importance()}}.
 }
 
 \examples{

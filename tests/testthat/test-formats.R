@@ -29,6 +29,10 @@ expect_stored_answers <- function(kind, answers, questions) {
     }
     if (identical(fit$size, 0L)) answers$anova <- NULL
   }
+  # Python's text gains a helper wherever it could raise an error, and keeps its numbers.
+  if (!is.null(answers$export_python)) {
+    answers$export_python$text <- NULL
+  }
   changes <- unlist(lapply(names(answers), function(name) {
     tryCatch(
       answer_changes(

@@ -36,7 +36,7 @@ test_that("so are a response and an offset", {
   for (fit in fits) {
     expect_equal(cross_validate(fit, fourths)$risk, expected)
   }
-  expect_refusal(predict(fits[[2]], data[1:3, ]), "other_rows", "offset")
+  expect_caution(predict(fits[[2]], data[1:3, ]), "other_rows", "offset")
 })
 
 test_that("summaries are learnt once, and bases are left as they are", {
@@ -52,7 +52,7 @@ test_that("summaries are learnt once, and bases are left as they are", {
   expect_null(attr(levnet(bases, data, size = 0)$terms, "reach"))
 })
 
-test_that("new data get a lag with a warning, and no rank", {
+test_that("new data get a lag or a rank with a warning", {
   data <- series()
   lagged <- levnet(y ~ previous(x), data, size = 0)
   expect_warning(values <- predict(lagged, data[5:9, ]), class = "levnet_warning_other_rows")
@@ -61,7 +61,7 @@ test_that("new data get a lag with a warning, and no rank", {
   expect_equal(predict(lagged, data[-1, ]), fitted(lagged))
   expect_true(all(in_domain(lagged)))
   ranked <- levnet(y ~ rank(x), data, size = 0)
-  expect_refusal(predict(ranked, data[1:3, ]), "other_rows", "rank")
+  expect_caution(predict(ranked, data[1:3, ]), "other_rows", "rank")
   expect_equal(predict(ranked, data), fitted(ranked))
   noisy <- levnet(y ~ x, data, size = 0, noise = ~ rank(x))
   expect_refusal(predict(noisy, data[1:3, ], interval = "prediction"), "other_rows", "noise")
@@ -108,4 +108,15 @@ test_that("a shift of a series' times is not taken for a lag", {
   }
   expect_caution(levnls(c(shifted) ~ a * stats::lag(z, -1), start = list(a = 0.5)), "time_shift")
   expect_silent(levnet(z ~ time(z), size = 0))
+})
+
+test_that("an exported equation keeps the summaries that were learnt", {
+  data <- series()
+  fits <- list(
+    levnet(y ~ I(x - mean(x)), data, size = 0, offset = x / max(x)),
+    levnls(y ~ a + b * (x - mean(x)), data, list(a = 0, b = 1))
+  )
+  for (fit in fits) {
+    expect_same(eval(str2lang(export_equation(fit)), data[1:3, ]), fitted(fit)[1:3])
+  }
 })
