@@ -188,6 +188,9 @@ check_new_rows <- function(fit, newdata) {
         repeats_training(fit, newdata, fit$rows, fit$n_given)) {
     return(invisible())
   }
+  if (is.numeric(fit$call$offset) && NROW(newdata[[1]]) != length(fit$call$offset)) {
+    abort_other_rows("There is no prediction for new data", "(offset)")
+  }
   levnet_warn("other_rows", c(
     "In this fit {describe_reach(names(reach))}.",
     i = "The predictions take {.arg newdata} as a whole series, in the order given. If that is

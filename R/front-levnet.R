@@ -60,8 +60,8 @@
 #' units over that surface, and a *single peak*. The last is one unit whose inputs include the
 #' squares and products, so that it makes a hill or a hollow which levels off. Their terms are named
 #' as in [lm()]: `I(a^2)` and `a:b`. A competing surface has a decay unless the data determine it
-#' well, and then it is exactly that of `lm()`. A surface that is asked for has a decay only where it
-#' has as many terms as rows. [summary()] says which kind of model won.
+#' well, and then it is exactly that of `lm()`. A surface that is asked for has a decay only where
+#' it has as many terms as rows. [summary()] says which kind of model won.
 #'
 #' After the search it refits such networks on inner folds, which gives [prediction_error()] and
 #' calibrates the intervals. `refits` in [levnet_control()] governs that.

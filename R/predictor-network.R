@@ -1,5 +1,5 @@
-# One hidden layer of tanh units. With none, it is the linear predictor. Its `form` says what becomes
-# of the `products` of its columns, which learn_products() lists:
+# One hidden layer of tanh units. With none, it is the linear predictor. Its `form` says what
+# becomes of the `products` of its columns, which learn_products() lists:
 #   plain      nothing
 #   quadratic  they are direct terms, as the columns are
 #   peak       they are inputs of the units, each of which can then make a whole hill

@@ -32,10 +32,11 @@ latin_hypercube <- function(k, n) {
   list(runs = runs, region = in_cube(diag(k))$region)
 }
 
-# The simplex lattice, the centroid, the points halfway to it from each corner, and the corners again.
+# The simplex lattice, the centroid, the points halfway to it from each corner, and the corners.
 mixture <- function(k, steps) {
   grid <- as.matrix(expand.grid(rep(list(0:steps), k)))
-  runs <- as_runs(rbind(grid[rowSums(grid) == steps, ] / steps, 1 / k, (diag(k) + 1 / k) / 2, diag(k)))
+  lattice <- grid[rowSums(grid) == steps, ] / steps
+  runs <- as_runs(rbind(lattice, 1 / k, (diag(k) + 1 / k) / 2, diag(k)))
   region <- function(n) as_runs(proportions(matrix(rexp(n * k), n), 1))
   list(runs = function() runs, region = region)
 }

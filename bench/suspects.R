@@ -53,9 +53,10 @@ cases <- list(
 
 # Each changes some rows of one column.
 change <- function(column, how) {
-  function(data, rows, sd) replace(data, column, list(
-    replace(data[[column]], rows, how(data[[column]][rows], sd, data[[column]]))
-  ))
+  function(data, rows, sd) {
+    data[[column]][rows] <- how(data[[column]][rows], sd, data[[column]])
+    data
+  }
 }
 either <- function(values, choices) sample(choices, length(values), replace = TRUE)
 mistakes <- list(

@@ -111,8 +111,8 @@ By default three models of degree 2 compete with the networks: the quadratic sur
 units over that surface, and a \emph{single peak}. The last is one unit whose inputs include the
 squares and products, so that it makes a hill or a hollow which levels off. Their terms are named
 as in \code{\link[=lm]{lm()}}: \code{I(a^2)} and \code{a:b}. A competing surface has a decay unless the data determine it
-well, and then it is exactly that of \code{lm()}. A surface that is asked for has a decay only where it
-has as many terms as rows. \code{\link[=summary]{summary()}} says which kind of model won.
+well, and then it is exactly that of \code{lm()}. A surface that is asked for has a decay only where
+it has as many terms as rows. \code{\link[=summary]{summary()}} says which kind of model won.
 
 After the search it refits such networks on inner folds, which gives \code{\link[=prediction_error]{prediction_error()}} and
 calibrates the intervals. \code{refits} in \code{\link[=levnet_control]{levnet_control()}} governs that.

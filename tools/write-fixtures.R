@@ -58,7 +58,7 @@ kinds <- alist(
   units_over_quadratic = levnet(y ~ x + z, rows, size = 1, degree = 2, n_starts = 3),
   peak = levnet(hill ~ x + z, rows),
   chosen_surface = levnet(dome ~ x + z, rows),
-  committee_of_forms = committee(levnet(dome ~ x + z, rows[1:15, ])),
+  committee_of_forms = committee(levnet(dome ~ x + z, rows[1:26, ])),
   levnls = levnls(rate ~ top * x / (half + x), rows, list(top = 2, half = 1)),
   levnls_indexed = levnls(
     rate ~ top[g] * x / (half + x), rows, lower = 0, upper = c(half = 0.6), n_starts = 3

@@ -144,7 +144,8 @@ test_that("saved fits have every type of plot", {
     figures <- if (inherits(fit, "levnet_selection")) {
       list(selection = autoplot(fit))
     } else {
-      sapply(simplify = FALSE, FUN = function(type) autoplot(fit, type), c(
+      draw <- function(type) suppressWarnings(autoplot(fit, type), "levnet_warning_aliased")
+      sapply(simplify = FALSE, FUN = draw, c(
         "fit", "observed", "residuals", "leverage", "singular_values", "selection", "minima",
         "effects", "importance", "calibration", if (!inherits(fit, "levnls")) "network",
         if (any(fit$held_out)) "training"

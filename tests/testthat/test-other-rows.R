@@ -36,7 +36,7 @@ test_that("so are a response and an offset", {
   for (fit in fits) {
     expect_equal(cross_validate(fit, fourths)$risk, expected)
   }
-  expect_caution(predict(fits[[2]], data[1:3, ]), "other_rows", "offset")
+  expect_refusal(predict(fits[[2]], data[1:3, ]), "other_rows", "offset")
 })
 
 test_that("summaries are learnt once, and bases are left as they are", {

@@ -141,7 +141,7 @@ test_that("there are no refits where they would add nothing, or are not wanted",
   expect_identical(method(data, n_starts = 1), "virtual")
   fit <- seeded(levnet(y ~ ., data, size = 1:2))
   expect_identical(prediction_error(use_candidate(fit, 1))$method, "virtual")
-  in_fold <- refit_on(refit_recipe(fit), risk_sample(fit, NULL))
+  in_fold <- refit_on(refit_recipe(fit, columns = NULL), risk_sample(fit, NULL))
   expect_identical(prediction_error(in_fold)$method, "virtual")
   expect_caution(
     levnls(y ~ a * x1, data, list(a = 1), control = list(refits = 5)), "unused_argument", "refits"

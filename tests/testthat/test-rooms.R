@@ -1,7 +1,7 @@
 # The layout that docs/design.md describes, checked on the sources.
 
 rooms <- c(
-  "base", "data", "engine", "likelihood", "predictor", "search", "fit", "tangent", "risk", "front",
+  "base", "engine", "data", "likelihood", "predictor", "search", "fit", "tangent", "risk", "front",
   "methods", "explain", "export", "plot", "compat", "manual"
 )
 

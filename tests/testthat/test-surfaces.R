@@ -81,7 +81,8 @@ test_that("the default finds a single peak, and can start again from it", {
   data$y <- eval(peak, data) + data$e
   fit <- seeded(levnet(y ~ x1 + x2, data))
   theta <- coef(fit)
-  expect_same(fitted(fit), theta[1] + theta[2] * tanh(model.matrix(surface_lm(data)) %*% theta[3:8]))
+  terms <- model.matrix(surface_lm(data))
+  expect_same(fitted(fit), theta[1] + theta[2] * tanh(terms %*% theta[3:8]))
   expect_lt(max(abs(predict(fit, settings) - eval(peak, settings))), 0.06)
   expect_same(fitted(seeded(update(fit, size = 1, start = theta))), fitted(fit), 0.02)
 })
@@ -112,7 +113,7 @@ test_that("a mixture is fitted without a warning, with or without its intercept"
 })
 
 test_that("blocks shift a surface", {
-  data <- transform(runs, day = c(rep(c("Mon", "Tue"), each = 4), "Mon", "Mon", "Mon", "Tue", "Tue"))
+  data <- transform(runs, day = rep(c("Mon", "Tue", "Mon", "Tue"), c(4, 4, 3, 2)))
   data$y <- data$y + 3 * (data$day == "Tue")
   fit <- seeded(levnet(y ~ ., data))
   shift <- predict(fit, cbind(settings, day = "Tue")) - predict(fit, cbind(settings, day = "Mon"))
