@@ -25,8 +25,9 @@ for sanitizer in ${1:-address,undefined thread}; do
   # exceptions can be intercepted. R keeps memory until it exits, which is no leak.
   runtime=$([ "$sanitizer" = thread ] && echo libtsan.so || echo libasan.so)
   preload="$(g++ -print-file-name="$runtime") $(g++ -print-file-name=libstdc++.so)"
-  tests="testthat::test_dir('tests/testthat', filter = '^(core|kernels|solver|rank|loo|regularisers|families|levnls|large)$',
+  tests="testthat::test_dir('tests/testthat', filter = '^(core|kernels|solver|rank|loo|regularisers|families|levnls|large|surfaces|domain|edits)$',
     package = 'levnet', load_package = 'installed', reporter = 'summary')"
-  R_LIBS=$work/library:$libraries ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS=halt_on_error=1 \
+  R_LIBS=$work/library:$libraries NOT_CRAN=true ASAN_OPTIONS=detect_leaks=0 \
+    TSAN_OPTIONS=halt_on_error=1 \
     R CMD env LD_PRELOAD="$preload" "$(R RHOME)/bin/exec/R" --no-echo --no-save <<<"$tests"
 done
