@@ -27,7 +27,8 @@ expect_working_package <- function(library) {
 
 run("R", "CMD", "build", shQuote(checkout))
 tarball <- list.files(pattern = "^levnet_.*\\.tar\\.gz$")
-# The tests that need the reference data have their run in tools/test.R.
+# tools/test.R runs every test. Here run those that read files, which the tarball must hold.
+Sys.setenv(LEVNET_TEST_FILTER = "^(formats|rooms|source-figures|storage)$")
 Sys.unsetenv("LEVNET_REFERENCE_DATA")
 # Without the two checks that ask a server: whether the name is free on CRAN, and the time.
 Sys.setenv(`_R_CHECK_CRAN_INCOMING_REMOTE_` = "false", `_R_CHECK_SYSTEM_CLOCK_` = "false")

@@ -2,16 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 #include <limits>
 
 namespace levnet {
 
 Vector neighbour_distances(const Matrix& anchors, Index k, const Context& context) {
   Vector distances(anchors.cols());
+  std::vector<double> squares(anchors.cols());
   for (Index i = 0; i < anchors.cols(); ++i) {
     context.checkpoint();
-    Vector squares = (anchors.colwise() - anchors.col(i)).colwise().squaredNorm();
-    std::nth_element(squares.data(), squares.data() + k, squares.data() + squares.size());
+    for (Index j = 0; j < anchors.cols(); ++j) {
+      squares[j] = (anchors.col(j) - anchors.col(i)).squaredNorm();
+    }
+    std::nth_element(squares.begin(), squares.begin() + k, squares.end());
     distances[i] = std::sqrt(squares[k]);
   }
   return distances;
