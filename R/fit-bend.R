@@ -8,7 +8,8 @@ learn_bend <- function(fit, problem) {
   pool <- fit$pool
   row <- which(pool$form == "quadratic" & pool$size == 0 & pool$status == "ok")[1]
   curved <- pool$form[fit$members] == "quadratic"
-  searched <- is.null(problem$sizes) && is_design(problem) && is.null(problem$likelihood$dispersion)
+  searched <- is.null(problem$sizes) && count_rows(problem) < policy$surface_rows &&
+    is.null(problem$likelihood$dispersion)
   if (!searched || is.na(row) || !any(curved)) {
     return(NULL)
   }

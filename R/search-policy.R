@@ -12,7 +12,8 @@ policy <- list(
   parameters_per_row = 3, # under a decay, spare parameters do no harm and make smoother fits
 
   # Few rows. To leave out a run of a design is to extrapolate, so Ep says little.
-  few_rows = 50, # where the rules for designs give way to the others
+  few_rows = c(40, 50), # where the rules for designs give way to the others
+  surface_rows = 100, # with more, plain networks find a peak or a bent surface by themselves
   design_evidence_share = 0.9,
   design_margin = 8, # over N: a model whose evidence is fifty times lower is no rival
   design_interval_margin = 12, # but may yet be right, which an interval has to allow for

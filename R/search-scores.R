@@ -24,10 +24,12 @@ selection_scores <- function(pool, rule, problem) {
 
 exact_rss <- function(problem) problem$solver$negligible_loss * problem$scaling$y_scale^2
 
-is_design <- function(problem) count_rows(problem) < 2 * policy$few_rows
+is_design <- function(problem) fewness(problem) > 0
 
-# Near 1 for a designed experiment, and falling smoothly to 0 as the rows grow.
-fewness <- function(problem) is_design(problem) / (1 + (count_rows(problem) / policy$few_rows)^8)
+# 1 for a designed experiment, and falling to 0 as the rows grow.
+fewness <- function(problem) {
+  min(max((policy$few_rows[2] - count_rows(problem)) / diff(policy$few_rows), 0), 1)
+}
 
 # How far each of those scores is to be believed, beside the best.
 evidence_shares <- function(scores, problem) {

@@ -14,8 +14,9 @@ search_surfaces <- function(pool, problem, sizes, n_starts, progress) {
     return(pool)
   }
   pool <- try_form(pool, "quadratic", 0L)
+  few <- count_rows(problem) < policy$surface_rows
   # An early stop would not restrain the surface under the units.
-  if (is.null(problem$validation) && (is_design(problem) || surface_leads(pool, problem))) {
+  if (is.null(problem$validation) && (few || surface_leads(pool, problem))) {
     pool <- try_form(try_form(pool, "peak", 1L), "quadratic", policy$surface_units)
   }
   pool
