@@ -3,6 +3,17 @@
 
 own_copy <- function(value) rlang::duplicate(read_integer64(value))
 
+# The fit with training rows of its own. The copy waits until the search has given up its memory.
+own_rows <- function(fit) {
+  if (prod(dim(fit$data)) > 5e6) {
+    gc()
+  }
+  copied <- intersect(c("data", "y", "weights", "offset", "trials", "prior.weights"), names(fit))
+  fit[copied] <- rlang::duplicate(.subset(fit, copied))
+  fit$model <- own_frame(fit$model, fit$data)
+  fit
+}
+
 # The model frame with columns of its own. It shares those that it can with the copied `variables`.
 own_frame <- function(frame, variables) {
   columns <- Map(function(column, name) {

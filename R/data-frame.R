@@ -63,10 +63,9 @@ read_frame <- function(formula, data, call, na_action, noise = NULL) {
   given <- take_rows(variables[per_row], seq_len(n_given), .set_row_names(n_given))
   terms <- learn_reach(terms, call$offset, given)
   attr(frame, "terms") <- terms
-  kept <- rlang::duplicate(take_rows(variables[per_row], rows, row.names(frame)))
   list(
-    terms = terms, model = own_frame(frame, kept), data = kept, rows = rows, n_given = n_given,
-    na.action = attr(frame, "na.action")
+    terms = terms, model = frame, data = take_rows(variables[per_row], rows, row.names(frame)),
+    rows = rows, n_given = n_given, na.action = attr(frame, "na.action")
   )
 }
 

@@ -119,10 +119,11 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   specification$degree <- check_degree(degree, specification)
   check_combination(specification)
   data <- if (!missing(data)) check_data(data)
-  remark_on_data(run_procedure(
+  fit <- run_procedure(
     specification, check_formula(if (!missing(formula)) formula, parent.frame()), data, call,
     if (missing(na.action)) getOption("na.action") else na.action
-  ))
+  )
+  remark_on_data(own_rows(fit))
 }
 
 check_size <- function(size) {

@@ -47,8 +47,9 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
     ))
   }
   formula <- check_formula(if (!missing(formula)) formula, parent.frame(), one_sided = TRUE)
-  remark_on_data(run_procedure(
+  fit <- run_procedure(
     specification, formula, if (!missing(data)) check_data(data), call,
     if (missing(na.action)) getOption("na.action") else na.action
-  ))
+  )
+  remark_on_data(own_rows(fit))
 }

@@ -68,7 +68,10 @@ coordinate_values <- function(expressions, fit, data) {
   }, expressions, names(expressions)))))
 }
 
-training_inputs <- function(fit) fit$data[weighted_rows(fit), input_names(fit), drop = FALSE]
+training_inputs <- function(fit) {
+  inputs <- fit$data[input_names(fit)]
+  if (all(weighted_rows(fit))) inputs else inputs[weighted_rows(fit), , drop = FALSE]
+}
 
 # The variables that the model takes as categories: those that are, and numbers inside factor().
 categorical_inputs <- function(fit) {
