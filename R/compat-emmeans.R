@@ -61,7 +61,7 @@ emm_basis.levmodel <- function(object, trms, xlev, grid, vcov. = "bayesian", mis
   misc <- if (is_multiclass(object)) {
     list(ylevs = setNames(list(object$levels), response_name(object)), estName = "prob")
   } else {
-    emmeans::.std.link.labels(object$family, list())
+    emmeans::.std.link.labels(stats_family(object$family) %||% object$family, list())
   }
   c(
     basis,
@@ -112,5 +112,5 @@ joint_estimates <- function(fit, grid, inputs, vcov, of_means, ...) {
   if (!of_means || is_least_squares(likelihood)) {
     return(list(values = c(link), root = root))
   }
-  list(values = c(inverse_link(likelihood, link)), root = root * link_variance(likelihood, c(link)))
+  list(values = c(inverse_link(likelihood, link)), root = root * likelihood$links$slope(c(link)))
 }

@@ -3,7 +3,7 @@
 estfun.levmodel <- function(x, ...) {
   x <- open_fit(x)
   weights <- (x$working_weights %||% x$weights %||% 1) * weighted_rows(x)
-  scores <- as.matrix(x$residuals * weights)
+  scores <- as.matrix(working_residuals(x) * weights)
   # The first of several classes has no output.
   outputs <- utils::tail(seq_len(ncol(scores)), likelihood_of(x)$n_outputs)
   products <- model_jacobian(x, c(model_inputs(x), list(mix = scores[, outputs, drop = FALSE])))

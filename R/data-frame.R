@@ -24,10 +24,13 @@ check_data <- function(data, name = "data") {
 # The training set, but for its response. `call` has the unevaluated subset, weights and offset.
 read_frame <- function(formula, data, call, na_action, noise = NULL) {
   formula <- drop_unused_variables(formula, data)
-  extras <- as.list(call)[intersect(c("subset", "weights", "offset"), names(call))]
-  if (!is.null(noise)) {
+  extras <- as.list(call)[intersect(c("subset", "weights", "offset", "known_sd"), names(call))]
+  extras$known_sd <- for_each_row(extras$known_sd, formula)
+  inputs <- if (!is.null(noise)) as.list(attr(terms(noise), "variables"))[-1]
+  inputs <- lapply(inputs, function(input) do.call(substitute, list(input, list(.fitted = 1))))
+  inputs <- Filter(function(input) length(all.vars(input)) > 0, inputs)
+  if (length(inputs) > 0) {
     # NA where a variable of `noise` is missing, so that the row is dropped.
-    inputs <- as.list(attr(terms(noise), "variables"))[-1]
     complete <- as.call(c(quote(stats::complete.cases), inputs))
     extras$noise <- bquote(base::ifelse(.(complete), 0, NA))
   }
@@ -50,11 +53,12 @@ read_frame <- function(formula, data, call, na_action, noise = NULL) {
   )
   rows <- frame[["(position)"]]
   frame[["(position)"]] <- NULL
-  frame <- read_integer64(frame)
+  frame <- with_known_weights(read_integer64(frame))
   n_given <- NROW(suppressWarnings(eval(formula[[2]], data, environment(formula))))
 
   terms <- attr(frame, "terms")
   classes <- attr(terms, "dataClasses")
+  names(classes)[names(classes) == "(known_sd)"] <- "(weights)"
   terms <- structure(terms, dataClasses = classes[names(classes) != "(position)"])
   per_row <- vapply(variables, NROW, numeric(1)) == n_given
   needed <- c(all.names(attr(terms, "predvars")), all.names(call$offset), all.names(noise))

@@ -56,7 +56,7 @@ with_products <- function(x, predictor, origin = NULL) {
 core_objective <- function(problem, predictor, part, curvature = NULL) {
   part[["x"]] <- with_products(part[["x"]], predictor)
   list(
-    predictor = c(unclass(predictor), part), loss = c(kind = problem$likelihood$family, part),
+    predictor = c(unclass(predictor), part), loss = c(problem$loss, part),
     smoothness = curvature, box = predictor[["box"]]
   )
 }

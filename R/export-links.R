@@ -6,34 +6,64 @@
 # `helpers` lists those that the statements call, by language.
 link_code <- function(likelihood) UseMethod("link_code")
 
-link_code.levnet_gaussian <- function(likelihood) {
-  list(
-    R = identity, C = function(output, local) sprintf("return %s;", output),
-    python = function(output, local) paste("return", output), latex = identity
+# For each link, its inverse as a template in each language, and the link itself in LaTeX. Python's
+# exp() raises an error where C's overflows, so it has a helper or an argument below 0.
+link_templates <- list(
+  identity = c(R = "%s", C = "%s", python = "%s", latex = "%s"),
+  log = c(R = "exp(%s)", C = "exp(%s)", python = "_exp(%s)", latex = "\\ln %s"),
+  logit = c(
+    R = "1 / (1 + exp(-(%s)))", C = "1.0 / (1.0 + exp(-(%s)))",
+    python = "math.exp(min(%1$s, 0.0)) / (1.0 + math.exp(-abs(%1$s)))",
+    latex = "\\ln \\frac{%1$s}{1 - %1$s}"
+  ),
+  probit = c(
+    R = "pnorm(%s)", C = "erfc(-(%s) / sqrt(2.0)) / 2.0",
+    python = "math.erfc(-(%s) / math.sqrt(2.0)) / 2.0", latex = "\\Phi^{-1}\\left(%s\\right)"
+  ),
+  cauchit = c(
+    R = "pcauchy(%s)", C = "atan2(1.0, -(%s)) / 3.141592653589793",
+    python = "math.atan2(1.0, -(%s)) / math.pi",
+    latex = "\\tan\\left(\\pi \\left(%s - \\frac{1}{2}\\right)\\right)"
+  ),
+  cloglog = c(
+    R = "-expm1(-exp(%s))", C = "-expm1(-exp(%s))", python = "-math.expm1(-_exp(%s))",
+    latex = "\\ln\\left(-\\ln\\left(1 - %s\\right)\\right)"
+  )
+)
+
+power_templates <- function(power) {
+  exponent <- sprintf("%.17g", 1 / power)
+  c(
+    R = paste0("(%s)^", exponent), C = paste0("pow(%s, ", exponent, ")"),
+    python = paste0("_pow(%s, float(", exponent, "))"), latex = sprintf("%%s^{%.7g}", power)
   )
 }
 
-link_code.levnet_poisson <- function(likelihood) {
+link_code.default <- function(likelihood) {
+  templates <- link_templates[[likelihood$link]] %||% power_templates(likelihood$links$core$power)
+  python <- templates[["python"]]
   list(
-    R = function(output) paste0("exp(", output, ")"),
-    C = function(output, local) sprintf("return exp(%s);", output),
-    python = function(output, local) sprintf("return _exp(%s)", output),
-    helpers = list(python = "exp"),
-    latex = function(y) paste0("\\ln E(", y, ")")
-  )
-}
-
-# Python's exp() raises an error where C's overflows, so its argument is kept below 0.
-link_code.levnet_binomial <- function(likelihood) {
-  list(
-    classes = likelihood$levels[2], R = function(output) paste0("1 / (1 + exp(-(", output, ")))"),
-    C = function(output, local) sprintf("return 1.0 / (1.0 + exp(-(%s)));", output),
+    classes = likelihood$levels[2], R = function(output) sprintf(templates[["R"]], output),
+    C = function(output, local) sprintf(paste0("return ", templates[["C"]], ";"), output),
     python = function(output, local) {
-      mean <- "return math.exp(min(%1$s, 0.0)) / (1.0 + math.exp(-abs(%1$s)))"
-      c(paste(local("link"), "=", output), sprintf(mean, local("link")))
+      twice <- grepl("%1$s", python, fixed = TRUE)
+      mean <- sprintf(python, if (twice) local("link") else output)
+      c(if (twice) paste(local("link"), "=", output), paste("return", mean))
     },
-    latex = function(y) latex_log_odds(y, likelihood$levels)
+    helpers = list(python = Filter(function(name) grepl(paste0("_", name), python), c("exp", "pow"))),
+    latex = function(y) latex_mean(y, likelihood, templates[["latex"]])
   )
+}
+
+latex_mean <- function(y, likelihood, template) {
+  levels <- likelihood$levels
+  if (is.null(levels)) {
+    if (likelihood$link == "identity") y else sprintf(template, paste0("E(", y, ")"))
+  } else if (likelihood$link == "logit") {
+    latex_log_odds(y, levels)
+  } else {
+    sprintf(template, sprintf("P(%s = %s)", y, latex_text(levels[2])))
+  }
 }
 
 link_code.levnet_multinomial <- function(likelihood) {

@@ -32,7 +32,9 @@ tangent_weights <- function(fit) (fit$working_weights %||% fit$weights)[weighted
 root_weights <- function(fit) sqrt(tangent_weights(fit) %||% 1)
 
 # sqrt(w) r, on those rows.
-scaled_residuals <- function(fit) fit$residuals[weighted_rows(fit)] * root_weights(fit)
+scaled_residuals <- function(fit) working_residuals(fit)[weighted_rows(fit)] * root_weights(fit)
+
+working_residuals <- function(fit) fit$residuals * likelihood_of(fit)$stride
 
 fitted_outputs <- function(fit, rows = weighted_rows(fit)) {
   take(fit$linear.predictors %||% fit$fitted.values, rows)
@@ -46,14 +48,20 @@ loss_residuals <- function(fit, outputs = fitted_outputs(fit, rows), rows = weig
 fit_deviance <- function(fit) sum(loss_residuals(fit)^2)
 
 fit_sigma <- function(fit) {
-  if (fit$df.residual > 0) sqrt(fit_deviance(fit) / fit$df.residual) else NaN
+  fit[["family"]][["scale"]] %||% if (fit$df.residual > 0) sqrt(fit_deviance(fit) / fit$df.residual) else NaN
 }
 
-# The standard deviation of a response of weight 1, and the degrees of freedom of that figure.
-# Where it is known, Student's distribution is the normal one.
-residual_scale <- function(fit) sqrt(likelihood_of(fit)$dispersion %||% (fit_sigma(fit)^2))
+# The root of the dispersion, and the degrees of freedom of that figure. As in glm(), it is estimated
+# from Pearson's residuals. Where it is known, Student's distribution is the normal one.
+residual_scale <- function(fit) {
+  pearson <- function() if (fit$df.residual > 0) sum(scaled_residuals(fit)^2) / fit$df.residual else NaN
+  sqrt(likelihood_of(fit)$dispersion %||% pearson())
+}
 
-test_df <- function(fit) if (is.null(likelihood_of(fit)$dispersion)) fit$df.residual else Inf
+test_df <- function(fit) {
+  likelihood <- likelihood_of(fit)
+  if (is.null(likelihood$dispersion) || "scale" %in% likelihood$nuisance) fit$df.residual else Inf
+}
 
 # The columns of a linear fit, with a quadratic's products: their `names`, which are `kept`, the
 # term that each is `assign`ed to, and the terms' `labels`.

@@ -1,9 +1,10 @@
 # From a search to a fit.
 
-# `search` holds the pool and its `members`. `combine` gives the `kind` of fit that they make, and
-# the fields in which the kinds differ.
+# `search` holds the pool, its `members` and perhaps the `family` as it has learnt it. `combine`
+# gives the `kind` of fit that they make, and the fields in which the kinds differ.
 assemble_fit <- function(setup, problem, search, combine = single_member) {
-  fit <- c(.subset(setup, names(setup) %in% setup_fields), search)
+  fit <- c(search, .subset(setup, names(setup) %in% setdiff(setup_fields, names(search))))
+  problem <- with_likelihood(problem, likelihood_of(fit))
   fit$size <- search$pool$size[search$members]
   fit$degree <- unname(form_degrees[search$pool$form[search$members]])
   fit <- c(fit, combine(fit, problem))
@@ -16,7 +17,7 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
     list(edf = edf, df.residual = length(leverages) * NCOL(outputs) - edf)
   )
   fit$rivals$bend <- learn_bend(fit, problem)
-  if (has_held_out_errors(fit) && is.null(problem$likelihood$dispersion)) {
+  if (has_held_out_errors(fit) && problem$likelihood$plain) {
     fit$calibration <- learn_calibration(fit, inputs)
   }
   new_fit(fit, fit$kind)

@@ -9,7 +9,7 @@ learn_bend <- function(fit, problem) {
   row <- which(pool$form == "quadratic" & pool$size == 0 & pool$status == "ok")[1]
   curved <- pool$form[fit$members] == "quadratic"
   searched <- is.null(problem$sizes) && count_rows(problem) < policy$surface_rows &&
-    is.null(problem$likelihood$dispersion)
+    problem$likelihood$plain
   if (!searched || is.na(row) || !any(curved)) {
     return(NULL)
   }

@@ -24,7 +24,7 @@ several_members <- function(fit, problem, search_converged) {
   rows <- fit$members
   tangents <- lapply(rows, member_tangent, fit, problem, whole = FALSE)
   # Both rules are of use only where the noise is estimated, and has the response's scale.
-  blended <- is.null(problem$likelihood$dispersion) && length(rows) > 1 && is.null(fit$fixed_order)
+  blended <- problem$likelihood$plain && length(rows) > 1 && is.null(fit$fixed_order)
   shares <- if (blended && is.null(fit$specification$committee$n)) {
     member_shares(tangents, fit, problem)
   }

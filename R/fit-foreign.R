@@ -37,9 +37,10 @@ view_minimum <- function(view) {
     weights = as.double(tangent_weights(view) %||% rep(1, sum(used)))
   )
   problem <- list(
-    predictor = view$predictor, likelihood = gaussian_likelihood(), training = training,
-    solver = solver_options(view$predictor), control = levnet_control()
+    predictor = view$predictor, training = training, solver = solver_options(view$predictor),
+    control = levnet_control()
   )
+  problem <- with_likelihood(problem, gaussian_likelihood())
   list(predictor = view$predictor, theta = theta, decays = 0 * theta, problem = problem)
 }
 

@@ -9,8 +9,12 @@ formula_specification <- function(arguments) {
 set_up.levnet_formula_specification <- function(specification, formula, data, call, na_action) {
   start <- specification$start
   parameters <- find_parameters(formula, start, data)
-  setup <- read_formula_frame(formula, parameters, start, data, call, na_action)
-  setup <- c(setup, read_response(setup$model, "gaussian"))
+  setup <- read_formula_frame(formula, parameters, specification, data, call, na_action)
+  setup <- c(setup, read_response(setup$model, specification$family))
+  check_family_options(specification, setup$model)
+  if (!is.null(specification[["noise"]])) {
+    environment(specification$noise) <- environment(setup$terms)
+  }
   guessed <- length(start) == 0
   ranges <- describe_parameters(
     parameters, if (guessed) self_start(formula, setup$data) else start, setup$formula, setup$data
@@ -30,7 +34,8 @@ set_up.levnet_formula_specification <- function(specification, formula, data, ca
 }
 
 # The model frame holds the response, and each variable that has a value per row.
-read_formula_frame <- function(formula, parameters, start, data, call, na_action) {
+read_formula_frame <- function(formula, parameters, specification, data, call, na_action) {
+  start <- specification$start
   env <- environment(formula)
   rhs <- formula[[length(formula)]]
   variables <- find_variables(setdiff(all.vars(rhs), parameters), data, env)
@@ -46,7 +51,8 @@ read_formula_frame <- function(formula, parameters, start, data, call, na_action
   }
   per_row <- vapply(variables, NROW, numeric(1)) == n
   inputs <- Reduce(function(sum, name) call("+", sum, as.name(name)), names(variables)[per_row], 1)
-  read <- read_frame(rlang::new_formula(response, inputs, env), data, call, na_action)
+  frame_formula <- rlang::new_formula(response, inputs, env)
+  read <- read_frame(frame_formula, data, call, na_action, specification[["noise"]])
 
   # An index of text needs levels, unless the parameter's elements have names to match.
   indices <- parameter_indices(rhs, parameters)
@@ -76,15 +82,7 @@ check_formula_size <- function(skeleton, control) {
 }
 
 fit_setup.levnet_formula_specification <- function(setup, choose_size) {
-  problem <- new_problem(setup)
-  variables <- setup$data[input_names(setup)]
-  search <- withCallingHandlers(
-    search_formula(
-      problem, formula_starts(problem, setup$ranges, variables, setup$specification$n_starts)
-    ),
-    levnet_error = function(error) check_numbers_as_text(setup$data)
-  )
-  fit <- learn_model_reach(warn_unconverged(assemble_fit(setup, problem, search)))
+  fit <- learn_model_reach(warn_unconverged(search_in_rounds(setup, search_and_assemble_formula)))
   if (!has_full_rank(fit)) {
     levnet_warn("rank_deficient", c(
       "The data do not determine {.var {undetermined_coefficients(fit)}}.",
@@ -92,6 +90,21 @@ fit_setup.levnet_formula_specification <- function(setup, choose_size) {
     ))
   }
   fit
+}
+
+# A pilot after the first only carries on from the last one's estimates.
+search_and_assemble_formula <- function(setup) {
+  problem <- new_problem(setup)
+  variables <- setup$data[input_names(setup)]
+  fresh <- is.null(setup[["estimates"]]) || is.null(setup[["pilot"]])
+  search <- withCallingHandlers(
+    search_formula(problem, cbind(
+      if (fresh) formula_starts(problem, setup$ranges, variables, setup$specification$n_starts),
+      setup[["estimates"]]
+    )),
+    levnet_error = function(error) check_numbers_as_text(setup$data)
+  )
+  assemble_fit(setup, problem, search)
 }
 
 # As learn_reach(), for the model as a whole. The predictor's formula with its summaries `learnt`

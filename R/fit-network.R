@@ -13,7 +13,7 @@ set_up.levnet_network_specification <- function(specification, formula, data, ca
   setup <- read_frame(formula, data, call, na_action, specification$noise)
   frame <- setup$model
   setup <- c(setup, read_response(frame, specification$family), list(call = call))
-  specification$family <- specification$family %||% setup$family$family
+  specification$family <- specification$family %||% setup$family
   likelihood <- likelihood_of(setup)
   check_family_options(specification, frame)
   check_text_inputs(frame)
@@ -41,7 +41,7 @@ network_blueprint <- function(setup, design, likelihood) {
   used <- weighted_rows(setup)
   x <- keep_rows(design, used)
   response <- core_response(likelihood, setup, used, no_scaling(0))
-  weights <- response$weights
+  weights <- row_weights(setup)
   check_magnitudes(cbind(as.matrix(response$y)[, 1], weights), c(names(setup$model)[1], "weights"))
   columns <- learn_columns(x, weights, attr(design, "assign"))
   x <- keep_columns(x, columns$kept)
@@ -83,15 +83,8 @@ surface_terms <- function(setup, columns, x, weights, scaling) {
 }
 
 fit_setup.levnet_network_specification <- function(setup, choose_size) {
-  noise <- setup$specification$noise
-  for (round in seq_len(if (is.null(noise)) 0 else policy$noise_rounds)) {
-    pilot <- setup
-    pilot$specification$control$refits <- 0L
-    pilot <- suppressWarnings(search_and_assemble(pilot, choose_size), classes = "levnet_warning")
-    setup$noise_model <- learn_noise_model(pilot, noise)
-    setup$weights <- (frame_weights(setup$model) %||% 1) / unname(relative_noise(setup))
-  }
-  fit <- warn_unconverged(search_and_assemble(setup, choose_size))
+  search <- function(setup) search_and_assemble(setup, choose_size)
+  fit <- warn_unconverged(search_in_rounds(setup, search))
   if (!any(fit$pool$status == "ok")) {
     warn_all_rejected(table(fit$pool$status), count_used(fit), length(fit$coefficients))
   }

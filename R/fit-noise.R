@@ -1,5 +1,12 @@
 # A noise level that varies. Its log variance is piecewise linear in each variable, and fitted to
-# the squared leave-one-out residuals. Only its shape is used: the level comes from the fit.
+# the squared leave-one-out residuals. Along `.fitted` it may also be a power of the mean. Only its shape is used: the level comes from the fit.
+
+noise_rules <- list(
+  ridges = 2^(-3:10), # on the steps from knot to knot; the evidence picks one
+  power_ridge = 0.1, # a power of the mean is seldom beyond 3, and this hardly restrains it
+  only_power = 1e8, # the ridge that leaves no steps. It is all that a formula gets along `.fitted`,
+  power_favour = 3 # and a network needs this log evidence to have more
+)
 
 # Ramps from one knot to the next, so that a ridge penalises changes of level and the level stays
 # constant beyond the data. One more, across the whole range, makes a steady trend cheap.
@@ -14,8 +21,7 @@ noise_basis <- function(x, knots) {
 }
 
 # Penalised Gaussian likelihood of residuals with variance exp(basis theta), with its evidence.
-fit_log_variance <- function(ridge, basis, squares) {
-  ridges <- c(0, rep(ridge, ncol(basis) - 1))
+fit_log_variance <- function(ridges, basis, squares) {
   ratios <- function(theta) squares * exp(-drop(basis %*% theta))
   minimum <- nlminb(
     numeric(ncol(basis)),
@@ -32,18 +38,31 @@ fit_log_variance <- function(ridge, basis, squares) {
   )
 }
 
-# `fit` is the latest fit, which may already have a noise model.
-learn_noise_model <- function(fit, formula) {
-  frame <- with_levnet_errors(
-    model.frame(formula, fit$data), "formula", "`noise` cannot be evaluated."
-  )
+# The logarithm of the mean's size, as a column, for a `power` with the `sign` and the `least` size of
+# the means. Below that it levels off, since no noise is 0.
+power_basis <- function(power, means) {
+  if (!is.null(power)) log(pmax(power$sign * means, power$least) / power$least)
+}
+
+with_fitted <- function(data, fit, newdata = NULL) {
+  data <- as.list(data)
+  data$.fitted <- unname(if (is.null(newdata)) fit$fitted.values else model_values(fit, model_inputs(fit, newdata)))
+  data
+}
+
+# `fit` is the latest fit, which may already have a noise model. `ridge` fixes the model's form.
+learn_noise_model <- function(fit, formula, ridge = NULL) {
+  data <- with_fitted(fit$data, fit)
+  frame <- with_levnet_errors(model.frame(formula, data), "formula", "`noise` cannot be evaluated.")
   check_finite(frame)
   check_text_inputs(frame)
   design <- internal_design(frame)
   x <- design[weighted_rows(fit), , drop = FALSE]
   prior <- frame_weights(fit$model)[weighted_rows(fit)] %||% 1
   withdrawn <- engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)$residuals
-  squares <- prior * (withdrawn / root_weights(fit))^2
+  # A formula does not overfit, so r^2 / (1 - h) has the noise's own variance.
+  shrink <- if (anyNA(fit$size)) 1 - fit$tangent$leverages else 1
+  squares <- prior * shrink * (withdrawn / sqrt(row_weights(fit)))^2
   known <- is.finite(squares)
   # The floor keeps a stretch of exact data from driving the variance to zero.
   squares <- pmax(squares[known] / mean(squares[known]), 1e-8, na.rm = TRUE)
@@ -52,15 +71,25 @@ learn_noise_model <- function(fit, formula) {
   knots <- lapply(seq_len(ncol(x)), function(j) {
     unique(quantile(x[, j], shares, type = 1, names = FALSE))
   })
-  basis <- noise_basis(x, knots)
-  fits <- lapply(2^(-3:10), fit_log_variance, basis[known, , drop = FALSE], squares)
-  best <- fits[[which.max(vapply(fits, `[[`, numeric(1), "log_evidence"))]]
+  means <- data$.fitted[weighted_rows(fit)]
+  one_sided <- ".fitted" %in% names(frame) && (all(means > 0) || all(means < 0))
+  power <- if (one_sided) list(sign = sign(means[1]), least = min(abs(means)))
+  basis <- cbind(noise_basis(x, knots), power_basis(power, means))
+  alone <- one_sided && ncol(x) == 2
+  ridges <- ridge %||% c(if (!alone || !anyNA(fit$size)) noise_rules$ridges, if (alone) noise_rules$only_power)
+  fits <- lapply(ridges, function(ridge) {
+    all <- c(0, rep(ridge, ncol(basis) - 1 - one_sided), if (one_sided) noise_rules$power_ridge)
+    fit_log_variance(all, basis[known, , drop = FALSE], squares)
+  })
+  evidence <- vapply(fits, `[[`, 0, "log_evidence") + noise_rules$power_favour * (ridges == noise_rules$only_power)
+  best <- fits[[which.max(evidence)]]
   # The mean variance is 1, so that sigma() keeps its meaning.
   best$theta[1] <- best$theta[1] - log(mean(exp(basis %*% best$theta)))
   list(
-    terms = learn_reach(attr(frame, "terms"), NULL, fit$data),
-    xlevels = .getXlevels(attr(frame, "terms"), frame),
-    contrasts = attr(design, "contrasts"), knots = knots, theta = best$theta, root = best$root
+    terms = learn_reach(attr(frame, "terms"), NULL, list2DF(data)),
+    xlevels = .getXlevels(attr(frame, "terms"), frame), contrasts = attr(design, "contrasts"),
+    knots = knots, power = power, ridge = ridges[which.max(evidence)], theta = best$theta,
+    root = best$root
   )
 }
 
@@ -71,7 +100,7 @@ relative_noise <- function(fit, newdata = NULL, widened = FALSE) {
   if (is.null(model)) {
     return(1)
   }
-  needed <- intersect(all.vars(model$terms), names(fit$data))
+  needed <- intersect(setdiff(all.vars(model$terms), ".fitted"), names(fit$data))
   data <- check_new_data(newdata %||% fit$data, needed, fit$data)
   if (is.data.frame(data) && nrow(data) == 0) {
     return(1)
@@ -80,7 +109,13 @@ relative_noise <- function(fit, newdata = NULL, widened = FALSE) {
   if (length(unmovable) > 0 && !identical(as.list(data)[needed], as.list(fit$data)[needed])) {
     abort_other_rows("The noise of new data is unknown", unmovable)
   }
+  if (".fitted" %in% all.vars(model$terms)) {
+    data <- with_fitted(data, fit, newdata)
+  }
   frame <- new_model_frame(model$terms, data, model$xlevels, NULL, na.pass)
-  basis <- noise_basis(design_matrix(frame, model$contrasts, model$xlevels), model$knots)
+  basis <- cbind(
+    noise_basis(design_matrix(frame, model$contrasts, model$xlevels), model$knots),
+    power_basis(model[["power"]], data$.fitted)
+  )
   exp(drop(basis %*% model$theta) + widened * rowSums((basis %*% model$root)^2))
 }

@@ -1,12 +1,12 @@
 # Requests that the data cannot meet, refused before any search.
 
 check_family_options <- function(specification, frame) {
-  family <- specification$family
+  family <- specification$family$family
   given <- c(
     smoothness = specification$smoothness > 0, noise = !is.null(specification$noise),
     offset = !is.null(model.offset(frame))
   )
-  refused <- intersect(names(which(given)), likelihoods()[[family]]()$refuses)
+  refused <- intersect(names(which(given)), family_likelihood(specification$family)$refuses)
   if (length(refused) > 0) {
     levnet_abort("unsupported", "The {family} family does not take {.arg {refused}}.")
   }

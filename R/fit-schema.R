@@ -55,6 +55,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   linear.predictors result        numeric   row    FALSE
   prior.weights     result        numeric   row    FALSE
   working_weights   result        numeric   row    FALSE
+  theta             result        numeric   fit    FALSE  # a negative binomial's, as in glm.nb()
   calibration       result        list      -      FALSE  # see learn_calibration()
   edf               result        numeric   fit    TRUE
   df.residual       result        numeric   fit    TRUE

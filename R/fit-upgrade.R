@@ -14,6 +14,7 @@ upgrade_format_1 <- function(old) {
   fit$tangent[c("root", "rank", "free_constant")] <- NULL
   # Their intervals stay the plain ones.
   old$arguments$control$refits <- 0L
+  old$arguments$family <- check_family(old$arguments[["family"]] %||% "gaussian")
   fit$plain_band <- TRUE
   fit$noise_model <- old[["noise"]]
   fit$rivals <- list(rows = old$rivals$rows, gap = old$rivals$gap %||% 0, share = 1, seen = TRUE)

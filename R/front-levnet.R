@@ -106,10 +106,11 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
                    subset, weights, na.action, offset, contrasts = NULL,
                    n_starts = NULL, start = NULL, select = "auto", early_stop = NULL,
                    smoothness = 0, noise = NULL, control = levnet_control(),
-                   rule = c("best", "one_se"), degree = NULL) {
+                   rule = c("best", "one_se"), degree = NULL, known_sd) {
   call <- storable_call(match.call(), quote(levnet::levnet))
   specification <- network_specification(list(
-    family = if (!missing(family)) check_family(family), size = check_size(size),
+    family = with_known_sd(if (!missing(family)) check_family(family), given_arguments(call)),
+    size = check_size(size),
     decay = check_decay(decay), skip = check_flag(skip), contrasts = contrasts,
     n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5), start = start,
     select = check_select(select), early_stop = early_stop, smoothness = check_amount(smoothness),
@@ -125,6 +126,8 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   )
   remark_on_data(own_rows(fit))
 }
+
+given_arguments <- function(call) names(Filter(Negate(is.null), as.list(call)))
 
 check_size <- function(size) {
   if (!is.null(size) && !are_counts(size, 0)) {

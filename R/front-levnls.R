@@ -32,13 +32,16 @@
 #' levnls(rate ~ top[state] * conc / (half + conc), Puromycin, lower = 0)
 #' @export
 levnls <- function(formula, data, start, subset, weights, na.action, lower, upper,
-                   n_starts = NULL, control = levnet_control()) {
+                   n_starts = NULL, control = levnet_control(), family = gaussian(), noise = NULL,
+                   known_sd) {
   call <- storable_call(match.call(), quote(levnet::levnls))
+  family <- if (missing(family)) gaussian_likelihood()$stored else family_of_means(check_family(family))
   specification <- formula_specification(list(
     control = as_control(control),
     n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5),
     start = as_start_list(if (!missing(start)) own_copy(start)), lower = if (!missing(lower)) lower,
-    upper = if (!missing(upper)) upper
+    upper = if (!missing(upper)) upper, noise = check_noise(noise),
+    family = with_known_sd(family, given_arguments(call))
   ))
   if (isTRUE(specification$control$refits > 0)) {
     levnet_warn("unused_argument", c(

@@ -16,15 +16,15 @@ parse_response.levnet_classes <- function(likelihood, frame) {
 }
 
 # A response with a column of counts for each class.
-count_table <- function(frame, n_classes = ncol(frame[[1]])) {
+count_table <- function(frame, n_classes = ncol(frame[[1]]), whole = TRUE) {
   counts <- frame[[1]]
   if (!is.numeric(counts) || ncol(counts) != n_classes) {
     levnet_abort(
       "response", "{.var {names(frame)[1]}} must hold counts: two columns, or one for each class."
     )
   }
-  trials <- unname(rowSums(check_counts(counts, frame)))
-  list(shares = unname(counts) / pmax(trials, 1), trials = trials)
+  trials <- unname(rowSums(check_counts(counts, frame, whole)))
+  list(shares = unname(counts) / (trials + (trials == 0)), trials = trials)
 }
 
 check_response.levnet_classes <- function(likelihood, response, name) {
@@ -47,8 +47,6 @@ check_response.levnet_classes <- function(likelihood, response, name) {
   }
 }
 
-output_scaling.levnet_classes <- function(likelihood, response, intercept) list(0, 1)
-
 most_probable <- function(predicted, levels) {
   factor(
     levels[if (is.matrix(predicted)) max.col(predicted, "first") else 1 + (predicted > 0.5)], levels
@@ -68,7 +66,7 @@ prediction_losses.levnet_classes <- function(likelihood, y, link) {
 }
 
 # In the form in which the classes were given.
-draw_response.levnet_classes <- function(likelihood, fit) {
+draw_response.levnet_classes <- function(likelihood, fit, dispersion) {
   given <- fit$model[[1]]
   shares <- response_columns(fit$fitted.values, fit$levels)
   # As in glm(), a proportion's weights are its trials, even where all were observed as 0 or 1.
@@ -77,9 +75,14 @@ draw_response.levnet_classes <- function(likelihood, fit) {
     (!all(given %in% 0:1) || isTRUE(all.equal(weights, round(weights))) && any(weights > 1))
   trials <- fit$trials %||% if (counted) round(weights) else 1
   draw <- function(row, size) rmultinom(1, size, shares[row, ])
-  counts <- t(mapply(draw, seq_len(nrow(shares)), trials))
+  counts <- if (is.null(likelihood$dispersion)) {
+    seconds <- trials * response_quantile(likelihood, runif(nrow(shares)), shares[, 2], trials, dispersion)
+    cbind(trials - seconds, seconds, deparse.level = 0)
+  } else {
+    t(mapply(draw, seq_len(nrow(shares)), trials))
+  }
   if (is.matrix(given)) {
-    successes_first <- fit$specification$family == "binomial"
+    successes_first <- fit$specification$family$family != "multinomial"
     `dimnames<-`(if (successes_first) counts[, 2:1] else counts, dimnames(given))
   } else if (is.numeric(given) && ncol(counts) == 2) {
     counts[, 2] / trials

@@ -1,7 +1,7 @@
 # The family of a fit from glm(), as far as the diagnostics need it.
 
 foreign_likelihood <- function(family, levels) {
-  new_likelihood(c("foreign", "deviance"), family$family, family$link, levels, own = family)
+  new_likelihood(c("foreign", "deviance"), family, levels, own = family)
 }
 
 inverse_link.levnet_foreign <- function(likelihood, link) likelihood$own$linkinv(link)

@@ -1,13 +1,21 @@
-# Gaussian noise: weighted least squares, with the level of the noise estimated.
+# Gaussian noise: weighted least squares. Its level is estimated, unless the weights are the known
+# precisions.
 
-gaussian_likelihood <- function(levels = NULL) {
+gaussian_likelihood <- function(family = new_family("gaussian", "identity"), levels = NULL) {
+  dispersion <- if (isTRUE(family[["known"]])) 1
+  if (family$link != "identity") {
+    return(linked_likelihood("normal", family, variances$constant, dispersion = dispersion))
+  }
   new_likelihood(
-    "gaussian", "gaussian", "identity", dispersion = NULL, refuses = NULL, fit_class = NULL,
-    stats = gaussian
+    c("gaussian", "normal"), family, dispersion = dispersion, plain = is.null(dispersion),
+    standard = TRUE, refuses = NULL, fit_class = NULL, links = power_link(1),
+    scatter = variances$constant
   )
 }
 
-parse_response.levnet_gaussian <- function(likelihood, frame) {
+parse_response.levnet_gaussian <- function(likelihood, frame) list(y = numeric_response(frame))
+
+numeric_response <- function(frame) {
   y <- frame[[1]]
   name <- names(frame)[1]
   if (!is.numeric(y) && !is.logical(y) && !inherits(y, "difftime")) {
@@ -21,7 +29,7 @@ parse_response.levnet_gaussian <- function(likelihood, frame) {
       i = "Fit one at a time or, for successes and failures, use {.code family = binomial()}."
     ))
   }
-  list(y = as.double(y))
+  as.double(y)
 }
 
 check_response.levnet_gaussian <- function(likelihood, response, name) invisible()
@@ -50,11 +58,19 @@ stabilise.levnet_gaussian <- function(likelihood, outputs, response, scaling) {
   as.matrix(outputs) * sqrt(response$weights) * scaling$y_scale
 }
 
-misfit.levnet_gaussian <- function(likelihood, mean_loss, floor) log(pmax(mean_loss, floor))
+core_loss.levnet_gaussian <- function(likelihood, scaling) {
+  list(kind = "gaussian", dispersion = core_dispersion(likelihood, scaling))
+}
 
-loss_log_likelihood.levnet_gaussian <- function(likelihood, loss, weights) {
-  n <- length(weights)
-  (sum(log(weights)) - n * (log(2 * pi * loss / n) + 1)) / 2
+log_likelihood.levnet_normal <- function(likelihood, fit, deviance) {
+  weights <- row_weights(fit)
+  known <- !is.null(likelihood$dispersion)
+  constant <- if (known) sum(log(weights / (2 * pi))) / 2 else 0
+  structure(loss_log_likelihood(likelihood, deviance, weights) + constant, df = 1 - known)
+}
+
+response_quantile.levnet_normal <- function(likelihood, p, means, weights, dispersion) {
+  means + sqrt(dispersion / weights) * qnorm(p)
 }
 
 withdrawn_outputs.levnet_gaussian <- function(likelihood, ...) NULL

@@ -1,22 +1,21 @@
 # A likelihood says how the response scatters about a model's outputs. Each kind has a file with its
 # constructor and its methods. A fit stores only its `family` and `levels`.
 
-likelihoods <- function() {
-  list(
-    gaussian = gaussian_likelihood, binomial = binomial_likelihood, poisson = poisson_likelihood,
-    multinomial = multinomial_likelihood
+# `refuses` names arguments of levnet(), and `fit_class` is what the likelihood adds to the class of
+# a fit. The other traits are
+#   dispersion   the variance of a scaled residual, or NULL where it is estimated from them
+#   plain        whether that is all there is to the noise, so that held-out errors can reshape it
+#   standard     whether the outputs are standardised, and the loss with them
+#   nuisance     the fields of the family that are estimated beside the coefficients
+#   stride       the step of Fisher scoring, over the residual
+new_likelihood <- function(kinds, family, levels = NULL, ...) {
+  traits <- list(
+    stored = family, family = family$family, link = family$link, levels = levels,
+    n_outputs = max(length(levels) - 1L, 1L), dispersion = 1, plain = FALSE, standard = FALSE,
+    nuisance = NULL, stride = 1, refuses = c("smoothness", "noise"), fit_class = "levnet_glm"
   )
-}
-
-# `dispersion` is NULL where it is estimated. `refuses` names arguments of levnet(), and `fit_class`
-# is what the likelihood adds to the class of a fit. `stats` makes R's own family, if there is one.
-new_likelihood <- function(kinds, family, link, levels = NULL, dispersion = 1,
-                           refuses = c("smoothness", "noise"), fit_class = "levnet_glm",
-                           stats = NULL, ...) {
-  `class<-`(list(
-    family = family, link = link, levels = levels, n_outputs = max(length(levels) - 1L, 1L),
-    dispersion = dispersion, refuses = refuses, fit_class = fit_class, stats = stats, ...
-  ), paste0("levnet_", kinds))
+  given <- list(...)
+  `class<-`(replace(traits, names(given), given), paste0("levnet_", kinds))
 }
 
 likelihood_of <- function(fit) {
@@ -24,32 +23,7 @@ likelihood_of <- function(fit) {
   if (!is.null(family$linkinv)) {
     return(foreign_likelihood(family, fit[["levels"]]))
   }
-  likelihoods()[[family$family %||% "gaussian"]](fit[["levels"]])
-}
-
-# The family's name. Like glm(), this takes a family, its function or its name.
-check_family <- function(family) {
-  if (is.function(family)) {
-    family <- with_levnet_errors(family(), "argument", "`family` is not a family.")
-  }
-  if (!rlang::is_string(family) && !inherits(family, "family")) {
-    abort_argument("family", "a family such as binomial(), or its name", family)
-  }
-  name <- if (is.character(family)) family else family$family
-  if (!name %in% names(likelihoods())) {
-    levnet_abort(
-      "unsupported",
-      "The family {.val {name}} is not supported, only {.val {names(likelihoods())}}."
-    )
-  }
-  link <- likelihoods()[[name]]()$link
-  if (!is.character(family) && family$link != link) {
-    levnet_abort("unsupported", c(
-      "The link {.val {family$link}} is not supported.",
-      i = "The {name} family takes the link {.val {link}}."
-    ))
-  }
-  name
+  if (is.null(family)) gaussian_likelihood() else family_likelihood(family, fit[["levels"]])
 }
 
 # The response's part of a training set: `family`, `y`, `weights` and, for classes, `levels` and any
@@ -57,16 +31,19 @@ check_family <- function(family) {
 # for each class. A `family` of NULL goes by the response.
 read_response <- function(frame, family) {
   y <- frame[[1]]
-  if (is.character(y) || (is.factor(y) && !identical(family, "multinomial"))) {
+  if (is.character(y) || (is.factor(y) && !identical(family$family, "multinomial"))) {
     check_numbers_as_text(frame[1])
   }
-  family <- family %||% if (is_categorical(y) && NCOL(y) == 1) "multinomial" else "gaussian"
-  response <- parse_response(likelihoods()[[family]](), frame)
-  likelihood <- likelihoods()[[if (length(response$levels) == 2) "binomial" else family]]()
+  classes <- is_categorical(y) && NCOL(y) == 1
+  family <- family %||% if (classes) check_family("multinomial") else gaussian_likelihood()$stored
+  response <- parse_response(family_likelihood(family), frame)
+  if (length(response$levels) == 2 && family$family == "multinomial") {
+    family$family <- "binomial"
+  }
   weights <- frame_weights(frame)
   response$weights <- if (is.null(response$trials)) weights else (weights %||% 1) * response$trials
-  check_response(likelihood, response, names(frame)[1])
-  c(response, list(family = `class<-`(likelihood[c("family", "link")], "family")))
+  check_response(family_likelihood(family), response, names(frame)[1])
+  c(response, list(family = guess_nuisance(family_likelihood(family), response)))
 }
 
 parse_response <- function(likelihood, frame) UseMethod("parse_response")
@@ -75,6 +52,28 @@ check_response <- function(likelihood, response, name) UseMethod("check_response
 
 # The `y`, `weights` and perhaps `offset` of some rows, as the core's loss takes them.
 core_response <- function(likelihood, training, rows, scaling) UseMethod("core_response")
+
+# The rest of what the core's loss takes: see read_loss() there.
+core_loss <- function(likelihood, scaling) UseMethod("core_loss")
+
+core_loss.default <- function(likelihood, scaling) list(kind = likelihood$family)
+
+# On the solver's scale.
+core_dispersion <- function(likelihood, scaling) {
+  if (!is.null(likelihood$dispersion)) likelihood$dispersion / scaling$y_scale^2
+}
+
+# About how much a row of a core_response() says of its output.
+row_information <- function(response) response[["information"]] %||% response$weights
+
+# The family with a first guess of its nuisance parameters, from the response alone.
+guess_nuisance <- function(likelihood, response) UseMethod("guess_nuisance")
+
+guess_nuisance.default <- function(likelihood, response) likelihood$stored
+
+# The `family` with those that are likeliest at these `means`, and the `log_likelihood` there. The
+# fit has spent `edf` degrees of freedom, and is `flexible` if it has a decay or hidden units.
+learn_nuisance <- function(likelihood, response, means, edf, flexible) UseMethod("learn_nuisance")
 
 # The centre and the scale that bring the outputs near 0 and 1, from an unscaled core_response().
 output_scaling <- function(likelihood, response, intercept) UseMethod("output_scaling")
@@ -99,10 +98,22 @@ fitted_fields <- function(likelihood, training, link) UseMethod("fitted_fields")
 stabilise <- function(likelihood, outputs, response, scaling) UseMethod("stabilise")
 
 # Twice the negative log likelihood per row, up to a constant. No mean loss counts below `floor`.
-misfit <- function(likelihood, mean_loss, floor) UseMethod("misfit")
+misfit <- function(likelihood, mean_loss, floor) {
+  if (is.null(likelihood$dispersion)) log(pmax(mean_loss, floor)) else mean_loss / likelihood$dispersion
+}
 
-# The log likelihood at that loss, with any dispersion at its likeliest.
-loss_log_likelihood <- function(likelihood, loss, weights) UseMethod("loss_log_likelihood")
+# The log likelihood at that loss, up to a constant that is 0 for plain Gaussian noise. A dispersion
+# that is not known is at its likeliest.
+loss_log_likelihood <- function(likelihood, loss, weights) {
+  n <- length(weights)
+  if (!is.null(likelihood$dispersion)) {
+    return(-loss / (2 * likelihood$dispersion))
+  }
+  (sum(log(weights)) - n * (log(2 * pi * loss / n) + 1)) / 2
+}
+
+# A fit's log likelihood, with the number of parameters that it estimated besides its own as `df`.
+log_likelihood <- function(likelihood, fit, deviance) UseMethod("log_likelihood")
 
 # The `deviance` and the `df` of the model with no input, which keeps its intercept and its offset.
 null_model <- function(likelihood, fit) UseMethod("null_model")
@@ -117,19 +128,24 @@ withdrawn_outputs <- function(likelihood, ...) UseMethod("withdrawn_outputs")
 # Recovers the digits that standardising costs a linear fit with no decay, where it can.
 refine_linear <- function(likelihood, coefficients, ...) UseMethod("refine_linear")
 
-draw_response <- function(likelihood, fit) UseMethod("draw_response")
+draw_response <- function(likelihood, fit, dispersion) UseMethod("draw_response")
+
+# The quantiles `p` of responses with those means and weights.
+response_quantile <- function(likelihood, p, means, weights, dispersion) {
+  UseMethod("response_quantile")
+}
 
 # Words for text and plots: a `description` of the likelihood and of its `link`, and the names of
 # the `mean` and its `unit`, of the `outputs`, of the `residual`, and of the `error`, which is the
 # root mean loss to the given `power`. `guess` is the type of prediction that is like a response.
 likelihood_words <- function(likelihood, response) UseMethod("likelihood_words")
 
-# Where the loss is a sum of squares of unknown scale, the tangent model is exact in the outputs.
+# Where the loss is a sum of squares, the tangent model is exact in the outputs.
 is_least_squares <- function(likelihood) inherits(likelihood, "levnet_gaussian")
 
 require_gaussian <- function(fit, what) {
   if (!is_least_squares(likelihood_of(fit))) {
-    levnet_abort("unsupported", "{what} needs Gaussian noise, and this fit is {fit$family$family}.")
+    levnet_abort("unsupported", "{what} needs least squares, and this fit's family is {family_label(fit$family)}.")
   }
 }
 

@@ -1,8 +1,8 @@
 # More than two classes. The outputs are the log odds of each against the first.
 
-multinomial_likelihood <- function(levels = NULL) {
+multinomial_likelihood <- function(family, levels = NULL) {
   new_likelihood(
-    c("multinomial", "classes", "deviance"), "multinomial", "logit", levels,
+    c("multinomial", "classes", "deviance"), family, levels,
     refuses = c("smoothness", "noise", "offset")
   )
 }
@@ -11,6 +11,15 @@ inverse_link.levnet_multinomial <- function(likelihood, link) {
   odds <- cbind(numeric(nrow(link)), link)
   odds <- exp(odds - row_maxima(odds))
   odds / rowSums(odds)
+}
+
+unit_deviances.levnet_multinomial <- function(likelihood, y, link, weights) {
+  pmax(2 * weights * rowSums(divergence(y, inverse_link(likelihood, link))), 0)
+}
+
+log_likelihood.levnet_multinomial <- function(likelihood, fit, deviance) {
+  y <- take(fit$y, weighted_rows(fit))
+  structure(sum(row_weights(fit) * ifelse(y > 0, y * log(y), 0)) - deviance / 2, df = 0)
 }
 
 # They have no sign.

@@ -112,8 +112,11 @@ logLik.levmodel <- function(object, REML = FALSE, ...) {
     return(logLik(stats_twin(object, "REML = TRUE"), REML = TRUE))
   }
   n <- count_used(object)
-  value <- loss_log_likelihood(likelihood_of(object), fit_deviance(object), row_weights(object))
-  structure(value, nall = n, nobs = n, df = object$edf + 1, class = "logLik")
+  value <- log_likelihood(likelihood_of(object), object, fit_deviance(object))
+  structure(
+    c(value), nall = if (is.null(object$prior.weights)) n, nobs = n,
+    df = object$edf + attr(value, "df"), class = "logLik"
+  )
 }
 
 #' @rdname levmodel-accessors
@@ -150,8 +153,8 @@ model.matrix.levmodel <- function(object, data = NULL, ...) {
 #' @rdname levmodel-accessors
 #' @export
 family.levmodel <- function(object, ...) {
-  make <- likelihood_of(refuse_linear_readers(open_fit(object), parent.frame()))$stats
-  if (is.null(make)) object$family else make()
+  family <- refuse_linear_readers(open_fit(object), parent.frame())$family
+  stats_family(family) %||% family
 }
 
 # step() passes its further arguments on, so unknown ones draw no warning here.
@@ -160,8 +163,8 @@ family.levmodel <- function(object, ...) {
 extractAIC.levmodel <- function(fit, scale = 0, k = 2, ...) {
   fit <- open_fit(fit)
   n <- count_used(fit)
-  misfit <- if (!is.null(likelihood_of(fit)$dispersion)) {
-    -2 * as.numeric(logLik(fit))
+  misfit <- if (!likelihood_of(fit)$plain) {
+    AIC(fit) - 2 * fit$edf
   } else if (check_amount(scale) > 0) {
     deviance(fit) / scale - n
   } else {

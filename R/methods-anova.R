@@ -19,11 +19,12 @@
 #' anova(levnet(dist ~ speed, cars, size = 0), levnet(dist ~ speed, cars, size = 1))
 #' @export
 anova.levmodel <- function(object, ...,
-                           test = if (inherits(object, "levnet_glm")) "Chisq" else "F",
-                           scale = NULL, dispersion = NULL) {
+                           test = c("F", "Chisq"), scale = NULL, dispersion = NULL) {
   object <- open_fit(object)
-  by_deviance <- !is_least_squares(likelihood_of(object))
-  test <- check_anova_test(test, by_deviance)
+  likelihood <- likelihood_of(object)
+  by_deviance <- !likelihood$plain
+  own_test <- if (is.null(likelihood$dispersion)) "F" else c("Chisq", "LRT")
+  test <- check_anova_test(if (missing(test)) own_test[1] else test, by_deviance)
   testing <- !is.null(test)
   fits <- lapply(list(object, ...), function(fit) {
     chosen_fit(check_class(fit, c("levmodel", "lm", "nls"), "fitted models", "..."))
@@ -31,12 +32,12 @@ anova.levmodel <- function(object, ...,
   check_same_outcomes(lapply(fits, fit_outcomes), paste("Model", seq_along(fits)))
   check_same_family(fits)
   known <- scale %||% dispersion
-  usual <- is.null(known) && all(test %in% if (by_deviance) c("Chisq", "LRT") else "F")
+  usual <- is.null(known) && all(test %in% own_test)
   if (!usual || length(fits) == 1 && by_deviance && has_twin(object)) {
     return(twin_anova(fits, test, known))
   }
   if (length(fits) > 1) {
-    return(compare_fits(fits, testing, by_deviance))
+    return(compare_fits(fits, testing, likelihood))
   }
   if (is_linear(object) && !is_penalised(object) && !by_deviance) {
     return(sequential_anova(object, testing))
@@ -45,7 +46,7 @@ anova.levmodel <- function(object, ...,
   comparison_table(
     c(null$df, object$df.residual), c(null$deviance, deviance(object)),
     labels = c("the null model", fit_label(object)),
-    testing = testing && is_linear(object), by_deviance,
+    testing = testing && is_linear(object), by_deviance, residual_scale(object)^2, test_df(object),
     note = if (!is_linear(object)) "No test: none holds between this model and the null model."
   )
 }
@@ -66,7 +67,8 @@ fit_label <- function(fit) {
 check_same_family <- function(fits) {
   families <- vapply(fits, function(fit) {
     family <- fit[["family"]] %||% gaussian()
-    paste0(family$family, " (", family$link, " link)")
+    name <- sub("^Negative Binomial.*", "negative.binomial", family$family)
+    paste0(name, if (isTRUE(family[["known"]])) " with known_sd", " (", family$link, " link)")
   }, "")
   if (any(families != families[1])) {
     levnet_abort("not_comparable", c(
@@ -95,32 +97,41 @@ twin_anova <- function(fits, test, variance) {
   do.call(anova, c(twins, list(test = test, scale = variance %||% 0)))
 }
 
-compare_fits <- function(fits, testing, by_deviance) {
+# Deviances under different thetas or scales do not compare, but likelihoods do.
+compare_fits <- function(fits, testing, likelihood) {
   same_size <- have_one_size(fits)
+  by_deviance <- !likelihood$plain
+  df <- vapply(fits, df.residual, numeric(1))
+  loss <- if (is.null(likelihood$nuisance)) deviance else function(fit) -2 * c(logLik(fit))
+  estimated <- is.null(likelihood$dispersion)
+  richest <- fits[[which.min(df)]]
+  scatter <- if (by_deviance) sum(residuals(richest, "pearson")^2, na.rm = TRUE) else deviance(richest)
   comparison_table(
-    vapply(fits, df.residual, numeric(1)), vapply(fits, deviance, numeric(1)),
-    labels = vapply(fits, fit_label, character(1)),
-    testing = testing && same_size, by_deviance,
+    df, vapply(fits, loss, numeric(1)), labels = vapply(fits, fit_label, character(1)),
+    testing = testing && same_size, by_deviance, if (estimated) scatter / min(df) else 1,
+    if (estimated) min(df) else Inf,
     note = if (!same_size) {
-      test <- if (by_deviance) "chi-squared" else "F"
+      test <- if (estimated) "F" else "chi-squared"
       paste("The", test, "test does not hold between numbers of hidden units.")
     } else if (any(vapply(fits, is_penalised, NA))) {
       "With a decay the degrees of freedom are effective ones, and the test is approximate."
+    } else if (!is.null(likelihood$nuisance)) {
+      "The deviance is -2 log likelihood, with each model's own estimate of the noise."
     }
   )
 }
 
-comparison_table <- function(df, rss, labels, testing, by_deviance, note) {
+# `variance` is the dispersion, which is known to `variance_df` degrees of freedom.
+comparison_table <- function(df, rss, labels, testing, by_deviance, variance, variance_df, note) {
   table <- data.frame(
     Res.Df = df, RSS = rss, Df = c(NA, -diff(df)), `Sum of Sq` = c(NA, -diff(rss)),
     check.names = FALSE
   )
   if (by_deviance) {
     names(table) <- c("Resid. Df", "Resid. Dev", "Df", "Deviance")
-    table <- if (testing) stat.anova(table, "Chisq", scale = 1, df.scale = Inf) else table
-  } else if (testing) {
-    richest <- which.min(df)
-    table <- stat.anova(table, "F", scale = rss[richest] / df[richest], df.scale = df[richest])
+  }
+  if (testing) {
+    table <- stat.anova(table, if (is.finite(variance_df)) "F" else "Chisq", variance, variance_df)
   }
   models <- paste0("Model ", format(seq_along(labels)), ": ", labels, collapse = "\n")
   anova_table(table, c(models, note))

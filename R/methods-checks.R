@@ -13,7 +13,7 @@ failed_checks <- function(fit, summary) {
       if (isTRUE(fit$at_limit)) "The chosen size is the largest that was allowed.",
       "A larger `size` may do better."
     ),
-    error = failed_error_figure(fit, summary), gain = failed_gain(fit, summary),
+    known_sd = doubt_known_sd(fit), error = failed_error_figure(fit, summary), gain = failed_gain(fit, summary),
     lack_of_fit = advise(
       doubt_pure_error(fit),
       "Add terms or hidden units, unless the replicates are repeated readings of one run."
@@ -46,7 +46,7 @@ failed_rank <- function(fit) {
       ", so there are no intervals. Simplify the model",
       if (has_hidden_units(fit)) " with a smaller `size` or a `decay`", "."
     )
-  } else if (fit$df.residual <= 0) {
+  } else if (test_df(fit) <= 0) {
     "The model has as many parameters as rows, so the noise is unknown. Simplify it, or add rows."
   }
 }

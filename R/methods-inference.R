@@ -54,7 +54,7 @@ simulate.levmodel <- function(object, nsim = 1, seed = NULL, ...) {
 
 plain_draws <- function(fit) {
   means <- fitted(fit)
-  spreads <- sigma(fit) / sqrt(weights(fit) %||% 1)
+  spreads <- residual_scale(fit) / sqrt(weights(fit) %||% 1)
   spreads[is.infinite(spreads)] <- NA
   function() unname(means + spreads * rnorm(length(means)))
 }

@@ -39,7 +39,7 @@ rstandard.levmodel <- function(model, type = c("sd.1", "predictive"), ..., sd = 
   model <- open_fit(model, ...)
   type <- check_choice(type, c("sd.1", "predictive"))
   rows <- row_influence(model)
-  sd <- if (is.null(sd)) sigma(model) else check_amount(sd)
+  sd <- if (is.null(sd)) residual_scale(model) else check_amount(sd)
   pad_influence(model, if (type == "predictive") rows$predictive else rows$equalised / sd)
 }
 

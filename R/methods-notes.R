@@ -23,7 +23,7 @@ describe_choice <- function(fit) {
 fit_notes <- function(fit) {
   c(
     if (!is.null(fit$noise_model)) describe_noise(fit) else describe_calibration(fit),
-    describe_mixture(fit), if (is_linear(fit) && fit$degree == 2) describe_surface(fit),
+    describe_dispersion(fit), describe_mixture(fit), if (is_linear(fit) && fit$degree == 2) describe_surface(fit),
     if (any(fit$held_out)) {
       paste("The fit stopped early, with", count_of(sum(fit$held_out), "row"), "held out.")
     },
@@ -43,9 +43,20 @@ describe_calibration <- function(fit) {
   }
 }
 
+describe_dispersion <- function(fit) {
+  likelihood <- likelihood_of(fit)
+  if (is.null(likelihood$dispersion) && !likelihood$plain) {
+    paste0("The dispersion is estimated as ", format(residual_scale(fit)^2, digits = 4), ".")
+  }
+}
+
 describe_noise <- function(fit) {
   levels <- signif(sigma(fit) * sqrt(range(relative_noise(fit))), 3)
-  variables <- list_some(all.vars(fit$noise_model$terms))
+  model <- fit$noise_model
+  variables <- list_some(sub("^[.]fitted$", "the mean", all.vars(model$terms)))
+  if (identical(model[["ridge"]], noise_rules$only_power)) {
+    variables <- paste("the mean to the power", signif(model$theta[length(model$theta)] / 2, 2))
+  }
   paste0("The noise varies with ", variables, ", from ", levels[1], " to ", levels[2], ".")
 }
 

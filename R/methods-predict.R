@@ -116,6 +116,13 @@ interval_method <- function(fit, method, type, overridden) {
   # As an abbreviation, "c" means "cv+".
   methods <- c("delta", "minima", "cv+", "bootstrap", if (!identical(method, "c")) "calibrated")
   method <- check_choice(method, methods)
+  if (method == "calibrated" && !likelihood_of(fit)$plain) {
+    levnet_abort("unsupported", c(
+      "A calibrated interval needs Gaussian noise of unknown size: it would overrule what this fit's
+       {.arg family} or {.arg known_sd} says of the noise.",
+      i = "{.code method = \"cv+\"} gives prediction intervals that do not rest on that."
+    ))
+  }
   if (method == "calibrated" && overridden) {
     levnet_abort("argument", c(
       "A calibrated interval takes no {.arg scale}, {.arg pred.var} or covariance matrix.",
@@ -147,7 +154,7 @@ check_request <- function(fit, se_fit, interval, level, method, vcov, type, resa
 
 given_scale <- function(fit, scale, df) {
   if (is.null(scale)) {
-    return(list(scale = sigma(fit), df = fit$df.residual))
+    return(list(scale = residual_scale(fit), df = test_df(fit)))
   }
   if (!is_number(df) || df <= 0) {
     abort_argument("df", "a positive number", df)

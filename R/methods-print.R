@@ -57,8 +57,9 @@ print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
     describe_residuals(
       fit_sigma(fit), fit_deviance(fit), fit$df.residual, loo_score(fit, "tangent"), digits
     ),
+    if (!is.null(chi_squared_test(fit))) describe_chi_squared(chi_squared_test(fit), digits),
     describe_dropped(fit), if (!fit$converged) describe_convergence(fit),
-    if (may_be_counts(frame_weights(fit$model), fit$model[[1]], fit$family$family)) {
+    if (is.null(fit$family[["known"]]) && may_be_counts(frame_weights(fit$model), fit$model[[1]], fit$family$family)) {
       strwrap(counts_note, exdent = 2)
     }, ""
   ))
@@ -88,13 +89,27 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
   writeLines(c(
     "", describe_residuals(x$sigma, x[["deviance"]], x$df[2], x$loo, digits),
     if (length(x$na.action) > 0) paste0("  (", naprint(x$na.action), ")"),
+    if (!is.null(x[["chi_squared"]])) describe_chi_squared(x$chi_squared, digits),
     paste0(explained, " ", shares[1], ",  adjusted: ", shares[2]), strwrap(x$notes, exdent = 2)
   ))
+  if (!is.null(x[["discounted"]])) {
+    print_discounted(x$discounted, digits)
+  }
   if (check_flag(details)) {
     print_details(x, digits)
   }
   cat("\n")
   invisible(x)
+}
+
+print_discounted <- function(rows, digits, most = 20) {
+  if (nrow(rows) == 0) {
+    return(writeLines("The fit discounts no row."))
+  }
+  cat("\nThe fit discounts ", count_of(nrow(rows), "row"), ", where a row on the curve weighs 1:\n", sep = "")
+  rows$weight <- signif(rows$weight, 2)
+  print(utils::head(rows[-1], most), digits = digits)
+  writeLines(sprintf("The summary's `discounted` has the other %d.", nrow(rows) - most)[nrow(rows) > most])
 }
 
 print_details <- function(x, digits) {

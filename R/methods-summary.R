@@ -42,6 +42,7 @@ summary.levmodel <- function(object, ...) {
     coefficients = if (!is.null(object$coefficients)) coefficient_table(object),
     sigma = fit_sigma(object), df = c(object$edf, object$df.residual, length(object$coefficients)),
     loo = leave_one_out_scores(object), rank = if (!is.null(object$rank)) check_rank(object),
+    chi_squared = chi_squared_test(object), discounted = discounted_rows(object),
     influential = influential_rows(object), sizes = compare_sizes(object), notes = fit_notes(object)
   )
   own$checks <- failed_checks(object, own)

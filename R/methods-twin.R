@@ -9,8 +9,10 @@ twin_obstacle <- function(fit) {
     "this fit has more than two classes"
   } else if (is_penalised(fit) || !is.null(fit$held_out)) {
     "this fit has a penalty or was stopped early"
-  } else if (!is.null(fit$noise_model)) {
+  } else if (!is.null(fit$noise_model %||% likelihood_of(fit)$nuisance)) {
     "this fit has a model of its noise"
+  } else if (isTRUE(fit$family[["known"]])) {
+    "they would estimate the noise that this fit knows"
   }
 }
 
@@ -47,8 +49,10 @@ stats_twin <- function(fit, what, env = globalenv()) {
     twin$call <- as.call(c(quote(stats::lm), given))
   } else {
     precise <- list(epsilon = 1e-12, maxit = 100)
-    twin <- do.call(glm, c(arguments, family = likelihood_of(fit)$stats, precise))
-    twin$call <- as.call(c(quote(stats::glm), given, family = fit$family$family))
+    family <- list(family = stats_family(fit$family))
+    start <- list(etastart = unname(fit$linear.predictors))
+    twin <- do.call(glm, c(arguments, family, if (inherits(likelihood_of(fit), "levnet_general")) start, precise))
+    twin$call <- as.call(c(quote(stats::glm), given, family = fit$call$family %||% fit$family$family))
     twin$formula <- given$formula
   }
   twin$terms <- attr(twin$model, "terms") <- terms

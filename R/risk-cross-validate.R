@@ -44,7 +44,9 @@ cross_validate <- function(fit, scheme = k_fold(10), data = NULL, loss = NULL) {
   sample <- risk_sample(fit, data, env)
   scheme <- resolve_scheme(as_scheme(scheme), sample, column_finder(fit, env))
   loss <- as_loss(loss, sample)
-  note_counts(sample$weights, sample$observed, family_name(chosen_fit(fit)))
+  if (is.null(getCall(chosen_fit(fit))$known_sd)) {
+    note_counts(sample$weights, sample$observed, family_name(chosen_fit(fit)))
+  }
   splits <- draw_splits(scheme, sample)
   folds <- run_folds(list(refit_recipe(fit, env, names(sample$data))), sample, splits)[[1]]
   result <- summarise_folds(folds, splits, sample, loss)

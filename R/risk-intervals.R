@@ -20,15 +20,27 @@ cv_plus_limits <- function(fit, inputs, newdata, spread, level, n_folds) {
     split(seq_len(n), fold), cv_plus_fold,
     recipe = recipe, sample = sample, newdata = newdata, packages = recipe$packages
   )
-  errors <- sample$observed - unsplit(lapply(results, `[[`, "held_out"), fold)
-  scores <- abs(errors) * sqrt(fit$weights[sample$weighted] %||% 1)
+  held_out <- unsplit(lapply(results, `[[`, "held_out"), fold)
+  size <- noise_size(likelihood_of(fit), fit$fitted.values)
+  scores <- abs(sample$observed - held_out) * sqrt(fit$weights[sample$weighted] %||% 1) / size(held_out)
   centres <- do.call(cbind, lapply(results, `[[`, "new"))
   spread <- rep_len(spread, nrow(centres))
   limits <- vapply(seq_len(nrow(centres)), function(i) {
-    widths <- scores * spread[i]
+    widths <- scores * spread[i] * size(centres[i, ])[fold]
     c(-sort(widths - centres[i, fold])[rank], sort(widths + centres[i, fold])[rank])
   }, numeric(2))
   list(lwr = limits[1, ], upr = limits[2, ])
+}
+
+# The family's standard deviation as a function of the mean, kept well above 0.
+noise_size <- function(likelihood, fitted) {
+  scatter <- likelihood$scatter
+  variance <- function(means) {
+    means <- within_range(unname(means), scatter$range)
+    scatter$variance(means, 1 - means)
+  }
+  least <- max(min(variance(fitted)), 1e-6 * median(variance(fitted)), 1e-100)
+  function(means) sqrt(pmax(variance(means), least))
 }
 
 cv_plus_fold <- function(test, recipe, sample, newdata) {
@@ -47,23 +59,45 @@ centred_errors <- function(fit) {
   equalised - mean(equalised)
 }
 
-# The spread of the replicates about their own mean, put around the fit. Centring on the mean keeps
-# a decay's bias from being counted twice.
-bootstrap_limits <- function(fit, inputs, values, spread, level, kind, n_replicates) {
-  errors <- centred_errors(fit)
-  replicates <- do.call(cbind, map_replicates(
+# For each column of `scales`, how the replicates' values on it deviate from their own mean. Centring
+# on the mean keeps a decay's bias from being counted twice.
+bootstrap_deviations <- function(fit, inputs, outputs, kind, n_replicates, errors = NULL,
+                                 scales = list(list(value = identity))) {
+  replicates <- map_replicates(
     seq_len(n_replicates), bootstrap_replicate,
     fit = fit, problem = new_problem(fit), inputs = inputs, kind = kind, errors = errors
-  ))
-  failed <- colSums(is.finite(replicates)) < sum(is.finite(values))
+  )
+  failed <- vapply(replicates, function(values) sum(is.finite(values)), 0) < sum(is.finite(outputs))
   if (any(failed)) {
     levnet_warn(
       "replicates_failed", "{sum(failed)} of {n_replicates} replicates failed, and are left out."
     )
   }
-  deviations <- replicates[, !failed, drop = FALSE] - rowMeans(replicates[, !failed, drop = FALSE])
+  lapply(scales, function(scale) {
+    values <- matrix(as.double(unlist(lapply(replicates[!failed], scale$value))), NROW(outputs))
+    values - rowMeans(values)
+  })
+}
+
+bootstrap_link_limits <- function(fit, inputs, link, scales, request) {
+  n <- request$n_resamples %||% 200
+  deviations <- bootstrap_deviations(require_full_rank(fit), inputs, link, "pairs", n, scales = scales)
+  Map(deviations, scales, f = function(deviations, scale) {
+    centre <- scale$value(unname(link))
+    c(list(centre = centre), limits_about(centre, deviations, 0, 0, request$level))
+  })
+}
+
+bootstrap_limits <- function(fit, inputs, values, spread, level, kind, n_replicates) {
+  errors <- centred_errors(fit)
+  deviations <- bootstrap_deviations(fit, inputs, values, kind, n_replicates, errors)[[1]]
   with_noise <- any(spread > 0, na.rm = TRUE)
   errors <- if (with_noise) quantile(errors, ppoints(100), type = 6, names = FALSE) else 0
+  limits_about(values, deviations, spread, errors, level)
+}
+
+# The deviations, with any errors of the noise, put around the fit.
+limits_about <- function(values, deviations, spread, errors, level) {
   spread <- rep_len(spread, length(values))
   limits <- vapply(seq_along(values), function(i) {
     draws <- outer(-deviations[i, ], spread[i] * errors, `+`)
@@ -87,7 +121,7 @@ bootstrap_replicate <- function(index, fit, problem, inputs, kind, errors) {
     change <- unname(drawn - fit$residuals[weighted_rows(fit)])
     problem$training$y <- part$y + change / problem$scaling$y_scale
   }
-  lost <- rep(NA_real_, length(inputs$row_names))
+  lost <- drop_column(matrix(NA_real_, length(inputs$row_names), problem$likelihood$n_outputs))
   follow <- function(row) {
     minimum <- pool_minimum(fit$pool, row, fit$predictor)
     theta <- follow_minimum(minimum$predictor, problem, minimum)

@@ -12,14 +12,18 @@ is_gaussian_regression <- function(fit, sample) {
 }
 
 known_dispersion <- function(fit) {
-  if (family_name(fit) %in% names(likelihoods())) likelihoods()[[family_name(fit)]]()$dispersion
+  if (inherits(fit, "levmodel")) {
+    likelihood_of(open_fit(fit))$dispersion
+  } else if (family_name(fit) %in% c("binomial", "poisson")) {
+    1
+  }
 }
 
 is_binomial <- function(fit) family_name(fit) %in% c("binomial", "quasibinomial")
 
 # Some models take numbers for classes, and others take a logical for a number.
 reads_classes <- function(fit, response) {
-  told <- c(if (inherits(fit, "rpart")) fit$method, fit[["specification"]]$family)
+  told <- c(if (inherits(fit, "rpart")) fit$method, fit[["specification"]]$family$family)
   numeric_model <- (inherits(fit, "lm") || !is.null(fit[["specification"]])) && !is_binomial(fit)
   any(told %in% c("class", "multinomial")) || (is_categorical(response) && !numeric_model)
 }

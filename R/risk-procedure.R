@@ -2,7 +2,7 @@
 # `select` runs it again on each fold.
 
 run_procedure <- function(specification, formula, data, call, na_action) {
-  extras <- as.list(call)[intersect(c("subset", "weights", "offset"), names(call))]
+  extras <- as.list(call)[intersect(c("subset", "weights", "offset", "known_sd"), names(call))]
   used <- unlist(lapply(c(formula, extras, specification$noise), all.vars))
   given <- read_integer64_variables(c(used, if ("." %in% used) names(data)), formula, data)
   specification[] <- own_copy(unclass(specification))
@@ -18,7 +18,7 @@ run_procedure <- function(specification, formula, data, call, na_action) {
 }
 
 # What the user hears of the data once, and not again from each fold.
-remark_on_data <- function(fit) warn_suspects(note_frame_counts(fit))
+remark_on_data <- function(fit) warn_overdispersed(warn_suspects(note_frame_counts(fit)))
 
 # The risk of each size, by the scheme in `select`.
 resample_sizes <- function(setup, sizes) {

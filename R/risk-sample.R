@@ -105,14 +105,14 @@ sample_from_data <- function(fit, data, env, dropped) {
   call <- getCall(fit)
   data <- per_row_variables(fit, data, env, all.vars(fit[["specification"]]$noise))
   scope <- recipe_environment(
-    call[intersect(c("subset", "weights"), names(call))], model_formula(fit), env, names(data)
+    call[intersect(c("subset", "weights", "known_sd"), names(call))], model_formula(fit), env, names(data)
   )
   evaluate <- function(expr) {
     with_levnet_errors(
       eval(expr, data, scope), "data_not_found", "The fit's call cannot be evaluated on `data`."
     )
   }
-  weights <- own_copy(evaluate(call$weights))
+  weights <- own_copy(evaluate(weights_expression(call, model_formula(fit))))
   computed <- computed_columns(fit, data)
   for (name in names(computed)) {
     data[[name]] <- computed[[name]]

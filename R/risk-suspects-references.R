@@ -9,12 +9,35 @@ gaussian_scale <- function(likelihood) UseMethod("gaussian_scale")
 
 gaussian_scale.default <- function(likelihood) NULL
 
-gaussian_scale.levnet_gaussian <- function(likelihood) {
+gaussian_scale.levnet_normal <- function(likelihood) {
+  if (likelihood$link != "identity") {
+    return(NextMethod())
+  }
   list(there = `-`, back = `+`, weight = function(offset) 1, least = 0)
+}
+
+gaussian_scale.levnet_student <- gaussian_scale.levnet_normal
+
+gaussian_scale.levnet_classes <- gaussian_scale.default
+
+# An offset is an exposure under the log link, which the logarithm of an amount simply loses. Under
+# another link it stays in the response.
+gaussian_scale.levnet_linked <- function(likelihood) {
+  scatter <- likelihood$scatter
+  exposure <- function(offset) exp(offset * (likelihood$link == "log"))
+  power <- scatter$core$power %||% 2
+  list(
+    there = function(y, offset) scatter$steady(y / exposure(offset)),
+    back = function(y, offset) scatter$unsteady(y) * exposure(offset),
+    weight = function(offset) exposure(offset)^(2 - power), least = 0
+  )
 }
 
 # Anscombe's root, of the rate.
 gaussian_scale.levnet_poisson <- function(likelihood) {
+  if (likelihood$link != "log") {
+    return(replace(NextMethod(), "least", 1))
+  }
   list(
     there = function(y, offset) 2 * sqrt((y + 3 / 8) / exp(offset)),
     back = function(y, offset) pmax(pmax(y / 2, 0)^2 * exp(offset) - 3 / 8, 0),
@@ -60,7 +83,11 @@ own_references.default <- function(predictor, fit, weights, trusted) list()
 
 # A wild value may have led the search astray, so it is run again without those that show.
 own_references.levnet_formula <- function(predictor, fit, weights, trusted) {
-  problem <- new_problem(fit)
+  # The references work on that scale, which is the formula's own only for a constant variance.
+  if (is.finite(likelihood_of(fit)$scatter$range[1])) {
+    return(list())
+  }
+  problem <- least_squares_problem(new_problem(fit), fit$y, weights)
   first <- pool_minimum(fit$pool, fit$members, predictor)
   if (!all(trusted)) {
     data <- splittable_data(fit)
@@ -156,14 +183,14 @@ remoteness <- function(x) pmax((1 + rowSums(x^2)) / (2 * (1 + ncol(x))), 1)
 network_reference <- function(part, size, decay, encode, scaling, threads) {
   network <- network_predictor(ncol(part$x), size, FALSE)
   whole <- list(
-    predictor = network, likelihood = gaussian_likelihood(), training = part, intercept = TRUE,
+    predictor = network, training = part, intercept = TRUE,
     decay = decay, control = list(threads = threads), solver = list(
       max_iterations = suspicion$iterations, tolerance = policy$refit_tolerance,
       negligible_loss = policy$exact_share * sum(part$weights), equilibrate = FALSE
     )
   )
   function(keep, previous) {
-    problem <- problem_rows(whole, which(keep))
+    problem <- with_likelihood(problem_rows(whole, which(keep)), gaussian_likelihood())
     if (is.null(previous)) {
       strategies <- rep_len(decay_strategies(problem, network, NULL), if (size > 0) 3 else 1)
       penalties <- lapply(strategies, network_penalty, problem, network)

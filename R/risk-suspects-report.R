@@ -14,7 +14,8 @@ warn_suspects <- function(fit) {
     return(fit)
   }
   found <- find_suspects(if (length(rows) < n) fit_rows(fit, rows) else fit, n)
-  found <- found[found$gross, ]
+  # A robust fit has dealt with wild responses, and its summary lists them.
+  found <- found[found$gross & !found$row %in% discounted_rows(fit)$row, ]
   if (nrow(found) > 0) {
     lines <- describe_suspects(found)
     shown <- utils::head(seq_along(lines), 5)

@@ -55,19 +55,23 @@ network_penalty <- function(strategy, problem, network) {
 
 # The first, the lowest and the highest value of a tuned decay.
 decay_limits <- function(likelihood, part) {
-  total <- sum(part$weights)
-  if (is_least_squares(likelihood)) {
-    c(policy$first_decay * mean(part$weights), c(policy$lowest_decay, policy$highest_decay) * total)
-  } else {
-    highest <- policy$highest_decay * total * max(part$y)
-    c(policy$first_deviance_decay, policy$lowest_deviance_decay, highest)
+  weights <- row_information(part)
+  total <- sum(weights)
+  if (likelihood$standard) {
+    return(c(policy$first_decay * mean(weights), c(policy$lowest_decay, policy$highest_decay) * total))
   }
+  # Where the dispersion is estimated, it may be tiny.
+  lowest <- if (is.null(likelihood$dispersion)) policy$lowest_decay * total else policy$lowest_deviance_decay
+  c(policy$first_deviance_decay, lowest, policy$highest_decay * total * max(part$y))
 }
 
 # Below this loss a fit is exact, and needs no decay or larger size.
 negligible_loss <- function(problem) {
   part <- problem$training
-  if (is_least_squares(problem$likelihood)) policy$exact_share * sum(part$weights * part$y^2) else 0
+  if (is_least_squares(problem$likelihood)) {
+    return(policy$exact_share * sum(part$weights * part$y^2))
+  }
+  if (problem$likelihood$standard) policy$exact_share * sum(part$information) else 0
 }
 
 # Plain least squares has many poor minima, so its starts get two kinds of help. Under a decay the

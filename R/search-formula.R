@@ -4,9 +4,9 @@
 try_start <- function(problem, start) {
   limit <- min(problem$control$max_iterations, policy$trial_iterations)
   tryCatch(
-    engine_solve(problem, start, limit, problem$control$tolerance),
+    engine_solve(problem, possible_start(problem, problem$predictor, start), limit, problem$control$tolerance),
     levnet_error_model = function(error) {
-      problem$training$values <- function(theta) problem$training$y * NaN
+      problem$training$values <- function(theta) problem$training$weights * NaN
       structure(engine_solve(problem, start, limit), error = error)
     }
   )
@@ -14,7 +14,7 @@ try_start <- function(problem, start) {
 
 search_formula <- function(problem, starts) {
   if (ncol(starts) == 1) {
-    results <- list(engine_solve(problem, starts))
+    results <- list(engine_solve(problem, possible_start(problem, problem$predictor, c(starts))))
   } else {
     report <- progress_bar(problem$control$progress)("Fitting", ncol(starts))
     results <- lapply(seq_len(ncol(starts)), function(k) {
@@ -28,16 +28,26 @@ search_formula <- function(problem, starts) {
     pool <- polish_row(pool, row, problem)
   }
   if (all(is.na(pool$rss))) {
-    abort_failed_starts(problem$training, starts, attr(results[[1]], "error"))
+    abort_failed_starts(problem, starts, attr(results[[1]], "error"))
   }
-  list(pool = pool, members = which.min(pool$rss))
+  settle_nuisance(list(pool = pool, members = which.min(pool$rss)), problem)
 }
 
-abort_failed_starts <- function(part, starts, error) {
+abort_failed_starts <- function(problem, starts, error) {
   if (!is.null(error)) {
     stop(error)
   }
-  n_bad <- sum(!is.finite(guard_model(part$values(starts[, 1]))))
+  means <- guard_model(problem$training$values(starts[, 1]))
+  n_bad <- sum(!is.finite(means))
+  range <- problem$likelihood$scatter$range
+  if (n_bad == 0 && is.finite(range[1]) && any(means <= range[1] | means >= range[2])) {
+    levnet_abort("all_failed", c(
+      "No start gave means that the {problem$likelihood$family} family allows: they must lie between
+       {range[1]} and {range[2]}.",
+      i = "The formula gives the mean itself, so write any link in it, as in {.code exp(a + b * x)}
+           or {.code plogis(a + b * x)}."
+    ))
+  }
   levnet_abort("all_failed", c(
     if (ncol(starts) > 1) {
       "The model or its gradient was not finite at any of {ncol(starts)} starts."

@@ -46,7 +46,7 @@ draw_parameters <- function(n, ranges, box, data, scatter) {
 
 # Sets the linear parameters to their least-squares values, and returns the start with its loss.
 complete_start <- function(theta, linear, part, box) {
-  root_weights <- sqrt(part$weights)
+  root_weights <- sqrt(row_information(part))
   residuals <- function(theta) (part$y - part$values(theta)) * root_weights
   if (length(linear) > 0) {
     theta[linear] <- 0

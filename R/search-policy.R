@@ -80,7 +80,17 @@ policy <- list(
   typicality = 10, # the weight of the gap to the average, beside the score
   raise_rate = 50, # the evidence misses the variance between rivals, so their gap raises the decay
   least_raise = 1.5, # less is not worth leaving the evidence's own decay for
+
+  # Noise that is learnt from the fit: a noise model, a theta, or Student's scale.
   noise_rounds = 2, # the first noise model comes from a fit that ignored it, so there is a second
+  most_noise_rounds = 30, # a formula's are cheap, and go on until the weights move by less than
+  settled_noise = 1e-4,
+  most_searches = 4, # a search is run again if the noise that it assumed was off by more than
+  noise_drift = 0.2, # this share of its variance
+  settling_steps = c(network = 4, other = 100), # of fitting the model and the noise in turn
+  trimmed_share = 0.75, # of the rows, for a robust start: up to a quarter may be wild
+  trimming_steps = 3,
+  faint_decay = 1e-8,
 
   # Refits on inner folds, which measure the error on new data.
   ample_rows = 50, # to an effective parameter: the virtual score is then within a per cent or two

@@ -45,15 +45,14 @@ log_evidence <- function(batch, decays, n_penalised, problem) {
   if (!is.null(problem$curvature %||% problem$validation)) {
     return(rep(NA_real_, length(batch$loss)))
   }
-  weights <- problem$training$weights
+  weights <- row_information(problem$training)
   n <- length(weights)
   n_free <- nrow(decays) - n_penalised
   log_prior <- colSums(log(decays + (decays == 0))) + n_free * log(mean(weights))
   occam <- ifelse(n_penalised > 0, log_prior - batch$log_determinant, -nrow(decays) * log(n))
   cost <- batch$loss + colSums(decays * unlist(batch$theta)^2)
-  cost <- pmax(cost, problem$solver$negligible_loss, .Machine$double.xmin)
-  loss_log_likelihood(problem$likelihood, cost, weights) - n * log(problem$scaling$y_scale) +
-    occam / 2
+  cost <- pmax(cost, problem$solver$negligible_loss) * problem$scaling$y_scale^2
+  loss_log_likelihood(problem$likelihood, pmax(cost, .Machine$double.xmin), weights) + occam / 2
 }
 
 add_to_pool <- function(pool, batch, problem, predictor, strategies) {

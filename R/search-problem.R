@@ -10,19 +10,32 @@ new_problem <- function(setup, inputs = setup[["inputs"]] %||% model_inputs(setu
     )
   }
   problem <- list(
-    predictor = setup$predictor, likelihood = likelihood, scaling = setup$scaling, inputs = inputs,
+    predictor = setup$predictor, scaling = setup$scaling, inputs = inputs,
     intercept = attr(setup$terms, "intercept") == 1, training = part(weighted_rows(setup)),
     validation = if (any(setup$held_out)) part(setup$held_out),
     # A scheme chooses only the size.
     select = if (is.character(specification$select)) specification$select else "auto",
     sizes = specification$size, decay = specification$decay, control = specification$control
   )
+  problem <- with_likelihood(problem, likelihood)
   if (specification$smoothness > 0) {
     # Curvature means nothing along a dummy variable.
     curved <- which(apply(problem$training$x, 2, function(column) length(unique(column)) > 2))
     problem$curvature <- list(weight = specification$smoothness, inputs = curved)
   }
   c(problem, list(solver = solver_options(setup$predictor, problem)))
+}
+
+with_likelihood <- function(problem, likelihood) {
+  replace(problem, c("likelihood", "loss"), list(likelihood, core_loss(likelihood, problem$scaling)))
+}
+
+# The same inputs, with another response on the solver's scale, to be fitted by least squares.
+least_squares_problem <- function(problem, y, weights) {
+  problem$training[c("offset", "information")] <- NULL
+  problem$training[c("y", "weights")] <- list(y, weights)
+  problem[c("validation", "curvature", "decay")] <- NULL
+  with_likelihood(problem, gaussian_likelihood())
 }
 
 solver_options <- function(predictor, problem) UseMethod("solver_options")
@@ -52,9 +65,7 @@ problem_rows <- function(problem, rows) {
 # any model. A search counts them first, so as to reject no network for them.
 with_isolated_rows <- function(problem) {
   if (problem$select != "rss") {
-    plane <- problem
-    plane$likelihood <- gaussian_likelihood()
-    plane$training <- c(problem$training[c("x", "weights")], list(y = numeric(count_rows(problem))))
+    plane <- least_squares_problem(problem, numeric(count_rows(problem)), problem$training$weights)
     zeros <- numeric(problem$predictor$n_columns)
     linear <- network_predictor(length(zeros), 0, FALSE)
     flat <- list(predictor = linear, theta = zeros, decays = zeros)

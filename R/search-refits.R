@@ -21,10 +21,10 @@ run_refits <- function(problem, pool, row, progress) {
   c(refits, if (n_folds > 1) refit_on_folds(problem, pool, refits, members, progress))
 }
 
-# On the solver's scale. They are 0 for classes and counts, which repeat by chance.
+# On the solver's scale. They are 0 unless the noise is plain: classes and counts repeat by chance.
 virtual_errors <- function(problem, minimum) {
   part <- problem$training
-  if (!is.null(problem$likelihood$dispersion)) {
+  if (!problem$likelihood$plain) {
     return(0 * part$weights)
   }
   residuals <- part$y - engine_predict(minimum$predictor, part$x, minimum$theta)

@@ -55,7 +55,7 @@ automatic_scores <- function(pool, loo, problem, share) {
 # BIC charges a plane log N for each slope. A prior as wide as the slopes, which is what its rivals
 # pay for, charges 1 + log F, where F is the plane's F ratio. That is more where the noise is low.
 plane_favour <- function(pool, problem) {
-  if (!is_design(problem) || !is.null(problem$likelihood$dispersion)) {
+  if (!is_design(problem) || !problem$likelihood$plain) {
     return(0)
   }
   n <- count_rows(problem)

@@ -17,10 +17,14 @@ is_affordable <- function(network, problem, however_wide = FALSE) {
     (however_wide || count <= policy$most_parameters)
 }
 
+# The lowest minimum from any of the starts that the likelihood needs.
 solve_linear <- function(problem, network, strategy) {
   problem$solver$max_iterations <- policy$linear_iterations
   penalty <- network_penalty(strategy, problem, network)
-  engine_descend(problem, network, matrix(0, count_parameters(network)), list(penalty))
+  first <- possible_start(problem, network, numeric(count_parameters(network)))
+  starts <- do.call(cbind, c(list(first), warm_starts(problem$likelihood, problem, network, first)))
+  ends <- engine_descend(problem, network, starts, list(penalty))
+  lapply(ends, `[`, order(ends$loss)[1])
 }
 
 search_linear <- function(pool, problem, network) {
@@ -75,8 +79,8 @@ search_ladder <- function(problem, sizes, n_starts, start, progress) {
   if (is.null(start)) search_surfaces(pool, problem, sizes, n_starts, progress) else pool
 }
 
-# Returns the `pool`, its chosen row as `members`, whether its size is `at_limit`, and `refits`.
-# `choose_size`, if given, is a function of the sizes that were tried.
+# Returns the `pool`, its chosen row as `members`, whether its size is `at_limit`, the `family` and
+# `refits`. `choose_size`, if given, is a function of the sizes that were tried.
 search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL) {
   progress <- progress_bar(problem$control$progress)
   problem <- with_isolated_rows(problem)
@@ -92,6 +96,8 @@ search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL)
   search <- choose_and_polish(
     pool, problem, resampling$size[resampling$chosen], progress("Polishing", 1)
   )
+  search <- settle_nuisance(search, problem)
+  problem <- with_family(problem, search$family)
   at_limit <- length(allowed) > 1 && search$pool$size[search$members] == max(allowed)
   refits <- run_refits(problem, search$pool, search$members, progress)
   c(search, list(resampling = resampling, at_limit = at_limit, refits = refits))

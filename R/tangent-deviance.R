@@ -15,7 +15,7 @@ withdrawn_link <- function(fit, method) {
   if (method == "curvature") {
     leverages <- curved_leverages(require_one_output(fit))
   }
-  withdrawn <- engine_leave_one_out(fit$residuals[weighted_rows(fit)], leverages)$residuals
+  withdrawn <- engine_leave_one_out(working_residuals(fit)[weighted_rows(fit)], leverages)$residuals
   fitted_outputs(fit) - leverages * withdrawn
 }
 
@@ -58,7 +58,7 @@ doubt_duplicates.levnet_glm <- function(fit) NULL
 row_influence.levnet_glm <- function(fit) {
   hat <- fit$tangent$leverages
   if (!is_multiclass(fit)) {
-    return(replace(NextMethod(), "sigma", list(1 + 0 * hat)))
+    return(NextMethod())
   }
   moves <- cbind(0, fit$tangent$withdrawn - fitted_outputs(fit))
   means <- take(fit$fitted.values, weighted_rows(fit))

@@ -2,7 +2,8 @@
 
 default_method <- function(fit) {
   # A formula has no search for refits to see, so its virtual errors serve.
-  by_formula <- anyNA(fit$size) && !identical(fit$specification$control$refits, 0L)
+  by_formula <- anyNA(fit$size) && !identical(fit$specification$control$refits, 0L) &&
+    likelihood_of(fit)$plain
   if (!is.null(fit$calibration) || by_formula) "calibrated" else plain_method(fit)
 }
 
@@ -101,7 +102,7 @@ default_request <- function(fit) {
   list(method = default_method(fit), vcov = "bayesian", scale = scale, df = test_df(fit))
 }
 
-has_intervals <- function(fit) has_full_rank(fit) && fit$df.residual > 0
+has_intervals <- function(fit) has_full_rank(fit) && test_df(fit) > 0
 
 t_quantile <- function(level, df) {
   check_fraction(level)
@@ -112,39 +113,4 @@ t_quantile <- function(level, df) {
     ))
   }
   qt((1 + level) / 2, df)
-}
-
-# The variance of a new observation about its mean, for each row.
-observation_noise <- function(fit, newdata, inputs, scale, pred_var, weights) {
-  n <- length(inputs$row_names)
-  check_per_row <- function(values, name) {
-    if (!is.numeric(values) || !length(values) %in% c(1, n) || any(values < 0, na.rm = TRUE)) {
-      abort_argument(name, "one number of at least 0, or one for each row", values)
-    }
-    read_integer64(values)
-  }
-  if (!is.null(pred_var)) {
-    return(check_per_row(pred_var, "pred.var"))
-  }
-  if (inherits(weights, "formula")) {
-    weights <- with_levnet_errors(
-      eval(weights[[length(weights)]], newdata %||% c(fit$data, fit$model), environment(weights)),
-      "argument", "`weights` cannot be evaluated."
-    )
-  }
-  kept <- function(values) {
-    omitted <- inputs$omitted
-    if (length(omitted) > 0 && length(values) == n + length(omitted)) values[-omitted] else values
-  }
-  given <- frame_weights(fit$model)
-  if (is.null(weights) && is.null(newdata)) {
-    weights <- given
-  } else if (is.null(weights) && !is.null(given)) {
-    levnet_warn("prediction_weights", c(
-      "The fit is weighted, and the new observations are taken to have a weight of 1.",
-      i = "Give theirs in {.arg weights}."
-    ))
-  }
-  scale^2 * kept(relative_noise(fit, newdata, widened = TRUE)) /
-    check_per_row(kept(weights) %||% 1, "weights")
 }

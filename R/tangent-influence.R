@@ -27,7 +27,7 @@ row_influence.default <- function(fit) {
   variances <- pmax(sum(residuals^2) - residuals * withdrawn, 0) / (fit$df.residual - 1)
   list(
     residuals = residuals, hat = hat, predictive = predictive, withdrawn = withdrawn,
-    sigma = if (fit$df.residual > 1) sqrt(variances) else NaN * hat,
+    sigma = sqrt(likelihood_of(fit)$dispersion %||% if (fit$df.residual > 1) variances else NaN) + 0 * hat,
     distance = (predictive / residual_scale(fit))^2 * hat / fit$edf,
     # r / sqrt(1 - h), whose variance is that of the noise.
     equalised = predictive * sqrt(1 - hat)

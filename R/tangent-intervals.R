@@ -15,6 +15,6 @@ measurement_interval <- function(fit, level = 0.95) {
   require_gaussian(fit, "A measurement interval")
   require_full_rank(fit)
   measured <- fit$fitted.values + fit$residuals
-  half_width <- t_quantile(level, fit$df.residual) * fit_sigma(fit) / sqrt(fit$weights %||% 1)
+  half_width <- t_quantile(level, test_df(fit)) * residual_scale(fit) / sqrt(fit$weights %||% 1)
   naresid(fit$na.action, cbind(measured, lwr = measured - half_width, upr = measured + half_width))
 }

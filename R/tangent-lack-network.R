@@ -21,10 +21,10 @@ network_test <- function(fit, replicates) {
     ))
   }
   exact <- is_exact(fit)
-  if (!exact && is.null(likelihood_of(fit)$dispersion)) {
+  if (!exact && is.null(known_variance(likelihood_of(fit)))) {
     trial <- reweigh(trial, noise_trend(trial))
   }
-  gains <- term_gains(trial, draw_residuals(trial, likelihood_of(fit)$dispersion))
+  gains <- term_gains(trial, draw_residuals(trial, known_variance(likelihood_of(fit))))
   if (exact || all(gains == -Inf)) {
     gains[] <- 0
   }
@@ -43,6 +43,9 @@ network_test <- function(fit, replicates) {
     }
   )
 }
+
+# A dispersion that rests on these residuals is not known.
+known_variance <- function(likelihood) if (is.null(likelihood$nuisance)) likelihood$dispersion
 
 # All that the test needs of some of the rows that carry weight.
 network_trial <- function(fit, replicates, rows) {
@@ -104,9 +107,9 @@ noise_trend <- function(trial) {
   along <- c(Filter(is.numeric, trial$inputs), list(trial$prediction))
   bases <- lapply(along, function(x) cbind(1, rank(x) / length(x)))
   # This ridge expects the variance to change some fifty-fold.
-  trends <- lapply(bases, fit_log_variance, ridge = 1 / 16, squares = squares)
+  trends <- lapply(bases, fit_log_variance, ridges = c(0, 1 / 16), squares = squares)
   evidence <- vapply(trends, `[[`, 0, "log_evidence")
-  even <- fit_log_variance(1, matrix(1, length(squares)), squares)$log_evidence
+  even <- fit_log_variance(0, matrix(1, length(squares)), squares)$log_evidence
   best <- which.max(evidence)
   if (evidence[best] <= even + log(trend_odds * length(along))) {
     return(1)

@@ -43,7 +43,7 @@ input_variables <- function(fit) {
 # far from explaining it. Equal counts and classes are only natural.
 are_copies <- function(fit, settings) {
   none <- logical(length(settings))
-  if (!anyDuplicated(settings) || !is.null(likelihood_of(fit)$dispersion)) {
+  if (!anyDuplicated(settings) || likelihood_of(fit)$scatter$counted) {
     return(none)
   }
   y <- fit$y[weighted_rows(fit)]
@@ -70,10 +70,12 @@ split_loss <- function(fit, replicates) {
   totals <- c(rowsum(weights, settings))
   means <- c(rowsum(weights * y, settings)) / totals
   outputs <- unname(fitted_outputs(fit, rows[!duplicated(settings)]))
+  variances <- likelihood_of(fit)$scatter$variance(means, 1 - means)[settings]
   list(
     misfit = sum(deviance_residuals(likelihood_of(fit), means, outputs, totals)^2),
     misfit_df = length(totals) - fit$edf, outputs = outputs, totals = totals,
-    pure = sum(weights * (y - means[settings])^2), pure_df = length(rows) - length(totals)
+    pure = sum(weights * (y - means[settings])^2 / pmax(variances, 1e-100)),
+    pure_df = length(rows) - length(totals)
   )
 }
 
@@ -86,9 +88,11 @@ pure_error_obstacle <- function(fit, loss) {
       "The model has ", count_of(signif(fit$edf, 3), "effective parameter"), " for ",
       count_of(length(loss$totals), "setting"), " of the inputs, so it can meet the mean of each."
     )
+  } else if (!is.null(likelihood_of(fit)$nuisance)) {
+    paste("The", fit$family$family, "family takes its noise from the residuals, misfit included.")
   } else if (estimated && loss$pure_df == 0) {
     "No rows have the same inputs and different responses, so there is no pure error."
-  } else if (!estimated && has_sparse_cells(likelihood_of(fit), loss)) {
+  } else if (!estimated && likelihood_of(fit)$scatter$counted && has_sparse_cells(likelihood_of(fit), loss)) {
     "The expected counts are too small for the deviance to be chi-squared."
   }
 }

@@ -132,8 +132,7 @@ tidy.levnet_lack_of_fit <- function(x, ...) {
 # A sentence if the F test fails clearly, and by enough to matter: with thousands of rows, it also
 # rejects a misfit under a fifth of the noise, which adds less than 2% to the error.
 doubt_pure_error <- function(fit) {
-  estimated <- is.null(likelihood_of(fit)$dispersion)
-  if (!estimated || !anyDuplicated(signif(unname(fitted_outputs(fit)), 8))) {
+  if (!likelihood_of(fit)$plain || !anyDuplicated(signif(unname(fitted_outputs(fit)), 8))) {
     return(NULL)
   }
   replicates <- find_replicates(fit)

@@ -1,4 +1,4 @@
-# Profile intervals: where tau = sqrt(RSS(parameter held) - RSS) / s reaches Student's quantile.
+# Profile intervals: where tau = sqrt(loss(parameter held) - loss) / s reaches Student's quantile.
 
 profile_limits <- function(fit, chosen, errors, quantile) {
   problem <- new_problem(fit)
@@ -25,11 +25,12 @@ profile_limit <- function(fit, problem, j, step, quantile) {
   bound <- problem$predictor$box[[if (step < 0) "lower" else "upper"]][[j]]
   room <- (bound - estimate) / step
   lowest <- fit_deviance(fit)
+  scale <- residual_scale(fit)
   excess <- function(distance) {
     start <- replace(theta, j, estimate + distance * step)
     problem$predictor$box$lower[j] <- problem$predictor$box$upper[j] <- start[j]
-    held <- engine_solve(problem, start, tolerance = 1e-12)
-    tau <- sqrt(max(held$loss - lowest, 0) * fit$df.residual / lowest)
+    held <- engine_solve(problem, possible_start(problem, problem$predictor, start), tolerance = 1e-12)
+    tau <- sqrt(max(held$loss - lowest, 0)) / scale
     # Where the model is not finite, the parameter is ruled out.
     if (is.na(tau)) {
       return(quantile)

@@ -4,13 +4,7 @@
 \alias{anova.levmodel}
 \title{Analysis of variance}
 \usage{
-\method{anova}{levmodel}(
-  object,
-  ...,
-  test = if (inherits(object, "levnet_glm")) "Chisq" else "F",
-  scale = NULL,
-  dispersion = NULL
-)
+\method{anova}{levmodel}(object, ..., test = c("F", "Chisq"), scale = NULL, dispersion = NULL)
 }
 \arguments{
 \item{object}{A fit.}

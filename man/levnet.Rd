@@ -24,7 +24,8 @@ levnet(
   noise = NULL,
   control = levnet_control(),
   rule = c("best", "one_se"),
-  degree = NULL
+  degree = NULL,
+  known_sd
 )
 }
 \arguments{

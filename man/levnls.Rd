@@ -14,7 +14,10 @@ levnls(
   lower,
   upper,
   n_starts = NULL,
-  control = levnet_control()
+  control = levnet_control(),
+  family = gaussian(),
+  noise = NULL,
+  known_sd
 )
 }
 \arguments{

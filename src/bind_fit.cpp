@@ -33,7 +33,7 @@ std::unique_ptr<Objective> read_validation(const Input& validation, Index n_para
 Candidate run_start(const Objective& model, const Objective* validation, const Vector& start,
                     const Penalty& penalty, const SearchOptions& options) {
   if (model.predictor().is_linear()) {
-    return levnet::solve_linear(model, penalty, options);
+    return levnet::solve_linear(model, start, penalty, options);
   }
   return validation != nullptr ? levnet::stop_early(model, *validation, start, penalty, options)
                                : levnet::descend(model, start, penalty, options);

@@ -2,39 +2,11 @@
 
 #include <stdexcept>
 
-#include "loss/gaussian_loss.h"
-#include "loss/multinomial_loss.h"
-#include "loss/poisson_loss.h"
+#include "bind_loss.h"
 #include "predictor/function_predictor.h"
 
 namespace levnet::bind {
 namespace {
-
-std::shared_ptr<const Loss> read_loss(const Input& loss) {
-  const std::string kind = loss["kind"].text();
-  const Input y = loss["y"];
-  const Index n = y.matrix().rows();
-  y.require(n > 0, "have a row");
-  const auto weights = loss["weights"].vector(n);
-  loss["weights"].require((weights.array() >= 0).all(), "not be negative or missing");
-  const Input offset = loss["offset"];
-  if (kind == "gaussian") {
-    offset.require(offset.is_null(), "be NULL for a Gaussian loss");
-    return std::make_shared<GaussianLoss>(y.vector(), weights);
-  }
-  const Vector offsets = offset.is_null() ? Vector(Vector::Zero(n)) : Vector(offset.vector(n));
-  if (kind == "poisson") {
-    return std::make_shared<PoissonLoss>(y.matrix(n, 1), weights, offsets);
-  }
-  if (kind == "binomial") {
-    return std::make_shared<MultinomialLoss>(y.matrix(n, 2), weights, offsets);
-  }
-  if (kind == "multinomial") {
-    y.require(y.matrix().cols() >= 2, "have a column for each of two or more classes");
-    return std::make_shared<MultinomialLoss>(y.matrix(), weights, offsets);
-  }
-  loss["kind"].refuse("be gaussian, poisson, binomial or multinomial");
-}
 
 std::shared_ptr<const Predictor> read_predictor(const Input& predictor, const Loss& loss,
                                                 Index n_parameters, Runner& runner) {

@@ -14,7 +14,7 @@ NetworkShape read_shape(const Input& shape, Index n_columns, Index n_parameters)
 // An objective holds
 //   predictor   kind "network", with `x` and a shape; or kind "function", with `values` and
 //               `jacobian`, which keep `runner` on R's thread
-//   loss        `kind`, `y`, `weights` and, for a deviance, perhaps `offset`
+//   loss        see read_loss()
 //   smoothness  perhaps: `weight`, and the columns of `x` as `inputs`
 //   box         perhaps: `lower` and `upper`
 Objective read_objective(const Input& objective, Index n_parameters, Runner& runner);

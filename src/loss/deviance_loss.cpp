@@ -6,7 +6,7 @@ namespace levnet {
 
 DevianceLoss::DevianceLoss(const MatrixView& response, const VectorView& weights,
                            const VectorView& offset)
-    : Loss(weights),
+    : Loss(weights, 1.0),
       observed_(Matrix::Zero(padded(response.rows()), response.cols())),
       offset_(offset),
       saturated_((response.array() * response.array().max(kLeastMean).log()).rowwise().sum()),

@@ -12,6 +12,7 @@ class DevianceLoss : public Loss {
   DevianceLoss(const MatrixView& response, const VectorView& weights, const VectorView& offset);
 
   double rounding_error(const Evaluation& /*at*/) const override { return rounding_error_; }
+  double least_mean(const Evaluation& at) const override { return at.means.minCoeff(); }
 
   Panel room_for_outputs(Evaluation& at) const override;
   // For one output: sqrt(w Var(y)), where the variance is the product of the means.

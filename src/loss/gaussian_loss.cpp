@@ -4,8 +4,9 @@
 
 namespace levnet {
 
-GaussianLoss::GaussianLoss(const VectorView& response, const VectorView& weights)
-    : Loss(weights), response_(Vector::Zero(padded(response.size()))) {
+GaussianLoss::GaussianLoss(const VectorView& response, const VectorView& weights,
+                           std::optional<double> dispersion)
+    : Loss(weights, dispersion), response_(Vector::Zero(padded(response.size()))) {
   response_.head(response.size()) = response;
   response_norm_ = response_.cwiseProduct(root_weights()).norm();
 }

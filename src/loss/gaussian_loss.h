@@ -8,13 +8,13 @@ namespace levnet {
 // sum_i w_i (y_i - f_i)^2
 class GaussianLoss final : public Loss {
  public:
-  GaussianLoss(const VectorView& response, const VectorView& weights);
+  GaussianLoss(const VectorView& response, const VectorView& weights,
+               std::optional<double> dispersion);
 
   // Padded.
   const Vector& response() const { return response_; }
 
   bool is_least_squares() const override { return true; }
-  bool has_dispersion() const override { return true; }
   double rounding_error(const Evaluation& at) const override;
 
   Panel room_for_outputs(Evaluation& at) const override;

@@ -15,8 +15,10 @@ namespace levnet {
 // scale.
 class Loss {
  public:
-  explicit Loss(const VectorView& weights)
-      : n_observations_(weights.size()), root_weights_(Vector::Zero(padded(weights.size()))) {
+  Loss(const VectorView& weights, std::optional<double> dispersion)
+      : n_observations_(weights.size()),
+        root_weights_(Vector::Zero(padded(weights.size()))),
+        dispersion_(dispersion) {
     root_weights_.head(weights.size()) = weights.cwiseSqrt();
   }
   virtual ~Loss() = default;
@@ -31,8 +33,9 @@ class Loss {
 
   // Whether the loss is the residuals' sum of squares everywhere, and not only near a point.
   virtual bool is_least_squares() const { return false; }
-  virtual bool has_dispersion() const { return false; }
+  std::optional<double> dispersion() const { return dispersion_; }
   virtual double rounding_error(const Evaluation& at) const = 0;
+  virtual double least_mean(const Evaluation& /*at*/) const { return 1; }
 
   // Where in `at` the predictor is to write its outputs, with their padding.
   virtual Panel room_for_outputs(Evaluation& at) const = 0;
@@ -53,6 +56,8 @@ class Loss {
     Matrix room;
     return Eigen::Map<const Vector>(mix(at, {0, n_observations_}, 0, room).data, n_observations_);
   }
+  // Each observation's observed information less Fisher's, padded. Empty where they are equal.
+  virtual Vector excess_information(const Evaluation& /*at*/) const { return {}; }
   // How far the residuals fall, with the scales held, when the outputs move from those of `at`.
   virtual Vector scaled_move(const Evaluation& at, const Vector& from, const Vector& to) const {
     return scales(at).cwiseProduct(to - from);
@@ -71,6 +76,7 @@ class Loss {
 
   Index n_observations_;
   Vector root_weights_;
+  std::optional<double> dispersion_;
 };
 
 }  // namespace levnet

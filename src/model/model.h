@@ -1,6 +1,8 @@
 #ifndef LEVNET_MODEL_MODEL_H_
 #define LEVNET_MODEL_MODEL_H_
 
+#include <optional>
+
 #include "algebra/matrix.h"
 #include "parallel/context.h"
 
@@ -15,7 +17,7 @@ struct Evaluation {
   double loss = kNotANumber;
   // The part of the loss that comes from the data, not from a penalty.
   double data_loss = kNotANumber;
-  // What the derivatives reuse: the predictor's own, and the means of a deviance.
+  // What the derivatives reuse: the predictor's own, and the loss's own about the means.
   Vector cache;
   Matrix means;
 };
@@ -55,8 +57,10 @@ class Model {
   virtual Index n_parameters() const = 0;
   // How far rounding alone may move the loss.
   virtual double rounding_error(const Evaluation& at) const = 0;
-  // Whether the noise level is estimated. If not, it is 1.
-  virtual bool has_dispersion() const { return true; }
+  // The variance of a residual, unless it is to be estimated.
+  virtual std::optional<double> dispersion() const = 0;
+  // The smallest fitted probability or count, which separation drives to 0.
+  virtual double least_mean(const Evaluation& at) const = 0;
   virtual const Box* box() const { return nullptr; }
 
   // Fills in the rest of `at` from its theta.

@@ -58,10 +58,29 @@ bool Objective::bend(const Evaluation& at, const Vector& direction, Vector& out)
 
 bool Objective::subtract_curvature(const Evaluation& at, Matrix& gram) const {
   predictor().subtract_curvature(at, loss(), box(), gram);
+  const Vector excess = loss().excess_information(at);
+  if (excess.size() > 0) {
+    add_information(at, excess, gram);
+  }
   if (parts_.smoothness) {
     parts_.smoothness->subtract_curvature(at, gram);
   }
   return true;
+}
+
+// The kernels add only squares, so the two signs go in turn.
+void Objective::add_information(const Evaluation& at, const Vector& excess, Matrix& gram) const {
+  const Index order = n_parameters();
+  Matrix z = row_block(order, n_observations());
+  for (const double sign : {1.0, -1.0}) {
+    const Matrix mix = (sign * excess).cwiseMax(0.0).cwiseSqrt();
+    Matrix sum = Matrix::Zero(z.cols(), z.cols());
+    context().in_steps(n_observations(), kBlockRows, [&](Range rows) {
+      predictor().jacobian(at, rows, panel(mix).from(rows.first, 0), panel(z));
+      context().kernels().add_gram(padded(rows.size()), panel(z), order, panel(sum));
+    });
+    gram.topLeftCorner(order, order) += sign * sum.topLeftCorner(order, order);
+  }
 }
 
 Vector Objective::per_observation(const Vector& by_row) const {

@@ -32,7 +32,8 @@ class Objective final : public Model {
   Index n_rows() const override { return n_rows_; }
   Index n_parameters() const override { return predictor().n_parameters(); }
   double rounding_error(const Evaluation& at) const override { return loss().rounding_error(at); }
-  bool has_dispersion() const override { return loss().has_dispersion(); }
+  std::optional<double> dispersion() const override { return loss().dispersion(); }
+  double least_mean(const Evaluation& at) const override { return loss().least_mean(at); }
   const Box* box() const override { return parts_.box.get(); }
 
   void evaluate(Evaluation& at) const override;
@@ -49,6 +50,8 @@ class Objective final : public Model {
   Matrix withdrawn_outputs(const Evaluation& at, const Matrix& root, const Vector& leverages) const;
 
  private:
+  // Adds sum_i excess[i] g_i g_i' to the lower triangle, where g is the gradient of the one output.
+  void add_information(const Evaluation& at, const Vector& excess, Matrix& gram) const;
   // With root root' the covariance of the parameters, column k + n_outputs * l has Cov(f_k, f_l).
   Matrix output_covariances(const Evaluation& at, const Matrix& root) const;
 

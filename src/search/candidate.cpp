@@ -28,7 +28,7 @@ Candidate score(const Model& model, const Evaluation& at, const Vector& decay,
   candidate.n_undefined = static_cast<double>(loo.n_undefined);
   candidate.loo_rmse = loo.rmse;
   candidate.mu = loo.mu;
-  candidate.least_mean = at.means.size() > 0 ? at.means.minCoeff() : 1;
+  candidate.least_mean = model.least_mean(at);
   return candidate;
 }
 
@@ -82,13 +82,14 @@ Candidate polish(const Model& model, const Vector& start, Penalty penalty,
 }
 
 // Undamped steps after the first refine it, and follow the decay.
-Candidate solve_linear(const Model& model, Penalty penalty, const SearchOptions& options) {
+Candidate solve_linear(const Model& model, const Vector& start, Penalty penalty,
+                       const SearchOptions& options) {
   SolverOptions solver = solver_options(options);
   solver.hessian = Hessian::kOrthogonal;
   solver.tolerance = 0;
   solver.negligible_loss = 0;
   solver.warm_up = 1;
-  Evaluation at = model.started_at(Vector::Zero(model.n_parameters()));
+  Evaluation at = model.started_at(start);
   const SolverSummary summary = minimise(model, solver, at, penalty);
   return score(model, at, penalty.decay, summary, options);
 }

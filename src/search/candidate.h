@@ -24,7 +24,6 @@ struct Candidate {
   double n_undefined = kNotANumber;
   double loo_rmse = kNotANumber;
   double mu = kNotANumber;
-  // The smallest fitted probability or count, which separation drives to 0.
   double least_mean = kNotANumber;
 
   // Only after early stopping: the share of `decay` that stands for it, and the losses by step.
@@ -57,7 +56,8 @@ Candidate polish(const Model& model, const Vector& start, Penalty penalty,
                  const SearchOptions& options);
 
 // The minimum of a model that is linear in its parameters.
-Candidate solve_linear(const Model& model, Penalty penalty, const SearchOptions& options);
+Candidate solve_linear(const Model& model, const Vector& start, Penalty penalty,
+                       const SearchOptions& options);
 
 // The minimum of a model whose parameters have arbitrary units, from a start that may be poor.
 Candidate solve_unscaled(const Model& model, const Vector& start, const SearchOptions& options);

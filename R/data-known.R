@@ -1,0 +1,38 @@
+# Known standard deviations. They become the weights 1 / sd^2, and the family says that those are
+# not to be rescaled.
+
+# The expression, with one value standing for all the rows.
+for_each_row <- function(expr, formula) {
+  if (!is.null(expr)) as.call(list(repeat_single, expr, formula[[2]]))
+}
+
+repeat_single <- function(values, response) {
+  if (length(values) == 1) rep(values, NROW(response)) else values
+}
+
+with_known_weights <- function(frame) {
+  sd <- frame[["(known_sd)"]]
+  if (is.null(sd)) {
+    return(frame)
+  }
+  if (!is.numeric(sd) || NCOL(sd) != 1) {
+    check_numbers_as_text(list(known_sd = sd))
+    abort_argument("known_sd", "a numeric vector", sd)
+  }
+  if (any(sd <= 0)) {
+    levnet_abort("weights", c(
+      "{.arg known_sd} is {sd[sd <= 0][1]} in {name_rows(row.names(frame)[sd <= 0])}, and it must be
+       above 0.",
+      i = "For counts, whose error is their root, use {.code family = poisson()} instead."
+    ))
+  }
+  frame[["(known_sd)"]] <- 1 / as.double(sd)^2
+  names(frame)[names(frame) == "(known_sd)"] <- "(weights)"
+  frame
+}
+
+# The expression that gives a call's weights, or NULL.
+weights_expression <- function(call, formula) {
+  sd <- for_each_row(call$known_sd, formula)
+  if (is.null(sd)) call$weights else bquote(1 / .(sd)^2)
+}

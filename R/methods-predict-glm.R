@@ -1,0 +1,148 @@
+#' @rdname levnet-families
+#' @export
+predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
+                               interval = c("none", "confidence", "prediction"), level = 0.95,
+                               method = NULL, vcov = "bayesian", ...,
+                               type = c("response", "link", "class", "terms"),
+                               na.action = na.pass, dispersion = NULL, terms = NULL,
+                               weights = NULL, n_resamples = NULL) {
+  object <- open_fit(object, ...)
+  types <- c("response", "link", if (!is.null(object$levels) || missing(type)) "class", "terms")
+  type <- check_choice(type, types)
+  # A program may pass the whole list of a version that had no prediction interval.
+  interval <- if (identical(interval, c("none", "confidence"))) "none" else interval
+  scale <- if (is.null(dispersion)) residual_scale(object) else sqrt(check_amount(dispersion))
+  request <- check_request(
+    object, se.fit, interval, level, interval_method(object, method, type, FALSE), vcov,
+    if (type == "terms") type else "response", "pairs", n_resamples
+  )
+  request[c("type", "scale", "df")] <- list(type, scale, if (is.null(dispersion)) test_df(object) else Inf)
+  check_family_request(object, request)
+  if (type == "terms") {
+    shares <- predict.levmodel(
+      require_one_output(object), newdata, se.fit, interval, level, method, vcov,
+      type = type, terms = terms, scale = scale, df = request$df, na.action = na.action
+    )
+    return(if (is.list(shares)) shares[names(shares) != "df"] else shares)
+  }
+  inputs <- model_inputs(object, newdata, na.action)
+  finish <- function(values) {
+    values <- name_predictions(values, inputs$row_names, object$levels)
+    if (is.null(newdata)) napredict(object$na.action, values) else values
+  }
+  link <- model_values(object, inputs)
+  means <- if (type != "link") checked_means(likelihood_of(object), link, inputs$row_names)
+  values <- finish(switch(
+    type, link = link, response = means, class = most_probable(means, object$levels)
+  ))
+  if (!request$se_fit && request$interval == "none") {
+    return(values)
+  }
+
+  places <- warn_extrapolation(place_rows(object, newdata, inputs), inputs$row_names)
+  request$places <- if (is.null(method)) places
+  spread <- if (request$interval == "prediction") {
+    observation_spread(object, inputs, newdata, link, weights, request)
+  } else {
+    link_spread(object, inputs, link, request)
+  }
+  spread <- lapply(spread, finish)
+  if (request$interval != "none") {
+    values <- do.call(
+      if (is.matrix(values)) list else cbind, c(list(fit = values), spread[c("lwr", "upr")])
+    )
+  }
+  if (se.fit) list(fit = values, se.fit = spread$se, residual.scale = scale) else values
+}
+
+check_family_request <- function(fit, request) {
+  uncertain <- request$se_fit || request$interval != "none"
+  if (request$type == "class" && uncertain) {
+    levnet_abort(
+      "argument", "A class has no standard error or interval: use {.code type = \"response\"}."
+    )
+  }
+  if (request$interval == "prediction" && request$type != "response") {
+    levnet_abort("argument", "A prediction interval needs {.code type = \"response\"}.")
+  }
+  if (request$interval == "prediction" && !has_numeric_outcome(fit)) {
+    levnet_abort("argument", c(
+      "A new class has no prediction interval: its probability says all that is known of it.",
+      i = "Use {.code interval = \"confidence\"} for that probability."
+    ))
+  }
+}
+
+# Some links, and any formula, can give a mean that the family cannot have.
+checked_means <- function(likelihood, link, row_names) {
+  means <- inverse_link(likelihood, link)
+  range <- likelihood$scatter$range
+  impossible <- which(means < range[1] | means > range[2] | is.nan(means) & !is.na(c(link)))
+  if (length(impossible) > 0) {
+    levnet_warn("impossible_mean", c(
+      "In {name_rows(row_names[impossible])} the model gives a mean that the {likelihood$family}
+       family cannot have.",
+      i = "It does not hold there. A {.val log} or {.val logit} link keeps every mean in range."
+    ))
+  }
+  means
+}
+
+# For each of the likelihood's interval_scales(), the `centre`, its `variance`, and its limits.
+link_limits <- function(fit, inputs, link, request) {
+  scales <- function(link) interval_scales(likelihood_of(fit), link, request$type)
+  if (request$method == "bootstrap") {
+    return(bootstrap_link_limits(fit, inputs, link, scales(link), request))
+  }
+  distributions <- widened_distributions(fit, inputs, link, request, scales = scales)
+  lapply(distributions, function(distribution) {
+    c(distribution[c("centre", "variance")], distribution_limits(distribution, request$level))
+  })
+}
+
+# The standard errors `se` and the limits `lwr` and `upr`, on the scale that is asked for.
+link_spread <- function(fit, inputs, link, request, limits = link_limits(fit, inputs, link, request)) {
+  scales <- interval_scales(likelihood_of(fit), link, request$type)
+  columns <- Map(limits, scales, f = function(own, scale) {
+    errors <- sqrt(own$variance)
+    if (request$type == "link") {
+      return(c(list(se = errors), own[c("lwr", "upr")]))
+    }
+    # A link may fall as the mean rises.
+    ends <- lapply(own[c("lwr", "upr")], scale$back)
+    list(
+      se = errors * scale$slope(own$centre), lwr = pmin(ends$lwr, ends$upr), upr = pmax(ends$lwr, ends$upr)
+    )
+  })
+  lapply(do.call(Map, c(cbind, columns)), drop_column)
+}
+
+observation_spread <- function(fit, inputs, newdata, link, weights, request) {
+  likelihood <- likelihood_of(fit)
+  weights <- 1 / observation_noise(fit, newdata, inputs, 1, NULL, weights)
+  if (request$method == "cv+") {
+    n_folds <- request$n_resamples %||% 10
+    limits <- cv_plus_limits(fit, inputs, newdata, 1 / sqrt(weights), request$level, n_folds)
+    return(possible_limits(likelihood, limits, weights))
+  }
+  limits <- link_limits(fit, inputs, link, request)
+  # An estimated theta is as unsure as an estimated dispersion.
+  df <- if (is.null(likelihood$nuisance)) request$df else fit$df.residual
+  noise <- list(weights = weights, dispersion = request$scale^2, df = df)
+  c(
+    link_spread(fit, inputs, link, request, limits)["se"],
+    observation_limits(likelihood, link, limits[[1]], noise, request$level)
+  )
+}
+
+# The same responses lie between these limits, which are ones that a response can take.
+possible_limits <- function(likelihood, limits, weights) {
+  scatter <- likelihood$scatter
+  limits <- lapply(limits, within_range, scatter$range)
+  if (!scatter$counted || isFALSE(likelihood$stored[["whole"]])) {
+    return(limits)
+  }
+  steps <- if (is.finite(scatter$range[2])) pmax(round(weights), 1) else 1
+  upr <- floor(limits$upr * steps + 1e-9)
+  list(lwr = pmin(ceiling(limits$lwr * steps - 1e-9), upr) / steps, upr = upr / steps)
+}

@@ -1,0 +1,36 @@
+#ifndef LEVNET_LOSS_LINK_H_
+#define LEVNET_LOSS_LINK_H_
+
+#include <cstdint>
+
+namespace levnet {
+
+struct Mean {
+  double value;
+  // 1 - value, with the digits that the subtraction would lose.
+  double rest;
+  // Of the value along the link.
+  double slope;
+};
+
+// The way from a linear predictor to a mean.
+class Link {
+ public:
+  enum class Kind : std::uint8_t { kLog, kLogit, kProbit, kCauchit, kCloglog, kPower };
+
+  // A power link is mean^power.
+  explicit Link(Kind kind, double power = 1) : kind_(kind), power_(power) {}
+
+  // NaN outside the link's domain.
+  Mean mean(double link) const;
+
+ private:
+  Mean of_power(double link) const;
+
+  Kind kind_;
+  double power_;
+};
+
+}  // namespace levnet
+
+#endif  // LEVNET_LOSS_LINK_H_
