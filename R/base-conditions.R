@@ -57,8 +57,16 @@ list_some <- function(names, most = 5) {
   if (length(names) > most) paste0(shown, " and ", length(names) - most, " more") else shown
 }
 
+# The observations of a table's row "3" are named "3 <#1>", "3 <#2>" and so on.
+observation_labels <- function(labels, copies) paste0(labels, " <#", copies, ">")
+
+given_labels <- function(names) sub(" <#[0-9]+>([.][0-9]+)?$", "", names)
+
 # "row 3" or "rows 3, 7".
-name_rows <- function(names) paste(if (length(names) == 1) "row" else "rows", list_some(names))
+name_rows <- function(names) {
+  names <- unique(given_labels(names))
+  paste(if (length(names) == 1) "row" else "rows", list_some(names))
+}
 
 percent <- function(share) paste0(format(100 * share), "%")
 

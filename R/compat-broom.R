@@ -106,7 +106,12 @@ augment.levmodel <- function(x, data = model.frame(x), newdata = NULL, se_fit = 
                              interval = c("none", "confidence", "prediction"), conf.level = 0.95,
                              ..., type.predict = NULL, type.residuals = NULL) {
   x <- open_fit(x)
-  x$na.action <- NULL
+  if (!is_table(x)) {
+    x$na.action <- NULL
+  } else if (missing(data)) {
+    data <- x$table$data
+    data[["(frequencies)"]] <- x$table$frequencies
+  }
   table <- as.data.frame(check_data(newdata %||% data))
   interval <- check_choice(interval, c("none", "confidence", "prediction"))
   columns <- rlang::exec(
@@ -131,13 +136,17 @@ has_response <- function(table, fit) {
   length(needed) > 0 && all(needed %in% names(table))
 }
 
-# For each row of `table`, its row in the model frame.
+# The names of the rows that predict() and residuals() give.
+result_labels <- function(fit) attr(fit$na.action, "labels") %||% row_labels(fit)
+
+# For each row of `table`, its place among those.
 frame_positions <- function(fit, table) {
   n <- nrow(table)
-  if (n == fit$n_given && !identical(row.names(table), row_labels(fit))) {
-    return(match(seq_len(n), fit$rows))
+  rows <- attr(fit$na.action, "rows") %||% fit$rows
+  if (n == fit$n_given && !identical(row.names(table), result_labels(fit))) {
+    return(match(seq_len(n), rows))
   }
-  if (n != length(fit$rows)) {
+  if (n != length(rows)) {
     levnet_abort("data", c(
       "{.arg data} has {n} row{?s}, but the fit was given {fit$n_given}.",
       i = "Pass other rows as {.arg newdata}."
@@ -181,7 +190,7 @@ influence_columns <- function(fit, type) {
     if (!is_multiclass(fit)) deletion_columns(fit)
   )
   residuals <- if (is.null(type)) residuals(fit) else residuals(fit, type)
-  c(list(.resid = residuals), lapply(Filter(length, measures), `[`, row_labels(fit)))
+  c(list(.resid = residuals), lapply(Filter(length, measures), `[`, result_labels(fit)))
 }
 
 # As dffits() and covratio() have them: from the deviance residuals, with the noise level estimated

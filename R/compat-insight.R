@@ -4,6 +4,13 @@
 #' @exportS3Method insight::get_data
 get_data.levmodel <- function(x, ...) x$data
 
+# Like the data, these have a value for each observation of a table.
+#' @exportS3Method insight::get_residuals
+get_residuals.levnet_table <- function(x, ...) insight::get_residuals(as_observations(x), ...)
+
+#' @exportS3Method insight::get_weights
+get_weights.levnet_table <- function(x, ...) insight::get_weights(as_observations(x), ...)
+
 # A parametric model's own formula would pass its parameters off as variables.
 #' @exportS3Method insight::find_formula
 find_formula.levmodel <- function(x, ...) {
@@ -50,7 +57,7 @@ get_loglikelihood.levmodel <- function(x, estimator = "ML", REML = FALSE, check_
 #' @exportS3Method insight::get_predicted
 get_predicted.levmodel <- function(x, data = NULL, predict = "expectation", ci = NULL,
                                    verbose = TRUE, ...) {
-  x <- open_fit(x)
+  x <- as_observations(open_fit(x))
   if (has_twin(x)) {
     twin <- stats_twin(x, "insight::get_predicted()", parent.frame())
     return(insight::get_predicted(

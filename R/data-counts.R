@@ -1,5 +1,5 @@
-# Weights say how precise a row is. A table's counts say how many rows it stands for, and then
-# leaving it out leaves all of those out.
+# Weights say how precise a row is. A table's counts belong in `frequencies`: given as weights,
+# they make leaving a row out leave out all that it stands for.
 
 # Whole-number weights, other than the trials behind a proportion.
 may_be_counts <- function(weights, response, family) {
@@ -9,9 +9,9 @@ may_be_counts <- function(weights, response, family) {
 }
 
 counts_note <- paste(
-  "The weights are whole numbers. If they count identical rows, expand the data with",
-  "data[rep(seq_len(nrow(data)), counts), ]: as weights, each row is one observation and is left",
-  "out whole, so the error on new data and the choice of model are wrong."
+  "The weights are whole numbers. If they count identical rows, give them to levnet() or levnls()",
+  "as `frequencies`: as weights, each row is one observation and is left out whole, so the error",
+  "on new data and the choice of model are wrong."
 )
 
 # Means of replicates have whole-number weights too, but unlike a table's responses they are seldom
@@ -29,7 +29,7 @@ note_counts <- function(weights, response, family) {
 # For a fit of any kind that keeps its model frame.
 note_frame_counts <- function(fit) {
   frame <- fit[["model"]]
-  if (is.data.frame(frame)) {
+  if (is.data.frame(frame) && !is_table(fit)) {
     note_counts(frame[["(weights)"]], frame[[1]], fit[["family"]]$family %||% "gaussian")
   }
   fit

@@ -21,17 +21,26 @@ check_data <- function(data, name = "data") {
   read_integer64(data, used = FALSE)
 }
 
-# The training set, but for its response. `call` has the unevaluated subset, weights and offset.
+# The arguments that are found like the formula's variables, and go to model.frame().
+frame_arguments <- c("subset", "weights", "offset")
+
+# The training set, but for its response. `call` has those arguments and `frequencies`, unevaluated.
 read_frame <- function(formula, data, call, na_action, noise = NULL) {
-  formula <- drop_unused_variables(formula, data)
-  extras <- as.list(call)[intersect(c("subset", "weights", "offset"), names(call))]
+  formula <- drop_unused_variables(formula, without_frequencies(data, call$frequencies, formula))
+  extras <- as.list(call)[intersect(frame_arguments, names(call))]
+  read_table(formula, data, extras, call$frequencies, na_action, noise) %||%
+    read_rows(formula, data, extras, na_action, noise)
+}
+
+# `wanted` names further variables to keep.
+read_rows <- function(formula, data, extras, na_action, noise, wanted = NULL) {
   if (!is.null(noise)) {
     # NA where a variable of `noise` is missing, so that the row is dropped.
     inputs <- as.list(attr(terms(noise), "variables"))[-1]
     complete <- as.call(c(quote(stats::complete.cases), inputs))
     extras$noise <- bquote(base::ifelse(.(complete), 0, NA))
   }
-  wanted <- c(all.vars(formula), unlist(lapply(extras[names(extras) != "subset"], all.vars)))
+  wanted <- c(unlist(lapply(c(formula, extras[names(extras) != "subset"]), all.vars)), wanted)
   variables <- find_variables(unique(wanted), data, environment(formula))
   check_unique_names(data, wanted)
 
@@ -57,11 +66,11 @@ read_frame <- function(formula, data, call, na_action, noise = NULL) {
   classes <- attr(terms, "dataClasses")
   terms <- structure(terms, dataClasses = classes[names(classes) != "(position)"])
   per_row <- vapply(variables, NROW, numeric(1)) == n_given
-  needed <- c(all.names(attr(terms, "predvars")), all.names(call$offset), all.names(noise))
+  needed <- c(all.names(attr(terms, "predvars")), all.names(extras$offset), all.names(noise))
   needed <- setdiff(needed, names(variables)[per_row])
   environment(terms) <- slim_environment(needed, environment(formula), variables[!per_row])
   given <- take_rows(variables[per_row], seq_len(n_given), .set_row_names(n_given))
-  terms <- learn_reach(terms, call$offset, given)
+  terms <- learn_reach(terms, extras$offset, given)
   attr(frame, "terms") <- terms
   list(
     terms = terms, model = frame, data = take_rows(variables[per_row], rows, row.names(frame)),

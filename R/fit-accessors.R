@@ -16,7 +16,10 @@ response_name <- function(fit) deparse1(fit_formula(fit)[[2]])
 
 fit_words <- function(fit) likelihood_words(likelihood_of(fit), response_name(fit))
 
-row_labels <- function(fit) rownames(fit$residuals) %||% names(fit$residuals)
+# For each row of the model frame, the user's name for it.
+row_labels <- function(fit) {
+  if (is_table(fit)) table_row_labels(fit) else rownames(fit$residuals) %||% names(fit$residuals)
+}
 
 has_hidden_units <- function(fit) isTRUE(any(fit$size > 0))
 

@@ -17,6 +17,9 @@ uses_refits <- function(fit) {
 refit_column <- function(fit) if (is.null(fit$coefficients)) "average" else "single"
 
 error_groups <- function(fit, inputs) {
+  if (declares_repeats(fit)) {
+    return(seq_len(count_used(fit)))
+  }
   fit$refits$groups %||% holdout_groups(
     keep_rows(input_matrix(fit$predictor, inputs), weighted_rows(fit)), row_weights(fit),
     has_hidden_units(fit), virtual_predictions(fit)$errors

@@ -14,7 +14,8 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   data              training      list      row    TRUE   # the variables behind the model frame
   rows              training      numeric   row    TRUE   # their positions among those given
   n_given           training      numeric   fit    TRUE
-  na.action         training      numeric   -      FALSE
+  na.action         training      numeric   -      FALSE  # for a table, see table_layout()
+  table             training      list      -      FALSE  # its rows, as results show them
   y                 training      numeric   row    TRUE
   trials            training      numeric   row    FALSE
   weights           training      numeric   row    FALSE  # with the trials and any noise model
@@ -67,7 +68,8 @@ setup_fields <- with(fit_schema, field[!stage %in% c("search", "result")])
 new_fit <- function(fields, kind) {
   fields$format_version <- format_version
   fit <- fields[match(fit_schema$field, names(fields), 0)]
-  validate_fit(`class<-`(fit, c(likelihood_of(fit)$fit_class, kind, "levmodel")))
+  class <- c(if (is_table(fit)) "levnet_table", likelihood_of(fit)$fit_class, kind, "levmodel")
+  validate_fit(`class<-`(fit, class))
 }
 
 # Users and other packages edit fits.
@@ -123,6 +125,7 @@ open_fit <- function(fit, ...) {
 fit_rows <- function(fit, rows) {
   fields <- intersect(fit_schema$field[fit_schema$per == "row"], names(fit))
   fit[fields] <- lapply(fit[fields], take, rows)
+  fit <- as_observations(fit)
   fit$na.action <- NULL
   fit
 }

@@ -47,6 +47,8 @@
 #' @param degree `2` adds the squares and pairwise products of the numeric inputs as direct terms,
 #'   so `size = 0, degree = 2` is the response surface that [lm()] fits. `1` adds none. `NULL` lets
 #'   both compete when `size` is `NULL`, and is otherwise 1.
+#' @param frequencies How many identical observations each row stands for, found like `weights`.
+#'   See [levnet-tables].
 #'
 #' @details
 #' The network is
@@ -72,8 +74,8 @@
 #'
 #' @section The data:
 #' A fit keeps its own copy of the variables that it uses, and reads `integer64` as numbers. Weights
-#' say how precise each row is. They do not count identical rows, so expand a table of counts first;
-#' weights that look like such counts draw a message.
+#' say how precise each row is. Counts of identical rows go in `frequencies` instead, and weights
+#' that look like such counts draw a message.
 #'
 #' A term may look at other rows. Resampling then treats it as a column that was computed once, on
 #' all the rows. What happens with new data depends on how the term behaves:
@@ -106,7 +108,7 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
                    subset, weights, na.action, offset, contrasts = NULL,
                    n_starts = NULL, start = NULL, select = "auto", early_stop = NULL,
                    smoothness = 0, noise = NULL, control = levnet_control(),
-                   rule = c("best", "one_se"), degree = NULL) {
+                   rule = c("best", "one_se"), degree = NULL, frequencies) {
   call <- storable_call(match.call(), quote(levnet::levnet))
   specification <- network_specification(list(
     family = if (!missing(family)) check_family(family), size = check_size(size),

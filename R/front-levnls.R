@@ -12,6 +12,8 @@
 #' @param n_starts The number of starts: by default 1 from values, 20 from ranges, and 50 from
 #'   guesses. Further starts from values are scattered around them.
 #' @param control See [levnet_control()]. The model runs in R, on one thread.
+#' @param frequencies How many identical observations each row stands for, found like `weights`.
+#'   See [levnet-tables].
 #'
 #' @details
 #' Without `start`, the parameters are the names in the formula that are neither columns of `data`
@@ -32,7 +34,7 @@
 #' levnls(rate ~ top[state] * conc / (half + conc), Puromycin, lower = 0)
 #' @export
 levnls <- function(formula, data, start, subset, weights, na.action, lower, upper,
-                   n_starts = NULL, control = levnet_control()) {
+                   n_starts = NULL, control = levnet_control(), frequencies) {
   call <- storable_call(match.call(), quote(levnet::levnls))
   specification <- formula_specification(list(
     control = as_control(control),

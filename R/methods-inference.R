@@ -37,6 +37,7 @@ confint.levmodel <- function(object, parm, level = 0.95, ...) {
 #' Draws from the fitted distribution, as for [lm()] and [glm()]. Where the calibrated interval of
 #' [predict.levmodel()] is not the plain one, it draws from the distribution behind that interval.
 #' A numeric response in a row with a zero weight has no noise level, and gets `NA`.
+#' With `frequencies` there is a draw for each observation, in the order of `model.frame()`.
 #'
 #' @inheritParams confint.levmodel
 #' @param nsim,seed As in [simulate()].

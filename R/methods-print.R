@@ -30,7 +30,9 @@ describe_residuals <- function(sigma, deviance, df, loo, digits) {
 
 describe_dropped <- function(fit) {
   dropped <- length(fit$na.action)
-  if (dropped > 0) {
+  if (dropped > 0 && is_table(fit)) {
+    paste0("  (", naprint(fit$na.action), ")")
+  } else if (dropped > 0) {
     sprintf("  (%d of %d rows dropped for missing values)", dropped, dropped + nrow(fit$model))
   }
 }
@@ -46,7 +48,7 @@ print_heading <- function(call, description) {
 #' @export
 print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   fit <- open_fit(x)
-  print_heading(fit$call, c(describe_model(fit), fit_words(fit)$description))
+  print_heading(fit$call, c(describe_model(fit), fit_words(fit)$description, describe_table(fit)))
   if (!has_hidden_units(fit) && !is.null(fit$coefficients)) {
     cat("\nCoefficients:\n")
     print(format(fit$coefficients, digits = digits), print.gap = 2, quote = FALSE)
@@ -58,7 +60,8 @@ print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
       fit_sigma(fit), fit_deviance(fit), fit$df.residual, loo_score(fit, "tangent"), digits
     ),
     describe_dropped(fit), if (!fit$converged) describe_convergence(fit),
-    if (may_be_counts(frame_weights(fit$model), fit$model[[1]], fit$family$family)) {
+    if (!is_table(fit) &&
+          may_be_counts(frame_weights(fit$model), fit$model[[1]], fit$family$family)) {
       strwrap(counts_note, exdent = 2)
     }, ""
   ))

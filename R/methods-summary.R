@@ -37,7 +37,10 @@ summary.levmodel <- function(object, ...) {
   groups <- error_groups(object, inputs)
   own <- list(
     error = stated_error(object, groups, 0.9), baselines = baseline_errors(object, inputs, groups),
-    description = c(describe_model(object), fit_words(object)$description, describe_choice(object)),
+    description = c(
+      describe_model(object), fit_words(object)$description, describe_choice(object),
+      describe_table(object)
+    ),
     weighted = !is.null(object$weights), residuals = loss_residuals(object), deviance = NULL,
     coefficients = if (!is.null(object$coefficients)) coefficient_table(object),
     sigma = fit_sigma(object), df = c(object$edf, object$df.residual, length(object$coefficients)),

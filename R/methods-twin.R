@@ -42,6 +42,9 @@ stats_twin <- function(fit, what, env = globalenv()) {
   )
   given <- as.list(fit$call)[intersect(names(fit$call), c(names(arguments), "subset", "na.action"))]
   given$formula <- formula(terms)
+  if (is_table(fit)) {
+    given <- c(given["formula"], observed_arguments(fit, env))
+  }
   if (is.null(likelihood_of(fit)$fit_class)) {
     twin <- do.call(lm, arguments)
     twin$call <- as.call(c(quote(stats::lm), given))
@@ -52,8 +55,26 @@ stats_twin <- function(fit, what, env = globalenv()) {
     twin$formula <- given$formula
   }
   twin$terms <- attr(twin$model, "terms") <- terms
-  twin$na.action <- fit$na.action
+  twin$na.action <- as_observations(fit)$na.action
   twin
+}
+
+# lm() and glm() take no frequencies, so a twin that is fitted again must find the observations.
+# They have the table's other columns too, for add1() and the like.
+observed_arguments <- function(fit, env) {
+  observations <- function() {
+    table <- if_possible(eval(fit$call$data, env))
+    others <- if (is.data.frame(table) && nrow(table) == fit$n_given) {
+      .subset(table, setdiff(names(table), names(fit$data)))
+    }
+    columns <- c(fit$data, lapply(others, take, fit$rows))
+    take_rows(columns, seq_along(fit$rows), row.names(fit$data))
+  }
+  extras <- list(weights = fit$model[["(weights)"]], offset = fit$model[["(offset)"]])
+  if (any(all.vars(fit$call$offset) %in% names(fit$data))) {
+    extras$offset <- fit$call$offset
+  }
+  c(list(data = as.call(list(observations))), Filter(Negate(is.null), extras))
 }
 
 # The model frame, with a quadratic's products written into its formula.

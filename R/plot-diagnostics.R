@@ -12,12 +12,17 @@ plot_leverage <- function(fit) {
     stems +
     data_points(nrow(rows)) +
     ggplot2::geom_hline(yintercept = mean(rows$leverage), colour = colours$model, linetype = 2) +
-    mark_rows(fit, rows, utils::head(order(-rows$leverage), n_labels), "input", "leverage") +
+    mark_rows(fit, rows, most_leverage(rows, n_labels), "input", "leverage") +
     room_above(limits = c(0, NA)) +
     captioned(
       name %||% "Row", "Leverage", "Dashed: the mean.",
       paste0("At ", largest_leverage(fit), ", the fit follows the row whatever its value.")
     )
+}
+
+# The observations of one row of a table share a label.
+most_leverage <- function(rows, n) {
+  utils::head(setdiff(order(-rows$leverage), which(duplicated(rows$row))), n)
 }
 
 plot_residuals <- function(fit) {

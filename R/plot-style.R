@@ -77,7 +77,7 @@ label_rows <- function(rows, top, x, y) {
 
 # Labels the rows `top`, and crosses the suspects. Only a few more labels can be read.
 mark_rows <- function(fit, rows, top, x, y) {
-  suspects <- which(rows$position %in% find_suspects(fit)$row)
+  suspects <- which(rows$position %in% find_suspects(fit)$row & !duplicated(rows$row))
   labels <- label_rows(rows, union(top, utils::head(setdiff(suspects, top), 5)), x, y)
   if (length(suspects) == 0) {
     return(labels)

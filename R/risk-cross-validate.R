@@ -34,6 +34,7 @@
 #' | `predictions` | For each row, its out-of-fold prediction or class, averaged over repeats. |
 #' | `pointwise` | A row for each time a row was held out, with its `loss`. |
 #' | `n_failed` | How many of those have no prediction. |
+#' | `nobs` | The number of observations that were split. |
 #' @examples
 #' set.seed(1)
 #' cross_validate(levnet(accel ~ times, MASS::mcycle), k_fold(5))
@@ -44,7 +45,9 @@ cross_validate <- function(fit, scheme = k_fold(10), data = NULL, loss = NULL) {
   sample <- risk_sample(fit, data, env)
   scheme <- resolve_scheme(as_scheme(scheme), sample, column_finder(fit, env))
   loss <- as_loss(loss, sample)
-  note_counts(sample$weights, sample$observed, family_name(chosen_fit(fit)))
+  if (is.null(sample$labels)) {
+    note_counts(sample$weights, sample$observed, family_name(chosen_fit(fit)))
+  }
   splits <- draw_splits(scheme, sample)
   folds <- run_folds(list(refit_recipe(fit, env, names(sample$data))), sample, splits)[[1]]
   result <- summarise_folds(folds, splits, sample, loss)

@@ -2,7 +2,7 @@
 # `select` runs it again on each fold.
 
 run_procedure <- function(specification, formula, data, call, na_action) {
-  extras <- as.list(call)[intersect(c("subset", "weights", "offset"), names(call))]
+  extras <- as.list(call)[intersect(c(frame_arguments, "frequencies"), names(call))]
   used <- unlist(lapply(c(formula, extras, specification$noise), all.vars))
   given <- read_integer64_variables(c(used, if ("." %in% used) names(data)), formula, data)
   specification[] <- own_copy(unclass(specification))

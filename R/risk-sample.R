@@ -1,6 +1,7 @@
 # The rows on which a fit's risk is estimated. A sample holds the `data`, the `observed`
 # response, the `weights` to fit with, the rows' `positions` among the `n_given`, and the `levels`
-# of a response that is a class.
+# of a response that is a class. That of a table has a row for each observation, and the `labels` of
+# the table's rows.
 
 risk_sample <- function(fit, data, env) UseMethod("risk_sample")
 
@@ -12,7 +13,9 @@ risk_sample.levmodel <- function(fit, data, env) {
 own_sample <- function(setup) {
   weights <- frame_weights(setup$model)
   data <- splittable_data(setup)
-  new_risk_sample(setup, data, weights, setup$rows, setup$n_given, fit_formula(setup))
+  sample <- new_risk_sample(setup, data, weights, setup$rows, setup$n_given, fit_formula(setup))
+  sample$labels <- attr(setup$na.action, "labels")
+  sample
 }
 
 # Other models keep only the name of their data. What now goes by that name may have changed.
@@ -104,20 +107,43 @@ per_row_variables <- function(fit, data, env, extra) {
 sample_from_data <- function(fit, data, env, dropped) {
   call <- getCall(fit)
   data <- per_row_variables(fit, data, env, all.vars(fit[["specification"]]$noise))
-  scope <- recipe_environment(
-    call[intersect(c("subset", "weights"), names(call))], model_formula(fit), env, names(data)
-  )
+  arguments <- call[intersect(c(frame_arguments, "frequencies"), names(call))]
+  scope <- recipe_environment(arguments, model_formula(fit), env, names(data))
   evaluate <- function(expr) {
     with_levnet_errors(
       eval(expr, data, scope), "data_not_found", "The fit's call cannot be evaluated on `data`."
     )
   }
   weights <- own_copy(evaluate(call$weights))
+  subset <- evaluate(call$subset)
+  frequencies <- if (inherits(fit, "levmodel")) own_copy(evaluate(call$frequencies))
+  if (is.null(frequencies)) {
+    return(sample_from_rows(fit, data, weights, subset, dropped))
+  }
+  if (!any(all.vars(call$offset) %in% names(data))) {
+    data[[computed_name(call$offset)]] <- evaluate(call$offset)
+  }
+  sample_from_table(fit, data, weights, plan_table(frequencies, subset, row.names(data)))
+}
+
+sample_from_table <- function(fit, data, weights, table) {
+  repeated <- if (!is.null(weights)) expand_argument(weights, "weights", table)
+  sample <- sample_from_rows(fit, expand_rows(data, table), repeated, table$subset, NULL)
+  sample$positions <- table$index[sample$positions]
+  sample$n_given <- nrow(data)
+  observed <- c(sample$positions, which(weights == 0))
+  kind <- if (inherits(fit$na.action, "exclude")) "exclude" else "omit"
+  layout <- table_layout(table, observed, data[intersect(names(fit$data), names(data))], kind)
+  c(sample, list(labels = attr(layout, "labels")))
+}
+
+sample_from_rows <- function(fit, data, weights, subset, dropped) {
+  call <- getCall(fit)
   computed <- computed_columns(fit, data)
   for (name in names(computed)) {
     data[[name]] <- computed[[name]]
   }
-  positions <- setNames(seq_len(nrow(data)), row.names(data))[evaluate(call$subset) %||% TRUE]
+  positions <- setNames(seq_len(nrow(data)), row.names(data))[subset %||% TRUE]
   positions <- if (length(dropped) > 0) positions[-dropped] else positions
   # A tree keeps rows with missing inputs; other models drop them.
   formula <- model_formula(fit)

@@ -3,6 +3,7 @@
 #' A scheme says how to split the rows, and draws its splits when it is used. An rsample `rset`, or
 #' a list of vectors of test rows, serves as one too; its numbers are rows of the data as given. A
 #' split of an `rset` that tests on its own training rows, such as the apparent one, is left out.
+#' With `frequencies` a scheme splits the observations: see [levnet-tables].
 #'
 #' @param k The number of folds.
 #' @param repeats How many independent partitions to draw.

@@ -5,10 +5,11 @@
 resolve_scheme <- function(scheme, sample, find_column) {
   for (name in c("strata", "groups")) {
     value <- scheme[[name]]
+    as_given <- function(own) own[match(seq_len(sample$n_given), sample$positions)]
     if (isTRUE(value)) {
-      value <- sample$observed
+      value <- as_given(sample$observed)
     } else if (rlang::is_string(value)) {
-      value <- sample$data[[value]] %||% find_column(value) %||%
+      value <- as_given(sample$data[[value]]) %||% find_column(value) %||%
         levnet_abort("argument", c(
           "{.arg {name}} names {.var {value}}, which cannot be found.",
           i = "Pass the data frame that holds it as {.arg data}, or give its values."
@@ -29,7 +30,11 @@ resolve_scheme <- function(scheme, sample, find_column) {
 
 by_position <- function(values, sample, name) {
   if (is.atomic(values) && length(values) %in% setdiff(length(sample$positions), sample$n_given)) {
-    values <- values[match(seq_len(sample$n_given), sample$positions)]
+    given <- values[match(seq_len(sample$n_given), sample$positions)]
+    # The observations of one row of a table share a value.
+    if (is.null(sample$labels) || isTRUE(all(given[sample$positions] == values))) {
+      values <- given
+    }
   }
   if (!is.atomic(values) || length(values) != sample$n_given || anyNA(values[sample$positions])) {
     abort_argument(name, "a column's name, or a value for each row with none missing", values)
@@ -104,9 +109,9 @@ subsets_of <- function(n, q, n_splits) {
   if (isTRUE(n_splits < total)) all[sort(sample.int(total, n_splits))] else all
 }
 
-# Rows that the fit dropped take no part.
+# Rows that the fit dropped take no part, and a row of a table brings all its observations.
 listed_splits <- function(scheme, positions) {
-  locate <- function(rows) as.vector(na.omit(match(rows, positions)))
+  locate <- function(rows) observations_of(rows[rows %in% positions], positions)
   splits <- lapply(seq_along(scheme$test), function(k) {
     list(
       test = locate(scheme$test[[k]]), train = if (!is.null(scheme$train)) locate(scheme$train[[k]])

@@ -25,17 +25,20 @@ summarise_folds <- function(folds, splits, sample, loss, counted = TRUE) {
   )
   squares <- if (is.null(sample$levels)) (sample$observed[rows] - predicted[, 1])^2
   shown <- if (ncol(predicted) > 1) most_probable(predicted, sample$levels) else predicted[, 1]
+  labels <- row.names(sample$data)
+  labels <- if (is.null(sample$labels)) labels else given_labels(labels)
+  listed <- sample$labels %||% labels
   structure(class = "levnet_cv", list(
     risk = weighted.mean(losses, weights),
     se = risk_error(fold_risks, losses, weights, rows),
     rmse = if (is.null(sample$levels)) sqrt(weighted.mean(squares, weights)) else NA_real_,
     folds = table[!vapply(table, function(column) all(is.na(column)), NA) | names(table) == "risk"],
-    predictions = average_predictions(predicted, rows, sample),
+    predictions = average_predictions(predicted, match(labels, listed)[rows], listed, sample),
     pointwise = data.frame(
-      fold, row = row.names(sample$data)[rows], observed = sample$observed[rows], predicted = shown,
+      fold, row = labels[rows], observed = sample$observed[rows], predicted = shown,
       loss = losses, weight = sample$importance[rows]
     ),
-    n_failed = sum(is.na(losses)), loss = loss$name
+    n_failed = sum(is.na(losses)), loss = loss$name, nobs = length(labels)
   ))
 }
 
@@ -54,16 +57,14 @@ risk_error <- function(fold_risks, losses, weights, rows) {
   sqrt(sum(deviations^2, na.rm = TRUE) * n / (n - 1))
 }
 
-average_predictions <- function(predicted, rows, sample) {
+# `rows` says which of the `labels` each prediction is for.
+average_predictions <- function(predicted, rows, labels, sample) {
   known <- complete.cases(predicted)
-  means <- matrix(NA_real_, nrow(sample$data), ncol(predicted))
+  means <- matrix(NA_real_, length(labels), ncol(predicted))
   means[sort(unique(rows[known])), ] <- rowsum(predicted[known, , drop = FALSE], rows[known]) /
     drop(rowsum(rep(1, sum(known)), rows[known]))
   means <- as_predictions(means, sample)
-  setNames(
-    if (is.null(sample$levels)) means else most_probable(means, sample$levels),
-    row.names(sample$data)
-  )
+  setNames(if (is.null(sample$levels)) means else most_probable(means, sample$levels), labels)
 }
 
 describe_choices <- function(choices, label) {
@@ -77,8 +78,10 @@ describe_choices <- function(choices, label) {
 print.levnet_cv <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   show <- function(values) format(values, digits = digits)
   troubled <- sum(x$folds$status != "ok")
+  n <- x$nobs %||% length(x$predictions)
+  unit <- if (n == length(x$predictions)) "row" else "observation"
   writeLines(c(
-    paste0(describe_scheme(x$scheme), " on ", count_of(length(x$predictions), "row")),
+    paste0(describe_scheme(x$scheme), " on ", count_of(n, unit)),
     paste0(
       "Risk (", x$loss, " loss): ", show(x$risk), ",  standard error ", format(x$se, digits = 2)
     ),

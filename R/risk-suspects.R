@@ -122,12 +122,13 @@ find_suspects <- function(fit, n = count_used(fit)) {
   }
   found <- with_own_stream(suppressWarnings(blame_rows(fit)))
   found <- found[order(found$index), ]
+  found <- found[!duplicated(paste(fit$rows[found$index], found$column)), ]
   value <- numeric(nrow(found))
   for (name in unique(found$column)) {
     own <- found$column == name
     value[own] <- (fit$data[[name]] %||% fit$y)[found$index[own]]
   }
-  label <- as.character(attr(fit$data, "row.names")[found$index])
+  label <- given_labels(attr(fit$data, "row.names")[found$index])
   list2DF(c(
     list(row = fit$rows[found$index], value = value, label = label),
     found[c("column", "expected", "reason")], list(gross = found$severity > gross_error(n))

@@ -13,6 +13,7 @@ new_problem <- function(setup, inputs = setup[["inputs"]] %||% model_inputs(setu
     predictor = setup$predictor, likelihood = likelihood, scaling = setup$scaling, inputs = inputs,
     intercept = attr(setup$terms, "intercept") == 1, training = part(weighted_rows(setup)),
     validation = if (any(setup$held_out)) part(setup$held_out),
+    groups = if (declares_repeats(setup)) seq_len(count_used(setup)),
     # A scheme chooses only the size.
     select = if (is.character(specification$select)) specification$select else "auto",
     sizes = specification$size, decay = specification$decay, control = specification$control

@@ -14,7 +14,8 @@ run_refits <- function(problem, pool, row, progress) {
   part <- problem$training
   minimum <- pool_minimum(pool, row, problem$predictor)
   hidden <- pool$size[row] > 0
-  groups <- holdout_groups(part$x, part$weights, hidden, virtual_errors(problem, minimum))
+  groups <- problem$groups %||%
+    holdout_groups(part$x, part$weights, hidden, virtual_errors(problem, minimum))
   members <- committee_rows(pool, problem, NULL)
   n_folds <- min(asked %||% count_folds(pool, c(row, members), count_rows(problem)), max(groups))
   refits <- list(row = row, groups = groups, n_folds = if (n_folds > 1) n_folds else 0)

@@ -1,10 +1,14 @@
 # The influence of each row that carries weight.
 
-# From the rows that carry weight to the layout of lm's influence measures.
+# From the rows that carry weight to the layout of lm's influence measures. A table keeps all its
+# rows.
 pad_influence <- function(fit, values, fill = NA) {
   used <- weighted_rows(fit)
-  position <- setNames(replace(cumsum(used), !used, 0), row_labels(fit))
-  position <- naresid(fit$na.action, position)
+  position <- if (is_table(fit)) {
+    first_used(fit, used)
+  } else {
+    naresid(fit$na.action, setNames(replace(cumsum(used), !used, 0), row_labels(fit)))
+  }
   position <- position[is.na(position) | position > 0]
   if (is.matrix(values)) {
     padded <- values[position, , drop = FALSE]
@@ -45,9 +49,11 @@ coefficient_changes <- function(fit, rows) {
 influential_rows <- function(fit, n = 3) {
   rows <- row_influence(fit)
   distance <- rows$distance
-  top <- utils::head(order(-distance, -rows$hat, na.last = FALSE), n)
+  labels <- row_labels(fit)[weighted_rows(fit)]
+  top <- order(-distance, -rows$hat, na.last = FALSE)
+  top <- utils::head(top[!duplicated(fit$rows[weighted_rows(fit)][top] %||% top)], n)
   data.frame(
     leverage = rows$hat[top], residual = rows$residuals[top], loo_residual = rows$predictive[top],
-    cooks_distance = distance[top], row.names = names(rows$residuals)[top]
+    cooks_distance = distance[top], row.names = labels[top]
   )
 }

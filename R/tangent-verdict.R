@@ -69,7 +69,7 @@ doubt_duplicates.default <- function(fit) {
   rows <- weighted_rows(fit)
   keys <- list(fit$fitted.values[rows], fit$residuals[rows])
   n_copies <- sum(duplicated(complex(real = keys[[1]], imaginary = keys[[2]])))
-  if (n_copies > 0.05 * sum(rows) && any(keys[[2]] != 0)) {
+  if (n_copies > 0.05 * sum(rows) && any(keys[[2]] != 0) && !declares_repeats(fit)) {
     paste0(
       n_copies, " of the ", sum(rows), " rows are duplicates of others, which flatters the score."
     )

@@ -29,6 +29,7 @@ A list of class \code{levnet_cv}:\tabular{ll}{
    \code{predictions} \tab For each row, its out-of-fold prediction or class, averaged over repeats. \cr
    \code{pointwise} \tab A row for each time a row was held out, with its \code{loss}. \cr
    \code{n_failed} \tab How many of those have no prediction. \cr
+   \code{nobs} \tab The number of observations that were split. \cr
 }
 }
 \description{

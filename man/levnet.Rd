@@ -24,7 +24,8 @@ levnet(
   noise = NULL,
   control = levnet_control(),
   rule = c("best", "one_se"),
-  degree = NULL
+  degree = NULL,
+  frequencies
 )
 }
 \arguments{
@@ -83,6 +84,9 @@ standard error of the lowest.}
 \item{degree}{\code{2} adds the squares and pairwise products of the numeric inputs as direct terms,
 so \verb{size = 0, degree = 2} is the response surface that \code{\link[=lm]{lm()}} fits. \code{1} adds none. \code{NULL} lets
 both compete when \code{size} is \code{NULL}, and is otherwise 1.}
+
+\item{frequencies}{How many identical observations each row stands for, found like \code{weights}.
+See \link{levnet-tables}.}
 }
 \value{
 A list of class \code{levnet}. It has \code{lm}'s fields \code{coefficients}, \code{residuals},
@@ -124,8 +128,8 @@ A value that looks like a gross mistake draws a warning, but stays in: see \code
 \section{The data}{
 
 A fit keeps its own copy of the variables that it uses, and reads \code{integer64} as numbers. Weights
-say how precise each row is. They do not count identical rows, so expand a table of counts first;
-weights that look like such counts draw a message.
+say how precise each row is. Counts of identical rows go in \code{frequencies} instead, and weights
+that look like such counts draw a message.
 
 A term may look at other rows. Resampling then treats it as a column that was computed once, on
 all the rows. What happens with new data depends on how the term behaves:\tabular{lll}{

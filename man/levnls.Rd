@@ -14,7 +14,8 @@ levnls(
   lower,
   upper,
   n_starts = NULL,
-  control = levnet_control()
+  control = levnet_control(),
+  frequencies
 )
 }
 \arguments{
@@ -31,6 +32,9 @@ of them, are guessed: the solver runs from the most promising of many random val
 guesses. Further starts from values are scattered around them.}
 
 \item{control}{See \code{\link[=levnet_control]{levnet_control()}}. The model runs in R, on one thread.}
+
+\item{frequencies}{How many identical observations each row stands for, found like \code{weights}.
+See \link{levnet-tables}.}
 }
 \value{
 A list of class \code{levnls}, with the fields of a \code{\link[=levnet]{levnet()}} fit. \code{size} is \code{NA}.

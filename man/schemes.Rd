@@ -39,6 +39,7 @@ An object of class \code{levnet_scheme}.
 A scheme says how to split the rows, and draws its splits when it is used. An rsample \code{rset}, or
 a list of vectors of test rows, serves as one too; its numbers are rows of the data as given. A
 split of an \code{rset} that tests on its own training rows, such as the apparent one, is left out.
+With \code{frequencies} a scheme splits the observations: see \link{levnet-tables}.
 }
 \examples{
 k_fold(5, repeats = 2, strata = "cyl")

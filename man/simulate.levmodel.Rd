@@ -20,6 +20,7 @@ A data frame with a column per simulation.
 Draws from the fitted distribution, as for \code{\link[=lm]{lm()}} and \code{\link[=glm]{glm()}}. Where the calibrated interval of
 \code{\link[=predict.levmodel]{predict.levmodel()}} is not the plain one, it draws from the distribution behind that interval.
 A numeric response in a row with a zero weight has no noise level, and gets \code{NA}.
+With \code{frequencies} there is a draw for each observation, in the order of \code{model.frame()}.
 }
 \examples{
 head(simulate(levnet(dist ~ speed, cars), nsim = 2, seed = 1))
