@@ -24,6 +24,9 @@ get_vcov.levmodel <- function(model, vcov = NULL, ...) {
   } else if (rlang::is_string(vcov) && startsWith(vcov, "HC")) {
     sandwich::vcovHC(model, type = vcov)
   } else if (inherits(vcov, "formula")) {
+    if (is_table(model)) {
+      vcov <- model.frame(vcov, observed_data(model, environment(vcov)), na.action = na.pass)
+    }
     sandwich::vcovCL(model, cluster = vcov)
   } else {
     NextMethod()

@@ -65,3 +65,12 @@ describe_table <- function(fit) {
     paste(count_of(length(used), "observation"), "in", count_of(length(unique(used)), "row"))
   }
 }
+
+# A row for each observation, with the table's other columns too if `env` can find the table.
+observed_data <- function(fit, env) {
+  table <- if_possible(eval(fit$call$data, env))
+  others <- if (is.data.frame(table) && nrow(table) == fit$n_given) {
+    .subset(table, setdiff(names(table), names(fit$data)))
+  }
+  take_rows(c(fit$data, lapply(others, take, fit$rows)), seq_along(fit$rows), row.names(fit$data))
+}

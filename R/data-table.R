@@ -27,6 +27,10 @@ read_table <- function(formula, data, extras, frequencies, na_action, noise) {
   env <- if (is.environment(data)) data else environment(formula)
   variables <- find_variables(wanted, data, env)
   failure <- describe_formula_failure(formula, variables, data)
+  if (!all(all.vars(formula) %in% names(variables))) {
+    # A misspelt name is reported among the columns as given.
+    suppressWarnings(evaluate(attr(terms(formula), "variables"), failure))
+  }
   labels <- table_labels(data, suppressWarnings(evaluate(formula[[2]], failure)))
   values <- Map(evaluate, extras, sprintf("`%s` cannot be evaluated.", names(extras)))
   table <- plan_table(frequencies, values[["subset"]], labels)

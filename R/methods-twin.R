@@ -60,16 +60,8 @@ stats_twin <- function(fit, what, env = globalenv()) {
 }
 
 # lm() and glm() take no frequencies, so a twin that is fitted again must find the observations.
-# They have the table's other columns too, for add1() and the like.
 observed_arguments <- function(fit, env) {
-  observations <- function() {
-    table <- if_possible(eval(fit$call$data, env))
-    others <- if (is.data.frame(table) && nrow(table) == fit$n_given) {
-      .subset(table, setdiff(names(table), names(fit$data)))
-    }
-    columns <- c(fit$data, lapply(others, take, fit$rows))
-    take_rows(columns, seq_along(fit$rows), row.names(fit$data))
-  }
+  observations <- function() observed_data(fit, env)
   extras <- list(weights = fit$model[["(weights)"]], offset = fit$model[["(offset)"]])
   if (any(all.vars(fit$call$offset) %in% names(fit$data))) {
     extras$offset <- fit$call$offset

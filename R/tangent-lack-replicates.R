@@ -73,7 +73,8 @@ split_loss <- function(fit, replicates) {
   list(
     misfit = sum(deviance_residuals(likelihood_of(fit), means, outputs, totals)^2),
     misfit_df = length(totals) - fit$edf, outputs = outputs, totals = totals,
-    pure = sum(weights * (y - means[settings])^2), pure_df = length(rows) - length(totals)
+    pure = sum(weights * (y - means[settings])^2), pure_df = length(rows) - length(totals),
+    varied = any(y != y[match(settings, settings)])
   )
 }
 
@@ -86,7 +87,7 @@ pure_error_obstacle <- function(fit, loss) {
       "The model has ", count_of(signif(fit$edf, 3), "effective parameter"), " for ",
       count_of(length(loss$totals), "setting"), " of the inputs, so it can meet the mean of each."
     )
-  } else if (estimated && loss$pure_df == 0) {
+  } else if (estimated && !loss$varied) {
     "No rows have the same inputs and different responses, so there is no pure error."
   } else if (!estimated && has_sparse_cells(likelihood_of(fit), loss)) {
     "The expected counts are too small for the deviance to be chi-squared."

@@ -26,8 +26,7 @@ test_that("a table of classes gives glm's fit to the people", {
     expect_equal(total(fit), total(reference), tolerance = 1e-6)
   }
   expect_equal(fitted(fit), predict(reference, table, type = "response"), tolerance = 1e-6)
-  expect_by_row(hatvalues(fit), hatvalues(update(fit, data = expand(table), frequencies = NULL,
-                                                 formula. = . ~ Class + Sex + Age)), table)
+  expect_by_row(residuals(fit), residuals(reference), table)
   expect_false(anyNA(predict(fit, type = "class")))
   expect_equal(drop1(fit)$Deviance, drop1(reference)$Deviance)
   expect_output(print(fit), "2201 observations in 24 rows")
@@ -120,7 +119,9 @@ test_that("variables and arguments may come from anywhere", {
       frequencies = table$n
     )))
   }
-  same(with(table, levnet(y ~ x, size = 0, subset = 3:16, weights = w, offset = z, frequencies = n)))
+  with(table, {
+    same(levnet(y ~ x, size = 0, subset = 3:16, weights = w, offset = z, frequencies = n))
+  })
   for (d in list(table, as.list(table))) {
     same(levnet(d$y ~ d$x, size = 0, subset = 3:16, weights = d$w, offset = d$z, frequencies = d$n))
   }
@@ -190,6 +191,7 @@ test_that("declared repeats are not taken for copies", {
     unname(lack_of_fit(fit)$statistic), anova(reference, update(reference, . ~ factor(x)))$F[2]
   )
   scattered <- update(fit, . ~ z)
+  expect_error(lack_of_fit(scattered, "pure_error"), class = "levnet_error_untestable")
   errors <- rstandard(update(reference, . ~ z), type = "predictive")
   expect_equal(prediction_error(scattered)$risk, mean(errors^2))
   network <- seeded(update(scattered, size = 1, n_starts = 2))
@@ -205,6 +207,7 @@ test_that("messages name each row of the table once", {
   expect_error(fit_with(n = "3"), class = "levnet_error_argument")
   expect_error(fit_with(n = 1e9), "cbind", class = "levnet_error_too_large")
   expect_error(fit_with(x = replace(x, 6, Inf)), "in row F.", fixed = TRUE)
+  expect_error(levnet(y ~ X, table, frequencies = n), "case-sensitive")
   expect_error(levnet(y ~ gl(2, 8), table, frequencies = n), "Make it a column")
   typed <- transform(cars, n = 2, dist = replace(dist, 20, 2600))
   expect_warning(fit <- levnet(dist ~ speed, typed, size = 0, frequencies = n), "Row 20: ")
@@ -231,5 +234,9 @@ test_that("other packages see the observations", {
   expect_equal(
     MASS::boxcox(update(fit, exp(y) ~ .), plotit = FALSE),
     MASS::boxcox(lm(exp(y) ~ x + g, long, y = TRUE), plotit = FALSE)
+  )
+  skip_if_not_installed("marginaleffects")
+  expect_equal(
+    marginaleffects::get_vcov(fit, ~class), sandwich::vcovCL(reference, long$class, type = "HC0")
   )
 })
