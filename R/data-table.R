@@ -36,7 +36,13 @@ read_table <- function(formula, data, extras, frequencies, na_action, noise) {
   table <- plan_table(frequencies, values[["subset"]], labels)
 
   columns <- Filter(function(value) is_column(value, length(labels)), variables)
+  written <- c(as.list(attr(terms(formula), "variables"))[-1], extras[["offset"]], noise[[2]])
+  constants <- Filter(
+    function(name) is_constant(name, written, columns, env), setdiff(names(columns), names(data))
+  )
   others <- lapply(variables[setdiff(names(variables), names(columns))], expand_within, table)
+  others <- c(others, columns[constants])
+  columns[constants] <- NULL
   expanded <- c(names(columns), names(Filter(is.list, others)))
   environment(formula) <- list2env(others, parent = env)
   formula <- expand_formula(formula, expanded, table)
@@ -139,6 +145,21 @@ observations_of <- function(rows, positions) {
 # A model, or any other object that is made of a list, has no rows however long it is.
 is_column <- function(value, n) {
   (is.atomic(value) || inherits(value, c("data.frame", "POSIXlt", "AsIs"))) && NROW(value) == n
+}
+
+# The breaks in cut(x, breaks) may by chance be as many as the rows. Such a variable can stay where
+# it is while the other `columns` move by a row, and the terms that use it move with them.
+is_constant <- function(name, written, columns, env) {
+  users <- Filter(function(expr) name %in% all.vars(expr), written)
+  turn <- c(seq_len(NROW(columns[[name]]))[-1], 1)
+  turned <- replace(lapply(columns, take, turn), name, columns[name])
+  follows <- function(expr) {
+    values <- evaluate_quietly(expr, columns, env)
+    moved <- take(values, turn)
+    !all(agreement(values, moved)) && all(agreement(evaluate_quietly(expr, turned, env), moved))
+  }
+  length(users) > 0 && NROW(unique(columns[[name]])) > 1 &&
+    all(vapply(users, function(expr) isTRUE(if_possible(follows(expr))), NA))
 }
 
 expand_rows <- function(columns, table) {

@@ -24,9 +24,13 @@ predict.levnet_table <- function(object, newdata = NULL, ...) {
     rlang::exec(predict, plain, newdata, !!!arguments, !!!own)
   }
   fill_empty_rows(predict_rows(NULL, match(object$rows, shown)), object, function(rows) {
-    weighted <- !inherits(object, "levnet_glm") && !"weights" %in% names(arguments)
-    own <- if (weighted) list(weights = object$table$arguments$weights[rows])
-    predict_rows(take(object$table$data, rows), rows, own)
+    weights <- object$table$arguments$weights[rows]
+    own <- if (!"weights" %in% names(arguments)) list(weights = weights)
+    # Not every family's method takes weights, and any other unused argument has had its warning.
+    suppressWarnings(
+      predict_rows(take(object$table$data, rows), rows, own),
+      classes = "levnet_warning_unused_argument"
+    )
   })
 }
 

@@ -40,10 +40,12 @@ input_variables <- function(fit) {
 
 # Rounding makes some replicates equal: about step / (3.5 sd) of their pairs. They are copies if no
 # replicates differ, if every row comes equally often, or if half of them are equal and rounding is
-# far from explaining it. Equal counts and classes are only natural, and a table's are declared.
+# far from explaining it. Equal counts and classes are only natural, and a table's repeats are
+# declared.
 are_copies <- function(fit, settings) {
   none <- logical(length(settings))
-  if (!anyDuplicated(settings) || !is.null(likelihood_of(fit)$dispersion) || declares_repeats(fit)) {
+  natural <- !is.null(likelihood_of(fit)$dispersion) || declares_repeats(fit)
+  if (!anyDuplicated(settings) || natural) {
     return(none)
   }
   y <- fit$y[weighted_rows(fit)]

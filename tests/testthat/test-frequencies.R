@@ -133,6 +133,15 @@ test_that("variables and arguments may come from anywhere", {
   expect_equal(coef(update(fit, frequencies = bit64::as.integer64(n))), coef(fit))
 })
 
+test_that("a constant as long as the table is not repeated with its rows", {
+  table <- data.frame(x = c(0, 1, 2, 4), y = c(1, 3, 2, 5), n = c(3, 2, 4, 2))
+  breaks <- c(-1, 0.5, 3, 5)
+  fit <- levnet(y ~ cut(x, breaks), table, size = 0, frequencies = n)
+  expect_equal(coef(fit), coef(lm(y ~ cut(x, breaks), expand(table))))
+  product <- levnet(y ~ I(x * breaks), table, size = 0, frequencies = n)
+  expect_equal(coef(product), coef(lm(y ~ I(x * breaks), expand(cbind(table, breaks)))))
+})
+
 test_that("missing values drop a row of the table", {
   table <- count_table()
   table$n[2] <- table$x[4] <- NA
