@@ -19,6 +19,9 @@ with_known_weights <- function(frame) {
     check_numbers_as_text(list(known_sd = sd))
     abort_argument("known_sd", "a numeric vector", sd)
   }
+  if (!is.null(frame[["(weights)"]])) {
+    abort_second_noise("weights")
+  }
   if (any(sd <= 0)) {
     levnet_abort("weights", c(
       "{.arg known_sd} is {sd[sd <= 0][1]} in {name_rows(row.names(frame)[sd <= 0])}, and it must be
@@ -28,11 +31,18 @@ with_known_weights <- function(frame) {
   }
   frame[["(known_sd)"]] <- 1 / as.double(sd)^2
   names(frame)[names(frame) == "(known_sd)"] <- "(weights)"
-  frame
+  structure(frame, known_sd = TRUE)
 }
 
-# The expression that gives a call's weights, or NULL.
-weights_expression <- function(call, formula) {
-  sd <- for_each_row(call$known_sd, formula)
-  if (is.null(sd)) call$weights else bquote(1 / .(sd)^2)
+abort_second_noise <- function(name) {
+  levnet_abort("argument", c(
+    "{.arg known_sd} cannot go with {.arg {name}}: both say how noisy each row is.",
+    i = "If the errors are known only up to a factor, give {.code weights = 1 / sd^2}."
+  ))
+}
+
+# A call's weights, by a function that can `evaluate` its arguments.
+call_weights <- function(call, formula, evaluate) {
+  sd <- own_copy(evaluate(for_each_row(call$known_sd, formula)))
+  if (is.null(sd)) own_copy(evaluate(call$weights)) else 1 / sd^2
 }

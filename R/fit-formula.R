@@ -10,6 +10,7 @@ set_up.levnet_formula_specification <- function(specification, formula, data, ca
   start <- specification$start
   parameters <- find_parameters(formula, start, data)
   setup <- read_formula_frame(formula, parameters, specification, data, call, na_action)
+  specification <- with_known_sd(specification, setup$model)
   setup <- c(setup, read_response(setup$model, specification$family))
   check_family_options(specification, setup$model)
   if (!is.null(specification[["noise"]])) {

@@ -12,6 +12,7 @@ fit_setup <- function(setup, choose_size) UseMethod("fit_setup", setup$specifica
 set_up.levnet_network_specification <- function(specification, formula, data, call, na_action) {
   setup <- read_frame(formula, data, call, na_action, specification$noise)
   frame <- setup$model
+  specification <- with_known_sd(specification, frame)
   setup <- c(setup, read_response(frame, specification$family), list(call = call))
   specification$family <- specification$family %||% setup$family
   likelihood <- likelihood_of(setup)

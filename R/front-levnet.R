@@ -47,6 +47,8 @@
 #' @param degree `2` adds the squares and pairwise products of the numeric inputs as direct terms,
 #'   so `size = 0, degree = 2` is the response surface that [lm()] fits. `1` adds none. `NULL` lets
 #'   both compete when `size` is `NULL`, and is otherwise 1.
+#' @param frequencies How many identical observations each row stands for, found like `weights`.
+#'   See [levnet-tables].
 #'
 #' @details
 #' The network is
@@ -72,8 +74,8 @@
 #'
 #' @section The data:
 #' A fit keeps its own copy of the variables that it uses, and reads `integer64` as numbers. Weights
-#' say how precise each row is. They do not count identical rows, so expand a table of counts first;
-#' weights that look like such counts draw a message.
+#' say how precise each row is. Counts of identical rows go in `frequencies` instead, and weights
+#' that look like such counts draw a message.
 #'
 #' A term may look at other rows. Resampling then treats it as a column that was computed once, on
 #' all the rows. What happens with new data depends on how the term behaves:
@@ -106,11 +108,10 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
                    subset, weights, na.action, offset, contrasts = NULL,
                    n_starts = NULL, start = NULL, select = "auto", early_stop = NULL,
                    smoothness = 0, noise = NULL, control = levnet_control(),
-                   rule = c("best", "one_se"), degree = NULL, known_sd) {
+                   rule = c("best", "one_se"), degree = NULL, known_sd, frequencies) {
   call <- storable_call(match.call(), quote(levnet::levnet))
   specification <- network_specification(list(
-    family = with_known_sd(if (!missing(family)) check_family(family), given_arguments(call)),
-    size = check_size(size),
+    family = if (!missing(family)) check_family(family), size = check_size(size),
     decay = check_decay(decay), skip = check_flag(skip), contrasts = contrasts,
     n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5), start = start,
     select = check_select(select), early_stop = early_stop, smoothness = check_amount(smoothness),
@@ -126,8 +127,6 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   )
   remark_on_data(own_rows(fit))
 }
-
-given_arguments <- function(call) names(Filter(Negate(is.null), as.list(call)))
 
 check_size <- function(size) {
   if (!is.null(size) && !are_counts(size, 0)) {

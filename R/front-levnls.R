@@ -12,6 +12,8 @@
 #' @param n_starts The number of starts: by default 1 from values, 20 from ranges, and 50 from
 #'   guesses. Further starts from values are scattered around them.
 #' @param control See [levnet_control()]. The model runs in R, on one thread.
+#' @param frequencies How many identical observations each row stands for, found like `weights`.
+#'   See [levnet-tables].
 #'
 #' @details
 #' Without `start`, the parameters are the names in the formula that are neither columns of `data`
@@ -33,15 +35,14 @@
 #' @export
 levnls <- function(formula, data, start, subset, weights, na.action, lower, upper,
                    n_starts = NULL, control = levnet_control(), family = gaussian(), noise = NULL,
-                   known_sd) {
+                   known_sd, frequencies) {
   call <- storable_call(match.call(), quote(levnet::levnls))
   family <- if (missing(family)) gaussian_likelihood()$stored else family_of_means(check_family(family))
   specification <- formula_specification(list(
     control = as_control(control),
     n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5),
     start = as_start_list(if (!missing(start)) own_copy(start)), lower = if (!missing(lower)) lower,
-    upper = if (!missing(upper)) upper, noise = check_noise(noise),
-    family = with_known_sd(family, given_arguments(call))
+    upper = if (!missing(upper)) upper, noise = check_noise(noise), family = family
   ))
   if (isTRUE(specification$control$refits > 0)) {
     levnet_warn("unused_argument", c(

@@ -132,23 +132,19 @@ family_of_means <- function(family) {
   replace(replace(family, "link", "identity"), "power", NULL)
 }
 
-# `known_sd` fixes the dispersion of a Gaussian family. `given` names the arguments of the call.
-with_known_sd <- function(family, given) {
-  if (!"known_sd" %in% given) {
-    return(family)
+# `known_sd` fixes the dispersion of a Gaussian family.
+with_known_sd <- function(specification, frame) {
+  if (is.null(attr(frame, "known_sd"))) {
+    return(specification)
   }
-  family <- family %||% new_family("gaussian", "identity")
+  family <- specification$family %||% new_family("gaussian", "identity")
   if (family$family != "gaussian") {
     levnet_abort("unsupported", "The {family$family} family does not take {.arg known_sd}.")
   }
-  clash <- intersect(c("weights", "noise"), given)
-  if (length(clash) > 0) {
-    levnet_abort("argument", c(
-      "{.arg known_sd} cannot go with {.arg {clash}}: both say how noisy each row is.",
-      i = "If the errors are known only up to a factor, give {.code weights = 1 / sd^2}."
-    ))
+  if (!is.null(specification[["noise"]])) {
+    abort_second_noise("noise")
   }
-  replace(family, "known", TRUE)
+  replace(specification, "family", list(replace(family, "known", TRUE)))
 }
 
 family_label <- function(family) {

@@ -40,10 +40,12 @@ input_variables <- function(fit) {
 
 # Rounding makes some replicates equal: about step / (3.5 sd) of their pairs. They are copies if no
 # replicates differ, if every row comes equally often, or if half of them are equal and rounding is
-# far from explaining it. Equal counts and classes are only natural.
+# far from explaining it. Equal counts and classes are only natural, and a table's repeats are
+# declared.
 are_copies <- function(fit, settings) {
   none <- logical(length(settings))
-  if (!anyDuplicated(settings) || likelihood_of(fit)$scatter$counted) {
+  natural <- likelihood_of(fit)$scatter$counted || declares_repeats(fit)
+  if (!anyDuplicated(settings) || natural) {
     return(none)
   }
   y <- fit$y[weighted_rows(fit)]
@@ -75,7 +77,7 @@ split_loss <- function(fit, replicates) {
     misfit = sum(deviance_residuals(likelihood_of(fit), means, outputs, totals)^2),
     misfit_df = length(totals) - fit$edf, outputs = outputs, totals = totals,
     pure = sum(weights * (y - means[settings])^2 / pmax(variances, 1e-100)),
-    pure_df = length(rows) - length(totals)
+    pure_df = length(rows) - length(totals), varied = any(y != y[match(settings, settings)])
   )
 }
 
@@ -90,7 +92,7 @@ pure_error_obstacle <- function(fit, loss) {
     )
   } else if (!is.null(likelihood_of(fit)$nuisance)) {
     paste("The", fit$family$family, "family takes its noise from the residuals, misfit included.")
-  } else if (estimated && loss$pure_df == 0) {
+  } else if (estimated && !loss$varied) {
     "No rows have the same inputs and different responses, so there is no pure error."
   } else if (!estimated && likelihood_of(fit)$scatter$counted && has_sparse_cells(likelihood_of(fit), loss)) {
     "The expected counts are too small for the deviance to be chi-squared."
