@@ -28,8 +28,9 @@ generics::augment
 #'
 #' * `tidy()` has a row for each coefficient or, for a committee, each member. The weights of hidden
 #'   units mean nothing one at a time.
-#' * `glance()` has one row. It ends with the [prediction_error()] and its 90% range, as an RMSE or
-#'   a share misclassified, and also has the score of [virtual_loo()] with its verdict.
+#' * `glance()` has one row. It has the [prediction_error()] and its 90% range, as an RMSE or a
+#'   share misclassified, the score of [virtual_loo()] with its verdict, and the held-out `auc` and
+#'   `brier`, which are `NA` but for classes.
 #' * `augment()` adds `.fitted`, and `.resid` where the response is known. On the training rows it
 #'   adds `.hat`, `.cooksd`, `.std.resid`, `.loo.resid`, `.sigma`, `.dffits` and `.covratio` too.
 #'   `.fitted` is a mean or a probability, where broom's for `glm` is on the link scale. With
@@ -96,7 +97,7 @@ glance.levmodel <- function(x, ...) {
     logLik = as.numeric(logLik(x)), AIC = AIC(x), BIC = BIC(x), deviance = deviance(x),
     df.residual = df.residual(x), nobs = nobs(x), converged = x$converged,
     prediction.error = stated_figure(error), error.low = error$lower, error.high = error$upper,
-    degree = max(x$degree)
+    degree = max(x$degree), auc = error$auc, brier = error$brier
   ))
 }
 

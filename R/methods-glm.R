@@ -30,7 +30,8 @@
 #'   several classes, each probability's is built on its own log odds.
 #' @param method `"delta"`, or `"minima"`, the default wherever networks were in the running.
 #'   Unless you name one, the band on the link scale widens away from the data, as in
-#'   [predict.levmodel()].
+#'   [predict.levmodel()]; and where classes are nearly separated the limits follow the deviance,
+#'   so that a row deep inside a class does not get 0 to 1. `se.fit` stays Wald's.
 #' @param ... Unused; anything here draws a warning.
 #' @return `predict()` returns the shapes of [predict.levmodel()]. With several classes it has a
 #'   column for each, and with an interval it returns a list of the matrices `fit`, `lwr` and `upr`.
@@ -93,6 +94,7 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
 
   places <- warn_extrapolation(place_rows(object, newdata, inputs), inputs$row_names)
   request$places <- if (is.null(method)) places
+  request$default <- is.null(method) && interval != "none"
   spread <- lapply(link_spread(object, inputs, link, request), finish)
   if (interval != "none") {
     values <- do.call(
@@ -109,6 +111,7 @@ link_spread <- function(fit, inputs, link, request) {
   distributions <- widened_distributions(fit, inputs, link, request, scales = scales)
   columns <- Map(distributions, scales(link), f = function(distribution, scale) {
     limits <- distribution_limits(distribution, request$level)
+    limits <- default_limits(likelihood_of(fit), limits, fit, inputs, distribution, scale, request)
     errors <- sqrt(distribution$variance)
     if (request$type == "link") {
       return(c(list(se = errors), limits))

@@ -76,6 +76,7 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
   writeLines(c(
     "", stated_headline(x$error, max(digits - 1, 1)),
     if (length(labels) > 0) paste0("  That compares with ", compared, "."),
+    sprintf("  %s", describe_class_scores(x$error)),
     strwrap(stated_method(x$error), indent = 2, exdent = 2), "",
     if (length(x$checks) > 0) strwrap(paste("!", x$checks), exdent = 2) else "All checks passed."
   ))

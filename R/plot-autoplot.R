@@ -11,6 +11,7 @@ ggplot2::autoplot
 #' | `"fit"` | The data, the curve and its bands; or `"observed"`, if there is no curve. |
 #' | `"observed"` | Measured against fitted values, or the probability of each row's own class. |
 #' | `"calibration"` | Stated against seen coverage, probability or count, on held-out rows. |
+#' | `"roc"` | For two classes, the held-out ROC curve, with the AUC of [prediction_error()]. |
 #' | `"residuals"` | Each residual, and how much it grows when its row is left out. |
 #' | `"leverage"` | The leverage of each row. |
 #' | `"singular_values"` | Those of the Jacobian, as in [check_rank()]. |
@@ -52,9 +53,11 @@ autoplot.levmodel <- function(object, type = "fit", level = 0.95, inputs = NULL,
     leverage = plot_leverage, residuals = plot_residuals, singular_values = plot_singular_values,
     selection = plot_selection, minima = plot_minima, training = plot_training,
     effects = function(fit) plot_effects(fit, level, inputs),
-    importance = plot_importance, network = plot_network, calibration = plot_calibration
+    importance = plot_importance, network = plot_network, calibration = plot_calibration,
+    roc = plot_roc
   )
-  figures[[check_choice(type, names(figures))]](object)
+  # As an abbreviation, "r" means "residuals".
+  figures[[check_choice(if (identical(type, "r")) "residuals" else type, names(figures))]](object)
 }
 
 #' @rdname autoplot.levmodel

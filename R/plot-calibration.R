@@ -2,7 +2,7 @@
 
 plot_calibration <- function(fit) {
   if (!is.null(likelihood_of(fit)$dispersion)) {
-    return(plot_held_out_means(fit))
+    return(plot_held_out_means(likelihood_of(fit), fit))
   }
   rows <- if (has_intervals(fit)) held_out_levels(fit)
   if (NROW(rows) == 0) {
@@ -46,16 +46,16 @@ plot_calibration <- function(fit) {
     )
 }
 
-# Three to ten bins of rows, in the order of their means. Several classes are pooled.
-plot_held_out_means <- function(fit) {
+plot_held_out_means <- function(likelihood, fit) UseMethod("plot_held_out_means")
+
+plot_held_out_means.default <- function(likelihood, fit) {
   held <- held_out_predictions(fit, error_groups(fit, model_inputs(fit)))
   rows <- na.omit(data.frame(
-    stated = c(inverse_link(likelihood_of(fit), held$outputs)),
+    stated = c(inverse_link(likelihood, held$outputs)),
     seen = c(take(fit$y, weighted_rows(fit))), weight = prior_weights(fit)
   ))
-  n_bins <- max(3, min(10, nrow(rows) %/% 20))
-  bins <- split(rows, ceiling(n_bins * rank(rows$stated, ties.method = "first") / nrow(rows)))
-  means <- do.call(rbind, lapply(bins, function(bin) {
+  bins <- ceiling(count_bins(nrow(rows)) * rank(rows$stated, ties.method = "first") / nrow(rows))
+  means <- do.call(rbind, lapply(split(rows, bins), function(bin) {
     shares <- bin$weight / sum(bin$weight)
     error <- sqrt(sum((shares * (bin$seen - bin$stated))^2))
     data.frame(stated = sum(shares * bin$stated), seen = sum(shares * bin$seen), error)
@@ -73,3 +73,5 @@ plot_held_out_means <- function(fit) {
       "The points of a calibrated fit lie along the diagonal."
     )
 }
+
+count_bins <- function(n) max(3, min(10, n %/% 20))

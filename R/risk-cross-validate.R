@@ -10,6 +10,11 @@
 #' A term that looks at other rows, such as a lag, is computed once on all the rows and then split
 #' with them. An input that holds its own row's response, such as `ave(y, g)`, is refused.
 #'
+#' The AUC compares only rows of the same fold, since pooling the predictions of different fits
+#' makes it too low. Where most rows lie in folds that lack a class, as under [leave_one_out()],
+#' each is scored by its rank among its fit's training rows, and all are compared. The Brier score
+#' is the risk under `loss = "squared"`, except that it counts each trial of a proportion.
+#'
 #' A time limit or an interrupt stops the whole run. Folds run under your [future::plan()], with
 #' levnet's options, and report to [progressr::with_progress()]. [set.seed()] fixes the result under
 #' every plan.
@@ -30,6 +35,7 @@
 #' | `risk` | The mean loss on held-out rows, weighted by any case weights. |
 #' | `se` | Its standard error, from the spread between folds. Repeats do not shrink it. |
 #' | `rmse` | For a regression, the root of the mean squared error. |
+#' | `auc`, `brier` | For classes, whatever the `loss`: see [prediction_error()]. |
 #' | `folds` | A row per fold, with its `risk`, the `size` or `model` chosen, and its `status`. |
 #' | `predictions` | For each row, its out-of-fold prediction or class, averaged over repeats. |
 #' | `pointwise` | A row for each time a row was held out, with its `loss`. |
@@ -60,15 +66,16 @@ cross_validate <- function(fit, scheme = k_fold(10), data = NULL, loss = NULL) {
 # For each recipe, a list over the splits of what fit_fold() returns. No fit is kept.
 run_folds <- function(recipes, sample, splits) {
   results <- map_replicates(
-    splits, fit_folds, recipes = recipes, sample = sample, packages = recipe_packages(recipes)
+    splits, fit_folds, recipes = recipes, sample = sample,
+    ranked = needs_standings(sample, splits), packages = recipe_packages(recipes)
   )
   lapply(seq_along(recipes), function(k) lapply(results, `[[`, k))
 }
 
-fit_folds <- function(split, recipes, sample) {
+fit_folds <- function(split, recipes, sample, ranked = FALSE) {
   train <- part_of_sample(sample, split$train %||% -split$test)
   test <- sample$data[split$test, , drop = FALSE]
-  lapply(recipes, fit_fold, train = train, test = test)
+  lapply(recipes, fit_fold, train = train, test = test, ranked = ranked)
 }
 
 # The value of `expr`, NULL after an error, with the messages of its warnings and errors.
@@ -82,7 +89,7 @@ collect_conditions <- function(expr) {
   list(value = value, notes = notes)
 }
 
-fit_fold <- function(recipe, train, test) {
+fit_fold <- function(recipe, train, test, ranked = FALSE) {
   fitted <- collect_conditions(refit_on(recipe, train))
   fit <- fitted$value
   predict_rows <- function(rows) {
@@ -102,7 +109,8 @@ fit_fold <- function(recipe, train, test) {
     notes <- c(notes, unlist(lapply(attempts, `[[`, "notes")))
   }
   list(
-    predicted = predicted, size = model_size(chosen_fit(fit)) %||% NA_real_,
+    predicted = predicted, standings = if (ranked) fold_standings(fit, train, predicted),
+    size = model_size(chosen_fit(fit)) %||% NA_real_,
     model = if (inherits(fit, "levnet_selection")) fit$name else NA_character_,
     status = if (length(notes) > 0) paste(unique(notes), collapse = " ") else "ok"
   )

@@ -21,6 +21,17 @@
 #' settings or more, they are held out together. The figure is then the error at a new setting, and
 #' otherwise that of a new row like the old ones.
 #'
+#' @section Classes:
+#' The AUC is the chance that a row of one class is ranked above a row of the other, where a tie
+#' counts a half: 0.5 is guessing and 1 is perfect. With more classes it is Hand and Till's mean
+#' over their pairs. A fit without a row leans against that row's class, so pooled held-out
+#' probabilities would give too low an AUC. Each row is therefore scored by its rank among all the
+#' rows, under the fit without it.
+#'
+#' The Brier score is the mean squared error of the held-out probability or, with more than two
+#' classes, the sum of that over the classes. Both figures count each trial of a proportion, and
+#' follow any case weights.
+#'
 #' @param fit A fit or a [committee()].
 #' @param level The probability with which the range holds the true error.
 #' @param x The result of `prediction_error()`.
@@ -36,6 +47,7 @@
 #' | `residuals` | Each row's held-out error: see below. |
 #' | `method`, `folds` | See above. |
 #' | `question` | `"new row"` or `"new setting"`. |
+#' | `auc`, `brier` | For classes, the area under the ROC curve and the Brier score; else `NA`. |
 #'
 #' The `residuals` of a numeric response are scaled so that their weighted mean square is `risk`.
 #' For two classes they are the outcome less its probability, and for more the probability given to
@@ -54,10 +66,11 @@ prediction_error <- function(fit, level = 0.9) {
     ))
   }
   fit <- open_fit(fit)
-  stated_error(fit, error_groups(fit, model_inputs(fit)), check_fraction(level))
+  inputs <- model_inputs(fit)
+  stated_error(fit, error_groups(fit, inputs), check_fraction(level), inputs)
 }
 
-stated_error <- function(fit, groups, level) {
+stated_error <- function(fit, groups, level, inputs = model_inputs(fit)) {
   held <- held_out_predictions(fit, groups)
   known <- is.finite(held$losses)
   weights <- prior_weights(fit)[known]
@@ -73,12 +86,12 @@ stated_error <- function(fit, groups, level) {
     share_range(risk, count_trials(fit, groups), level)
   }
   residuals <- replace(held$residuals * if (squared) held$shrink else 1, !known, NaN)
-  structure(class = "levnet_prediction_error", list(
+  structure(class = "levnet_prediction_error", c(list(
     risk = risk, rmse = if (squared) sqrt(risk) else NA_real_, lower = limits[1], upper = limits[2],
     level = level, loss = held$loss, residuals = pad_influence(fit, residuals),
     method = error_method(fit), folds = if (uses_refits(fit)) fit$refits$n_folds else 0,
     question = if (max(groups) < length(groups)) "new setting" else "new row"
-  ))
+  ), stated_scores(likelihood_of(fit), fit, inputs, held)))
 }
 
 error_method <- function(fit) {
@@ -155,7 +168,7 @@ stated_method <- function(error) {
 
 #' @export
 print.levnet_prediction_error <- function(x, digits = max(3, getOption("digits") - 4), ...) {
-  writeLines(c(stated_headline(x, digits), strwrap(stated_method(x))))
+  writeLines(c(stated_headline(x, digits), describe_class_scores(x), strwrap(stated_method(x))))
   invisible(x)
 }
 

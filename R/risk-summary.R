@@ -25,7 +25,7 @@ summarise_folds <- function(folds, splits, sample, loss, counted = TRUE) {
   )
   squares <- if (is.null(sample$levels)) (sample$observed[rows] - predicted[, 1])^2
   shown <- if (ncol(predicted) > 1) most_probable(predicted, sample$levels) else predicted[, 1]
-  structure(class = "levnet_cv", list(
+  structure(class = "levnet_cv", c(list(
     risk = weighted.mean(losses, weights),
     se = risk_error(fold_risks, losses, weights, rows),
     rmse = if (is.null(sample$levels)) sqrt(weighted.mean(squares, weights)) else NA_real_,
@@ -36,7 +36,7 @@ summarise_folds <- function(folds, splits, sample, loss, counted = TRUE) {
       loss = losses, weight = sample$importance[rows]
     ),
     n_failed = sum(is.na(losses)), loss = loss$name
-  ))
+  ), fold_scores(folds, sample, rows, fold, predicted, known)))
 }
 
 as_predictions <- function(predicted, sample) {
@@ -83,6 +83,7 @@ print.levnet_cv <- function(x, digits = max(3, getOption("digits") - 3), ...) {
       "Risk (", x$loss, " loss): ", show(x$risk), ",  standard error ", format(x$se, digits = 2)
     ),
     if (!is.na(x$rmse)) paste("RMSE:", show(x$rmse)),
+    describe_class_scores(x),
     if (nrow(x$folds) > 1) {
       paste(
         "Risk by fold: from", show(min(x$folds$risk, na.rm = TRUE)), "to",

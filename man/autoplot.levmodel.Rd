@@ -42,6 +42,7 @@ or 4 with several classes.}
    \code{"fit"} \tab The data, the curve and its bands; or \code{"observed"}, if there is no curve. \cr
    \code{"observed"} \tab Measured against fitted values, or the probability of each row's own class. \cr
    \code{"calibration"} \tab Stated against seen coverage, probability or count, on held-out rows. \cr
+   \code{"roc"} \tab For two classes, the held-out ROC curve, with the AUC of \code{\link[=prediction_error]{prediction_error()}}. \cr
    \code{"residuals"} \tab Each residual, and how much it grows when its row is left out. \cr
    \code{"leverage"} \tab The leverage of each row. \cr
    \code{"singular_values"} \tab Those of the Jacobian, as in \code{\link[=check_rank]{check_rank()}}. \cr

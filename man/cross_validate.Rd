@@ -25,6 +25,7 @@ A list of class \code{levnet_cv}:\tabular{ll}{
    \code{risk} \tab The mean loss on held-out rows, weighted by any case weights. \cr
    \code{se} \tab Its standard error, from the spread between folds. Repeats do not shrink it. \cr
    \code{rmse} \tab For a regression, the root of the mean squared error. \cr
+   \code{auc}, \code{brier} \tab For classes, whatever the \code{loss}: see \code{\link[=prediction_error]{prediction_error()}}. \cr
    \code{folds} \tab A row per fold, with its \code{risk}, the \code{size} or \code{model} chosen, and its \code{status}. \cr
    \code{predictions} \tab For each row, its out-of-fold prediction or class, averaged over repeats. \cr
    \code{pointwise} \tab A row for each time a row was held out, with its \code{loss}. \cr
@@ -42,6 +43,11 @@ saw, say), draw a warning and show in \code{folds}; the risk is then over the ot
 
 A term that looks at other rows, such as a lag, is computed once on all the rows and then split
 with them. An input that holds its own row's response, such as \code{ave(y, g)}, is refused.
+
+The AUC compares only rows of the same fold, since pooling the predictions of different fits
+makes it too low. Where most rows lie in folds that lack a class, as under \code{\link[=leave_one_out]{leave_one_out()}},
+each is scored by its rank among its fit's training rows, and all are compared. The Brier score
+is the risk under \code{loss = "squared"}, except that it counts each trial of a proportion.
 
 A time limit or an interrupt stops the whole run. Folds run under your \code{\link[future:plan]{future::plan()}}, with
 levnet's options, and report to \code{\link[progressr:with_progress]{progressr::with_progress()}}. \code{\link[=set.seed]{set.seed()}} fixes the result under

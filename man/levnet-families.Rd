@@ -40,7 +40,8 @@ several classes, each probability's is built on its own log odds.}
 
 \item{method}{\code{"delta"}, or \code{"minima"}, the default wherever networks were in the running.
 Unless you name one, the band on the link scale widens away from the data, as in
-\code{\link[=predict.levmodel]{predict.levmodel()}}.}
+\code{\link[=predict.levmodel]{predict.levmodel()}}; and where classes are nearly separated the limits follow the deviance,
+so that a row deep inside a class does not get 0 to 1. \code{se.fit} stays Wald's.}
 
 \item{...}{Unused; anything here draws a warning.}
 

@@ -47,8 +47,9 @@ A tibble.
 \itemize{
 \item \code{tidy()} has a row for each coefficient or, for a committee, each member. The weights of hidden
 units mean nothing one at a time.
-\item \code{glance()} has one row. It ends with the \code{\link[=prediction_error]{prediction_error()}} and its 90\% range, as an RMSE or
-a share misclassified, and also has the score of \code{\link[=virtual_loo]{virtual_loo()}} with its verdict.
+\item \code{glance()} has one row. It has the \code{\link[=prediction_error]{prediction_error()}} and its 90\% range, as an RMSE or a
+share misclassified, the score of \code{\link[=virtual_loo]{virtual_loo()}} with its verdict, and the held-out \code{auc} and
+\code{brier}, which are \code{NA} but for classes.
 \item \code{augment()} adds \code{.fitted}, and \code{.resid} where the response is known. On the training rows it
 adds \code{.hat}, \code{.cooksd}, \code{.std.resid}, \code{.loo.resid}, \code{.sigma}, \code{.dffits} and \code{.covratio} too.
 \code{.fitted} is a mean or a probability, where broom's for \code{glm} is on the link scale. With

@@ -28,6 +28,7 @@ A list of class \code{levnet_prediction_error}. \code{tidy()} gives it as one ro
    \code{residuals} \tab Each row's held-out error: see below. \cr
    \code{method}, \code{folds} \tab See above. \cr
    \code{question} \tab \code{"new row"} or \code{"new setting"}. \cr
+   \code{auc}, \code{brier} \tab For classes, the area under the ROC curve and the Brier score; else \code{NA}. \cr
 }
 
 
@@ -60,6 +61,19 @@ Rows with equal inputs share a setting. Where they are near-copies, or where a n
 settings or more, they are held out together. The figure is then the error at a new setting, and
 otherwise that of a new row like the old ones.
 }
+\section{Classes}{
+
+The AUC is the chance that a row of one class is ranked above a row of the other, where a tie
+counts a half: 0.5 is guessing and 1 is perfect. With more classes it is Hand and Till's mean
+over their pairs. A fit without a row leans against that row's class, so pooled held-out
+probabilities would give too low an AUC. Each row is therefore scored by its rank among all the
+rows, under the fit without it.
+
+The Brier score is the mean squared error of the held-out probability or, with more than two
+classes, the sum of that over the classes. Both figures count each trial of a proportion, and
+follow any case weights.
+}
+
 \examples{
 set.seed(1)
 fit <- levnet(Ozone ~ Solar.R + Wind + Temp, airquality)

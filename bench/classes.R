@@ -1,0 +1,99 @@
+# Classes with a known truth: the held-out AUC, and intervals as the classes come apart.
+# Rscript bench/classes.R [replicates]
+source("bench/common.R")
+replicates <- as.integer(c(commandArgs(TRUE), 200)[1])
+
+# Each problem gives the log odds of the classes against the first.
+problem <- function(n, n_inputs, log_odds, ...) {
+  list(n = n, n_inputs = n_inputs, log_odds = log_odds, arguments = list(...))
+}
+plane <- function(slope) function(x) slope * (x[, 1] + x[, ncol(x)]) / sqrt(2 + 2 * (ncol(x) == 1))
+bend <- function(slope) function(x) slope * (x[, 2] - sin(2 * x[, 1]))
+three <- function(slope) function(x) slope * cbind(x[, 1], x[, 2])
+
+draw <- function(problem, n) {
+  x <- matrix(rnorm(n * problem$n_inputs), n)
+  odds <- cbind(0, problem$log_odds(x))
+  odds <- exp(odds - apply(odds, 1, max))
+  truth <- odds / rowSums(odds)
+  classes <- 1 + colSums(apply(truth, 1, cumsum) < rep(runif(n), each = ncol(truth)))
+  list(data = data.frame(x, y = factor(classes)), truth = truth)
+}
+
+fit_problem <- function(problem, data) {
+  quietly(do.call(levnet, c(list(y ~ ., data), problem$arguments)))
+}
+
+over_problems <- function(problems, measure) {
+  Map(names(problems), problems, f = function(name, problem) {
+    n <- if (is.null(problem$arguments$size)) ceiling(replicates / 5) else replicates
+    runs <- do.call(rbind, lapply(seq_len(n), function(seed) {
+      set.seed(seed)
+      measure(problem, draw(problem, problem$n)$data)
+    }))
+    data.frame(problem = name, t(colMeans(runs)), se = sd(runs[, 1]) / sqrt(n))
+  })
+}
+
+measure_auc <- function(problem, data) {
+  fit <- fit_problem(problem, data)
+  counts <- function(y) outer(y, levels(y), `==`) + 0
+  test <- draw(problem, 2000)$data
+  predicted <- as.matrix(predict(fit, test))
+  truth <- levnet:::mean_auc(counts(test$y), predicted)
+  inputs <- levnet:::model_inputs(fit)
+  held <- levnet:::held_out_predictions(fit, levnet:::error_groups(fit, inputs))
+  pooled <- levnet:::held_out_classes(fit, inputs, held)$probabilities
+  error <- prediction_error(fit)
+  c(
+    bias = error$auc - truth, pooled_bias = levnet:::mean_auc(counts(data$y), pooled) - truth,
+    true_auc = truth, brier = error$brier,
+    true_brier = levnet:::brier_score(counts(test$y), predicted)
+  )
+}
+
+measure_intervals <- function(problem, data) {
+  fit <- fit_problem(problem, data)
+  test <- draw(problem, 50)
+  truth <- if (ncol(test$truth) == 2) test$truth[, 2] else test$truth
+  judge <- function(method) {
+    limits <- quietly(predict(fit, test$data, interval = "confidence", method = method))
+    limits <- if (is.list(limits)) limits else as.data.frame(limits)
+    # A miss by under a millionth is none on the scale of probabilities.
+    c(
+      covers = 100 * mean(truth >= limits$lwr - 1e-6 & truth <= limits$upr + 1e-6),
+      width = mean(limits$upr - limits$lwr),
+      absurd = 100 * mean(abs(truth - 0.5) > 0.499 & limits$upr - limits$lwr > 0.9)
+    )
+  }
+  c(judge(NULL), wald = judge("minima"))
+}
+
+auc_problems <- list(
+  `noise, 1 input` = problem(60, 1, plane(0), size = 0),
+  `noise, 5 inputs` = problem(60, 5, plane(0), size = 0),
+  `slope 1, 5 inputs` = problem(60, 5, plane(1), size = 0),
+  `slope 3, 5 inputs` = problem(60, 5, plane(3), size = 0),
+  `three classes, noise` = problem(60, 2, three(0), size = 0),
+  `three classes, slope 1` = problem(60, 2, three(1), size = 0),
+  `default, noise` = problem(100, 2, plane(0)),
+  `default, bend 2` = problem(100, 2, bend(2))
+)
+interval_problems <- list(
+  `slope 1` = problem(100, 2, plane(1), size = 0),
+  `slope 4` = problem(100, 2, plane(4), size = 0),
+  `slope 10` = problem(100, 2, plane(10), size = 0),
+  `slope 30` = problem(100, 2, plane(30), size = 0),
+  `slope 10, 5 inputs` = problem(100, 5, plane(10), size = 0),
+  `slope 100, 1000 rows` = problem(1000, 2, plane(100), size = 0),
+  `three classes, slope 2` = problem(100, 2, three(2), size = 0),
+  `three classes, slope 10` = problem(100, 2, three(10), size = 0),
+  `default, bend 2` = problem(100, 2, bend(2)),
+  `default, bend 10` = problem(100, 2, bend(10)),
+  `default, slope 10` = problem(100, 2, plane(10)),
+  `default, slope 30` = problem(100, 2, plane(30)),
+  `default, three classes, slope 10` = problem(100, 2, three(10))
+)
+
+show_table("The stated AUC less that on new rows", over_problems(auc_problems, measure_auc))
+show_table("95% confidence intervals", over_problems(interval_problems, measure_intervals))
