@@ -6,6 +6,7 @@ separation_rules <- list(
   # Wald's limits stand up to the first figure of each pair, and give way fully at the second.
   half_width = c(1.5, 2.5), # of Wald's interval, in log odds
   departure = c(0.1, 0.2), # of the likelihood's limits from Wald's, as a share of the half-width
+  bias = 1, # the most that is allowed for, in standard errors
   rows = 200, # training rows that stand for all
   members = 5, # of a committee
   batch = 500, # new rows that are walked together
@@ -21,8 +22,7 @@ default_limits.default <- function(likelihood, limits, ...) limits
 
 default_limits.levnet_classes <- function(likelihood, limits, fit, inputs, distribution, scale,
                                           request) {
-  own_covariance <- identical(request$vcov, "bayesian") && request$scale > 0
-  if (!isTRUE(request$default) || isTRUE(fit$plain_band) || !own_covariance) {
+  if (keeps_wald_limits(fit, request)) {
     return(limits)
   }
   centre <- distribution$centre
@@ -38,11 +38,13 @@ default_limits.levnet_classes <- function(likelihood, limits, fit, inputs, distr
   }
   inputs$mix <- scale$mix
   own <- delta_variance(fit, inputs, request$scale, request$vcov)[rows]
-  reach <- likelihood_reach(fit, inputs, rows, quantile, request$scale)
   rivals <- rival_sides(fit, inputs, scale$value, rows, quantile, request$method)
+  # The rivals' variance is added before the walk, so that it cannot carry a limit past the data.
+  heights <- sqrt(quantile^2 + rivals$distances^2 / pmax(own, 1e-100))
+  walked <- sqrt(own) * likelihood_reach(fit, inputs, rows, heights, request$scale)
   drift <- pmax(distribution$variance[rows] - own - rivals$variance, 0)
+  distances <- sqrt(pmax(walked, rivals$distances)^2 + quantile^2 * drift)
   wald <- quantile * sqrt(distribution$variance[rows])
-  distances <- sqrt(quantile^2 * (reach^2 * own + drift) + rivals$distances^2)
   departure <- row_maxima(abs(distances / wald - 1))
   shares <- shares[rows] * ramp(departure, separation_rules$departure)
   distances <- shares * distances + (1 - shares) * wald
@@ -50,6 +52,12 @@ default_limits.levnet_classes <- function(likelihood, limits, fit, inputs, distr
   limits$lwr[rows[moved]] <- (centre[rows] - distances[, 1])[moved]
   limits$upr[rows[moved]] <- (centre[rows] + distances[, 2])[moved]
   limits
+}
+
+# Perfect separation without a decay leaves no minimum to walk from, and so no reason to narrow.
+keeps_wald_limits <- function(fit, request) {
+  !isTRUE(request$default) || isTRUE(fit$plain_band) || any(fit$pool$separated[fit$members]) ||
+    !identical(request$vcov, "bayesian") || request$scale == 0
 }
 
 # The width of centre +/- half_width in log odds, whatever the link. It is infinite at 0 or 1.
@@ -62,10 +70,11 @@ log_odds_width <- function(likelihood, centre, half_width) {
   replace(width, is.nan(width) & half_width > 0, Inf)
 }
 
-# The rivals' `variance` at some rows, and the `distances` below and above that it asks for.
+# The rivals' `variance` at some rows, and the `distances` below and above that it asks for. None
+# is beyond the farthest rival on its side: one that is surer of a class casts no doubt on it.
 rival_sides <- function(fit, inputs, value, rows, quantile, method) {
   if (method == "delta" || length(fit$rivals$rows) == 0) {
-    return(list(variance = 0, distances = 0))
+    return(list(variance = 0, distances = matrix(0, length(rows), 2)))
   }
   outputs <- unname(model_values(fit, inputs))
   variance <- rival_spread(fit, inputs, outputs, value)$variance[rows]
@@ -76,22 +85,21 @@ rival_sides <- function(fit, inputs, value, rows, quantile, method) {
   list(variance = variance, distances = pmin(farthest, quantile * sqrt(variance)))
 }
 
-# For some rows, the distances down and up at which the root of the deviance's rise reaches the
-# quantile, as multiples of Wald's. The path is the one that moves the row most for a quadratic
-# deviance. Estimates are biased away from even odds, so the way back is longer by that bias.
-likelihood_reach <- function(fit, inputs, rows, quantile, scale) {
-  height <- quantile * scale
+# For some rows, the distances down and up, in standard errors, at which the root of the deviance's
+# rise reaches `heights`. The path is the one that moves the row most for a quadratic deviance.
+# Estimates are biased away from even odds, so the way back is longer by that bias.
+likelihood_reach <- function(fit, inputs, rows, heights, scale) {
   training <- model_inputs(fit)
   parts <- lapply(evenly_spaced(fit_members(fit), separation_rules$members), function(member) {
-    witnesses <- witness_rows(fit, member, training, height)
-    pull <- scale^2 * jeffreys_pull(witnesses)
-    do.call(rbind, lapply(in_batches(rows, separation_rules$batch), function(batch) {
-      gradients <- whitened_rows(member, inputs, batch, inputs$mix[batch, , drop = FALSE])
+    witnesses <- witness_rows(fit, member, training, 2 * scale)
+    pull <- scale * jeffreys_pull(witnesses)
+    do.call(rbind, lapply(in_batches(seq_along(rows), separation_rules$batch), function(batch) {
+      mix <- inputs$mix[rows[batch], , drop = FALSE]
+      gradients <- whitened_rows(member, inputs, rows[batch], mix)
       variance <- pmax(rowSums(gradients^2), .Machine$double.xmin)
-      paths <- gradients / sqrt(variance)
-      paths <- rbind(-paths, paths)
-      heights <- height + pmin(pmax(drop(paths %*% pull), 0), height)
-      reach <- walk_paths(witnesses, paths, heights) / height
+      paths <- rbind(-gradients, gradients) / sqrt(variance)
+      bias <- pmin(pmax(drop(paths %*% pull), 0), separation_rules$bias)
+      reach <- walk_paths(witnesses, paths, scale * (c(heights[batch, ]) + bias)) / scale
       variance * cbind(1, matrix(reach^2, ncol = 2))
     }))
   })
@@ -145,6 +153,8 @@ systematic_sample <- function(sizes, key, n) {
 # deviance less the linear part, which cancels over the rows and the penalty at a minimum.
 deviance_rises <- function(likelihood, outputs, moves, weights) {
   means <- inverse_link(likelihood, drop_column(outputs))
+  # A vanishing probability that underflows must not count as infinite deviance.
+  means[which(means < 1e-15)] <- 0
   rises <- suppressWarnings(
     deviance_residuals(likelihood, means, drop_column(outputs + moves), weights)^2
   )

@@ -95,5 +95,15 @@ interval_problems <- list(
   `default, three classes, slope 10` = problem(100, 2, three(10))
 )
 
+# cross_validate() on glm(), against the AUC of the whole fit on new rows.
+measure_folds <- function(problem, data) {
+  fit <- glm(y ~ ., binomial, data)
+  test <- draw(problem, 2000)$data
+  truth <- levnet:::mean_auc(outer(test$y, levels(test$y), `==`) + 0, cbind(predict(fit, test)))
+  bias <- function(scheme) quietly(cross_validate(fit, scheme, data))$auc - truth
+  c(ten_folds = bias(k_fold(10)), leave_one_out = bias(leave_one_out()))
+}
+
 show_table("The stated AUC less that on new rows", over_problems(auc_problems, measure_auc))
+show_table("The same from cross-validation", over_problems(auc_problems[2:3], measure_folds))
 show_table("95% confidence intervals", over_problems(interval_problems, measure_intervals))
