@@ -87,12 +87,12 @@ rival_sides <- function(fit, inputs, value, rows, quantile, method) {
 
 # For some rows, the distances down and up, in standard errors, at which the root of the deviance's
 # rise reaches `heights`. The path is the one that moves the row most for a quadratic deviance.
-# Estimates are biased away from even odds, so the way back is longer by that bias.
+# Without a decay, estimates are biased away from even odds, and the way back is longer by that.
 likelihood_reach <- function(fit, inputs, rows, heights, scale) {
   training <- model_inputs(fit)
   parts <- lapply(evenly_spaced(fit_members(fit), separation_rules$members), function(member) {
     witnesses <- witness_rows(fit, member, training, 2 * scale)
-    pull <- scale * jeffreys_pull(witnesses)
+    pull <- if (is_penalised(fit)) 0 * member$root[1, ] else scale * jeffreys_pull(witnesses)
     do.call(rbind, lapply(in_batches(seq_along(rows), separation_rules$batch), function(batch) {
       mix <- inputs$mix[rows[batch], , drop = FALSE]
       gradients <- whitened_rows(member, inputs, rows[batch], mix)

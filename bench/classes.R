@@ -24,9 +24,9 @@ fit_problem <- function(problem, data) {
   quietly(do.call(levnet, c(list(y ~ ., data), problem$arguments)))
 }
 
-over_problems <- function(problems, measure) {
+over_problems <- function(problems, measure, slow = FALSE) {
   Map(names(problems), problems, f = function(name, problem) {
-    n <- if (is.null(problem$arguments$size)) ceiling(replicates / 5) else replicates
+    n <- if (slow || is.null(problem$arguments$size)) ceiling(replicates / 5) else replicates
     runs <- do.call(rbind, lapply(seq_len(n), function(seed) {
       set.seed(seed)
       measure(problem, draw(problem, problem$n)$data)
@@ -105,5 +105,5 @@ measure_folds <- function(problem, data) {
 }
 
 show_table("The stated AUC less that on new rows", over_problems(auc_problems, measure_auc))
-show_table("The same from cross-validation", over_problems(auc_problems[2:3], measure_folds))
+show_table("The same by cross-validation", over_problems(auc_problems[2:3], measure_folds, TRUE))
 show_table("95% confidence intervals", over_problems(interval_problems, measure_intervals))

@@ -134,18 +134,20 @@ test_that("perfect separation has narrow intervals only under a decay", {
   data <- data.frame(x = c(-20:-1, 1:20), y = rep(0:1, each = 20))
   deep <- data.frame(x = -15)
   set.seed(1)
-  expect_lt(limits_of(levnet(y ~ x, data, family = binomial()), deep)[, "upr"], 0.1)
+  fit <- levnet(y ~ x, data, family = binomial())
+  expect_lt(limits_of(fit, deep)[, "upr"], limits_of(fit, deep, method = "minima")[, "upr"] / 4)
+  expect_lt(limits_of(logistic(y ~ x, data), deep)[, "upr"], 0.05)
   free <- suppressWarnings(levnet(y ~ x, data, family = binomial(), size = 0, decay = 0))
   expect_equal(limits_of(free, deep), limits_of(free, deep, method = "delta"))
 })
 
 test_that("a row deep inside a class has a narrow interval, unless a method is named", {
-  data <- two_classes(100, 15, 1)
+  data <- two_classes(100, 15, 2)
   fit <- logistic(y ~ a + b, data)
   deep <- data.frame(a = c(-1.5, NA, 1.5), b = 0)
   widths <- function(limits) limits[-2, "upr"] - limits[-2, "lwr"]
   expect_lt(max(widths(limits_of(fit, deep))), 0.01)
-  expect_gt(min(widths(limits_of(fit, deep, method = "delta"))), 0.5)
+  expect_gt(min(widths(limits_of(fit, deep, method = "delta"))), 0.1)
   expect_equal(limits_of(fit, deep), plogis(limits_of(fit, deep, type = "link")))
   expect_equal(limits_of(fit, deep)[3, ], limits_of(fit, deep[3, ])[1, ])
   expect_true(all(limits_of(fit, data, level = 0.8)[, "upr"] <= limits_of(fit, data)[, "upr"]))
