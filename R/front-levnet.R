@@ -16,8 +16,9 @@
 #'   for each input, and `"loo"` by virtual leave-one-out. `"auto"` lets `"evidence"` and
 #'   `"relevance"` compete, and puts no decay on the linear model or on a fit that stops early.
 #' @param skip Whether to add direct terms from the inputs to the output.
-#' @param family [gaussian()], [binomial()], [poisson()] or `"multinomial"`: see [levnet-families].
-#'   A factor, text or logical response chooses its family by itself.
+#' @param family Any of R's families with any of its links, such as `Gamma("log")`, or `"negbin"`,
+#'   `"student"` or `"multinomial"`: see [levnet-families]. A factor, text or logical response
+#'   chooses its family by itself.
 #' @param n_starts Random starts for each size. `NULL` chooses from the size of the problem and,
 #'   from 20,000 rows, runs the starts on a sample and finishes only the best few on all the rows.
 #' @param start Coefficients to start from, laid out as [coef()] returns them. It is the only start,
@@ -41,8 +42,13 @@
 #' @param smoothness The weight of a penalty on curvature: the sum, over the training rows and the
 #'   inputs that are not dummies, of the squared second derivative, on standardised data.
 #' @param noise A one-sided formula, such as `~ x`, if the noise level varies with those variables.
-#'   It is estimated from the leave-one-out residuals and weights the fit, which takes three
-#'   searches in place of one. The default intervals follow uneven noise without it.
+#'   In it, `.fitted` is the mean. The noise is estimated from the leave-one-out residuals and
+#'   weights the fit, which takes three searches in place of one. The default intervals follow
+#'   uneven noise without it.
+#' @param known_sd The known standard deviation of each row, or one for all, found like `weights`.
+#'   Standard errors and intervals then rest on it, and nothing is rescaled by the residuals.
+#'   [summary()] gives chi-squared with its p-value. A prediction interval takes the standard
+#'   deviation of a new row from the same columns of `newdata`.
 #' @param control See [levnet_control()].
 #' @param degree `2` adds the squares and pairwise products of the numeric inputs as direct terms,
 #'   so `size = 0, degree = 2` is the response surface that [lm()] fits. `1` adds none. `NULL` lets
@@ -93,7 +99,7 @@
 #'   effective number of parameters), `converged`, `stop_reason`, `iterations` and `format_version`.
 #'   `decay` has a value for each input under `"relevance"`, and is otherwise one number. After
 #'   early stopping, `history` holds the training and validation RMSE at each iteration, and
-#'   `held_out` marks the rows. Other fields are internal.
+#'   `held_out` marks the rows. A negative binomial fit has `theta`. Other fields are internal.
 #' @seealso [committee()], [summary.levmodel()], [prediction_error()], [predict.levmodel()],
 #'   [autoplot.levmodel()], [check_rank()] and [virtual_loo()].
 #' @examples

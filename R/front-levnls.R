@@ -1,4 +1,4 @@
-#' Fit any nonlinear model by least squares
+#' Fit any nonlinear model
 #'
 #' Fits an [nls()] formula with the solver of [levnet()], and gives it the same diagnostics and
 #' methods. Starting values are optional.
@@ -14,6 +14,12 @@
 #' @param control See [levnet_control()]. The model runs in R, on one thread.
 #' @param frequencies How many identical observations each row stands for, found like `weights`.
 #'   See [levnet-tables].
+#' @param family How the response scatters about the mean, which the formula gives itself: see
+#'   [levnet-families]. The default is least squares.
+#' @param noise A one-sided formula if the noise level varies, as in [levnet()]. With `~ .fitted`
+#'   the standard deviation is a power of the mean, as with `nlme::varPower()`. `~ I(.fitted)` lets
+#'   it take any smooth shape, and so does `~ .fitted` where the means change sign.
+#' @param known_sd The known standard deviation of each row, as in [levnet()].
 #'
 #' @details
 #' Without `start`, the parameters are the names in the formula that are neither columns of `data`
@@ -22,6 +28,10 @@
 #' Gradients are symbolic where [deriv()] knows the functions applied to the parameters, and
 #' otherwise numerical, to about ten digits. A trial step to where the model is not finite is
 #' rejected. An error in the model stops the fit, unless there are other starts to go on with.
+#'
+#' The power under `noise = ~ .fitted` allows for the parameters that were fitted, as a restricted
+#' likelihood does, where `nlme::gnls()` does not. The two agree closely unless the rows are too few
+#' to determine the power. Like that function's, the standard errors take the power as known.
 #'
 #' A value that looks like a gross mistake draws a warning, but stays in: see [suspect_rows()].
 #'

@@ -41,6 +41,7 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
 
   places <- warn_extrapolation(place_rows(object, newdata, inputs), inputs$row_names)
   request$places <- if (is.null(method)) places
+  request$default <- is.null(method) && request$interval != "none"
   spread <- if (request$interval == "prediction") {
     observation_spread(object, inputs, newdata, link, weights, request)
   } else {
@@ -95,8 +96,10 @@ link_limits <- function(fit, inputs, link, request) {
     return(bootstrap_link_limits(fit, inputs, link, scales(link), request))
   }
   distributions <- widened_distributions(fit, inputs, link, request, scales = scales)
-  lapply(distributions, function(distribution) {
-    c(distribution[c("centre", "variance")], distribution_limits(distribution, request$level))
+  Map(distributions, scales(link), f = function(distribution, scale) {
+    limits <- distribution_limits(distribution, request$level)
+    limits <- default_limits(likelihood_of(fit), limits, fit, inputs, distribution, scale, request)
+    c(distribution[c("centre", "variance")], limits)
   })
 }
 
