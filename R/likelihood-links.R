@@ -40,13 +40,16 @@ family_link <- function(family) {
   if (is.na(power)) unitless_links[[family$link]] else power_link(power)
 }
 
+# The link that takes a range of means to the whole line.
+natural_link <- function(range) c("identity", "log", "logit")[1 + sum(is.finite(range))]
+
 # The means at the limits of an interval about `centre`, within their `range`. A power link ends at
 # 0. The identity would run into the range's edge, so its interval is built on the logarithm or the
 # log odds instead, to first order.
 limit_means <- function(link, range, limits, centre) {
   power <- link$core$power %||% 0
   if (power == 1 && is.finite(range[1])) {
-    natural <- unitless_links[[if (is.finite(range[2])) "logit" else "log"]]
+    natural <- unitless_links[[natural_link(range)]]
     inside <- which(centre > range[1] & centre < range[2])
     start <- natural$to(centre[inside])
     limits[inside] <- natural$mean(start + (limits - centre)[inside] / natural$slope(start))

@@ -91,12 +91,14 @@ summary.levnet_glm <- function(object, ..., dispersion = NULL) {
   # Deviance residuals, as everywhere else.
   top <- match(row.names(summary$influential), row_labels(object)[weighted_rows(object)])
   summary$influential$residual <- unname(loss_residuals(object)[top])
-  withdrawn <- loss_residuals(object, withdrawn_link(object, "tangent"))
+  withdrawn <- withdrawn_deviances(object, withdrawn_link(object, "tangent"))
   summary$influential$loo_residual <- unname(withdrawn[top])
   summary$deviance <- fit_deviance(object)
-  errors <- c("rmse", "loo_rmse")
-  summary$sizes[errors] <- count_used(object) * summary$sizes[errors]^2
-  names(summary$sizes) <- sub("^(loo_)?rmse", "\\1deviance", names(summary$sizes))
+  if (!is.null(summary$sizes)) {
+    errors <- c("rmse", "loo_rmse")
+    summary$sizes[errors] <- count_used(object) * summary$sizes[errors]^2
+    names(summary$sizes) <- sub("^(loo_)?rmse", "\\1deviance", names(summary$sizes))
+  }
   summary$dispersion <- dispersion %||% (residual_scale(object)^2)
   summary$checks <- c(summary$checks, dispersion = doubt_dispersion(object, dispersion %||% 1))
   summary

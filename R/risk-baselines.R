@@ -17,12 +17,16 @@ linear_baseline <- function(fit, design) {
   setup <- unclass(fit)[intersect(setup_fields, names(fit))]
   setup$weights <- replace(numeric(length(fit$rows)), weighted_rows(fit), prior_weights(fit))
   setup[c("held_out", "noise_model")] <- NULL
+  # A formula holds its own link, so the linear model takes the usual one.
+  if (anyNA(fit$size)) {
+    setup$family$link <- natural_link(likelihood_of(fit)$scatter$range)
+  }
   setup$specification <- network_specification(list(
     size = 0L, degree = 1L, decay = "auto", skip = FALSE, select = "rss", smoothness = 0,
     control = levnet_control(threads = 1, progress = FALSE)
   ))
   suppressWarnings(classes = "levnet_warning", {
-    blueprint <- network_blueprint(setup, design, likelihood_of(fit))
+    blueprint <- network_blueprint(setup, design, likelihood_of(setup))
     setup[names(blueprint)] <- blueprint
     setup$inputs <- network_inputs(design, blueprint$columns$kept, setup$offset)
     search_and_assemble(setup, NULL)

@@ -81,7 +81,8 @@ bootstrap_deviations <- function(fit, inputs, outputs, kind, n_replicates, error
 
 bootstrap_link_limits <- function(fit, inputs, link, scales, request) {
   n <- request$n_resamples %||% 200
-  deviations <- bootstrap_deviations(require_full_rank(fit), inputs, link, "pairs", n, scales = scales)
+  require_full_rank(fit)
+  deviations <- bootstrap_deviations(fit, inputs, link, "pairs", n, scales = scales)
   Map(deviations, scales, f = function(deviations, scale) {
     centre <- scale$value(unname(link))
     c(list(centre = centre), limits_about(centre, deviations, 0, 0, request$level))

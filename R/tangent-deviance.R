@@ -14,9 +14,29 @@ withdrawn_link <- function(fit, method) {
   leverages <- fit$tangent$leverages
   if (method == "curvature") {
     leverages <- curved_leverages(require_one_output(fit))
+    withdrawn <- engine_leave_one_out(leverages, leverages * observed_share(fit))$residuals
+    return(fitted_outputs(fit) - withdrawn * working_residuals(fit)[weighted_rows(fit)])
   }
   withdrawn <- engine_leave_one_out(working_residuals(fit)[weighted_rows(fit)], leverages)$residuals
   fitted_outputs(fit) - leverages * withdrawn
+}
+
+# Each row's observed information over Fisher's, by differences of its score.
+observed_share <- function(fit) {
+  likelihood <- likelihood_of(fit)
+  if (!inherits(likelihood, "levnet_general")) {
+    return(1)
+  }
+  rows <- weighted_rows(fit)
+  training <- list(y = fit$y[rows], weights = row_weights(fit))
+  score <- function(link) {
+    fields <- fitted_fields(likelihood, training, link)
+    likelihood$stride * fields$residuals * fields$working_weights
+  }
+  link <- unname(fitted_outputs(fit))
+  step <- 1e-5 * pmin(residual_scale(fit) / root_weights(fit), pmax(abs(link), 1e-3 * mean(abs(link))))
+  shares <- (score(link - step) - score(link + step)) / (2 * step * tangent_weights(fit))
+  replace(shares, !is.finite(shares), 1)
 }
 
 # One Newton step without each row of a glm(). Unless the link is canonical, a row's observed
@@ -35,9 +55,19 @@ newton_link <- function(fit) {
   replace(moved, is.nan(withdrawn_link(fit, "tangent")), NaN)
 }
 
+# Where a withdrawn mean is impossible, Pearson's residual stands in for the deviance's.
+withdrawn_deviances <- function(fit, link) {
+  residuals <- loss_residuals(fit, link)
+  impossible <- which(is.na(residuals) & !is.na(rowSums(as.matrix(link))))
+  if (length(impossible) > 0) {
+    residuals[impossible] <- (abs(row_influence(fit)$predictive) * sign(loss_residuals(fit)))[impossible]
+  }
+  residuals
+}
+
 loo_score.levnet_glm <- function(fit, method) {
   link <- withdrawn_link(fit, method)
-  loo <- score_residuals(loss_residuals(fit, link), fit)
+  loo <- score_residuals(withdrawn_deviances(fit, link), fit)
   loo$deviance <- loo$press
   if (!is.null(fit$levels)) {
     counts <- response_columns(take(fit$y, weighted_rows(fit)), fit$levels) * row_weights(fit)

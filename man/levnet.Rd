@@ -25,7 +25,8 @@ levnet(
   control = levnet_control(),
   rule = c("best", "one_se"),
   degree = NULL,
-  known_sd
+  known_sd,
+  frequencies
 )
 }
 \arguments{
@@ -44,8 +45,9 @@ for each input, and \code{"loo"} by virtual leave-one-out. \code{"auto"} lets \c
 
 \item{skip}{Whether to add direct terms from the inputs to the output.}
 
-\item{family}{\code{\link[=gaussian]{gaussian()}}, \code{\link[=binomial]{binomial()}}, \code{\link[=poisson]{poisson()}} or \code{"multinomial"}: see \link{levnet-families}.
-A factor, text or logical response chooses its family by itself.}
+\item{family}{Any of R's families with any of its links, such as \code{Gamma("log")}, or \code{"negbin"},
+\code{"student"} or \code{"multinomial"}: see \link{levnet-families}. A factor, text or logical response
+chooses its family by itself.}
 
 \item{n_starts}{Random starts for each size. \code{NULL} chooses from the size of the problem and,
 from 20,000 rows, runs the starts on a sample and finishes only the best few on all the rows.}
@@ -73,8 +75,9 @@ effect.}
 inputs that are not dummies, of the squared second derivative, on standardised data.}
 
 \item{noise}{A one-sided formula, such as \code{~ x}, if the noise level varies with those variables.
-It is estimated from the leave-one-out residuals and weights the fit, which takes three
-searches in place of one. The default intervals follow uneven noise without it.}
+In it, \code{.fitted} is the mean. The noise is estimated from the leave-one-out residuals and
+weights the fit, which takes three searches in place of one. The default intervals follow
+uneven noise without it.}
 
 \item{control}{See \code{\link[=levnet_control]{levnet_control()}}.}
 
@@ -84,6 +87,14 @@ standard error of the lowest.}
 \item{degree}{\code{2} adds the squares and pairwise products of the numeric inputs as direct terms,
 so \verb{size = 0, degree = 2} is the response surface that \code{\link[=lm]{lm()}} fits. \code{1} adds none. \code{NULL} lets
 both compete when \code{size} is \code{NULL}, and is otherwise 1.}
+
+\item{known_sd}{The known standard deviation of each row, or one for all, found like \code{weights}.
+Standard errors and intervals then rest on it, and nothing is rescaled by the residuals.
+\code{\link[=summary]{summary()}} gives chi-squared with its p-value. A prediction interval takes the standard
+deviation of a new row from the same columns of \code{newdata}.}
+
+\item{frequencies}{How many identical observations each row stands for, found like \code{weights}.
+See \link{levnet-tables}.}
 }
 \value{
 A list of class \code{levnet}. It has \code{lm}'s fields \code{coefficients}, \code{residuals},
@@ -92,7 +103,7 @@ A list of class \code{levnet}. It has \code{lm}'s fields \code{coefficients}, \c
 effective number of parameters), \code{converged}, \code{stop_reason}, \code{iterations} and \code{format_version}.
 \code{decay} has a value for each input under \code{"relevance"}, and is otherwise one number. After
 early stopping, \code{history} holds the training and validation RMSE at each iteration, and
-\code{held_out} marks the rows. Other fields are internal.
+\code{held_out} marks the rows. A negative binomial fit has \code{theta}. Other fields are internal.
 }
 \description{
 Fits networks with one hidden layer of tanh units and a linear output, from several random
@@ -125,8 +136,8 @@ A value that looks like a gross mistake draws a warning, but stays in: see \code
 \section{The data}{
 
 A fit keeps its own copy of the variables that it uses, and reads \code{integer64} as numbers. Weights
-say how precise each row is. They do not count identical rows, so expand a table of counts first;
-weights that look like such counts draw a message.
+say how precise each row is. Counts of identical rows go in \code{frequencies} instead, and weights
+that look like such counts draw a message.
 
 A term may look at other rows. Resampling then treats it as a column that was computed once, on
 all the rows. What happens with new data depends on how the term behaves:\tabular{lll}{

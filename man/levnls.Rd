@@ -2,7 +2,7 @@
 % Please edit documentation in R/front-levnls.R
 \name{levnls}
 \alias{levnls}
-\title{Fit any nonlinear model by least squares}
+\title{Fit any nonlinear model}
 \usage{
 levnls(
   formula,
@@ -17,7 +17,8 @@ levnls(
   control = levnet_control(),
   family = gaussian(),
   noise = NULL,
-  known_sd
+  known_sd,
+  frequencies
 )
 }
 \arguments{
@@ -34,6 +35,18 @@ of them, are guessed: the solver runs from the most promising of many random val
 guesses. Further starts from values are scattered around them.}
 
 \item{control}{See \code{\link[=levnet_control]{levnet_control()}}. The model runs in R, on one thread.}
+
+\item{family}{How the response scatters about the mean, which the formula gives itself: see
+\link{levnet-families}. The default is least squares.}
+
+\item{noise}{A one-sided formula if the noise level varies, as in \code{\link[=levnet]{levnet()}}. With \code{~ .fitted}
+the standard deviation is a power of the mean, as with \code{nlme::varPower()}. \code{~ I(.fitted)} lets
+it take any smooth shape, and so does \code{~ .fitted} where the means change sign.}
+
+\item{known_sd}{The known standard deviation of each row, as in \code{\link[=levnet]{levnet()}}.}
+
+\item{frequencies}{How many identical observations each row stands for, found like \code{weights}.
+See \link{levnet-tables}.}
 }
 \value{
 A list of class \code{levnls}, with the fields of a \code{\link[=levnet]{levnet()}} fit. \code{size} is \code{NA}.
@@ -49,6 +62,10 @@ nor objects in the workspace. Guessed starts may end in a local minimum: compare
 Gradients are symbolic where \code{\link[=deriv]{deriv()}} knows the functions applied to the parameters, and
 otherwise numerical, to about ten digits. A trial step to where the model is not finite is
 rejected. An error in the model stops the fit, unless there are other starts to go on with.
+
+The power under \code{noise = ~ .fitted} allows for the parameters that were fitted, as a restricted
+likelihood does, where \code{nlme::gnls()} does not. The two agree closely unless the rows are too few
+to determine the power. Like that function's, the standard errors take the power as known.
 
 A value that looks like a gross mistake draws a warning, but stays in: see \code{\link[=suspect_rows]{suspect_rows()}}.
 }

@@ -93,8 +93,15 @@ Vector Objective::per_observation(const Vector& by_row) const {
 
 Vector Objective::withdrawn_residuals(const Evaluation& at, const Matrix& root,
                                       const Vector& leverages) const {
-  return loss().is_least_squares() ? Model::withdrawn_residuals(at, root, leverages)
-                                   : loss().root_losses(withdrawn_outputs(at, root, leverages));
+  if (loss().is_least_squares()) {
+    return Model::withdrawn_residuals(at, root, leverages);
+  }
+  Vector roots = loss().root_losses(withdrawn_outputs(at, root, leverages));
+  if (loss().n_outputs() > 1 || !roots.hasNaN()) {
+    return roots;
+  }
+  // Where the step overshoots to an impossible mean, Pearson's residual stands in.
+  return roots.array().isNaN().select(Model::withdrawn_residuals(at, root, leverages), roots);
 }
 
 // From Var(f_k + f_l) = G_kk + 2 G_kl + G_ll.

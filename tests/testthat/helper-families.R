@@ -40,8 +40,8 @@ fit_family_case <- function(case, predictor, data = family_data) {
   quick <- levnet_control(threads = 1, refits = if (predictor != "formula") 3)
   call <- if (predictor == "formula") {
     bquote(levnls(
-      .(case$response) ~ base + top * x / (half + x), data,
-      start = list(base = .(case$top / 3), top = .(case$top), half = 1)
+      .(case$response) ~ top * (1 / 3 + x / (half + x)), data,
+      start = list(top = .(case$top), half = 1)
     ))
   } else {
     size <- if (predictor == "linear") 0 else 1:2
