@@ -90,3 +90,8 @@ draw_response.levnet_classes <- function(likelihood, fit, dispersion) {
     factor(fit$levels[max.col(counts, "first")], fit$levels)
   }
 }
+
+# Whether a new response is a number, and not a class.
+has_numeric_outcome <- function(fit) {
+  is.null(fit$levels) || length(fit$levels) == 2 && (any(fit$trials > 1) || !all(fit$y %in% 0:1))
+}

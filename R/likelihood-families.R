@@ -67,7 +67,7 @@ read_family <- function(object) {
     new_family(
       if (is_negative_binomial) "negative.binomial" else object$family, object$link,
       power = if (startsWith(object$link, "mu^")) log(object$linkfun(exp(1))),
-      variance = if (object$family == "quasi") object$varfun,
+      variance = object[["varfun"]],
       theta = if (is_negative_binomial) signif(1e12 / (object$variance(1e6) - 1e6), 14)
     )
   })
@@ -116,7 +116,7 @@ stats_family <- function(family) {
 
 # A formula gives the mean itself.
 family_of_means <- function(family) {
-  if (family$family == "multinomial") {
+  if (is.null(family_likelihood(family)[["scatter"]])) {
     levnet_abort("unsupported", c(
       "The multinomial family needs a mean for each class, and a formula gives only one.",
       i = "For two classes use {.fn binomial}, and for more use {.fn levnet}."
@@ -138,7 +138,7 @@ with_known_sd <- function(specification, frame) {
     return(specification)
   }
   family <- specification$family %||% new_family("gaussian", "identity")
-  if (family$family != "gaussian") {
+  if (!identical(family$family, "gaussian")) {
     levnet_abort("unsupported", "The {family$family} family does not take {.arg known_sd}.")
   }
   if (!is.null(specification[["noise"]])) {

@@ -152,8 +152,8 @@ log_likelihood.levnet_linked <- function(likelihood, fit, deviance) {
   aic <- stats_family(likelihood$stored)$aic(
     fit$y[rows], 1, fit$fitted.values[rows], row_weights(fit), deviance
   )
-  counted <- likelihood$family %in% c("Gamma", "inverse.gaussian")
-  structure(counted - aic / 2, df = counted + length(likelihood$nuisance))
+  estimated <- is.null(likelihood$dispersion)
+  structure(estimated - aic / 2, df = as.double(estimated))
 }
 
 interval_scales.levnet_linked <- function(likelihood, link, type) {

@@ -81,7 +81,8 @@ grouped_curves <- function(curve, rows, name) {
 band_layers <- function(fit, grid, confidence, level) {
   bands <- list(confidence = confidence)
   # A weighted fit has no one noise level to draw.
-  one_noise <- is.null(fit[["levels"]] %||% frame_weights(fit$model)) && knows_noise(fit, grid)
+  one_noise <- is.null(fit[["levels"]] %||% frame_weights(fit$model)) &&
+    all(setdiff(all.vars(fit$noise_model$terms), ".fitted") %in% names(grid))
   if (one_noise) {
     bands <- c(list(prediction = predicted_band(fit, grid, level, "prediction")), bands)
   }

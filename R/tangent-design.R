@@ -6,7 +6,7 @@
 #'
 #' It trusts the model: it will not point at a gap that the model bridges with confidence. Where
 #' the fit is very uncertain, measure a few points, fit again and ask again. A new
-#' measurement is taken to have the mean weight of the old ones. Where the family or a `noise` model
+#' measurement is taken to have the mean weight of the old ones. Where the family
 #' makes some measurements noisier than others, a prediction's uncertainty counts relative to that
 #' noise. More than two classes are not supported.
 #'
@@ -25,9 +25,9 @@ suggest_points <- function(fit, newdata, n = 1) {
   check_class(newdata, "data.frame", "a data frame")
   inputs <- model_inputs(fit, newdata)
   link <- unname(model_values(fit, inputs))
-  information <- without_omitted(new_information(likelihood_of(fit), fit, link, newdata), inputs)
+  information <- mean(row_weights(fit)) * unit_information(likelihood_of(fit), link)
   # A row u of `gains` is what a measurement there adds, where the covariance so far is I.
-  gains <- sqrt(information) * uncertain_directions(fit, newdata, inputs, link)
+  gains <- sqrt(information) * output_root(fit, newdata, inputs, link)
   variances <- rowSums(gains^2)
   picked <- integer(check_count(n, highest = sum(is.finite(variances))))
   for (k in seq_along(picked)) {
@@ -42,22 +42,17 @@ suggest_points <- function(fit, newdata, n = 1) {
 }
 
 # A root of the outputs' covariance, in units of the noise's.
-uncertain_directions <- function(fit, newdata, inputs, link) {
+output_root <- function(fit, newdata, inputs, link) {
   if (!is.null(fit$coefficients)) {
     return(model_jacobian(fit, inputs) %*% covariance_root(fit))
   }
   joint_root(fit, newdata, inputs, link, "bayesian", calibrated = FALSE) / residual_scale(fit)
 }
 
-# What a new measurement says of each of those outputs.
-new_information <- function(likelihood, fit, link, newdata) {
-  weights <- mean(prior_weights(fit)) / if (knows_noise(fit, newdata)) relative_noise(fit, newdata) else 1
+# What a measurement of weight 1 says of each of those outputs. NA where its mean is impossible.
+unit_information <- function(likelihood, link) {
   means <- inverse_link(likelihood, link)
-  possible <- means >= likelihood$scatter$range[1] & means <= likelihood$scatter$range[2]
+  possible <- means == within_range(means, likelihood$scatter$range)
   variances <- ifelse(possible, pmax(link_variance(likelihood, link), 1e-100), NA)
-  weights * likelihood$links$slope(link)^2 / (variances * likelihood$stride)
-}
-
-knows_noise <- function(fit, newdata) {
-  all(intersect(all.vars(fit$noise_model$terms), names(fit$data)) %in% names(newdata))
+  likelihood$links$slope(link)^2 / (variances * likelihood$stride)
 }

@@ -123,8 +123,3 @@ observation_noise <- function(fit, newdata, inputs, scale, pred_var, weights) {
   weights <- observation_weights(fit, newdata, inputs, weights)
   scale^2 * without_omitted(relative_noise(fit, newdata, widened = TRUE), inputs) / weights
 }
-
-# Whether a new response is a number, and not a class.
-has_numeric_outcome <- function(fit) {
-  is.null(fit$levels) || length(fit$levels) == 2 && (any(fit$trials > 1) || !all(fit$y %in% 0:1))
-}

@@ -27,6 +27,11 @@ rows <- within(rows, {
   hill <- round(exp(-(x - 2)^2 - 6 * (z - 0.5)^2) + rnorm(n, 0, 0.02), 3)
   dome <- round(x - 0.3 * x^2 - 2 * z^2 + x * z + rnorm(n, 0, 0.1), 3)
 })
+rows <- within(rows, {
+  clumped <- rnbinom(n, 3, mu = exp(2 + tanh(2 * (x - 2))))
+  wild <- replace(y, c(4, 19), c(6, -5))
+  often <- rep_len(c(1, 3, 0, 2), n)
+})
 saturation <- function(x, top, half) top * x / (half + x)
 
 kinds <- alist(
@@ -66,6 +71,17 @@ kinds <- alist(
   levnls_weighted = levnls(rate ~ top * x / (half + x), rows, list(top = 2, half = 1), weights = w),
   levnls_self_starting = levnls(rate ~ SSmicmen(x, top, half), rows),
   levnls_function = levnls(rate ~ saturation(x, top, half), rows, list(top = 2, half = 1)),
+  gamma = levnet(rate ~ x + z, rows, size = 1, family = Gamma("log"), n_starts = 3),
+  power_link = levnet(rate ~ x, rows, size = 0, family = quasi(power(1 / 3), "mu")),
+  probit = levnet(outcome ~ x, rows, size = 0, family = binomial("probit")),
+  negbin = levnet(clumped ~ x, rows, size = 0:1, family = "negbin", n_starts = 3),
+  committee_student = committee(levnet(wild ~ x, rows, 1:2, family = "student", n_starts = 3)),
+  known_sd = levnet(y ~ x + z, rows, size = 1, known_sd = w / 5, n_starts = 3),
+  frequencies = levnet(outcome ~ x, rows, size = 0, frequencies = often),
+  levnls_quasibinomial = levnls(
+    cbind(hits, 12 - hits) ~ plogis(a + b * x), rows, list(a = 0, b = 0), family = quasibinomial()
+  ),
+  levnls_noise = levnls(rate ~ SSmicmen(x, top, half), rows, noise = ~.fitted),
   selection_scheme = select_model(
     list(line = lm(y ~ x, rows), network = levnet(y ~ x, rows, size = 1, n_starts = 3)), k_fold(3)
   ),

@@ -124,7 +124,7 @@ adapter_questions <- list(
 documented_fields <- c(
   "coefficients", "residuals", "fitted.values", "weights", "offset", "rank", "df.residual", "call",
   "terms", "model", "na.action", "contrasts", "xlevels", "size", "decay", "edf", "converged",
-  "stop_reason", "iterations", "history", "held_out", "members", "degree"
+  "stop_reason", "iterations", "history", "held_out", "members", "degree", "theta"
 )
 
 documented_summary <- c(

@@ -317,9 +317,8 @@ test_that("marginaleffects has a committee's standard errors, and limits for pro
   )
   odds <- levnet(am ~ wt, mtcars, size = 0, family = binomial())
   found <- marginaleffects::predictions(odds, new, type = "invlink(link)")
-  expect_same(
-    cbind(found$conf.low, found$conf.high), predict(odds, new, interval = "confidence")[, -1], 1e-4
-  )
+  wald <- predict(odds, new, interval = "confidence", method = "delta")
+  expect_same(cbind(found$conf.low, found$conf.high), wald[, -1], 1e-4)
 })
 
 test_that("parsnip's engine names the arguments that it ignores", {
