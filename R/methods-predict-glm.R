@@ -40,8 +40,10 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
   }
 
   places <- warn_extrapolation(place_rows(object, newdata, inputs), inputs$row_names)
-  request$places <- if (is.null(method)) places
-  request$default <- is.null(method) && request$interval != "none"
+  if (is.null(method)) {
+    request[c("places", "default")] <- list(places, request$interval != "none")
+    object$rivals$share <- default_rival_share(object)
+  }
   spread <- if (request$interval == "prediction") {
     observation_spread(object, inputs, newdata, link, weights, request)
   } else {

@@ -75,6 +75,7 @@ policy <- list(
   resolution = 50, # starts closer than this fraction of the error have found the same minimum
   leverage_cap = 0.99, # keeps one isolated row from deciding the members' shares
   committee_gap_share = 0.5, # averaging cancels part of the members' gap, unless rows are few
+  weak_signal_share = 1.5, # more of that gap, times the deviance left, for a family's intervals
 
   # Choice. The rivals' average predicts best, so the rival nearest to it is the best bet.
   typicality = 10, # the weight of the gap to the average, beside the score

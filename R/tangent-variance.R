@@ -61,6 +61,16 @@ rival_spread <- function(fit, inputs, outputs, value = identity) {
   list(shift = unname(means[, 1]), variance = variance)
 }
 
+# The weaker the signal, the more often a search settles for too plain a model, and most of its rivals
+# with it. Gaussian noise has held-out errors to correct for that, and classes have their own limits.
+default_rival_share <- function(fit) {
+  if (length(fit$rivals$rows) < 2 || isTRUE(fit$plain_band) || !has_numeric_outcome(fit)) {
+    return(fit$rivals$share)
+  }
+  unexplained <- fit_deviance(fit) / null_model(likelihood_of(fit), fit)$deviance
+  fit$rivals$share + policy$weak_signal_share * min(unexplained, 1, na.rm = TRUE)
+}
+
 check_vcov <- function(vcov) {
   if (is.matrix(vcov)) vcov else check_choice(vcov, c("bayesian", "frequentist"))
 }

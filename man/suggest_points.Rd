@@ -25,7 +25,7 @@ the sequential D-optimal design on the model's tangent plane.
 \details{
 It trusts the model: it will not point at a gap that the model bridges with confidence. Where
 the fit is very uncertain, measure a few points, fit again and ask again. A new
-measurement is taken to have the mean weight of the old ones. Where the family or a \code{noise} model
+measurement is taken to have the mean weight of the old ones. Where the family
 makes some measurements noisier than others, a prediction's uncertainty counts relative to that
 noise. More than two classes are not supported.
 }
