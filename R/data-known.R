@@ -24,8 +24,8 @@ with_known_weights <- function(frame) {
   }
   if (any(sd <= 0)) {
     levnet_abort("weights", c(
-      "{.arg known_sd} is {sd[sd <= 0][1]} in {name_rows(row.names(frame)[sd <= 0])}, and it must be
-       above 0.",
+      "{.arg known_sd} must be above 0, but is {signif(sd[sd <= 0][1], 6)} in
+       {name_rows(row.names(frame)[sd <= 0])}.",
       i = "For counts, whose error is their root, use {.code family = poisson()} instead."
     ))
   }

@@ -50,7 +50,7 @@ link_code.default <- function(likelihood) {
       mean <- sprintf(python, if (twice) local("link") else output)
       c(if (twice) paste(local("link"), "=", output), paste("return", mean))
     },
-    helpers = list(python = Filter(function(name) grepl(paste0("_", name), python), c("exp", "pow"))),
+    helpers = list(python = c("exp", "pow")[c(grepl("_exp", python), grepl("_pow", python))]),
     latex = function(y) latex_mean(y, likelihood, templates[["latex"]])
   )
 }

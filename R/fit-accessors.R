@@ -14,7 +14,12 @@ fit_formula <- function(fit) fit$predictor$formula %||% formula(fit$terms)
 
 response_name <- function(fit) deparse1(fit_formula(fit)[[2]])
 
-fit_words <- function(fit) likelihood_words(likelihood_of(fit), response_name(fit))
+# A formula has no link to speak of.
+fit_words <- function(fit) {
+  likelihood <- likelihood_of(fit)
+  likelihood$label <- family_label(fit$family, with_link = !anyNA(fit$size))
+  likelihood_words(likelihood, response_name(fit))
+}
 
 # For each row of the model frame, the user's name for it.
 row_labels <- function(fit) {
@@ -26,6 +31,8 @@ has_hidden_units <- function(fit) isTRUE(any(fit$size > 0))
 is_linear <- function(fit) identical(fit$size, 0L) && !is.null(fit$coefficients)
 
 is_penalised <- function(fit) isTRUE(fit$tangent$penalised)
+
+is_robust <- function(fit) !is.null(fit[["family"]][["scale"]])
 
 has_full_rank <- function(fit) fit$tangent$full_rank
 
@@ -51,19 +58,20 @@ loss_residuals <- function(fit, outputs = fitted_outputs(fit, rows), rows = weig
 fit_deviance <- function(fit) sum(loss_residuals(fit)^2)
 
 fit_sigma <- function(fit) {
-  fit[["family"]][["scale"]] %||% if (fit$df.residual > 0) sqrt(fit_deviance(fit) / fit$df.residual) else NaN
+  if (is_robust(fit)) fit$family$scale else sqrt(per_residual_df(fit_deviance(fit), fit))
 }
 
-# The root of the dispersion, and the degrees of freedom of that figure. As in glm(), it is estimated
-# from Pearson's residuals. Where it is known, Student's distribution is the normal one.
+per_residual_df <- function(sum, fit) if (fit$df.residual > 0) sum / fit$df.residual else NaN
+
+# The root of the dispersion, and the degrees of freedom of that figure. As in glm(), it is
+# estimated from Pearson's residuals. Where it is known, Student's distribution is the normal one.
 residual_scale <- function(fit) {
-  pearson <- function() if (fit$df.residual > 0) sum(scaled_residuals(fit)^2) / fit$df.residual else NaN
+  pearson <- function() per_residual_df(sum(scaled_residuals(fit)^2), fit)
   sqrt(likelihood_of(fit)$dispersion %||% pearson())
 }
 
 test_df <- function(fit) {
-  likelihood <- likelihood_of(fit)
-  if (is.null(likelihood$dispersion) || "scale" %in% likelihood$nuisance) fit$df.residual else Inf
+  if (is.null(likelihood_of(fit)$dispersion) || is_robust(fit)) fit$df.residual else Inf
 }
 
 # The columns of a linear fit, with a quadratic's products: their `names`, which are `kept`, the

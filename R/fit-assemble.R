@@ -82,7 +82,13 @@ training_history <- function(pool, row, problem) {
 
 warn_unconverged <- function(fit) {
   stop <- fit$stop_reason
-  if (stop == "separation") {
+  if (stop == "separation" && fit$family$link %in% names(link_powers)) {
+    levnet_warn("separation", c(
+      "The fit drives the mean of {.var {response_name(fit)}} to the edge of its range in some rows:
+       the inputs separate them perfectly, or the minimum lies on that edge.",
+      i = "The standard errors and intervals assume a minimum inside the range, and mean little."
+    ))
+  } else if (stop == "separation") {
     levnet_warn("separation", c(
       "Perfect separation: the inputs predict some rows of {.var {response_name(fit)}} exactly, so
        the weights grow without limit.",

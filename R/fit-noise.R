@@ -1,5 +1,6 @@
 # A noise level that varies. Its log variance is piecewise linear in each variable, and fitted to
-# the squared leave-one-out residuals. Along `.fitted` it may also be a power of the mean. Only its shape is used: the level comes from the fit.
+# the squared leave-one-out residuals. Along `.fitted` it may also be a power of the mean. Only its
+# shape is used: the level comes from the fit.
 
 noise_rules <- list(
   ridges = 2^(-3:10), # on the steps from knot to knot; the evidence picks one
@@ -38,15 +39,16 @@ fit_log_variance <- function(ridges, basis, squares) {
   )
 }
 
-# The logarithm of the mean's size, as a column, for a `power` with the `sign` and the `least` size of
-# the means. Below that it levels off, since no noise is 0.
+# The logarithm of the mean's size, as a column, for a `power` with the `sign` and the `least` size
+# of the means. Below that it levels off, since no noise is 0.
 power_basis <- function(power, means) {
   if (!is.null(power)) log(pmax(power$sign * means, power$least) / power$least)
 }
 
 with_fitted <- function(data, fit, newdata = NULL) {
   data <- as.list(data)
-  data$.fitted <- unname(if (is.null(newdata)) fit$fitted.values else model_values(fit, model_inputs(fit, newdata)))
+  means <- if (!is.null(newdata)) model_values(fit, model_inputs(fit, newdata))
+  data$.fitted <- unname(means %||% fit$fitted.values)
   data
 }
 
@@ -76,12 +78,14 @@ learn_noise_model <- function(fit, formula, ridge = NULL) {
   power <- if (one_sided) list(sign = sign(means[1]), least = min(abs(means)))
   basis <- cbind(noise_basis(x, knots), power_basis(power, means))
   alone <- one_sided && ncol(x) == 2
-  ridges <- ridge %||% c(if (!alone || !anyNA(fit$size)) noise_rules$ridges, if (alone) noise_rules$only_power)
+  only_power <- noise_rules$only_power
+  ridges <- ridge %||% c(if (!alone || !anyNA(fit$size)) noise_rules$ridges, only_power[alone])
   fits <- lapply(ridges, function(ridge) {
     all <- c(0, rep(ridge, ncol(basis) - 1 - one_sided), if (one_sided) noise_rules$power_ridge)
     fit_log_variance(all, basis[known, , drop = FALSE], squares)
   })
-  evidence <- vapply(fits, `[[`, 0, "log_evidence") + noise_rules$power_favour * (ridges == noise_rules$only_power)
+  evidence <- vapply(fits, `[[`, 0, "log_evidence") +
+    noise_rules$power_favour * (ridges == only_power)
   best <- fits[[which.max(evidence)]]
   # The mean variance is 1, so that sigma() keeps its meaning.
   best$theta[1] <- best$theta[1] - log(mean(exp(basis %*% best$theta)))

@@ -21,6 +21,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   weights           training      numeric   row    FALSE  # with the trials and any noise model
   offset            training      numeric   row    FALSE
   held_out          training      logical   row    FALSE
+  trust             training      numeric   row    FALSE  # see learn_trust()
   family            blueprint     list      -      TRUE
   levels            blueprint     character -      FALSE
   terms             blueprint     language  -      TRUE

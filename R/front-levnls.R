@@ -47,7 +47,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
                    n_starts = NULL, control = levnet_control(), family = gaussian(), noise = NULL,
                    known_sd, frequencies) {
   call <- storable_call(match.call(), quote(levnet::levnls))
-  family <- if (missing(family)) gaussian_likelihood()$stored else family_of_means(check_family(family))
+  family <- if (missing(family)) new_family("gaussian", "identity") else family_of_means(family)
   specification <- formula_specification(list(
     control = as_control(control),
     n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5),

@@ -30,7 +30,8 @@ response_quantile.levnet_inverse_gaussian <- function(likelihood, p, means, weig
     root <- sqrt(v * x)
     # Mills's ratio, where its exponent would cancel.
     beyond <- ifelse(
-      v > 1e-6, exp(2 / v + pnorm(-(x + 1) / root, log.p = TRUE)), dnorm((x - 1) / root) * root / (x + 1)
+      v > 1e-6, exp(2 / v + pnorm(-(x + 1) / root, log.p = TRUE)),
+      dnorm((x - 1) / root) * root / (x + 1)
     )
     pnorm((x - 1) / root) + beyond
   }

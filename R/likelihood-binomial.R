@@ -46,7 +46,8 @@ log_likelihood.levnet_binomial <- function(likelihood, fit, deviance) {
   rows <- weighted_rows(fit)
   y <- fit$y[rows]
   # Weights that are not whole numbers still make sense for 0 and 1.
-  saturated <- if (all(y %in% 0:1)) 0 else -binomial()$aic(y, fit$trials[rows] %||% 1, y, row_weights(fit), 0) / 2
+  trials <- fit$trials[rows] %||% 1
+  saturated <- if (all(y %in% 0:1)) 0 else -binomial()$aic(y, trials, y, row_weights(fit), 0) / 2
   structure(saturated - deviance / 2, df = 0)
 }
 

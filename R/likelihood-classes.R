@@ -76,7 +76,8 @@ draw_response.levnet_classes <- function(likelihood, fit, dispersion) {
   trials <- fit$trials %||% if (counted) round(weights) else 1
   draw <- function(row, size) rmultinom(1, size, shares[row, ])
   counts <- if (is.null(likelihood$dispersion)) {
-    seconds <- trials * response_quantile(likelihood, runif(nrow(shares)), shares[, 2], trials, dispersion)
+    chances <- runif(nrow(shares))
+    seconds <- trials * response_quantile(likelihood, chances, shares[, 2], trials, dispersion)
     cbind(trials - seconds, seconds, deparse.level = 0)
   } else {
     t(mapply(draw, seq_len(nrow(shares)), trials))

@@ -77,7 +77,7 @@ likelihood_words.levnet_deviance <- function(likelihood, response) {
   levels <- likelihood$levels
   classes <- if (!is.null(levels)) paste0(", with classes ", list_some(levels, 8))
   list(
-    description = paste0("Family: ", family_label(likelihood$stored), classes), mean = response,
+    description = paste0("Family: ", likelihood$label, classes), mean = response,
     unit = if (is.null(levels)) response else "probability", outputs = response,
     guess = if (is.null(levels)) "response" else "class",
     residual = "Deviance residual", error = "Deviance per row", power = 2

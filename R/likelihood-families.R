@@ -35,7 +35,9 @@ check_family <- function(family) {
     }
     named <- setdiff(names(likelihoods()), "negative.binomial")
     if (!family %in% named) {
-      levnet_abort("unsupported", "The family {.val {family}} is not known. Use one of {.val {named}}.")
+      levnet_abort(
+        "unsupported", "The family {.val {family}} is not supported, only {.val {named}}."
+      )
     }
     family <- getExportedValue("stats", family)
   }
@@ -73,7 +75,7 @@ read_family <- function(object) {
   })
   means <- c(0.03, 0.4, 0.85)
   agree <- function(a, b) isTRUE(if_possible(all.equal(a, b, tolerance = 1e-9)))
-  ours <- if_possible(family_likelihood(replace(family, c("link", "power"), list("log", NULL))))$scatter
+  ours <- if_possible(family_likelihood(replace(family, "link", "log")))$scatter
   deviances <- function(f, third) f(rep(1, 3), means, third)
   known <- agree(object$variance(means), ours$variance(means, 1 - means)) &&
     agree(deviances(object$dev.resids, rep(1, 3)), deviances(ours$deviance, 1 - means))
@@ -88,7 +90,7 @@ read_family <- function(object) {
 
 abort_own_family <- function(family) {
   levnet_abort("unsupported", c(
-    "The family {.val {family$family}} is not supported: the solver cannot run a family's own code.",
+    "The family {.val {family$family}} is not supported: the solver cannot run its own code.",
     i = "Use one of R's, such as {.fn quasi} with the nearest {.arg variance}, or {.val negbin} or
          {.val student}."
   ))
@@ -96,8 +98,8 @@ abort_own_family <- function(family) {
 
 abort_own_link <- function(family) {
   levnet_abort("unsupported", c(
-    "The link {.val {format(family$link)}} is not supported: it is none of those of {.fn make.link}
-     or {.fn power}.",
+    "The link {.val {format(family$link)}} is not supported: its functions are not those of a link
+     from {.fn make.link} or {.fn power}.",
     i = "In {.fn levnls} the formula gives the mean itself, so any link can be written there."
   ))
 }
@@ -116,6 +118,7 @@ stats_family <- function(family) {
 
 # A formula gives the mean itself.
 family_of_means <- function(family) {
+  family <- check_family(family)
   if (is.null(family_likelihood(family)[["scatter"]])) {
     levnet_abort("unsupported", c(
       "The multinomial family needs a mean for each class, and a formula gives only one.",
@@ -147,10 +150,10 @@ with_known_sd <- function(specification, frame) {
   replace(specification, "family", list(replace(family, "known", TRUE)))
 }
 
-family_label <- function(family) {
+family_label <- function(family, with_link = TRUE) {
   usual <- c(gaussian = "identity", binomial = "logit", poisson = "log", own_links)
   paste0(
     family$family, if (!is.null(family[["variance"]])) paste(" with variance", family$variance),
-    if (!isTRUE(usual[family$family] == family$link)) paste0(" (", family$link, " link)")
+    if (with_link && !isTRUE(usual[family$family] == family$link)) paste0(" (", family$link, " link)")
   )
 }

@@ -99,7 +99,8 @@ stabilise <- function(likelihood, outputs, response, scaling) UseMethod("stabili
 
 # Twice the negative log likelihood per row, up to a constant. No mean loss counts below `floor`.
 misfit <- function(likelihood, mean_loss, floor) {
-  if (is.null(likelihood$dispersion)) log(pmax(mean_loss, floor)) else mean_loss / likelihood$dispersion
+  known <- likelihood$dispersion
+  if (is.null(known)) log(pmax(mean_loss, floor)) else mean_loss / known
 }
 
 # The log likelihood at that loss, up to a constant that is 0 for plain Gaussian noise. A dispersion
@@ -145,7 +146,8 @@ is_least_squares <- function(likelihood) inherits(likelihood, "levnet_gaussian")
 
 require_gaussian <- function(fit, what) {
   if (!is_least_squares(likelihood_of(fit))) {
-    levnet_abort("unsupported", "{what} needs least squares, and this fit's family is {family_label(fit$family)}.")
+    family <- family_label(fit$family)
+    levnet_abort("unsupported", "{what} needs least squares, and this fit's family is {family}.")
   }
 }
 

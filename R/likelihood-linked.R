@@ -1,7 +1,7 @@
 # One output, whose link gives the mean about which the response scatters. The loss is the deviance.
 
-# `scatter` is one of the `variances`, or like them. With `canonical`, the core has a loss of its own
-# for this link.
+# `scatter` is one of the `variances`, or like them. With `canonical`, the core has a loss of its
+# own for this link.
 linked_likelihood <- function(kinds, family, scatter, levels = NULL, dispersion = NULL,
                               canonical = FALSE, ...) {
   links <- family_link(family)
@@ -23,7 +23,7 @@ parse_response.levnet_linked <- function(likelihood, frame) {
     needed <- if (is.finite(range[2])) "from 0 to 1" else if (edge) "of at least 0" else "above 0"
     levnet_abort("response", c(
       "The {likelihood$family} family needs a response {needed}, but {.var {names(frame)[1]}} is
-       {y[outside][1]} in {name_rows(row.names(frame)[outside])}.",
+       {signif(y[outside][1], 6)} in {name_rows(row.names(frame)[outside])}.",
       i = "Correct the data, or use another family, such as {.code gaussian()} with
            {.code noise = ~ .fitted}."
     ))
@@ -37,7 +37,7 @@ check_response.levnet_linked <- function(likelihood, response, name) {
   if (on_edge || !is.finite(suppressWarnings(likelihood$links$to(centre)))) {
     levnet_abort("response", paste(
       "The mean of {.var {name}} is {format(centre, digits = 3)}, which the",
-      if (on_edge) "{likelihood$family} family cannot fit." else "{likelihood$link} link cannot give."
+      if (on_edge) "{likelihood$family} family" else "{likelihood$link} link", "cannot give."
     ))
   }
 }
@@ -78,7 +78,8 @@ rough_means <- function(likelihood, y, weights) {
   }
   # A Gaussian response may lie where its link cannot.
   means <- centre * pmax(means / centre, 0.1)
-  if (likelihood$links$unitless && likelihood$link != "log") pmin(means, (1 + centre) / 2) else means
+  bounded <- likelihood$links$unitless && likelihood$link != "log"
+  if (bounded) pmin(means, (1 + centre) / 2) else means
 }
 
 core_response.levnet_general <- function(likelihood, training, rows, scaling) {
@@ -130,7 +131,8 @@ null_model.levnet_linked <- function(likelihood, fit) {
     constant <- guesses[order(vapply(guesses, loss, 0))[1]]
     for (iteration in 1:100) {
       fields <- fitted_fields(likelihood, training, offset + constant)
-      steps <- likelihood$stride * weighted.mean(fields$residuals, fields$working_weights) / 2^(0:20)
+      full <- likelihood$stride * weighted.mean(fields$residuals, fields$working_weights)
+      steps <- full / 2^(0:20)
       lowest <- loss(constant)
       step <- Find(function(step) isTRUE(loss(constant + step) < lowest), steps)
       if (is.null(step)) break
@@ -167,5 +169,6 @@ interval_scales.levnet_linked <- function(likelihood, link, type) {
 # A row of weight 0 has no noise level.
 draw_response.levnet_linked <- function(likelihood, fit, dispersion) {
   weights <- replace(fit$prior.weights, fit$prior.weights == 0, NA)
-  response_quantile(likelihood, runif(length(weights)), unname(fit$fitted.values), weights, dispersion)
+  means <- unname(fit$fitted.values)
+  response_quantile(likelihood, runif(length(means)), means, weights, dispersion)
 }

@@ -5,7 +5,8 @@
 link_powers <- c(identity = 1, sqrt = 0.5, inverse = -1, `1/mu^2` = -2)
 
 new_link <- function(core, to, mean, slope, rest = function(link) 1 - mean(link)) {
-  list(core = core, to = to, mean = mean, slope = slope, rest = rest, unitless = is.null(core$power))
+  unitless <- is.null(core$power)
+  list(core = core, to = to, mean = mean, slope = slope, rest = rest, unitless = unitless)
 }
 
 symmetric_link <- function(kind, quantile, probability, density) {
@@ -56,6 +57,7 @@ limit_means <- function(link, range, limits, centre) {
   } else if (!power %in% 0:1) {
     side <- if (is.finite(range[1]) || power != -1) 1 else sign(centre)
     limits <- side * link$mean(pmax(side * limits, 0))
+    limits[which(power < 0 & side * centre < 0)] <- NA
   } else {
     limits <- link$mean(limits)
   }

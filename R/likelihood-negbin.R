@@ -30,7 +30,8 @@ learn_nuisance.levnet_negbin <- function(likelihood, response, means, edf, flexi
   leverage <- flexible * edf / length(y)
   score <- function(log_theta) {
     theta <- exp(log_theta)
-    own <- digamma(y + theta) - digamma(theta) - log1p(means / theta) + (means - y) / (means + theta)
+    own <- digamma(y + theta) - digamma(theta) - log1p(means / theta) +
+      (means - y) / (means + theta)
     sum(weights * theta * own - leverage * means / (2 * (theta + means)))
   }
   # At the upper end, the counts cannot be told from Poisson's.

@@ -4,6 +4,7 @@
 student_rules <- list(
   # The degrees of freedom that are tried. Fewer cost more in precision than they gain in safety.
   dfs = c(3, 4, 6, 10, 20, 50),
+  caution = 0.5, # few rows cannot show their tails, so the prior goes as this power of 1 / df
   first_df = 4,
   discounted = 4 # scales: a row this far out is listed, if it has also lost half of its weight
 )
@@ -11,7 +12,8 @@ student_rules <- list(
 student_likelihood <- function(family, levels = NULL) {
   df <- family[["df"]] %||% student_rules$first_df
   scale <- family[["scale"]] %||% 1
-  scatter <- replace(variances$constant, "core", list(list(kind = "student", df = df, scale = scale)))
+  scatter <- variances$constant
+  scatter$core <- list(kind = "student", df = df, scale = scale)
   linked_likelihood(
     "student", family, scatter, dispersion = scale^2, nuisance = c("scale", "df"),
     stride = (df + 3) / (df + 1), refuses = "smoothness"
@@ -29,30 +31,32 @@ guess_nuisance.levnet_student <- function(likelihood, response) {
   replace(likelihood$stored, c("df", "scale", "rough"), list(student_rules$first_df, scale, TRUE))
 }
 
-# For each df, the scale is the EM algorithm's fixed point, with N - edf for N. So it cannot collapse
-# onto rows that the model meets exactly.
+# For each df, the scale is the EM algorithm's fixed point, with N - edf for N. So it cannot
+# collapse onto rows that the model meets exactly.
 learn_nuisance.levnet_student <- function(likelihood, response, means, edf, flexible) {
   squares <- response$precisions * (response$y - means)^2
-  free <- max(length(squares) - edf, 1)
+  trust <- response$weights
+  free <- max(sum(trust) - edf, 1)
   least <- max((1e-13 * median(abs(response$y)))^2 * median(response$precisions), 1e-200)
   ends <- log(c(least, 2 * max(squares * length(squares) / free, least)))
   fits <- lapply(student_rules$dfs, function(df) {
     excess <- function(log_variance) {
-      sum((df + 1) * squares / (df * exp(log_variance) + squares)) - free
+      sum(trust * (df + 1) * squares / (df * exp(log_variance) + squares)) - free
     }
     variance <- exp(if (excess(ends[1]) > 0) uniroot(excess, ends, tol = 1e-10)$root else ends[1])
-    log_likelihood <- free * (dt(0, df, log = TRUE) - log(variance) / 2) -
-      (df + 1) / 2 * sum(log1p(squares / (df * variance)))
+    log_likelihood <- max(length(squares) - edf, 1) * (dt(0, df, log = TRUE) - log(variance) / 2) -
+      (df + 1) / 2 * sum(log1p(squares / (df * variance))) - student_rules$caution * log(df)
     family <- replace(likelihood$stored, c("df", "scale"), list(df, sqrt(variance)))
     list(family = replace(family, "rough", NULL), log_likelihood = log_likelihood)
   })
   fits[[which.max(vapply(fits, `[[`, 0, "log_likelihood"))]]
 }
 
-# A weight is a precision, and no longer multiplies the row's loss.
+# A weight is a precision. What multiplies a row's loss is the trust in it.
 core_response.levnet_student <- function(likelihood, training, rows, scaling) {
   response <- NextMethod()
-  c(replace(response, "weights", list(rep(1, sum(rows)))), list(precisions = response$weights))
+  trust <- training[["trust"]][rows] %||% rep(1, sum(rows))
+  c(replace(response, "weights", list(trust)), list(precisions = response$weights))
 }
 
 output_scaling.levnet_student <- function(likelihood, response, intercept) {
@@ -77,7 +81,9 @@ fitted_fields.levnet_student <- function(likelihood, training, link) {
   fields <- NextMethod()
   df <- likelihood$stored$df
   z <- standard_scores(likelihood, unname(fields$residuals), fields$prior.weights)
-  replace(fields, "working_weights", list(fields$prior.weights * (df + 1) / (df + z^2) / likelihood$stride))
+  fields$working_weights <- fields$prior.weights * (df + 1) / (df + z^2) / likelihood$stride *
+    training[["trust"]] %||% 1
+  fields
 }
 
 log_likelihood.levnet_student <- function(likelihood, fit, deviance) {

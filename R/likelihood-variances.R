@@ -5,9 +5,12 @@
 #   steady, unsteady     the way to a scale on which the variance is about 1, and back
 #   core                 what the core is told
 
-# y log(y / mean) - (y - mean)
+# y log(y / mean) - (y - mean), which is second order in the gap and must not cancel there.
 divergence <- function(y, mean) {
-  ifelse(y > 0, y * log(y / replace(mean, mean < 0, NaN)), 0) - y + replace(mean, mean < 0, NaN)
+  mean[which(mean < 0)] <- NaN
+  gap <- y - mean
+  logs <- ifelse(abs(gap) < mean / 10, log1p(pmax(gap / mean, -1)), log(y / mean))
+  replace(y * logs, which(y == 0 & !is.na(gap)), 0) - gap
 }
 
 power_variance <- function(power, deviance) {

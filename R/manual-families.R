@@ -10,7 +10,7 @@
 #' | A number, sometimes wild | `"student"` |
 #' | An amount whose error grows with it | `Gamma("log")`, `inverse.gaussian("log")` |
 #' | A count | `poisson()` or, if it varies more, `"negbin"` or `quasipoisson()` |
-#' | Two classes, or successes among trials | `binomial()` or, if they vary more, `quasibinomial()` |
+#' | Two classes, or successes in trials | `binomial()` or, if they vary more, `quasibinomial()` |
 #' | More classes | `"multinomial"`, in `levnet()` only |
 #'
 #' [quasi()] and `MASS::negative.binomial()` work too, and so does every link of [make.link()] and
@@ -43,14 +43,16 @@
 #' @section Robust fits:
 #' Under `"student"` the errors follow Student's t, so a row loses its weight as its residual grows.
 #' The fit estimates the scale, which [sigma()] gives, and chooses the degrees of freedom: many for
-#' clean data, and few where some rows are wild. [summary()] lists the rows that lie over four scales
-#' out and have lost half of their weight, and holds them as `discounted`. [residuals()] are by
-#' default the response less the fit. [prediction_error()] counts the wild rows too, since new data
-#' will have their like.
+#' clean data, and few where some rows are wild. [summary()] lists the rows that lie over four
+#' scales out and have lost half of their weight, and holds them as `discounted`. [residuals()] are
+#' by default the response less the fit. [prediction_error()] counts the wild rows too, since new
+#' data will have their like.
 #'
-#' A plane, a surface or a formula resists up to about a fifth of wild rows, at any leverage. A
-#' network cannot tell several wild rows that agree, far from the others, from a real turn of the
-#' curve, and may fit them as well as the rest.
+#' With `size = 0`, or a formula, the fit resists up to about a third of wild rows, at any
+#' leverage. Rows that are grossly wild, or wild and far from the other rows' inputs, then lose
+#' their weight altogether. A network resists up to about a fifth. It cannot tell several wild rows
+#' that agree, far from the others, from a real turn of the curve, and may fit them as well as the
+#' rest.
 #'
 #' @section Diagnostics:
 #' Leverages come from the Jacobian weighted by the information. With several classes a row's
@@ -67,19 +69,20 @@
 #'
 #' A prediction interval adds the family's own scatter. For counts its limits are whole numbers, so
 #' it covers somewhat more than its level. A quasi family borrows the usual distribution with its
-#' variance: negative binomial, beta-binomial, beta, Gamma, inverse Gaussian or Gaussian. A proportion
-#' needs its trials, which come from `newdata` where it has the columns, or from `weights`. A single
-#' class has no prediction interval.
+#' variance: negative binomial, beta-binomial, beta, Gamma, inverse Gaussian or Gaussian. A
+#' proportion needs its trials, which come from `newdata` where it has the columns, or from
+#' `weights`. A single class has no prediction interval.
 #'
 #' @param object,model A fit with one of these families.
 #' @param newdata,se.fit,interval,level,vcov,na.action,terms,n_resamples As in [predict.levmodel()].
+#' @param resample The bootstrap can draw only `"pairs"`.
 #' @param weights Those of the new observations or, for proportions, their trials.
 #' @param dispersion A multiple of the family's variance, in place of the fit's own.
 #' @param type For `predict()`: the mean or probability, the link, the likeliest class or, with
 #'   `size = 0`, each term's share of the link. For the residuals, as in [residuals.glm()] and
 #'   [rstandard()]; `"predictive"` gives the leave-one-out deviance residuals.
-#' @param method `"delta"`, `"minima"`, `"cv+"` or `"bootstrap"`, as in [predict.levmodel()]; the
-#'   bootstrap draws pairs. The default is `"minima"` wherever networks were in the running. Unless
+#' @param method `"delta"`, `"minima"`, `"cv+"` or `"bootstrap"`, as in [predict.levmodel()]. The
+#'   default is `"minima"` wherever networks were in the running. Unless
 #'   you name one, the band on the link scale widens away from the data; and where a network's
 #'   classes are nearly separated the limits follow the deviance, so that a row deep inside a class
 #'   does not get 0 to 1. `se.fit` stays Wald's.

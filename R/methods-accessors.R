@@ -8,10 +8,9 @@
 #' @param complete Whether to keep the `NA`s of a linear model's aliased coefficients.
 #' @param type For `residuals()`, `"pearson"` and `"deviance"` multiply by the square root of the
 #'   weights, and `"partial"` needs `size = 0`. For `weights()`, `"working"` gives those of the last
-#'   step of scoring, which differ only for classes and counts. For `vcov()` with a decay, and
-#'   \eqn{A = Z'Z + \Lambda}{A = Z'Z + Lambda}:
-#'   `"bayesian"` is \eqn{s^2 A^{-1}}, and `"frequentist"` is \eqn{s^2 A^{-1} Z'Z A^{-1}}, which is
-#'   smaller because it ignores the bias.
+#'   step of scoring, which differ unless the fit is by least squares. For `vcov()` with a decay,
+#'   and \eqn{A = Z'Z + \Lambda}{A = Z'Z + Lambda}: `"bayesian"` is \eqn{s^2 A^{-1}}, and
+#'   `"frequentist"` is \eqn{s^2 A^{-1} Z'Z A^{-1}}, which is smaller because it ignores the bias.
 #' @param dispersion The variance of a response of weight 1, in place of the fit's own.
 #' @param REML Whether to give the restricted likelihood, which needs `size = 0` and no penalty.
 #' @param scale,k As in [extractAIC()].

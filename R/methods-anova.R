@@ -10,8 +10,9 @@
 #'
 #' @param object A fit.
 #' @param ... More fits, which may be from [lm()], [glm()] or [nls()].
-#' @param test `"F"`, `"Chisq"` for classes and counts, or `NULL` for no test. Linear fits
-#'   with no penalty also take the other tests of `lm` and `glm`, such as `"Cp"` and `"Rao"`.
+#' @param test By default `"F"`, or `"Chisq"` where the dispersion is known, or `NULL` for no test.
+#'   Linear fits with no penalty also take the other tests of `lm` and `glm`, such as `"Cp"` and
+#'   `"Rao"`.
 #' @param scale,dispersion For those fits, a known variance, as in [anova.lm()] and [anova.glm()].
 #' @return A data frame of class `anova`.
 #' @examples
@@ -105,7 +106,8 @@ compare_fits <- function(fits, testing, likelihood) {
   loss <- if (is.null(likelihood$nuisance)) deviance else function(fit) -2 * c(logLik(fit))
   estimated <- is.null(likelihood$dispersion)
   richest <- fits[[which.min(df)]]
-  scatter <- if (by_deviance) sum(residuals(richest, "pearson")^2, na.rm = TRUE) else deviance(richest)
+  pearson <- if (by_deviance) sum(residuals(richest, "pearson")^2, na.rm = TRUE)
+  scatter <- pearson %||% deviance(richest)
   comparison_table(
     df, vapply(fits, loss, numeric(1)), labels = vapply(fits, fit_label, character(1)),
     testing = testing && same_size, by_deviance, if (estimated) scatter / min(df) else 1,

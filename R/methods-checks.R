@@ -13,7 +13,8 @@ failed_checks <- function(fit, summary) {
       if (isTRUE(fit$at_limit)) "The chosen size is the largest that was allowed.",
       "A larger `size` may do better."
     ),
-    known_sd = doubt_known_sd(fit), error = failed_error_figure(fit, summary), gain = failed_gain(fit, summary),
+    known_sd = doubt_known_sd(fit), error = failed_error_figure(fit, summary),
+    gain = if (NROW(summary$discounted) == 0) failed_gain(fit, summary),
     lack_of_fit = advise(
       doubt_pure_error(fit),
       "Add terms or hidden units, unless the replicates are repeated readings of one run."
@@ -24,7 +25,9 @@ failed_checks <- function(fit, summary) {
 advise <- function(finding, advice) if (!is.null(finding)) paste(finding, advice)
 
 failed_convergence <- function(fit) {
-  if (identical(fit$stop_reason, "separation")) {
+  if (identical(fit$stop_reason, "separation") && fit$family$link %in% names(link_powers)) {
+    "Some means are at the edge of their range, so the intervals mean little. Simplify the model."
+  } else if (identical(fit$stop_reason, "separation")) {
     paste(
       "The inputs predict some rows exactly, so the weights grow without limit.",
       "Leave `decay` at its default, which keeps them finite."
@@ -69,7 +72,9 @@ failed_error_figure <- function(fit, summary) {
       "Use cross_validate()."
     )
   } else if (summary$error$question == "new row") {
-    advise(doubt_duplicates(fit), "Remove the copies.")
+    copies <- doubt_duplicates(fit)
+    # Rounding alone makes some replicates equal.
+    if (!is.null(copies) && !all(find_replicates(fit)$original)) paste(copies, "Remove the copies.")
   }
 }
 

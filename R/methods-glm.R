@@ -7,8 +7,9 @@ residuals.levnet_glm <- function(object,
                                  ...) {
   object <- open_fit(object, ...)
   # Wild values would not show in the deviance residuals of a robust fit.
-  robust <- missing(type) && !is.null(object$family[["scale"]])
-  type <- if (robust) "response" else residual_type(type, c("deviance", "pearson", "working", "response"))
+  robust <- missing(type) && is_robust(object)
+  type <- residual_type(type, c("deviance", "pearson", "working", "response"))
+  type <- if (robust) "response" else type
   if (type == "partial") {
     return(partial_residuals(object))
   }
@@ -23,7 +24,10 @@ residuals.levnet_glm <- function(object,
 }
 
 pearson_residuals <- function(fit) {
-  variances <- if (is_multiclass(fit)) fit$fitted.values else link_variance(likelihood_of(fit), unname(fit$linear.predictors))
+  variances <- fit$fitted.values
+  if (!is_multiclass(fit)) {
+    variances <- link_variance(likelihood_of(fit), unname(fit$linear.predictors))
+  }
   (fit$y - fit$fitted.values) * sqrt(fit$prior.weights / pmax(variances, 1e-100))
 }
 
@@ -57,7 +61,9 @@ rstandard.levnet_glm <- function(model, type = c("deviance", "pearson", "predict
     return(leave_one_out_scores(model)$residuals)
   }
   rows <- row_influence(require_one_output(model))
-  residuals <- if (type == "pearson") pearson_residuals(model)[weighted_rows(model)] else loss_residuals(model)
+  residuals <- switch(
+    type, pearson = pearson_residuals(model)[weighted_rows(model)], loss_residuals(model)
+  )
   standardised <- residuals / (residual_scale(model) * sqrt(1 - rows$hat))
   pad_influence(model, replace(standardised, is.infinite(standardised), NaN))
 }
@@ -77,7 +83,8 @@ rstudent.levnet_glm <- function(model, ...) {
 simulate.levnet_glm <- function(object, nsim = 1, seed = NULL, ...) {
   object <- open_fit(object, ...)
   simulation_table(object, nsim, seed, function() {
-    napredict(object$na.action, draw_response(likelihood_of(object), object, residual_scale(object)^2))
+    draws <- draw_response(likelihood_of(object), object, residual_scale(object)^2)
+    napredict(object$na.action, draws)
   })
 }
 

@@ -1,9 +1,9 @@
 #' Confidence intervals for the coefficients
 #'
 #' For [levnet()] they are Wald intervals on Student's t, which are exact for a linear model, and on
-#' the normal distribution for classes and counts. For [levnls()] they are profile intervals: the
-#' values at which the best fit with that parameter held is just significantly worse. A limit is the
-#' bound where the profile meets one, and `NA`, with a warning, where it never rises far enough.
+#' the normal distribution where the dispersion is known. For [levnls()] they are profile intervals:
+#' the values at which the best fit with that parameter held is just significantly worse. A limit is
+#' the bound where the profile meets one, and `NA`, with a warning, where it never rises far enough.
 #'
 #' @param object A fit.
 #' @param parm The coefficients wanted, by name or position. By default, all.

@@ -4,9 +4,10 @@
 #' those of [lm()] for a linear model, and follow its layout: rows with a zero weight are left out,
 #' and under [na.exclude()] leverages and `dfbeta` are padded with 0 and the rest with `NA`.
 #'
-#' For classes and counts, `dfbeta()`, `dfbetas()` and `influence()` take one step of Fisher scoring
-#' without the row, which uses its Pearson residual and a dispersion of 1. In R 4.2 those for
-#' [glm()] use the deviance residual and an estimated dispersion, so the two differ a little.
+#' For the other [families][levnet-families], `dfbeta()`, `dfbetas()` and `influence()` take one
+#' step of Fisher scoring without the row, which uses its Pearson residual, and any known
+#' dispersion. In R 4.2 those for [glm()] use the deviance residual and an estimated dispersion, so
+#' the two differ a little.
 #'
 #' [dffits()], [covratio()], [influence.measures()] and [lm.influence()] are not generic, and fail
 #' on a fit. Use the columns `.dffits`, `.covratio`, `.cooksd` and `.hat` of

@@ -23,7 +23,8 @@ describe_choice <- function(fit) {
 fit_notes <- function(fit) {
   c(
     if (!is.null(fit$noise_model)) describe_noise(fit) else describe_calibration(fit),
-    describe_dispersion(fit), describe_mixture(fit), if (is_linear(fit) && fit$degree == 2) describe_surface(fit),
+    describe_dispersion(fit), describe_mixture(fit),
+    if (is_linear(fit) && fit$degree == 2) describe_surface(fit),
     if (any(fit$held_out)) {
       paste("The fit stopped early, with", count_of(sum(fit$held_out), "row"), "held out.")
     },
@@ -40,6 +41,15 @@ describe_calibration <- function(fit) {
   )
   if (length(along) > 0) {
     sprintf("The noise varies with %s, and so do the intervals.", paste(along, collapse = " and "))
+  }
+}
+
+describe_tame_error <- function(fit, discounted, groups) {
+  if (NROW(discounted) > 0) {
+    tame <- !fit$rows[weighted_rows(fit)] %in% discounted$row
+    held <- held_out_predictions(fit, groups)
+    risk <- weighted.mean(held$losses[tame], prior_weights(fit)[tame], na.rm = TRUE)
+    paste0("Without the discounted rows, the RMSE on new data is ", signif(sqrt(risk), 3), ".")
   }
 }
 

@@ -5,7 +5,7 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
                                method = NULL, vcov = "bayesian", ...,
                                type = c("response", "link", "class", "terms"),
                                na.action = na.pass, dispersion = NULL, terms = NULL,
-                               weights = NULL, n_resamples = NULL) {
+                               weights = NULL, resample = "pairs", n_resamples = NULL) {
   object <- open_fit(object, ...)
   types <- c("response", "link", if (!is.null(object$levels) || missing(type)) "class", "terms")
   type <- check_choice(type, types)
@@ -14,9 +14,10 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
   scale <- if (is.null(dispersion)) residual_scale(object) else sqrt(check_amount(dispersion))
   request <- check_request(
     object, se.fit, interval, level, interval_method(object, method, type, FALSE), vcov,
-    if (type == "terms") type else "response", "pairs", n_resamples
+    if (type == "terms") type else "response", resample, n_resamples
   )
-  request[c("type", "scale", "df")] <- list(type, scale, if (is.null(dispersion)) test_df(object) else Inf)
+  df <- if (is.null(dispersion)) test_df(object) else Inf
+  request[c("type", "scale", "df")] <- list(type, scale, df)
   check_family_request(object, request)
   if (type == "terms") {
     shares <- predict.levmodel(
@@ -65,6 +66,12 @@ check_family_request <- function(fit, request) {
       "argument", "A class has no standard error or interval: use {.code type = \"response\"}."
     )
   }
+  if (request$resample != "pairs") {
+    levnet_abort("unsupported", c(
+      "The residuals of the {fit$family$family} family cannot be moved from row to row.",
+      i = "Use {.code resample = \"pairs\"}."
+    ))
+  }
   if (request$interval == "prediction" && request$type != "response") {
     levnet_abort("argument", "A prediction interval needs {.code type = \"response\"}.")
   }
@@ -80,7 +87,9 @@ check_family_request <- function(fit, request) {
 checked_means <- function(likelihood, link, row_names) {
   means <- inverse_link(likelihood, link)
   range <- likelihood$scatter$range
-  impossible <- which(means < range[1] | means > range[2] | is.nan(means) & !is.na(c(link)))
+  impossible <- if (!is.null(range)) {
+    which(means < range[1] | means > range[2] | is.nan(means) & !is.na(link))
+  }
   if (length(impossible) > 0) {
     levnet_warn("impossible_mean", c(
       "In {name_rows(row_names[impossible])} the model gives a mean that the {likelihood$family}
@@ -106,7 +115,8 @@ link_limits <- function(fit, inputs, link, request) {
 }
 
 # The standard errors `se` and the limits `lwr` and `upr`, on the scale that is asked for.
-link_spread <- function(fit, inputs, link, request, limits = link_limits(fit, inputs, link, request)) {
+link_spread <- function(fit, inputs, link, request,
+                        limits = link_limits(fit, inputs, link, request)) {
   scales <- interval_scales(likelihood_of(fit), link, request$type)
   columns <- Map(limits, scales, f = function(own, scale) {
     errors <- sqrt(own$variance)
@@ -116,7 +126,8 @@ link_spread <- function(fit, inputs, link, request, limits = link_limits(fit, in
     # A link may fall as the mean rises.
     ends <- lapply(own[c("lwr", "upr")], scale$back)
     list(
-      se = errors * scale$slope(own$centre), lwr = pmin(ends$lwr, ends$upr), upr = pmax(ends$lwr, ends$upr)
+      se = errors * scale$slope(own$centre), lwr = pmin(ends$lwr, ends$upr),
+      upr = pmax(ends$lwr, ends$upr)
     )
   })
   lapply(do.call(Map, c(cbind, columns)), drop_column)

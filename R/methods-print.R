@@ -110,10 +110,13 @@ print_discounted <- function(rows, digits, most = 20) {
   if (nrow(rows) == 0) {
     return(writeLines("The fit discounts no row."))
   }
-  cat("\nThe fit discounts ", count_of(nrow(rows), "row"), ", where a row on the curve weighs 1:\n", sep = "")
+  count <- count_of(nrow(rows), "row")
+  cat("\nThe fit discounts ", count, ". A row that it meets has a weight of 1.\n", sep = "")
   rows$weight <- signif(rows$weight, 2)
   print(utils::head(rows[-1], most), digits = digits)
-  writeLines(sprintf("The summary's `discounted` has the other %d.", nrow(rows) - most)[nrow(rows) > most])
+  if (nrow(rows) > most) {
+    writeLines(sprintf("The summary's `discounted` has the other %d.", nrow(rows) - most))
+  }
 }
 
 print_details <- function(x, digits) {

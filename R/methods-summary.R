@@ -9,7 +9,7 @@
 #' no row decides its own fitted value, no column was dropped, a larger network was allowed, the
 #' error figure can be trusted, the model beats the simple ones, and replicates show no
 #' [lack_of_fit()]. For counts and proportions, the residuals must be no more variable than the
-#' family allows.
+#' family allows, and with `known_sd` they must agree with it.
 #'
 #' @param object A fit.
 #' @param x A fit or its summary.
@@ -22,6 +22,8 @@
 #'   `decay`, `edf`, `converged`, `error` (from [prediction_error()]), `baselines` (the same for the
 #'   `linear` model and the `mean`), `checks` (a named sentence for each that failed), `loo` (from
 #'   [virtual_loo()]), `rank` (from [check_rank()]), and the data frames `influential` and `sizes`.
+#'   With `known_sd` it has `chi_squared`: the `statistic`, its `df` and its `p.value`. Other
+#'   families have a `dispersion`, and `"student"` has the `discounted` rows.
 #' @examples
 #' set.seed(1)
 #' fit <- levnet(accel ~ times, MASS::mcycle)
@@ -48,6 +50,7 @@ summary.levmodel <- function(object, ...) {
     chi_squared = chi_squared_test(object), discounted = discounted_rows(object),
     influential = influential_rows(object), sizes = compare_sizes(object), notes = fit_notes(object)
   )
+  own$notes <- c(own$notes, describe_tame_error(object, own$discounted, groups))
   own$checks <- failed_checks(object, own)
   shared <- unclass(object)[intersect(shared, names(object))]
   structure(c(shared, own, explained_variance(object)), class = "summary.levmodel")

@@ -53,9 +53,12 @@ stats_twin <- function(fit, what, env = globalenv()) {
   } else {
     precise <- list(epsilon = 1e-12, maxit = 100)
     family <- list(family = stats_family(fit$family))
-    start <- list(etastart = unname(fit$linear.predictors))
-    twin <- do.call(glm, c(arguments, family, if (inherits(likelihood_of(fit), "levnet_general")) start, precise))
-    twin$call <- as.call(c(quote(stats::glm), given, family = fit$call$family %||% fit$family$family))
+    # glm() cannot find a start under every link.
+    general <- inherits(likelihood_of(fit), "levnet_general")
+    start <- if (general) list(etastart = unname(fit$linear.predictors))
+    twin <- do.call(glm, c(arguments, family, start, precise))
+    given$family <- fit$call$family %||% fit$family$family
+    twin$call <- as.call(c(quote(stats::glm), given))
     twin$formula <- given$formula
   }
   twin$terms <- attr(twin$model, "terms") <- terms

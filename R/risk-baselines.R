@@ -16,7 +16,7 @@ baseline_errors <- function(fit, inputs, groups, level = 0.9) {
 linear_baseline <- function(fit, design) {
   setup <- unclass(fit)[intersect(setup_fields, names(fit))]
   setup$weights <- replace(numeric(length(fit$rows)), weighted_rows(fit), prior_weights(fit))
-  setup[c("held_out", "noise_model")] <- NULL
+  setup[c("held_out", "noise_model", "trust")] <- NULL
   # A formula holds its own link, so the linear model takes the usual one.
   if (anyNA(fit$size)) {
     setup$family$link <- natural_link(likelihood_of(fit)$scatter$range)

@@ -22,7 +22,8 @@ cv_plus_limits <- function(fit, inputs, newdata, spread, level, n_folds) {
   )
   held_out <- unsplit(lapply(results, `[[`, "held_out"), fold)
   size <- noise_size(likelihood_of(fit), fit$fitted.values)
-  scores <- abs(sample$observed - held_out) * sqrt(fit$weights[sample$weighted] %||% 1) / size(held_out)
+  scores <- abs(sample$observed - held_out) / size(held_out) *
+    sqrt(fit$weights[sample$weighted] %||% 1)
   centres <- do.call(cbind, lapply(results, `[[`, "new"))
   spread <- rep_len(spread, nrow(centres))
   limits <- vapply(seq_len(nrow(centres)), function(i) {
@@ -59,8 +60,8 @@ centred_errors <- function(fit) {
   equalised - mean(equalised)
 }
 
-# For each column of `scales`, how the replicates' values on it deviate from their own mean. Centring
-# on the mean keeps a decay's bias from being counted twice.
+# For each column of `scales`, how the replicates' values on it deviate from their own mean.
+# Centring on the mean keeps a decay's bias from being counted twice.
 bootstrap_deviations <- function(fit, inputs, outputs, kind, n_replicates, errors = NULL,
                                  scales = list(list(value = identity))) {
   replicates <- map_replicates(

@@ -58,10 +58,12 @@ decay_limits <- function(likelihood, part) {
   weights <- row_information(part)
   total <- sum(weights)
   if (likelihood$standard) {
-    return(c(policy$first_decay * mean(weights), c(policy$lowest_decay, policy$highest_decay) * total))
+    ends <- c(policy$lowest_decay, policy$highest_decay) * total
+    return(c(policy$first_decay * mean(weights), ends))
   }
   # Where the dispersion is estimated, it may be tiny.
-  lowest <- if (is.null(likelihood$dispersion)) policy$lowest_decay * total else policy$lowest_deviance_decay
+  known <- !is.null(likelihood$dispersion)
+  lowest <- if (known) policy$lowest_deviance_decay else policy$lowest_decay * total
   c(policy$first_deviance_decay, lowest, policy$highest_decay * total * max(part$y))
 }
 

@@ -4,7 +4,9 @@
 try_start <- function(problem, start) {
   limit <- min(problem$control$max_iterations, policy$trial_iterations)
   tryCatch(
-    engine_solve(problem, possible_start(problem, problem$predictor, start), limit, problem$control$tolerance),
+    engine_solve(
+      problem, possible_start(problem, problem$predictor, start), limit, problem$control$tolerance
+    ),
     levnet_error_model = function(error) {
       problem$training$values <- function(theta) problem$training$weights * NaN
       structure(engine_solve(problem, start, limit), error = error)

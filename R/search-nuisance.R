@@ -1,5 +1,5 @@
-# The parameters that a likelihood has of its own, such as theta. A search holds them fixed, and they
-# then settle together with the chosen minimum.
+# The parameters that a likelihood has of its own, such as theta. A search holds them fixed, and
+# they then settle together with the chosen minimum.
 
 with_family <- function(problem, family) {
   with_likelihood(problem, family_likelihood(family, problem$likelihood$levels))
@@ -15,7 +15,8 @@ settle_nuisance <- function(search, problem) {
   row <- search$members
   # Minima that differ in their scale can be compared only once each has its own.
   starts <- c(pool$theta[row], if (!isTRUE(pool$size[row] > 0)) {
-    warm_starts(likelihood, problem, pool_predictor(pool, row, problem$predictor), pool$theta[[row]])
+    predictor <- pool_predictor(pool, row, problem$predictor)
+    warm_starts(likelihood, problem, predictor, pool$theta[[row]])
   })
   ends <- lapply(starts, function(theta) {
     pool$theta[[row]] <- theta
@@ -51,7 +52,8 @@ settle_row <- function(pool, row, problem) {
   c(learnt, list(pool = pool))
 }
 
-# How far the variance of a typical response differs between two likelihoods, on a logarithmic scale.
+# How far the variance of a typical response differs between two likelihoods, on a logarithmic
+# scale.
 noise_change <- function(old, new, means) {
   variance <- function(likelihood) {
     (likelihood$stored[["scale"]] %||% 1)^2 * likelihood$scatter$variance(pmax(means, 1e-100))

@@ -89,9 +89,16 @@ policy <- list(
   most_searches = 4, # a search is run again if the noise that it assumed was off by more than
   noise_drift = 0.2, # this share of its variance
   settling_steps = c(network = 4, other = 100), # of fitting the model and the noise in turn
-  trimmed_share = 0.75, # of the rows, for a robust start: up to a quarter may be wild
-  trimming_steps = 3,
-  faint_decay = 1e-8,
+  faint_decay = 1e-8, # holds what the rows of a first fit leave free
+
+  # Robust fits.
+  trimmed_share = 0.6, # of the rows, for a start: the others may all be wild
+  trimming_steps = 3, # bring a subset near its best
+  agreement = 3, # standard deviations, within which a row agrees with that start
+  far_leverage = 3, # times the mean: the usual mark of a row that lies far out
+  gross_error = 10, # standard deviations, which even t on 3 degrees of freedom seldom reaches
+  false_trust_alarm = 0.001, # on each side, that such a row of clean data seems wild
+  least_trust = 1e-6, # keeps that row among the others, with no say
 
   # Refits on inner folds, which measure the error on new data.
   ample_rows = 50, # to an effective parameter: the virtual score is then within a per cent or two

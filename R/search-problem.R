@@ -28,7 +28,8 @@ new_problem <- function(setup, inputs = setup[["inputs"]] %||% model_inputs(setu
 }
 
 with_likelihood <- function(problem, likelihood) {
-  replace(problem, c("likelihood", "loss"), list(likelihood, core_loss(likelihood, problem$scaling)))
+  problem$loss <- core_loss(likelihood, problem$scaling)
+  replace(problem, "likelihood", list(likelihood))
 }
 
 # The same inputs, with another response on the solver's scale, to be fitted by least squares.

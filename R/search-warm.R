@@ -1,8 +1,8 @@
-# Where the descent of a linear model or a formula sets out, for likelihoods that cannot set out from
-# just anywhere. Least squares leads the way.
+# Where the descent of a linear model or a formula sets out, for likelihoods that cannot set out
+# from just anywhere. Least squares leads the way.
 
-# A start whose means are impossible has no slope to follow. It is fitted to the response or, failing
-# that, to means ever farther inside their range.
+# A start whose means are impossible has no slope to follow. It is fitted to the response or,
+# failing that, to means ever farther inside their range.
 possible_start <- function(problem, predictor, theta) {
   likelihood <- problem$likelihood
   part <- problem$training
@@ -30,39 +30,6 @@ warm_starts <- function(likelihood, problem, predictor, theta) UseMethod("warm_s
 
 warm_starts.default <- function(likelihood, problem, predictor, theta) list()
 
-# Outliers of high leverage draw least squares to themselves, and Student's t then stays there. So
-# this is Rousseeuw's least trimmed squares, from subsets that each lack one kind of extreme row.
-warm_starts.levnet_student <- function(likelihood, problem, predictor, theta) {
-  part <- problem$training
-  y <- (part$y - part$offset) / problem$scaling$y_scale
-  n <- length(y)
-  n_kept <- max(ceiling(policy$trimmed_share * n), (n + length(theta) + 1) %/% 2)
-  if (n_kept >= n) {
-    return(list())
-  }
-  ends <- lapply(extremes(input_matrix(predictor, part), y), function(distances) {
-    for (step in seq_len(policy$trimming_steps)) {
-      kept <- rank(distances, ties.method = "first") <= n_kept
-      theta <- fit_squares(predictor, least_squares_problem(problem, y, kept * part$precisions), theta)
-      distances <- part$precisions * (y - core_outputs(predictor, part, theta))^2
-    }
-    list(theta = theta, loss = sum(sort(distances, na.last = TRUE)[seq_len(n_kept)]))
-  })
-  lapply(ends[which.min(vapply(ends, `[[`, 0, "loss"))], `[[`, "theta")
-}
-
-# Several measures of how far out each row lies: in its response, in its inputs together, and at
-# either end of the input that has the farthest values.
-extremes <- function(x, y) {
-  standard <- function(values) (values - median(values)) / robust_spread(values)
-  graded <- Filter(function(j) has_three_values(x[, j]), seq_len(ncol(x)))
-  z <- matrix(vapply(graded, function(j) standard(x[, j]), y), length(y))
-  c(list(abs(standard(y))), if (ncol(z) > 0) {
-    farthest <- z[, which.max(colSums(z^2))]
-    list(rowSums(z^2), farthest, -farthest)
-  })
-}
-
 # The outputs of the rows of a part, on the solver's scale.
 core_outputs <- function(predictor, part, theta) UseMethod("core_outputs")
 
@@ -75,7 +42,6 @@ core_outputs.levnet_formula <- function(predictor, part, theta) guard_model(part
 # Roughly the theta of least squares.
 fit_squares <- function(predictor, problem, theta) UseMethod("fit_squares")
 
-# The faint decay holds what the rows leave free.
 fit_squares.levnet_network <- function(predictor, problem, theta) {
   decays <- rep(policy$faint_decay * mean(problem$training$weights), length(theta))
   engine_descend(problem, predictor, cbind(0 * theta), list(fixed_penalty(decays)))$theta[[1]]

@@ -28,13 +28,14 @@ observed_share <- function(fit) {
     return(1)
   }
   rows <- weighted_rows(fit)
-  training <- list(y = fit$y[rows], weights = row_weights(fit))
+  training <- list(y = fit$y[rows], weights = row_weights(fit), trust = fit[["trust"]][rows])
   score <- function(link) {
     fields <- fitted_fields(likelihood, training, link)
     likelihood$stride * fields$residuals * fields$working_weights
   }
   link <- unname(fitted_outputs(fit))
-  step <- 1e-5 * pmin(residual_scale(fit) / root_weights(fit), pmax(abs(link), 1e-3 * mean(abs(link))))
+  sizes <- pmax(abs(link), 1e-3 * mean(abs(link)))
+  step <- 1e-5 * pmin(residual_scale(fit) / root_weights(fit), sizes)
   shares <- (score(link - step) - score(link + step)) / (2 * step * tangent_weights(fit))
   replace(shares, !is.finite(shares), 1)
 }
@@ -60,7 +61,8 @@ withdrawn_deviances <- function(fit, link) {
   residuals <- loss_residuals(fit, link)
   impossible <- which(is.na(residuals) & !is.na(rowSums(as.matrix(link))))
   if (length(impossible) > 0) {
-    residuals[impossible] <- (abs(row_influence(fit)$predictive) * sign(loss_residuals(fit)))[impossible]
+    pearson <- abs(row_influence(fit)$predictive) * sign(loss_residuals(fit))
+    residuals[impossible] <- pearson[impossible]
   }
   residuals
 }

@@ -3,15 +3,16 @@
 dispersion_rules <- list(
   plain_excess = 1.5, # a variance this many times too large makes a 95% interval one of 89%
   level = 0.001,
-  least_variance = 0.2 # of a row's count; the squared residuals of sparser rows are mostly rare spikes
+  least_variance = 0.2 # of a row's count; the squared residuals of sparser rows are rare spikes
 )
 
 # Against known standard deviations: the `statistic`, its `df` and its `p.value`.
 chi_squared_test <- function(fit) {
   if (isTRUE(fit$family[["known"]])) {
     statistic <- fit_deviance(fit)
-    p_value <- if (fit$df.residual > 0) pchisq(statistic, fit$df.residual, lower.tail = FALSE) else NaN
-    list(statistic = statistic, df = fit$df.residual, p.value = p_value)
+    df <- fit$df.residual
+    p_value <- if (df > 0) pchisq(statistic, df, lower.tail = FALSE) else NaN
+    list(statistic = statistic, df = df, p.value = p_value)
   }
 }
 
@@ -80,12 +81,13 @@ warn_overdispersed <- function(fit) {
 
 # The rows that a robust fit treats as wild, worst first. NULL for other fits.
 discounted_rows <- function(fit) {
-  if (is.null(fit$family[["scale"]])) {
+  if (!is_robust(fit)) {
     return(NULL)
   }
   z <- unname(standard_scores(likelihood_of(fit), fit$residuals, fit$prior.weights))
-  weight <- fit$family$df / (fit$family$df + z^2)
-  rows <- which(weighted_rows(fit) & abs(z) > student_rules$discounted & weight < 0.5)
+  trust <- fit[["trust"]] %||% 1
+  weight <- trust * fit$family$df / (fit$family$df + z^2)
+  rows <- which(weighted_rows(fit) & (abs(z) > student_rules$discounted & weight < 0.5 | trust < 1))
   rows <- rows[!duplicated(fit$rows[rows])]
   rows <- rows[order(weight[rows])]
   data.frame(

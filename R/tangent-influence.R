@@ -28,10 +28,11 @@ row_influence.default <- function(fit) {
   predictive <- engine_leave_one_out(residuals, hat)$residuals
   # Withdrawing a row whose leverage is 1 changes nothing for the others.
   withdrawn <- replace(predictive, is.nan(predictive), 0)
-  variances <- pmax(sum(residuals^2) - residuals * withdrawn, 0) / (fit$df.residual - 1)
+  variances <- pmax(sum(residuals^2) - residuals * withdrawn, 0) /
+    if (fit$df.residual > 1) fit$df.residual - 1 else NaN
   list(
     residuals = residuals, hat = hat, predictive = predictive, withdrawn = withdrawn,
-    sigma = sqrt(likelihood_of(fit)$dispersion %||% if (fit$df.residual > 1) variances else NaN) + 0 * hat,
+    sigma = sqrt(likelihood_of(fit)$dispersion %||% variances) + 0 * hat,
     distance = (predictive / residual_scale(fit))^2 * hat / fit$edf,
     # r / sqrt(1 - h), whose variance is that of the noise.
     equalised = predictive * sqrt(1 - hat)

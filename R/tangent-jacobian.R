@@ -5,7 +5,7 @@
 #'
 #' @inheritParams candidates
 #' @param newdata The rows at which to differentiate. By default, the training rows.
-#' @return A matrix with a row per observation and a column per coefficient. For classes and counts
+#' @return A matrix with a row per observation and a column per coefficient. Under a link
 #'   it is on the link scale; several classes stack the rows of each output in turn.
 #' @examples
 #' fit <- levnet(dist ~ speed, cars, size = 1)

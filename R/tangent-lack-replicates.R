@@ -94,7 +94,7 @@ pure_error_obstacle <- function(fit, loss) {
     paste("The", fit$family$family, "family takes its noise from the residuals, misfit included.")
   } else if (estimated && !loss$varied) {
     "No rows have the same inputs and different responses, so there is no pure error."
-  } else if (!estimated && likelihood_of(fit)$scatter$counted && has_sparse_cells(likelihood_of(fit), loss)) {
+  } else if (!estimated && has_sparse_cells(likelihood_of(fit), loss)) {
     "The expected counts are too small for the deviance to be chi-squared."
   }
 }
@@ -103,7 +103,7 @@ pure_error_obstacle <- function(fit, loss) {
 # of its standard deviation.
 has_sparse_cells <- function(likelihood, loss) {
   expected <- all_means(likelihood, loss$outputs) * loss$totals
-  sum(1 / (6 * expected)) > sqrt(2 * loss$misfit_df) / 4
+  likelihood$scatter$counted && sum(1 / (6 * expected)) > sqrt(2 * loss$misfit_df) / 4
 }
 
 pure_error_test <- function(fit, loss) {

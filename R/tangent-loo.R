@@ -21,7 +21,7 @@
 #' | `residuals` | The leave-one-out residuals. `NaN` for a row whose leverage is 1. |
 #' | `press`, `rmse` | Their sum of squares and quadratic mean (Ep), over the other rows. |
 #' | `mu` | How even the leverages are: 1 if all are equal, and less otherwise. |
-#' | `deviance` | For classes and counts, `press`: the residuals are then deviance residuals. |
+#' | `deviance` | For other families, `press`: the residuals are then deviance residuals. |
 #' | `misclassification`, `confusion` | For classes, the share misclassified, and its table. |
 #' | `reliable`, `reason` | Whether to trust `rmse` as the error on new data, and if not, why. |
 #' @examples

@@ -1,8 +1,9 @@
 # The limits of a new observation, where the noise has a family's shape.
 
-# An observation is the family's quantile at pnorm(u), about a mean whose own error is v, where u and
-# v are independent and normal. Its limit is the farthest value on the circle u^2 + v^2 = z^2. That is
-# the first-order reliability method: exact where the two add up, and the same on every scale.
+# An observation is the family's quantile at pnorm(u), about a mean whose own error is v, where u
+# and v are independent and normal. Its limit is the farthest value on the circle u^2 + v^2 = z^2.
+# That is the first-order reliability method: exact where the two add up, and the same on every
+# scale.
 observation_angles <- seq(0, pi / 2, length.out = 17)
 
 # `link` and `limits` are the outputs and their confidence limits, and `noise` has the `weights` of
@@ -18,7 +19,8 @@ observation_limits <- function(likelihood, link, limits, noise, level) {
       means <- back(link + sin(angle) * (unname(limit) - link))
       usable <- which(is.finite(means) & weights > 0)
       p <- pnorm(sign * min(z * cos(angle), 8))
-      means[usable] <- response_quantile(likelihood, p, means[usable], weights[usable], noise$dispersion)
+      means[usable] <-
+        response_quantile(likelihood, p, means[usable], weights[usable], noise$dispersion)
       replace(means, is.na(weights) | weights == 0, NA)
     }))
   }

@@ -24,12 +24,13 @@ profile_limit <- function(fit, problem, j, step, quantile) {
   }
   bound <- problem$predictor$box[[if (step < 0) "lower" else "upper"]][[j]]
   room <- (bound - estimate) / step
-  lowest <- fit_deviance(fit)
+  lowest <- fit$pool$rss[fit$members]
   scale <- residual_scale(fit)
   excess <- function(distance) {
     start <- replace(theta, j, estimate + distance * step)
     problem$predictor$box$lower[j] <- problem$predictor$box$upper[j] <- start[j]
-    held <- engine_solve(problem, possible_start(problem, problem$predictor, start), tolerance = 1e-12)
+    start <- possible_start(problem, problem$predictor, start)
+    held <- engine_solve(problem, start, tolerance = 1e-12)
     tau <- sqrt(max(held$loss - lowest, 0)) / scale
     # Where the model is not finite, the parameter is ruled out.
     if (is.na(tau)) {

@@ -61,8 +61,9 @@ rival_spread <- function(fit, inputs, outputs, value = identity) {
   list(shift = unname(means[, 1]), variance = variance)
 }
 
-# The weaker the signal, the more often a search settles for too plain a model, and most of its rivals
-# with it. Gaussian noise has held-out errors to correct for that, and classes have their own limits.
+# The weaker the signal, the more often a search settles for too plain a model, and most of its
+# rivals with it. Gaussian noise has held-out errors to correct for that, and classes have their own
+# limits.
 default_rival_share <- function(fit) {
   if (length(fit$rivals$rows) < 2 || isTRUE(fit$plain_band) || !has_numeric_outcome(fit)) {
     return(fit$rivals$share)

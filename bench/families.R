@@ -108,7 +108,8 @@ robust_errors <- function(problem) {
   clean$y <- problem$truth(clean) + problem$sd * clean$e
   rows <- sample(problem$n, round(0.06 * problem$n))
   wild <- clean
-  wild$y[rows] <- wild$y[rows] + problem$sd * runif(rows, 8, 40) * sample(c(-1, 1), length(rows), TRUE)
+  signs <- sample(c(-1, 1), length(rows), TRUE)
+  wild$y[rows] <- wild$y[rows] + problem$sd * runif(rows, 8, 40) * signs
   far <- wild
   far$x[rows] <- runif(rows, 3, 3.5)
   far$y[rows] <- min(clean$y) - problem$sd * (20 + clean$e[rows])
@@ -128,7 +129,8 @@ robust_errors <- function(problem) {
   )
 }
 if ("robust" %in% parts) {
-  show_table("Student's RMSE over that of least squares on the clean data", Map(function(name, problem) {
+  title <- "Student's RMSE over that of least squares on the clean data"
+  show_table(title, Map(function(name, problem) {
     errors <- sqrt(colMeans(replicated(function() robust_errors(problem))))
     data.frame(problem = name, t(errors[-1] / errors[1]))
   }, names(robust_problems), robust_problems))

@@ -11,8 +11,9 @@
 
 \item{...}{More fits, which may be from \code{\link[=lm]{lm()}}, \code{\link[=glm]{glm()}} or \code{\link[=nls]{nls()}}.}
 
-\item{test}{\code{"F"}, \code{"Chisq"} for classes and counts, or \code{NULL} for no test. Linear fits
-with no penalty also take the other tests of \code{lm} and \code{glm}, such as \code{"Cp"} and \code{"Rao"}.}
+\item{test}{By default \code{"F"}, or \code{"Chisq"} where the dispersion is known, or \code{NULL} for no test.
+Linear fits with no penalty also take the other tests of \code{lm} and \code{glm}, such as \code{"Cp"} and
+\code{"Rao"}.}
 
 \item{scale, dispersion}{For those fits, a known variance, as in \code{\link[=anova.lm]{anova.lm()}} and \code{\link[=anova.glm]{anova.glm()}}.}
 }

@@ -19,13 +19,14 @@ numbers in \code{\link[=candidates]{candidates()}}, and \code{size} their sizes.
 \description{
 Networks that fit the data equally well differ between the rows, and their errors partly cancel.
 On real data with several inputs, their average is usually the best predictor that a search
-offers. It takes no new search. For classes and counts the average is on the link scale.
+offers. It takes no new search. Under a link, the average is on the link scale.
 }
 \details{
-For a numeric response, two rules guard the average. By default a member's weight falls with the
-rank of its score, and with its high leverages; with \code{n}, the weights are equal. And where the
-members' mean gap to their average exceeds the response's standard deviation, which is rare
-except far from the data, the prediction is pulled towards the response's mean by the excess.
+For Gaussian noise of unknown size, two rules guard the average. By default a member's weight
+falls with the rank of its score, and with its high leverages; with \code{n}, the weights are equal.
+And where the members' mean gap to their average exceeds the response's standard deviation, which
+is rare except far from the data, the prediction is pulled towards the response's mean by the
+excess.
 
 A committee's leverages are the mean of its members', which is how much each fitted value follows
 its own measurement. Its intervals add half the members' disagreement to their mean variance. It

@@ -20,9 +20,9 @@ A matrix with a row per coefficient.
 }
 \description{
 For \code{\link[=levnet]{levnet()}} they are Wald intervals on Student's t, which are exact for a linear model, and on
-the normal distribution for classes and counts. For \code{\link[=levnls]{levnls()}} they are profile intervals: the
-values at which the best fit with that parameter held is just significantly worse. A limit is the
-bound where the profile meets one, and \code{NA}, with a warning, where it never rises far enough.
+the normal distribution where the dispersion is known. For \code{\link[=levnls]{levnls()}} they are profile intervals:
+the values at which the best fit with that parameter held is just significantly worse. A limit is
+the bound where the profile meets one, and \code{NA}, with a warning, where it never rises far enough.
 }
 \examples{
 confint(levnet(dist ~ speed, cars, size = 0))

@@ -12,7 +12,7 @@ jacobian_matrix(fit, newdata = NULL)
 \item{newdata}{The rows at which to differentiate. By default, the training rows.}
 }
 \value{
-A matrix with a row per observation and a column per coefficient. For classes and counts
+A matrix with a row per observation and a column per coefficient. Under a link
 it is on the link scale; several classes stack the rows of each output in turn.
 }
 \description{

@@ -80,10 +80,9 @@
 
 \item{type}{For \code{residuals()}, \code{"pearson"} and \code{"deviance"} multiply by the square root of the
 weights, and \code{"partial"} needs \code{size = 0}. For \code{weights()}, \code{"working"} gives those of the last
-step of scoring, which differ only for classes and counts. For \code{vcov()} with a decay, and
-\eqn{A = Z'Z + \Lambda}{A = Z'Z + Lambda}:
-\code{"bayesian"} is \eqn{s^2 A^{-1}}, and \code{"frequentist"} is \eqn{s^2 A^{-1} Z'Z A^{-1}}, which is
-smaller because it ignores the bias.}
+step of scoring, which differ unless the fit is by least squares. For \code{vcov()} with a decay,
+and \eqn{A = Z'Z + \Lambda}{A = Z'Z + Lambda}: \code{"bayesian"} is \eqn{s^2 A^{-1}}, and
+\code{"frequentist"} is \eqn{s^2 A^{-1} Z'Z A^{-1}}, which is smaller because it ignores the bias.}
 
 \item{dispersion}{The variance of a response of weight 1, in place of the fit's own.}
 

@@ -45,9 +45,10 @@ those of \code{\link[=lm]{lm()}} for a linear model, and follow its layout: rows
 and under \code{\link[=na.exclude]{na.exclude()}} leverages and \code{dfbeta} are padded with 0 and the rest with \code{NA}.
 }
 \details{
-For classes and counts, \code{dfbeta()}, \code{dfbetas()} and \code{influence()} take one step of Fisher scoring
-without the row, which uses its Pearson residual and a dispersion of 1. In R 4.2 those for
-\code{\link[=glm]{glm()}} use the deviance residual and an estimated dispersion, so the two differ a little.
+For the other \link[=levnet-families]{families}, \code{dfbeta()}, \code{dfbetas()} and \code{influence()} take one
+step of Fisher scoring without the row, which uses its Pearson residual, and any known
+dispersion. In R 4.2 those for \code{\link[=glm]{glm()}} use the deviance residual and an estimated dispersion, so
+the two differ a little.
 
 \code{\link[=dffits]{dffits()}}, \code{\link[=covratio]{covratio()}}, \code{\link[=influence.measures]{influence.measures()}} and \code{\link[=lm.influence]{lm.influence()}} are not generic, and fail
 on a fit. Use the columns \code{.dffits}, \code{.covratio}, \code{.cooksd} and \code{.hat} of

@@ -30,6 +30,7 @@
   dispersion = NULL,
   terms = NULL,
   weights = NULL,
+  resample = "pairs",
   n_resamples = NULL
 )
 }
@@ -44,8 +45,8 @@
 
 \item{newdata, se.fit, interval, level, vcov, na.action, terms, n_resamples}{As in \code{\link[=predict.levmodel]{predict.levmodel()}}.}
 
-\item{method}{\code{"delta"}, \code{"minima"}, \code{"cv+"} or \code{"bootstrap"}, as in \code{\link[=predict.levmodel]{predict.levmodel()}}; the
-bootstrap draws pairs. The default is \code{"minima"} wherever networks were in the running. Unless
+\item{method}{\code{"delta"}, \code{"minima"}, \code{"cv+"} or \code{"bootstrap"}, as in \code{\link[=predict.levmodel]{predict.levmodel()}}. The
+default is \code{"minima"} wherever networks were in the running. Unless
 you name one, the band on the link scale widens away from the data; and where a network's
 classes are nearly separated the limits follow the deviance, so that a row deep inside a class
 does not get 0 to 1. \code{se.fit} stays Wald's.}
@@ -53,6 +54,8 @@ does not get 0 to 1. \code{se.fit} stays Wald's.}
 \item{dispersion}{A multiple of the family's variance, in place of the fit's own.}
 
 \item{weights}{Those of the new observations or, for proportions, their trials.}
+
+\item{resample}{The bootstrap can draw only \code{"pairs"}.}
 }
 \value{
 \code{predict()} returns the shapes of \code{\link[=predict.levmodel]{predict.levmodel()}}. With several classes it has a
@@ -70,7 +73,7 @@ deviance, which is the sum of squares for the Gaussian family, and the fit behav
    A number, sometimes wild \tab \code{"student"} \cr
    An amount whose error grows with it \tab \code{Gamma("log")}, \code{inverse.gaussian("log")} \cr
    A count \tab \code{poisson()} or, if it varies more, \code{"negbin"} or \code{quasipoisson()} \cr
-   Two classes, or successes among trials \tab \code{binomial()} or, if they vary more, \code{quasibinomial()} \cr
+   Two classes, or successes in trials \tab \code{binomial()} or, if they vary more, \code{quasibinomial()} \cr
    More classes \tab \code{"multinomial"}, in \code{levnet()} only \cr
 }
 
@@ -110,14 +113,16 @@ Poisson's, it is 100,000 times their mean, or at least 100,000.
 
 Under \code{"student"} the errors follow Student's t, so a row loses its weight as its residual grows.
 The fit estimates the scale, which \code{\link[=sigma]{sigma()}} gives, and chooses the degrees of freedom: many for
-clean data, and few where some rows are wild. \code{\link[=summary]{summary()}} lists the rows that lie over four scales
-out and have lost half of their weight, and holds them as \code{discounted}. \code{\link[=residuals]{residuals()}} are by
-default the response less the fit. \code{\link[=prediction_error]{prediction_error()}} counts the wild rows too, since new data
-will have their like.
+clean data, and few where some rows are wild. \code{\link[=summary]{summary()}} lists the rows that lie over four
+scales out and have lost half of their weight, and holds them as \code{discounted}. \code{\link[=residuals]{residuals()}} are
+by default the response less the fit. \code{\link[=prediction_error]{prediction_error()}} counts the wild rows too, since new
+data will have their like.
 
-A plane, a surface or a formula resists up to about a fifth of wild rows, at any leverage. A
-network cannot tell several wild rows that agree, far from the others, from a real turn of the
-curve, and may fit them as well as the rest.
+With \code{size = 0}, or a formula, the fit resists up to about a third of wild rows, at any
+leverage. Rows that are grossly wild, or wild and far from the other rows' inputs, then lose
+their weight altogether. A network resists up to about a fifth. It cannot tell several wild rows
+that agree, far from the others, from a real turn of the curve, and may fit them as well as the
+rest.
 }
 
 \section{Diagnostics}{
@@ -138,9 +143,9 @@ With several classes, each probability's is built on its own log odds.
 
 A prediction interval adds the family's own scatter. For counts its limits are whole numbers, so
 it covers somewhat more than its level. A quasi family borrows the usual distribution with its
-variance: negative binomial, beta-binomial, beta, Gamma, inverse Gaussian or Gaussian. A proportion
-needs its trials, which come from \code{newdata} where it has the columns, or from \code{weights}. A single
-class has no prediction interval.
+variance: negative binomial, beta-binomial, beta, Gamma, inverse Gaussian or Gaussian. A
+proportion needs its trials, which come from \code{newdata} where it has the columns, or from
+\code{weights}. A single class has no prediction interval.
 }
 
 \examples{

@@ -5,7 +5,7 @@
 \alias{levnet-package}
 \title{levnet: Small Neural Networks that Say How Far to Trust Them}
 \description{
-Fits small neural networks to a limited number of noisy measurements, with the interface of lm(). One call chooses the size, the weight decay and the minimum. The singular value decomposition of the Jacobian then gives the leverage of each row, a virtual leave-one-out estimate of the error on new data, and confidence and prediction intervals. The same multi-threaded Levenberg-Marquardt solver and diagnostics serve any nls() formula, classes and counts. Cross-validation, criteria and model selection work for models from other packages too.
+Fits small neural networks to a limited number of noisy measurements, with the interface of lm(). One call chooses the size, the weight decay and the minimum. The singular value decomposition of the Jacobian then gives the leverage of each row, a virtual leave-one-out estimate of the error on new data, and confidence and prediction intervals. The same multi-threaded Levenberg-Marquardt solver and diagnostics serve any nls() formula and any glm() family. Cross-validation, criteria and model selection work for models from other packages too.
 }
 \author{
 \strong{Maintainer}: The levnet authors \email{maintainers@levnet.invalid}

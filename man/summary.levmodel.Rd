@@ -30,6 +30,8 @@ A list of class \code{summary.levmodel}. It has \code{call}, \code{residuals}, \
 \code{decay}, \code{edf}, \code{converged}, \code{error} (from \code{\link[=prediction_error]{prediction_error()}}), \code{baselines} (the same for the
 \code{linear} model and the \code{mean}), \code{checks} (a named sentence for each that failed), \code{loo} (from
 \code{\link[=virtual_loo]{virtual_loo()}}), \code{rank} (from \code{\link[=check_rank]{check_rank()}}), and the data frames \code{influential} and \code{sizes}.
+With \code{known_sd} it has \code{chi_squared}: the \code{statistic}, its \code{df} and its \code{p.value}. Other
+families have a \code{dispersion}, and \code{"student"} has the \code{discounted} rows.
 }
 \description{
 Leads with the fit's \code{\link[=prediction_error]{prediction_error()}}, beside those of the linear model and of the mean. Then
@@ -42,7 +44,7 @@ The checks are that the solver converged, the data determine the parameters, no 
 no row decides its own fitted value, no column was dropped, a larger network was allowed, the
 error figure can be trusted, the model beats the simple ones, and replicates show no
 \code{\link[=lack_of_fit]{lack_of_fit()}}. For counts and proportions, the residuals must be no more variable than the
-family allows.
+family allows, and with \code{known_sd} they must agree with it.
 }
 \examples{
 set.seed(1)

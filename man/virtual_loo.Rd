@@ -20,7 +20,7 @@ A list of class \code{levnet_loo}:\tabular{ll}{
    \code{residuals} \tab The leave-one-out residuals. \code{NaN} for a row whose leverage is 1. \cr
    \code{press}, \code{rmse} \tab Their sum of squares and quadratic mean (Ep), over the other rows. \cr
    \code{mu} \tab How even the leverages are: 1 if all are equal, and less otherwise. \cr
-   \code{deviance} \tab For classes and counts, \code{press}: the residuals are then deviance residuals. \cr
+   \code{deviance} \tab For other families, \code{press}: the residuals are then deviance residuals. \cr
    \code{misclassification}, \code{confusion} \tab For classes, the share misclassified, and its table. \cr
    \code{reliable}, \code{reason} \tab Whether to trust \code{rmse} as the error on new data, and if not, why. \cr
 }

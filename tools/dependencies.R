@@ -23,7 +23,9 @@ declared_packages <- function(fields) {
 # must start with skip_if_not_installed().
 test_packages <- function(all = FALSE) {
   suggested <- declared_packages("Suggests")
-  core <- c("boot", "callr", "MASS", "mgcv", "nnet", "rpart", "testthat", "tibble", "withr")
+  core <- c(
+    "boot", "callr", "MASS", "mgcv", "nlme", "nnet", "rpart", "testthat", "tibble", "withr"
+  )
   vignettes_only <- c("knitr", "rmarkdown")
   suggested[if (all) !names(suggested) %in% vignettes_only else names(suggested) %in% core]
 }

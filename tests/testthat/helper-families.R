@@ -43,9 +43,10 @@ fit_family_case <- function(case, predictor, data = family_data) {
       .(case$response) ~ top * (1 / 3 + x / (half + x)), data,
       start = list(top = .(case$top), half = 1)
     ))
+  } else if (predictor == "linear") {
+    bquote(levnet(.(case$response) ~ I(x / (0.6 + x)) + I((x / (0.6 + x))^2), data, size = 0))
   } else {
-    size <- if (predictor == "linear") 0 else 1:2
-    bquote(levnet(.(case$response) ~ x, data, size = .(size), n_starts = 2))
+    bquote(levnet(.(case$response) ~ x, data, size = 1:2, n_starts = 2))
   }
   fit <- withr::with_seed(1, suppressMessages(eval(as.call(c(
     as.list(call), case$arguments, list(control = quick)

@@ -37,3 +37,6 @@ expect_caution <- function(object, cause, pattern = NULL) {
 }
 
 seeded <- function(expr, seed = 1) withr::with_seed(seed, expr)
+
+# For real counts, which often draw that warning.
+overdispersed <- function(expr) suppressWarnings(expr, classes = "levnet_warning_overdispersed")

@@ -33,7 +33,7 @@ test_that("size = 0 equals glm in every generic, however the response is given",
     criteria = function(fit) criteria(fit)[-1]
   )
   for (case in cases) {
-    fit <- do.call(levnet, c(case, size = 0))
+    fit <- overdispersed(do.call(levnet, c(case, size = 0)))
     reference <- do.call(glm, c(case, list(control = precise)))
     for (name in names(generics)) {
       expect_same(
@@ -47,16 +47,16 @@ test_that("size = 0 equals glm in every generic, however the response is given",
 
 test_that("anova() and simulate() follow glm", {
   formulas <- c(breaks ~ wool, breaks ~ wool + tension)
-  fits <- lapply(formulas, levnet, warpbreaks, size = 0, family = poisson())
+  fits <- overdispersed(lapply(formulas, levnet, warpbreaks, size = 0, family = poisson()))
   references <- lapply(formulas, glm, poisson(), warpbreaks)
   expect_same(do.call(anova, fits), do.call(anova, c(references, test = "Chisq")), 1e-6)
   expect_same(anova(fits[[1]])$Deviance, anova(references[[1]])$Deviance, 1e-6)
   expect_same(simulate(fits[[2]], 2, seed = 1), simulate(references[[2]], 2, seed = 1))
-  expect_output(print(summary(fits[[2]])), "twice as variable")
+  expect_output(print(summary(fits[[2]])), "overdispersed")
 
   classes <- simulate(levnet(Species ~ Sepal.Width, iris, size = 0), 40, seed = 1)
   expect_equal(mean(unlist(classes[1:50, ]) == "setosa"), 0.6, tolerance = 0.1)
-  tabled <- levnet(cbind(ncases, ncontrols) ~ agegp, esoph, size = 0, family = binomial())
+  tabled <- overdispersed(levnet(cbind(ncases, ncontrols) ~ agegp, esoph, 0, family = binomial()))
   draw <- simulate(tabled, seed = 1)$sim_1
   expect_same(rowSums(draw), esoph$ncases + esoph$ncontrols)
   expect_equal(sum(draw[, 1]), sum(esoph$ncases), tolerance = 0.15)
@@ -237,11 +237,10 @@ test_that("faulty responses and requests name their cause", {
   expect_refusal(levnet(count ~ x, data, family = binomial()), "response", "between 0 and 1")
   expect_refusal(levnet(factor(count) ~ x, data, family = binomial()), "response", "multinomial")
   expect_refusal(levnet(class ~ x, data, family = gaussian()), "response", "numeric")
-  expect_refusal(levnet(count ~ x, data, family = Gamma()), "unsupported", "Gamma")
-  expect_refusal(levnet(class ~ x, data, family = binomial("probit")), "unsupported", "probit")
+  expect_refusal(levnet(count ~ x, data, family = "tweedie"), "unsupported", "tweedie")
   expect_refusal(levnet(class ~ x, data, noise = ~x), "unsupported", "noise")
   fit <- levnet(count ~ x, data, size = 0, family = poisson())
   expect_refusal(predict(fit, type = "class"), "argument", "type")
-  expect_refusal(predict(fit, interval = "prediction"), "argument", "interval")
+  expect_refusal(predict(fit, interval = "prediction", type = "link"), "argument", "interval")
   expect_refusal(measurement_interval(fit), "unsupported", "poisson")
 })
