@@ -134,9 +134,9 @@ if ("robust" %in% parts) {
   }, names(robust_problems), robust_problems))
 }
 
-# The difference between 25 iterations of one start and 5. It calls the solver itself, since a
-# negative binomial or Student fit runs it several times.
-iteration_seconds <- function(noise, size, n_inputs) {
+# A function that times some iterations of one start. It calls the solver itself, since a negative
+# binomial or Student fit runs it several times.
+iteration_timer <- function(noise, size, n_inputs) {
   set.seed(1)
   data <- draw_rows(50000, curves$network, noise)
   data$others <- matrix(runif(50000 * (n_inputs - 2)), 50000)
@@ -150,21 +150,32 @@ iteration_seconds <- function(noise, size, n_inputs) {
     start <- draw_starts(problem, network, 1)
     penalty <- list(network_penalty("evidence", problem, network))
     problem$solver$tolerance <- 0
-    run <- function(n) {
+    function(n) {
       problem$solver$max_iterations <- n
-      min(replicate(5, timed(engine_descend(problem, network, start, penalty))$seconds))
+      run <- timed(engine_descend(problem, network, start, penalty))
+      stopifnot(run$value$iterations == n)
+      run$seconds
     }
-    (run(25) - run(5)) / 20
   })
+}
+# The difference between 25 iterations and 5, each at its quickest. The families take turns, so that
+# a busy spell of the machine falls on them all.
+iteration_seconds <- function(noises, size, n_inputs, n_rounds) {
+  timers <- lapply(noises, iteration_timer, size, n_inputs)
+  rounds <- replicate(n_rounds, vapply(timers, function(timer) c(timer(5), timer(25)), numeric(2)))
+  least <- apply(rounds, 1:2, min)
+  (least[2, ] - least[1, ]) / 20
 }
 if ("time" %in% parts) {
   timings <- c(list(gaussian = noise(1, amounts)), noises[-(1:2)])
-  seconds <- sapply(list(c(3, 2), c(5, 5), c(10, 10)), function(shape) {
-    vapply(timings, iteration_seconds, 0, shape[1], shape[2])
-  })
+  seconds <- mapply(
+    iteration_seconds, list(timings), size = c(3, 5, 10), n_inputs = c(2, 5, 10),
+    n_rounds = c(15, 9, 3)
+  )
   colnames(seconds) <- paste(c(13, 36, 121), "parameters")
   show_table(
     "An iteration's time over the Gaussian's, on 50,000 rows",
     data.frame(family = names(timings), t(t(seconds) / seconds[1, ]), check.names = FALSE)[-1, ]
   )
+  cat("The Gaussian's, in milliseconds:", signif(1000 * seconds[1, ], 3), "\n")
 }

@@ -173,6 +173,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_kernel_function
+SEXP cpp_kernel_function(SEXP name, SEXP x, SEXP runtime);
+RcppExport SEXP _levnet_cpp_kernel_function(SEXP nameSEXP, SEXP xSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_kernel_function(name, x, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_neighbour_distances
 SEXP cpp_neighbour_distances(SEXP anchors, SEXP k, SEXP runtime);
 RcppExport SEXP _levnet_cpp_neighbour_distances(SEXP anchorsSEXP, SEXP kSEXP, SEXP runtimeSEXP) {
@@ -264,6 +276,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_polish", (DL_FUNC) &_levnet_cpp_polish, 5},
     {"_levnet_cpp_solve", (DL_FUNC) &_levnet_cpp_solve, 4},
     {"_levnet_cpp_refine_linear", (DL_FUNC) &_levnet_cpp_refine_linear, 5},
+    {"_levnet_cpp_kernel_function", (DL_FUNC) &_levnet_cpp_kernel_function, 3},
     {"_levnet_cpp_neighbour_distances", (DL_FUNC) &_levnet_cpp_neighbour_distances, 3},
     {"_levnet_cpp_reach_ratios", (DL_FUNC) &_levnet_cpp_reach_ratios, 5},
     {"_levnet_cpp_supported_kernels", (DL_FUNC) &_levnet_cpp_supported_kernels, 0},

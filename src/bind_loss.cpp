@@ -32,7 +32,9 @@ Link read_link(const Input& link) {
     }
   }
   link["kind"].require(kind == "power", "name a link");
-  return Link(Link::Kind::kPower, link["power"].number());
+  const double power = link["power"].number();
+  link["power"].require(power != 0, "not be 0");
+  return Link(Link::Kind::kPower, power);
 }
 
 std::shared_ptr<const Scatter> read_scatter(const Input& loss) {
@@ -49,8 +51,9 @@ std::shared_ptr<const Scatter> read_scatter(const Input& loss) {
     return std::make_shared<NegativeBinomialScatter>(y, read_positive(scatter["theta"]));
   }
   if (kind == "student") {
-    return std::make_shared<StudentScatter>(y, loss["precisions"].vector(y.size()),
-                                            read_positive(scatter["df"]),
+    const auto precisions = loss["precisions"].vector(y.size());
+    loss["precisions"].require((precisions.array() >= 0).all(), "not be negative or missing");
+    return std::make_shared<StudentScatter>(y, precisions, read_positive(scatter["df"]),
                                             read_positive(scatter["scale"]));
   }
   scatter["kind"].refuse("be power, binomial, negbin or student");
@@ -58,7 +61,7 @@ std::shared_ptr<const Scatter> read_scatter(const Input& loss) {
 
 }  // namespace
 
-std::shared_ptr<const Loss> read_loss(const Input& loss) {
+std::shared_ptr<const Loss> read_loss(const Input& loss, const Kernels& kernels) {
   const std::string kind = loss["kind"].text();
   const Input y = loss["y"];
   const Index n = y.matrix().rows();
@@ -76,17 +79,17 @@ std::shared_ptr<const Loss> read_loss(const Input& loss) {
   if (kind == "linked") {
     LinkedLoss::Parts parts = {read_link(loss["link"]), read_scatter(loss), offsets,
                                read_positive(loss["scale"])};
-    return std::make_shared<LinkedLoss>(std::move(parts), weights, dispersion);
+    return std::make_shared<LinkedLoss>(std::move(parts), weights, dispersion, kernels);
   }
   if (kind == "poisson") {
-    return std::make_shared<PoissonLoss>(y.matrix(n, 1), weights, offsets);
+    return std::make_shared<PoissonLoss>(y.matrix(n, 1), weights, offsets, kernels);
   }
   if (kind == "binomial") {
-    return std::make_shared<MultinomialLoss>(y.matrix(n, 2), weights, offsets);
+    return std::make_shared<MultinomialLoss>(y.matrix(n, 2), weights, offsets, kernels);
   }
   if (kind == "multinomial") {
     y.require(y.matrix().cols() >= 2, "have a column for each of two or more classes");
-    return std::make_shared<MultinomialLoss>(y.matrix(), weights, offsets);
+    return std::make_shared<MultinomialLoss>(y.matrix(), weights, offsets, kernels);
   }
   loss["kind"].refuse("be gaussian, linked, poisson, binomial or multinomial");
 }

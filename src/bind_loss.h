@@ -4,6 +4,7 @@
 #define LEVNET_BIND_LOSS_H_
 
 #include "bind_input.h"
+#include "kernels/kernels.h"
 #include "loss/loss.h"
 
 namespace levnet::bind {
@@ -12,7 +13,7 @@ namespace levnet::bind {
 //   gaussian                         perhaps with a known `dispersion`
 //   poisson, binomial, multinomial   on the canonical link, perhaps with an `offset`
 //   linked                           with a `link`, a `scatter`, a `scale`, and perhaps those two
-std::shared_ptr<const Loss> read_loss(const Input& loss);
+std::shared_ptr<const Loss> read_loss(const Input& loss, const Kernels& kernels);
 
 }  // namespace levnet::bind
 

@@ -75,7 +75,7 @@ NetworkShape read_shape(const Input& shape, Index n_columns, Index n_parameters)
 
 Objective read_objective(const Input& objective, Index n_parameters, Runner& runner) {
   Objective::Parts parts;
-  parts.loss = read_loss(objective["loss"]);
+  parts.loss = read_loss(objective["loss"], runner.context().kernels());
   parts.predictor = read_predictor(objective["predictor"], *parts.loss, n_parameters, runner);
   parts.smoothness = read_smoothness(objective["smoothness"], parts, runner.context());
   parts.box = read_box(objective["box"], n_parameters);

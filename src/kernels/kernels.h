@@ -76,6 +76,25 @@ struct Kernels {
   double (*dot)(Index rows, const double* a, const double* b);
   // (a, b) becomes (a cosine - b sine, a sine + b cosine).
   void (*rotate)(Index rows, double cosine, double sine, double* a, double* b);
+
+  // Right to about two units in the last place, and NaN outside the domain. A zero has no sign.
+  using OfEach = void (*)(Index rows, const double* x, double* out);
+  OfEach exp;
+  OfEach expm1;
+  OfEach log;
+  OfEach log1p;
+  OfEach reciprocal_root;
+  // These two are for x >= 0. Mills's ratio is the normal distribution's upper tail over its
+  // density.
+  OfEach mills_ratio;
+  OfEach arccotangent;
+  // y log(y / m) - gap, which keeps the digits of the gap y - m however small that is. It is NaN
+  // for a negative mean, and for a mean of 0 unless y is 0 too.
+  void (*divergence)(Index rows, const double* y, const double* means, const double* gaps,
+                     double* out);
+  // It keeps a NaN.
+  void (*at_least)(Index rows, const double* x, double least, double* out);
+  void (*swap_where_negative)(Index rows, const double* test, double* a, double* b);
 };
 
 const Kernels& portable_kernels();

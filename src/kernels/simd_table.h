@@ -2,6 +2,7 @@
 #define LEVNET_KERNELS_SIMD_TABLE_H_
 
 #include "kernels/kernels.h"
+#include "kernels/simd_functions.h"
 #include "kernels/simd_network.h"
 #include "kernels/simd_products.h"
 #include "kernels/simd_single.h"
@@ -26,6 +27,16 @@ constexpr Kernels kernel_table(const char* name) {
   table.absorb = absorb;
   table.dot = dot;
   table.rotate = rotate;
+  table.exp = of_each<exp_of>;
+  table.expm1 = of_each<expm1_of>;
+  table.log = of_each<log_of>;
+  table.log1p = of_each<log1p_of>;
+  table.reciprocal_root = of_each<reciprocal_root_of>;
+  table.mills_ratio = of_each<mills_ratio_of>;
+  table.arccotangent = of_each<arccotangent_of>;
+  table.divergence = divergence;
+  table.at_least = at_least;
+  table.swap_where_negative = swap_where_negative;
   return table;
 }
 

@@ -17,6 +17,10 @@ namespace {
 
 constexpr Index kLanes = LEVNET_LANES;
 
+constexpr double kRounder = 0x1.8p52;  // adding it leaves the nearest integer in the low bits
+constexpr int kMantissaBits = 52;
+constexpr double kExponentBias = 1023;
+
 using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
 using Bits = std::uint64_t __attribute__((vector_size(kLanes * sizeof(double))));
 using Pair = double __attribute__((vector_size(2 * sizeof(double))));
@@ -61,11 +65,8 @@ LEVNET_INLINE Pair totals(Lanes a, Lanes b) {
 // one division, and no cancellation near 0.
 template <Index kVectors>
 LEVNET_INLINE void apply_tanh(Lanes (&x)[kVectors]) {
-  constexpr double kSaturated = 20;      // beyond it, tanh is 1 in double precision
-  constexpr double kRounder = 0x1.8p52;  // adding it leaves the nearest integer in the low bits
+  constexpr double kSaturated = 20;  // beyond it, tanh is 1 in double precision
   constexpr double kLog2 = 0.6931471805599453;
-  constexpr int kMantissaBits = 52;
-  constexpr double kExponentBias = 1023;
 
   Lanes power[kVectors];
   LEVNET_UNROLL

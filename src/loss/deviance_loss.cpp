@@ -1,17 +1,23 @@
 #include "loss/deviance_loss.h"
 
-#include <cmath>
-
 namespace levnet {
 
 DevianceLoss::DevianceLoss(const MatrixView& response, const VectorView& weights,
-                           const VectorView& offset)
+                           const VectorView& offset, const Kernels& kernels)
     : Loss(weights, 1.0),
+      math_(kernels),
       observed_(Matrix::Zero(padded(response.rows()), response.cols())),
-      offset_(offset),
-      saturated_((response.array() * response.array().max(kLeastMean).log()).rowwise().sum()),
-      rounding_error_(8 * kEpsilon * weights.dot((1 + saturated_.array().abs()).matrix())) {
+      offset_(with_padded_rows(offset)),
+      saturated_(with_padded_rows(
+          (response.array() * response.array().max(kLeastMean).log()).rowwise().sum().matrix())),
+      rounding_error_(8 * kEpsilon *
+                      weights.dot((1 + saturated_.head(weights.size()).array().abs()).matrix())) {
   observed_.topRows(response.rows()) = response;
+}
+
+Column DevianceLoss::deviances(Range rows, Matrix& means) const {
+  const Column halves = block_of(saturated_, rows) + to_means(rows, means);
+  return math_.at_least(2 * block_of(root_weights(), rows).square() * halves, 0);
 }
 
 Panel DevianceLoss::room_for_outputs(Evaluation& at) const {
@@ -25,12 +31,15 @@ void DevianceLoss::pad_means(Evaluation& at, Range rows) {
 
 ConstPanel DevianceLoss::mix(const Evaluation& at, Range rows, Index /*layer*/,
                              Matrix& room) const {
-  const Index count = padded(rows.size());
-  room = at.means.middleRows(rows.first, count)
-             .rowwise()
-             .prod()
-             .cwiseSqrt()
-             .cwiseProduct(root_weights().segment(rows.first, count));
+  room.resize(padded(rows.size()), 1);
+  for_each_block(rows, [&](Range part) {
+    Column variance = block_of(at.means.col(0), part);
+    for (Index c = 1; c < at.means.cols(); ++c) {
+      variance *= block_of(at.means.col(c), part);
+    }
+    block_of(room, {part.first - rows.first, part.last - rows.first}) =
+        variance * math_.reciprocal_root(variance) * block_of(root_weights(), part);
+  });
   return panel(room);
 }
 
@@ -39,13 +48,12 @@ Matrix DevianceLoss::scores(const Evaluation& at) const {
 }
 
 Vector DevianceLoss::root_losses(const Matrix& outputs) const {
-  Matrix means(n_observations(), observed_.cols());
-  means.rightCols(outputs.cols()) = outputs;
-  Vector roots(n_observations());
-  for (Index i = 0; i < n_observations(); ++i) {
-    roots[i] = outputs.row(i).hasNaN() ? kNotANumber : std::sqrt(to_means(i, means.row(i)));
-  }
-  return roots;
+  Matrix means = Matrix::Zero(observed_.rows(), observed_.cols());
+  means.topRightCorner(n_observations(), outputs.cols()) = outputs;
+  Vector roots(means.rows());
+  for_each_block({0, n_observations()},
+                 [&](Range rows) { block_of(roots, rows) = deviances(rows, means).sqrt(); });
+  return roots.head(n_observations());
 }
 
 }  // namespace levnet

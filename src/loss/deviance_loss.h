@@ -1,6 +1,7 @@
 #ifndef LEVNET_LOSS_DEVIANCE_LOSS_H_
 #define LEVNET_LOSS_DEVIANCE_LOSS_H_
 
+#include "loss/column.h"
 #include "loss/loss.h"
 
 namespace levnet {
@@ -9,7 +10,8 @@ namespace levnet {
 // and the outputs, with an offset, are the canonical link of the last of them.
 class DevianceLoss : public Loss {
  public:
-  DevianceLoss(const MatrixView& response, const VectorView& weights, const VectorView& offset);
+  DevianceLoss(const MatrixView& response, const VectorView& weights, const VectorView& offset,
+               const Kernels& kernels);
 
   double rounding_error(const Evaluation& /*at*/) const override { return rounding_error_; }
   double least_mean(const Evaluation& at) const override { return at.means.minCoeff(); }
@@ -22,25 +24,27 @@ class DevianceLoss : public Loss {
   Vector root_losses(const Matrix& outputs) const override;
 
  protected:
-  using Row = Eigen::Ref<Eigen::RowVectorXd, 0, Eigen::InnerStride<>>;
-
   // Keeps the residual of a hopeless row finite. Z'r does not depend on it.
   static constexpr double kLeastMean = 1e-100;
 
-  // Turns row i's outputs, in the last columns of `means`, into its means. Returns its deviance.
-  virtual double to_means(Index i, Row means) const = 0;
+  // Turns a block's outputs, in the last columns of `means`, into its means. Returns half the
+  // deviance of each row at a weight of 1, less `saturated_`.
+  virtual Column to_means(Range rows, Matrix& means) const = 0;
+  // The same, but it returns each row's deviance.
+  Column deviances(Range rows, Matrix& means) const;
   // Gives the rows that pad these a mean whose root is finite.
   static void pad_means(Evaluation& at, Range rows);
 
   double weight(Index i) const { return root_weights()[i] * root_weights()[i]; }
   const Matrix& observed() const { return observed_; }
-  double offset(Index i) const { return offset_[i]; }
-  // sum_c y_c log(y_c): the log likelihood of a perfect fit.
-  double saturated(Index i) const { return saturated_[i]; }
+  Eigen::Map<const Column> offset(Range rows) const { return block_of(offset_, rows); }
+  const ColumnMath& math() const { return math_; }
 
  private:
+  ColumnMath math_;
   Matrix observed_;
   Vector offset_;
+  // sum_c y_c log(y_c): the log likelihood of a perfect fit.
   Vector saturated_;
   double rounding_error_;
 };

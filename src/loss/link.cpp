@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "algebra/matrix.h"
-
 namespace levnet {
 namespace {
 
@@ -12,55 +10,60 @@ constexpr double kLeast = 1e-100;
 constexpr double kPi = 3.14159265358979323846;
 
 // From the smaller tail of a symmetric distribution.
-Mean symmetric(double link, double tail, double density) {
-  tail = std::max(tail, kLeast);
-  density = std::max(density, kLeast);
-  return link < 0 ? Mean{tail, 1 - tail, density} : Mean{1 - tail, tail, density};
+Means symmetric(const ColumnMath& math, const Column& link, const Column& tail,
+                const Column& density) {
+  Means means = {1 - tail, math.at_least(tail, kLeast), math.at_least(density, kLeast)};
+  math.swap_where_negative(link, means.value, means.rest);
+  return means;
 }
 
 }  // namespace
 
-Mean Link::mean(double link) const {
+Means Link::means(const ColumnMath& math, const Column& link) const {
   switch (kind_) {
     case Kind::kLog: {
-      const double value = std::max(std::exp(link), kLeast);
+      const Column value = math.at_least(math.exp(link), kLeast);
       return {value, 1 - value, value};
     }
     case Kind::kLogit: {
-      const double odds = std::exp(-std::abs(link));
-      const double larger = 1 / (1 + odds);
-      return symmetric(link, odds * larger, odds * larger * larger);
+      const Column odds = math.exp(-link.abs());
+      const Column larger = (1 + odds).inverse();
+      return symmetric(math, link, odds * larger, odds * larger * larger);
     }
-    case Kind::kProbit:
-      return symmetric(link, std::erfc(std::abs(link) / std::sqrt(2.0)) / 2,
-                       std::exp(-link * link / 2) / std::sqrt(2 * kPi));
+    case Kind::kProbit: {
+      const Column density = math.exp(-0.5 * link.square()) * (1 / std::sqrt(2 * kPi));
+      return symmetric(math, link, density * math.mills_ratio(link.abs()), density);
+    }
     case Kind::kCauchit:
-      return symmetric(link, std::atan2(1, std::abs(link)) / kPi, 1 / (kPi * (1 + link * link)));
+      return symmetric(math, link, math.arccotangent(link.abs()) * (1 / kPi),
+                       (kPi * (1 + link.square())).inverse());
     case Kind::kCloglog: {
-      constexpr double kHighestLink = 5.4;  // where the rest reaches kLeast
-      constexpr double kSeriesBelow = 1e-5;
-      const double hazard = std::max(std::exp(std::min(link, kHighestLink)), kLeast);
-      const double rest = std::exp(-hazard);
-      return {hazard < kSeriesBelow ? -std::expm1(-hazard) : 1 - rest, rest, hazard * rest};
+      constexpr double kHighestHazard = 221.4;  // where the rest nears kLeast
+      const Column log_rest =
+          math.at_least(-math.at_least(math.exp(link), kLeast), -kHighestHazard);
+      const Column rest = math.exp(log_rest);
+      return {-math.expm1(log_rest), rest, -log_rest * rest};
     }
     case Kind::kPower:
       break;
   }
-  return of_power(link);
+  return of_power(math, link);
 }
 
-Mean Link::of_power(double link) const {
+Means Link::of_power(const ColumnMath& math, const Column& link) const {
   if (power_ == 1) {
-    return {link, 1 - link, 1};
+    return {link, 1 - link, Column::Ones(link.size())};
   }
-  double value = kNotANumber;
   if (power_ == -1) {
-    value = 1 / link;
-  } else if (link > 0) {
-    value = power_ == 0.5  ? link * link
-            : power_ == -2 ? 1 / std::sqrt(link)
-                           : std::pow(link, 1 / power_);
+    const Column value = link.inverse();
+    return {value, 1 - value, -value.square()};
   }
+  const Column positive = (link > 0).select(link, kNotANumber);
+  if (power_ == 0.5) {
+    return {positive.square(), 1 - positive.square(), 2 * positive};
+  }
+  const Column value =
+      power_ == -2 ? math.reciprocal_root(positive) : math.exp(math.log(positive) / power_);
   return {value, 1 - value, value / (power_ * link)};
 }
 

@@ -3,14 +3,17 @@
 
 #include <cstdint>
 
+#include "loss/column.h"
+
 namespace levnet {
 
-struct Mean {
-  double value;
+// Of a block of rows.
+struct Means {
+  Column value;
   // 1 - value, with the digits that the subtraction would lose.
-  double rest;
+  Column rest;
   // Of the value along the link.
-  double slope;
+  Column slope;
 };
 
 // The way from a linear predictor to a mean.
@@ -22,10 +25,10 @@ class Link {
   explicit Link(Kind kind, double power = 1) : kind_(kind), power_(power) {}
 
   // NaN outside the link's domain.
-  Mean mean(double link) const;
+  Means means(const ColumnMath& math, const Column& link) const;
 
  private:
-  Mean of_power(double link) const;
+  Means of_power(const ColumnMath& math, const Column& link) const;
 
   Kind kind_;
   double power_;

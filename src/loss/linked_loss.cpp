@@ -4,21 +4,33 @@
 
 namespace levnet {
 
-LinkedLoss::Row LinkedLoss::row_at(Index i, double output) const {
-  const double root_weight = root_weights()[i];
-  if (root_weight == 0) {
-    return {0, 0, 0, 0};
+LinkedLoss::LinkedLoss(Parts parts, const VectorView& weights, std::optional<double> dispersion,
+                       const Kernels& kernels)
+    : Loss(weights, dispersion), parts_(std::move(parts)), math_(kernels) {
+  parts_.offset = with_padded_rows(parts_.offset);
+}
+
+LinkedLoss::Block LinkedLoss::block_at(Range rows, const ColumnView& outputs) const {
+  const Column link = link_at(rows, outputs);
+  const Means means = parts_.link.means(math_, link);
+  const Costs costs = parts_.scatter->costs(math_, rows, means);
+  const auto root_weight = block_of(root_weights(), rows);
+  const auto unit = root_weight * (1 / parts_.scale);
+  const Column root = unit * costs.root_information;
+  Block block = {unit.square() * costs.deviance, root * costs.step,
+                 root * parts_.scale * means.slope,
+                 root * (means.value.abs().min(means.rest.abs()) + (link * means.slope).abs())};
+  if (root_weight.minCoeff() > 0 && !std::isnan(block.loss.sum())) {
+    return block;
   }
-  const double link = link_at(i, output);
-  const Mean mean = parts_.link.mean(link);
-  const RowCost cost = parts_.scatter->cost(i, mean);
-  const double unit = root_weight / parts_.scale;
-  const double root = unit * cost.root_information;
-  const double mix = root * parts_.scale * mean.slope;
-  const double size =
-      std::min(std::abs(mean.value), std::abs(mean.rest)) + std::abs(link * mean.slope);
-  // std::max keeps a NaN that comes first.
-  return {std::max(unit * unit * cost.deviance, 0.0), root * cost.step, mix, root * size};
+  // A row of weight 0 counts for nothing whatever its mean, and an impossible mean has no slope.
+  for (Index i = 0; i < link.size(); ++i) {
+    if (root_weight[i] == 0 || std::isnan(block.loss[i])) {
+      block.loss[i] = block.residual[i] = block.mix[i] = block.rounding[i] =
+          root_weight[i] == 0 ? 0 : kNotANumber;
+    }
+  }
+  return block;
 }
 
 Panel LinkedLoss::room_for_outputs(Evaluation& at) const {
@@ -27,14 +39,13 @@ Panel LinkedLoss::room_for_outputs(Evaluation& at) const {
 }
 
 void LinkedLoss::add_rows(Evaluation& at, Range rows, double& sum) const {
-  for (Index i = rows.first; i < rows.last; ++i) {
-    const Row row = row_at(i, at.means(i, kOutput));
-    sum += row.loss;
-    at.residuals[i] = row.residual;
-    at.means(i, kMix) = row.mix;
-    at.means(i, kRounding) = row.rounding;
-  }
-  at.means.middleRows(rows.last, padded(rows.size()) - rows.size()).setZero();
+  for_each_block(rows, [&](Range part) {
+    const Block block = block_at(part, block_of(at.means.col(kOutput), part));
+    sum += block.loss.sum();
+    block_of(at.residuals, part) = block.residual;
+    block_of(at.means.col(kMix), part) = block.mix;
+    block_of(at.means.col(kRounding), part) = block.rounding;
+  });
 }
 
 ConstPanel LinkedLoss::mix(const Evaluation& at, Range rows, Index /*layer*/,
@@ -58,36 +69,40 @@ double LinkedLoss::scaled_size(const Evaluation& at) const {
 
 double LinkedLoss::least_mean(const Evaluation& at) const {
   double least = 1;
-  for (Index i = 0; i < n_observations(); ++i) {
-    const Mean mean = parts_.link.mean(link_at(i, at.means(i, kOutput)));
-    least = std::min(least, parts_.scatter->room(mean));
-  }
+  for_each_block({0, n_observations()}, [&](Range rows) {
+    const Column link = link_at(rows, block_of(at.means.col(kOutput), rows));
+    const Column room = parts_.scatter->room(parts_.link.means(math_, link));
+    for (Index i = 0; i < rows.size(); ++i) {
+      least = std::min(least, room[i]);
+    }
+  });
   return least;
 }
 
 Vector LinkedLoss::root_losses(const Matrix& outputs) const {
-  Vector roots(n_observations());
-  for (Index i = 0; i < n_observations(); ++i) {
-    roots[i] = std::isnan(outputs(i, 0)) ? kNotANumber : std::sqrt(row_at(i, outputs(i, 0)).loss);
-  }
-  return roots;
+  Vector roots = with_padded_rows(outputs.col(0));
+  for_each_block({0, n_observations()}, [&](Range rows) {
+    block_of(roots, rows) = block_at(rows, block_of(roots, rows)).loss.sqrt();
+  });
+  return outputs.col(0).array().isNaN().select(kNotANumber, roots.head(n_observations()));
 }
 
 // By differences of the score, over a small share of the row's standard error or of its output.
 Vector LinkedLoss::excess_information(const Evaluation& at) const {
   constexpr double kShare = 1e-5;
   const double noise = std::sqrt(at.data_loss / static_cast<double>(n_observations()));
-  Vector excess = Vector::Zero(root_weights().size());
-  for (Index i = 0; i < n_observations(); ++i) {
-    const double output = at.means(i, kOutput);
-    const double mix = at.means(i, kMix);
-    const double step = kShare * std::min(noise / std::abs(mix), 1 + std::abs(output));
-    const Row above = row_at(i, output + step);
-    const Row below = row_at(i, output - step);
-    const double observed = (below.residual * below.mix - above.residual * above.mix) / (2 * step);
-    const bool resolved = step * std::abs(mix) > 1e3 * kEpsilon * at.means(i, kRounding);
-    excess[i] = resolved && std::isfinite(observed) ? observed - mix * mix : 0;
-  }
+  Vector excess(root_weights().size());
+  for_each_block({0, n_observations()}, [&](Range rows) {
+    const auto output = block_of(at.means.col(kOutput), rows);
+    const auto mix = block_of(at.means.col(kMix), rows);
+    const Column step = kShare * (noise / mix.abs()).min(1 + output.abs());
+    const Block above = block_at(rows, output + step);
+    const Block below = block_at(rows, output - step);
+    const Column observed = (below.residual * below.mix - above.residual * above.mix) / (2 * step);
+    const auto resolved =
+        step * mix.abs() > 1e3 * kEpsilon * block_of(at.means.col(kRounding), rows);
+    block_of(excess, rows) = (resolved && observed.isFinite()).select(observed - mix.square(), 0.0);
+  });
   return excess;
 }
 

@@ -19,8 +19,8 @@ class LinkedLoss final : public Loss {
     double scale;
   };
 
-  LinkedLoss(Parts parts, const VectorView& weights, std::optional<double> dispersion)
-      : Loss(weights, dispersion), parts_(std::move(parts)) {}
+  LinkedLoss(Parts parts, const VectorView& weights, std::optional<double> dispersion,
+             const Kernels& kernels);
 
   double rounding_error(const Evaluation& at) const override;
   double least_mean(const Evaluation& at) const override;
@@ -39,18 +39,21 @@ class LinkedLoss final : public Loss {
   static constexpr Index kMix = 1;
   static constexpr Index kRounding = 2;
 
-  struct Row {
-    double loss;
-    double residual;
-    double mix;
-    double rounding;
+  struct Block {
+    Column loss;
+    Column residual;
+    Column mix;
+    Column rounding;
   };
 
   std::unique_ptr<Loss> clone() const override { return std::make_unique<LinkedLoss>(*this); }
-  double link_at(Index i, double output) const { return parts_.offset[i] + parts_.scale * output; }
-  Row row_at(Index i, double output) const;
+  Column link_at(Range rows, const ColumnView& outputs) const {
+    return block_of(parts_.offset, rows) + parts_.scale * outputs;
+  }
+  Block block_at(Range rows, const ColumnView& outputs) const;
 
   Parts parts_;
+  ColumnMath math_;
 };
 
 }  // namespace levnet

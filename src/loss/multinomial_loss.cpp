@@ -1,41 +1,51 @@
 #include "loss/multinomial_loss.h"
 
-#include <cmath>
-
 namespace levnet {
 
-double MultinomialLoss::to_means(Index i, Row means) const {
-  means.tail(n_outputs()).array() += offset(i);
-  means[0] = 0;
-  Index likeliest = 0;
-  const double highest = means.maxCoeff(&likeliest);
-  double fit = 0;
-  double others = 0;
-  for (Index c = 0; c < means.size(); ++c) {
-    fit += observed()(i, c) * (means[c] - highest);
-    means[c] = c == likeliest ? 1 : std::max(std::exp(means[c] - highest), kLeastMean);
-    others += c == likeliest ? 0 : means[c];
+Column MultinomialLoss::to_means(Range rows, Matrix& means) const {
+  const auto of_class = [&](Index c) { return block_of(means.col(c), rows); };
+  const Column zeros = Column::Zero(padded(rows.size()));
+  of_class(0) = zeros;
+  Column highest = zeros;
+  for (Index c = 1; c < means.cols(); ++c) {
+    of_class(c) += offset(rows);
+    highest = highest.max(of_class(c));
   }
-  means /= 1 + others;
-  return std::max(2 * weight(i) * (saturated(i) - fit + std::log1p(others)), 0.0);
+  // The odds against the likeliest class are summed without its own 1, which would round them away.
+  Column fit = zeros;
+  Column largest = zeros;
+  Column others = zeros;
+  for (Index c = 0; c < means.cols(); ++c) {
+    const Column log_odds = of_class(c) - highest;
+    fit += block_of(observed().col(c), rows) * log_odds;
+    of_class(c) = math().at_least(math().exp(log_odds), kLeastMean);
+    others += of_class(c).min(largest);
+    largest = largest.max(of_class(c));
+  }
+  const Column share = (1 + others).inverse();
+  for (Index c = 0; c < means.cols(); ++c) {
+    of_class(c) *= share;
+  }
+  return math().log1p(others) - fit;
 }
 
 void MultinomialLoss::add_rows(Evaluation& at, Range rows, double& sum) const {
-  const Matrix& y = observed();
-  for (Index i = rows.first; i < rows.last; ++i) {
-    sum += to_means(i, at.means.row(i));
-    const auto means = at.means.row(i);
+  for_each_block(rows, [&](Range part) {
+    sum += deviances(part, at.means).sum();
+    const auto root_weight = block_of(root_weights(), part);
+    const auto y = [&](Index c) { return block_of(observed().col(c), part); };
+    const auto m = [&](Index c) { return block_of(at.means.col(c), part); };
     if (is_binomial()) {
       // y_1 - m_1, without the cancellation.
-      const double gap = y(i, 1) * means[0] - y(i, 0) * means[1];
-      at.residuals[i] = root_weights()[i] * gap / std::sqrt(means[0] * means[1]);
-      continue;
+      block_of(at.residuals, part) =
+          root_weight * (y(1) * m(0) - y(0) * m(1)) * math().reciprocal_root(m(0) * m(1));
+      return;
     }
-    for (Index c = 0; c < y.cols(); ++c) {
-      at.residuals[c * layer_rows() + i] =
-          root_weights()[i] * (y(i, c) - means[c]) / std::sqrt(means[c]);
+    for (Index c = 0; c < observed().cols(); ++c) {
+      block_of(at.residuals.segment(c * layer_rows(), layer_rows()), part) =
+          root_weight * (y(c) - m(c)) * math().reciprocal_root(m(c));
     }
-  }
+  });
   pad_means(at, rows);
 }
 

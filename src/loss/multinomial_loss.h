@@ -23,7 +23,7 @@ class MultinomialLoss final : public DevianceLoss {
 
  private:
   std::unique_ptr<Loss> clone() const override { return std::make_unique<MultinomialLoss>(*this); }
-  double to_means(Index i, Row means) const override;
+  Column to_means(Range rows, Matrix& means) const override;
   bool is_binomial() const { return observed().cols() == 2; }
 };
 

@@ -1,21 +1,22 @@
 #include "loss/poisson_loss.h"
 
-#include <cmath>
-
 namespace levnet {
 
-double PoissonLoss::to_means(Index i, Row means) const {
-  const double link = means[0] + offset(i);
-  means[0] = std::max(std::exp(link), kLeastMean);
-  return std::max(2 * weight(i) * (saturated(i) - observed()(i, 0) * (link + 1) + means[0]), 0.0);
+Column PoissonLoss::to_means(Range rows, Matrix& means) const {
+  auto mean = block_of(means, rows);
+  const Column link = mean + offset(rows);
+  mean = math().at_least(math().exp(link), kLeastMean);
+  return mean - block_of(observed(), rows) * (link + 1);
 }
 
 void PoissonLoss::add_rows(Evaluation& at, Range rows, double& sum) const {
-  for (Index i = rows.first; i < rows.last; ++i) {
-    sum += to_means(i, at.means.row(i));
-    const double mean = at.means(i, 0);
-    at.residuals[i] = root_weights()[i] * (observed()(i, 0) - mean) / std::sqrt(mean);
-  }
+  for_each_block(rows, [&](Range part) {
+    sum += deviances(part, at.means).sum();
+    const auto mean = block_of(at.means, part);
+    block_of(at.residuals, part) = block_of(root_weights(), part) *
+                                   (block_of(observed(), part) - mean) *
+                                   math().reciprocal_root(mean);
+  });
   pad_means(at, rows);
 }
 

@@ -14,7 +14,7 @@ class PoissonLoss final : public DevianceLoss {
 
  private:
   std::unique_ptr<Loss> clone() const override { return std::make_unique<PoissonLoss>(*this); }
-  double to_means(Index i, Row means) const override;
+  Column to_means(Range rows, Matrix& means) const override;
 };
 
 }  // namespace levnet

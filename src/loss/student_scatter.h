@@ -15,23 +15,24 @@ namespace levnet {
 class StudentScatter final : public Scatter {
  public:
   StudentScatter(const VectorView& y, const VectorView& precisions, double df, double scale)
-      : y_(y),
-        precisions_(precisions),
+      : Scatter(y),
+        root_precisions_(with_padded_rows(precisions.cwiseSqrt())),
         df_(df),
         knee_(df * scale * scale),
         stride_((df + 3) / (df + 1)) {}
 
-  RowCost cost(Index row, const Mean& mean) const override {
-    const double gap = y_[row] - mean.value;
-    const double excess = precisions_[row] * gap * gap / knee_;
+  Costs costs(const ColumnMath& math, Range rows, const Means& means) const override {
+    const auto root_precision = block_of(root_precisions_, rows);
+    const Column gap = responses(rows) - means.value;
+    const Column excess = (root_precision * gap * (1 / std::sqrt(knee_))).square();
     const double top_weight = 1 + 1 / df_;
-    return {top_weight * knee_ * std::log1p(excess),
-            std::sqrt(precisions_[row] * top_weight / (stride_ * (1 + excess))), stride_ * gap};
+    return {top_weight * knee_ * math.log1p(excess),
+            std::sqrt(top_weight / stride_) * root_precision * math.reciprocal_root(1 + excess),
+            stride_ * gap};
   }
 
  private:
-  Vector y_;
-  Vector precisions_;
+  Vector root_precisions_;
   double df_;
   double knee_;
   double stride_;

@@ -3,98 +3,81 @@
 #ifndef LEVNET_LOSS_VARIANCE_SCATTERS_H_
 #define LEVNET_LOSS_VARIANCE_SCATTERS_H_
 
-#include <cmath>
-
 #include "loss/scatter.h"
 
 namespace levnet {
 
 // A mean may lie on an edge of its range only where the response does, as at a dose of 0.
-constexpr double kLeastVariance = 1e-100;
-constexpr RowCost kImpossible = {kNotANumber, kNotANumber, kNotANumber};
-
-// y log(y / m) - (y - m), which is second order in the `gap` y - m and must not cancel there.
-inline double divergence(double y, double mean, double gap) {
-  constexpr double kNear = 0.1;
-  if (y == 0) {
-    return mean;
-  }
-  return y * (std::abs(gap) < kNear * mean ? std::log1p(gap / mean) : std::log(y / mean)) - gap;
+inline Column root_information(const ColumnMath& math, const ColumnView& variance) {
+  constexpr double kLeastVariance = 1e-100;
+  return math.reciprocal_root(math.at_least(variance, kLeastVariance));
 }
 
 // V = m^power, for a power of 0, 1, 2 or 3: Gaussian, Poisson, Gamma and inverse Gaussian.
 class PowerScatter final : public Scatter {
  public:
-  PowerScatter(const VectorView& y, int power) : y_(y), power_(power) {}
+  PowerScatter(const VectorView& y, int power) : Scatter(y), power_(power) {}
 
-  RowCost cost(Index row, const Mean& mean) const override {
-    const double y = y_[row];
-    const double m = mean.value;
-    const double gap = y - m;
+  Costs costs(const ColumnMath& math, Range rows, const Means& means) const override {
+    const auto y = responses(rows);
+    const Column& m = means.value;
+    const Column gap = y - m;
     if (power_ == 0) {
-      return {gap * gap, 1, gap};
-    }
-    if (!(m > 0 || (m == 0 && y == 0))) {
-      return kImpossible;
+      return {gap.square(), Column::Ones(m.size()), gap};
     }
     if (power_ == 1) {
-      return {2 * divergence(y, m, gap), 1 / std::sqrt(std::max(m, kLeastVariance)), gap};
+      return {2 * math.divergence(y, m, gap), root_information(math, m), gap};
     }
+    const Column positive = (m > 0).select(m, kNotANumber);
     if (power_ == 2) {
-      return {2 * divergence(m, y, -gap) / m, 1 / m, gap};
+      const Column inverse = positive.inverse();
+      return {2 * math.divergence(m, y, -gap) * inverse, inverse, gap};
     }
-    return {gap * gap / (y * m * m), 1 / (m * std::sqrt(m)), gap};
+    const Column root = math.reciprocal_root(positive);
+    return {(gap * root.square()).square() / y, root.cube(), gap};
   }
-  double room(const Mean& mean) const override { return power_ == 1 ? mean.value : 1; }
+  Column room(const Means& means) const override {
+    return power_ == 1 ? means.value : Scatter::room(means);
+  }
 
  private:
-  Vector y_;
   int power_;
 };
 
 // V = m (1 - m)
 class BinomialScatter final : public Scatter {
  public:
-  explicit BinomialScatter(const VectorView& y) : y_(y) {}
+  using Scatter::Scatter;
 
-  RowCost cost(Index row, const Mean& mean) const override {
-    const double y = y_[row];
-    if (!(mean.value >= 0 && mean.rest >= 0)) {
-      return kImpossible;
-    }
-    const double gap = y * mean.rest - (1 - y) * mean.value;
-    return {2 * (divergence(y, mean.value, gap) + divergence(1 - y, mean.rest, -gap)),
-            1 / std::sqrt(std::max(mean.value * mean.rest, kLeastVariance)), gap};
+  Costs costs(const ColumnMath& math, Range rows, const Means& means) const override {
+    const auto y = responses(rows);
+    const Column gap = y * means.rest - (1 - y) * means.value;
+    return {2 * (math.divergence(y, means.value, gap) + math.divergence(1 - y, means.rest, -gap)),
+            root_information(math, means.value * means.rest), gap};
   }
-  double room(const Mean& mean) const override { return std::min(mean.value, mean.rest); }
-
- private:
-  Vector y_;
+  Column room(const Means& means) const override { return means.value.min(means.rest); }
 };
 
 // V = m + m^2 / theta
 class NegativeBinomialScatter final : public Scatter {
  public:
-  NegativeBinomialScatter(const VectorView& y, double theta) : y_(y), theta_(theta) {}
+  NegativeBinomialScatter(const VectorView& y, double theta) : Scatter(y), theta_(theta) {}
 
-  RowCost cost(Index row, const Mean& mean) const override {
-    const double y = y_[row];
-    const double m = mean.value;
-    if (!(m >= 0)) {
-      return kImpossible;
-    }
-    const double gap = y - m;
-    // For a mean far above the rest, the two divergences are huge and nearly equal.
-    const double half = m > 2 * (y + theta_)
-                            ? (y > 0 ? y * std::log(y / m) : 0) -
-                                  (y + theta_) * std::log((y + theta_) / (m + theta_))
-                            : divergence(y, m, gap) - divergence(y + theta_, m + theta_, gap);
-    return {2 * half, 1 / std::sqrt(std::max(m + m * m / theta_, kLeastVariance)), gap};
+  // The deviance is that of y successes and theta failures at the odds m / theta. Its two terms
+  // are positive, so nothing cancels.
+  Costs costs(const ColumnMath& math, Range rows, const Means& means) const override {
+    const auto y = responses(rows);
+    const Column& m = means.value;
+    const Column inverse = (m + theta_).inverse();
+    const Column ratio = (y + theta_) * inverse;
+    const Column surplus = (y - m) * (theta_ * inverse);
+    return {2 * (math.divergence(y, m * ratio, surplus) +
+                 math.divergence(Column::Constant(m.size(), theta_), theta_ * ratio, -surplus)),
+            root_information(math, m + m.square() * (1 / theta_)), y - m};
   }
-  double room(const Mean& mean) const override { return mean.value; }
+  Column room(const Means& means) const override { return means.value; }
 
  private:
-  Vector y_;
   double theta_;
 };
 

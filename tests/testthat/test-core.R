@@ -97,6 +97,169 @@ for (kind in c("gaussian", "poisson", "binomial")) {
   })
 }
 
+core_links <- c(
+  lapply(setNames(nm = c("log", "logit", "probit", "cauchit", "cloglog")), function(name) {
+    c(make.link(name), list(core = list(kind = name)))
+  }),
+  Map(
+    function(link, power) c(link, list(core = list(kind = "power", power = power))),
+    list(
+      identity = make.link("identity"), inverse = make.link("inverse"), sqrt = make.link("sqrt"),
+      `1/mu^2` = make.link("1/mu^2"), cube_root = power(1 / 3)
+    ),
+    c(1, -1, 0.5, -2, 1 / 3)
+  )
+)
+
+core_scatter <- function(family, ...) {
+  list(core = list(...), deviance = family$dev.resids, variance = family$variance)
+}
+core_scatters <- list(
+  gaussian = core_scatter(gaussian(), kind = "power", power = 0),
+  poisson = core_scatter(poisson(), kind = "power", power = 1),
+  gamma = core_scatter(Gamma(), kind = "power", power = 2),
+  inverse_gaussian = core_scatter(inverse.gaussian(), kind = "power", power = 3),
+  binomial = core_scatter(binomial(), kind = "binomial"),
+  negbin = core_scatter(kind = "negbin", theta = 0.3, family = list(
+    dev.resids = function(y, m, w) {
+      2 * w * (ifelse(y > 0, y * log(y / m), 0) - (y + 0.3) * log((y + 0.3) / (m + 0.3)))
+    },
+    variance = function(m) m + m^2 / 0.3
+  )),
+  student = core_scatter(kind = "student", df = 3, scale = 0.1, family = list(
+    dev.resids = function(y, m, w) w * 4 * 0.1^2 * log1p(2 * (y - m)^2 / (3 * 0.1^2))
+  ))
+)
+
+core_linked <- function(link, scatter, y, weights = rep(1, length(y)), scale = 1, offset = NULL) {
+  list(
+    kind = "linked", link = core_links[[link]]$core, scatter = core_scatters[[scatter]]$core,
+    y = y, weights = weights, precisions = rep(2, length(y)), scale = scale, offset = offset
+  )
+}
+
+# The outputs are those given, plus a parameter that is 0.
+core_outputs <- function(loss, outputs) {
+  list(loss = loss, predictor = list(
+    kind = "function",
+    values = function(theta) outputs + theta,
+    jacobian = function(theta) cbind(rep(1, length(outputs)))
+  ))
+}
+core_cost <- function(loss, outputs) {
+  still <- replace(core_options, "max_iterations", 0L)
+  cpp_descend(
+    core_outputs(loss, outputs), 0, list(core_penalty(1, 0)), still, NULL, FALSE, runtime(0L)
+  )$loss
+}
+core_leverages <- function(loss, outputs) {
+  cpp_tangent(core_outputs(loss, outputs), 0, 0, FALSE, TRUE, runtime(0L))$leverages
+}
+
+for (kernel in supported_kernels()) {
+  test_that(paste("every link and scatter has R's deviance and information:", kernel), {
+    withr::local_options(levnet.kernel = kernel)
+    means <- plogis(2 * core_data$link)
+    weights <- replace(core_data$weights, c(5, 140), 0)
+    for (scatter in names(core_scatters)) {
+      y <- core_data$uniform
+      y[1:2] <- switch(scatter, gamma = , inverse_gaussian = c(1e-3, 1), c(0, 1))
+      oracle <- core_scatters[[scatter]]
+      for (link in names(core_links)) {
+        eta <- core_links[[link]]$linkfun(means)
+        loss <- core_linked(link, scatter, y, weights, 0.5, core_data$offset)
+        # Whatever a row of weight 0 holds, it counts for nothing.
+        outputs <- replace(2 * (eta - core_data$offset), c(5, 140), c(NaN, -1e300))
+        expect_equal(
+          core_cost(loss, outputs), 4 * sum(oracle$deviance(y, means, weights)),
+          tolerance = 1e-11, label = paste(scatter, link)
+        )
+        if (scatter != "student") {
+          information <- weights * core_links[[link]]$mu.eta(eta)^2 / oracle$variance(means)
+          expect_equal(
+            core_leverages(loss, outputs), information / sum(information),
+            tolerance = 1e-10, label = paste(scatter, link)
+          )
+        }
+      }
+    }
+  })
+
+  test_that(paste("a deviance keeps its digits near the mean, and far from it:", kernel), {
+    withr::local_options(levnet.kernel = kernel)
+    for (scatter in setdiff(names(core_scatters), "student")) {
+      found <- core_cost(core_linked("identity", scatter, 0.375 + 2^-45), 0.375)
+      expect_equal(found * 2^90, 1 / core_scatters[[scatter]]$variance(0.375), tolerance = 1e-12)
+    }
+    far <- function(link, scatter, y, output) core_cost(core_linked(link, scatter, y), output)
+    expect_equal(far("log", "negbin", 2, 80), core_scatters$negbin$deviance(2, exp(80), 1))
+    expect_equal(far("identity", "poisson", 1e-300, 1e30), 2e30)
+    expect_equal(far("probit", "binomial", 0, 15), -2 * pnorm(-15, log.p = TRUE), tolerance = 1e-14)
+    expect_equal(far("logit", "binomial", 0, 50), 100, tolerance = 1e-14)
+    expect_equal(far("cloglog", "binomial", 1, -50), 100, tolerance = 1e-14)
+    expect_equal(far("cloglog", "binomial", 0, 5), 2 * exp(5), tolerance = 1e-14)
+    for (link in c("logit", "probit", "cauchit", "cloglog")) {
+      expect_true(is.finite(far(link, "binomial", 0, 1e200) + far(link, "binomial", 1, -1e200)))
+    }
+  })
+
+  test_that(paste("an impossible mean has no loss:", kernel), {
+    withr::local_options(levnet.kernel = kernel)
+    last_row <- function(link, scatter, y, output) {
+      core_cost(core_linked(link, scatter, c(rep(0.5, 130), y)), c(rep(0.5, 130), output))
+    }
+    # A loss of NaN, unlike an infinite one, takes the row's slope with it.
+    impossible <- function(...) expect_error(last_row(...), "Jacobian is not finite")
+    for (scatter in c("poisson", "gamma", "inverse_gaussian", "binomial", "negbin")) {
+      for (mean in c(0, -0.1, -0.3, -2)) {
+        impossible("identity", scatter, 0.5, mean)
+      }
+    }
+    for (scatter in c("poisson", "binomial", "negbin")) {
+      expect_identical(last_row("identity", scatter, 0, 0), 0)
+      impossible("identity", scatter, 0, -0.1)
+    }
+    impossible("log", "binomial", 1, 0.1)
+    for (link in c("sqrt", "1/mu^2", "cube_root")) {
+      impossible(link, "gaussian", 1, -1)
+      impossible(link, "gaussian", 1, 0)
+    }
+    for (link in names(core_links)) {
+      impossible(link, "gaussian", 1, NaN)
+    }
+  })
+}
+
+test_that("a linked loss on a canonical link is the loss that has that link built in", {
+  for (kind in c("poisson", "binomial")) {
+    own <- core_loss(kind)
+    link <- if (kind == "poisson") "log" else "logit"
+    linked <- core_linked(link, kind, as.matrix(own$y)[, NCOL(own$y)], own$weights, 1, own$offset)
+    fits <- lapply(list(own, linked), function(loss) {
+      objective <- list(predictor = core_network(0), loss = loss)
+      fit <- cpp_descend(
+        objective, numeric(3), list(core_penalty(3, 0)), core_options, NULL, FALSE, runtime()
+      )
+      curved <- cpp_curved_leverages(objective, fit$theta[[1]], numeric(3), runtime())
+      c(fit[c("theta", "loss", "loo_rmse", "least_mean")], list(curved))
+    })
+    expect_equal(fits[[2]], fits[[1]], tolerance = 1e-7)
+  }
+})
+
+test_that("the thread count changes no bit of a linked fit", {
+  rows <- rep(seq_len(core_rows), 61)
+  objective <- list(
+    predictor = replace(core_network(), "x", list(core_data$x[rows, ])),
+    loss = core_linked("probit", "binomial", core_data$uniform[rows])
+  )
+  options <- replace(core_options, "max_iterations", 5L)
+  fits <- lapply(1:2, function(threads) {
+    cpp_polish(objective, seq(0.1, 0.7, 0.1), core_penalty(7), options, runtime(threads))
+  })
+  expect_identical(fits[[1]], fits[[2]])
+})
+
 test_that("a box holds any predictor, even from a start outside it", {
   loss <- core_loss("poisson")
   box <- list(lower = c(-Inf, -Inf, 0.25), upper = rep(Inf, 3))
@@ -243,4 +406,36 @@ test_that("parts that do not fit together are refused by name", {
   refuses_function("did not give numbers", objective = returning("values", "a"))
   refuses_function("one value for each row", objective = returning("values", 1:3))
   refuses_function("one value for each row", objective = returning("jacobian", t(core_data$x)))
+})
+
+test_that("a bad part of a linked loss is refused", {
+  cost <- function(loss) core_cost(loss, core_data$uniform)
+  for (scatter in c("gamma", "negbin", "student")) {
+    good <- core_linked("sqrt", scatter, core_data$uniform, offset = numeric(core_rows))
+    good$dispersion <- 1
+    good$precisions <- if (scatter == "student") good$precisions
+    expect_true(is.finite(cost(good)))
+    accepted <- lapply(core_paths(good), function(path) {
+      Filter(function(value) {
+        good[[path]] <- value
+        tryCatch(!is.null(cost(good)), `std::invalid_argument` = function(error) FALSE)
+      }, core_spoil(good[[path]]))
+    })
+    # A link's power may be negative.
+    expect_identical(unlist(accepted), -1)
+  }
+
+  refuses <- function(message, ...) {
+    good <- core_linked("log", "student", core_data$uniform)
+    expect_error(cost(modifyList(good, list(...))), message, fixed = TRUE)
+  }
+  refuses("must name a link", link = list(kind = "tanh"))
+  refuses("must not be 0", link = list(kind = "power", power = 0))
+  refuses("be power, binomial, negbin or student", scatter = list(kind = "normal"))
+  refuses("from 0 to 3", scatter = list(kind = "power", power = 4))
+  refuses("$theta` must be above 0", scatter = list(kind = "negbin", theta = 0))
+  refuses("$df` must be above 0", scatter = list(df = 0))
+  refuses("$scatter$scale` must be above 0", scatter = list(scale = 0))
+  refuses("$loss$scale` must be above 0", scale = 0)
+  refuses("$precisions` must not be negative", precisions = -core_data$weights)
 })
