@@ -31,15 +31,12 @@ void DevianceLoss::pad_means(Evaluation& at, Range rows) {
 
 ConstPanel DevianceLoss::mix(const Evaluation& at, Range rows, Index /*layer*/,
                              Matrix& room) const {
-  room.resize(padded(rows.size()), 1);
-  for_each_block(rows, [&](Range part) {
-    Column variance = block_of(at.means.col(0), part);
-    for (Index c = 1; c < at.means.cols(); ++c) {
-      variance *= block_of(at.means.col(c), part);
-    }
-    block_of(room, {part.first - rows.first, part.last - rows.first}) =
-        variance * math_.reciprocal_root(variance) * block_of(root_weights(), part);
-  });
+  const Index count = padded(rows.size());
+  room = at.means.col(0).segment(rows.first, count);
+  for (Index c = 1; c < at.means.cols(); ++c) {
+    room.array() *= at.means.col(c).segment(rows.first, count).array();
+  }
+  room.array() = room.array().sqrt() * root_weights().segment(rows.first, count).array();
   return panel(room);
 }
 
