@@ -8,7 +8,7 @@ gaussian_likelihood <- function(family = new_family("gaussian", "identity"), lev
   }
   new_likelihood(
     c("gaussian", "normal"), family, dispersion = dispersion, plain = is.null(dispersion),
-    standard = TRUE, refuses = NULL, fit_class = NULL, links = power_link(1),
+    standard = TRUE, quadratic = TRUE, refuses = NULL, fit_class = NULL, links = power_link(1),
     scatter = variances$constant
   )
 }
@@ -38,6 +38,8 @@ core_response.levnet_gaussian <- function(likelihood, training, rows, scaling) {
   y <- training$y[rows] - (training$offset[rows] %||% 0)
   list(y = (y - scaling$y_centre) / scaling$y_scale, weights = row_weights(training, rows))
 }
+
+response_size.levnet_gaussian <- function(likelihood, part) sum(part$weights * part$y^2)
 
 output_scaling.levnet_gaussian <- function(likelihood, response, intercept) {
   moments <- centre_and_scale(response$y, response$weights, intercept)

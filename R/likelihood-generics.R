@@ -6,13 +6,15 @@
 #   dispersion   the variance of a scaled residual, or NULL where it is estimated from them
 #   plain        whether that is all there is to the noise, so that held-out errors can reshape it
 #   standard     whether the outputs are standardised, and the loss with them
+#   quadratic    whether the loss is quadratic in the outputs, so that output weights can be solved
 #   nuisance     the fields of the family that are estimated beside the coefficients
 #   stride       the step of Fisher scoring, over the residual
 new_likelihood <- function(kinds, family, levels = NULL, ...) {
   traits <- list(
     stored = family, family = family$family, link = family$link, levels = levels,
     n_outputs = max(length(levels) - 1L, 1L), dispersion = 1, plain = FALSE, standard = FALSE,
-    nuisance = NULL, stride = 1, refuses = c("smoothness", "noise"), fit_class = "levnet_glm"
+    quadratic = FALSE, nuisance = NULL, stride = 1, refuses = c("smoothness", "noise"),
+    fit_class = "levnet_glm"
   )
   given <- list(...)
   `class<-`(replace(traits, names(given), given), paste0("levnet_", kinds))
@@ -57,6 +59,14 @@ core_response <- function(likelihood, training, rows, scaling) UseMethod("core_r
 core_loss <- function(likelihood, scaling) UseMethod("core_loss")
 
 core_loss.default <- function(likelihood, scaling) list(kind = likelihood$family)
+
+# The size of a `part`'s response in the units of the loss. A fit whose loss is negligible beside it
+# is exact, and needs no decay or larger size.
+response_size <- function(likelihood, part) UseMethod("response_size")
+
+response_size.default <- function(likelihood, part) {
+  if (likelihood$standard) sum(part$information) else 0
+}
 
 # On the solver's scale.
 core_dispersion <- function(likelihood, scaling) {

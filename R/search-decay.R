@@ -67,19 +67,10 @@ decay_limits <- function(likelihood, part) {
   c(policy$first_deviance_decay, lowest, policy$highest_decay * total * max(part$y))
 }
 
-# Below this loss a fit is exact, and needs no decay or larger size.
-negligible_loss <- function(problem) {
-  part <- problem$training
-  if (is_least_squares(problem$likelihood)) {
-    return(policy$exact_share * sum(part$weights * part$y^2))
-  }
-  if (problem$likelihood$standard) policy$exact_share * sum(part$information) else 0
-}
-
 # Plain least squares has many poor minima, so its starts get two kinds of help. Under a decay the
 # help would only make the minima more alike, and early stopping must set out from small weights.
 is_plain_search <- function(problem) {
-  identical(problem$decay, 0) && is_least_squares(problem$likelihood) && is.null(problem$validation)
+  identical(problem$decay, 0) && problem$likelihood$quadratic && is.null(problem$validation)
 }
 
 # The decays of a row that were asked for or tuned, without what stands for an early stop.

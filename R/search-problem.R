@@ -47,7 +47,8 @@ solver_options.levnet_network <- function(predictor, problem) {
   screening <- if (is.null(problem$validation)) policy$screening_iterations
   list(
     max_iterations = min(control$max_iterations, screening), tolerance = control$tolerance,
-    negligible_loss = negligible_loss(problem), equilibrate = !control$scale
+    equilibrate = !control$scale,
+    negligible_loss = policy$exact_share * response_size(problem$likelihood, problem$training)
   )
 }
 

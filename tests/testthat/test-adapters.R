@@ -107,8 +107,9 @@ test_that("emmeans matches lm and glm, non-estimable cells and offsets included"
   )
   expect_true(anyNA(means(fit, ~ cyl | gear)$emmean))
   formula <- Claims ~ District + Age + offset(log(Holders))
+  claims <- overdispersed(levnet(formula, MASS::Insurance, size = 0, family = poisson()))
   expect_same(
-    means(levnet(formula, MASS::Insurance, size = 0, family = poisson()), ~Age, type = "response"),
+    means(claims, ~Age, type = "response"),
     means(glm(formula, poisson, MASS::Insurance, epsilon = 1e-14), ~Age, type = "response"), 1e-6
   )
   classes <- levnet(Species ~ Sepal.Width, iris, size = 0)

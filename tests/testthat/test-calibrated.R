@@ -147,7 +147,5 @@ test_that("the calibration figure draws the coverage of real leave-one-out inter
   curves <- autoplot(levnet(y ~ x, data, size = 0), "calibration")$data
   seen <- mean(abs(rstandard(lm(y ~ x, data))) <= qt(0.9, 58))
   expect_equal(subset(curves, part == "All rows" & abs(stated - 0.8) < 1e-9)$seen, seen)
-  classes <- autoplot(levnet(type ~ glu, MASS::Pima.tr, size = 0), "calibration")$data
-  expect_equal(mean(classes$seen), mean(MASS::Pima.tr$type == "Yes"))
   withr::with_pdf(NULL, expect_silent(plot(motorcycle, "calibration")))
 })

@@ -52,7 +52,7 @@ test_that("each check fails where it should, and says what to do", {
   )))
   advice <- c(
     "max_iterations", "Simplify", "Widen", "row 1\\.", "collinear: I\\(2", "larger `size`",
-    "cross_validate", "other inputs", "linear model predicts", "missing input"
+    "cross_validate", "other inputs", "linear model predicts", "negbin"
   )
   for (k in seq_along(failing)) {
     summary <- summary(failing[[k]])

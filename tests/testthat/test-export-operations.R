@@ -64,7 +64,7 @@ run_formulas <- function(formulas, rows) {
     list(
       terms = list(formula), labels = "", units = list(), outputs = list(quote(.term(1))),
       env = asNamespace("stats"), variables = as.list(rows),
-      link = link_code(structure(list(), class = "levnet_gaussian"))
+      link = link_code(gaussian_likelihood())
     )
   })
   lowered <- lapply(models, lower_model, "C")

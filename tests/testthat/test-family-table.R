@@ -36,12 +36,15 @@ table_methods <- list(
     }
   },
   resampling = function(fit, case) {
+    usual <- predict(fit, interval = "prediction", level = 0.7)
     for (method in c("bootstrap", "cv+")) {
       limits <- seeded(suppressWarnings(predict(
         fit, interval = "prediction", level = 0.7, method = method,
         n_resamples = if (method == "cv+") 3 else 8
       )))
-      expect_lt(abs(inside(observed(fit), limits) - 0.76), 0.16)
+      # Limits for a count hold more than their level, and the bootstrap's are of that kind.
+      expected <- if (method == "cv+") 0.74 else inside(observed(fit), usual)
+      expect_lt(abs(inside(observed(fit), limits) - expected), 0.1)
     }
   },
   suggest_points = function(fit, case) {

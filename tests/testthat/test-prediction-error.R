@@ -106,7 +106,8 @@ test_that("refits serve every kind of network, and agree with cross_validate()",
     levnet(y ~ x1 + x2, data, size = 2, weights = w), fit(shifted ~ x1 + x2 + offset(shift)),
     fit(y ~ x1 + x2, early_stop = 0.2), fit(y ~ x1 + x2, smoothness = 1e-3),
     fit(y ~ x1 + x2, noise = ~x1), fit(y ~ x1 + x2, decay = "loo"), fit(event ~ x1 + x2),
-    fit(count ~ x1 + x2 + offset(log(shift)), family = poisson()), fit(grade ~ x1 + x2)
+    overdispersed(fit(count ~ x1 + x2 + offset(log(shift)), family = poisson())),
+    fit(grade ~ x1 + x2)
   )
   for (model in c(fits, lapply(fits[c(1, 9)], committee))) {
     error <- prediction_error(model)

@@ -1,6 +1,8 @@
 some_fits <- seeded(list(
   network = levnet(y ~ x + z, wave_data(), size = 1:2, n_starts = 3, weights = 1 + z),
-  counts = levnet(breaks ~ tension, warpbreaks, size = 1, family = poisson(), n_starts = 2),
+  counts = overdispersed(
+    levnet(breaks ~ tension, warpbreaks, size = 1, family = poisson(), n_starts = 2)
+  ),
   formula = levnls(y ~ a * sin(b * x), wave_data(), list(a = 1, b = 1))
 ))
 some_fits$committee <- committee(some_fits$network)

@@ -140,7 +140,7 @@ test_that("counts are judged with their exposure, and classes by their inputs", 
   data$n <- rpois(80, data$hours * exp(1 + data$x / 2))
   counted <- function(data) levnet(n ~ x + offset(log(hours)), data, size = 0, family = poisson)
   expect_equal(nrow(suspect_rows(counted(data))), 0)
-  expect_warning(fit <- counted(mistype(data, "n", 12, 9999)), class = warned)
+  expect_warning(fit <- overdispersed(counted(mistype(data, "n", 12, 9999))), class = warned)
   expect_equal(suspect_rows(fit)$row, 12)
   typed <- mistype(iris, "Sepal.Width", 60, -999)
   expect_warning(fit <- levnet(Species ~ ., typed, size = 0), class = warned)
