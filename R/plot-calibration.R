@@ -46,15 +46,18 @@ plot_calibration <- function(fit) {
     )
 }
 
+# Rows are grouped by their standings. A held-out prediction leans against the row's own response,
+# so grouping by it would sort rows with equal inputs into the low responses and the high ones.
 plot_held_out_means <- function(likelihood, fit) UseMethod("plot_held_out_means")
 
 plot_held_out_means.default <- function(likelihood, fit) {
-  held <- held_out_predictions(fit, error_groups(fit, model_inputs(fit)))
+  inputs <- model_inputs(fit)
+  held <- held_out_predictions(fit, error_groups(fit, inputs))$outputs
   rows <- na.omit(data.frame(
-    stated = c(inverse_link(likelihood, held$outputs)),
+    stated = c(inverse_link(likelihood, held)), standing = c(held_out_standings(fit, inputs, held)),
     seen = c(take(fit$y, weighted_rows(fit))), weight = prior_weights(fit)
   ))
-  bins <- ceiling(count_bins(nrow(rows)) * rank(rows$stated, ties.method = "first") / nrow(rows))
+  bins <- ceiling(count_bins(nrow(rows)) * rank(rows$standing) / nrow(rows))
   means <- do.call(rbind, lapply(split(rows, bins), function(bin) {
     shares <- bin$weight / sum(bin$weight)
     error <- sqrt(sum((shares * (bin$seen - bin$stated))^2))

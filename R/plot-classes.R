@@ -19,7 +19,8 @@ plot_roc <- function(fit) {
     captioned(
       "False positive rate", "True positive rate",
       sprintf("Held-out AUC: %.3f.", mean_auc(rows$counts, rows$standings)),
-      paste0("Rows are ranked by the ", mean_in_phrase(fit), "."), "The diagonal is guessing."
+      paste0("Rows are ranked by the ", mean_in_phrase(fit), "."), "The diagonal is guessing.",
+      width = 60
     )
 }
 
@@ -52,7 +53,7 @@ plot_held_out_means.levnet_classes <- function(likelihood, fit) {
     seen <- rows$counts[, classes[k]] / weights
     data.frame(
       class = factor(fit$levels, fit$levels)[classes[k]],
-      probability_bins(rows$probabilities[, k], seen, weights, trials)
+      probability_bins(rows$probabilities[, k], rows$standings[, k], seen, weights, trials)
     )
   }))
   several <- length(classes) > 1
@@ -68,7 +69,7 @@ plot_held_out_means.levnet_classes <- function(likelihood, fit) {
       paste("Held-out", mean_in_phrase(fit)), "Observed share",
       sprintf("Brier score: %.3g.", brier_score(rows$counts, rows$probabilities)),
       "Each point is a group of rows with similar predictions.",
-      "If the fit is calibrated, about 95% of the bars cross the diagonal."
+      "If the fit is calibrated, about 95% of the bars cross the diagonal.", width = 60
     )
 }
 
@@ -81,8 +82,9 @@ row_trials <- function(fit) {
 # The mean `stated` and `seen` probability in each bin, with Jeffreys's limits. The bins are even in
 # the average of the probability and its rank. By rank alone, well separated classes would leave
 # none between 0 and 1; by probability alone, a rare class would have a single one.
-probability_bins <- function(stated, seen, weights, trials) {
-  places <- (stated + (rank(stated) - 0.5) / length(stated)) / 2
+probability_bins <- function(stated, standings, seen, weights, trials) {
+  ranks <- rank(standings)
+  places <- (sort(stated)[ranks] + (ranks - 0.5) / length(stated)) / 2
   bins <- ceiling(count_bins(sum(trials)) * places)
   sums <- rowsum(weights * cbind(total = 1, stated, seen, squares = weights / trials), bins)
   means <- data.frame(sums[, c("stated", "seen"), drop = FALSE] / sums[, "total"])

@@ -13,8 +13,8 @@ crowd <- 2000
 figure <- function(data, x, y) ggplot2::ggplot(data, ggplot2::aes(.data[[x]], .data[[y]]))
 
 # Captions are wrapped for a figure six inches wide.
-captioned <- function(x, y, ...) {
-  caption <- paste(strwrap(paste(c(...), collapse = " "), 90), collapse = "\n")
+captioned <- function(x, y, ..., width = 90) {
+  caption <- paste(strwrap(paste(c(...), collapse = " "), width), collapse = "\n")
   list(
     ggplot2::labs(x = x, y = y, caption = if (nzchar(caption)) caption),
     ggplot2::theme(legend.position = "bottom")

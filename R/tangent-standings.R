@@ -8,13 +8,17 @@ standing_rules <- list(
   batch = 2.5e5 # comparisons that are held in memory together
 )
 
-# A column of standings for each class, or one for the second of two, given the `held` outputs of
+# A column of standings for each class, or one for a single output, given the `held` outputs of
 # the rows that carry weight. The fit without a row is taken on the tangent model.
 held_out_standings <- function(fit, inputs, held) {
   fitted <- unname(as.matrix(fitted_outputs(fit)))
   moves <- as.matrix(virtual_predictions(fit)$outputs) - fitted
   moves[!is.finite(moves)] <- 0
-  scales <- interval_scales(likelihood_of(fit), drop_column(fitted[1, , drop = FALSE]), "response")
+  scales <- if (ncol(fitted) == 1) {
+    list(list(value = identity))
+  } else {
+    interval_scales(likelihood_of(fit), fitted[1, , drop = FALSE], "response")
+  }
   scores <- function(link) do.call(cbind, lapply(scales, function(one) c(one$value(link))))
   own <- scores(fitted)
   held <- scores(as.matrix(held))

@@ -123,6 +123,17 @@ test_that("the ROC curve has the stated area, and the calibration plot the Brier
   expect_error(autoplot(numeric, "roc"), "dist", class = "levnet_error_unsupported")
 })
 
+test_that("the calibration plot does not part rows with equal inputs by their responses", {
+  data <- data.frame(group = rep(c("a", "b"), each = 100), y = rep(c(0, 1, 0, 1), c(88, 12, 9, 91)))
+  data$count <- seeded(rpois(200, rep(c(3, 9), each = 100)))
+  seen <- function(formula, family) {
+    fit <- levnet(formula, data, size = 0, family = family)
+    autoplot(fit, "calibration")$data$seen
+  }
+  expect_equal(seen(y ~ group, binomial()), c(0.12, 0.91))
+  expect_equal(seen(count ~ group, poisson()), as.vector(tapply(data$count, data$group, mean)))
+})
+
 test_that("where classes overlap, the default limits are glm's", {
   data <- two_classes(200, 1)
   wald <- predict(glm(y ~ a + b, binomial, data, epsilon = 1e-12), data, se.fit = TRUE)

@@ -63,6 +63,10 @@ table_methods <- list(
     lines <- vapply(plot$layers, function(layer) inherits(layer$geom, "GeomLine"), NA)
     curve <- ggplot2::layer_data(plot, which(lines))
     expect_same(curve$y, predict(fit, data.frame(x = curve$x)))
+    if (!likelihood_of(fit)$plain) {
+      bins <- autoplot(fit, "calibration")$data
+      expect_lt(median(abs(bins$seen / bins$stated - 1)), 0.15)
+    }
   },
   export = function(fit, case) {
     expect_same(run_r(fit, table_rows), predict(fit, table_rows))
