@@ -154,6 +154,8 @@ family_label <- function(family, with_link = TRUE) {
   usual <- c(gaussian = "identity", binomial = "logit", poisson = "log", own_links)
   paste0(
     family$family, if (!is.null(family[["variance"]])) paste(" with variance", family$variance),
-    if (with_link && !isTRUE(usual[family$family] == family$link)) paste0(" (", family$link, " link)")
+    if (with_link && !isTRUE(usual[family$family] == family$link)) {
+      paste0(" (", family$link, " link)")
+    }
   )
 }

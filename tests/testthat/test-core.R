@@ -184,7 +184,9 @@ for (kernel in supported_kernels()) {
       }
     }
   })
+}
 
+for (kernel in supported_kernels()) {
   test_that(paste("a deviance keeps its digits near the mean, and far from it:", kernel), {
     withr::local_options(levnet.kernel = kernel)
     for (scatter in setdiff(names(core_scatters), "student")) {

@@ -99,7 +99,8 @@ test_that("a formula with the link written in equals glm()", {
     plogis(wald$fit + outer(wald$se.fit, qnorm(c(0.5, 0.025, 0.975)))), 1e-6
   )
   amounts <- levnls(amount ~ exp(a + b * x), family_data, list(a = 1, b = 0), family = Gamma())
-  expect_same(vcov(amounts), vcov(glm(amount ~ x, Gamma("log"), family_data, epsilon = 1e-14)), 1e-6)
+  oracle <- glm(amount ~ x, Gamma("log"), family_data, epsilon = 1e-14)
+  expect_same(vcov(amounts), vcov(oracle), 1e-6)
   expect_message(
     update(amounts, family = Gamma("log")), "gives the mean itself", class = "levnet_message_link"
   )

@@ -72,9 +72,12 @@ test_that("a Student fit maximises the likelihood that it reports", {
   fit <- levnet(y ~ x, data, size = 0, family = "student", weights = w)
   scales <- sigma(fit) / sqrt(data$w)
   log_likelihood <- function(theta) {
-    sum(dt((data$y - theta[1] - theta[2] * data$x) / scales, fit$family$df, log = TRUE) - log(scales))
+    errors <- (data$y - theta[1] - theta[2] * data$x) / scales
+    sum(dt(errors, fit$family$df, log = TRUE) - log(scales))
   }
-  best <- optim(c(1, 2), log_likelihood, control = list(fnscale = -1, reltol = 1e-14), hessian = TRUE)
+  best <- optim(
+    c(1, 2), log_likelihood, control = list(fnscale = -1, reltol = 1e-14), hessian = TRUE
+  )
   expect_same(coef(fit), best$par, 1e-5)
   expect_same(logLik(fit), best$value)
   expect_same(vcov(fit) / solve(-best$hessian), rep(1, 4), 0.1)
@@ -174,12 +177,14 @@ test_that("known standard deviations are not rescaled", {
   for (fit in fits) {
     expect_same(coef(fit), coef(oracle))
     expect_same(vcov(fit), covariance)
-    expect_same(confint(fit), coef(oracle) + outer(sqrt(diag(covariance)), qnorm(c(0.025, 0.975))), 1e-6)
+    margins <- outer(sqrt(diag(covariance)), qnorm(c(0.025, 0.975)))
+    expect_same(confint(fit), coef(oracle) + margins, 1e-6)
     expect_same(logLik(fit), sum(dnorm(data$level, fitted(oracle), data$sd, log = TRUE)))
     expect_equal(attr(logLik(fit), "df"), 2)
     expect_same(predict(fit, new, interval = "prediction")[, "upr"], sum(coef(oracle)) + half_width)
     expect_same(rstandard(fit), rstandard(oracle, sd = 1))
-    expect_same(summary(fit)$chi_squared, list(deviance(oracle), 68, pchisq(deviance(oracle), 68, 0, FALSE)))
+    statistic <- deviance(oracle)
+    expect_same(summary(fit)$chi_squared, list(statistic, 68, pchisq(statistic, 68, 0, FALSE)))
     expect_output(print(summary(fit)), "Chi-squared: .* on 68 degrees of freedom, p < 0.0001")
     expect_match(summary(fit)$checks[["known_sd"]], "times as large")
   }
@@ -214,6 +219,7 @@ test_that("faulty standard deviations name their rows", {
   expect_identical(nobs(gappy), 69L)
   none <- NULL
   expect_same(
-    vcov(levnet(level ~ x, family_data, size = 0, known_sd = none)), vcov(lm(level ~ x, family_data))
+    vcov(levnet(level ~ x, family_data, size = 0, known_sd = none)),
+    vcov(lm(level ~ x, family_data))
   )
 })
