@@ -36,7 +36,7 @@ ConstPanel DevianceLoss::mix(const Evaluation& at, Range rows, Index /*layer*/,
   for (Index c = 1; c < at.means.cols(); ++c) {
     room.array() *= at.means.col(c).segment(rows.first, count).array();
   }
-  room.array() = room.array().sqrt() * root_weights().segment(rows.first, count).array();
+  room.col(0) = room.col(0).cwiseSqrt().cwiseProduct(root_weights().segment(rows.first, count));
   return panel(room);
 }
 

@@ -56,7 +56,8 @@ Means Link::of_power(const ColumnMath& math, const Column& link) const {
   }
   if (power_ == -1) {
     const Column value = link.inverse();
-    return {value, 1 - value, -value.square()};
+    // A plain copy would also read the rows that a short block leaves unset.
+    return {value.head(link.size()), 1 - value, -value.square()};
   }
   const Column positive = (link > 0).select(link, kNotANumber);
   if (power_ == 0.5) {
