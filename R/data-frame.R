@@ -99,11 +99,11 @@ drop_unused_variables <- function(formula, data) {
 }
 
 # Data read with the wrong separator have one long column, which their names give away.
-describe_formula_failure <- function(formula, variables, data) {
+describe_formula_failure <- function(formula, variables, data, what = "The formula") {
   absent <- is.list(data) && !all(all.vars(formula) %in% names(variables))
   columns <- paste0(count_of(length(data), "column"), " (", list_some(names(data), 8), ")")
   if (!absent) {
-    return("The formula cannot be evaluated.")
+    return(paste(what, "cannot be evaluated."))
   }
   lacking <- setdiff(all.vars(formula), names(variables))
   advice <- if (any(tolower(lacking) %in% tolower(printable(as.character(names(data)))))) {
@@ -113,7 +113,7 @@ describe_formula_failure <- function(formula, variables, data) {
   } else if (any(grepl("^(X|[XV][.]?[0-9]+)$", names(data)))) {
     " If they come from a file, check `header`, and `skip` any lines above it."
   }
-  paste0("The formula cannot be evaluated on data with ", columns, ".", advice)
+  paste0(what, " cannot be evaluated on data with ", columns, ".", advice)
 }
 
 find_variables <- function(names, data, env) {

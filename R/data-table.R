@@ -17,14 +17,16 @@ read_table <- function(formula, data, extras, frequencies, na_action, noise) {
   evaluate <- function(expr, context) {
     read_integer64(with_levnet_errors(eval(expr, data, environment(formula)), "formula", context))
   }
-  frequencies <- evaluate(frequencies, "`frequencies` cannot be evaluated.")
+  env <- if (is.environment(data)) data else environment(formula)
+  frequencies <- evaluate(frequencies, describe_formula_failure(
+    frequencies, find_variables(all.vars(frequencies), data, env), data, "`frequencies`"
+  ))
   if (is.null(frequencies)) {
     return(NULL)
   }
   per_row <- extras[names(extras) != "subset"]
   wanted <- unique(unlist(lapply(c(formula, per_row, noise), all.vars)))
   check_unique_names(data, wanted)
-  env <- if (is.environment(data)) data else environment(formula)
   variables <- find_variables(wanted, data, env)
   failure <- describe_formula_failure(formula, variables, data)
   if (!all(all.vars(formula) %in% names(variables))) {
@@ -78,7 +80,10 @@ table_labels <- function(data, response) {
 # observation, and `subset` lists the observations that are chosen.
 plan_table <- function(frequencies, subset, labels) {
   n <- length(labels)
-  if (!is.numeric(frequencies) || NCOL(frequencies) != 1 || length(frequencies) != n) {
+  check_numbers_as_text(list(frequencies = frequencies))
+  # An empty column is read as logical.
+  numbers <- is.numeric(frequencies) || identical(frequencies, logical())
+  if (!numbers || NCOL(frequencies) != 1 || length(frequencies) != n) {
     abort_argument("frequencies", paste("a count for each of the", count_of(n, "row")), frequencies)
   }
   counts <- as.double(frequencies)

@@ -249,3 +249,15 @@ test_that("other packages see the observations", {
     marginaleffects::get_vcov(fit, ~class), sandwich::vcovCL(reference, long$class, type = "HC0")
   )
 })
+
+test_that("a misread table of counts is refused with its cause", {
+  fit_lines <- function(lines) {
+    levnet(y ~ x, read.csv(text = lines), size = 0, frequencies = tally)
+  }
+  rows <- paste(1:8, c(2, 1, 4, 3, 6, 7, 5, 9), 1:2, sep = ",")
+  expect_equal(nobs(fit_lines(c("x,y,tally", rows))), 12)
+  expect_error(fit_lines(chartr(",", ";", c("x,y,tally", rows))), "`sep`")
+  expect_error(fit_lines(c("x,y,Tally", rows)), "case-sensitive")
+  expect_error(fit_lines(c("x,y,tally", rows, "9,8,n/a")), class = "levnet_error_numbers_as_text")
+  expect_error(fit_lines("x,y,tally"), class = "levnet_error_no_rows")
+})
