@@ -133,6 +133,10 @@ check_unique_names <- function(data, wanted) {
   }
 }
 
+abort_no_rows <- function() {
+  levnet_abort("no_rows", c("The data have no rows.", i = "Check {.arg data} and {.arg subset}."))
+}
+
 take_rows <- function(columns, rows, row_names) {
   taken <- lapply(columns, function(column) {
     if (identical(rows, seq_len(NROW(column)))) column else take(column, rows)
@@ -147,9 +151,7 @@ checked_na_action <- function(na_action) {
   )
   function(frame) {
     if (nrow(frame) == 0) {
-      levnet_abort(
-        "no_rows", c("The data have no rows.", i = "Check {.arg data} and {.arg subset}.")
-      )
+      abort_no_rows()
     }
     empty <- names(Filter(function(column) anyNA(column) && all(is.na(column)), frame))
     if (length(empty) > 0) {

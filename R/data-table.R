@@ -121,7 +121,7 @@ check_frequencies <- function(counts, chosen, labels) {
   }
   counts <- round(counts)
   if (length(chosen) == 0) {
-    levnet_abort("no_rows", c("The data have no rows.", i = "Check {.arg data} and {.arg subset}."))
+    abort_no_rows()
   }
   if (!any(counts[chosen] > 0, na.rm = TRUE)) {
     levnet_abort("frequencies", c(

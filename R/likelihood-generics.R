@@ -152,7 +152,7 @@ response_quantile <- function(likelihood, p, means, weights, dispersion) {
 likelihood_words <- function(likelihood, response) UseMethod("likelihood_words")
 
 # Where the loss is a sum of squares, the tangent model is exact in the outputs.
-is_least_squares <- function(likelihood) inherits(likelihood, "levnet_gaussian")
+is_least_squares <- function(likelihood) likelihood$quadratic
 
 require_gaussian <- function(fit, what) {
   if (!is_least_squares(likelihood_of(fit))) {

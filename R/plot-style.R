@@ -12,7 +12,7 @@ crowd <- 2000
 
 figure <- function(data, x, y) ggplot2::ggplot(data, ggplot2::aes(.data[[x]], .data[[y]]))
 
-# Captions are wrapped for a figure six inches wide.
+# Captions are wrapped for a figure six inches wide. A square panel in it needs a smaller `width`.
 captioned <- function(x, y, ..., width = 90) {
   caption <- paste(strwrap(paste(c(...), collapse = " "), width), collapse = "\n")
   list(
