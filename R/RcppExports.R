@@ -41,12 +41,40 @@ cpp_polish <- function(objective, theta, penalty, options, runtime) {
     .Call(`_levnet_cpp_polish`, objective, theta, penalty, options, runtime)
 }
 
-cpp_solve <- function(objective, theta, options, runtime) {
-    .Call(`_levnet_cpp_solve`, objective, theta, options, runtime)
-}
-
 cpp_refine_linear <- function(x, y, weights, root, coefficients) {
     .Call(`_levnet_cpp_refine_linear`, x, y, weights, root, coefficients)
+}
+
+cpp_formula_values <- function(predictor, n_rows, thetas, runtime) {
+    .Call(`_levnet_cpp_formula_values`, predictor, n_rows, thetas, runtime)
+}
+
+cpp_formula_jacobian <- function(predictor, n_rows, theta, runtime) {
+    .Call(`_levnet_cpp_formula_jacobian`, predictor, n_rows, theta, runtime)
+}
+
+cpp_solve <- function(objective, starts, options, runtime) {
+    .Call(`_levnet_cpp_solve`, objective, starts, options, runtime)
+}
+
+cpp_search_formula <- function(objective, plan, runtime) {
+    .Call(`_levnet_cpp_search_formula`, objective, plan, runtime)
+}
+
+cpp_search_groups <- function(objective, counts, plan, runtime) {
+    .Call(`_levnet_cpp_search_groups`, objective, counts, plan, runtime)
+}
+
+cpp_follow_formula <- function(objective, theta, changes, by_response, options, runtime) {
+    .Call(`_levnet_cpp_follow_formula`, objective, theta, changes, by_response, options, runtime)
+}
+
+cpp_expression_size <- function(expression) {
+    .Call(`_levnet_cpp_expression_size`, expression)
+}
+
+cpp_kernel_function <- function(name, x, runtime) {
+    .Call(`_levnet_cpp_kernel_function`, name, x, runtime)
 }
 
 cpp_neighbour_distances <- function(anchors, k, runtime) {

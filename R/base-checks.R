@@ -8,6 +8,8 @@ is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.na(x)
 
 is_text <- function(values) is.character(values) || is.factor(values)
 
+is_time <- function(values) inherits(values, c("Date", "POSIXt", "difftime"))
+
 is_categorical <- function(values) is_text(values) || is.logical(values)
 
 are_counts <- function(x, lowest) {

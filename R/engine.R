@@ -1,4 +1,4 @@
-# The only calls into C++, which checks the type and the length of all that it is given.
+# This room has the only calls into C++, which checks the type and the length of all that it is given.
 
 supported_kernels <- function() cpp_supported_kernels()
 
@@ -21,10 +21,13 @@ stop_reasons <- c(
   iteration_limit = "reached the limit of iterations",
   early_stop = "stopped early, where the held-out rows did best,",
   separation = "met perfect separation",
-  not_finite = "met a gradient that is not finite"
+  not_finite = "met a gradient that is not finite",
+  corner = "reached a minimum on a kink or an edge of the model",
+  stalled = "could not follow the slope any farther",
+  runaway = "ran off along a ridge or onto a plateau"
 )
 
-has_converged <- function(stop) stop %in% c("stationary", "small_progress", "exact_fit")
+has_converged <- function(stop) stop %in% c("stationary", "small_progress", "exact_fit", "corner")
 
 fixed_penalty <- function(decays) {
   list(decay = decays, group = integer(length(decays)), lowest = 0, highest = Inf, fading = 0)
@@ -38,8 +41,9 @@ guard_model <- function(expr) {
 # Calls `routine` on what the core minimises: a predictor and a loss on the problem's training
 # rows, with any penalty on curvature and any bounds.
 on_objective <- function(routine, problem, predictor, ...) {
-  guard <- if (predictor$kind == "function") guard_model else identity
-  guard(routine(core_objective(problem, predictor, problem$training, problem$curvature), ...))
+  objective <- core_objective(problem, predictor, problem$training, problem$curvature)
+  in_r <- predictor$kind == "function" && is.null(problem$training[["tape"]])
+  if (in_r) guard_model(routine(objective, ...)) else routine(objective, ...)
 }
 
 # The columns that the core reads: the inputs, then a quadratic's products of the `pairs` of them,
@@ -57,7 +61,18 @@ core_objective <- function(problem, predictor, part, curvature = NULL) {
   part[["x"]] <- with_products(part[["x"]], predictor)
   list(
     predictor = c(unclass(predictor), part), loss = c(problem$loss, part),
-    smoothness = curvature, box = predictor[["box"]]
+    smoothness = curvature, box = predictor[["box"]],
+    squares = if (predictor$kind == "function") leading_squares(part)
+  )
+}
+
+# The least squares that lead a formula towards its minimum under any loss. The `havens` lie ever
+# farther inside the range of the means.
+leading_squares <- function(part) {
+  rough <- part[["rough"]]
+  list(
+    y = part$y, weights = part[["information"]] %||% part$weights,
+    havens = if (!is.null(rough)) cbind(part$y, rough, mean(rough))
   )
 }
 
@@ -110,13 +125,6 @@ engine_polish <- function(problem, predictor, theta, penalty, max_iterations, re
     replace(problem$solver, "max_iterations", max_iterations),
     runtime(problem$control$threads, report)
   )
-}
-
-# For parameters in any units. A tolerance of 0 runs on to a stationary point.
-engine_solve <- function(problem, start, max_iterations = problem$control$max_iterations,
-                         tolerance = 0) {
-  options <- c(problem$solver, list(max_iterations = max_iterations, tolerance = tolerance))
-  on_objective(cpp_solve, problem, problem$predictor, as.double(start), options, runtime())
 }
 
 # A `minimum` is a predictor with its `theta` and `decays`. Unless `whole`, there is no SVD.

@@ -1,40 +1,5 @@
 # From an R expression to the few operations that every language has.
 
-native_functions <- c(
-  "exp", "log", "log10", "log2", "log1p", "expm1", "sqrt", "abs", "floor", "ceiling", "trunc",
-  "round", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh",
-  "atanh", "gamma", "lgamma", ".erfc"
-)
-
-binary_operators <- c("+", "-", "*", "/", "^", "<", "<=", ">", ">=", "==", "!=", "&", "|")
-
-# What the calls that are our own mean in R.
-own_operations <- list(
-  .sum = function(weights, ...) Reduce(`+`, Map(`*`, weights, list(...))),
-  .lookup = function(key, keys, values) values[match(key, keys)],
-  .element = function(array, j) array[, j], .is = `%in%`, .min = pmin, .max = pmax, .mod = `%%`,
-  .div = `%/%`, .round_to = round, .atan2 = atan2,
-  .choose = function(test, yes, no) ifelse(test + numeric(max(length(yes), length(no))), yes, no),
-  .erfc = function(x) 2 * stats::pnorm(-sqrt(2) * x),
-  .positive = function(x) ifelse(x > 0, x, NaN),
-  .z_score = function(gap, sd) ifelse(sd < 0, NaN, ifelse(gap == 0 & sd == 0, Inf, gap / sd)),
-  .log1pexp = function(x) -stats::plogis(-x, log.p = TRUE),
-  .log_pnorm = function(z) stats::pnorm(z, log.p = TRUE),
-  .log_dnorm = function(x, mean, sd) stats::dnorm(x, mean, sd, log = TRUE)
-)
-
-# The operations that lowering leaves, by their number of arguments.
-lowered_operations <- list(
-  c(
-    native_functions, "+", "-", "!", "sign", "sinpi", "cospi", "is.na", ".positive", ".log1pexp",
-    ".log_pnorm"
-  ),
-  c(
-    binary_operators, ".atan2", ".min", ".max", ".mod", ".div", ".round_to", ".log_base", ".z_score"
-  ),
-  c(".choose", ".log_dnorm")
-)
-
 inexpressible <- function(what) rlang::signal("", "levnet_inexpressible", what = what)
 
 # `variables` are the data's columns. Functions in `env` that hide R's own are not R's.
@@ -110,8 +75,6 @@ lower_special <- function(name, expr, variables, env) {
     }
   )
 }
-
-is_time <- function(values) inherits(values, c("Date", "POSIXct", "difftime"))
 
 lower_keys <- function(keys) {
   if (anyNA(keys)) {

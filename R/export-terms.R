@@ -1,15 +1,6 @@
 # A fit's terms as R expressions in the data's variables. Two calls are our own: .lookup(key, keys,
 # values) codes a category, and .sum(weights, ...) is a weighted sum.
 
-# Replaces each outermost call, or name, for which `replacement` gives something.
-replace_calls <- function(expr, replacement) {
-  replaced <- if (is.language(expr)) replacement(expr)
-  if (!is.null(replaced) || !is.call(expr)) {
-    return(replaced %||% expr)
-  }
-  as.call(c(expr[[1]], lapply(as.list(expr)[-1], replace_calls, replacement)))
-}
-
 weighted_sum <- function(weights, exprs) {
   used <- weights != 0 | is.na(weights)
   if (any(used)) as.call(c(quote(.sum), list(unname(weights[used])), exprs[used])) else 0

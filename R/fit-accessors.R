@@ -7,6 +7,12 @@ undetermined_coefficients <- function(fit) {
   names(estimated_coefficients(fit))[fit$tangent$undetermined_share > 0.01]
 }
 
+# Which coefficients were held. Format 1 counted them as estimated, and gave them errors.
+is_fixed <- function(fit) {
+  held <- held_parameters(fit$predictor)
+  if (any(held) && !is.null(fit[["roots"]])) held & rowSums(fit$roots[[1]]^2) == 0 else FALSE
+}
+
 # That of a fit with one member.
 fit_predictor <- function(fit) pool_predictor(fit$pool, fit$members, fit$predictor)
 

@@ -11,7 +11,8 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
   inputs <- problem$inputs
   outputs <- name_predictions(model_values(fit, inputs), inputs$row_names, fit$levels)
   leverages <- fit$tangent$leverages
-  edf <- if (is_penalised(fit)) sum(leverages) else fit$rank
+  n_held <- sum(held_parameters(fit$predictor))
+  edf <- if (is_penalised(fit)) sum(leverages) else fit$rank - n_held
   fit <- c(
     fit, fitted_fields(problem$likelihood, fit, outputs),
     list(edf = edf, df.residual = length(leverages) * NCOL(outputs) - edf)
@@ -95,11 +96,14 @@ warn_unconverged <- function(fit) {
       i = "Their values and standard errors mean nothing. The default {.arg decay} keeps them
            finite."
     ))
+  } else if (stop == "runaway") {
+    levnet_warn("convergence", c("{doubt_runaway(fit)}", i = "{runaway_advice}"))
   } else if (!fit$converged && stop != "early_stop") {
     steps <- count_of(fit$iterations, "iteration")
     levnet_warn("convergence", c(
       paste0("The fit did not converge: it ", stop_reasons[[stop]], " after ", steps, "."),
       i = "Its diagnostics and intervals assume a minimum.",
+      i = if (stop == "stalled") "The model may be too rough in its parameters, or lose digits.",
       i = if (stop == "iteration_limit") "Raise `max_iterations` in `levnet_control()`.",
       i = if (has_hidden_units(fit) && !is_penalised(fit)) {
         "Without a `decay`, weights may grow for ever."

@@ -1,14 +1,16 @@
 # From the specification of a formula model to its fit.
 
 formula_specification <- function(arguments) {
-  fixed <- list(decay = 0, select = "rss", smoothness = 0)
-  `class<-`(c(arguments, fixed), "levnet_formula_specification")
+  constant <- list(decay = 0, select = "rss", smoothness = 0)
+  `class<-`(c(arguments, constant), "levnet_formula_specification")
 }
 
-# The setup also has the `ranges` of the starts.
+# The setup also has the `ranges` of the starts. A refit is told the `parameters`, whatever the
+# workspace holds by then.
 set_up.levnet_formula_specification <- function(specification, formula, data, call, na_action) {
   start <- specification$start
-  parameters <- find_parameters(formula, start, data)
+  parameters <- specification[["parameters"]] %||%
+    find_parameters(formula, start, specification[["fixed"]], data)
   setup <- read_formula_frame(formula, parameters, specification, data, call, na_action)
   specification <- with_known_sd(specification, setup$model)
   setup <- c(setup, read_response(setup$model, specification$family))
@@ -16,22 +18,41 @@ set_up.levnet_formula_specification <- function(specification, formula, data, ca
   if (!is.null(specification[["noise"]])) {
     environment(specification$noise) <- environment(setup$terms)
   }
+  learnt <- with_plain_times(setup$formula, parameters, setup$data)
+  ranges <- formula_ranges(parameters, specification, learnt %||% setup$formula, setup$data)
+  predictor <- formula_predictor(setup$formula, ranges$skeleton, ranges$lower, ranges$upper)
+  predictor$learnt <- learnt
+  c(setup, list(
+    call = call, specification = specification, offset = NULL, xlevels = frame_levels(setup$model),
+    scaling = no_scaling(0), ranges = ranges, predictor = predictor
+  ))
+}
+
+# describe_parameters(), with the bounds `lower` and `upper`. Those hold the `fixed` parameters.
+formula_ranges <- function(parameters, specification, formula, data) {
+  start <- specification$start
+  fixed <- specification[["fixed"]]
   guessed <- length(start) == 0
-  ranges <- describe_parameters(
-    parameters, if (guessed) self_start(formula, setup$data) else start, setup$formula, setup$data
-  )
+  if (guessed) {
+    start <- self_start(formula, data)
+  }
+  whole <- names(fixed)[names(fixed) %in% parameters & lengths(fixed) > 1]
+  ranges <- describe_parameters(parameters, replace(start, whole, fixed[whole]), formula, data)
   check_formula_size(ranges$skeleton, specification$control)
   lower <- expand_bound(specification$lower, -Inf, ranges$skeleton, "lower")
   upper <- expand_bound(specification$upper, Inf, ranges$skeleton, "upper")
+  if (length(fixed) > 0) {
+    values <- expand_bound(fixed, NA_real_, ranges$skeleton, "fixed")
+    held <- !is.na(values)
+    ranges$from[held] <- ranges$to[held] <- lower[held] <- upper[held] <- values[held]
+  }
   if (guessed) {
     ranges$from <- ranges$to <- pmin(pmax(ranges$from, lower), upper)
   }
+  held <- lower == upper & is.na(ranges$from)
+  ranges$from[held] <- ranges$to[held] <- lower[held]
   check_bounds(ranges, lower, upper)
-  c(setup, list(
-    call = call, specification = specification, offset = NULL, xlevels = frame_levels(setup$model),
-    scaling = no_scaling(0), ranges = ranges,
-    predictor = formula_predictor(setup$formula, ranges$skeleton, lower, upper)
-  ))
+  c(ranges, list(lower = lower, upper = upper))
 }
 
 # The model frame holds the response, and each variable that has a value per row.
@@ -39,7 +60,7 @@ read_formula_frame <- function(formula, parameters, specification, data, call, n
   start <- specification$start
   env <- environment(formula)
   rhs <- formula[[length(formula)]]
-  variables <- find_variables(setdiff(all.vars(rhs), parameters), data, env)
+  variables <- find_variables(setdiff(free_variables(rhs), parameters), data, env)
   if (length(formula) == 3) {
     response <- formula[[2]]
     n <- NROW(with_levnet_errors(
@@ -83,42 +104,50 @@ check_formula_size <- function(skeleton, control) {
 }
 
 fit_setup.levnet_formula_specification <- function(setup, choose_size) {
-  fit <- learn_model_reach(warn_unconverged(search_in_rounds(setup, search_and_assemble_formula)))
-  if (!has_full_rank(fit)) {
-    levnet_warn("rank_deficient", c(
-      "The data do not determine {.var {undetermined_coefficients(fit)}}.",
-      i = "Simplify the model, or try another {.arg start}."
-    ))
-  }
-  fit
+  setup$inputs <- model_inputs(setup)
+  fit <- warn_formula_end(search_in_rounds(setup, search_and_assemble_formula))
+  if (setup$inputs$rowwise) fit else learn_model_reach(fit)
 }
 
 # A pilot after the first only carries on from the last one's estimates.
 search_and_assemble_formula <- function(setup) {
   problem <- new_problem(setup)
-  variables <- setup$data[input_names(setup)]
-  fresh <- is.null(setup[["estimates"]]) || is.null(setup[["pilot"]])
+  estimates <- setup[["estimates"]]
+  ranges <- setup$ranges
+  n_starts <- setup$specification$n_starts
+  if (!is.null(estimates) && !is.null(setup[["pilot"]])) {
+    ranges$from <- ranges$to <- estimates
+    estimates <- NULL
+    n_starts <- 1L
+  }
   search <- withCallingHandlers(
-    search_formula(problem, cbind(
-      if (fresh) formula_starts(problem, setup$ranges, variables, setup$specification$n_starts),
-      setup[["estimates"]]
-    )),
-    levnet_error = function(error) check_numbers_as_text(setup$data)
+    search_formula(problem, formula_plan(problem, ranges, n_starts), estimates),
+    levnet_error = function(error) check_formula_types(setup$data, error)
   )
   assemble_fit(setup, problem, search)
+}
+
+# Columns whose type may be why the model failed.
+check_formula_types <- function(data, error) {
+  check_numbers_as_text(data)
+  times <- names(Filter(is_time, data))
+  if (length(times) > 0 && inherits(error, "levnet_error_model")) {
+    levnet_abort("model", c(
+      "{conditionMessage(error)}",
+      i = "{.var {times}} {?is a time/are times}. If a function of yours needs a number, give it
+           {.code as.numeric({times[1]})}."
+    ))
+  }
 }
 
 # As learn_reach(), for the model as a whole. The predictor's formula with its summaries `learnt`
 # serves for new data.
 learn_model_reach <- function(fit) {
-  formula <- fit$predictor$formula
+  formula <- fit$predictor$learnt %||% fit$predictor$formula
   env <- environment(formula)
   rhs <- rlang::f_rhs(formula)
-  if (all(all.names(rhs) %in% c(plain_functions, all.vars(rhs)))) {
-    return(fit)
-  }
   parameters <- utils::relist(unname(fit$coefficients), fit$predictor$skeleton)
-  parts <- if_possible(isolate_parameters(rhs, names(parameters))$parts)
+  parts <- constant_parts(rhs, names(parameters))
   names(parts) <- if (length(parts) > 0) vapply(parts, deparse1, "")
   values <- lapply(parts, function(part) if_possible(evaluate_quietly(part, fit$data, env)))
   warn_shifted_series(parts, values, fit$data)

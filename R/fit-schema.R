@@ -38,6 +38,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   fixed_order       search        list      -      FALSE  # fixes the members of a plain average
   at_limit          search        logical   fit    FALSE
   by_hand           search        logical   fit    FALSE
+  findings          search        list      -      FALSE  # see search_formula()
   rivals            result        list      -      TRUE   # see rival_spread()
   shares            result        numeric   member FALSE  # unequal weights of the members
   restraint         result        list      -      FALSE  # see restrain()

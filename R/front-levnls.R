@@ -45,14 +45,17 @@
 #' @export
 levnls <- function(formula, data, start, subset, weights, na.action, lower, upper,
                    n_starts = NULL, control = levnet_control(), family = gaussian(), noise = NULL,
-                   known_sd, frequencies) {
+                   known_sd, frequencies, fixed = NULL, by = NULL,
+                   algorithm = c("default", "plinear", "port", "LM"), trace = FALSE,
+                   model = TRUE) {
   call <- storable_call(match.call(), quote(levnet::levnls))
-  family <- if (missing(family)) new_family("gaussian", "identity") else family_of_means(family)
   specification <- formula_specification(list(
-    control = as_control(control),
+    control = if (missing(control)) control else as_formula_control(control),
     n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5),
     start = as_start_list(if (!missing(start)) own_copy(start)), lower = if (!missing(lower)) lower,
-    upper = if (!missing(upper)) upper, noise = check_noise(noise), family = family
+    upper = if (!missing(upper)) upper, noise = check_noise(noise),
+    family = if (missing(family)) gaussian_family else family_of_means(family),
+    fixed = if (!is.null(fixed)) as_start_list(fixed, "fixed")
   ))
   if (isTRUE(specification$control$refits > 0)) {
     levnet_warn("unused_argument", c(
@@ -60,10 +63,49 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
       i = "{.fn cross_validate} fits it again on any folds."
     ))
   }
+  check_flag(model)
+  check_flag(trace)
   formula <- check_formula(if (!missing(formula)) formula, parent.frame(), one_sided = TRUE)
-  fit <- run_procedure(
-    specification, formula, if (!missing(data)) check_data(data), call,
-    if (missing(na.action)) getOption("na.action") else na.action
-  )
-  remark_on_data(own_rows(fit))
+  data <- if (!missing(data)) check_data(data)
+  grouped <- split_off_groups(check_depth(formula), by)
+  formula <- with_own_columns(grouped$formula, data, names(specification$start))
+  specification$start <- match_start_names(specification$start, formula)
+  if (check_choice(algorithm, c("default", "plinear", "port", "LM")) == "plinear") {
+    formula <- with_linear_terms(formula, specification$start, data)
+  }
+  na_action <- if (missing(na.action)) getOption("na.action") else na.action
+  if (!is.null(grouped$by)) {
+    return(fit_by_group(specification, formula, grouped$by, data, call, na_action))
+  }
+  fit <- run_procedure(specification, formula, data, call, na_action)
+  if (trace) {
+    print_trace(fit)
+  }
+  remark_on_data(remark_on_formula(own_rows(fit), data))
+}
+
+remark_on_formula <- function(fit, data) {
+  if (length(fit$specification$start) == 0) {
+    note_constants(fit, data)
+  } else if (fit$findings$rescue) {
+    levnet_inform("rescued", paste(
+      "`start` led to a poor fit or to none, so other starts were searched, and one did better.",
+      "candidates() lists them, and `n_starts = 1` keeps to yours."
+    ))
+  }
+  fit
+}
+
+# Without a start, nothing else tells a parameter from a leftover of the same name.
+note_constants <- function(fit, data) {
+  names <- free_variables(rlang::f_rhs(fit$predictor$formula))
+  names <- names[!names %in% c(names(fit$predictor$skeleton), names(data), "pi")]
+  constants <- if (length(names) > 0) describe_constants(fit, names)
+  strays <- if (is.list(data)) intersect(names, names(fit$data))
+  if (length(c(constants, strays)) > 0) {
+    levnet_inform("constants", paste0(
+      "Taken from the workspace, and not fitted: ", list_some(c(constants, strays), 10),
+      ". To fit such a name, give it a value in `start`."
+    ))
+  }
 }

@@ -25,6 +25,8 @@ new_family <- function(family, link, ...) {
   `class<-`(Filter(length, list(family = family, link = link, ...)), "family")
 }
 
+gaussian_family <- new_family("gaussian", "identity")
+
 family_likelihood <- function(family, levels = NULL) likelihoods()[[family$family]](family, levels)
 
 # Like glm(), this takes a family, its function or its name.

@@ -3,7 +3,10 @@
 failed_checks <- function(fit, summary) {
   c(
     character(), convergence = failed_convergence(fit), rank = failed_rank(fit),
-    bounds = advise(doubt_bounds(fit), "Widen the bound, or put that value in the formula."),
+    corner = advise(doubt_corner(fit), "confint() does not rest on them."),
+    magnitude = advise(doubt_magnitude(fit), magnitude_advice),
+    rival = advise(doubt_rival(fit), rival_advice(fit)),
+    bounds = advise(doubt_bounds(fit), "Widen the bound, or hold that value with `fixed`."),
     leverage = advise(
       doubt_leverage(fit),
       "The fit follows such a row whatever its value: check it, or measure again near it."
@@ -32,6 +35,8 @@ failed_convergence <- function(fit) {
       "The inputs predict some rows exactly, so the weights grow without limit.",
       "Leave `decay` at its default, which keeps them finite."
     )
+  } else if (identical(fit$stop_reason, "runaway")) {
+    paste(doubt_runaway(fit), runaway_advice)
   } else if (!fit$converged && !any(fit$held_out)) {
     paste(
       "The fit did not converge, and its intervals assume that it did.",

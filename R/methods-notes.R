@@ -24,12 +24,39 @@ fit_notes <- function(fit) {
   c(
     if (!is.null(fit$noise_model)) describe_noise(fit) else describe_calibration(fit),
     describe_dispersion(fit), describe_mixture(fit),
+    if (inherits(fit, "levnls")) formula_notes(fit),
     if (is_linear(fit) && fit$degree == 2) describe_surface(fit),
     if (any(fit$held_out)) {
       paste("The fit stopped early, with", count_of(sum(fit$held_out), "row"), "held out.")
     },
     if (isTRUE(fit$by_hand)) "This minimum was chosen with use_candidate()."
   )
+}
+
+formula_notes <- function(fit) {
+  constants <- describe_constants(fit)
+  c(
+    if (any(is_fixed(fit))) {
+      paste0("Held fixed: ", list_some(names(fit$coefficients)[is_fixed(fit)], 10), ".")
+    },
+    if (length(constants) > 0) paste0("Taken as constant: ", list_some(constants, 10), "."),
+    describe_elements(fit), describe_times(fit$predictor, fit$data),
+    if (isTRUE(fit[["findings"]]$rescue)) "The start led to a poor fit, and a search found this one."
+  )
+}
+
+# Which level each element of an indexed parameter stands for.
+describe_elements <- function(fit) {
+  skeleton <- fit$predictor$skeleton
+  formula <- fit$predictor$formula
+  indices <- parameter_indices(rlang::f_rhs(formula), names(skeleton))
+  unique(unlist(Map(names(indices), indices, f = function(name, index) {
+    levels <- levels(if_possible(eval(index, fit$data, environment(formula))))
+    if (length(levels) > 1 && length(levels) <= length(skeleton[[name]])) {
+      elements <- names(unlist(skeleton[name]))[seq_along(levels)]
+      paste0("By ", deparse1(index), ": ", list_some(paste(elements, "is", levels), 12), ".")
+    }
+  }), use.names = FALSE))
 }
 
 describe_calibration <- function(fit) {

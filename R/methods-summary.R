@@ -59,7 +59,7 @@ summary.levmodel <- function(object, ...) {
 coefficient_table <- function(fit, scale = residual_scale(fit)) {
   estimates <- coef(fit, complete = FALSE)
   errors <- if (has_full_rank(fit)) scale * sqrt(rowSums(fit$roots[[1]]^2)) else NA
-  t_values <- estimates / errors
+  t_values <- replace(estimates / errors, is_fixed(fit), NA)
   p_values <- if (test_df(fit) > 0) 2 * pt(-abs(t_values), test_df(fit)) else NaN
   statistic <- sprintf(c("%s value", "Pr(>|%s|)"), if (is.finite(test_df(fit))) "t" else "z")
   `colnames<-`(cbind(estimates, errors, t_values, p_values), c("Estimate", "Std. Error", statistic))

@@ -1,3 +1,6 @@
+# A combination of columns this much shorter than they are may be only their error.
+derivative_inaccuracy <- 1e-9
+
 # The derivative of values(theta) in theta[j], to about ten digits.
 #
 # The size of a parameter says little about the scale on which the model varies with it (a peak at

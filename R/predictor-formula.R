@@ -1,4 +1,4 @@
-# A model written as a formula in parameters. It runs in R, in the data's own units.
+# A model written as a formula in parameters. It works in the data's own units.
 
 # `lower` and `upper` have a named value for each element of the `skeleton`.
 formula_predictor <- function(formula, skeleton, lower, upper) {
@@ -8,13 +8,35 @@ formula_predictor <- function(formula, skeleton, lower, upper) {
   ), "levnet_formula")
 }
 
+# Which parameters their bounds hold at one value.
+held_parameters <- function(predictor) predictor[["box"]]$lower == predictor[["box"]]$upper
+
 with_size.levnet_formula <- function(predictor, size, form) predictor
 
 predictor_inputs.levnet_formula <- function(predictor, blueprint, frame) {
   data <- frame %||% blueprint$data
+  if (!is.null(frame) && isFALSE(blueprint[["tangent"]]$full_rank)) {
+    check_new_indices(predictor, blueprint, frame)
+  }
   c(formula_functions(predictor$learnt %||% predictor$formula, predictor$skeleton, data), list(
     row_names = row.names(data), frame = frame %||% blueprint$model, xlevels = blueprint$xlevels
   ))
+}
+
+# A group that is numbered, as g is in a[g], has no estimate unless the fit saw it.
+check_new_indices <- function(predictor, fit, frame) {
+  env <- environment(predictor$formula)
+  for (index in parameter_indices(rlang::f_rhs(predictor$formula), names(predictor$skeleton))) {
+    values <- function(data) if_possible(as.vector(eval(index, data, env)))
+    unseen <- setdiff(values(frame), c(values(fit$data), NA))
+    if (length(unseen) > 0) {
+      levnet_abort("new_level", c(
+        "{.var {deparse1(index)}} has {cli::qty(length(unseen))}{?a value/values} that the fit
+         never saw: {.val {unseen}}.",
+        i = "The data say nothing of the parameters of such a group."
+      ))
+    }
+  }
 }
 
 input_matrix.levnet_formula <- function(predictor, inputs) {
@@ -26,10 +48,12 @@ core_inputs.levnet_formula <- function(predictor, setup, inputs, rows) {
     return(inputs)
   }
   # The model may look at rows that carry no weight.
-  part <- predictor_inputs(predictor, setup, keep_rows(setup$data, rows))
-  part$values <- function(theta) inputs$values(theta)[rows]
-  part$jacobian <- function(theta) inputs$jacobian(theta)[rows, , drop = FALSE]
-  part
+  list(
+    n = sum(rows), tape = inputs$tape, columns = inputs$columns[rows, , drop = FALSE],
+    inaccuracy = inputs$inaccuracy, values = function(theta) inputs$values(theta)[rows],
+    jacobian = function(theta) inputs$jacobian(theta)[rows, , drop = FALSE],
+    frame = inputs$frame[rows, , drop = FALSE], xlevels = inputs$xlevels
+  )
 }
 
 # The reach of a model with those `parameters`, a named list.
@@ -72,11 +96,6 @@ refit_outputs.levnet_formula <- function(predictor, problem, minimum) {
     problem$training$weights[row] <- 0
     guard_model(problem$training$values(engine_solve(problem, minimum$theta)$theta[[1]]))[row]
   }, numeric(1))
-}
-
-follow_minimum.levnet_formula <- function(predictor, problem, minimum) {
-  moved <- engine_solve(problem, minimum$theta, tolerance = 1e-10)
-  if (has_converged(moved$stop) && moved$rank == length(minimum$theta)) moved$theta[[1]]
 }
 
 describe_predictor.levnet_formula <- function(predictor) {

@@ -49,8 +49,5 @@ has_free_constant <- function(predictor, problem, minimum) UseMethod("has_free_c
 # For each training row, its outputs at the minimum that the other rows lead to from this one.
 refit_outputs <- function(predictor, problem, minimum) UseMethod("refit_outputs")
 
-# The theta that a minimum moves to on a changed problem, or NULL if it is lost.
-follow_minimum <- function(predictor, problem, minimum) UseMethod("follow_minimum")
-
 # The start of a sentence that goes on with the number of parameters.
 describe_predictor <- function(predictor) UseMethod("describe_predictor")

@@ -76,8 +76,9 @@ refit_outputs.levnet_network <- function(predictor, problem, minimum) {
   engine_refit_outputs(problem, minimum, progress("Refitting", count_rows(problem)))
 }
 
-# The size and the decay are held. An early stop is stood in for by its decay.
-follow_minimum.levnet_network <- function(predictor, problem, minimum) {
+# The theta that a minimum moves to on a changed problem, or NULL if it is lost. The size and the
+# decay are held. An early stop is stood in for by its decay.
+follow_minimum <- function(predictor, problem, minimum) {
   problem[c("decay", "validation")] <- NULL
   held <- list(fixed_penalty(minimum$decays))
   moved <- engine_descend(problem, predictor, cbind(minimum$theta), held)

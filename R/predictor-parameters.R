@@ -10,45 +10,44 @@ parameter_indices <- function(expr, parameters) {
   }
 }
 
-# A named list of numeric vectors. A table of two rows gives a range in each column.
-as_start_list <- function(start) {
+# A named list of numeric vectors. A table of two rows gives a range in each column, and a date or a
+# duration counts as its number.
+as_start_list <- function(start, name = "start") {
   values <- as.list(if (is.matrix(start)) as.data.frame(start) else start)
-  usable <- function(value) is.numeric(value) && length(value) > 0 && all(is.finite(value))
-  if (length(values) > 0 && !(rlang::is_dictionaryish(values) && all(vapply(values, usable, NA)))) {
-    abort_argument("start", "a named list or vector of finite numbers", start)
+  usable <- length(values) == 0 || rlang::is_dictionaryish(values)
+  for (k in seq_along(values)) {
+    value <- if (is_time(values[[k]])) as.numeric(values[[k]]) else values[[k]]
+    usable <- usable && is.numeric(value) && length(value) > 0 && all(is.finite(value))
+    # The name that a single value brings, as from coef(), is not the parameter's.
+    values[k] <- list(if (length(value) == 1) unname(value) else value)
+  }
+  if (!usable) {
+    abort_argument(name, "a named list or vector of finite numbers", start)
   }
   values
 }
 
-# The names in the formula that are neither data nor constants. `start` takes precedence over a
-# constant, as in nls().
-find_parameters <- function(formula, start, data) {
-  names <- all.vars(formula[[length(formula)]])
-  idle <- setdiff(names(start), names)
-  if (length(idle) > 0) {
-    levnet_abort("start", "{.arg start} names {.var {idle}}, which the model does not use.")
+# c(a = line[1]) names its value "a.(Intercept)", and coef() names the elements of `top` top1 and
+# top2. Both mean the parameter in the formula.
+match_start_names <- function(start, formula) {
+  names <- all.vars(formula)
+  if (all(names(start) %in% names)) {
+    return(start)
   }
-  clashing <- if (!is.environment(data)) intersect(names(start), names(data))
-  if (length(clashing) > 0) {
-    levnet_abort("start", "{.var {clashing}} {?is/are} in both {.arg start} and {.arg data}.")
+  indexed <- names(parameter_indices(formula[[length(formula)]], names))
+  for (name in names[order(-nchar(names))]) {
+    foreign <- !names(start) %in% names
+    elements <- match(paste0(name, seq_along(start)), names(start)[foreign])
+    elements <- which(foreign)[elements[cumsum(is.na(elements)) == 0 & name %in% indexed]]
+    suffixed <- which(foreign & startsWith(names(start), paste0(name, ".")))
+    own <- if (length(suffixed) == 1) suffixed else elements
+    if (length(own) > 0 && !name %in% names(start)) {
+      start[[own[1]]] <- unlist(start[own], use.names = FALSE)
+      names(start)[own[1]] <- name
+      start[own[-1]] <- NULL
+    }
   }
-  unknown <- setdiff(
-    names, c(names(start), names(find_variables(names, data, environment(formula))))
-  )
-  if (length(start) > 0 && length(unknown) > 0) {
-    levnet_warn("guessed_parameters", c(
-      "{.var {unknown}} {?is/are} in neither {.arg start} nor the data, and will be fitted.",
-      i = "If you meant a column, check its spelling."
-    ))
-  }
-  parameters <- c(names(start), unknown)
-  if (length(parameters) == 0) {
-    levnet_abort("start", c(
-      "The formula has no parameter: every name in it is in the data or the workspace.",
-      i = "Name the parameters in {.arg start}."
-    ))
-  }
-  parameters
+  start
 }
 
 self_start <- function(formula, data) {
@@ -84,7 +83,7 @@ describe_parameters <- function(parameters, start, formula, data) {
 
   # Two values are a range, unless the model needs them both.
   pairs <- setdiff(names(skeleton)[lengths(skeleton) == 2], names(indices))
-  ranges <- Filter(function(name) takes_scalar(name, pairs, skeleton, formula, data), pairs)
+  ranges <- Filter(function(name) is_range(name, pairs, skeleton, formula, data), pairs)
   ends <- lapply(c(from = min, to = max), function(end) {
     unlist(replace(skeleton, ranges, lapply(skeleton[ranges], end)))
   })
@@ -92,18 +91,25 @@ describe_parameters <- function(parameters, start, formula, data) {
   c(list(skeleton = skeleton), ends)
 }
 
-# A model that needs a vector stops, or gives NA (not NaN), when it gets one number.
-takes_scalar <- function(name, pairs, skeleton, formula, data) {
+# A model that needs a vector stops, or gives NA (not NaN), when it gets one number. One that sums
+# over a vector takes one number too, but then its first row depends on the second element, which
+# plain recycling would keep for the second row.
+is_range <- function(name, pairs, skeleton, formula, data) {
+  trial <- lapply(skeleton, function(value) replace(value, is.na(value), 1))
+  values_at <- function(trial) {
+    rhs <- formula[[length(formula)]]
+    if_possible(suppressWarnings(eval(rhs, c(trial, data), environment(formula))), otherwise = NA)
+  }
   works <- function(scalars) {
-    trial <- lapply(skeleton, function(value) replace(value, is.na(value), 1))
-    trial[scalars] <- lapply(trial[scalars], mean)
-    values <- if_possible(
-      suppressWarnings(eval(formula[[length(formula)]], c(trial, data), environment(formula))),
-      otherwise = NA
-    )
+    values <- values_at(replace(trial, scalars, lapply(trial[scalars], mean)))
     !all(is.na(values) & !is.nan(values))
   }
-  works(pairs) || works(name) || !works(character())
+  whole <- values_at(trial)
+  odd_rows <- function(values) values[seq_along(values) %% 2 == 1]
+  changed <- values_at(replace(trial, name, list(trial[[name]] * c(1, 1.1) + c(0, 1e-3))))
+  sums_over <- is.numeric(whole) && length(whole) == nrow(data) && !anyNA(c(whole, changed)) &&
+    any(odd_rows(whole) != odd_rows(changed))
+  !sums_over && (works(pairs) || works(name) || !works(character()))
 }
 
 # A bound for each element of theta, from names of elements or of whole parameters, or by position.

@@ -64,10 +64,7 @@ centred_errors <- function(fit) {
 # Centring on the mean keeps a decay's bias from being counted twice.
 bootstrap_deviations <- function(fit, inputs, outputs, kind, n_replicates, errors = NULL,
                                  scales = list(list(value = identity))) {
-  replicates <- map_replicates(
-    seq_len(n_replicates), bootstrap_replicate,
-    fit = fit, problem = new_problem(fit), inputs = inputs, kind = kind, errors = errors
-  )
+  replicates <- bootstrap_outputs(fit, inputs, kind, n_replicates, errors)
   failed <- vapply(replicates, function(values) sum(is.finite(values)), 0) < sum(is.finite(outputs))
   if (any(failed)) {
     levnet_warn(
@@ -111,8 +108,46 @@ limits_about <- function(values, deviations, spread, errors, level) {
   )
 }
 
-# Drawing rows with replacement is the same as weighting each by how often it is drawn. Each member
-# then moves by itself.
+# The outputs at `inputs` of each replicate, which are NA where it failed. Drawing rows with
+# replacement is the same as weighting each by how often it is drawn.
+bootstrap_outputs <- function(fit, inputs, kind, n_replicates, errors) {
+  UseMethod("bootstrap_outputs", fit$predictor)
+}
+
+bootstrap_outputs.levnet_formula <- function(fit, inputs, kind, n_replicates, errors) {
+  thetas <- bootstrap_coefficients(fit, kind, n_replicates, errors)
+  outputs <- suppressWarnings(engine_formula_values(forgiving(inputs), thetas))
+  outputs[, is.na(thetas[1, ])] <- NA
+  lapply(seq_len(n_replicates), function(k) outputs[, k])
+}
+
+# A formula's, with a column for each replicate. The draws come a few million at a time.
+bootstrap_coefficients <- function(fit, kind, n_replicates, errors = NULL) {
+  problem <- new_problem(fit)
+  problem$training <- forgiving(problem$training)
+  n <- count_rows(problem)
+  batches <- tabulate(ceiling(seq_len(n_replicates) / max(4e6 %/% n, 1)))
+  do.call(cbind, lapply(batches, function(count) {
+    changes <- if (kind == "pairs") {
+      drawn <- sample.int(n, n * count, replace = TRUE) + n * rep(seq_len(count) - 1, each = n)
+      as.double(tabulate(drawn, n * count))
+    } else {
+      drawn <- errors[sample.int(length(errors), n * count, replace = TRUE)]
+      unname(fitted_outputs(fit)) + drawn / root_weights(fit)
+    }
+    theta <- fit$pool$theta[[fit$members]]
+    engine_follow_formula(problem, theta, matrix(changes, n), kind != "pairs")
+  }))
+}
+
+bootstrap_outputs.levnet_network <- function(fit, inputs, kind, n_replicates, errors) {
+  map_replicates(
+    seq_len(n_replicates), bootstrap_replicate,
+    fit = fit, problem = new_problem(fit), inputs = inputs, kind = kind, errors = errors
+  )
+}
+
+# Each member moves by itself.
 bootstrap_replicate <- function(index, fit, problem, inputs, kind, errors) {
   part <- problem$training
   n <- count_rows(problem)
@@ -129,8 +164,5 @@ bootstrap_replicate <- function(index, fit, problem, inputs, kind, errors) {
     theta <- follow_minimum(minimum$predictor, problem, minimum)
     if (is.null(theta)) lost else member_values(pool_member(row, fit, theta), inputs)
   }
-  tryCatch(
-    suppressWarnings(blend_members(fit, lapply(fit$members, follow), inputs)),
-    levnet_error_model = function(error) lost
-  )
+  blend_members(fit, lapply(fit$members, follow), inputs)
 }

@@ -15,6 +15,7 @@ own_recipe <- function(setup, columns) {
   if (!is.null(specification$early_stop)) {
     specification$early_stop <- mean(setup$held_out)
   }
+  specification$parameters <- names(setup$predictor$skeleton)
   formula <- setup$predictor$learnt %||% fit_formula(setup)
   if ("(model)" %in% names(unmovable_terms(setup))) {
     formula <- on_all_rows(formula, setup$data, columns)

@@ -1,45 +1,109 @@
 # The search over the starts of a formula.
 
-# A model that stops with an error at a random start has merely failed there.
-try_start <- function(problem, start) {
-  limit <- min(problem$control$max_iterations, policy$trial_iterations)
-  tryCatch(
-    engine_solve(
-      problem, possible_start(problem, problem$predictor, start), limit, problem$control$tolerance
-    ),
-    levnet_error_model = function(error) {
-      problem$training$values <- function(theta) problem$training$weights * NaN
-      structure(engine_solve(problem, start, limit), error = error)
+draw_between <- function(n, from, to) {
+  if (from * to > 0 && max(from / to, to / from) > policy$wide_range) {
+    sign(from) * exp(log(abs(from)) + runif(n) * log(to / from))
+  } else {
+    runif(n, from, to)
+  }
+}
+
+# One start to a column, within the bounds. A parameter that has no range is NA.
+draw_parameters <- function(n, ranges, box, scatter = 0) {
+  draws <- vapply(seq_along(ranges$from), function(j) {
+    if (is.na(ranges$from[j])) {
+      return(rep(NA_real_, n))
     }
+    lower <- box$lower[[j]]
+    upper <- box$upper[[j]]
+    values <- draw_between(n, max(ranges$from[j], lower), min(ranges$to[j], upper))
+    pmin(pmax(values * exp(scatter * rnorm(n)), lower), upper)
+  }, numeric(n))
+  t(matrix(draws, n))
+}
+
+# What the core is to do: descend from the `starts`, and explore from guesses, which complete the
+# columns of `given`. A fit from given values draws no random number.
+formula_plan <- function(problem, ranges, n_starts) {
+  box <- problem$predictor$box
+  first <- matrix(as.double(ranges$from))
+  none <- first[, 0, drop = FALSE]
+  ranged <- any(ranges$from < ranges$to, na.rm = TRUE)
+  limit <- problem$control$max_iterations
+  plan <- list(
+    starts = none, given = first, hints = none, exploring = "always", seed = 0L, n_descents = 0L,
+    patience = policy$guess_patience, persistence = 1, descent = descent_options(limit)
+  )
+  if (anyNA(first)) {
+    plan$given <- if (ranged) draw_parameters(policy$partial_starts, ranges, box) else first
+    return(replace(plan, c("seed", "n_descents"), list(sample.int(1e9, 1), n_starts %||% 0L)))
+  }
+  plan$starts <- if (ranged) {
+    draw_parameters(n_starts %||% policy$range_starts, ranges, box)
+  } else {
+    cbind(first, if (isTRUE(n_starts > 1)) draw_parameters(n_starts - 1, ranges, box, scatter = 1))
+  }
+  plan$given[!held_parameters(problem$predictor)] <- NA
+  # A count of starts, or a low limit of iterations, says how much searching the user wants.
+  rescues <- policy$rescue && is.null(n_starts) && limit >= policy$trial_iterations
+  plan$exploring <- if (rescues) "to rescue" else "never"
+  replace(plan, "persistence", policy$rescue_persistence)
+}
+
+# The `findings` are the parameters that are the `culprits` of how the descent ended, the row of
+# any `rival` minimum, and whether a search had to `rescue` the starts that were given.
+search_formula <- function(problem, plan, estimates = NULL) {
+  problem$training <- forgiving(problem$training)
+  starts <- plan$starts
+  trials <- if (ncol(starts) > 1) try_starts(problem, starts)
+  leaders <- utils::head(order(trials$loss %||% seq_len(ncol(starts))), policy$finished_starts)
+  if (!is.null(trials)) {
+    plan$starts <- do.call(cbind, trials$theta[leaders])
+  }
+  plan$starts <- cbind(plan$starts, estimates)
+  result <- engine_search_formula(problem, plan)
+  batch <- result$minima
+  # The leaders carry on in their own rows.
+  rows <- c(leaders, ncol(starts) + seq_len(length(batch$loss) - length(leaders)))
+  if (!is.null(trials)) {
+    batch$iterations[seq_along(leaders)] <- batch$iterations[seq_along(leaders)] +
+      trials$iterations[leaders]
+    batch <- Map(function(all, finished) replace(all, rows, finished), trials, batch)
+  }
+  pool <- add_to_pool(NULL, batch, problem, problem$predictor, "none")
+  pool$polished <- pool$stop != "small_progress" & pool$stop != "iteration_limit"
+  chosen <- rows[result$chosen]
+  pool$polished[chosen] <- TRUE
+  check_formula_end(problem, pool, chosen, starts)
+  gain <- 1 - pool$rss[chosen] / pool$rss[leaders[1]]
+  findings <- list(
+    culprits = which(result$culprits > 0), rival = rows[result$rival],
+    rescue = ncol(starts) > 0 && chosen > ncol(starts) && !isTRUE(gain < 1e-6)
+  )
+  settle_nuisance(list(pool = pool, members = chosen, findings = findings), problem)
+}
+
+try_starts <- function(problem, starts) {
+  engine_solve(
+    problem, starts, min(problem$control$max_iterations, policy$trial_iterations),
+    problem$control$tolerance, progress_bar(problem$control$progress)("Fitting", ncol(starts))
   )
 }
 
-search_formula <- function(problem, starts) {
-  if (ncol(starts) == 1) {
-    results <- list(engine_solve(problem, possible_start(problem, problem$predictor, c(starts))))
-  } else {
-    report <- progress_bar(problem$control$progress)("Fitting", ncol(starts))
-    results <- lapply(seq_len(ncol(starts)), function(k) {
-      if (!is.null(report)) report(k - 1)
-      try_start(problem, starts[, k])
-    })
+# A model that stops with an error at some point has merely failed there, unless that is what ended
+# the descent.
+check_formula_end <- function(problem, pool, chosen, starts) {
+  failure <- if (is.function(problem$training[["failure"]])) problem$training$failure()
+  if (!is.null(failure) && pool$stop[chosen] %in% c("not_finite", "corner", "stalled")) {
+    guard_model(stop(failure))
   }
-  pool <- add_to_pool(NULL, do.call(Map, c(c, results)), problem, problem$predictor, "none")
-  pool$polished[] <- ncol(starts) == 1
-  for (row in utils::head(order(pool$rss, na.last = NA), policy$finished_starts)) {
-    pool <- polish_row(pool, row, problem)
+  if (is.na(pool$rss[chosen])) {
+    abort_failed_starts(problem, if (ncol(starts) > 0) starts[, 1] else pool$theta[[1]], starts)
   }
-  if (all(is.na(pool$rss))) {
-    abort_failed_starts(problem, starts, attr(results[[1]], "error"))
-  }
-  settle_nuisance(list(pool = pool, members = which.min(pool$rss)), problem)
 }
 
-abort_failed_starts <- function(problem, starts, error) {
-  if (!is.null(error)) {
-    stop(error)
-  }
-  means <- guard_model(problem$training$values(starts[, 1]))
+abort_failed_starts <- function(problem, first, starts) {
+  means <- guard_model(problem$training$values(first))
   n_bad <- sum(!is.finite(means))
   range <- problem$likelihood$scatter$range
   if (n_bad == 0 && is.finite(range[1]) && any(means <= range[1] | means >= range[2])) {
@@ -51,13 +115,14 @@ abort_failed_starts <- function(problem, starts, error) {
     ))
   }
   levnet_abort("all_failed", c(
-    if (ncol(starts) > 1) {
-      "The model or its gradient was not finite at any of {ncol(starts)} starts."
+    if (ncol(starts) != 1) {
+      "The model or its gradient was not finite at any start."
     } else if (n_bad > 0) {
       "At {.arg start}, the model is not finite in {n_bad} row{?s}."
     } else {
       "The model's gradient or its sum of squares is not finite."
     },
-    i = "Give other values or ranges in {.arg start}, or set bounds."
+    i = "Give other values or ranges in {.arg start}, or set bounds. If it overflows, centre or
+         rescale the variables."
   ))
 }

@@ -85,6 +85,5 @@ score_minima.levnet_network <- function(predictor, problem, pool, rows) {
 }
 
 score_minima.levnet_formula <- function(predictor, problem, pool, rows) {
-  problem$solver$max_iterations <- NULL
-  do.call(Map, c(c, lapply(pool$theta[rows], engine_solve, problem = problem, 0L, 1)))
+  engine_solve(problem, do.call(cbind, pool$theta[rows]), 0L, 1)
 }

@@ -122,20 +122,13 @@ policy <- list(
   finalists = 2, # the best networks see all the rows, and so does the best of nearby sizes:
   finalist_steps = -1:2, # more rows may show that a unit is idle, or support another
 
-  # Formulas. A range narrows the search, so it needs fewer starts than a guess.
-  guessed_starts = 50,
-  range_starts = 20,
-  draws_per_start = 20, # a draw costs one evaluation, and a start many
-  least_draws = 500,
-  promising_share = 0.25, # the very best draws share a basin, so the starts spread over this share
+  # Formulas. The constants of a search for starts are beside its code, in src/formula.
+  range_starts = 20, # a range narrows the search, so a few starts serve
   trial_iterations = 100L, # enough to rank the starts
   finished_starts = 3, # a slow start may yet overtake the leader
   wide_range = 100, # a range over more than this factor is drawn on a logarithmic scale
-  # A parameter is often near 1, of any magnitude, or a position, width or rate in the data.
-  guess_near_one = 3,
-  guess_decades = 4,
-  guess_width_decades = c(-1.7, 0.5), # from a fiftieth of a variable's range to three times it
-  guess_powers = c(-2, 1, 2, 3), # coefficients of powers of a variable,
-  guess_power_divisor = 10, # which are mostly corrections
-  guess_positive = 0.8 # most such parameters are positive
+  partial_starts = 64, # draws of the ranges, where guesses complete them
+  rescue = TRUE, # a start that leads nowhere, or to a plain misfit, gives way to a search
+  guess_patience = 1, # scales the rounds that a search goes on without a gain
+  rescue_persistence = 0.5 # a misfit from a user's start is more often the model's own
 )

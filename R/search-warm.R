@@ -1,8 +1,8 @@
-# Where the descent of a linear model or a formula sets out, for likelihoods that cannot set out
-# from just anywhere. Least squares leads the way.
+# Where a descent sets out, for likelihoods that cannot set out from just anywhere. Least squares
+# leads the way.
 
 # A start whose means are impossible has no slope to follow. It is fitted to the response or,
-# failing that, to means ever farther inside their range.
+# failing that, to means ever farther inside their range. The core does the same for a formula.
 possible_start <- function(problem, predictor, theta) {
   likelihood <- problem$likelihood
   part <- problem$training

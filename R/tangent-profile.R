@@ -29,7 +29,6 @@ profile_limit <- function(fit, problem, j, step, quantile) {
   excess <- function(distance) {
     start <- replace(theta, j, estimate + distance * step)
     problem$predictor$box$lower[j] <- problem$predictor$box$upper[j] <- start[j]
-    start <- possible_start(problem, problem$predictor, start)
     held <- engine_solve(problem, start, tolerance = 1e-12)
     tau <- sqrt(max(held$loss - lowest, 0)) / scale
     # Where the model is not finite, the parameter is ruled out.

@@ -50,7 +50,7 @@ doubt_rank <- function(fit) {
 doubt_bounds <- function(fit) {
   box <- fit$predictor[["box"]]
   estimates <- estimated_coefficients(fit)
-  bound <- names(which(estimates <= box$lower | estimates >= box$upper))
+  bound <- names(which((estimates <= box$lower | estimates >= box$upper) & !is_fixed(fit)))
   if (length(bound) > 0) {
     paste0("A bound holds ", list_some(bound), ", which the errors and leverages treat as free.")
   }

@@ -18,7 +18,12 @@ levnls(
   family = gaussian(),
   noise = NULL,
   known_sd,
-  frequencies
+  frequencies,
+  fixed = NULL,
+  by = NULL,
+  algorithm = c("default", "plinear", "port", "LM"),
+  trace = FALSE,
+  model = TRUE
 )
 }
 \arguments{

@@ -146,19 +146,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_solve
-SEXP cpp_solve(SEXP objective, SEXP theta, SEXP options, SEXP runtime);
-RcppExport SEXP _levnet_cpp_solve(SEXP objectiveSEXP, SEXP thetaSEXP, SEXP optionsSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_solve(objective, theta, options, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_refine_linear
 SEXP cpp_refine_linear(SEXP x, SEXP y, SEXP weights, SEXP root, SEXP coefficients);
 RcppExport SEXP _levnet_cpp_refine_linear(SEXP xSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP rootSEXP, SEXP coefficientsSEXP) {
@@ -170,6 +157,95 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
     Rcpp::traits::input_parameter< SEXP >::type coefficients(coefficientsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_refine_linear(x, y, weights, root, coefficients));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_formula_values
+SEXP cpp_formula_values(SEXP predictor, SEXP n_rows, SEXP thetas, SEXP runtime);
+RcppExport SEXP _levnet_cpp_formula_values(SEXP predictorSEXP, SEXP n_rowsSEXP, SEXP thetasSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type predictor(predictorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type n_rows(n_rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type thetas(thetasSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_formula_values(predictor, n_rows, thetas, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_formula_jacobian
+SEXP cpp_formula_jacobian(SEXP predictor, SEXP n_rows, SEXP theta, SEXP runtime);
+RcppExport SEXP _levnet_cpp_formula_jacobian(SEXP predictorSEXP, SEXP n_rowsSEXP, SEXP thetaSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type predictor(predictorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type n_rows(n_rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_formula_jacobian(predictor, n_rows, theta, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_solve
+SEXP cpp_solve(SEXP objective, SEXP starts, SEXP options, SEXP runtime);
+RcppExport SEXP _levnet_cpp_solve(SEXP objectiveSEXP, SEXP startsSEXP, SEXP optionsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type starts(startsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_solve(objective, starts, options, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_search_formula
+SEXP cpp_search_formula(SEXP objective, SEXP plan, SEXP runtime);
+RcppExport SEXP _levnet_cpp_search_formula(SEXP objectiveSEXP, SEXP planSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_search_formula(objective, plan, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_search_groups
+SEXP cpp_search_groups(SEXP objective, SEXP counts, SEXP plan, SEXP runtime);
+RcppExport SEXP _levnet_cpp_search_groups(SEXP objectiveSEXP, SEXP countsSEXP, SEXP planSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_search_groups(objective, counts, plan, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_follow_formula
+SEXP cpp_follow_formula(SEXP objective, SEXP theta, SEXP changes, SEXP by_response, SEXP options, SEXP runtime);
+RcppExport SEXP _levnet_cpp_follow_formula(SEXP objectiveSEXP, SEXP thetaSEXP, SEXP changesSEXP, SEXP by_responseSEXP, SEXP optionsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type changes(changesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type by_response(by_responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_follow_formula(objective, theta, changes, by_response, options, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_expression_size
+SEXP cpp_expression_size(SEXP expression);
+RcppExport SEXP _levnet_cpp_expression_size(SEXP expressionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type expression(expressionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_expression_size(expression));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -274,8 +350,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_descend", (DL_FUNC) &_levnet_cpp_descend, 7},
     {"_levnet_cpp_refit_folds", (DL_FUNC) &_levnet_cpp_refit_folds, 3},
     {"_levnet_cpp_polish", (DL_FUNC) &_levnet_cpp_polish, 5},
-    {"_levnet_cpp_solve", (DL_FUNC) &_levnet_cpp_solve, 4},
     {"_levnet_cpp_refine_linear", (DL_FUNC) &_levnet_cpp_refine_linear, 5},
+    {"_levnet_cpp_formula_values", (DL_FUNC) &_levnet_cpp_formula_values, 4},
+    {"_levnet_cpp_formula_jacobian", (DL_FUNC) &_levnet_cpp_formula_jacobian, 4},
+    {"_levnet_cpp_solve", (DL_FUNC) &_levnet_cpp_solve, 4},
+    {"_levnet_cpp_search_formula", (DL_FUNC) &_levnet_cpp_search_formula, 3},
+    {"_levnet_cpp_search_groups", (DL_FUNC) &_levnet_cpp_search_groups, 4},
+    {"_levnet_cpp_follow_formula", (DL_FUNC) &_levnet_cpp_follow_formula, 6},
+    {"_levnet_cpp_expression_size", (DL_FUNC) &_levnet_cpp_expression_size, 1},
     {"_levnet_cpp_kernel_function", (DL_FUNC) &_levnet_cpp_kernel_function, 3},
     {"_levnet_cpp_neighbour_distances", (DL_FUNC) &_levnet_cpp_neighbour_distances, 3},
     {"_levnet_cpp_reach_ratios", (DL_FUNC) &_levnet_cpp_reach_ratios, 5},

@@ -168,17 +168,6 @@ SEXP cpp_polish(SEXP objective, SEXP theta, SEXP penalty, SEXP options, SEXP run
       runner.run([&] { return levnet::polish(model, point, initial, search); })});
 }
 
-// With no decay, for parameters in any units.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_solve(SEXP objective, SEXP theta, SEXP options, SEXP runtime) {
-  Runner runner({runtime, "runtime"});
-  const Vector point = Input(theta, "theta").vector();
-  const Objective model = read_objective({objective, "objective"}, point.size(), runner);
-  const SearchOptions search = read_search_options({options, "options"});
-  return to_r(std::vector<Candidate>{
-      runner.run([&] { return levnet::solve_unscaled(model, point, search); })});
-}
-
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_refine_linear(SEXP x, SEXP y, SEXP weights, SEXP root, SEXP coefficients) {
   const auto inputs = Input(x, "x").matrix();

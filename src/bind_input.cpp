@@ -54,6 +54,33 @@ std::string Input::text() const {
   return CHAR(STRING_ELT(value_, 0));
 }
 
+std::vector<std::string> Input::texts() const {
+  require(TYPEOF(value_) == STRSXP, "be text");
+  std::vector<std::string> all(Rf_xlength(value_));
+  for (Index i = 0; i < Rf_xlength(value_); ++i) {
+    all[i] = CHAR(STRING_ELT(value_, i));
+  }
+  return all;
+}
+
+// With a stack of its own, since R's walks of an expression overflow theirs.
+std::pair<Index, Index> Input::depth_and_size() const {
+  constexpr Index kMost = 1000000;
+  std::pair<Index, Index> found = {0, 0};
+  std::vector<std::pair<SEXP, Index>> waiting = {{value_, 1}};
+  while (!waiting.empty() && found.second < kMost) {
+    const auto [call, depth] = waiting.back();
+    waiting.pop_back();
+    if (TYPEOF(call) == LANGSXP) {
+      found = {std::max(found.first, depth), found.second + 1};
+      for (SEXP rest = call; rest != R_NilValue; rest = CDR(rest)) {
+        waiting.emplace_back(CAR(rest), depth + 1);
+      }
+    }
+  }
+  return found;
+}
+
 bool Input::is_numeric() const { return TYPEOF(value_) == REALSXP || TYPEOF(value_) == INTSXP; }
 
 double Input::number_at(Index i) const {

@@ -31,11 +31,14 @@ class Input {
 
   bool flag() const;
   std::string text() const;
+  std::vector<std::string> texts() const;
   // Not NA.
   double number(double lowest = -kInfinity) const;
   int count(int lowest = 0, Index highest = std::numeric_limits<int>::max()) const;
   std::vector<int> counts(int lowest, Index highest) const;
   SEXP function() const;
+  // How deep the calls of an expression nest, and how many there are, up to a million.
+  std::pair<Index, Index> depth_and_size() const;
 
   // Of type double. A vector and a matrix of one column stand for each other.
   Eigen::Map<const Vector> vector() const;

@@ -22,6 +22,12 @@ const char* stop_name(Stop stop) {
       return "iteration_limit";
     case Stop::kEarlyStop:
       return "early_stop";
+    case Stop::kCorner:
+      return "corner";
+    case Stop::kStalled:
+      return "stalled";
+    case Stop::kRunaway:
+      return "runaway";
     case Stop::kNotFinite:
       break;
   }
@@ -103,6 +109,16 @@ SEXP to_r(const std::vector<Candidate>& candidates) {
   add_column("least_mean", &Candidate::least_mean);
   add_column("mu", &Candidate::mu);
   return columns;
+}
+
+SEXP to_r(const std::vector<Candidate>& minima,
+          const std::vector<std::pair<const char*, Matrix>>& others) {
+  const Rcpp::RObject columns = to_r(minima);
+  Rcpp::List all = Rcpp::List::create(Rcpp::Named("minima") = columns);
+  for (const auto& [name, matrix] : others) {
+    all.push_back(r_matrix(matrix), name);
+  }
+  return all;
 }
 
 SEXP to_r(const Tangent& tangent) {

@@ -20,6 +20,9 @@ SEXP to_r(const Vector& vector);
 SEXP to_r(const Matrix& matrix);
 SEXP to_r(const std::vector<const Kernels*>& kernels);
 SEXP to_r(const std::vector<Candidate>& candidates);
+// A list of the `minima`, and of some matrices by name.
+SEXP to_r(const std::vector<Candidate>& minima,
+          const std::vector<std::pair<const char*, Matrix>>& others);
 SEXP to_r(const Tangent& tangent);
 SEXP to_r(const RankAnalysis& analysis);
 SEXP to_r(const LeaveOneOut& loo, const Vector& withdrawn_residuals);

@@ -4,6 +4,7 @@
 
 #include "bind_loss.h"
 #include "predictor/function_predictor.h"
+#include "predictor/tape_predictor.h"
 
 namespace levnet::bind {
 namespace {
@@ -20,17 +21,25 @@ std::shared_ptr<const Predictor> read_predictor(const Input& predictor, const Lo
     predictor.require_size(shape.n_outputs, loss.n_outputs(), "output");
     return std::make_shared<NetworkPredictor>(shape, x, runner.context());
   }
-  if (kind == "function") {
-    predictor.require_size(1, loss.n_outputs(), "output");
-    SEXP values = predictor["values"].function();
-    SEXP jacobian = predictor["jacobian"].function();
-    runner.stay_on_this_thread();
-    return std::make_shared<FunctionPredictor>(
-        [=](const Vector& theta) -> Vector { return call_for_matrix(values, theta, n, 1); },
-        [=](const Vector& theta) { return call_for_matrix(jacobian, theta, n, n_parameters); },
-        n_parameters);
+  predictor.require_size(1, loss.n_outputs(), "output");
+  return read_formula(predictor, n, n_parameters, runner);
+}
+
+// R counts instructions, parameters and columns from 1, and marks no operand with 0.
+Tape read_tape(const Input& tape, Index n_parameters, Index n_columns) {
+  const std::vector<std::string> names = tape["operations"].texts();
+  const auto count = static_cast<Index>(names.size());
+  const std::vector<int> operands = tape["operands"].counts(0, count);
+  tape["operands"].require_size(static_cast<Index>(operands.size()), 3 * count, "value");
+  const auto values = tape["values"].vector(count);
+  std::vector<Instruction> instructions(count);
+  for (Index i = 0; i < count; ++i) {
+    instructions[i] = {names[i], {}, names[i] == "constant" ? values[i] : values[i] - 1};
+    for (Index k = 3 * i; k < 3 * i + 3 && operands[k] > 0; ++k) {
+      instructions[i].operands.push_back(operands[k] - 1);
+    }
   }
-  predictor["kind"].refuse("be network or function");
+  return {instructions, n_parameters, n_columns};
 }
 
 // Null where it would add nothing.
@@ -50,6 +59,8 @@ std::shared_ptr<const Smoothness> read_smoothness(const Input& smoothness,
   return std::make_shared<Smoothness>(network, *parts.loss, weight, std::move(inputs), context);
 }
 
+}  // namespace
+
 std::shared_ptr<const Box> read_box(const Input& box, Index n_parameters) {
   if (box.is_null()) {
     return nullptr;
@@ -60,7 +71,28 @@ std::shared_ptr<const Box> read_box(const Input& box, Index n_parameters) {
   return std::make_shared<Box>(std::move(bounds));
 }
 
-}  // namespace
+std::shared_ptr<const Formula> read_formula(const Input& predictor, Index n_rows,
+                                            Index n_parameters, Runner& runner) {
+  predictor["kind"].require(predictor["kind"].text() == "function", "be network or function");
+  predictor.require(n_parameters > 0, "have a parameter");
+  const Input given = predictor["columns"];
+  const Matrix none(n_rows, 0);
+  const MatrixView columns = given.is_null() ? MatrixView(none) : MatrixView(given.matrix(n_rows));
+  if (!predictor["tape"].is_null()) {
+    const auto program = std::make_shared<Program>(
+        read_tape(predictor["tape"], n_parameters, columns.cols()), columns);
+    return std::make_shared<TapePredictor>(program, columns, runner.context());
+  }
+  SEXP values = predictor["values"].function();
+  SEXP jacobian = predictor["jacobian"].function();
+  const Input inaccuracy = predictor["inaccuracy"];
+  runner.stay_on_this_thread();
+  const FunctionPredictor::Functions functions = {
+      [=](const Vector& theta) -> Vector { return call_for_matrix(values, theta, n_rows, 1); },
+      [=](const Vector& theta) { return call_for_matrix(jacobian, theta, n_rows, n_parameters); },
+      inaccuracy.is_null() ? 0 : inaccuracy.number(0), n_rows};
+  return std::make_shared<FunctionPredictor>(functions, columns, n_parameters, runner.context());
+}
 
 NetworkShape read_shape(const Input& shape, Index n_columns, Index n_parameters) {
   const NetworkShape result = {shape["n_inputs"].count(), shape["n_direct"].count(),

@@ -5,15 +5,24 @@
 
 #include "bind_rcpp.h"
 #include "objective/objective.h"
+#include "predictor/formula.h"
 
 namespace levnet::bind {
 
 // `shape` holds `n_inputs`, `n_direct`, `size` and `n_outputs`.
 NetworkShape read_shape(const Input& shape, Index n_columns, Index n_parameters);
 
+// A predictor of the kind "function" has its variables in `columns`, and a `tape` of `operations`,
+// `operands` and `values`. Without a tape it has the functions `values` and `jacobian`, which keep
+// `runner` on R's thread, and perhaps their `inaccuracy`.
+std::shared_ptr<const Formula> read_formula(const Input& predictor, Index n_rows,
+                                            Index n_parameters, Runner& runner);
+
+// Null for no box.
+std::shared_ptr<const Box> read_box(const Input& box, Index n_parameters);
+
 // An objective holds
-//   predictor   kind "network", with `x` and a shape; or kind "function", with `values` and
-//               `jacobian`, which keep `runner` on R's thread
+//   predictor   kind "network", with `x` and a shape; or a formula
 //   loss        see read_loss()
 //   smoothness  perhaps: `weight`, and the columns of `x` as `inputs`
 //   box         perhaps: `lower` and `upper`

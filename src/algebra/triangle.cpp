@@ -43,11 +43,14 @@ void Triangle::absorb(Index rows, Matrix& z) {
 }
 
 void Triangle::absorb_triangle(const Matrix& lower) {
-  Matrix block = row_block(order_, order_);
+  if (block_.size() == 0) {
+    block_ = row_block(order_, order_);
+  }
+  block_.rightCols(kPadding).setZero();
   context_.in_steps(order_, kBlockRows, [&](Range rows) {
     const Index count = padded(rows.size());
-    block.topLeftCorner(count, order_) = lower.block(0, rows.first, order_, count).transpose();
-    absorb(count, block);
+    block_.topLeftCorner(count, order_) = lower.block(0, rows.first, order_, count).transpose();
+    absorb(count, block_);
   });
 }
 
@@ -72,6 +75,11 @@ Matrix Triangle::inverse_root() const {
 }
 
 Matrix Triangle::lower() const { return lower_.triangularView<Eigen::Lower>(); }
+
+bool Triangle::is_regular() const {
+  const auto sizes = lower_.diagonal().head(order_).array().abs();
+  return (sizes > 0 && sizes < kInfinity).all();
+}
 
 double Triangle::log_determinant() const {
   return 2 * lower_.diagonal().head(order_).array().abs().log().sum();

@@ -14,6 +14,8 @@ class Triangle {
 
   // A = symmetric + diag(diagonal), from its lower triangle. False unless A is positive definite.
   bool factorise(const Matrix& symmetric, const Vector& diagonal);
+  // A = 0.
+  void clear() { lower_.setZero(); }
   // A = diag(diagonal).
   void reset(const Vector& diagonal);
   // A += z'z for the first `rows` rows of z, which are destroyed. z'z is never formed.
@@ -27,7 +29,10 @@ class Triangle {
   Matrix inverse_root() const;
   // L itself, padded.
   Matrix lower() const;
+  void copy_to(Matrix& lower) const { lower = lower_.triangularView<Eigen::Lower>(); }
   double log_determinant() const;
+  // Whether A is finite and has an inverse.
+  bool is_regular() const;
 
   Index order() const { return order_; }
 
@@ -36,6 +41,7 @@ class Triangle {
   const Context& context_;
   Matrix lower_;
   Matrix work_;
+  Matrix block_;
 };
 
 }  // namespace levnet

@@ -10,13 +10,31 @@
 namespace levnet {
 namespace {
 
+// 1 for each parameter that its bounds hold, and 0 for the others. A unit decay stands in for its
+// column, so that it lowers no rank, and its row of the root is then cleared.
+Vector held_parameters(const Model& model) {
+  Vector held = Vector::Zero(model.n_parameters());
+  for (Index j = 0; model.box() != nullptr && j < held.size(); ++j) {
+    held[j] = model.box()->holds(j) ? 1 : 0;
+  }
+  return held;
+}
+
+void clear_held(const Model& model, Matrix& root) {
+  for (Index j = 0; model.box() != nullptr && j < root.rows(); ++j) {
+    if (model.box()->holds(j)) {
+      root.row(j).setZero();
+    }
+  }
+}
+
 // A QR of Z stacked on the square root of the decay. Z'Z would square the condition number.
 Triangle factorise(const Model& model, const Evaluation& at, const Vector& decay) {
   std::vector<Triangle> triangles;
   for (Index slab = 0; slab < Context::count_slabs(model.n_rows()); ++slab) {
     triangles.emplace_back(model.n_parameters(), model.context());
   }
-  triangles.front().reset(decay);
+  triangles.front().reset(decay + held_parameters(model));
   model.context().for_each_slab(model.n_rows(), [&](Index index, Range slab) {
     Matrix z = row_block(model.n_parameters(), model.n_rows());
     model.for_each_block(at, slab, z, [&](Range rows) { triangles[index].absorb(rows.size(), z); });
@@ -49,7 +67,8 @@ Vector column_scales(const Matrix& lower, bool equilibrate) {
 
 // Singular values below this share of the largest are rounding errors.
 double rank_tolerance(const Model& model) {
-  return kEpsilon * static_cast<double>(std::max(model.n_observations(), model.n_parameters()));
+  const Index size = std::max(model.n_observations(), model.n_parameters());
+  return std::max(kEpsilon * static_cast<double>(size), model.inaccuracy());
 }
 
 // Of Z root, for all the rows, a penalty's included.
@@ -90,6 +109,7 @@ RankAnalysis analyse(const Model& model, const Evaluation& at, const Vector& dec
   tangent.condition = svd.values[order - 1] > 0 ? svd.values[0] / svd.values[order - 1] : kInfinity;
   tangent.log_determinant = triangle.log_determinant();
   tangent.root = whole_root.leftCols(tangent.rank);
+  clear_held(model, tangent.root);
   const Vector all_leverages = all_squared_norms(model, at, tangent.root, false);
   tangent.leverages = model.per_observation(all_leverages);
   analysis.naive_leverages =
@@ -98,7 +118,7 @@ RankAnalysis analyse(const Model& model, const Evaluation& at, const Vector& dec
   analysis.singular_values = svd.values;
   analysis.undetermined_share =
       1 - svd.vectors.leftCols(tangent.rank).rowwise().squaredNorm().array();
-  analysis.expected_trace = static_cast<double>(order) -
+  analysis.expected_trace = static_cast<double>(order) - held_parameters(model).sum() -
                             decay.dot(tangent.root.rowwise().squaredNorm()) -
                             (all_leverages.sum() - tangent.leverages.sum());
   return analysis;
@@ -127,6 +147,7 @@ Tangent quick_tangent(const Model& model, const Evaluation& at, const Vector& de
   }
   Tangent tangent{
       order, condition, triangle.log_determinant(), upper.topLeftCorner(order, order), {}};
+  clear_held(model, tangent.root);
   tangent.leverages =
       squared_row_norms(model, at, tangent.root, true).cwiseMin(model.largest_leverage());
   return tangent;

@@ -12,7 +12,8 @@ struct Tangent {
   Index rank = 0;
   double condition = kInfinity;
   double log_determinant = kNotANumber;
-  // root root' is the inverse of A or, below full rank, its pseudo-inverse.
+  // root root' is the inverse of A or, below full rank, its pseudo-inverse. A parameter that is
+  // held counts in the rank, and has a row of zeros.
   Matrix root;
   // z_i' A^-1 z_i
   Vector leverages;

@@ -95,6 +95,19 @@ struct Kernels {
   // It keeps a NaN.
   void (*at_least)(Index rows, const double* x, double least, double* out);
   void (*swap_where_negative)(Index rows, const double* test, double* a, double* b);
+
+  // `out` may be one of the operands.
+  using OfPairs = void (*)(Index rows, const double* a, const double* b, double* out);
+  OfPairs add;
+  OfPairs subtract;
+  OfPairs multiply;
+  OfPairs divide;
+  // The chain rule's product: it is 0 where either factor is, whatever the other.
+  OfPairs chain;
+  // These two add to `out`.
+  OfPairs add_chained;
+  void (*add_scaled)(Index rows, double factor, const double* x, double* out);
+  void (*fill)(Index rows, double value, double* out);
 };
 
 const Kernels& portable_kernels();

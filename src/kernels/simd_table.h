@@ -2,6 +2,7 @@
 #define LEVNET_KERNELS_SIMD_TABLE_H_
 
 #include "kernels/kernels.h"
+#include "kernels/simd_arithmetic.h"
 #include "kernels/simd_functions.h"
 #include "kernels/simd_network.h"
 #include "kernels/simd_products.h"
@@ -37,6 +38,14 @@ constexpr Kernels kernel_table(const char* name) {
   table.divergence = divergence;
   table.at_least = at_least;
   table.swap_where_negative = swap_where_negative;
+  table.add = of_pairs<sum_of>;
+  table.subtract = of_pairs<difference_of>;
+  table.multiply = of_pairs<product_of>;
+  table.divide = of_pairs<quotient_of>;
+  table.chain = of_pairs<chained_of>;
+  table.add_chained = add_chained;
+  table.add_scaled = add_scaled;
+  table.fill = fill;
   return table;
 }
 

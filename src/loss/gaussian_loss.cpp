@@ -38,18 +38,9 @@ Matrix GaussianLoss::scores(const Evaluation& at) const {
   return at.residuals.head(response_.size()).cwiseProduct(root_weights());
 }
 
-Vector GaussianLoss::residuals_at(const VectorView& outputs) const {
-  const Index n = n_observations();
-  return (response_.head(n) - outputs).cwiseProduct(root_weights().head(n));
-}
-
 Vector GaussianLoss::root_losses(const Matrix& outputs) const {
-  return residuals_at(outputs.col(0)).cwiseAbs();
-}
-
-Vector GaussianLoss::scaled_move(const Evaluation& at, const Vector& /*from*/,
-                                 const Vector& to) const {
-  return at.residuals.head(n_observations()) - residuals_at(to);
+  const Index n = n_observations();
+  return (response_.head(n) - outputs.col(0)).cwiseProduct(root_weights().head(n)).cwiseAbs();
 }
 
 double GaussianLoss::scaled_size(const Evaluation& at) const {

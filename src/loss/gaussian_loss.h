@@ -22,12 +22,10 @@ class GaussianLoss final : public Loss {
   ConstPanel mix(const Evaluation& at, Range rows, Index layer, Matrix& room) const override;
   Matrix scores(const Evaluation& at) const override;
   Vector root_losses(const Matrix& outputs) const override;
-  Vector scaled_move(const Evaluation& at, const Vector& from, const Vector& to) const override;
   double scaled_size(const Evaluation& at) const override;
 
  private:
   std::unique_ptr<Loss> clone() const override { return std::make_unique<GaussianLoss>(*this); }
-  Vector residuals_at(const VectorView& outputs) const;
 
   Vector response_;
   double response_norm_;

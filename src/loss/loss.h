@@ -58,17 +58,20 @@ class Loss {
   }
   // Each observation's observed information less Fisher's, padded. Empty where they are equal.
   virtual Vector excess_information(const Evaluation& /*at*/) const { return {}; }
-  // How far the residuals fall, with the scales held, when the outputs move from those of `at`.
-  virtual Vector scaled_move(const Evaluation& at, const Vector& from, const Vector& to) const {
-    return scales(at).cwiseProduct(to - from);
-  }
-  // The size of the scaled outputs, to which the rounding error of such a move is proportional.
+  // The size of the scaled outputs, to which their rounding error is proportional.
   virtual double scaled_size(const Evaluation& at) const { return scales(at).norm(); }
 
   std::unique_ptr<Loss> without_row(Index row) const {
     std::unique_ptr<Loss> reduced = clone();
     reduced->root_weights_[row] = 0;
     return reduced;
+  }
+
+  // Each observation counts that many times.
+  std::unique_ptr<Loss> repeated(const VectorView& counts) const {
+    std::unique_ptr<Loss> resampled = clone();
+    resampled->root_weights_.head(n_observations_).array() *= counts.array().sqrt();
+    return resampled;
   }
 
  private:

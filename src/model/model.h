@@ -22,13 +22,14 @@ struct Evaluation {
   Matrix means;
 };
 
-// Bounds on the parameters. Equal bounds hold one fixed.
+// Bounds on the parameters. Equal bounds hold one fixed, and its column of Z is then 0.
 struct Box {
   Vector lower;
   Vector upper;
 
   Vector clamp(const Vector& theta) const { return theta.cwiseMax(lower).cwiseMin(upper); }
   bool contains(const Vector& theta) const { return clamp(theta) == theta; }
+  bool holds(Index j) const { return lower[j] == upper[j]; }
   // Whether parameter j sits on a bound that a move in this direction would cross.
   bool blocks(const Vector& theta, Index j, double direction) const {
     return (direction <= 0 && theta[j] <= lower[j]) || (direction >= 0 && theta[j] >= upper[j]);
@@ -62,6 +63,8 @@ class Model {
   // The smallest fitted probability or count, which separation drives to 0.
   virtual double least_mean(const Evaluation& at) const = 0;
   virtual const Box* box() const { return nullptr; }
+  // The relative error of Z, if it is more than rounding.
+  virtual double inaccuracy() const { return 0; }
 
   // Fills in the rest of `at` from its theta.
   virtual void evaluate(Evaluation& at) const = 0;

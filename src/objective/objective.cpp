@@ -14,10 +14,21 @@ Objective::Objective(Parts parts, const Context& context)
       n_layers > 1 || parts_.smoothness ? n_layers * loss().layer_rows() : loss().n_observations();
 }
 
-Objective Objective::without_row(Index row) const {
-  Parts reduced = parts_;
-  reduced.loss = loss().without_row(row);
-  return {std::move(reduced), context()};
+Objective Objective::without_row(Index row) const { return with_loss(loss().without_row(row)); }
+
+Objective Objective::with_loss(std::shared_ptr<const Loss> other) const {
+  Parts changed = parts_;
+  changed.loss = std::move(other);
+  return {std::move(changed), context()};
+}
+
+Objective Objective::holding(Index j, double value) const {
+  const Vector unbounded = Vector::Constant(n_parameters(), kInfinity);
+  Box bounds = box() != nullptr ? *box() : Box{-unbounded, unbounded};
+  bounds.lower[j] = bounds.upper[j] = value;
+  Parts changed = parts_;
+  changed.box = std::make_shared<Box>(std::move(bounds));
+  return {std::move(changed), context()};
 }
 
 void Objective::evaluate(Evaluation& at) const {
@@ -42,6 +53,11 @@ void Objective::jacobian(const Evaluation& at, Range rows, Panel z) const {
   }
   Matrix room;
   predictor().jacobian(at, observed, loss().mix(at, observed, layer, room), z);
+  for (Index j = 0; box() != nullptr && j < box()->lower.size(); ++j) {
+    if (box()->holds(j)) {
+      std::fill_n(z.column(j), padded(observed.size()), 0.0);
+    }
+  }
   // The last block of a layer is filled up.
   if (observed.size() < rows.size()) {
     const Index order = n_parameters();
@@ -52,8 +68,14 @@ void Objective::jacobian(const Evaluation& at, Range rows, Panel z) const {
 }
 
 bool Objective::bend(const Evaluation& at, const Vector& direction, Vector& out) const {
-  return loss().n_outputs() == 1 && !parts_.smoothness &&
-         predictor().bend(at, loss(), box(), direction, out);
+  if (loss().n_outputs() > 1 || parts_.smoothness ||
+      !predictor().bend(at, loss(), box(), direction, out)) {
+    return false;
+  }
+  for (Index j = 0; box() != nullptr && j < out.size(); ++j) {
+    out[j] = box()->holds(j) ? 0 : out[j];
+  }
+  return true;
 }
 
 bool Objective::subtract_curvature(const Evaluation& at, Matrix& gram) const {

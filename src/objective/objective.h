@@ -23,10 +23,14 @@ class Objective final : public Model {
 
   Objective(Parts parts, const Context& context);
 
+  const Parts& parts() const { return parts_; }
   const Predictor& predictor() const { return *parts_.predictor; }
   const Loss& loss() const { return *parts_.loss; }
   // The row leaves the loss, but not the penalty.
   Objective without_row(Index row) const;
+  Objective with_loss(std::shared_ptr<const Loss> other) const;
+  // With parameter j held at that value.
+  Objective holding(Index j, double value) const;
 
   Index n_observations() const override { return loss().n_observations(); }
   Index n_rows() const override { return n_rows_; }
@@ -35,6 +39,7 @@ class Objective final : public Model {
   std::optional<double> dispersion() const override { return loss().dispersion(); }
   double least_mean(const Evaluation& at) const override { return loss().least_mean(at); }
   const Box* box() const override { return parts_.box.get(); }
+  double inaccuracy() const override { return predictor().inaccuracy(); }
 
   void evaluate(Evaluation& at) const override;
   void jacobian(const Evaluation& at, Range rows, Panel z) const override;

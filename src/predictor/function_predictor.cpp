@@ -1,86 +1,78 @@
 #include "predictor/function_predictor.h"
 
-#include <cmath>
-
 namespace levnet {
 
-// The cache holds the outputs.
-double FunctionPredictor::evaluate(Evaluation& at, const Loss& loss) const {
-  at.cache = values_(at.theta);
-  const Index n = at.cache.size();
-  double* outputs = loss.room_for_outputs(at).data;
-  std::copy_n(at.cache.data(), n, outputs);
-  std::fill(outputs + n, outputs + padded(n), 0.0);
-  double sum = 0;
-  loss.add_rows(at, {0, n}, sum);
-  return sum;
-}
-
-const Matrix& FunctionPredictor::whole_jacobian(const Vector& theta) const {
-  if (latest_theta_.size() == 0 || latest_theta_ != theta) {
-    latest_jacobian_ = jacobian_(theta);
-    latest_theta_ = theta;
-  }
-  return latest_jacobian_;
-}
-
-void FunctionPredictor::jacobian(const Evaluation& at, Range rows, ConstPanel mix, Panel z) const {
-  const Matrix& whole = whole_jacobian(at.theta);
-  const Eigen::Map<const Vector> scales(mix.data, rows.size());
-  for (Index j = 0; j < n_parameters_; ++j) {
-    Eigen::Map<Vector>(z.column(j), rows.size()) =
-        scales.cwiseProduct(whole.col(j).segment(rows.first, rows.size()));
-    std::fill(z.column(j) + rows.size(), z.column(j) + padded(rows.size()), 0.0);
+void FunctionPredictor::Latest::write(Range rows, double* out, Panel z) const {
+  std::copy_n(values.data() + rows.first, rows.size(), out);
+  for (Index j = 0; j < columns.cols(); ++j) {
+    std::copy_n(columns.col(j).data() + rows.first, rows.size(), z.column(j));
   }
 }
 
-// f(theta + h v) = f + h Z v + h^2 f_vv / 2
-bool FunctionPredictor::bend(const Evaluation& at, const Loss& loss, const Box* box,
-                             const Vector& direction, Vector& out) const {
-  constexpr double kStep = 0.1;
-  constexpr double kAboveRounding = 1e6 * kEpsilon;
-  const Vector probe = at.theta + kStep * direction;
-  if (box != nullptr && !box->contains(probe)) {
-    return false;
+const Vector& FunctionPredictor::all_values(const Vector& theta) const {
+  if (!values_.is_at(theta)) {
+    values_ = {theta, functions_.values(theta), {}};
   }
-  const Matrix z = loss.scales(at).asDiagonal() * whole_jacobian(at.theta);
-  const Vector linear_change = kStep * (z * direction);
-  if (linear_change.norm() < kAboveRounding * loss.scaled_size(at)) {
-    return false;
-  }
-  const Vector change = loss.scaled_move(at, at.cache, values_(probe));
-  out = z.transpose() * (change - linear_change) * (2 / (kStep * kStep));
-  return true;
+  return values_.values;
 }
 
-// By differences of Z'r, with r and the scales held. Each step moves the fit by a small share of
-// the residuals.
-void FunctionPredictor::subtract_curvature(const Evaluation& at, const Loss& loss, const Box* box,
-                                           Matrix& gram) const {
-  constexpr double kShare = 1e-3;
-  const Index order = n_parameters_;
-  const Vector scales = loss.scales(at);
-  const auto z = [&](const Vector& theta) -> Matrix {
-    return scales.asDiagonal() * whole_jacobian(theta);
-  };
-  const auto clamp = [&](const Vector& theta) {
-    return box != nullptr ? box->clamp(theta) : theta;
-  };
-  const Vector residuals = at.residuals.head(scales.size());
-  const Vector lengths = z(at.theta).colwise().norm();
-  const double noise = std::sqrt(at.loss / static_cast<double>(scales.size()));
-  Matrix curvature = Matrix::Zero(order, order);
-  for (Index j = 0; j < order; ++j) {
-    const Vector step = Vector::Unit(order, j) * (kShare * noise / lengths[j]);
-    const Vector above = clamp(at.theta + step);
-    const Vector below = clamp(at.theta - step);
-    if (lengths[j] > 0 && above[j] > below[j]) {
-      curvature.col(j) = z(above).transpose() * residuals;
-      curvature.col(j) -= z(below).transpose() * residuals;
-      curvature.col(j) /= above[j] - below[j];
+void FunctionPredictor::values(const Vector& theta, Range rows, double* out) const {
+  std::copy_n(all_values(theta).data() + rows.first, rows.size(), out);
+}
+
+void FunctionPredictor::derivatives(const Vector& theta, Range rows, double* out, Panel z) const {
+  if (!derivatives_.is_at(theta)) {
+    derivatives_ = {theta, all_values(theta), functions_.jacobian(theta)};
+  }
+  derivatives_.write(rows, out, z);
+}
+
+void FunctionPredictor::differences(const Vector& theta, const std::vector<Index>& wanted,
+                                    double share, Range rows, double* out, Panel z) const {
+  if (rows.first == 0) {
+    differences_ = {theta, all_values(theta), Matrix::Zero(n_rows(), n_parameters())};
+    for (const Index j : wanted) {
+      Vector moved = theta;
+      moved[j] += theta[j] == 0 ? share : share * theta[j];
+      differences_.columns.col(j) =
+          (functions_.values(moved) - differences_.values) / (moved[j] - theta[j]);
     }
   }
-  gram.topLeftCorner(order, order) -= (curvature + curvature.transpose()) / 2;
+  differences_.write(rows, out, z);
+}
+
+// A difference is exact in a linear parameter.
+void FunctionPredictor::basis(const Vector& theta, const std::vector<Index>& linear, Range rows,
+                              double* out, Panel z) const {
+  differences(theta, linear, 1, rows, out, z);
+}
+
+void FunctionPredictor::rough_derivatives(const Vector& theta, const std::vector<Index>& wanted,
+                                          Range rows, double* out, Panel z) const {
+  differences(theta, wanted, 1e-8, rows, out, z);
+}
+
+std::shared_ptr<const Formula> FunctionPredictor::on_rows(const std::vector<Index>& rows) const {
+  const auto pick = [rows](const Matrix& whole) {
+    Matrix part(rows.size(), whole.cols());
+    for (Index i = 0; i < part.rows(); ++i) {
+      part.row(i) = whole.row(rows[i]);
+    }
+    return part;
+  };
+  Functions part = functions_;
+  part.values = [pick, all = functions_.values](const Vector& theta) -> Vector {
+    return pick(all(theta));
+  };
+  part.jacobian = [pick, all = functions_.jacobian](const Vector& theta) {
+    return pick(all(theta));
+  };
+  return std::make_shared<FunctionPredictor>(part, columns_on(rows), n_parameters(), context());
+}
+
+// An interpreted call costs as much as many rows.
+double FunctionPredictor::cost(Index n_columns) const {
+  return static_cast<double>((1 + n_columns) * (20000 + 50 * functions_.n_rows));
 }
 
 }  // namespace levnet

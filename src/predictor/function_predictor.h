@@ -4,39 +4,58 @@
 #include <functional>
 #include <utility>
 
-#include "predictor/predictor.h"
+#include "predictor/formula.h"
 
 namespace levnet {
 
-// One output, given for all the rows at once by two functions of the parameters. They may throw,
-// and need not be thread-safe: this predictor serves one thread only.
-class FunctionPredictor final : public Predictor {
+// A formula that two functions of the parameters give for all the rows at once. They may throw, and
+// need not be thread-safe: this predictor serves one thread only.
+class FunctionPredictor final : public Formula {
  public:
-  using Values = std::function<Vector(const Vector&)>;
-  using Jacobian = std::function<Matrix(const Vector&)>;
+  struct Functions {
+    std::function<Vector(const Vector&)> values;
+    std::function<Matrix(const Vector&)> jacobian;
+    // The Jacobian's relative error, if it is more than rounding.
+    double inaccuracy;
+    // The rows that a call computes.
+    Index n_rows;
+  };
 
-  FunctionPredictor(Values values, Jacobian jacobian, Index n_parameters)
-      : values_(std::move(values)), jacobian_(std::move(jacobian)), n_parameters_(n_parameters) {}
+  FunctionPredictor(Functions functions, const MatrixView& columns, Index n_parameters,
+                    const Context& context)
+      : Formula(columns, n_parameters, context), functions_(std::move(functions)) {}
 
-  Index n_parameters() const override { return n_parameters_; }
+  double inaccuracy() const override { return functions_.inaccuracy; }
 
-  Matrix predict(const Vector& theta) const override { return values_(theta); }
-  double evaluate(Evaluation& at, const Loss& loss) const override;
-  void jacobian(const Evaluation& at, Range rows, ConstPanel mix, Panel z) const override;
-  bool bend(const Evaluation& at, const Loss& loss, const Box* box, const Vector& direction,
-            Vector& out) const override;
-  void subtract_curvature(const Evaluation& at, const Loss& loss, const Box* box,
-                          Matrix& gram) const override;
+  void values(const Vector& theta, Range rows, double* out) const override;
+  void derivatives(const Vector& theta, Range rows, double* out, Panel z) const override;
+  void basis(const Vector& theta, const std::vector<Index>& linear, Range rows, double* out,
+             Panel z) const override;
+  void rough_derivatives(const Vector& theta, const std::vector<Index>& wanted, Range rows,
+ double* out, Panel z) const override;
+  std::shared_ptr<const Formula> on_rows(const std::vector<Index>& rows) const override;
+  double cost(Index n_columns) const override;
 
  private:
-  // The latest is kept for the other blocks.
-  const Matrix& whole_jacobian(const Vector& theta) const;
+  // The latest result of each kind is kept for the other blocks.
+  struct Latest {
+    Vector theta;
+    Vector values;
+    Matrix columns;
 
-  Values values_;
-  Jacobian jacobian_;
-  Index n_parameters_;
-  mutable Vector latest_theta_;
-  mutable Matrix latest_jacobian_;
+    bool is_at(const Vector& other) const { return theta.size() > 0 && theta == other; }
+    void write(Range rows, double* out, Panel z) const;
+  };
+
+  const Vector& all_values(const Vector& theta) const;
+  // Forward differences, over that share of each parameter, or that distance from 0.
+  void differences(const Vector& theta, const std::vector<Index>& wanted, double share, Range rows,
+ double* out, Panel z) const;
+
+  Functions functions_;
+  mutable Latest values_;
+  mutable Latest derivatives_;
+  mutable Latest differences_;
 };
 
 }  // namespace levnet

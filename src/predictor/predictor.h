@@ -13,6 +13,8 @@ class Predictor {
 
   virtual Index n_parameters() const = 0;
   virtual bool is_linear() const { return false; }
+  // The relative error of the derivatives, if it is more than rounding.
+  virtual double inaccuracy() const { return 0; }
 
   // A column for each output.
   virtual Matrix predict(const Vector& theta) const = 0;

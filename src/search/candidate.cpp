@@ -3,12 +3,18 @@
 #include <cmath>
 
 #include "diagnostics/leave_one_out.h"
-#include "diagnostics/tangent.h"
 
 namespace levnet {
 
 Candidate score(const Model& model, const Evaluation& at, const Vector& decay,
                 SolverSummary summary, const SearchOptions& options) {
+  const bool failed = summary.stop == Stop::kNotFinite;
+  return score(model, at, decay, summary,
+               failed ? Tangent{} : quick_tangent(model, at, decay, options.equilibrate));
+}
+
+Candidate score(const Model& model, const Evaluation& at, const Vector& decay,
+                SolverSummary summary, const Tangent& tangent) {
   Candidate candidate;
   candidate.theta = at.theta;
   candidate.decay = decay;
@@ -16,7 +22,6 @@ Candidate score(const Model& model, const Evaluation& at, const Vector& decay,
   if (summary.stop == Stop::kNotFinite) {
     return candidate;
   }
-  const Tangent tangent = quick_tangent(model, at, decay, options.equilibrate);
   const LeaveOneOut loo = summarise_withdrawals(
       model.withdrawn_residuals(at, tangent.root, tangent.leverages), tangent.leverages);
   candidate.loss = at.data_loss;
@@ -92,31 +97,6 @@ Candidate solve_linear(const Model& model, const Vector& start, Penalty penalty,
   Evaluation at = model.started_at(start);
   const SolverSummary summary = minimise(model, solver, at, penalty);
   return score(model, at, penalty.decay, summary, options);
-}
-
-// No one metric suits every start. If the first ends in a degenerate place, the other has a try.
-Candidate solve_unscaled(const Model& model, const Vector& start, const SearchOptions& options) {
-  constexpr double kDegenerateCondition = 1e7;
-  constexpr double kClearlyLower = 1 - 1e-6;
-  Penalty none = Penalty::fixed(Vector::Zero(start.size()));
-  const auto attempt = [&](Metric metric) {
-    SolverOptions solver = solver_options(options);
-    solver.hessian = Hessian::kOrthogonal;
-    solver.initial_damping = 1e-3;
-    solver.metric = metric;
-    Evaluation at = model.started_at(start);
-    const SolverSummary summary = minimise(model, solver, at, none);
-    return score(model, at, none.decay, summary, options);
-  };
-
-  Candidate first = attempt(Metric::kRelative);
-  const bool screening = options.tolerance > 0;
-  if (screening ||
-      (first.summary.stop != Stop::kIterationLimit && first.condition < kDegenerateCondition)) {
-    return first;
-  }
-  Candidate second = attempt(Metric::kColumns);
-  return second.loss < kClearlyLower * first.loss || std::isnan(first.loss) ? second : first;
 }
 
 Vector follow_minimum(const Model& model, const Vector& start, const Vector& decay,

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "diagnostics/tangent.h"
 #include "model/model.h"
 #include "solver/levenberg_marquardt.h"
 
@@ -47,6 +48,10 @@ SolverOptions solver_options(const SearchOptions& search);
 Candidate score(const Model& model, const Evaluation& at, const Vector& decay,
                 SolverSummary summary, const SearchOptions& options);
 
+// The same, where the tangent is at hand.
+Candidate score(const Model& model, const Evaluation& at, const Vector& decay,
+                SolverSummary summary, const Tangent& tangent);
+
 // From a start to a minimum, within the tolerance.
 Candidate descend(const Model& model, const Vector& start, Penalty penalty,
                   const SearchOptions& options);
@@ -58,9 +63,6 @@ Candidate polish(const Model& model, const Vector& start, Penalty penalty,
 // The minimum of a model that is linear in its parameters.
 Candidate solve_linear(const Model& model, const Vector& start, Penalty penalty,
                        const SearchOptions& options);
-
-// The minimum of a model whose parameters have arbitrary units, from a start that may be poor.
-Candidate solve_unscaled(const Model& model, const Vector& start, const SearchOptions& options);
 
 // The stationary point next to `start`, under a fixed decay, without its scores.
 Vector follow_minimum(const Model& model, const Vector& start, const Vector& decay,

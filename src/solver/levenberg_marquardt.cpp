@@ -26,7 +26,8 @@ class Minimiser {
         local_(model, options.hessian),
         damping_(options.initial_damping, options.fastest_damping_decrease),
         metric_(Vector::Zero(model.n_parameters())),
-        acceleration_(model.n_parameters()) {
+        acceleration_(model.n_parameters()),
+        straight_(options.straight_at_first) {
     recent_decreases_.fill(kInfinity);
   }
 
@@ -48,10 +49,13 @@ class Minimiser {
       if (options_.watch && !options_.watch(latest_damping_)) {
         return {Stop::kEarlyStop, iteration + 1};
       }
+      if (is_precise_enough()) {
+        return {Stop::kStationary, iteration + 1};
+      }
       if (tuning_ && since_warm_up < kProgressWindow) {
         blind_steps_ = 0;
       } else if (blind_steps_ >= kMaxBlindSteps) {
-        return {Stop::kStationary, iteration + 1};
+        return {Stop::kStationary, iteration + 1, options_.precision > 0 ? remaining() : 0};
       } else if (recent_progress() < options_.tolerance * cost(at_)) {
         return {Stop::kSmallProgress, iteration + 1};
       }
@@ -79,6 +83,20 @@ class Minimiser {
     return tuning_ ? decay : decay + damping_.value() * metric_.minCoeff();
   }
 
+  // A damped step may promise little far from the minimum, so an undamped one has to confirm it.
+  bool is_precise_enough() {
+    const double variance = at_.loss / static_cast<double>(model_.n_observations());
+    const double negligible = options_.precision * options_.precision * variance;
+    return latest_promise_ < negligible && remaining() < negligible;
+  }
+
+  // At the point of the latest linearisation.
+  double remaining() {
+    constexpr double kFaint = 1e-20;
+    diagonal_ = penalty_.decay + (kFaint * local_.column_squares()).cwiseMax(kTiny);
+    return solve_within_bounds() ? velocity_.dot(descent_) : kInfinity;
+  }
+
   double recent_progress() const {
     double sum = 0;
     for (const double decrease : recent_decreases_) {
@@ -101,6 +119,10 @@ class Minimiser {
       }
       model_.evaluate(trial_);
       const double decrease = current - cost(trial_);
+      constexpr double kKeptPromise = 0.75;
+      latest_promise_ = *predicted;
+      straight_ = options_.bend_on_demand && (straight_ || slight_bend_) &&
+                  (decrease > kKeptPromise * *predicted || *predicted <= rounding);
       if (*predicted <= rounding) {
         // A step a million times smaller still leaves nothing for more of them to gain.
         constexpr double kNothingLeft = 1e-6;
@@ -154,30 +176,41 @@ class Minimiser {
     return held;
   }
 
-  // Sets the trial point from (H + decay + damping) velocity = descent, and returns the decrease
-  // that the quadratic model predicts. Nothing means that the damping is too weak.
-  std::optional<double> propose() {
-    latest_damping_ = damping_.value() * metric_[0];
-    diagonal_ = penalty_.decay + damping_.value() * metric_;
+  // (H + diagonal) velocity = descent, for the parameters that are free to move.
+  bool solve_within_bounds() {
     hold_blocked(descent_);
     do {
       if (!local_.factorise(diagonal_)) {
-        return std::nullopt;
+        return false;
       }
       velocity_ = descent_;
       local_.factor().solve(velocity_);
     } while (hold_blocked(velocity_));
+    return true;
+  }
+
+  // Sets the trial point under the present damping, and returns the decrease that the quadratic
+  // model predicts. Nothing means that the damping is too weak.
+  std::optional<double> propose() {
+    latest_damping_ = damping_.value() * metric_[0];
+    diagonal_ = penalty_.decay + damping_.value() * metric_;
+    if (!solve_within_bounds()) {
+      return std::nullopt;
+    }
     trial_.theta = at_.theta + velocity_;
 
     // Geodesic acceleration (Transtrum and Sethna) bends the step along a curved valley.
     const double squared_length = metric_.dot(velocity_.cwiseAbs2());
-    if (model_.bend(at_, velocity_, acceleration_)) {
+    slight_bend_ = true;
+    if (!straight_ && model_.bend(at_, velocity_, acceleration_)) {
       constexpr double kLargestBend = 0.75;
+      constexpr double kSlightBend = 0.05;
       local_.factor().solve(acceleration_);
-      if (!(metric_.dot(acceleration_.cwiseAbs2()) <=
-            kLargestBend * kLargestBend * squared_length)) {
+      const double squared_bend = metric_.dot(acceleration_.cwiseAbs2());
+      if (!(squared_bend <= kLargestBend * kLargestBend * squared_length)) {
         return std::nullopt;
       }
+      slight_bend_ = squared_bend <= kSlightBend * kSlightBend * squared_length;
       trial_.theta -= acceleration_ / 2;
     }
     if (!trial_.theta.allFinite()) {
@@ -205,6 +238,9 @@ class Minimiser {
   Vector diagonal_;
   Vector velocity_;
   Vector acceleration_;
+  bool straight_;
+  bool slight_bend_ = false;
+  double latest_promise_ = kInfinity;
 };
 
 }  // namespace

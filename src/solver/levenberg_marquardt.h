@@ -21,6 +21,13 @@ enum class Stop {
   kEarlyStop,
   // The model or its Jacobian is not finite where the solver stands.
   kNotFinite,
+  // A closer look at a formula's end finds these. The minimum is where the model has a kink, or
+  // where its domain ends.
+  kCorner,
+  // No step gains, though the slope is not 0 and there is no corner.
+  kStalled,
+  // The fit gets no worse as a parameter goes on towards 0 or infinity.
+  kRunaway,
 };
 
 // How the damping measures the length of a step.
@@ -43,6 +50,13 @@ struct SolverOptions {
   double fastest_damping_decrease = 0.2;
   Hessian hessian = Hessian::kNormalEquations;
   Metric metric = Metric::kUniform;
+  // Above 0, the solver measures how far it is from a stationary point, and ends within this many
+  // standard errors of one.
+  double precision = 0;
+  // Whether to do without the bend of a step while straight ones gain what they promise, and
+  // whether to expect that of the first.
+  bool bend_on_demand = false;
+  bool straight_at_first = false;
   bool tune_decay = false;
   // Iterations before the first update of the decay: an untrained model has no evidence for
   // its weights, and an early update would shrink them all to zero.
@@ -54,6 +68,8 @@ struct SolverOptions {
 struct SolverSummary {
   Stop stop;
   int iterations;
+  // Given a `precision`: the decrease that an undamped step still promises.
+  double remaining = 0;
 };
 
 // Minimises loss + penalty from `at`, an evaluated point, which it moves to the minimum.

@@ -13,7 +13,7 @@ Linearisation::Linearisation(const Model& model, Hessian hessian)
     : model_(model),
       hessian_(hessian),
       order_(model.n_parameters()),
-      parts_(hessian == Hessian::kOrthogonal ? 1 : Context::count_slabs(model.n_rows())),
+      parts_(Context::count_slabs(model.n_rows())),
       column_squares_(Vector::Constant(order_, kInfinity)),
       factor_(order_, model.context()) {
   for (Part& part : parts_) {
@@ -95,19 +95,36 @@ void Linearisation::form_in_single_precision(const Evaluation& at, Range slab, P
   });
 }
 
-void Linearisation::form_triangle(const Evaluation& at) {
-  Part& part = parts_.front();
+void Linearisation::absorb_slab(const Evaluation& at, Range slab, Part& part,
+                                Triangle& triangle) const {
   part.descent.setZero();
-  factor_.reset(Vector::Zero(order_));
-  model_.for_each_block(at, {0, model_.n_rows()}, part.block, [&](Range rows) {
+  triangle.clear();
+  model_.for_each_block(at, slab, part.block, [&](Range rows) {
     for (Index j = 0; j < order_; ++j) {
       part.descent[j] += model_.context().kernels().dot(
           padded(rows.size()), part.block.col(j).data(), at.residuals.data() + rows.first);
     }
-    factor_.absorb(rows.size(), part.block);
+    triangle.absorb(rows.size(), part.block);
   });
-  part.matrix = factor_.lower();
-  column_squares_ = part.matrix.topRows(order_).rowwise().squaredNorm();
+  triangle.copy_to(part.matrix);
+}
+
+void Linearisation::form_triangle(const Evaluation& at) {
+  Part& total = parts_.front();
+  if (parts_.size() == 1) {
+    absorb_slab(at, {0, model_.n_rows()}, total, factor_);
+  } else {
+    model_.context().for_each_slab(model_.n_rows(), [&](Index index, Range slab) {
+      Triangle own(order_, model_.context());
+      absorb_slab(at, slab, parts_[index], index == 0 ? factor_ : own);
+    });
+    for (std::size_t index = 1; index < parts_.size(); ++index) {
+      factor_.absorb_triangle(parts_[index].matrix);
+      total.descent += parts_[index].descent;
+    }
+    factor_.copy_to(total.matrix);
+  }
+  column_squares_ = total.matrix.topRows(order_).rowwise().squaredNorm();
 }
 
 bool Linearisation::factorise(const Vector& diagonal) {
@@ -116,7 +133,7 @@ bool Linearisation::factorise(const Vector& diagonal) {
   }
   factor_.reset(diagonal);
   factor_.absorb_triangle(parts_.front().matrix);
-  return std::isfinite(factor_.log_determinant());
+  return factor_.is_regular();
 }
 
 }  // namespace levnet

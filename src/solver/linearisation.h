@@ -48,6 +48,7 @@ class Linearisation {
 
   void form_normal_equations(const Evaluation& at, Range slab, Part& part) const;
   void form_in_single_precision(const Evaluation& at, Range slab, Part& part) const;
+  void absorb_slab(const Evaluation& at, Range slab, Part& part, Triangle& triangle) const;
   void form_triangle(const Evaluation& at);
 
   const Model& model_;

@@ -1,0 +1,62 @@
+# The calls into C++ for formulas. `inputs` come from formula_functions().
+
+engine_formula_values <- function(inputs, thetas) {
+  operations <- as.double(inputs$n) * ncol(thetas) * length(inputs$tape$operations)
+  cpp_formula_values(c(inputs, kind = "function"), inputs$n, thetas, runtime_for(operations))
+}
+
+engine_formula_jacobian <- function(inputs, theta) {
+  operations <- as.double(inputs$n) * (length(theta) + length(inputs$tape$operations))
+  cpp_formula_jacobian(c(inputs, kind = "function"), inputs$n, theta, runtime_for(operations))
+}
+
+# How deep the calls of an expression nest, and how many there are.
+engine_expression_size <- function(expr) cpp_expression_size(expr)
+
+# A tolerance of 0 runs on to within `precision` standard errors of a stationary point. A start that
+# is `near` it needs less caution.
+descent_options <- function(max_iterations, tolerance = 0, precision = 1e-9, near = FALSE) {
+  list(max_iterations = max_iterations, tolerance = tolerance, precision = precision, near = near)
+}
+
+# For about that many descents, each of some dozens of iterations.
+formula_runtime <- function(problem, n_descents, report = NULL) {
+  n_parameters <- length(problem$predictor$box$lower)
+  per_row <- length(problem$training$tape$operations) + n_parameters^2
+  operations <- 50 * n_descents * (count_rows(problem) + 16) * per_row
+  if (operations < 3e7) runtime(0L) else runtime(problem$control$threads, report)
+}
+
+# Each column of `starts` is a start.
+engine_solve <- function(problem, starts, max_iterations = problem$control$max_iterations,
+                         tolerance = 0, report = NULL) {
+  on_objective(
+    cpp_solve, problem, problem$predictor, starts, descent_options(max_iterations, tolerance),
+    formula_runtime(problem, NCOL(starts), report)
+  )
+}
+
+# A `plan` comes from formula_plan().
+engine_search_formula <- function(problem, plan) {
+  n_descents <- if (plan$exploring == "never") 1 else max(plan$n_descents, 50)
+  on_objective(
+    cpp_search_formula, problem, problem$predictor, plan, formula_runtime(problem, n_descents)
+  )
+}
+
+# The problem's rows come group by group, with those `counts`.
+engine_search_groups <- function(problem, counts, plan, report) {
+  on_objective(
+    cpp_search_groups, problem, problem$predictor, counts, plan,
+    runtime(problem$control$threads, report)
+  )
+}
+
+# A column for each of the `changes`: see cpp_follow_formula().
+engine_follow_formula <- function(problem, theta, changes, by_response) {
+  options <- descent_options(problem$control$max_iterations, 1e-10, 1e-2, near = TRUE)
+  on_objective(
+    cpp_follow_formula, problem, problem$predictor, theta, changes, by_response, options,
+    formula_runtime(problem, ncol(changes))
+  )
+}

@@ -1,0 +1,137 @@
+# Which names in a formula are its parameters.
+
+arithmetic_operators <- c("+", "-", "*", "/", "^")
+
+# R's own walks of an expression would overflow the stack not far beyond this.
+deepest_formula <- 400
+
+check_depth <- function(formula) {
+  size <- engine_expression_size(formula)
+  if (size[1] > deepest_formula || size[2] > 1e5) {
+    levnet_abort("too_large", c(
+      "The formula is too large: it may hold 100,000 calls, nested {deepest_formula} deep.",
+      i = "Write a long sum as a function with a loop, or as a product of matrices."
+    ))
+  }
+  formula
+}
+
+assigned_names <- function(expr) {
+  if (!is.call(expr) || !any(all.names(expr) %in% c("<-", "=", "for"))) {
+    return(NULL)
+  }
+  own <- if (rlang::is_call(expr, c("<-", "=", "for"))) all.vars(expr[[2]])[1]
+  c(own, unlist(lapply(as.list(expr)[-1], assigned_names)))
+}
+
+# all.vars(), less the arguments of inline functions, local variables, and the names after a `$`.
+free_variables <- function(expr) {
+  if (!any(all.names(expr) %in% c("function", "<-", "=", "for", "$", "@", "::", ":::"))) {
+    return(all.vars(expr))
+  }
+  bound <- character()
+  walk <- function(expr) {
+    if (!is.call(expr)) {
+      return(if (is.name(expr)) setdiff(as.character(expr), c(bound, "")))
+    }
+    word <- if (is.name(expr[[1]])) as.character(expr[[1]]) else ""
+    if (word == "function") {
+      outer <- bound
+      on.exit(bound <<- outer)
+      bound <<- c(bound, names(expr[[2]]))
+      return(unlist(lapply(c(as.list(expr[[2]]), expr[[3]]), walk)))
+    }
+    if (word %in% c("<-", "=", "for") && is.name(expr[[2]])) {
+      found <- walk(expr[[3]])
+      bound <<- c(bound, as.character(expr[[2]]))
+      return(c(found, if (word == "for") walk(expr[[4]])))
+    }
+    parts <- switch(word, `$` = , `@` = 2, `::` = , `:::` = 0, if (word == "") TRUE else -1)
+    unlist(lapply(as.list(expr)[parts], walk))
+  }
+  unique(as.character(walk(expr)))
+}
+
+# The names that are used as numbers: those that an operator or a known function gets directly.
+numeric_names <- function(expr) {
+  if (!is.call(expr)) {
+    return(NULL)
+  }
+  parts <- as.list(expr)[-1]
+  direct <- rlang::is_call(expr, c(arithmetic_operators, "(", native_functions))
+  c(
+    if (direct) as.character(Filter(is.name, parts)),
+    unlist(lapply(Filter(is.call, parts), numeric_names), use.names = FALSE)
+  )
+}
+
+# The arguments that the self-starting models in an expression take as their parameters.
+self_start_names <- function(expr, env) {
+  if (!is.call(expr)) {
+    return(NULL)
+  }
+  model <- if_possible(eval(expr[[1]], env))
+  own <- if (inherits(model, "selfStart")) {
+    arguments <- if_possible(as.list(match.call(model, expr)))
+    as.character(Filter(is.name, arguments[intersect(attr(model, "pnames"), names(arguments))]))
+  }
+  c(own, unlist(lapply(Filter(is.call, as.list(expr)[-1]), self_start_names, env)))
+}
+
+# Those of the `objects`, which were found outside the data, that the formula cannot have meant:
+# F and T, a table, text or a lone date, where a number belongs. Without a start, a self-starting
+# model fits all its parameters, as in nls().
+false_constants <- function(objects, formula, start, data) {
+  rhs <- formula[[length(formula)]]
+  is_odd <- function(name) {
+    value <- objects[[name]]
+    if (is_time(value)) {
+      variables <- find_variables(setdiff(all.vars(rhs), name), data, environment(formula))
+      return(NROW(value) == 1 && !any(vapply(variables, is_time, NA)))
+    }
+    name %in% c("T", "F") && is.logical(value) || !is.atomic(value) || is_text(value)
+  }
+  odd <- Filter(is_odd, names(objects))
+  c(
+    if (length(odd) > 0) intersect(odd, numeric_names(rhs)),
+    if (length(start) == 0) intersect(names(objects), self_start_names(rhs, environment(formula)))
+  )
+}
+
+# The names that are neither data nor constants. `start` and `fixed` take precedence over a
+# constant, as in nls().
+find_parameters <- function(formula, start, fixed, data) {
+  names <- free_variables(formula[[length(formula)]])
+  columns <- if (!is.environment(data)) names(data)
+  idle <- names(start)[!names(start) %in% names]
+  if (length(idle) > 0) {
+    levnet_abort("start", "{.arg start} names {.var {idle}}, which the model does not use.")
+  }
+  given <- c(names(start), names(fixed)[names(fixed) %in% names])
+  if (any(given %in% columns)) {
+    clashing <- intersect(given, columns)
+    argument <- if (any(clashing %in% names(start))) "start" else "fixed"
+    levnet_abort("start", "{.var {clashing}} {?is/are} in both {.arg {argument}} and {.arg data}.")
+  }
+  others <- names[!names %in% c(given, columns)]
+  objects <- if (length(others) > 0) find_variables(others, data, environment(formula))
+  if (length(objects) > 0) {
+    objects[false_constants(objects, formula, start, data)] <- NULL
+  }
+  unknown <- others[!others %in% names(objects)]
+  guessed <- unknown[!startsWith(unknown, ".lin")]
+  if (length(start) > 0 && length(guessed) > 0) {
+    levnet_warn("guessed_parameters", c(
+      "{.var {guessed}} {?is/are} in neither {.arg start} nor the data, and will be fitted.",
+      i = "If you meant a column, check its spelling."
+    ))
+  }
+  parameters <- unique(c(names(start), names[names %in% c(given, unknown)]))
+  if (length(parameters) == 0) {
+    levnet_abort("start", c(
+      "The formula has no parameter: every name in it is in the data or the workspace.",
+      i = "Name the parameters in {.arg start}."
+    ))
+  }
+  parameters
+}

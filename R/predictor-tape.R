@@ -1,0 +1,231 @@
+# Compiling a formula into a tape: a list of the `lowered_operations`, each after its operands, that
+# the core runs. The formula is traced as R would evaluate it. Whatever holds no parameter is
+# evaluated here, once, and enters the tape as a constant or a column.
+#
+# A `scope` has the `env` of its plain values, and the `traced` values of its other names. A traced
+# value is the number of an instruction or, for a whole parameter, a list of its positions.
+
+tape_limits <- c(instructions = 5000, depth = 150)
+
+# Calls that look at the frame in which they run, or leave it.
+frame_words <- c(
+  "return", "break", "next", "<<-", "UseMethod", "NextMethod", "standardGeneric", "missing",
+  "nargs", "sys.call", "sys.function", "match.call", "parent.frame", "environment", "on.exit",
+  "substitute", "Recall", "..."
+)
+
+# What only a tape needs rewritten, since other languages have it.
+tape_rewrites <- alist(
+  .log_base = function(x, base) log(x) / log(base),
+  .z_score = function(gap, sd) gap / .positive(sd),
+  .log_dnorm = function(x, mean, sd) -((x - mean) / .positive(sd))^2 / 2 - log(sd * sqrt(2 * pi))
+)
+
+# For each name that a tape knows: the function that it must stand for, the numbers of arguments
+# with which it is an operation, and any rule that rewrites it.
+tape_words <- local({
+  rules <- c(rewrites, tape_rewrites)
+  own <- list2env(own_operations, parent = asNamespace("stats"))
+  own$.plogis <- eval(rules$.plogis, own)
+  own$.pnorm <- eval(rules$.pnorm, own)
+  own$.log_base <- log
+  special <- c("pmin", "pmax", "min", "max", "&&", "||", "if", "{", "[", "[[", "as.numeric")
+  names <- unique(c(unlist(lowered_operations), names(rules), special, "as.double"))
+  list2env(lapply(setNames(nm = setdiff(names, ".round_to")), function(name) {
+    is_operation <- vapply(lowered_operations, function(names) name %in% names, NA)
+    list(
+      meaning = get(name, own), counts = if (!name %in% names(tape_rewrites)) which(is_operation),
+      rule = if (name %in% names(rules)) eval(rules[[name]], own)
+    )
+  }))
+})
+
+# The `tape` and its `columns`, or NULL if the formula needs R. It is `rowwise` if each row's value
+# plainly depends on that row alone.
+compile_tape <- function(rhs, skeleton, data_env, n) {
+  tape <- list2env(list(
+    n = n, names = character(), steps = list(), by_row = logical(), columns = list(), depth = 0,
+    rowwise = TRUE
+  ))
+  scope <- new_scope(data_env)
+  positions <- parameter_positions(skeleton)
+  for (name in names(skeleton)) {
+    bind_traced(scope, name, list(replace(skeleton[[name]], TRUE, positions[[name]])))
+  }
+  if_possible({
+    result <- operand(suppressWarnings(trace_value(rhs, scope, tape)), tape)
+    # The last instruction is the result.
+    steps <- matrix(unlist(c(tape$steps, tape$steps[result])), 4)
+    list(
+      tape = list(
+        operations = c(tape$names, tape$names[result]), operands = steps[1:3, ], values = steps[4, ]
+      ),
+      columns = matrix(as.double(unlist(tape$columns)), n), rowwise = tape$rowwise
+    )
+  })
+}
+
+untraceable <- function() stop("The formula needs R.", call. = FALSE)
+
+new_scope <- function(parent) {
+  scope <- new.env(parent = emptyenv())
+  scope$env <- new.env(parent = parent)
+  scope$traced <- list()
+  scope
+}
+
+# R must not find another value under a traced name, so the name gets one that nothing computes on.
+bind_traced <- function(scope, name, traced) {
+  scope$traced[[name]] <- traced
+  scope$env[[name]] <- emptyenv()
+}
+
+emit <- function(tape, name, operands = NULL, value = 0, by_row = any(tape$by_row[operands])) {
+  count <- length(tape$names) + 1L
+  if (count > tape_limits[["instructions"]]) {
+    untraceable()
+  }
+  tape$by_row[count] <- by_row
+  tape$names[count] <- name
+  tape$steps[[count]] <- c(c(operands, 0, 0, 0)[1:3], value)
+  count
+}
+
+emit_column <- function(tape, name, values) {
+  if (length(values) != tape$n) {
+    untraceable()
+  }
+  values <- as.double(values)
+  position <- Position(function(column) identical(column, values), tape$columns)
+  if (is.na(position)) {
+    position <- length(tape$columns) + 1
+    tape$columns[[position]] <- values
+  }
+  emit(tape, name, value = position, by_row = TRUE)
+}
+
+# The number of the instruction that gives a traced value, or a plain one.
+operand <- function(value, tape) {
+  if (is.integer(value)) {
+    return(value)
+  }
+  plain <- !is.null(names(value))
+  value <- value[[1]]
+  usable <- (is.numeric(value) || is.logical(value)) &&
+    (!is.object(value) || inherits(value, c("AsIs", "labelled")))
+  if (!usable) {
+    untraceable()
+  }
+  if (length(value) == 1 && (plain || !is.na(value))) {
+    emit(tape, if (plain) "constant" else "parameter", value = as.double(value), by_row = FALSE)
+  } else {
+    # The core counts the positions in a column from 0.
+    if (plain) emit_column(tape, "column", value) else emit_column(tape, "element", value - 1)
+  }
+}
+
+is_plain <- function(expr, scope) !any(all.vars(expr) %in% names(scope$traced))
+
+# A traced value or, named `plain`, one of R's own.
+trace_value <- function(expr, scope, tape) {
+  if (!is.call(expr)) {
+    traced <- if (is.name(expr)) scope$traced[[as.character(expr)]]
+    return(traced %||% list(plain = eval(expr, scope$env)))
+  }
+  if (is_plain(expr, scope)) {
+    return(list(plain = evaluate_plain(expr, scope, tape)))
+  }
+  tape$depth <- tape$depth + 1
+  if (tape$depth > tape_limits[["depth"]]) {
+    untraceable()
+  }
+  result <- trace_call(expr, scope, tape)
+  tape$depth <- tape$depth - 1
+  result
+}
+
+evaluate_plain <- function(expr, scope, tape) {
+  words <- all.names(expr)
+  if (any(words %in% frame_words)) {
+    untraceable()
+  }
+  for (name in words[!words %in% all.vars(expr)]) {
+    is_rowwise <- !name %in% c("min", "max", "[", "[[", "if", "&&", "||") &&
+      identical(get0(name, scope$env, "function"), tape_words[[name]]$meaning)
+    tape$rowwise <- tape$rowwise && is_rowwise
+  }
+  eval(expr, scope$env)
+}
+
+trace_call <- function(expr, scope, tape) {
+  head <- expr[[1]]
+  fun <- if (is.name(head)) {
+    get0(as.character(head), scope$env, "function")
+  } else {
+    trace_value(head, scope, tape)[["plain"]]
+  }
+  name <- as.character(if (rlang::is_call(head, "::")) head[[3]] else head)[1]
+  word <- tape_words[[name]]
+  if (is.null(word) || !identical(fun, word$meaning)) {
+    return(trace_function(fun, expr, scope, tape))
+  }
+  if (name == "(") {
+    return(trace_value(expr[[2]], scope, tape))
+  }
+  arguments <- as.vector(expr, "list")[-1]
+  if (any(word$counts == length(arguments)) && all(names(arguments) %in% c("", "x"))) {
+    return(trace_operation(name, trace_operands(arguments, scope, tape), tape))
+  }
+  if (!is.null(word$rule)) {
+    return(trace_function(word$rule, expr, scope, tape))
+  }
+  switch(name,
+    `{` = ,
+    `if` = trace_statements(list(expr), scope, tape, may_return = FALSE),
+    `[` = ,
+    `[[` = trace_index(fun, arguments, scope, tape),
+    as.numeric = ,
+    as.double = trace_operands(arguments[1], scope, tape),
+    trace_reduction(name, arguments, scope, tape)
+  )
+}
+
+trace_operands <- function(arguments, scope, tape) {
+  operands <- integer(length(arguments))
+  for (k in seq_along(arguments)) {
+    operands[k] <- operand(trace_value(arguments[[k]], scope, tape), tape)
+  }
+  operands
+}
+
+# ifelse() gives as many values as its test has.
+trace_operation <- function(name, operands, tape) {
+  if (length(operands) == 1 && name %in% c("+", "-")) {
+    sign <- operand(list(plain = if (name == "+") 1 else -1), tape)
+    return(emit(tape, "*", c(sign, operands)))
+  }
+  if (name == ".choose" && !tape$by_row[operands[1]] && any(tape$by_row[operands])) {
+    untraceable()
+  }
+  emit(tape, name, operands)
+}
+
+# Only pmin() and pmax() go row by row. The others do the same for single numbers.
+trace_reduction <- function(name, arguments, scope, tape) {
+  operation <- c(pmin = ".min", pmax = ".max", min = ".min", max = ".max", `&&` = "&", `||` = "|")
+  operands <- trace_operands(arguments, scope, tape)
+  if (!is.null(names(arguments)) || !startsWith(name, "p") && any(tape$by_row[operands])) {
+    untraceable()
+  }
+  Reduce(function(a, b) emit(tape, operation[[name]], c(a, b)), operands)
+}
+
+# Indexing the positions of a parameter as R would index its values.
+trace_index <- function(fun, arguments, scope, tape) {
+  positions <- trace_value(arguments[[1]], scope, tape)
+  indices <- lapply(arguments[-1], trace_value, scope, tape)
+  if (!is.list(positions) || !is.null(names(positions)) || any(lengths(lapply(indices, names)) == 0)) {
+    untraceable()
+  }
+  list(do.call(fun, c(positions, lapply(indices, `[[`, "plain"))))
+}

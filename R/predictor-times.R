@@ -1,0 +1,54 @@
+# Dates and durations in a formula. R does little arithmetic with them, and chooses the unit of a
+# difference by its size, so that new data could get another.
+
+time_makers <- c("difftime", "as.difftime", "as.Date", "as.POSIXct", "ISOdate", "ISOdatetime")
+
+# The formula with each time that meets a parameter turned into its number, and each duration kept
+# in the unit that it has on `data`. NULL if nothing changes.
+with_plain_times <- function(formula, parameters, data) {
+  rhs <- formula[[length(formula)]]
+  env <- environment(formula)
+  objects <- c(unclass(data), as.list(env))
+  if (!any(vapply(objects, is.object, NA)) && !any(all.names(rhs) %in% time_makers)) {
+    return(NULL)
+  }
+  timed <- c(names(Filter(is_time, objects)), time_makers)
+  rewrite <- function(expr, as_number) {
+    if (!any(all.names(expr) %in% timed) || rlang::is_call(expr, "function")) {
+      return(expr)
+    }
+    is_open <- any(all.vars(expr) %in% parameters)
+    takes_numbers <- is_open && is.call(expr) && is.name(expr[[1]]) &&
+      as.character(expr[[1]]) %in% setdiff(names(tape_words), c("[", "[[", "as.numeric", "{"))
+    for (k in seq_along(expr)[-1]) {
+      if (any(all.names(expr[[k]]) %in% timed)) expr[[k]] <- rewrite(expr[[k]], takes_numbers)
+    }
+    value <- if (!is_open) if_possible(evaluate_quietly(expr, data, env))
+    if (rlang::is_call(expr, c("-", "difftime", "diff")) && inherits(value, "difftime")) {
+      expr <- call("units<-", expr, units(value))
+    }
+    if (as_number && is_time(value)) call("as.numeric", expr) else expr
+  }
+  formula[[length(formula)]] <- rewrite(rhs, FALSE)
+  if (!identical(formula[[length(formula)]], rhs)) formula
+}
+
+# What the numbers of the times in a formula count, as sentences.
+describe_times <- function(predictor, data) {
+  rhs <- rlang::f_rhs(predictor$learnt %||% predictor$formula)
+  env <- environment(predictor$formula)
+  parts <- if (!is.null(predictor$learnt)) constant_parts(rhs, names(predictor$skeleton))
+  unique(unlist(lapply(parts, function(part) {
+    if (!rlang::is_call(part, "as.numeric", n = 1)) {
+      return(NULL)
+    }
+    value <- if_possible(evaluate_quietly(part[[2]], data, env))
+    unit <- if (inherits(value, "difftime")) {
+      units(value)
+    } else if (is_time(value)) {
+      paste(if (inherits(value, "Date")) "days" else "seconds", "since 1970-01-01")
+    }
+    written <- if (rlang::is_call(part[[2]], "units<-")) part[[c(2, 2)]] else part[[2]]
+    if (!is.null(unit)) paste0("The model counts ", deparse1(written), " in ", unit, ".")
+  })))
+}
