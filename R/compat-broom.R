@@ -207,3 +207,14 @@ deletion_columns <- function(fit) {
     .covratio = replace((sigmas / sigma(fit))^(2 * fit$edf) / (1 - hat), is.nan(withdrawn), NaN)
   ))
 }
+
+#' @rdname levnls_list
+#' @export
+tidy.levnls_list <- function(x, ...) as_tidy(stack_groups(x, function(fit) tidy(fit, ...)))
+
+#' @rdname levnls_list
+#' @export
+glance.levnls_list <- function(x, ...) {
+  table <- stack_groups(x, function(fit) glance(fit, ...))
+  as_tidy(list2DF(c(table, list(status = open_groups(x)$status[group_numbers(x)]))))
+}

@@ -77,12 +77,10 @@ warn_formula_end <- function(fit) {
   fit
 }
 
-# The numbers that the formula takes from outside its data, as "k = 3".
-describe_constants <- function(fit, names = free_variables(rlang::f_rhs(fit$predictor$formula))) {
-  formula <- fit$predictor$formula
-  names <- setdiff(names, "pi")
-  values <- mget(names, environment(formula), ifnotfound = list(NULL))
-  values <- values[!names %in% names(fit$predictor$skeleton) & vapply(values, is.numeric, NA)]
+# Those of the names that the formula takes as numbers from outside its data, as "k = 3".
+describe_constants <- function(formula, names) {
+  values <- mget(setdiff(names, "pi"), environment(formula), ifnotfound = list(NULL))
+  values <- Filter(is.numeric, values)
   shown <- vapply(values, function(value) list_some(signif(value, 7), 3), "")
   if (length(values) > 0) {
     paste(names(values), "=", ifelse(lengths(values) == 1, shown, paste0("(", shown, ")")))

@@ -32,8 +32,8 @@ set_up.levnet_formula_specification <- function(specification, formula, data, ca
 formula_ranges <- function(parameters, specification, formula, data) {
   start <- specification$start
   fixed <- specification[["fixed"]]
-  guessed <- length(start) == 0
-  if (guessed) {
+  guessed <- length(start) == 0 || isTRUE(specification[["self_started"]])
+  if (guessed && is.null(specification[["self_started"]])) {
     start <- self_start(formula, data)
   }
   whole <- names(fixed)[names(fixed) %in% parameters & lengths(fixed) > 1]

@@ -86,25 +86,31 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
 
 remark_on_formula <- function(fit, data) {
   if (length(fit$specification$start) == 0) {
-    note_constants(fit, data)
+    note_constants(fit$predictor$formula, names(fit$predictor$skeleton), names(fit$data), data)
   } else if (fit$findings$rescue) {
-    levnet_inform("rescued", paste(
-      "`start` led to a poor fit or to none, so other starts were searched, and one did better.",
-      "candidates() lists them, and `n_starts = 1` keeps to yours."
-    ))
+    note_rescue()
   }
   fit
 }
 
-# Without a start, nothing else tells a parameter from a leftover of the same name.
-note_constants <- function(fit, data) {
-  names <- free_variables(rlang::f_rhs(fit$predictor$formula))
-  names <- names[!names %in% c(names(fit$predictor$skeleton), names(data), "pi")]
-  constants <- if (length(names) > 0) describe_constants(fit, names)
-  strays <- if (is.list(data)) intersect(names, names(fit$data))
-  if (length(c(constants, strays)) > 0) {
+note_rescue <- function(where = "") {
+  levnet_inform("rescued", paste0(
+    "`start` led to a poor fit or to none", where, ", so a search found a better start. ",
+    "Give `n_starts = 1` to keep to yours."
+  ))
+}
+
+# Without a start, nothing else tells a parameter from a leftover of the same name. `variables` are
+# the names that have a value for each row.
+note_constants <- function(formula, parameters, variables, data) {
+  names <- free_variables(formula[[length(formula)]])
+  names <- names[!names %in% c(parameters, names(data), "pi")]
+  found <- if (length(names) > 0) {
+    c(describe_constants(formula, names), if (is.list(data)) intersect(names, variables))
+  }
+  if (length(found) > 0) {
     levnet_inform("constants", paste0(
-      "Taken from the workspace, and not fitted: ", list_some(c(constants, strays), 10),
+      "Taken from the workspace, and not fitted: ", list_some(found, 10),
       ". To fit such a name, give it a value in `start`."
     ))
   }

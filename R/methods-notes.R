@@ -34,7 +34,9 @@ fit_notes <- function(fit) {
 }
 
 formula_notes <- function(fit) {
-  constants <- describe_constants(fit)
+  formula <- fit$predictor$formula
+  names <- setdiff(free_variables(rlang::f_rhs(formula)), names(fit$predictor$skeleton))
+  constants <- describe_constants(formula, names)
   c(
     if (any(is_fixed(fit))) {
       paste0("Held fixed: ", list_some(names(fit$coefficients)[is_fixed(fit)], 10), ".")

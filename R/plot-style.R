@@ -102,6 +102,17 @@ log_breaks <- function(limits) {
   if (limits[2] < 5 * limits[1]) pretty(limits) else grDevices::axisTicks(log10(limits), log = TRUE)
 }
 
+plain_labels <- function(breaks) vapply(breaks, format, "")
+
+# Values that are spread over decades, and more evenly on a logarithmic axis than on a plain one.
+suits_logarithm <- function(values) {
+  if (!is.numeric(values) || min(values) <= 0 || max(values) < 30 * min(values)) {
+    return(FALSE)
+  }
+  values <- sort(unique(values))
+  length(values) > 3 && cor(log(values), seq_along(values)) > cor(values, seq_along(values))
+}
+
 influential_caption <- "The most influential rows are labelled."
 
 no_interval_caption <- "No intervals: the data do not determine all the parameters."

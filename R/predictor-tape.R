@@ -40,6 +40,9 @@ tape_words <- local({
   }))
 })
 
+# Those that give each row a value from that row alone.
+rowwise_words <- setdiff(names(tape_words), c("min", "max", "[", "[[", "if", "&&", "||"))
+
 # The `tape` and its `columns`, or NULL if the formula needs R. It is `rowwise` if each row's value
 # plainly depends on that row alone.
 compile_tape <- function(rhs, skeleton, data_env, n) {
@@ -150,7 +153,7 @@ evaluate_plain <- function(expr, scope, tape) {
     untraceable()
   }
   for (name in words[!words %in% all.vars(expr)]) {
-    is_rowwise <- !name %in% c("min", "max", "[", "[[", "if", "&&", "||") &&
+    is_rowwise <- name %in% rowwise_words &&
       identical(get0(name, scope$env, "function"), tape_words[[name]]$meaning)
     tape$rowwise <- tape$rowwise && is_rowwise
   }

@@ -7,9 +7,7 @@ score_batch <- function(batch, problem, size) {
   y_scale <- problem$scaling$y_scale
   decays <- matrix(unlist(batch$decays), ncol = length(batch$decays))
   n_penalised <- colSums(decays > 0)
-  # Under separation the likelihood rises for ever along some direction.
-  separated <- n_penalised == 0 & batch$least_mean < policy$vanishing_mean & !is.na(batch$loss) &
-    (batch$condition > policy$separated_condition | batch$loss < policy$vanishing_loss)
+  separated <- n_penalised == 0 & is_separated(batch)
   copied <- c(
     "theta", "decays", "implicit_decay", "stop", "iterations", "training_curve", "validation_curve",
     "edf", "condition", "max_leverage", "mu"
@@ -21,6 +19,12 @@ score_batch <- function(batch, problem, size) {
     log_evidence = log_evidence(batch, decays, n_penalised, problem),
     status = batch_status(batch, separated, size, problem)
   ))
+}
+
+# Under separation the likelihood rises for ever along some direction, unless a decay stops it.
+is_separated <- function(batch) {
+  batch$least_mean < policy$vanishing_mean & !is.na(batch$loss) &
+    (batch$condition > policy$separated_condition | batch$loss < policy$vanishing_loss)
 }
 
 # Why each minimum may not be selected, or "ok".

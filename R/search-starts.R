@@ -6,6 +6,13 @@ default_starts <- function(problem, network) {
   as.integer(min(most, policy$batch_of_starts * max(batches, 1)))
 }
 
+# An order of the inputs that their values decide, so that each gets the same random numbers however
+# the formula lists them.
+input_ranks <- function(x) {
+  rows <- round(seq.int(1, nrow(x), length.out = min(nrow(x), 200)))
+  order(order(colSums(x[rows, -1, drop = FALSE] * sin(seq_along(rows)))))
+}
+
 # The input weights of random units, one to a column. Each turns at a training row, in a random
 # direction, so none starts saturated or out of sight of the data. The more units share an input,
 # the steeper they may be.
@@ -13,7 +20,7 @@ draw_units <- function(n_units, network, x, steepness) {
   n_slopes <- network$n_inputs - 1
   steepness <- exp(runif(n_units, log(steepness[1]), log(steepness[2]))) *
     sqrt(network$size^(1 / n_slopes))
-  slopes <- matrix(rnorm(n_units * n_slopes), n_units)
+  slopes <- matrix(rnorm(n_units * n_slopes), n_units)[, input_ranks(x), drop = FALSE]
   slopes <- slopes * steepness / sqrt(rowSums(slopes^2))
   centres <- x[sample.int(nrow(x), n_units, replace = TRUE), -1, drop = FALSE]
   rbind(-rowSums(slopes * centres), t(slopes))

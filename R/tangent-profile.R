@@ -15,31 +15,60 @@ profile_limits <- function(fit, chosen, errors, quantile) {
   limits
 }
 
-# Walks away from the estimate in multiples of `step`, each fit starting from the last one inside.
-profile_limit <- function(fit, problem, j, step, quantile) {
+# The best fit with parameter j held some multiple of `step` from its estimate: its `tau` and its
+# `theta`. Each starts from the last one whose tau was below `limit`.
+profile_walker <- function(fit, problem, j, step, limit) {
   theta <- unname(fit$coefficients)
   estimate <- theta[j]
-  if (estimate + step == estimate) {
-    return(estimate)
-  }
-  bound <- problem$predictor$box[[if (step < 0) "lower" else "upper"]][[j]]
-  room <- (bound - estimate) / step
   lowest <- fit$pool$rss[fit$members]
   scale <- residual_scale(fit)
-  excess <- function(distance) {
+  function(distance) {
     start <- replace(theta, j, estimate + distance * step)
     problem$predictor$box$lower[j] <- problem$predictor$box$upper[j] <- start[j]
     held <- engine_solve(problem, start, tolerance = 1e-12)
     tau <- sqrt(max(held$loss - lowest, 0)) / scale
-    # Where the model is not finite, the parameter is ruled out.
-    if (is.na(tau)) {
-      return(quantile)
-    }
-    if (tau < quantile) {
+    if (isTRUE(tau < limit)) {
       theta <<- held$theta[[1]]
     }
-    tau - quantile
+    list(tau = tau, theta = held$theta[[1]])
   }
+}
+
+profile_bound <- function(problem, j, step) {
+  problem$predictor$box[[if (step < 0) "lower" else "upper"]][[j]]
+}
+
+# Points on one side of the estimate, about `rise` apart in tau, until it passes `limit`. A row has
+# tau, with the sign of the step, and then the parameters.
+profile_side <- function(fit, problem, j, step, limit, rise, most) {
+  held_at <- profile_walker(fit, problem, j, step, limit)
+  room <- (profile_bound(problem, j, step) - fit$coefficients[[j]]) / step
+  # Beyond this, the profile has all but levelled off.
+  farthest <- min(room, 3 * limit)
+  points <- NULL
+  last <- c(distance = 0, tau = 0, stride = rise)
+  while (NROW(points) < most && last[["distance"]] < farthest && last[["tau"]] <= limit) {
+    distance <- min(last[["distance"]] + last[["stride"]], room)
+    held <- held_at(distance)
+    if (is.na(held$tau)) break
+    points <- rbind(points, c(sign(step) * held$tau, held$theta))
+    pace <- min(max(rise / abs(held$tau - last[["tau"]]), 0.25), 2)
+    last[] <- c(distance, held$tau, last[["stride"]] * pace)
+  }
+  points
+}
+
+# Walks away from the estimate in multiples of `step`.
+profile_limit <- function(fit, problem, j, step, quantile) {
+  estimate <- fit$coefficients[[j]]
+  if (estimate + step == estimate) {
+    return(estimate)
+  }
+  bound <- profile_bound(problem, j, step)
+  room <- (bound - estimate) / step
+  held_at <- profile_walker(fit, problem, j, step, quantile)
+  # Where the model is not finite, the parameter is ruled out.
+  excess <- function(distance) min(held_at(distance)$tau - quantile, quantile, na.rm = TRUE)
   inner <- list(distance = 0, excess = -quantile)
   for (distance in pmin(quantile / 4 * c(1:5, 5 * 1.4^(1:25)), room)) {
     outer <- excess(distance)

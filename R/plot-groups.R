@@ -1,0 +1,72 @@
+#' @rdname levnls_list
+#' @param type `"fit"` draws the data and the curve of up to 24 groups. `"coefficients"` draws every
+#'   group's estimates, with two standard errors on each side.
+#' @param level The level of the confidence bands.
+#' @export
+autoplot.levnls_list <- function(object, type = c("fit", "coefficients"), level = 0.95, ...) {
+  open_groups(object, ...)
+  if (check_choice(type, c("fit", "coefficients")) == "coefficients") {
+    return(plot_group_coefficients(object))
+  }
+  most <- 24
+  fits <- Filter(Negate(is.null), as.list(object[seq_len(min(length(object), most))]))
+  if (length(fits) == 0) {
+    levnet_abort("unsupported", "None of these groups has a fit to draw.")
+  }
+  variables <- curve_variables(fits[[1]])
+  along <- if (is.null(variables$group)) variables$along
+  stacked <- function(describe) {
+    table <- do.call(rbind, Map(cbind, group = names(fits), lapply(fits, describe)))
+    replace(table, "group", list(factor(table$group, names(fits))))
+  }
+  rows <- stacked(function(fit) {
+    rows <- row_table(fit)
+    cbind(rows, input = if (is.null(along)) rows$fitted else training_inputs(fit)[[along]])
+  })
+  logarithmic <- !is.null(along) && suits_logarithm(rows$input)
+  curves <- if (!is.null(along)) stacked(function(fit) group_curve(fit, along, level, logarithmic))
+  figure(rows, "input", "observed") +
+    (if (is.null(along)) ggplot2::geom_abline(colour = colours$guide) else list(
+      ggplot2::geom_ribbon(band_mapping(), curves, fill = colours$model, alpha = 0.2, na.rm = TRUE),
+      ggplot2::geom_line(data = curves, colour = colours$model)
+    )) +
+    data_points(nrow(rows)) +
+    (if (logarithmic) ggplot2::scale_x_log10(breaks = 10^(-30:30), labels = plain_labels)) +
+    ggplot2::facet_wrap(~group) +
+    captioned(
+      along %||% "Fitted value", fit_words(fits[[1]])$mean,
+      if (!is.null(along)) paste(percent(level), "confidence bands."),
+      if (length(object) > most) sprintf("The first %d of %d groups.", most, length(object))
+    )
+}
+
+group_curve <- function(fit, along, level, logarithmic) {
+  values <- training_inputs(fit)[[along]]
+  input <- if (logarithmic) exp(sweep_values(log(values), FALSE, 80)) else sweep_values(values, FALSE, 80)
+  band <- predicted_band(fit, setNames(data.frame(input), along), level)
+  data.frame(input, observed = band$fit, lwr = band$lwr %||% NA_real_, upr = band$upr %||% NA_real_)
+}
+
+plot_group_coefficients <- function(fits) {
+  table <- stack_groups(fits, function(fit) {
+    estimates <- coefficient_table(fit)
+    data.frame(.term = rownames(estimates), .estimate = estimates[, 1], .error = estimates[, 2])
+  })
+  keys <- names(open_groups(fits)$keys)
+  table$.group <- factor(group_labels(table[keys]), unique(names(fits)))
+  table <- table[!is.na(table$.estimate), ]
+  table$.term <- in_order(table$.term)
+  reach <- ggplot2::aes(
+    ymin = .data$.estimate - 2 * .data$.error, ymax = .data$.estimate + 2 * .data$.error
+  )
+  figure(table, ".group", ".estimate") +
+    ggplot2::geom_linerange(reach, colour = colours$model, na.rm = TRUE) +
+    data_points(length(fits)) +
+    ggplot2::scale_x_discrete(breaks = evenly(levels(table$.group), 12)) +
+    ggplot2::facet_grid(.term ~ ., scales = "free_y") +
+    captioned(paste(keys, collapse = "/"), "Estimate", "Each bar reaches two standard errors.")
+}
+
+#' @rdname levnls_list
+#' @export
+plot.levnls_list <- function(x, ...) draw_autoplot(x, ...)
