@@ -85,6 +85,18 @@ cpp_reach_ratios <- function(points, anchors, reaches, slack, runtime) {
     .Call(`_levnet_cpp_reach_ratios`, points, anchors, reaches, slack, runtime)
 }
 
+cpp_place_values <- function(values, rules) {
+    .Call(`_levnet_cpp_place_values`, values, rules)
+}
+
+cpp_are_codes <- function(values) {
+    .Call(`_levnet_cpp_are_codes`, values)
+}
+
+cpp_striking_rows <- function(columns, errors, limits, rules) {
+    .Call(`_levnet_cpp_striking_rows`, columns, errors, limits, rules)
+}
+
 cpp_supported_kernels <- function() {
     .Call(`_levnet_cpp_supported_kernels`)
 }

@@ -1,9 +1,15 @@
 # Small operations on vectors, matrices and tables.
 
+# rlang's calls a further function, which shows in the time of a small fit.
+`%||%` <- function(value, otherwise) if (is.null(value)) otherwise else value
+
 # Rows of a vector, a matrix or a data frame.
 take <- function(values, rows) {
   if (length(dim(values)) == 2) values[rows, , drop = FALSE] else values[rows]
 }
+
+# The same, with no copy where the rows are all TRUE.
+take_used <- function(values, rows) if (is.logical(rows) && all(rows)) values else take(values, rows)
 
 # x[, j] would make a string of every row's name.
 column_of <- function(x, j) if (nrow(x) > 0) x[((j - 1) * nrow(x) + 1):(j * nrow(x))] else numeric()

@@ -44,7 +44,7 @@ check_amount <- function(x, name = deparse(substitute(x))) {
 }
 
 check_flag <- function(x, name = deparse(substitute(x))) {
-  if (!rlang::is_bool(x)) {
+  if (!is.logical(x) || length(x) != 1 || is.na(x)) {
     abort_argument(name, "TRUE or FALSE", x)
   }
   x

@@ -36,12 +36,13 @@ levnet_control <- function(threads = getOption("levnet.threads", 2), max_iterati
   if (!is.null(refits) && (length(refits) != 1 || !are_counts(refits, 0) || refits == 1)) {
     abort_argument("refits", "NULL, 0, or a whole number of at least 2", refits)
   }
-  structure(class = "levnet_control", list(
+  control <- list(
     threads = check_count(threads, highest = 1024), max_iterations = check_count(max_iterations),
     tolerance = check_fraction(tolerance), scale = check_flag(scale), max_condition = max_condition,
     max_parameters = check_count(max_parameters), progress = check_flag(progress),
     refits = if (!is.null(refits)) check_count(refits, 0, highest = 1000)
-  ))
+  )
+  `class<-`(control, "levnet_control")
 }
 
 # As in glm(), a plain list of settings will do.

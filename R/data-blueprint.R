@@ -2,9 +2,8 @@
 
 # lm()'s `xlevels`.
 frame_levels <- function(frame) {
-  terms <- attr(frame, "terms")
-  inputs <- as.list(frame)[seq_len(length(attr(terms, "variables")) - 1)][-1]
-  lapply(Filter(is_text, inputs), function(x) levels(as.factor(x)))
+  inputs <- .subset(frame, seq_len(length(attr(attr(frame, "terms"), "variables")) - 1)[-1])
+  lapply(inputs[vapply(inputs, is_text, NA)], function(x) levels(as.factor(x)))
 }
 
 # What becomes of the columns of a model matrix: the term that each is `assign`ed to, which are

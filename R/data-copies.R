@@ -1,31 +1,46 @@
 # data.table changes columns in place, and bit64 keeps integers in the bits of doubles. So a fit
 # holds copies, with plain numbers.
 
-own_copy <- function(value) rlang::duplicate(read_integer64(value))
+own_copy <- function(value) duplicate(read_integer64(value))
 
 # The fit with training rows of its own. The copy waits until the search has given up its memory.
 own_rows <- function(fit) {
-  if (prod(dim(fit$data)) > 5e6) {
+  fields <- unclass(fit)
+  if (length(fields$rows) * as.double(length(fields$data)) > 5e6) {
     gc()
   }
-  copied <- intersect(c("data", "y", "weights", "offset", "trials", "prior.weights"), names(fit))
-  fit[copied] <- rlang::duplicate(.subset(fit, copied))
-  fit$model <- own_frame(fit$model, fit$data)
-  fit
+  copied <- names(fields) %in% c("y", "weights", "offset", "trials", "prior.weights")
+  fields[copied] <- duplicate(fields[copied])
+  # A copy of the row names would spell each of them out.
+  data <- unclass(fields$data)
+  for (k in seq_along(data)) {
+    data[[k]] <- duplicate(data[[k]])
+  }
+  fields$data <- `oldClass<-`(data, "data.frame")
+  fields$model <- own_frame(fields$model, fields$data)
+  `oldClass<-`(fields, oldClass(fit))
 }
 
 # The model frame with columns of its own. It shares those that it can with the copied `variables`.
 own_frame <- function(frame, variables) {
-  columns <- Map(function(column, name) {
-    if (identical(column, variables[[name]])) variables[[name]] else rlang::duplicate(column)
-  }, frame, names(frame))
-  `attributes<-`(columns, attributes(frame))
+  class <- oldClass(frame)
+  oldClass(frame) <- NULL
+  for (k in seq_along(frame)) {
+    copy <- .subset2(variables, names(frame)[k])
+    frame[[k]] <- if (identical(frame[[k]], copy)) copy else duplicate(frame[[k]])
+  }
+  `oldClass<-`(frame, class)
 }
 
 has_integer64 <- function(value) {
-  inherits(value, "integer64") ||
-    is.list(value) && (!is.object(value) || is.data.frame(value)) &&
-      any(vapply(value, has_integer64, NA))
+  if (is.list(value) && (!is.object(value) || is.data.frame(value))) {
+    for (part in value) {
+      if (!missing(part) && (is.object(part) || is.list(part)) && has_integer64(part)) {
+        return(TRUE)
+      }
+    }
+  }
+  is.object(value) && inherits(value, "integer64")
 }
 
 # A value, or a list or table of them, with doubles for integer64. Above 2^53 that can make
@@ -57,9 +72,9 @@ read_integer64 <- function(value, used = TRUE) {
 # The `formula` and the `data`, with doubles for any integer64 among the variables `names`, wherever
 # those are found.
 read_integer64_variables <- function(names, formula, data) {
-  found <- Filter(has_integer64, find_variables(names, data, environment(formula)))
-  if (length(found) > 0) {
-    found <- read_integer64(found)
+  found <- find_variables(names, data, environment(formula))
+  if (has_integer64(found)) {
+    found <- read_integer64(Filter(has_integer64, found))
     environment(formula) <- list2env(found, parent = environment(formula))
     if (is.environment(data)) {
       data <- rlang::env_clone(data)

@@ -29,7 +29,7 @@ note_counts <- function(weights, response, family) {
 # For a fit of any kind that keeps its model frame.
 note_frame_counts <- function(fit) {
   frame <- fit[["model"]]
-  if (is.data.frame(frame) && !knows_weights(fit)) {
+  if ("(weights)" %in% names(frame) && is.data.frame(frame) && !knows_weights(fit)) {
     note_counts(frame[["(weights)"]], frame[[1]], fit[["family"]]$family %||% "gaussian")
   }
   fit

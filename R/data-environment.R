@@ -3,27 +3,34 @@
 # whatever they need in turn. Those in the workspace count, since another process lacks them too.
 slim_environment <- function(names, env, values = list(), depth = 0) {
   top <- topenv(env)
-  slim <- list2env(own_copy(values), parent = top)
-  for (name in setdiff(names, names(values))) {
-    home <- local_home(name, env, top)
-    value <- if (!is.null(home)) if_possible(get(name, home))
-    if (!is.null(value)) {
-      slim[[name]] <- if (rlang::is_closure(value)) slim_function(value, depth) else own_copy(value)
+  slim <- new.env(parent = top)
+  if (length(values) > 0) {
+    list2env(own_copy(values), slim)
+  }
+  frames <- user_frames(env, top)
+  for (name in names[!duplicated.default(names) & !names %in% names(values)]) {
+    for (frame in frames) {
+      if (exists(name, frame, inherits = FALSE)) {
+        value <- if_possible(get(name, frame))
+        if (!is.null(value)) {
+          slim[[name]] <- if (rlang::is_closure(value)) slim_function(value, depth) else own_copy(value)
+        }
+        break
+      }
     }
   }
   slim
 }
 
-# The user's frame that defines `name`, if any.
-local_home <- function(name, env, top) {
+# From `env` outwards.
+user_frames <- function(env, top) {
   last <- if (identical(top, globalenv())) parent.env(top) else top
+  frames <- list()
   while (!identical(env, last) && !identical(env, emptyenv())) {
-    if (exists(name, env, inherits = FALSE)) {
-      return(env)
-    }
+    frames <- c(frames, env)
     env <- parent.env(env)
   }
-  NULL
+  frames
 }
 
 slim_function <- function(fun, depth) {
@@ -46,8 +53,8 @@ storable_call <- function(call, fitter) {
     call[[1]] <- fitter
   }
   # A formula object in the call would bring its environment along.
-  for (k in which(vapply(call, inherits, NA, "formula"))) {
-    attributes(call[[k]]) <- NULL
+  for (k in seq_along(call)) {
+    if (inherits(call[[k]], "formula")) attributes(call[[k]]) <- NULL
   }
-  rlang::duplicate(call)
+  duplicate(call)
 }

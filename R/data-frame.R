@@ -1,7 +1,7 @@
 # From a formula and data to a checked model frame.
 
 check_formula <- function(formula, env, one_sided = FALSE) {
-  if (rlang::is_string(formula)) {
+  if (is.character(formula) && rlang::is_string(formula)) {
     formula <- with_levnet_errors(as.formula(formula, env), "formula", "`formula` is no formula.")
   }
   if (!inherits(formula, "formula") || (length(formula) != 3 && !one_sided)) {
@@ -26,6 +26,12 @@ frame_arguments <- c("subset", "weights", "offset", "known_sd")
 
 # The training set, but for its response. `call` has those arguments and `frequencies`, unevaluated.
 read_frame <- function(formula, data, call, na_action, noise = NULL) {
+  plain <- if (is.null(noise) && !any(c(frame_arguments, "frequencies") %in% names(call))) {
+    read_plain_rows(formula, data, na_action)
+  }
+  if (!is.null(plain)) {
+    return(plain)
+  }
   formula <- drop_unused_variables(formula, without_frequencies(data, call$frequencies, formula))
   extras <- as.list(call)[intersect(frame_arguments, names(call))]
   extras$known_sd <- for_each_row(extras$known_sd, formula)
@@ -117,10 +123,14 @@ describe_formula_failure <- function(formula, variables, data, what = "The formu
 }
 
 find_variables <- function(names, data, env) {
-  values <- lapply(rlang::set_names(names[nzchar(names)]), function(name) {
-    if (name %in% names(data)) .subset2(data, name) else get0(name, env)
-  })
-  Filter(function(value) !is.null(value) && !is.function(value), values)
+  found <- `names<-`(list(), character())
+  for (name in names[nzchar(names)]) {
+    value <- if (name %in% names(data)) .subset2(data, name) else get0(name, env)
+    if (!is.null(value) && !is.function(value)) {
+      found[[name]] <- value
+    }
+  }
+  found
 }
 
 check_unique_names <- function(data, wanted) {

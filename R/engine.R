@@ -4,10 +4,10 @@ supported_kernels <- function() cpp_supported_kernels()
 
 # `report` gets the number of finished tasks, twenty times a second.
 runtime <- function(threads = 1L, report = NULL) {
-  kernels <- supported_kernels()
+  chosen <- getOption("levnet.kernel")
   list(
-    kernel = check_choice(getOption("levnet.kernel", kernels), kernels, "levnet.kernel"),
-    threads = threads, report = report %||% function(finished) NULL
+    kernel = if (!is.null(chosen)) check_choice(chosen, supported_kernels(), "levnet.kernel"),
+    threads = threads, report = if (is.null(report)) function(finished) NULL else report
   )
 }
 
@@ -58,9 +58,10 @@ with_products <- function(x, predictor, origin = NULL) {
 }
 
 core_objective <- function(problem, predictor, part, curvature = NULL) {
+  predictor <- unclass(predictor)
   part[["x"]] <- with_products(part[["x"]], predictor)
   list(
-    predictor = c(unclass(predictor), part), loss = c(problem$loss, part),
+    predictor = c(predictor, part), loss = c(problem$loss, part),
     smoothness = curvature, box = predictor[["box"]],
     squares = if (predictor$kind == "function") leading_squares(part)
   )
@@ -195,4 +196,12 @@ engine_neighbour_distances <- function(anchors, k) {
 engine_reach_ratios <- function(points, cover) {
   operations <- as.double(nrow(points)) * length(cover$anchors)
   cpp_reach_ratios(points, cover$anchors, cover$reaches, cover$slack, runtime_for(operations))
+}
+
+engine_place_values <- function(values, rules) cpp_place_values(as.double(values), rules) == 1
+
+engine_are_codes <- function(values) cpp_are_codes(as.double(values)) == 1
+
+engine_striking_rows <- function(columns, errors, limits, rules) {
+  as.integer(cpp_striking_rows(columns, as.double(errors), limits, rules))
 }

@@ -53,12 +53,12 @@ scaled_residuals <- function(fit) working_residuals(fit)[weighted_rows(fit)] * r
 working_residuals <- function(fit) fit$residuals * likelihood_of(fit)$stride
 
 fitted_outputs <- function(fit, rows = weighted_rows(fit)) {
-  take(fit$linear.predictors %||% fit$fitted.values, rows)
+  take_used(fit$linear.predictors %||% fit$fitted.values, rows)
 }
 
 # The deviance residuals of some rows, were their outputs these.
 loss_residuals <- function(fit, outputs = fitted_outputs(fit, rows), rows = weighted_rows(fit)) {
-  deviance_residuals(likelihood_of(fit), take(fit$y, rows), outputs, row_weights(fit, rows))
+  deviance_residuals(likelihood_of(fit), take_used(fit$y, rows), outputs, row_weights(fit, rows))
 }
 
 fit_deviance <- function(fit) sum(loss_residuals(fit)^2)

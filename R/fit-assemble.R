@@ -3,10 +3,11 @@
 # `search` holds the pool, its `members` and perhaps the `family` as it has learnt it. `combine`
 # gives the `kind` of fit that they make, and the fields in which the kinds differ.
 assemble_fit <- function(setup, problem, search, combine = single_member) {
-  fit <- c(search, .subset(setup, names(setup) %in% setdiff(setup_fields, names(search))))
+  fields <- names(setup)
+  fit <- c(search, .subset(setup, fields %in% setup_fields & !fields %in% names(search)))
   problem <- with_likelihood(problem, likelihood_of(fit))
   fit$size <- search$pool$size[search$members]
-  fit$degree <- unname(form_degrees[search$pool$form[search$members]])
+  fit$degree <- as.vector(form_degrees[search$pool$form[search$members]])
   fit <- c(fit, combine(fit, problem))
   inputs <- problem$inputs
   outputs <- name_predictions(model_values(fit, inputs), inputs$row_names, fit$levels)
@@ -17,18 +18,18 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
     fit, fitted_fields(problem$likelihood, fit, outputs),
     list(edf = edf, df.residual = length(leverages) * NCOL(outputs) - edf)
   )
-  fit$rivals$bend <- learn_bend(fit, problem)
-  if (has_held_out_errors(fit) && problem$likelihood$plain) {
+  fit$rivals$bend <- if (2 %in% fit$degree) learn_bend(fit, problem)
+  if (!is.null(fit$refits) && has_held_out_errors(fit) && problem$likelihood$plain) {
     fit$calibration <- learn_calibration(fit, inputs)
   }
   new_fit(fit, fit$kind)
 }
 
 # The engine's tangent at a row of the pool, with its `root` and any `withdrawn` outputs in the
-# data's units.
+# data's units. A search may have left it as its `analysis`.
 member_tangent <- function(row, fit, problem, whole) {
   minimum <- pool_minimum(fit$pool, row, problem$predictor)
-  tangent <- engine_tangent(problem, minimum, whole)
+  tangent <- fit[["analysis"]] %||% engine_tangent(problem, minimum, whole)
   withdrawn <- withdrawn_outputs(problem$likelihood, problem, minimum, tangent)
   tangent$withdrawn <- if (!is.null(withdrawn)) restore_outputs(withdrawn, fit)
   tangent$root <- rescale_parameters(minimum$predictor, tangent$root, problem$scaling) /

@@ -32,12 +32,14 @@ set_up.levnet_formula_specification <- function(specification, formula, data, ca
 formula_ranges <- function(parameters, specification, formula, data) {
   start <- specification$start
   fixed <- specification[["fixed"]]
+  start <- as.list(start)
   guessed <- length(start) == 0 || isTRUE(specification[["self_started"]])
   if (guessed && is.null(specification[["self_started"]])) {
     start <- self_start(formula, data)
   }
   whole <- names(fixed)[names(fixed) %in% parameters & lengths(fixed) > 1]
-  ranges <- describe_parameters(parameters, replace(start, whole, fixed[whole]), formula, data)
+  start[whole] <- fixed[whole]
+  ranges <- describe_parameters(parameters, start, formula, data)
   check_formula_size(ranges$skeleton, specification$control)
   lower <- expand_bound(specification$lower, -Inf, ranges$skeleton, "lower")
   upper <- expand_bound(specification$upper, Inf, ranges$skeleton, "upper")
@@ -47,7 +49,7 @@ formula_ranges <- function(parameters, specification, formula, data) {
     ranges$from[held] <- ranges$to[held] <- lower[held] <- upper[held] <- values[held]
   }
   if (guessed) {
-    ranges$from <- ranges$to <- pmin(pmax(ranges$from, lower), upper)
+    ranges$from <- ranges$to <- pmin.int(pmax.int(ranges$from, lower), upper)
   }
   held <- lower == upper & is.na(ranges$from)
   ranges$from[held] <- ranges$to[held] <- lower[held]
@@ -60,35 +62,50 @@ read_formula_frame <- function(formula, parameters, specification, data, call, n
   start <- specification$start
   env <- environment(formula)
   rhs <- formula[[length(formula)]]
-  variables <- find_variables(setdiff(free_variables(rhs), parameters), data, env)
+  free <- free_variables(rhs)
+  variables <- find_variables(free[!free %in% parameters], data, env)
+  counts <- vapply(variables, NROW, 0)
   if (length(formula) == 3) {
     response <- formula[[2]]
-    n <- NROW(with_levnet_errors(
-      suppressWarnings(eval(response, data, env)), "formula", "The response cannot be evaluated."
-    ))
+    n <- NROW(if (is.name(response) && as.character(response) %in% names(data)) {
+      .subset2(data, as.character(response))
+    } else {
+      with_levnet_errors(
+        suppressWarnings(eval(response, data, env)), "formula", "The response cannot be evaluated."
+      )
+    })
   } else {
     # The formula is a residual, to be brought close to zero.
-    n <- max(vapply(variables, NROW, numeric(1)), 0)
+    n <- max(counts, 0)
     response <- bquote(numeric(.(n)))
   }
-  per_row <- vapply(variables, NROW, numeric(1)) == n
-  inputs <- Reduce(function(sum, name) call("+", sum, as.name(name)), names(variables)[per_row], 1)
-  frame_formula <- rlang::new_formula(response, inputs, env)
-  read <- read_frame(frame_formula, data, call, na_action, specification[["noise"]])
+  listed <- frame_formula(response, names(variables)[counts == n], env)
+  read <- read_frame(listed, data, call, na_action, specification[["noise"]])
+  read$data <- with_index_levels(read$data, parameter_indices(rhs, parameters), start)
+  used <- all.names(formula)
+  environment(formula) <-
+    slim_environment(used[!used %in% c(parameters, names(read$data))], env, variables[counts != n])
+  c(read, list(formula = formula))
+}
 
-  # An index of text needs levels, unless the parameter's elements have names to match.
-  indices <- parameter_indices(rhs, parameters)
-  by_position <- vapply(names(indices), function(name) is.null(names(start[[name]])), NA)
-  for (name in intersect(vapply(indices[by_position], deparse1, ""), names(read$data))) {
-    column <- read$data[[name]]
+frame_formula <- function(response, names, env) {
+  inputs <- 1
+  for (name in names) {
+    inputs <- call("+", inputs, as.name(name))
+  }
+  `attributes<-`(call("~", response, inputs), list(class = "formula", .Environment = env))
+}
+
+# An index of text needs levels, unless the parameter's elements have names to match.
+with_index_levels <- function(data, indices, start) {
+  for (k in seq_along(indices)) {
+    name <- deparse1(indices[[k]])
+    column <- if (is.null(names(start[[names(indices)[k]]]))) data[[name]]
     if (is.character(column) || is.null(unlist(start[names(indices)])) && is.factor(column)) {
-      read$data[[name]] <- factor(read$data[[name]])
+      data[[name]] <- factor(column)
     }
   }
-  environment(formula) <- slim_environment(
-    setdiff(all.names(formula), c(parameters, names(read$data))), env, variables[!per_row]
-  )
-  c(read, list(formula = formula))
+  data
 }
 
 check_formula_size <- function(skeleton, control) {

@@ -6,7 +6,7 @@ check_family_options <- function(specification, frame) {
     smoothness = specification$smoothness > 0, noise = !is.null(specification$noise),
     offset = !is.null(model.offset(frame))
   )
-  refused <- intersect(names(which(given)), family_likelihood(specification$family)$refuses)
+  refused <- names(given)[given & names(given) %in% family_likelihood(specification$family)$refuses]
   if (length(refused) > 0) {
     levnet_abort("unsupported", "The {family} family does not take {.arg {refused}}.")
   }

@@ -65,14 +65,15 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   format_version    result        numeric   fit    TRUE
 ")
 
+schema_fields <- fit_schema$field
 setup_fields <- with(fit_schema, field[!stage %in% c("search", "result")])
 
 # The only maker of fits. `kind` is "levnet", "levnet_committee" or "levnls".
 new_fit <- function(fields, kind) {
   fields$format_version <- format_version
-  fit <- fields[match(fit_schema$field, names(fields), 0)]
+  fit <- fields[match(schema_fields, names(fields), 0)]
   class <- c(if (is_table(fit)) "levnet_table", likelihood_of(fit)$fit_class, kind, "levmodel")
-  validate_fit(`class<-`(fit, class))
+  `class<-`(fit, class)
 }
 
 # Users and other packages edit fits.

@@ -10,7 +10,7 @@ split_off_groups <- function(formula, by) {
     }
     by <- rlang::new_formula(NULL, rhs[[3]], environment(formula))
     formula[[length(formula)]] <- rhs[[2]]
-  } else if (rlang::is_string(by)) {
+  } else if (is.character(by) && length(by) == 1) {
     by <- rlang::new_formula(NULL, as.name(by), environment(formula))
   }
   if (!is.null(by) && (!rlang::is_formula(by, lhs = FALSE) || length(all.vars(by)) == 0)) {

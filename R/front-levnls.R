@@ -57,7 +57,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
     family = if (missing(family)) gaussian_family else family_of_means(family),
     fixed = if (!is.null(fixed)) as_start_list(fixed, "fixed")
   ))
-  if (isTRUE(specification$control$refits > 0)) {
+  if (any(specification$control$refits > 0)) {
     levnet_warn("unused_argument", c(
       "Ignoring {.arg refits}: a formula's virtual leave-one-out errors are as good.",
       i = "{.fn cross_validate} fits it again on any folds."
@@ -70,7 +70,8 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
   grouped <- split_off_groups(check_depth(formula), by)
   formula <- with_own_columns(grouped$formula, data, names(specification$start))
   specification$start <- match_start_names(specification$start, formula)
-  if (check_choice(algorithm, c("default", "plinear", "port", "LM")) == "plinear") {
+  algorithms <- c("default", "plinear", "port", "LM")
+  if (!missing(algorithm) && check_choice(algorithm, algorithms) == "plinear") {
     formula <- with_linear_terms(formula, specification$start, data)
   }
   na_action <- if (missing(na.action)) getOption("na.action") else na.action

@@ -27,7 +27,17 @@ new_family <- function(family, link, ...) {
 
 gaussian_family <- new_family("gaussian", "identity")
 
-family_likelihood <- function(family, levels = NULL) likelihoods()[[family$family]](family, levels)
+# A fit asks for its likelihood a dozen times, so the latest is kept.
+family_likelihood <- local({
+  latest <- NULL
+  function(family, levels = NULL) {
+    key <- list(family, levels)
+    if (!identical(key, latest$key)) {
+      latest <<- list(key = key, likelihood = likelihoods()[[family$family]](family, levels))
+    }
+    latest$likelihood
+  }
+})
 
 # Like glm(), this takes a family, its function or its name.
 check_family <- function(family) {

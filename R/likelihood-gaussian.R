@@ -16,7 +16,7 @@ gaussian_likelihood <- function(family = new_family("gaussian", "identity"), lev
 parse_response.levnet_gaussian <- function(likelihood, frame) list(y = numeric_response(frame))
 
 numeric_response <- function(frame) {
-  y <- frame[[1]]
+  y <- .subset2(frame, 1)
   name <- names(frame)[1]
   if (!is.numeric(y) && !is.logical(y) && !inherits(y, "difftime")) {
     levnet_abort(
@@ -35,7 +35,7 @@ numeric_response <- function(frame) {
 check_response.levnet_gaussian <- function(likelihood, response, name) invisible()
 
 core_response.levnet_gaussian <- function(likelihood, training, rows, scaling) {
-  y <- training$y[rows] - (training$offset[rows] %||% 0)
+  y <- take_used(training$y, rows) - (training$offset[rows] %||% 0)
   list(y = (y - scaling$y_centre) / scaling$y_scale, weights = row_weights(training, rows))
 }
 

@@ -21,18 +21,18 @@ new_likelihood <- function(kinds, family, levels = NULL, ...) {
 }
 
 likelihood_of <- function(fit) {
-  family <- fit[["family"]]
-  if (!is.null(family$linkinv)) {
+  family <- .subset2(fit, "family")
+  if (!is.null(.subset2(family, "linkinv"))) {
     return(foreign_likelihood(family, fit[["levels"]]))
   }
-  if (is.null(family)) gaussian_likelihood() else family_likelihood(family, fit[["levels"]])
+  family_likelihood(family %||% gaussian_family, .subset2(fit, "levels"))
 }
 
 # The response's part of a training set: `family`, `y`, `weights` and, for classes, `levels` and any
 # `trials`. `y` is a number, a count, the proportion of the second class, or a column of proportions
 # for each class. A `family` of NULL goes by the response.
 read_response <- function(frame, family) {
-  y <- frame[[1]]
+  y <- .subset2(frame, 1)
   if (is.character(y) || (is.factor(y) && !identical(family$family, "multinomial"))) {
     check_numbers_as_text(frame[1])
   }

@@ -2,7 +2,7 @@
 #' @keywords internal
 #' @useDynLib levnet, .registration = TRUE
 #' @importFrom Rcpp evalCpp
-#' @importFrom rlang %||% .data
+#' @importFrom rlang .data duplicate
 #' @import stats
 "_PACKAGE"
 

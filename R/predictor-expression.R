@@ -2,8 +2,13 @@
 # the shape of each parameter, and theta is its unlisted form.
 
 parameter_positions <- function(skeleton) {
-  counts <- lengths(skeleton)
-  Map(seq.int, cumsum(counts) - counts + 1L, cumsum(counts))
+  last <- 0L
+  for (k in seq_along(skeleton)) {
+    count <- length(skeleton[[k]])
+    skeleton[[k]] <- last + seq_len(count)
+    last <- last + count
+  }
+  skeleton
 }
 
 is_indexed_parameter <- function(expr, parameters) {
@@ -37,7 +42,7 @@ constant_parts <- function(expr, parameters) {
 formula_functions <- function(formula, skeleton, data) {
   n <- nrow(data)
   rhs <- formula[[length(formula)]]
-  data_env <- list2env(data, parent = environment(formula))
+  data_env <- list2env(unclass(data), parent = environment(formula))
   positions <- parameter_positions(skeleton)
   values <- function(theta) {
     if (n == 0) {

@@ -9,7 +9,10 @@ formula_predictor <- function(formula, skeleton, lower, upper) {
 }
 
 # Which parameters their bounds hold at one value.
-held_parameters <- function(predictor) predictor[["box"]]$lower == predictor[["box"]]$upper
+held_parameters <- function(predictor) {
+  box <- .subset2(predictor, "box")
+  box$lower == box$upper
+}
 
 with_size.levnet_formula <- function(predictor, size, form) predictor
 
@@ -77,7 +80,9 @@ predictor_variance.levnet_formula <- function(predictor, inputs, coefficients, r
   rowSums((predictor_jacobian(predictor, inputs, coefficients) %*% root)^2)
 }
 
-rescale_parameters.levnet_formula <- function(predictor, theta, scaling) as.matrix(theta)
+rescale_parameters.levnet_formula <- function(predictor, theta, scaling) {
+  if (is.matrix(theta)) theta else cbind(theta, deparse.level = 0)
+}
 
 name_coefficients.levnet_formula <- function(predictor, coefficients, setup) {
   setNames(coefficients, names(predictor$box$lower))

@@ -2,10 +2,13 @@
 
 # For each parameter that the formula indexes, as in a[g], its index expressions.
 parameter_indices <- function(expr, parameters) {
+  if (!any(c("[", "[[") %in% all.names(expr))) {
+    return(NULL)
+  }
   if (is_indexed_parameter(expr, parameters)) {
     return(setNames(list(expr[[3]]), as.character(expr[[2]])))
   }
-  if (is.call(expr) && any(c("[", "[[") %in% all.names(expr))) {
+  if (is.call(expr)) {
     do.call(c, lapply(unname(as.list(expr)[-1]), parameter_indices, parameters), quote = TRUE)
   }
 }
@@ -14,12 +17,13 @@ parameter_indices <- function(expr, parameters) {
 # duration counts as its number.
 as_start_list <- function(start, name = "start") {
   values <- as.list(if (is.matrix(start)) as.data.frame(start) else start)
-  usable <- length(values) == 0 || rlang::is_dictionaryish(values)
+  names <- names(values)
+  usable <- sum(nzchar(names, TRUE), na.rm = TRUE) == length(values) && !anyDuplicated.default(names)
   for (k in seq_along(values)) {
-    value <- if (is_time(values[[k]])) as.numeric(values[[k]]) else values[[k]]
+    value <- if (is.object(values[[k]]) && is_time(values[[k]])) as.numeric(values[[k]]) else values[[k]]
     usable <- usable && is.numeric(value) && length(value) > 0 && all(is.finite(value))
     # The name that a single value brings, as from coef(), is not the parameter's.
-    values[k] <- list(if (length(value) == 1) unname(value) else value)
+    values[k] <- list(if (length(value) == 1) as.vector(value) else value)
   }
   if (!usable) {
     abort_argument(name, "a named list or vector of finite numbers", start)
@@ -66,29 +70,34 @@ self_start <- function(formula, data) {
 describe_parameters <- function(parameters, start, formula, data) {
   rhs <- formula[[length(formula)]]
   indices <- parameter_indices(rhs, parameters)
-  skeleton <- lapply(setNames(nm = parameters), function(name) {
-    needed <- vapply(indices[names(indices) == name], function(index) {
+  skeleton <- list()
+  for (name in parameters) {
+    needed <- 1
+    for (index in indices[names(indices) == name]) {
       values <- eval(index, data, environment(formula))
-      if (is.character(values)) 0 else max(as.integer(values), 1, na.rm = TRUE)
-    }, numeric(1))
-    value <- start[[name]] %||% rep(NA_real_, max(needed, 1))
-    if (length(value) < max(needed, 1)) {
+      needed <- max(needed, if (!is.character(values)) as.integer(values), na.rm = TRUE)
+    }
+    value <- start[[name]] %||% rep(NA_real_, needed)
+    if (length(value) < needed) {
       levnet_abort(
-        "start",
-        "{.arg start} has {length(value)} value{?s} for {.var {name}}, which needs {max(needed)}."
+        "start", "{.arg start} has {length(value)} value{?s} for {.var {name}}, which needs {needed}."
       )
     }
-    value + 0
-  })
+    skeleton[[name]] <- value + 0
+  }
 
   # Two values are a range, unless the model needs them both.
-  pairs <- setdiff(names(skeleton)[lengths(skeleton) == 2], names(indices))
-  ranges <- Filter(function(name) is_range(name, pairs, skeleton, formula, data), pairs)
-  ends <- lapply(c(from = min, to = max), function(end) {
-    unlist(replace(skeleton, ranges, lapply(skeleton[ranges], end)))
-  })
-  skeleton[ranges] <- list(NA_real_)
-  c(list(skeleton = skeleton), ends)
+  pairs <- parameters[lengths(skeleton) == 2 & !parameters %in% names(indices)]
+  ends <- list(from = skeleton, to = skeleton)
+  given <- skeleton
+  for (name in pairs) {
+    if (is_range(name, pairs, given, formula, data)) {
+      ends$from[[name]] <- min(given[[name]])
+      ends$to[[name]] <- max(given[[name]])
+      skeleton[[name]] <- NA_real_
+    }
+  }
+  list(skeleton = skeleton, from = unlist(ends$from), to = unlist(ends$to))
 }
 
 # A model that needs a vector stops, or gives NA (not NaN), when it gets one number. One that sums

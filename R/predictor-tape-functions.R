@@ -1,7 +1,8 @@
 # Tracing the bodies of functions, and blocks of statements, onto a tape.
 
-# The arguments are traced at once, and then the defaults in their order.
-trace_function <- function(fun, call, caller, tape) {
+# The arguments are traced at once, and then the defaults in their order. A rule goes row by row, so
+# it can take its columns as they are.
+trace_function <- function(fun, call, caller, tape, is_rule = FALSE) {
   if (!rlang::is_closure(fun) || "..." %in% names(formals(fun))) {
     untraceable()
   }
@@ -12,7 +13,8 @@ trace_function <- function(fun, call, caller, tape) {
     scope$env[[name]] <- emptyenv()
   }
   for (name in names(given)) {
-    assign_traced(scope, name, given[[name]])
+    is_column <- is_rule && length(given[[name]][[1]]) > 1
+    assign_traced(scope, name, if (is_column) operand(given[[name]], tape) else given[[name]])
   }
   # R would compute a default only when it is used, after any assignments.
   assigned <- if (length(defaults) > 0) assigned_names(body(fun))

@@ -43,28 +43,36 @@ tape_words <- local({
 # Those that give each row a value from that row alone.
 rowwise_words <- setdiff(names(tape_words), c("min", "max", "[", "[[", "if", "&&", "||"))
 
+rowwise_functions <- lapply(mget(setdiff(rowwise_words, "{"), tape_words), `[[`, "meaning")
+
+# Whether those names stand for such functions, and not for the user's own.
+are_known_functions <- function(names, env) {
+  identical(mget(names, env, "function", list(NULL), inherits = TRUE), rowwise_functions[names])
+}
+
 # The `tape` and its `columns`, or NULL if the formula needs R. It is `rowwise` if each row's value
 # plainly depends on that row alone.
 compile_tape <- function(rhs, skeleton, data_env, n) {
-  tape <- list2env(list(
-    n = n, names = character(), steps = list(), by_row = logical(), columns = list(), depth = 0,
-    rowwise = TRUE
-  ))
-  scope <- new_scope(data_env)
-  positions <- parameter_positions(skeleton)
-  for (name in names(skeleton)) {
-    bind_traced(scope, name, list(replace(skeleton[[name]], TRUE, positions[[name]])))
-  }
-  if_possible({
-    result <- operand(suppressWarnings(trace_value(rhs, scope, tape)), tape)
+  key <- list(rhs, lengths(skeleton))
+  reuse_tape(key, data_env, n) %||% if_possible({
+    tape <- list2env(list(n = n, names = character(), by_row = logical(), depth = 0))
+    tape$rowwise <- TRUE
+    tape$scope <- new_scope(data_env)
+    positions <- parameter_positions(skeleton)
+    for (name in names(skeleton)) {
+      bind_traced(tape$scope, name, list(replace(skeleton[[name]], TRUE, positions[[name]])))
+    }
+    result <- operand(suppressWarnings(trace_value(rhs, tape$scope, tape)), tape)
     # The last instruction is the result.
     steps <- matrix(unlist(c(tape$steps, tape$steps[result])), 4)
-    list(
+    compiled <- list(
       tape = list(
         operations = c(tape$names, tape$names[result]), operands = steps[1:3, ], values = steps[4, ]
       ),
-      columns = matrix(as.double(unlist(tape$columns)), n), rowwise = tape$rowwise
+      rowwise = tape$rowwise
     )
+    remember_tape(key, compiled, tape, data_env)
+    c(compiled, list(columns = matrix(as.double(unlist(tape$columns)), n)))
   })
 }
 
@@ -90,40 +98,48 @@ emit <- function(tape, name, operands = NULL, value = 0, by_row = any(tape$by_ro
   }
   tape$by_row[count] <- by_row
   tape$names[count] <- name
-  tape$steps[[count]] <- c(c(operands, 0, 0, 0)[1:3], value)
+  tape$steps[count] <- list(c(c(operands, 0, 0, 0)[1:3], value))
   count
 }
 
-emit_column <- function(tape, name, values) {
+# The `source` is the part of the formula that gave the values, if they came straight from one.
+emit_column <- function(tape, name, values, source = NULL) {
   if (length(values) != tape$n) {
     untraceable()
   }
   values <- as.double(values)
-  position <- Position(function(column) identical(column, values), tape$columns)
+  same <- function(k) identical(tape$sources[[k]], source) && identical(tape$columns[[k]], values)
+  position <- Position(same, seq_along(tape$columns))
   if (is.na(position)) {
     position <- length(tape$columns) + 1
-    tape$columns[[position]] <- values
+    tape$columns <- c(tape$columns, list(values))
+    tape$sources <- c(tape$sources, list(source))
   }
   emit(tape, name, value = position, by_row = TRUE)
 }
 
-# The number of the instruction that gives a traced value, or a plain one.
-operand <- function(value, tape) {
-  if (is.integer(value)) {
-    return(value)
-  }
-  plain <- !is.null(names(value))
-  value <- value[[1]]
-  usable <- (is.numeric(value) || is.logical(value)) &&
+is_bare_number <- function(value) {
+  (is.numeric(value) || is.logical(value)) &&
     (!is.object(value) || inherits(value, c("AsIs", "labelled")))
-  if (!usable) {
+}
+
+# The number of the instruction that gives a traced value, or a plain one.
+operand <- function(traced, tape) {
+  if (is.integer(traced)) {
+    return(traced)
+  }
+  plain <- !is.null(names(traced))
+  value <- traced[[1]]
+  if (!is_bare_number(value)) {
     untraceable()
   }
   if (length(value) == 1 && (plain || !is.na(value))) {
     emit(tape, if (plain) "constant" else "parameter", value = as.double(value), by_row = FALSE)
+  } else if (plain) {
+    emit_column(tape, "column", value, traced[["source"]])
   } else {
-    # The core counts the positions in a column from 0.
-    if (plain) emit_column(tape, "column", value) else emit_column(tape, "element", value - 1)
+    # The core counts these positions from 0.
+    emit_column(tape, "element", value - 1)
   }
 }
 
@@ -131,12 +147,21 @@ is_plain <- function(expr, scope) !any(all.vars(expr) %in% names(scope$traced))
 
 # A traced value or, named `plain`, one of R's own.
 trace_value <- function(expr, scope, tape) {
-  if (!is.call(expr)) {
-    traced <- if (is.name(expr)) scope$traced[[as.character(expr)]]
-    return(traced %||% list(plain = eval(expr, scope$env)))
+  if (!is.language(expr)) {
+    return(list(plain = expr))
   }
   if (is_plain(expr, scope)) {
-    return(list(plain = evaluate_plain(expr, scope, tape)))
+    value <- evaluate_plain(expr, scope, tape)
+    if (!identical(scope, tape$scope)) {
+      return(list(plain = value))
+    }
+    if (length(value) == 1) {
+      tape$constants <- c(tape$constants, list(list(expr, value)))
+    }
+    return(list(plain = value, source = expr))
+  }
+  if (is.name(expr)) {
+    return(scope$traced[[as.character(expr)]])
   }
   tape$depth <- tape$depth + 1
   if (tape$depth > tape_limits[["depth"]]) {
@@ -180,7 +205,7 @@ trace_call <- function(expr, scope, tape) {
     return(trace_operation(name, trace_operands(arguments, scope, tape), tape))
   }
   if (!is.null(word$rule)) {
-    return(trace_function(word$rule, expr, scope, tape))
+    return(trace_function(word$rule, expr, scope, tape, is_rule = TRUE))
   }
   switch(name,
     `{` = ,

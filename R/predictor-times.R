@@ -8,7 +8,7 @@ time_makers <- c("difftime", "as.difftime", "as.Date", "as.POSIXct", "ISOdate", 
 with_plain_times <- function(formula, parameters, data) {
   rhs <- formula[[length(formula)]]
   env <- environment(formula)
-  objects <- c(unclass(data), as.list(env))
+  objects <- c(unclass(data), if (length(env) > 0) as.list(env))
   if (!any(vapply(objects, is.object, NA)) && !any(all.names(rhs) %in% time_makers)) {
     return(NULL)
   }

@@ -2,11 +2,9 @@
 # `select` runs it again on each fold.
 
 run_procedure <- function(specification, formula, data, call, na_action) {
-  extras <- as.list(call)[intersect(c(frame_arguments, "frequencies"), names(call))]
-  used <- unlist(lapply(c(formula, extras, specification$noise), all.vars))
-  given <- read_integer64_variables(c(used, if ("." %in% used) names(data)), formula, data)
   specification[] <- own_copy(unclass(specification))
-  setup <- set_up(specification, given$formula, given$data, call, na_action)
+  setup <- plain_formula_setup(specification, formula, data, call, na_action) %||%
+    set_up_given(specification, formula, data, call, na_action)
   by_scheme <- is_scheme(specification$select)
   if (by_scheme) {
     setup$specification$select <- resolve_scheme(
@@ -15,6 +13,13 @@ run_procedure <- function(specification, formula, data, call, na_action) {
   }
   fit <- fit_setup(setup, if (by_scheme) resample_sizes)
   if (is.null(specification$committee)) fit else average_members(fit, specification$committee$n)
+}
+
+set_up_given <- function(specification, formula, data, call, na_action) {
+  extras <- as.vector(call, "list")[names(call) %in% c(frame_arguments, "frequencies")]
+  used <- all.vars(as.expression(c(formula, extras, specification$noise)))
+  given <- read_integer64_variables(c(used, if ("." %in% used) names(data)), formula, data)
+  set_up(specification, given$formula, given$data, call, na_action)
 }
 
 # What the user hears of the data once, and not again from each fold.

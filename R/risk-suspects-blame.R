@@ -129,7 +129,8 @@ blame_discordant <- function(fit, screen, measured, rows, places, response) {
     found$expected <- untransform(fit, rows, name, expected)
     repair <- likeliest_slip(fit, screen, rows, name)
     found$reason[repair$odds > 0] <- describe_slip(repair$slip[repair$odds > 0])
-    code <- is_code(fit$data[[name]][rows]) & (repair$odds == 0 | scores > suspicion$gross)
+    code <- engine_are_codes(fit$data[[name]][rows]) &
+      (repair$odds == 0 | scores > suspicion$gross)
     found$reason[code] <- reasons$code
     odds <- repair$odds + code
   }

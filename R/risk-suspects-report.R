@@ -3,7 +3,7 @@
 # The search runs only if a glance finds something, and in large data only on a sample with the
 # rows that caught the eye.
 warn_suspects <- function(fit) {
-  striking <- striking_rows(fit)
+  striking <- striking_rows(unclass(fit))
   if (length(striking) == 0) {
     return(fit)
   }
@@ -31,45 +31,39 @@ warn_suspects <- function(fit) {
 # The rows with the most extreme error or value of a variable, where that is extreme enough. This
 # runs in every fit, so it takes its scales from a sample.
 striking_rows <- function(fit) {
-  rows <- lapply(.subset(fit$data, plain_numbers(fit, names(fit$data))), function(values) {
-    ends <- striking_values(values, suspicion$glance)
-    if (length(ends) > 0) {
-      rest <- evenly(seq_along(values), suspicion$most_rows)
-      ends[place_values(values[union(ends, rest)])$far[seq_along(ends)]]
-    }
-  })
-  errors <- if (!is.null(gaussian_scale(likelihood_of(fit)))) striking_errors(fit)
-  unique(c(unlist(rows, use.names = FALSE), errors))
+  columns <- list()
+  for (values in fit$data) {
+    if (is.numeric(values) && is.null(dim(values))) columns <- c(columns, list(as.double(values)))
+  }
+  used <- weighted_rows(fit)
+  errors <- if (!is.null(gaussian_scale(likelihood_of(fit)))) left_out_errors(fit)
+  limits <- c(suspicion$glance, gross_error(sum(used)))
+  placed <- if (all(used)) errors$values else replace(used * NA, used, errors$values %||% NA)
+  lone <- lone_error(errors)
+  rows <- c(engine_striking_rows(columns, placed, limits, suspicion), if (!is.null(lone)) which(used)[lone])
+  if (length(rows) > 0) unique(rows)
+}
+
+# Each row's error in `values`, the sum of squares that they stand out from, and its `df`.
+left_out_errors <- function(fit) {
+  if (!is.null(fit$refits) && uses_refits(fit)) {
+    errors <- loss_residuals(fit, restore_outputs(fit$refits[[refit_column(fit)]], fit))
+    return(list(values = errors, total = sum(errors^2), df = length(errors) - 1))
+  }
+  residuals <- `names<-`(loss_residuals(fit), NULL)
+  values <- residuals / sqrt(pmax.int(1 - fit$tangent$leverages, 1e-6))
+  list(values = values, total = c(crossprod(residuals)), df = fit$df.residual - 1)
 }
 
 # Several mistakes stand out from the quartiles of the errors. One among few rows spoils the other
 # errors too, but stands out from the scatter that would be left without it.
-striking_errors <- function(fit) {
-  used <- weighted_rows(fit)
-  n <- sum(used)
-  if (uses_refits(fit)) {
-    errors <- loss_residuals(fit, restore_outputs(fit$refits[[refit_column(fit)]], fit), used)
-    total <- sum(errors^2)
-    df <- n - 1
-  } else {
-    residuals <- loss_residuals(fit, rows = used)
-    errors <- residuals / sqrt(pmax(1 - fit$tangent$leverages, 1e-6))
-    total <- sum(residuals^2)
-    df <- fit$df.residual - 1
-  }
-  worst <- which.max(errors^2)
-  limit <- max(cutoff(n, df)^2, suspicion$gross_share * n)
-  lone <- worst[isTRUE(df * errors[worst]^2 > limit * (total - errors[worst]^2))]
-  which(used)[c(lone, striking_values(errors, gross_error(n)))]
-}
-
-# Where the least and the largest value are, if they are nines or `limit` robust deviations out.
-striking_values <- function(values, limit) {
-  sample <- sort.int(as.double(evenly(values, suspicion$most_rows)), method = "quick")
-  quartiles <- sample[ceiling(length(sample) * c(0.25, 0.5, 0.75))]
+lone_error <- function(errors) {
+  values <- errors$values %||% numeric()
   ends <- c(which.min(values), which.max(values))
-  spread <- (quartiles[3] - quartiles[1]) / 1.35
-  ends[which(abs(values[ends] - quartiles[2]) > limit * spread | is_code(values[ends]))]
+  worst <- ends[which.max(abs(values[ends]))]
+  ratio <- errors$df * values[worst]^2 / max(errors$total - values[worst]^2, 0)
+  n <- length(values)
+  if (isTRUE(ratio > max(suspicion$gross_share * n, suspicion$least_cutoff^2) && ratio > cutoff(n, errors$df)^2)) worst
 }
 
 format_each <- function(values, digits) vapply(values, format, "", digits = digits)

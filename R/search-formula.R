@@ -26,7 +26,8 @@ draw_parameters <- function(n, ranges, box, scatter = 0) {
 # columns of `given`. A fit from given values draws no random number.
 formula_plan <- function(problem, ranges, n_starts) {
   box <- problem$predictor$box
-  first <- matrix(as.double(ranges$from))
+  first <- as.double(ranges$from)
+  dim(first) <- c(length(first), 1)
   none <- first[, 0, drop = FALSE]
   ranged <- any(ranges$from < ranges$to, na.rm = TRUE)
   limit <- problem$control$max_iterations
@@ -40,14 +41,17 @@ formula_plan <- function(problem, ranges, n_starts) {
   }
   plan$starts <- if (ranged) {
     draw_parameters(n_starts %||% policy$range_starts, ranges, box)
+  } else if (any(n_starts > 1)) {
+    cbind(first, draw_parameters(n_starts - 1, ranges, box, scatter = 1))
   } else {
-    cbind(first, if (isTRUE(n_starts > 1)) draw_parameters(n_starts - 1, ranges, box, scatter = 1))
+    first
   }
   plan$given[!held_parameters(problem$predictor)] <- NA
   # A count of starts, or a low limit of iterations, says how much searching the user wants.
   rescues <- policy$rescue && is.null(n_starts) && limit >= policy$trial_iterations
   plan$exploring <- if (rescues) "to rescue" else "never"
-  replace(plan, "persistence", policy$rescue_persistence)
+  plan$persistence <- policy$rescue_persistence
+  plan
 }
 
 # The `findings` are the parameters that are the `culprits` of how the descent ended, the row of
@@ -56,8 +60,9 @@ search_formula <- function(problem, plan, estimates = NULL) {
   problem$training <- forgiving(problem$training)
   starts <- plan$starts
   trials <- if (ncol(starts) > 1) try_starts(problem, starts)
-  leaders <- utils::head(order(trials$loss %||% seq_len(ncol(starts))), policy$finished_starts)
+  leaders <- seq_len(min(ncol(starts), policy$finished_starts))
   if (!is.null(trials)) {
+    leaders <- order(trials$loss)[leaders]
     plan$starts <- do.call(cbind, trials$theta[leaders])
   }
   plan$starts <- cbind(plan$starts, estimates)
@@ -80,7 +85,10 @@ search_formula <- function(problem, plan, estimates = NULL) {
     culprits = which(result$culprits > 0), rival = rows[result$rival],
     rescue = ncol(starts) > 0 && chosen > ncol(starts) && !isTRUE(gain < 1e-6)
   )
-  settle_nuisance(list(pool = pool, members = chosen, findings = findings), problem)
+  search <- list(pool = pool, members = chosen, findings = findings)
+  # Settling a family's own parameters moves the minimum.
+  search$analysis <- if (is.null(problem$likelihood$nuisance)) result$tangent
+  settle_nuisance(search, problem)
 }
 
 try_starts <- function(problem, starts) {

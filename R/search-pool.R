@@ -5,8 +5,9 @@
 # The pool's columns for a batch of the core's results.
 score_batch <- function(batch, problem, size) {
   y_scale <- problem$scaling$y_scale
-  decays <- matrix(unlist(batch$decays), ncol = length(batch$decays))
-  n_penalised <- colSums(decays > 0)
+  shape <- c(length(batch$decays[[1]]), length(batch$decays))
+  decays <- `dim<-`(unlist(batch$decays), shape)
+  n_penalised <- .colSums(decays > 0, shape[1], shape[2])
   separated <- n_penalised == 0 & is_separated(batch)
   copied <- c(
     "theta", "decays", "implicit_decay", "stop", "iterations", "training_curve", "validation_curve",
@@ -51,12 +52,16 @@ log_evidence <- function(batch, decays, n_penalised, problem) {
   }
   weights <- row_information(problem$training)
   n <- length(weights)
-  n_free <- nrow(decays) - n_penalised
-  log_prior <- colSums(log(decays + (decays == 0))) + n_free * log(mean(weights))
-  occam <- ifelse(n_penalised > 0, log_prior - batch$log_determinant, -nrow(decays) * log(n))
-  cost <- batch$loss + colSums(decays * unlist(batch$theta)^2)
-  cost <- pmax(cost, problem$solver$negligible_loss) * problem$scaling$y_scale^2
-  loss_log_likelihood(problem$likelihood, pmax(cost, .Machine$double.xmin), weights) + occam / 2
+  occam <- -nrow(decays) * log(n)
+  cost <- batch$loss
+  if (!isTRUE(all(n_penalised == 0))) {
+    n_free <- nrow(decays) - n_penalised
+    log_prior <- colSums(log(decays + (decays == 0))) + n_free * log(mean(weights))
+    occam <- ifelse(n_penalised > 0, log_prior - batch$log_determinant, occam)
+    cost <- cost + colSums(decays * unlist(batch$theta)^2)
+  }
+  cost <- pmax.int(cost, problem$solver$negligible_loss) * problem$scaling$y_scale^2
+  loss_log_likelihood(problem$likelihood, pmax.int(cost, .Machine$double.xmin), weights) + occam / 2
 }
 
 add_to_pool <- function(pool, batch, problem, predictor, strategies) {

@@ -1,7 +1,7 @@
 # A problem is all that the solver needs, on its own scale. A fit does not store it.
 
 new_problem <- function(setup, inputs = setup[["inputs"]] %||% model_inputs(setup)) {
-  specification <- setup$specification
+  specification <- unclass(setup$specification)
   likelihood <- likelihood_of(setup)
   part <- function(rows) {
     c(
@@ -29,7 +29,8 @@ new_problem <- function(setup, inputs = setup[["inputs"]] %||% model_inputs(setu
 
 with_likelihood <- function(problem, likelihood) {
   problem$loss <- core_loss(likelihood, problem$scaling)
-  replace(problem, "likelihood", list(likelihood))
+  problem$likelihood <- likelihood
+  problem
 }
 
 # The same inputs, with another response on the solver's scale, to be fitted by least squares.

@@ -287,6 +287,40 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_place_values
+SEXP cpp_place_values(SEXP values, SEXP rules);
+RcppExport SEXP _levnet_cpp_place_values(SEXP valuesSEXP, SEXP rulesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rules(rulesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_place_values(values, rules));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_are_codes
+SEXP cpp_are_codes(SEXP values);
+RcppExport SEXP _levnet_cpp_are_codes(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_are_codes(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_striking_rows
+SEXP cpp_striking_rows(SEXP columns, SEXP errors, SEXP limits, SEXP rules);
+RcppExport SEXP _levnet_cpp_striking_rows(SEXP columnsSEXP, SEXP errorsSEXP, SEXP limitsSEXP, SEXP rulesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type errors(errorsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type limits(limitsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rules(rulesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_striking_rows(columns, errors, limits, rules));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_supported_kernels
 SEXP cpp_supported_kernels();
 RcppExport SEXP _levnet_cpp_supported_kernels() {
@@ -361,6 +395,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_kernel_function", (DL_FUNC) &_levnet_cpp_kernel_function, 3},
     {"_levnet_cpp_neighbour_distances", (DL_FUNC) &_levnet_cpp_neighbour_distances, 3},
     {"_levnet_cpp_reach_ratios", (DL_FUNC) &_levnet_cpp_reach_ratios, 5},
+    {"_levnet_cpp_place_values", (DL_FUNC) &_levnet_cpp_place_values, 2},
+    {"_levnet_cpp_are_codes", (DL_FUNC) &_levnet_cpp_are_codes, 1},
+    {"_levnet_cpp_striking_rows", (DL_FUNC) &_levnet_cpp_striking_rows, 4},
     {"_levnet_cpp_supported_kernels", (DL_FUNC) &_levnet_cpp_supported_kernels, 0},
     {"_levnet_cpp_network_predict", (DL_FUNC) &_levnet_cpp_network_predict, 4},
     {"_levnet_cpp_network_jacobian", (DL_FUNC) &_levnet_cpp_network_jacobian, 5},

@@ -132,11 +132,12 @@ SEXP cpp_solve(SEXP objective, SEXP starts, SEXP options, SEXP runtime) {
   return to_r(candidates);
 }
 
-// The `minima`, the row that is `chosen`, that of its `rival` or 0, and its `culprits`.
+// The `minima`, the row that is `chosen`, that of its `rival` or 0, its `culprits` and its `tangent`.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_search_formula(SEXP objective, SEXP plan, SEXP runtime) {
   Runner runner({runtime, "runtime"});
-  const FormulaPlan search = read_plan({plan, "plan"});
+  FormulaPlan search = read_plan({plan, "plan"});
+  search.descent.analysed = true;
   const FormulaProblem problem =
       read_problem({objective, "objective"}, search.expedition.given.rows(), runner);
   const FormulaFit fit = runner.run([&] { return levnet::fit_formula(problem, search); });
@@ -145,7 +146,7 @@ SEXP cpp_search_formula(SEXP objective, SEXP plan, SEXP runtime) {
                  [](const Minimum& minimum) { return minimum.candidate; });
   return to_r(candidates, {{"chosen", Matrix::Constant(1, 1, static_cast<double>(fit.chosen + 1))},
                            {"rival", Matrix::Constant(1, 1, static_cast<double>(fit.rival + 1))},
-                           {"culprits", culprit_marks(fit.best())}});
+                           {"culprits", culprit_marks(fit.best())}}, fit.best().analysis);
 }
 
 // The rows of the objective come group by group, with those `counts`. Each group has one of the

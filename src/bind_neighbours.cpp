@@ -1,13 +1,28 @@
-// How far rows lie from the data.
+// How far rows lie from the data, and values from the rest of their column.
 
 #include "bind_read.h"
 #include "diagnostics/neighbours.h"
+#include "diagnostics/outlying.h"
 
 using levnet::Matrix;
 using levnet::Vector;
 using levnet::bind::Input;
 using levnet::bind::Runner;
 using levnet::bind::to_r;
+
+namespace {
+
+std::vector<double> read_values(const Input& values) {
+  const auto view = values.vector();
+  return {view.data(), view.data() + view.size()};
+}
+
+levnet::GapRules read_rules(const Input& rules) {
+  return {rules["most_share"].number(0), rules["apart_gap"].number(0), rules["far_gap"].number(0),
+          rules["few_rows"].number(0), rules["code_gap"].number(0)};
+}
+
+}  // namespace
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_neighbour_distances(SEXP anchors, SEXP k, SEXP runtime) {
@@ -26,4 +41,45 @@ SEXP cpp_reach_ratios(SEXP points, SEXP anchors, SEXP reaches, SEXP slack, SEXP 
   const Matrix centres = Input(anchors, "anchors").matrix(radii.size(), rows.cols()).transpose();
   return to_r(
       runner.run([&] { return reach_ratios(rows, centres, radii, allowed, runner.context()); }));
+}
+
+// For each value, 1 or 0 in the columns apart, far, code and above the centre.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_place_values(SEXP values, SEXP rules) {
+  const std::vector<levnet::Place> places =
+      levnet::place_values(read_values({values, "values"}), read_rules({rules, "rules"}));
+  Matrix marks(places.size(), 4);
+  for (levnet::Index i = 0; i < marks.rows(); ++i) {
+    const levnet::Place& place = places[i];
+    marks.row(i) << (place.apart ? 1 : 0), (place.far ? 1 : 0), (place.code ? 1 : 0),
+        (place.above_centre ? 1 : 0);
+  }
+  return to_r(marks);
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_are_codes(SEXP values) {
+  return to_r(Vector(Input(values, "values").vector().unaryExpr(
+      [](double value) { return levnet::is_code(value) ? 1.0 : 0.0; })));
+}
+
+// The rows, from 1, of the ends that strike the eye in each of the `columns`, which must also be far,
+// and in the `errors`. The `limits` are in robust deviations, for those two.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_striking_rows(SEXP columns, SEXP errors, SEXP limits, SEXP rules) {
+  const Input given(rules, "rules");
+  const levnet::GapRules gaps = read_rules(given);
+  const auto most = static_cast<std::size_t>(given["most_rows"].count(2));
+  const auto deviations = Input(limits, "limits").vector(2);
+  std::vector<double> rows;
+  const auto add = [&](const Input& values, double limit, const levnet::GapRules* far) {
+    for (const std::size_t row : levnet::striking_ends(read_values(values), limit, most, far)) {
+      rows.push_back(static_cast<double>(row + 1));
+    }
+  };
+  for (const Input& column : Input(columns, "columns").elements()) {
+    add(column, deviations[0], &gaps);
+  }
+  add({errors, "errors"}, deviations[1], nullptr);
+  return to_r(Vector(Eigen::Map<const Vector>(rows.data(), static_cast<levnet::Index>(rows.size()))));
 }

@@ -34,7 +34,11 @@ const char* stop_name(Stop stop) {
   return "not_finite";
 }
 
-const Kernels& kernels_named(const std::string& name) {
+const Kernels& read_kernels(const Input& choice) {
+  if (choice.is_null()) {
+    return *supported_kernels().front();
+  }
+  const std::string name = choice.text();
   for (const Kernels* kernels : supported_kernels()) {
     if (name == kernels->name) {
       return *kernels;
@@ -50,6 +54,29 @@ Rcpp::NumericVector r_vector(const Vector& vector) {
 Rcpp::NumericMatrix r_matrix(const Matrix& matrix) {
   return {static_cast<int>(matrix.rows()), static_cast<int>(matrix.cols()), matrix.data()};
 }
+
+// Of a known length, since Rcpp's lists copy themselves to grow.
+class NamedList {
+ public:
+  explicit NamedList(std::size_t length) : values_(length), names_(length) {}
+
+  // The list protects the value from here on.
+  SEXP add(const char* name, SEXP value) {
+    SET_VECTOR_ELT(values_, count_, value);
+    SET_STRING_ELT(names_, count_++, Rf_mkChar(name));
+    return value;
+  }
+
+  SEXP done() {
+    Rf_setAttrib(values_, R_NamesSymbol, names_);
+    return values_;
+  }
+
+ private:
+  Rcpp::List values_;
+  Rcpp::CharacterVector names_;
+  R_xlen_t count_ = 0;
+};
 
 }  // namespace
 
@@ -84,41 +111,44 @@ SEXP to_r(const std::vector<Candidate>& candidates) {
     iterations[i] = candidates[i].summary.iterations;
     stop[i] = stop_name(candidates[i].summary.stop);
   }
-  Rcpp::List columns =
-      Rcpp::List::create(Rcpp::Named("theta") = theta, Rcpp::Named("decays") = decays,
-                         Rcpp::Named("iterations") = iterations, Rcpp::Named("stop") = stop,
-                         Rcpp::Named("training_curve") = training_curve,
-                         Rcpp::Named("validation_curve") = validation_curve);
-  const auto add_column = [&](const char* name, double Candidate::*field) {
-    Rcpp::NumericVector column(count);
+  static constexpr std::pair<const char*, double Candidate::*> kScores[] = {
+      {"loss", &Candidate::loss},
+      {"validation_loss", &Candidate::validation_loss},
+      {"implicit_decay", &Candidate::implicit_decay},
+      {"edf", &Candidate::edf},
+      {"rank", &Candidate::rank},
+      {"condition", &Candidate::condition},
+      {"log_determinant", &Candidate::log_determinant},
+      {"max_leverage", &Candidate::max_leverage},
+      {"n_undefined", &Candidate::n_undefined},
+      {"loo_rmse", &Candidate::loo_rmse},
+      {"least_mean", &Candidate::least_mean},
+      {"mu", &Candidate::mu}};
+  NamedList columns(6 + std::size(kScores));
+  columns.add("theta", theta);
+  columns.add("decays", decays);
+  columns.add("iterations", iterations);
+  columns.add("stop", stop);
+  columns.add("training_curve", training_curve);
+  columns.add("validation_curve", validation_curve);
+  for (const auto& [name, field] : kScores) {
+    double* column = REAL(columns.add(name, Rf_allocVector(REALSXP, count)));
     for (R_xlen_t i = 0; i < count; ++i) {
       column[i] = candidates[i].*field;
     }
-    columns.push_back(column, name);
-  };
-  add_column("loss", &Candidate::loss);
-  add_column("validation_loss", &Candidate::validation_loss);
-  add_column("implicit_decay", &Candidate::implicit_decay);
-  add_column("edf", &Candidate::edf);
-  add_column("rank", &Candidate::rank);
-  add_column("condition", &Candidate::condition);
-  add_column("log_determinant", &Candidate::log_determinant);
-  add_column("max_leverage", &Candidate::max_leverage);
-  add_column("n_undefined", &Candidate::n_undefined);
-  add_column("loo_rmse", &Candidate::loo_rmse);
-  add_column("least_mean", &Candidate::least_mean);
-  add_column("mu", &Candidate::mu);
-  return columns;
+  }
+  return columns.done();
 }
 
 SEXP to_r(const std::vector<Candidate>& minima,
-          const std::vector<std::pair<const char*, Matrix>>& others) {
-  const Rcpp::RObject columns = to_r(minima);
-  Rcpp::List all = Rcpp::List::create(Rcpp::Named("minima") = columns);
+          const std::vector<std::pair<const char*, Matrix>>& others, const std::optional<RankAnalysis>& tangent) {
+  NamedList all(2 + others.size());
+  all.add("tangent", tangent ? to_r(*tangent) : R_NilValue);
+  all.add("minima", to_r(minima));
   for (const auto& [name, matrix] : others) {
-    all.push_back(r_matrix(matrix), name);
+    all.add(name, r_matrix(matrix));
   }
-  return all;
+  return all.done();
 }
 
 SEXP to_r(const Tangent& tangent) {
@@ -160,7 +190,7 @@ Matrix call_for_matrix(SEXP function, const Vector& theta, Index rows, Index col
   return Eigen::Map<const Matrix>(result.begin(), rows, columns);
 }
 
-Runner::Runner(const Input& runtime) : context_(kernels_named(runtime["kernel"].text())) {
+Runner::Runner(const Input& runtime) : context_(read_kernels(runtime["kernel"])) {
   schedule_.threads = runtime["threads"].count();
   SEXP report = runtime["report"].function();
   schedule_.poll = [report](Index finished) {

@@ -20,9 +20,9 @@ SEXP to_r(const Vector& vector);
 SEXP to_r(const Matrix& matrix);
 SEXP to_r(const std::vector<const Kernels*>& kernels);
 SEXP to_r(const std::vector<Candidate>& candidates);
-// A list of the `minima`, and of some matrices by name.
+// A list of the `minima`, of some matrices by name, and of any `tangent`.
 SEXP to_r(const std::vector<Candidate>& minima,
-          const std::vector<std::pair<const char*, Matrix>>& others);
+          const std::vector<std::pair<const char*, Matrix>>& others, const std::optional<RankAnalysis>& tangent = std::nullopt);
 SEXP to_r(const Tangent& tangent);
 SEXP to_r(const RankAnalysis& analysis);
 SEXP to_r(const LeaveOneOut& loo, const Vector& withdrawn_residuals);
@@ -33,7 +33,8 @@ Matrix call_for_matrix(SEXP function, const Vector& theta, Index rows, Index col
 // Runs work on threads while R's thread reports progress and watches for an interrupt.
 class Runner {
  public:
-  // `runtime` holds `kernel`, `threads` and `report`, a function of the tasks finished.
+  // `runtime` holds `threads`, `report`, a function of the tasks finished, and any `kernel` but
+  // the fastest.
   explicit Runner(const Input& runtime);
 
   const Context& context() const { return context_; }

@@ -44,7 +44,7 @@ class Descent {
     solver.tolerance = options_.tolerance;
     solver.precision = options_.precision;
     solver.hessian = Hessian::kOrthogonal;
-    solver.initial_damping = options_.near ? 1e-7 : 1e-3;
+    solver.initial_damping = options_.near ? 1e-10 : 1e-3;
     solver.metric = metric;
     solver.bend_on_demand = true;
     solver.straight_at_first = options_.near;
@@ -139,12 +139,16 @@ class Descent {
   }
 
   // The solver has not seen the Jacobian at the end of its last step.
-  bool take_tangent(Tangent& tangent) const {
+  bool take_tangent(RankAnalysis& analysis) const {
     if (!std::isfinite(at_.loss)) {
       return false;
     }
     try {
-      tangent = quick_tangent(model_, at_, none_.decay, true);
+      if (options_.analysed) {
+ analysis = analyse_rank(model_, at_, none_.decay, true);
+} else {
+ analysis.tangent = quick_tangent(model_, at_, none_.decay, true);
+}
     } catch (const std::domain_error&) {
       return false;
     }
@@ -154,8 +158,9 @@ class Descent {
   Minimum examine() {
     constexpr int kLongDescent = 200;
     Minimum end;
-    Tangent tangent;
-    if (summary_.stop == Stop::kNotFinite || !take_tangent(tangent)) {
+    RankAnalysis analysis;
+    const Tangent& tangent = analysis.tangent;
+    if (summary_.stop == Stop::kNotFinite || !take_tangent(analysis)) {
       summary_.stop = Stop::kNotFinite;
     } else {
       end.variance = variance(at_);
@@ -167,6 +172,9 @@ class Descent {
     }
     end.candidate = score(model_, at_, none_.decay, summary_, tangent);
     end.culprits = culprits_;
+    if (options_.analysed && !end.failed()) {
+ end.analysis = std::move(analysis);
+}
     return end;
   }
 

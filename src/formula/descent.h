@@ -16,6 +16,8 @@ struct DescentOptions {
   double precision = 1e-9;
   // Whether the start is known to lie near the minimum.
   bool near = false;
+  // Whether to keep the analysis of the rank, which has a value for each row.
+  bool analysed = false;
 };
 
 struct Minimum {
@@ -26,6 +28,7 @@ struct Minimum {
   Vector errors;
   // The parameters that sit on a corner, or that run away.
   std::vector<Index> culprits;
+  std::optional<RankAnalysis> analysis;
 
   bool failed() const { return !std::isfinite(candidate.loss); }
   // Converged, at a point that the data determine.

@@ -71,7 +71,7 @@ class Search {
       return solve_formula(model_, possible_start(problem_, start), options);
     }
     // The last step takes it far closer than this.
-    options.precision = std::max(options.precision, 1e-3);
+    options.precision = std::max(options.precision, 0.02);
     const Sample few = problem_.sample.at_most(kManyRows / 4);
     const Minimum rough = solve_formula(least_squares(few, few.y), start, options);
     options.near = near || rough.is_sound();
