@@ -54,7 +54,7 @@ engine_search_groups <- function(problem, counts, plan, report) {
 
 # A column for each of the `changes`: see cpp_follow_formula().
 engine_follow_formula <- function(problem, theta, changes, by_response) {
-  options <- descent_options(problem$control$max_iterations, 1e-10, 1e-2, near = TRUE)
+  options <- descent_options(problem$control$max_iterations, 1e-10, 1e-5, near = TRUE)
   on_objective(
     cpp_follow_formula, problem, problem$predictor, theta, changes, by_response, options,
     formula_runtime(problem, ncol(changes))

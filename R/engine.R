@@ -24,7 +24,8 @@ stop_reasons <- c(
   not_finite = "met a gradient that is not finite",
   corner = "reached a minimum on a kink or an edge of the model",
   stalled = "could not follow the slope any farther",
-  runaway = "ran off along a ridge or onto a plateau"
+  runaway = "ran off along a ridge or onto a plateau",
+  degenerate = "ran on to where the model loses a parameter"
 )
 
 has_converged <- function(stop) stop %in% c("stationary", "small_progress", "exact_fit", "corner")

@@ -99,7 +99,7 @@ warn_unconverged <- function(fit) {
     ))
   } else if (stop == "runaway") {
     levnet_warn("convergence", c("{doubt_runaway(fit)}", i = "{runaway_advice}"))
-  } else if (!fit$converged && stop != "early_stop") {
+  } else if (!fit$converged && !stop %in% c("early_stop", "degenerate")) {
     steps <- count_of(fit$iterations, "iteration")
     levnet_warn("convergence", c(
       paste0("The fit did not converge: it ", stop_reasons[[stop]], " after ", steps, "."),

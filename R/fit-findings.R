@@ -28,9 +28,9 @@ doubt_corner <- function(fit) {
 
 # Their squares, and so the variances, are near the limits of a double.
 doubt_magnitude <- function(fit) {
-  estimates <- fit$coefficients
+  estimates <- if (!is.null(fit[["findings"]])) fit$coefficients else 1
   extreme <- which(abs(log10(abs(estimates))) > 100 & estimates != 0)
-  if (!is.null(fit[["findings"]]) && length(extreme) > 0) {
+  if (length(extreme) > 0) {
     paste0(
       "The estimate of ", names(extreme)[1], " is ", format(estimates[[extreme[1]]], digits = 2),
       ", so the model is close to overflow, and a better fit may lie beyond it."
@@ -71,6 +71,9 @@ warn_formula_end <- function(fit) {
   if (!has_full_rank(fit)) {
     levnet_warn("rank_deficient", c(
       "The data do not determine {.var {undetermined_coefficients(fit)}}.",
+      x = if (fit$stop_reason == "degenerate") {
+        "The fit did not converge: it {stop_reasons[['degenerate']]}."
+      },
       i = "Simplify the model, or hold a parameter with {.arg fixed}."
     ))
   }

@@ -13,6 +13,7 @@ group_status <- function(stop, full_rank, has_rival) {
   status[has_rival] <- group_statuses[["rival"]]
   status[which(!full_rank)] <- group_statuses[["deficient"]]
   status[!has_converged(stop)] <- group_statuses[["unconverged"]]
+  status[stop == "degenerate"] <- group_statuses[["deficient"]]
   status[stop == "runaway"] <- group_statuses[["ridge"]]
   replace(status, stop == "not_finite", group_statuses[["failed"]])
 }

@@ -91,10 +91,11 @@ read_groups <- function(formula, by, specification, data, call) {
 
 make_row_names <- function(names) if (anyDuplicated(names)) make.unique(as.character(names)) else names
 
-fit_by_group <- function(specification, formula, by, data, call, na_action) {
+# `written` is the result of split_off_groups().
+fit_by_group <- function(specification, formula, written, data, call, na_action) {
   specification$parameters <-
     find_parameters(formula, specification$start, specification[["fixed"]], data)
-  batch <- read_groups(formula, by, specification, data, call)
+  batch <- read_groups(formula, written$by, specification, data, call)
   if (!is.null(specification[["noise"]])) {
     environment(specification$noise) <- environment(batch$formula)
   }
@@ -105,7 +106,7 @@ fit_by_group <- function(specification, formula, by, data, call, na_action) {
   rows <- split(seq_along(batch$positions), rep(seq_along(batch$counts), batch$counts))
   batch <- c(batch, search_groups_at_once(batch) %||% fit_groups_in_turn(batch, rows))
   if (length(specification$start) == 0) {
-    note_constants(batch$formula, specification$parameters, names(batch$table), data)
+    note_constants(batch$formula, written$formula, specification$parameters, names(batch$table), data)
   }
   warn_about_groups(names(batch$counts), batch$status)
   structure(as.list(seq_along(rows)), names = names(batch$counts), batch = batch, class = "levnls_list")

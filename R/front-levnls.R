@@ -55,7 +55,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
     start = as_start_list(if (!missing(start)) own_copy(start)), lower = if (!missing(lower)) lower,
     upper = if (!missing(upper)) upper, noise = check_noise(noise),
     family = if (missing(family)) gaussian_family else family_of_means(family),
-    fixed = if (!is.null(fixed)) as_start_list(fixed, "fixed")
+    fixed = if (!is.null(fixed)) as_start_list(fixed, "fixed"), one_stream = TRUE
   ))
   if (any(specification$control$refits > 0)) {
     levnet_warn("unused_argument", c(
@@ -76,18 +76,19 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
   }
   na_action <- if (missing(na.action)) getOption("na.action") else na.action
   if (!is.null(grouped$by)) {
-    return(fit_by_group(specification, formula, grouped$by, data, call, na_action))
+    return(fit_by_group(specification, formula, grouped, data, call, na_action))
   }
   fit <- run_procedure(specification, formula, data, call, na_action)
   if (trace) {
     print_trace(fit)
   }
-  remark_on_data(remark_on_formula(own_rows(fit), data))
+  remark_on_data(remark_on_formula(own_rows(fit), grouped$formula, data))
 }
 
-remark_on_formula <- function(fit, data) {
+remark_on_formula <- function(fit, written, data) {
   if (length(fit$specification$start) == 0) {
-    note_constants(fit$predictor$formula, names(fit$predictor$skeleton), names(fit$data), data)
+    predictor <- fit$predictor
+    note_constants(predictor$formula, written, names(predictor$skeleton), names(fit$data), data)
   } else if (fit$findings$rescue) {
     note_rescue()
   }
@@ -102,9 +103,9 @@ note_rescue <- function(where = "") {
 }
 
 # Without a start, nothing else tells a parameter from a leftover of the same name. `variables` are
-# the names that have a value for each row.
-note_constants <- function(formula, parameters, variables, data) {
-  names <- free_variables(formula[[length(formula)]])
+# the names that have a value for each row. One that was `written` as d$x is no leftover.
+note_constants <- function(formula, written, parameters, variables, data) {
+  names <- free_variables(written[[length(written)]])
   names <- names[!names %in% c(parameters, names(data), "pi")]
   found <- if (length(names) > 0) {
     c(describe_constants(formula, names), if (is.list(data)) intersect(names, variables))

@@ -37,6 +37,8 @@ failed_convergence <- function(fit) {
     )
   } else if (identical(fit$stop_reason, "runaway")) {
     paste(doubt_runaway(fit), runaway_advice)
+  } else if (identical(fit$stop_reason, "degenerate")) {
+    paste0("The fit did not converge: it ", stop_reasons[["degenerate"]], ". ", runaway_advice)
   } else if (!fit$converged && !any(fit$held_out)) {
     paste(
       "The fit did not converge, and its intervals assume that it did.",

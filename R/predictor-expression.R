@@ -26,15 +26,26 @@ replace_calls <- function(expr, replacement) {
   as.call(c(expr[[1]], lapply(as.list(expr)[-1], replace_calls, replacement)))
 }
 
+# The calls in an expression, outermost first, but none inside one that `is_leaf`. A long sum nests
+# deeper than a recursion could follow.
+all_calls <- function(expr, is_leaf = function(call) FALSE) {
+  found <- list()
+  level <- if (is.call(expr)) list(expr)
+  while (length(level) > 0) {
+    found <- c(found, level)
+    parts <- lapply(level, function(call) if (!is_leaf(call)) as.vector(call, "list")[-1])
+    parts <- unname(do.call(c, parts, quote = TRUE))
+    level <- parts[vapply(parts, is.call, NA)]
+  }
+  found
+}
+
 # The largest calls that hold no parameter.
 constant_parts <- function(expr, parameters) {
-  if (!is.call(expr) || rlang::is_call(expr, "function")) {
-    return(NULL)
-  }
-  if (!any(all.vars(expr) %in% parameters)) {
-    return(list(expr))
-  }
-  do.call(c, lapply(unname(as.list(expr)[-1]), constant_parts, parameters), quote = TRUE)
+  is_constant <- function(call) !any(all.vars(call) %in% parameters)
+  is_function <- function(call) identical(call[[1]], quote(`function`))
+  calls <- all_calls(expr, function(call) is_function(call) || is_constant(call))
+  Filter(function(call) is_constant(call) && !is_function(call), calls)
 }
 
 # The model on the `n` rows of `data`: its `values` and `jacobian` as functions of theta, and its

@@ -91,7 +91,7 @@ name_coefficients.levnet_formula <- function(predictor, coefficients, setup) {
 has_free_constant.levnet_formula <- function(predictor, problem, minimum) {
   jacobian <- predictor_jacobian(predictor, problem$training, minimum$theta)
   constant <- colSums(jacobian != rep(jacobian[1, ], each = nrow(jacobian))) == 0
-  any(constant & jacobian[1, ] != 0)
+  any(constant & jacobian[1, ] != 0 & !held_parameters(predictor))
 }
 
 refit_outputs.levnet_formula <- function(predictor, problem, minimum) {

@@ -2,26 +2,29 @@
 
 arithmetic_operators <- c("+", "-", "*", "/", "^")
 
-# R's own walks of an expression would overflow the stack not far beyond this.
-deepest_formula <- 400
+# R evaluates the `plain` depth safely. Anything but known functions takes walks of our own, whose
+# steps need more of the stack.
+deepest_formula <- c(plain = 1500, other = 120)
 
 check_depth <- function(formula) {
   size <- engine_expression_size(formula)
-  if (size[1] > deepest_formula || size[2] > 1e5) {
-    levnet_abort("too_large", c(
-      "The formula is too large: it may hold 100,000 calls, nested {deepest_formula} deep.",
-      i = "Write a long sum as a function with a loop, or as a product of matrices."
-    ))
+  if (size[1] > deepest_formula[["other"]] || size[2] > 1e5) {
+    plain <- size[1] <= deepest_formula[["plain"]] && size[2] <= 1e5 &&
+      all(all.names(formula) %in% c("~", "|", rowwise_words, all.vars(formula)))
+    if (!plain) {
+      levnet_abort("too_large", c(
+        "The formula is too large. It may hold 100,000 calls, nested {deepest_formula[['plain']]}
+         deep, or {deepest_formula[['other']]} deep if it has indices or functions of your own.",
+        i = "Group a long sum with brackets, or write it as a function with a loop."
+      ))
+    }
   }
   formula
 }
 
 assigned_names <- function(expr) {
-  if (!is.call(expr) || !any(all.names(expr) %in% c("<-", "=", "for"))) {
-    return(NULL)
-  }
-  own <- if (rlang::is_call(expr, c("<-", "=", "for"))) all.vars(expr[[2]])[1]
-  c(own, unlist(lapply(as.list(expr)[-1], assigned_names)))
+  assignments <- Filter(function(call) rlang::is_call(call, c("<-", "=", "for")), all_calls(expr))
+  vapply(assignments, function(call) all.vars(call[[2]])[1], "")
 }
 
 # all.vars(), less the arguments of inline functions, local variables, and the names after a `$`.
@@ -54,28 +57,21 @@ free_variables <- function(expr) {
 
 # The names that are used as numbers: those that an operator or a known function gets directly.
 numeric_names <- function(expr) {
-  if (!is.call(expr)) {
-    return(NULL)
-  }
-  parts <- as.list(expr)[-1]
-  direct <- rlang::is_call(expr, c(arithmetic_operators, "(", native_functions))
-  c(
-    if (direct) as.character(Filter(is.name, parts)),
-    unlist(lapply(Filter(is.call, parts), numeric_names), use.names = FALSE)
-  )
+  unlist(lapply(all_calls(expr), function(call) {
+    direct <- rlang::is_call(call, c(arithmetic_operators, "(", native_functions))
+    if (direct) as.character(Filter(is.name, as.list(call)[-1]))
+  }))
 }
 
 # The arguments that the self-starting models in an expression take as their parameters.
 self_start_names <- function(expr, env) {
-  if (!is.call(expr)) {
-    return(NULL)
-  }
-  model <- if_possible(eval(expr[[1]], env))
-  own <- if (inherits(model, "selfStart")) {
-    arguments <- if_possible(as.list(match.call(model, expr)))
-    as.character(Filter(is.name, arguments[intersect(attr(model, "pnames"), names(arguments))]))
-  }
-  c(own, unlist(lapply(Filter(is.call, as.list(expr)[-1]), self_start_names, env)))
+  unlist(lapply(all_calls(expr), function(call) {
+    model <- if_possible(eval(call[[1]], env))
+    if (inherits(model, "selfStart")) {
+      arguments <- if_possible(as.list(match.call(model, call)))
+      as.character(Filter(is.name, arguments[intersect(attr(model, "pnames"), names(arguments))]))
+    }
+  }))
 }
 
 # Those of the `objects`, which were found outside the data, that the formula cannot have meant:

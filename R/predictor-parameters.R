@@ -38,8 +38,8 @@ match_start_names <- function(start, formula) {
   if (all(names(start) %in% names)) {
     return(start)
   }
-  indexed <- names(parameter_indices(formula[[length(formula)]], names))
   for (name in names[order(-nchar(names))]) {
+    indexed <- names(parameter_indices(formula[[length(formula)]], name))
     foreign <- !names(start) %in% names
     elements <- match(paste0(name, seq_along(start)), names(start)[foreign])
     elements <- which(foreign)[elements[cumsum(is.na(elements)) == 0 & name %in% indexed]]

@@ -17,7 +17,7 @@ trace_function <- function(fun, call, caller, tape, is_rule = FALSE) {
     assign_traced(scope, name, if (is_column) operand(given[[name]], tape) else given[[name]])
   }
   # R would compute a default only when it is used, after any assignments.
-  assigned <- if (length(defaults) > 0) assigned_names(body(fun))
+  assigned <- if (!is_rule && length(defaults) > 0) assigned_names(body(fun))
   for (name in names(defaults)) {
     if (!rlang::is_missing(defaults[[name]]) && !any(all.vars(defaults[[name]]) %in% assigned)) {
       assign_traced(scope, name, trace_value(defaults[[name]], scope, tape))

@@ -5,7 +5,7 @@
 # A `scope` has the `env` of its plain values, and the `traced` values of its other names. A traced
 # value is the number of an instruction or, for a whole parameter, a list of its positions.
 
-tape_limits <- c(instructions = 5000, depth = 150)
+tape_limits <- c(instructions = 8000, depth = 50)
 
 # Calls that look at the frame in which they run, or leave it.
 frame_words <- c(
@@ -200,6 +200,9 @@ trace_call <- function(expr, scope, tape) {
   if (name == "(") {
     return(trace_value(expr[[2]], scope, tape))
   }
+  if (is_sum(expr)) {
+    return(trace_sum(expr, scope, tape))
+  }
   arguments <- as.vector(expr, "list")[-1]
   if (any(word$counts == length(arguments)) && all(names(arguments) %in% c("", "x"))) {
     return(trace_operation(name, trace_operands(arguments, scope, tape), tape))
@@ -216,6 +219,28 @@ trace_call <- function(expr, scope, tape) {
     as.double = trace_operands(arguments[1], scope, tape),
     trace_reduction(name, arguments, scope, tape)
   )
+}
+
+is_sum <- function(expr) {
+  length(expr) == 3 && (identical(expr[[1]], quote(`+`)) || identical(expr[[1]], quote(`-`)))
+}
+
+# A long sum nests to the left. It is traced in a loop, so its length is no depth.
+trace_sum <- function(expr, scope, tape) {
+  sums <- list()
+  while (is.call(expr) && is_sum(expr) && !is_plain(expr, scope)) {
+    sums <- c(list(expr), sums)
+    expr <- expr[[2]]
+  }
+  if (length(sums) > 1 && !are_known_functions(c("+", "-"), scope$env)) {
+    untraceable()
+  }
+  total <- operand(trace_value(expr, scope, tape), tape)
+  for (sum in sums) {
+    term <- operand(trace_value(sum[[3]], scope, tape), tape)
+    total <- emit(tape, as.character(sum[[1]]), c(total, term))
+  }
+  total
 }
 
 trace_operands <- function(arguments, scope, tape) {

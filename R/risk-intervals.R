@@ -121,24 +121,32 @@ bootstrap_outputs.levnet_formula <- function(fit, inputs, kind, n_replicates, er
   lapply(seq_len(n_replicates), function(k) outputs[, k])
 }
 
-# A formula's, with a column for each replicate. The draws come a few million at a time.
+# A formula's, with a column for each replicate. The draws come a few million at a time. A fit that
+# was saved without `one_stream` keeps the draws that a seed gave it.
 bootstrap_coefficients <- function(fit, kind, n_replicates, errors = NULL) {
   problem <- new_problem(fit)
   problem$training <- forgiving(problem$training)
   n <- count_rows(problem)
-  batches <- tabulate(ceiling(seq_len(n_replicates) / max(4e6 %/% n, 1)))
-  do.call(cbind, lapply(batches, function(count) {
-    changes <- if (kind == "pairs") {
-      drawn <- sample.int(n, n * count, replace = TRUE) + n * rep(seq_len(count) - 1, each = n)
-      as.double(tabulate(drawn, n * count))
+  size <- if (kind == "pairs") n else length(errors)
+  one_stream <- isTRUE(fit$specification[["one_stream"]])
+  batches <- if (one_stream) tabulate(ceiling(seq_len(n_replicates) / max(4e6 %/% n, 1)))
+  do.call(cbind, lapply(batches %||% n_replicates, function(count) {
+    drawn <- if (one_stream) {
+      draw_rows(1, size, n * count)
     } else {
-      drawn <- errors[sample.int(length(errors), n * count, replace = TRUE)]
-      unname(fitted_outputs(fit)) + drawn / root_weights(fit)
+      unlist(map_replicates(seq_len(count), draw_rows, size = size, n = n))
+    }
+    changes <- if (kind == "pairs") {
+      as.double(tabulate(drawn + n * rep(seq_len(count) - 1, each = n), n * count))
+    } else {
+      unname(fitted_outputs(fit)) + errors[drawn] / root_weights(fit)
     }
     theta <- fit$pool$theta[[fit$members]]
     engine_follow_formula(problem, theta, matrix(changes, n), kind != "pairs")
   }))
 }
+
+draw_rows <- function(index, size, n) sample.int(size, n, replace = TRUE)
 
 bootstrap_outputs.levnet_network <- function(fit, inputs, kind, n_replicates, errors) {
   map_replicates(

@@ -39,7 +39,7 @@ striking_rows <- function(fit) {
   errors <- if (!is.null(gaussian_scale(likelihood_of(fit)))) left_out_errors(fit)
   limits <- c(suspicion$glance, gross_error(sum(used)))
   placed <- if (all(used)) errors$values else replace(used * NA, used, errors$values %||% NA)
-  lone <- lone_error(errors)
+  lone <- if (isTRUE(errors$df > 0)) lone_error(errors)
   rows <- c(engine_striking_rows(columns, placed, limits, suspicion), if (!is.null(lone)) which(used)[lone])
   if (length(rows) > 0) unique(rows)
 }
@@ -58,7 +58,7 @@ left_out_errors <- function(fit) {
 # Several mistakes stand out from the quartiles of the errors. One among few rows spoils the other
 # errors too, but stands out from the scatter that would be left without it.
 lone_error <- function(errors) {
-  values <- errors$values %||% numeric()
+  values <- errors$values
   ends <- c(which.min(values), which.max(values))
   worst <- ends[which.max(abs(values[ends]))]
   ratio <- errors$df * values[worst]^2 / max(errors$total - values[worst]^2, 0)

@@ -33,7 +33,7 @@ formula_plan <- function(problem, ranges, n_starts) {
   limit <- problem$control$max_iterations
   plan <- list(
     starts = none, given = first, hints = none, exploring = "always", seed = 0L, n_descents = 0L,
-    patience = policy$guess_patience, persistence = 1, descent = descent_options(limit)
+    persistence = 1, descent = descent_options(limit)
   )
   if (anyNA(first)) {
     plan$given <- if (ranged) draw_parameters(policy$partial_starts, ranges, box) else first

@@ -128,7 +128,6 @@ policy <- list(
   finished_starts = 3, # a slow start may yet overtake the leader
   wide_range = 100, # a range over more than this factor is drawn on a logarithmic scale
   partial_starts = 64, # draws of the ranges, where guesses complete them
-  rescue = TRUE, # a start that leads nowhere, or to a plain misfit, gives way to a search
-  guess_patience = 1, # scales the rounds that a search goes on without a gain
-  rescue_persistence = 0.5 # a misfit from a user's start is more often the model's own
+  rescue = TRUE, # a start that leads nowhere, or to a plain misfit, gives way to a search,
+  rescue_persistence = 0.5 # which gives up sooner, since that misfit is often the model's own
 )

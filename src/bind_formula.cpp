@@ -72,13 +72,13 @@ FormulaPlan read_plan(const Input& plan) {
   plan["given"].require(expedition.given.size() > 0, "have a column");
   expedition.hints = read_points(plan["hints"], expedition.given.rows());
   expedition.seed = plan["seed"].count();
-  expedition.patience = plan["patience"].number(0);
   expedition.persistence = plan["persistence"].number(0);
   expedition.n_descents = plan["n_descents"].count();
   result.starts = read_points(plan["starts"], expedition.given.rows());
   result.descent = read_descent(plan["descent"]);
   const std::string exploring = plan["exploring"].text();
   if (exploring != "never") {
+    plan["exploring"].require(exploring == "always" || exploring == "to rescue", "name a way");
     result.exploring = exploring == "always" ? Exploring::kAlways : Exploring::kToRescue;
   }
   plan["starts"].require(!result.starts.empty() || exploring == "always", "have a column");

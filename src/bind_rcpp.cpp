@@ -28,6 +28,8 @@ const char* stop_name(Stop stop) {
       return "stalled";
     case Stop::kRunaway:
       return "runaway";
+    case Stop::kDegenerate:
+      return "degenerate";
     case Stop::kNotFinite:
       break;
   }

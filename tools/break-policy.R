@@ -75,10 +75,8 @@ heuristics <- list(
   nearby_finalists = list(finalist_steps = 0),
 
   formula_finishing = list(finished_starts = 1),
-  spread_of_guesses = list(promising_share = 0),
   logarithmic_ranges = list(wide_range = Inf),
-  guesses_from_data = list(guess_values = edit(as.list(data), list())),
-  linear_guesses = list(complete_start = edit(length(linear) > 0, FALSE))
+  rescue_of_starts = list(rescue = FALSE)
 )
 
 # The tests that fail under those changes.

@@ -51,6 +51,11 @@ class Search {
     } else if (fit_.minima.size() > 1) {
       find_rival(*guide_for(problem_.sample, *problem_.sample.formula), fit_.best().candidate.theta);
     }
+    Candidate& end = fit_.minima[fit_.chosen].candidate;
+    if (end.summary.stop != Stop::kIterationLimit && end.rank < static_cast<double>(end.theta.size()) &&
+        has_full_rank_elsewhere()) {
+      end.summary.stop = Stop::kDegenerate;
+    }
     return std::move(fit_);
   }
 
@@ -62,6 +67,30 @@ class Search {
     const Misfit misfit =
         measure_misfit(problem_.sample.at_most(rows), fit_.best().candidate.theta);
     return misfit.patterned || misfit.unexplained > most_unexplained;
+  }
+
+  // Otherwise the model has more parameters than any data of this design could determine.
+  bool has_full_rank_elsewhere() const {
+    constexpr int kTries = 4;
+    const Sample sample = problem_.sample.at_most(kMoreRows);
+    const std::unique_ptr<Guide> guide = guide_for(sample, *problem_.sample.formula);
+    const Objective squares = least_squares(sample, sample.y);
+    Random random(0);
+    for (int tries = 0; tries < kTries; ++tries) {
+      Vector theta = sample.box->lower;
+      for (const Index j : guide->nonlinear()) {
+        theta[j] = kNotANumber;
+      }
+      for (const Index j : guide->linear()) {
+        theta[j] = random.between(1, 2) * sample.y.cwiseAbs().maxCoeff();
+      }
+      guide->complete(theta, random);
+      const Minimum there = solve_formula(squares, theta, {0, 1});
+      if (there.candidate.rank == static_cast<double>(theta.size())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   Minimum solve(const Vector& start, bool near) const {

@@ -41,7 +41,7 @@ class Minimiser {
       }
       penalty_.fade(iteration, at_.loss / static_cast<double>(model_.n_observations()));
       if (!std::isfinite(cost(at_)) || !local_.update(at_, least_added())) {
-        return {Stop::kNotFinite, iteration};
+        return give_up(iteration);
       }
       const int since_warm_up = iteration - options_.warm_up;
       tune_decay(since_warm_up);
@@ -67,6 +67,15 @@ class Minimiser {
   static constexpr int kMaxBlindSteps = 6;
 
   double cost(const Evaluation& at) const { return at.loss + penalty_.value(at.theta); }
+
+  // A measured descent goes back to the last point whose Jacobian did not overflow.
+  SolverSummary give_up(int iteration) {
+    if (options_.precision == 0 || iteration == 0) {
+      return {Stop::kNotFinite, iteration};
+    }
+    std::swap(at_, trial_);
+    return {Stop::kStalled, iteration};
+  }
 
   void tune_decay(int since_warm_up) {
     if (tuning_ && since_warm_up >= 0 && since_warm_up % kEvidencePeriod == 0 &&

@@ -28,6 +28,8 @@ enum class Stop {
   kStalled,
   // The fit gets no worse as a parameter goes on towards 0 or infinity.
   kRunaway,
+  // It has gone so far that the Jacobian has lost a rank which it has elsewhere.
+  kDegenerate,
 };
 
 // How the damping measures the length of a step.

@@ -30,7 +30,7 @@ double log_gamma(double x) {
     return kInf;
   }
   if (!(std::abs(x) >= kLarge)) {
-    return std::log(std::abs(std::tgamma(x)));
+    return std::abs(x) < 1e-300 ? -std::log(std::abs(x)) : std::log(std::abs(std::tgamma(x)));
   }
   const double z = x > 0 ? x : 1 - x;
   const double r = 1 / (z * z);
@@ -196,6 +196,9 @@ const Binary* find_binary(std::string_view name) { return find(kBinaries, name);
 // Unlike C, R ignores the sign of a zero, and takes no other power of a negative number than a
 // whole one.
 double power(double a, double b) {
+  if (a == 1 || b == 0) {
+    return 1;
+  }
   if (a < 0 && (std::isinf(b) || b != std::floor(b))) {
     return kNaN;
   }

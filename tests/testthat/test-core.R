@@ -10,6 +10,13 @@ core_data <- withr::with_seed(1, {
 })
 core_options <- list(max_iterations = 200L, tolerance = 0, negligible_loss = 0, equilibrate = TRUE)
 
+# What the calls for formulas need beside an objective.
+core_descent <- descent_options(200L)
+with_squares <- function(objective, n_parameters = 3) {
+  objective$box <- list(lower = rep(-Inf, n_parameters), upper = rep(Inf, n_parameters))
+  c(objective, list(squares = list(y = core_data$link, weights = core_data$weights)))
+}
+
 core_loss <- function(kind) {
   link <- core_data$link + core_data$offset
   weights <- core_data$weights
@@ -50,7 +57,7 @@ for (kind in c("gaussian", "poisson", "binomial")) {
     objective <- list(predictor = core_line, loss = core_loss(kind))
     oracle <- core_glm(objective$loss)
     # A function stays on R's thread, whatever the runtime offers.
-    solved <- cpp_solve(objective, c(1, 1, 1), core_options, runtime(2L))
+    solved <- cpp_solve(with_squares(objective), c(1, 1, 1), core_descent, runtime(2L))
     theta <- solved$theta[[1]]
     expect_equal(theta, unname(coef(oracle)), tolerance = 1e-7)
     expect_equal(solved$loss, deviance(oracle))
@@ -341,7 +348,7 @@ core_spoil <- function(value) {
 
 test_that("any part of any argument is refused if its type or length is wrong", {
   functions <- c(
-    "cpp_descend", "cpp_polish", "cpp_solve", "cpp_tangent", "cpp_curved_leverages",
+    "cpp_descend", "cpp_polish", "cpp_tangent", "cpp_curved_leverages",
     "cpp_refit_outputs", "cpp_withdrawn_outputs", "cpp_select_units", "cpp_refine_linear",
     "cpp_network_predict", "cpp_network_jacobian", "cpp_network_variance", "cpp_leave_one_out",
     "cpp_refit_folds"
@@ -360,6 +367,48 @@ test_that("any part of any argument is refused if its type or length is wrong", 
     free <- switch(name, cpp_network_predict = "inputs", cpp_refit_folds = "refits", character())
     expect_equal(names(good)[vapply(accepted, `[`, 0, 1)], free, label = name)
   }
+})
+
+test_that("the same holds for the calls of formulas, and for their tapes", {
+  data <- data.frame(x = core_data$x[, 2], g = rep(1:2, 75))
+  inputs <- formula_functions(y ~ a[g] * exp(k * x), list(a = c(1, 1), k = 1), data)
+  predictor <- c(inputs[c("tape", "columns")], kind = "function")
+  theta <- c(1, 2, 0.5)
+  good <- list(
+    objective = with_squares(list(predictor = predictor, loss = core_loss("gaussian")[1:3])),
+    predictor = predictor, n_rows = core_rows, theta = theta, thetas = cbind(theta),
+    starts = cbind(theta), options = descent_options(2L), runtime = runtime(0L)[-1],
+    counts = c(75, 75), changes = cbind(core_data$weights), by_response = FALSE,
+    plan = list(
+      starts = cbind(theta), given = cbind(theta), hints = cbind(theta), exploring = "never",
+      seed = 0, n_descents = 0, persistence = 1, descent = descent_options(2L)
+    )
+  )
+  functions <- c(
+    "cpp_formula_values", "cpp_formula_jacobian", "cpp_solve", "cpp_search_formula",
+    "cpp_search_groups", "cpp_follow_formula"
+  )
+  for (name in functions) {
+    own <- good[names(formals(name))]
+    own$objective$squares <- if (name != "cpp_follow_formula") own$objective$squares
+    expect_no_error(core_call(name, own))
+    accepted <- Filter(function(path) {
+      any(vapply(core_spoil(own[[path]]), function(value) {
+        own[[path]] <- value
+        tryCatch(!is.null(core_call(name, own)), `std::invalid_argument` = function(error) FALSE)
+      }, NA))
+    }, core_paths(own))
+    # Unused parameters, and rows beyond the last group, do no harm.
+    expect_length(setdiff(names(own)[vapply(accepted, `[`, 0, 1)], c("theta", "counts")), 0)
+  }
+  faulty <- function(...) {
+    spoilt <- modifyList(predictor, list(...))
+    expect_error(cpp_formula_values(spoilt, core_rows, theta, runtime(0L)), "tape")
+  }
+  faulty(tape = list(operations = sub("exp", "system", predictor$tape$operations)))
+  faulty(tape = list(operands = predictor$tape$operands + 1))
+  faulty(tape = list(values = predictor$tape$values + 9))
+  faulty(columns = predictor$columns + 5)
 })
 
 test_that("parts that do not fit together are refused by name", {
@@ -397,8 +446,8 @@ test_that("parts that do not fit together are refused by name", {
   refuses_function <- function(message, ...) {
     good <- core_arguments(predictor = core_line)
     good$objective$box <- NULL
-    good$theta <- c(0, 0, 0)
-    refuses(message, ..., name = "cpp_solve", good = good)
+    good[c("theta", "penalty")] <- list(c(0, 0, 0), core_penalty(3))
+    refuses(message, ..., good = good)
   }
   returning <- function(name, value) list(predictor = setNames(list(function(theta) value), name))
   refuses_function("must have a parameter", theta = numeric())

@@ -35,8 +35,8 @@ test_that("a model that is linear in its parameters equals lm", {
   expect_true(check_rank(fit)$tests[["lower_bound"]])
 })
 
-test_that("numerical gradients match symbolic ones, at any scale", {
-  peak <- function(x, height, place, width, base) base + height * exp(-((x - place) / width)^2)
+test_that("numerical gradients match exact ones, at any scale", {
+  peak <- function(x, height, place, width, base) c(base + height * exp(-((x - place) / width)^2))
   set.seed(1)
   for (shift in c(0, 1e6)) {
     for (base in c(0, 1e-12, 50)) {
@@ -45,14 +45,14 @@ test_that("numerical gradients match symbolic ones, at any scale", {
       skeleton <- as.list(theta)
       opaque <- formula_functions(y ~ peak(x, height, place, width, base), skeleton, data)
       clear <- formula_functions(y ~ base + height * exp(-((x - place) / width)^2), skeleton, data)
-      expect_null(opaque$symbolic)
-      expect_false(is.null(clear$symbolic))
+      expect_null(opaque$tape)
+      expect_false(is.null(clear$tape))
       expect_same(opaque$jacobian(theta), clear$jacobian(theta), 1e-8)
     }
   }
 })
 
-test_that("gradients are right where deriv() would be wrong or not finite", {
+test_that("gradients are right in a distribution's mean, and at a power of 0", {
   set.seed(1)
   data <- data.frame(x = 0:20)
   data$y <- pnorm(data$x, 9, 3) + rnorm(21, 0, 0.02)
@@ -63,9 +63,9 @@ test_that("gradients are right where deriv() would be wrong or not finite", {
   power <- levnls(y ~ a * x^b, data, list(a = 1, b = 1))
   expect_same(jacobian_matrix(power)[1, ], c(0, 0))
   expect_lt(relative_gradient(power), 1e-7)
-  # Functions of the data alone do not stop deriv().
+  # Functions of the data alone do not stop the compiler.
   inputs <- model_inputs(levnls(y ~ a * pmin(abs(x), 12) + b, data))
-  expect_false(is.null(inputs$symbolic))
+  expect_false(is.null(inputs$tape))
 })
 
 test_that("self-starting models work, alone and inside an expression", {
@@ -137,7 +137,7 @@ test_that("ranges, or no start at all, escape a local minimum", {
   data <- data.frame(t = seq(0, 10, 0.1))
   data$y <- 2 * sin(2.3 * data$t) + rnorm(101, 0, 0.2)
   formula <- y ~ a * sin(omega * t)
-  expect_gt(sigma(levnls(formula, data, list(a = 1, omega = 0.5))), 1)
+  expect_gt(sigma(levnls(formula, data, list(a = 1, omega = 0.5), n_starts = 1)), 1)
   fit <- levnls(formula, data, list(a = 1, omega = c(0.1, 5)), n_starts = 40)
   expect_equal(coef(fit)[["omega"]], 2.3, tolerance = 0.01)
   expect_identical(nrow(candidates(fit)), 40L)
@@ -159,7 +159,10 @@ test_that("a trial point where the model is not finite is a rejected step", {
   expect_silent(fit <- levnls(y ~ holed(a) * x, data, list(a = 1)))
   expect_same(coef(fit), 2)
   expect_gt(get("visits", environment(environment(formula(fit))$holed)), 0)
-  expect_refusal(levnls(y ~ log(x - shift), data, list(shift = 5)), "all_failed", "5 rows")
+  expect_refusal(
+    levnls(y ~ log(x - shift), data, list(shift = 5), n_starts = 1), "all_failed", "5 rows"
+  )
+  expect_refusal(levnls(y ~ log(-x - a^2), data), "all_failed", "any start")
 })
 
 test_that("an error inside the model unwinds cleanly", {

@@ -21,6 +21,16 @@ test_that("all 54 nonlinear runs reach six digits, and four in the standard erro
   }
 })
 
+test_that("all 27 nonlinear problems reach their minimum with no start", {
+  problems <- reference_csv("nist-nls", "problems.csv")
+  set.seed(1)
+  for (i in seq_len(nrow(problems))) {
+    data <- reference_csv("nist-nls", paste0(problems$name[i], ".csv"))
+    found <- deviance(levnls(problems$formula[i], data))
+    expect_lt(found, problems$rss[i] * (1 + 1e-6) + 1e-20, label = problems$name[i])
+  }
+})
+
 test_that("each linear problem has lm's digits, and Filip has seven and full rank", {
   problems <- reference_csv("nist-lls", "problems.csv")
   parameters <- reference_csv("nist-lls", "parameters.csv")

@@ -61,12 +61,12 @@ test_that("a time limit is no failed fold, start or replicate, in any language",
     }
     x
   }
-  run <- function() levnls(dist ~ limited(a * speed), cars, list(a = 1), n_starts = 3)
+  run <- function() levnls(dist ~ limited(c(a * speed)), cars, list(a = 1), n_starts = 3)
   fit <- run()
-  problem <- new_problem(fit)
+  resample <- function() bootstrap_coefficients(fit, "pairs", 2)
   withr::local_options(time_is_up = TRUE)
   expected <- gettext("reached elapsed time limit", domain = "R")
-  for (call in expression(run(), cross_validate(fit), try_start(problem, 1), confint(fit))) {
+  for (call in expression(run(), cross_validate(fit), resample(), confint(fit))) {
     error <- tryCatch(eval(call), error = identity)
     expect_identical(conditionMessage(error), expected)
   }

@@ -300,21 +300,10 @@ test_that("a slow start of a formula may overtake the leader", {
   data <- data.frame(u = c(1, 0, 1), v = c(0, 1, 1))
   data$y <- exp(3) * data$u + sin(3) * data$v
   problem <- new_problem(levnls(y ~ exp(a) * u + sin(a) * v, data, start = list(a = 2)))
-  search <- search_formula(problem, rbind(c(-20, 250)))
+  plan <- formula_plan(problem, list(from = 0, to = 0), 1)
+  search <- search_formula(problem, replace(plan, "starts", list(rbind(c(-20, 250)))))
   expect_identical(search$members, 2L)
   expect_same(search$pool$theta[[2]], 3)
-})
-
-test_that("guessed starts include the best draw, and spread well beyond the best few", {
-  # The draws are uniform and the loss rises with them, so a start's value is its quantile.
-  data <- data.frame(x = 1:10, y = rep(c(-0.01, 0), 5))
-  problem <- new_problem(levnls(y ~ a * x, data, start = list(a = 1)))
-  starts <- seeded(
-    screen_guesses(50, list(from = 0, to = 1), problem$training, problem$predictor$box, data)
-  )
-  expect_lt(min(starts), 0.01)
-  expect_gt(max(starts), 0.15)
-  expect_lt(max(starts), 0.5)
 })
 
 test_that("a range over many decades gets starts in each, and a narrow one is even", {
@@ -329,10 +318,9 @@ test_that("with no start, a narrow peak far from 1 is found", {
   expect_same(abs(coef(fit)[c("a", "m", "s")] - c(0, 5e5, 0)) / c(3e7, 20, 4), rep(1, 3), 0.01)
 })
 
-test_that("guessed starts have their linear parameters at the least-squares values", {
-  data <- transform(data.frame(x = 1:20), y = 50 + 7 * exp(-x / 5) + sin(x) / 10)
-  problem <- new_problem(levnls(y ~ a + b * exp(-k * x), data, start = c(a = 50, b = 7, k = 0.2)))
-  ranges <- list(from = c(NA, NA, 0.1), to = c(NA, NA, 1))
-  start <- seeded(screen_guesses(1, ranges, problem$training, problem$predictor$box, data))
-  expect_same(start[1:2], coef(lm(y ~ exp(-start[3] * x), data)))
+test_that("a start on the wrong wave is rescued", {
+  data <- data.frame(t = seq(0, 10, 0.1))
+  data$y <- 2 * sin(2.3 * data$t) + cos(1:101 * 2.5) / 10
+  fit <- suppressMessages(levnls(y ~ a * sin(w * t), data, c(a = 1, w = 0.5)))
+  expect_same(coef(fit), c(2, 2.3), 0.01)
 })
