@@ -61,6 +61,21 @@ rival_advice <- function(fit) {
   )
 }
 
+# A power or an exponential of such a variable overflows before it can follow the data.
+doubt_origin <- function(fit) {
+  is_far <- function(values) {
+    ends <- if (is.numeric(values) || is_time(values)) range(as.numeric(values), finite = TRUE)
+    isTRUE(ends[2] > ends[1] && min(abs(ends)) > 20 * diff(ends))
+  }
+  far <- names(Filter(is_far, fit$data[input_names(fit)]))
+  if (length(far) > 0) {
+    paste0(
+      "`", far[1], "` is far from 0 for its range, which can make a model overflow. Centre it, as ",
+      "in ", far[1], " - min(", far[1], ")."
+    )
+  }
+}
+
 warn_formula_end <- function(fit) {
   warn <- function(cause, doubt, advice) {
     if (!is.null(doubt)) levnet_warn(cause, c("{doubt}", i = "{advice}"))
@@ -74,7 +89,8 @@ warn_formula_end <- function(fit) {
       x = if (fit$stop_reason == "degenerate") {
         "The fit did not converge: it {stop_reasons[['degenerate']]}."
       },
-      i = "Simplify the model, or hold a parameter with {.arg fixed}."
+      i = "Simplify the model, or hold a parameter with {.arg fixed}.",
+      i = if (!is.null(doubt_origin(fit))) "{doubt_origin(fit)}"
     ))
   }
   fit
@@ -84,6 +100,11 @@ warn_formula_end <- function(fit) {
 describe_constants <- function(formula, names) {
   values <- mget(setdiff(names, "pi"), environment(formula), ifnotfound = list(NULL))
   values <- Filter(is.numeric, values)
+  # As a named argument, T or F is plainly a flag.
+  for (flag in setdiff(intersect(c("T", "F"), names), names(values))) {
+    is_given <- function(call) flag %in% as.character(as.list(call)[rlang::names2(call) == ""])
+    if (any(vapply(all_calls(formula), is_given, NA))) values[[flag]] <- as.double(flag == "T")
+  }
   shown <- vapply(values, function(value) list_some(signif(value, 7), 3), "")
   if (length(values) > 0) {
     paste(names(values), "=", ifelse(lengths(values) == 1, shown, paste0("(", shown, ")")))

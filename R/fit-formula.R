@@ -79,6 +79,13 @@ read_formula_frame <- function(formula, parameters, specification, data, call, n
     n <- max(counts, 0)
     response <- bquote(numeric(.(n)))
   }
+  tables <- names(variables)[counts == n & vapply(variables, is.data.frame, NA)]
+  if (length(tables) > 0) {
+    levnet_abort("formula", c(
+      "{.var {tables}} {?is a data frame/are data frames}, and the model needs columns.",
+      i = "Name the columns or, if you meant a parameter, give it a value in {.arg start}."
+    ))
+  }
   listed <- frame_formula(response, names(variables)[counts == n], env)
   read <- read_frame(listed, data, call, na_action, specification[["noise"]])
   read$data <- with_index_levels(read$data, parameter_indices(rhs, parameters), start)
@@ -139,14 +146,21 @@ search_and_assemble_formula <- function(setup) {
   }
   search <- withCallingHandlers(
     search_formula(problem, formula_plan(problem, ranges, n_starts), estimates),
-    levnet_error = function(error) check_formula_types(setup$data, error)
+    levnet_error = function(error) check_formula_types(setup$formula, setup$data, error)
   )
   assemble_fit(setup, problem, search)
 }
 
 # Columns whose type may be why the model failed.
-check_formula_types <- function(data, error) {
+check_formula_types <- function(formula, data, error) {
   check_numbers_as_text(data)
+  labels <- intersect(numeric_names(formula), names(Filter(is_text, data)))
+  if (length(labels) > 0) {
+    levnet_abort("model", c(
+      "The model computes with {.var {labels}}, which {?is/are} text or a factor.",
+      i = "For a parameter with a value at each level, write {.code a[{labels[1]}]}."
+    ))
+  }
   times <- names(Filter(is_time, data))
   if (length(times) > 0 && inherits(error, "levnet_error_model")) {
     levnet_abort("model", c(

@@ -1,6 +1,7 @@
 #' The minima that a search found
 #'
-#' `candidates()` lists where every start ended. `use_candidate()` makes one of them the fit: it
+#' `candidates()` lists where every start ended. Of the many guesses of [levnls()] it lists only the
+#' leading minima, unless you gave `n_starts`. `use_candidate()` makes one of them the fit: it
 #' polishes that minimum, with no new search.
 #'
 #' @param fit A fit from [levnet()] or [levnls()].

@@ -1,17 +1,20 @@
 #' Fit any nonlinear model
 #'
 #' Fits an [nls()] formula with the solver of [levnet()], and gives it the same diagnostics and
-#' methods. Starting values are optional.
+#' methods. It needs no starting values, and it can fit each of many groups in one call.
 #'
 #' @param formula,data,subset,weights,na.action As in [nls()]. Parameters may be indexed, as in
 #'   `a[group]`, and the model may be self-starting.
 #' @param start A named list or vector. Each parameter has a value, or a range `c(from, to)` to draw
-#'   starts from; an indexed one has a value for each element. Parameters that are left out, or all
-#'   of them, are guessed: the solver runs from the most promising of many random values.
+#'   starts from; a vector has a value for each element. Parameters that are left out, or all of
+#'   them, are searched for.
 #' @param lower,upper Bounds: one number for all, one for each parameter, or named for some.
-#' @param n_starts The number of starts: by default 1 from values, 20 from ranges, and 50 from
-#'   guesses. Further starts from values are scattered around them.
-#' @param control See [levnet_control()]. The model runs in R, on one thread.
+#' @param n_starts The number of starts: by default 1 from values, 20 from ranges, and as many as a
+#'   search needs. Further starts from values are scattered around them. Giving a number also turns
+#'   off the rescue of a poor start, so `n_starts = 1` keeps to yours.
+#' @param control See [levnet_control()]. The result of [nls.control()] will do too. Its tolerances
+#'   are not needed, since the solver runs to full precision, and its `maxiter` counts if it is
+#'   under 50 or over 1,000.
 #' @param frequencies How many identical observations each row stands for, found like `weights`.
 #'   See [levnet-tables].
 #' @param family How the response scatters about the mean, which the formula gives itself: see
@@ -20,28 +23,64 @@
 #'   the standard deviation is a power of the mean, as with `nlme::varPower()`. `~ I(.fitted)` lets
 #'   it take any smooth shape, and so does `~ .fitted` where the means change sign.
 #' @param known_sd The known standard deviation of each row, as in [levnet()].
+#' @param fixed Named values at which parameters are held, as in `c(bottom = 0)`. Equal bounds do
+#'   the same. Such a parameter stays in [coef()] with a standard error of 0, and costs no degree of
+#'   freedom.
+#' @param by A one-sided formula such as `~ plate`, for a fit to each group: see [levnls_list].
+#' @param algorithm,trace,model These let a call of [nls()] run as it is. With
+#'   `algorithm = "plinear"` the formula gives columns, whose coefficients are named `.lin`; the
+#'   other algorithms all mean the one solver. `trace` prints where each start ended. The model
+#'   frame is always kept.
 #'
-#' @details
-#' Without `start`, the parameters are the names in the formula that are neither columns of `data`
-#' nor objects in the workspace. Guessed starts may end in a local minimum: compare [candidates()].
+#' @section The formula:
+#' The parameters are the names in `start` and `fixed`, and any others that are neither columns of
+#' `data` nor objects in the workspace. A number from the workspace is a constant. [summary()]
+#' lists such constants, and so does a message if there is no `start`.
 #'
-#' Gradients are symbolic where [deriv()] knows the functions applied to the parameters, and
-#' otherwise numerical, to about ten digits. A trial step to where the model is not finite is
-#' rejected. An error in the model stops the fit, unless there are other starts to go on with.
+#' The formula is compiled if what it does with the parameters is arithmetic, comparisons, R's
+#' mathematical functions, `ifelse()`, `pmin()`, `pmax()`, `plogis()`, `pnorm()`, `dnorm()`, the
+#' self-starting models of stats, or your own functions made of those. It then runs on threads, with
+#' exact derivatives. Parts that hold no parameter may use any function. Any other formula runs in
+#' R, more slowly, with numerical derivatives of about ten digits. A formula may nest 1,500 calls
+#' deep, or 120 if it has indices or other functions.
 #'
+#' A summary such as `mean(x)` or `scale(x)` keeps its fitted value on new data. A date counts as
+#' days, and a date-time as seconds, since 1970. A duration keeps the unit that it had in the fit.
+#'
+#' @section The search:
+#' Without a start, the parameters that enter linearly are solved exactly. The others are guessed
+#' from the formula and the data, in whatever units, and the solver runs from the best guesses until
+#' more of them stop helping. That seldom misses, but it is no proof: [candidates()] lists the
+#' minima that were kept. Of minima that are the same curve, it takes the one with the lowest
+#' frequencies and with positive parameters.
+#'
+#' The same search runs if your start fails, or ends in a fit that plainly misses the shape of the
+#' data. Its result is taken only if it is clearly better, and a message then says so.
+#'
+#' A warning says when the fit cannot be trusted:
+#' * The data do not determine a parameter, or it runs off towards 0 or infinity.
+#' * Another minimum fits about equally well, and is more than a change of signs or of order.
+#' * An estimate is so large or so small that the model is about to overflow.
+#' * A value looks like a gross mistake. It stays in: see [suspect_rows()].
+#'
+#' A model that jumps, such as `ifelse(x < x0, a, b)`, gets its best `x0`, but any value between
+#' the same two rows fits as well. Hold it with `fixed` to get the errors of the other parameters.
+#'
+#' @section Noise that varies:
 #' The power under `noise = ~ .fitted` allows for the parameters that were fitted, as a restricted
 #' likelihood does, where `nlme::gnls()` does not. The two agree closely unless the rows are too few
 #' to determine the power. Like that function's, the standard errors take the power as known.
 #'
-#' A value that looks like a gross mistake draws a warning, but stays in: see [suspect_rows()].
-#'
-#' @return A list of class `levnls`, with the fields of a [levnet()] fit. `size` is `NA`.
+#' @return A list of class `levnls`, with the fields of a [levnet()] fit. `size` is `NA`. With
+#'   groups, a [levnls_list].
+#' @seealso [profile.levmodel()] shows how far the standard errors hold.
 #' @examples
 #' fit <- levnls(rate ~ top * conc / (half + conc), Puromycin, subset = state == "treated")
 #' summary(fit)
 #' confint(fit)
 #'
 #' levnls(rate ~ top[state] * conc / (half + conc), Puromycin, lower = 0)
+#' levnls(density ~ low + (top - low) / (1 + half / conc), DNase, fixed = c(low = 0), by = ~ Run)
 #' @export
 levnls <- function(formula, data, start, subset, weights, na.action, lower, upper,
                    n_starts = NULL, control = levnet_control(), family = gaussian(), noise = NULL,
@@ -49,6 +88,11 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
                    algorithm = c("default", "plinear", "port", "LM"), trace = FALSE,
                    model = TRUE) {
   call <- storable_call(match.call(), quote(levnet::levnls))
+  # The fourth argument of nls() is `control`.
+  if (!missing(subset) && rlang::is_call(call$subset, c("nls.control", "nls.lm.control", "list"))) {
+    control <- subset
+    names(call)[names(call) == "subset"] <- "control"
+  }
   specification <- formula_specification(list(
     control = if (missing(control)) control else as_formula_control(control),
     n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5),

@@ -10,8 +10,9 @@
 #' a summary such as `mean(x)`, which each group takes from its own rows, or with `noise`,
 #' `frequencies`, or the families `"negbin"` and `"student"`.
 #'
-#' Every group has its own noise level. To share the noise or some parameters between groups, make
-#' one fit with indexed parameters, such as `top[plate]`.
+#' No group is checked for mistyped values until you call [summary()] or [suspect_rows()] on its
+#' fit. Every group has its own noise level. To share the noise or some parameters between groups,
+#' make one fit with indexed parameters, such as `top[plate]`.
 #'
 #' @param x,object The result of [levnls()] with groups, of class `levnls_list`.
 #' @param i,name Groups, by name or position.

@@ -28,7 +28,8 @@
 #'   \eqn{1 - 2\alpha - \sqrt{2 / N}}{1 - 2 alpha - sqrt(2 / N)}, and usually gives the level.
 #' * `"bootstrap"` follows the minimum, with the size and the decay held, on resampled data.
 #'
-#' The last two are random, and run under your [future::plan()].
+#' The last two are random, and run under your [future::plan()]. The bootstrap of a [levnls()] fit
+#' runs on its threads instead.
 #'
 #' A rank-deficient fit has no intervals.
 #'

@@ -130,6 +130,9 @@ abort_failed_starts <- function(problem, first, starts) {
     } else {
       "The model's gradient or its sum of squares is not finite."
     },
+    x = if (n_bad > 0 && n_bad < length(means)) {
+      "It first failed in {name_rows(row.names(problem$training$frame)[!is.finite(means)])}."
+    },
     i = "Give other values or ranges in {.arg start}, or set bounds. If it overflows, centre or
          rescale the variables."
   ))

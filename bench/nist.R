@@ -16,7 +16,7 @@ runs <- do.call(rbind, lapply(split(problems, problems$name), function(problem) 
   truth <- parameters[parameters$name == problem$name, ]
   formula <- as.formula(problem$formula)
   # Terms can swap places, so a fit with no start is judged by its sum of squares.
-  unaided <- sum(vapply(1:3, function(seed) {
+  unaided <- sum(vapply(1:10, function(seed) {
     set.seed(seed)
     deviance(quietly(levnls(formula, data))) < problem$rss * (1 + 1e-6) + 1e-20
   }, NA))
@@ -35,7 +35,7 @@ runs <- do.call(rbind, lapply(split(problems, problems$name), function(problem) 
       se_digits = digits(sqrt(diag(vcov(ours$value))), truth$certified_sd),
       iterations = ours$value$iterations, ms = 100 * ours$seconds,
       nlslm_digits = if (is.null(theirs$value)) 0 else digits(coef(theirs$value), truth$certified),
-      nlslm_ms = 100 * theirs$seconds, unaided_of_3 = unaided
+      nlslm_ms = 100 * theirs$seconds, unaided_of_10 = unaided
     )
   }))
 }))
@@ -47,8 +47,8 @@ cat(sprintf(
   min(runs$se_digits[runs$problem != "Lanczos1"])
 ))
 cat(sprintf(
-  "With no start: %d of 27 problems under each of three seeds, %.1f on average.\n",
-  sum(runs$unaided_of_3 == 3) / 2, sum(runs$unaided_of_3) / 6
+  "With no start: %d of 27 problems under each of ten seeds, %.1f on average.\n",
+  sum(runs$unaided_of_10 == 10) / 2, sum(runs$unaided_of_10) / 20
 ))
 cat(sprintf("Time over nlsLM's where both succeed: %.2f\n", sum(both$ms) / sum(both$nlslm_ms)))
 

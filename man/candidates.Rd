@@ -42,7 +42,8 @@ parameters as rows, whose decay leaves too few degrees of freedom to measure the
 \code{use_candidate()} returns a fit.
 }
 \description{
-\code{candidates()} lists where every start ended. \code{use_candidate()} makes one of them the fit: it
+\code{candidates()} lists where every start ended. Of the many guesses of \code{\link[=levnls]{levnls()}} it lists only the
+leading minima, unless you gave \code{n_starts}. \code{use_candidate()} makes one of them the fit: it
 polishes that minimum, with no new search.
 }
 \examples{

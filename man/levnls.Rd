@@ -31,15 +31,18 @@ levnls(
 \code{a[group]}, and the model may be self-starting.}
 
 \item{start}{A named list or vector. Each parameter has a value, or a range \code{c(from, to)} to draw
-starts from; an indexed one has a value for each element. Parameters that are left out, or all
-of them, are guessed: the solver runs from the most promising of many random values.}
+starts from; a vector has a value for each element. Parameters that are left out, or all of
+them, are searched for.}
 
 \item{lower, upper}{Bounds: one number for all, one for each parameter, or named for some.}
 
-\item{n_starts}{The number of starts: by default 1 from values, 20 from ranges, and 50 from
-guesses. Further starts from values are scattered around them.}
+\item{n_starts}{The number of starts: by default 1 from values, 20 from ranges, and as many as a
+search needs. Further starts from values are scattered around them. Giving a number also turns
+off the rescue of a poor start, so \code{n_starts = 1} keeps to yours.}
 
-\item{control}{See \code{\link[=levnet_control]{levnet_control()}}. The model runs in R, on one thread.}
+\item{control}{See \code{\link[=levnet_control]{levnet_control()}}. The result of \code{\link[=nls.control]{nls.control()}} will do too. Its tolerances
+are not needed, since the solver runs to full precision, and its \code{maxiter} counts if it is
+under 50 or over 1,000.}
 
 \item{family}{How the response scatters about the mean, which the formula gives itself: see
 \link{levnet-families}. The default is least squares.}
@@ -52,32 +55,81 @@ it take any smooth shape, and so does \code{~ .fitted} where the means change si
 
 \item{frequencies}{How many identical observations each row stands for, found like \code{weights}.
 See \link{levnet-tables}.}
+
+\item{fixed}{Named values at which parameters are held, as in \code{c(bottom = 0)}. Equal bounds do
+the same. Such a parameter stays in \code{\link[=coef]{coef()}} with a standard error of 0, and costs no degree of
+freedom.}
+
+\item{by}{A one-sided formula such as \code{~ plate}, for a fit to each group: see \link{levnls_list}.}
+
+\item{algorithm, trace, model}{These let a call of \code{\link[=nls]{nls()}} run as it is. With
+\code{algorithm = "plinear"} the formula gives columns, whose coefficients are named \code{.lin}; the
+other algorithms all mean the one solver. \code{trace} prints where each start ended. The model
+frame is always kept.}
 }
 \value{
-A list of class \code{levnls}, with the fields of a \code{\link[=levnet]{levnet()}} fit. \code{size} is \code{NA}.
+A list of class \code{levnls}, with the fields of a \code{\link[=levnet]{levnet()}} fit. \code{size} is \code{NA}. With
+groups, a \link{levnls_list}.
 }
 \description{
 Fits an \code{\link[=nls]{nls()}} formula with the solver of \code{\link[=levnet]{levnet()}}, and gives it the same diagnostics and
-methods. Starting values are optional.
+methods. It needs no starting values, and it can fit each of many groups in one call.
 }
-\details{
-Without \code{start}, the parameters are the names in the formula that are neither columns of \code{data}
-nor objects in the workspace. Guessed starts may end in a local minimum: compare \code{\link[=candidates]{candidates()}}.
+\section{The formula}{
 
-Gradients are symbolic where \code{\link[=deriv]{deriv()}} knows the functions applied to the parameters, and
-otherwise numerical, to about ten digits. A trial step to where the model is not finite is
-rejected. An error in the model stops the fit, unless there are other starts to go on with.
+The parameters are the names in \code{start} and \code{fixed}, and any others that are neither columns of
+\code{data} nor objects in the workspace. A number from the workspace is a constant. \code{\link[=summary]{summary()}}
+lists such constants, and so does a message if there is no \code{start}.
+
+The formula is compiled if what it does with the parameters is arithmetic, comparisons, R's
+mathematical functions, \code{ifelse()}, \code{pmin()}, \code{pmax()}, \code{plogis()}, \code{pnorm()}, \code{dnorm()}, the
+self-starting models of stats, or your own functions made of those. It then runs on threads, with
+exact derivatives. Parts that hold no parameter may use any function. Any other formula runs in
+R, more slowly, with numerical derivatives of about ten digits. A formula may nest 1,500 calls
+deep, or 120 if it has indices or other functions.
+
+A summary such as \code{mean(x)} or \code{scale(x)} keeps its fitted value on new data. A date counts as
+days, and a date-time as seconds, since 1970. A duration keeps the unit that it had in the fit.
+}
+
+\section{The search}{
+
+Without a start, the parameters that enter linearly are solved exactly. The others are guessed
+from the formula and the data, in whatever units, and the solver runs from the best guesses until
+more of them stop helping. That seldom misses, but it is no proof: \code{\link[=candidates]{candidates()}} lists the
+minima that were kept. Of minima that are the same curve, it takes the one with the lowest
+frequencies and with positive parameters.
+
+The same search runs if your start fails, or ends in a fit that plainly misses the shape of the
+data. Its result is taken only if it is clearly better, and a message then says so.
+
+A warning says when the fit cannot be trusted:
+\itemize{
+\item The data do not determine a parameter, or it runs off towards 0 or infinity.
+\item Another minimum fits about equally well, and is more than a change of signs or of order.
+\item An estimate is so large or so small that the model is about to overflow.
+\item A value looks like a gross mistake. It stays in: see \code{\link[=suspect_rows]{suspect_rows()}}.
+}
+
+A model that jumps, such as \code{ifelse(x < x0, a, b)}, gets its best \code{x0}, but any value between
+the same two rows fits as well. Hold it with \code{fixed} to get the errors of the other parameters.
+}
+
+\section{Noise that varies}{
 
 The power under \code{noise = ~ .fitted} allows for the parameters that were fitted, as a restricted
 likelihood does, where \code{nlme::gnls()} does not. The two agree closely unless the rows are too few
 to determine the power. Like that function's, the standard errors take the power as known.
-
-A value that looks like a gross mistake draws a warning, but stays in: see \code{\link[=suspect_rows]{suspect_rows()}}.
 }
+
 \examples{
 fit <- levnls(rate ~ top * conc / (half + conc), Puromycin, subset = state == "treated")
 summary(fit)
 confint(fit)
 
 levnls(rate ~ top[state] * conc / (half + conc), Puromycin, lower = 0)
+levnls(density ~ low + (top - low) / (1 + half / conc), DNase, fixed = c(low = 0), by = ~ Run)
+}
+\seealso{
+\code{\link[=profile.levmodel]{profile.levmodel()}} shows how far the standard errors hold.
 }

@@ -89,8 +89,9 @@ another, and more slowly, if the model is not compiled or has indexed parameters
 a summary such as \code{mean(x)}, which each group takes from its own rows, or with \code{noise},
 \code{frequencies}, or the families \code{"negbin"} and \code{"student"}.
 
-Every group has its own noise level. To share the noise or some parameters between groups, make
-one fit with indexed parameters, such as \code{top[plate]}.
+No group is checked for mistyped values until you call \code{\link[=summary]{summary()}} or \code{\link[=suspect_rows]{suspect_rows()}} on its
+fit. Every group has its own noise level. To share the noise or some parameters between groups,
+make one fit with indexed parameters, such as \code{top[plate]}.
 }
 \examples{
 fits <- levnls(density ~ top / (1 + (half / conc)^slope), DNase, by = ~ Run)

@@ -81,7 +81,8 @@ new rows are like the old. It runs the whole search again in each fold. At level
 \item \code{"bootstrap"} follows the minimum, with the size and the decay held, on resampled data.
 }
 
-The last two are random, and run under your \code{\link[future:plan]{future::plan()}}.
+The last two are random, and run under your \code{\link[future:plan]{future::plan()}}. The bootstrap of a \code{\link[=levnls]{levnls()}} fit
+runs on its threads instead.
 
 A rank-deficient fit has no intervals.
 }

@@ -44,10 +44,11 @@ FormulaProblem read_problem(const Input& objective, std::shared_ptr<const Formul
   objective.require(box && loss->n_outputs() == 1 && formula->n_rows() == rows.size(),
                     "be a formula with a box, and one output for each row");
   const Input havens = squares["havens"];
-  return {Objective({formula, loss, nullptr, box}, runner.context()),
-          {formula, squares["y"].vector(n).segment(rows.first, rows.size()),
-           squares["weights"].vector(n).segment(rows.first, rows.size()), box},
-          havens.is_null() ? Matrix() : Matrix(havens.matrix(n).middleRows(rows.first, rows.size()))};
+  return {
+      Objective({formula, loss, nullptr, box}, runner.context()),
+      {formula, squares["y"].vector(n).segment(rows.first, rows.size()),
+       squares["weights"].vector(n).segment(rows.first, rows.size()), box},
+      havens.is_null() ? Matrix() : Matrix(havens.matrix(n).middleRows(rows.first, rows.size()))};
 }
 
 FormulaProblem read_problem(const Input& objective, Index n_parameters, Runner& runner) {
@@ -112,8 +113,8 @@ SEXP cpp_formula_values(SEXP predictor, SEXP n_rows, SEXP thetas, SEXP runtime) 
 SEXP cpp_formula_jacobian(SEXP predictor, SEXP n_rows, SEXP theta, SEXP runtime) {
   Runner runner({runtime, "runtime"});
   const Vector point = Input(theta, "theta").vector();
-  const auto formula = read_formula({predictor, "predictor"}, Input(n_rows, "n_rows").count(),
-                                    point.size(), runner);
+  const auto formula =
+      read_formula({predictor, "predictor"}, Input(n_rows, "n_rows").count(), point.size(), runner);
   return to_r(runner.run([&] { return formula->slopes(point); }));
 }
 
@@ -132,7 +133,8 @@ SEXP cpp_solve(SEXP objective, SEXP starts, SEXP options, SEXP runtime) {
   return to_r(candidates);
 }
 
-// The `minima`, the row that is `chosen`, that of its `rival` or 0, its `culprits` and its `tangent`.
+// The `minima`, the row that is `chosen`, that of its `rival` or 0, its `culprits` and its
+// `tangent`.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_search_formula(SEXP objective, SEXP plan, SEXP runtime) {
   Runner runner({runtime, "runtime"});
@@ -144,9 +146,11 @@ SEXP cpp_search_formula(SEXP objective, SEXP plan, SEXP runtime) {
   std::vector<Candidate> candidates(fit.minima.size());
   std::transform(fit.minima.begin(), fit.minima.end(), candidates.begin(),
                  [](const Minimum& minimum) { return minimum.candidate; });
-  return to_r(candidates, {{"chosen", Matrix::Constant(1, 1, static_cast<double>(fit.chosen + 1))},
-                           {"rival", Matrix::Constant(1, 1, static_cast<double>(fit.rival + 1))},
-                           {"culprits", culprit_marks(fit.best())}}, fit.best().analysis);
+  return to_r(candidates,
+              {{"chosen", Matrix::Constant(1, 1, static_cast<double>(fit.chosen + 1))},
+               {"rival", Matrix::Constant(1, 1, static_cast<double>(fit.rival + 1))},
+               {"culprits", culprit_marks(fit.best())}},
+              fit.best().analysis);
 }
 
 // The rows of the objective come group by group, with those `counts`. Each group has one of the
@@ -175,7 +179,8 @@ SEXP cpp_search_groups(SEXP objective, SEXP counts, SEXP plan, SEXP runtime) {
   Matrix rescued(1, rivals.cols());
   for (Index k = 0; k < rivals.cols(); ++k) {
     candidates[k] = fits[k].best().candidate;
-    rescued(0, k) = !search.starts.empty() && fits[k].chosen >= static_cast<Index>(search.starts.size());
+    rescued(0, k) =
+        !search.starts.empty() && fits[k].chosen >= static_cast<Index>(search.starts.size());
     if (fits[k].rival != FormulaFit::kNone) {
       rivals.col(k) = fits[k].minima[fits[k].rival].candidate.theta;
     }
@@ -199,9 +204,8 @@ SEXP cpp_follow_formula(SEXP objective, SEXP theta, SEXP changes, SEXP by_respon
   Matrix moved = Matrix::Constant(point.size(), columns.cols(), levnet::kNotANumber);
   runner.for_each(columns.cols(), [&](Index k) {
     const Objective changed = model.with_loss(
-        new_response
-            ? std::make_unique<levnet::GaussianLoss>(columns.col(k), weights, std::nullopt)
-            : model.loss().repeated(columns.col(k)));
+        new_response ? std::make_unique<levnet::GaussianLoss>(columns.col(k), weights, std::nullopt)
+                     : model.loss().repeated(columns.col(k)));
     const Minimum end = levnet::solve_formula(changed, point, descent);
     if (end.is_sound()) {
       moved.col(k) = end.candidate.theta;

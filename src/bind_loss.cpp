@@ -52,7 +52,8 @@ std::shared_ptr<const Scatter> read_scatter(const Input& loss, Range rows) {
     return std::make_shared<NegativeBinomialScatter>(y, read_positive(scatter["theta"]));
   }
   if (kind == "student") {
-    const auto precisions = loss["precisions"].vector(whole.size()).segment(rows.first, rows.size()).eval();
+    const auto precisions =
+        loss["precisions"].vector(whole.size()).segment(rows.first, rows.size()).eval();
     loss["precisions"].require((precisions.array() >= 0).all(), "not be negative or missing");
     return std::make_shared<StudentScatter>(y, precisions, read_positive(scatter["df"]),
                                             read_positive(scatter["scale"]));

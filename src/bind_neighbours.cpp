@@ -59,12 +59,13 @@ SEXP cpp_place_values(SEXP values, SEXP rules) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_are_codes(SEXP values) {
-  return to_r(Vector(Input(values, "values").vector().unaryExpr(
-      [](double value) { return levnet::is_code(value) ? 1.0 : 0.0; })));
+  return to_r(Vector(Input(values, "values").vector().unaryExpr([](double value) {
+    return levnet::is_code(value) ? 1.0 : 0.0;
+  })));
 }
 
-// The rows, from 1, of the ends that strike the eye in each of the `columns`, which must also be far,
-// and in the `errors`. The `limits` are in robust deviations, for those two.
+// The rows, from 1, of the ends that strike the eye in each of the `columns`, which must also be
+// far, and in the `errors`. The `limits` are in robust deviations, for those two.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_striking_rows(SEXP columns, SEXP errors, SEXP limits, SEXP rules) {
   const Input given(rules, "rules");
@@ -81,5 +82,6 @@ SEXP cpp_striking_rows(SEXP columns, SEXP errors, SEXP limits, SEXP rules) {
     add(column, deviations[0], &gaps);
   }
   add({errors, "errors"}, deviations[1], nullptr);
-  return to_r(Vector(Eigen::Map<const Vector>(rows.data(), static_cast<levnet::Index>(rows.size()))));
+  return to_r(
+      Vector(Eigen::Map<const Vector>(rows.data(), static_cast<levnet::Index>(rows.size()))));
 }

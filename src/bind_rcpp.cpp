@@ -143,7 +143,8 @@ SEXP to_r(const std::vector<Candidate>& candidates) {
 }
 
 SEXP to_r(const std::vector<Candidate>& minima,
-          const std::vector<std::pair<const char*, Matrix>>& others, const std::optional<RankAnalysis>& tangent) {
+          const std::vector<std::pair<const char*, Matrix>>& others,
+          const std::optional<RankAnalysis>& tangent) {
   NamedList all(2 + others.size());
   all.add("tangent", tangent ? to_r(*tangent) : R_NilValue);
   all.add("minima", to_r(minima));

@@ -1,5 +1,6 @@
 # Saves a small fit of every kind in the current format, with its answers to the questions in
-# helper-answers.R, for every later version to read. Run it once when format_version goes up.
+# helper-answers.R, for every later version to read. Run it when format_version goes up, or when a
+# kind is added: it writes a new file with the kinds that this format has none of.
 # An argument names a library that holds the levnet to use, in place of a build of the checkout.
 source("tools/dependencies.R")
 source("tests/testthat/helper-answers.R")
@@ -82,6 +83,10 @@ kinds <- alist(
     cbind(hits, 12 - hits) ~ plogis(a + b * x), rows, list(a = 0, b = 0), family = quasibinomial()
   ),
   levnls_noise = levnls(rate ~ SSmicmen(x, top, half), rows, noise = ~.fitted),
+  levnls_fixed = levnls(rate ~ low + top * x / (half + x), rows, fixed = c(low = 0)),
+  levnls_rival = suppressWarnings(levnls(rate ~ a * (exp(-b * x) - exp(-c * x)) / (c - b) * c, rows)),
+  levnls_groups = levnls(rate ~ top * x / (half + x), rows, by = ~g),
+  levnls_groups_in_turn = levnls(rate ~ top * x / (half * mean(x) + x), rows, by = ~g),
   selection_scheme = select_model(
     list(line = lm(y ~ x, rows), network = levnet(y ~ x, rows, size = 1, n_starts = 3)), k_fold(3)
   ),
@@ -109,6 +114,13 @@ answer_all <- function(questions, case, kind) {
   Filter(Negate(is.null), answers)
 }
 
+format <- levnet(y ~ x, rows, size = 0)$format_version
+written <- Sys.glob(sprintf("tests/testthat/fixtures/format-%d-kinds*.rds", format))
+kinds[unlist(lapply(written, function(file) names(readRDS(file))))] <- NULL
+if (length(kinds) == 0) {
+  stop("Every kind has its fixture, and a fixture never changes.", call. = FALSE)
+}
+
 cases <- Map(names(kinds), kinds, f = function(kind, call) {
   set.seed(1)
   case <- list(fit = eval(call, globalenv()), rows = rows, new = rows[c(1, 2, 10), ])
@@ -119,8 +131,5 @@ cases <- Map(names(kinds), kinds, f = function(kind, call) {
   case
 })
 
-file <- sprintf("tests/testthat/fixtures/format-%d-kinds.rds", cases$default$fit$format_version)
-if (file.exists(file)) {
-  stop(file, " exists, and a released fixture never changes.", call. = FALSE)
-}
-saveRDS(cases, file, compress = "xz")
+suffix <- if (length(written) > 0) paste0("-", length(written) + 1) else ""
+saveRDS(cases, sprintf("tests/testthat/fixtures/format-%d-kinds%s.rds", format, suffix), compress = "xz")

@@ -30,7 +30,8 @@ std::vector<double> sorted_values(const std::vector<double>& values) {
 }
 
 double quantile(const std::vector<double>& sorted, double share) {
-  return sorted[static_cast<std::size_t>(std::ceil(share * static_cast<double>(sorted.size()))) - 1];
+  return sorted[static_cast<std::size_t>(std::ceil(share * static_cast<double>(sorted.size()))) -
+                1];
 }
 
 // The limits of the values that are not apart, and of those that are not far. The scale
@@ -45,12 +46,15 @@ std::pair<Limits, Limits> column_ends(const std::vector<double>& sorted, const G
   if (distances.empty()) {
     return {{centre, centre}, {centre, centre}};
   }
-  const double typical = (distances[(distances.size() - 1) / 2] + distances[distances.size() / 2]) / 2;
+  const double typical =
+      (distances[(distances.size() - 1) / 2] + distances[distances.size() / 2]) / 2;
   const auto n = static_cast<std::ptrdiff_t>(sorted.size());
   const auto count = static_cast<double>(n);
   const std::ptrdiff_t most = std::min(
       std::max<std::ptrdiff_t>(std::lround(std::ceil(rules.most_share * count)), 2), (n - 1) / 3);
-  const auto stretched = [&](std::ptrdiff_t i) { return std::asinh((sorted[i] - centre) / typical); };
+  const auto stretched = [&](std::ptrdiff_t i) {
+    return std::asinh((sorted[i] - centre) / typical);
+  };
   const double reach =
       std::max({std::abs(stretched(most)), std::abs(stretched(n - 1 - most)), std::asinh(1.0)});
   const double far_gap = rules.far_gap * std::pow(std::max(rules.few_rows / count, 1.0), 2);
@@ -125,9 +129,9 @@ std::vector<std::size_t> striking_ends(const std::vector<double>& values, double
   const std::vector<double> sorted = sorted_values(sample);
   std::vector<std::size_t> striking;
   for (const std::size_t end : ends) {
-    if (!sorted.empty() &&
-        (is_code(values[end]) || std::abs(values[end] - quantile(sorted, 0.5)) >
-                                     limit * (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / 1.35)) {
+    if (!sorted.empty() && (is_code(values[end]) ||
+                            std::abs(values[end] - quantile(sorted, 0.5)) >
+                                limit * (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / 1.35)) {
       striking.push_back(end);
     }
   }

@@ -32,8 +32,8 @@ bool is_code(double value);
 
 std::vector<Place> place_values(const std::vector<double>& values, const GapRules& rules);
 
-// Where the least and the largest value are, if they are codes or `limit` robust deviations out and,
-// given `far` rules, also far. The scales come from at most `most` values, evenly spread.
+// Where the least and the largest value are, if they are codes or `limit` robust deviations out
+// and, given `far` rules, also far. The scales come from at most `most` values, evenly spread.
 std::vector<std::size_t> striking_ends(const std::vector<double>& values, double limit,
                                        std::size_t most, const GapRules* far);
 

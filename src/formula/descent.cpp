@@ -92,12 +92,21 @@ class Descent {
     }
   }
 
+  // Against which a change in the loss is judged. Exact data would make the least change count, so
+  // they are taken to have a noise of a millionth.
+  double yardstick() const {
+    const double size = model_.loss().scaled_size(at_);
+    const double faint = 1e-12 * size * size / static_cast<double>(model_.n_observations());
+    return variance(at_) < faint / 100 ? faint : variance(at_);
+  }
+
   // Whether the loss rises as the tangent model says, one standard error away on either side.
   bool is_bowl(const Matrix& root, Index j) const {
-    const Vector step = root * root.row(j).transpose() * (std::sqrt(variance(at_)) / root.row(j).norm());
+    const Vector step =
+        root * root.row(j).transpose() * (std::sqrt(yardstick()) / root.row(j).norm());
     const auto rises = [&](double sign) {
       const double rise = (model_.started_at(at_.theta + sign * step).loss - at_.loss);
-      return rise > variance(at_) / 4 && rise < 4 * variance(at_);
+      return rise > yardstick() / 4 && rise < 4 * yardstick();
     };
     return rises(1) && rises(-1);
   }
@@ -114,7 +123,7 @@ class Descent {
       const Objective held = model_.holding(j, theta[j]);
       Evaluation moved = held.started_at(theta);
       advance(held, Metric::kRelative, moved, kIterations);
-      if (moved.loss <= at_.loss + 1e-5 * variance(at_)) {
+      if (moved.loss <= at_.loss + (yardstick() > variance(at_) ? 1 : 1e-5) * yardstick()) {
         return true;
       }
     }
@@ -122,7 +131,8 @@ class Descent {
   }
 
   // Only a parameter that is lost in its standard error can be on a ridge or a plateau.
-  void find_runaways(const Matrix& root, const Vector& errors) {
+  void find_runaways(const Matrix& root) {
+    const Vector errors = root.rowwise().norm() * std::sqrt(yardstick());
     std::vector<Index> found;
     for (Index j = 0, tried = 0; j < errors.size() && tried < kMostTried; ++j) {
       if (at_.theta[j] != 0 && errors[j] > 2 * std::abs(at_.theta[j]) && !is_bowl(root, j)) {
@@ -145,10 +155,10 @@ class Descent {
     }
     try {
       if (options_.analysed) {
- analysis = analyse_rank(model_, at_, none_.decay, true);
-} else {
- analysis.tangent = quick_tangent(model_, at_, none_.decay, true);
-}
+        analysis = analyse_rank(model_, at_, none_.decay, true);
+      } else {
+        analysis.tangent = quick_tangent(model_, at_, none_.decay, true);
+      }
     } catch (const std::domain_error&) {
       return false;
     }
@@ -167,14 +177,14 @@ class Descent {
       end.errors = tangent.root.rowwise().norm() * std::sqrt(end.variance);
       const bool cut_short = summary_.stop == Stop::kIterationLimit && iterations_ < kLongDescent;
       if (options_.tolerance == 0 && !cut_short && tangent.rank == model_.n_parameters()) {
-        find_runaways(tangent.root, end.errors);
+        find_runaways(tangent.root);
       }
     }
     end.candidate = score(model_, at_, none_.decay, summary_, tangent);
     end.culprits = culprits_;
     if (options_.analysed && !end.failed()) {
- end.analysis = std::move(analysis);
-}
+      end.analysis = std::move(analysis);
+    }
     return end;
   }
 

@@ -103,7 +103,8 @@ class Explorer {
     guide_.complete(theta, random_);
     if (partial && guide_.is_rough() && random_.chance(0.5)) {
       const Vector& best = basins_[best_].theta;
-      theta = best + (theta - best) * std::pow(2 * static_cast<double>(sample_.n_rows()), -random_.uniform());
+      theta = best + (theta - best) *
+                         std::pow(2 * static_cast<double>(sample_.n_rows()), -random_.uniform());
     }
     return theta;
   }
@@ -247,8 +248,8 @@ class Explorer {
     if (differ(turns[0], turns[1])) {
       return turns[0] < turns[1];
     }
-    const auto signs = std::pair(count_odd_signs(a, natural_, guide_),
-                                 count_odd_signs(b, natural_, guide_));
+    const auto signs =
+        std::pair(count_odd_signs(a, natural_, guide_), count_odd_signs(b, natural_, guide_));
     if (signs.first != signs.second) {
       return signs.first < signs.second;
     }

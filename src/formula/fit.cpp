@@ -49,11 +49,12 @@ class Search {
         explore_rows(kMoreRows);
       }
     } else if (fit_.minima.size() > 1) {
-      find_rival(*guide_for(problem_.sample, *problem_.sample.formula), fit_.best().candidate.theta);
+      find_rival(*guide_for(problem_.sample, *problem_.sample.formula),
+                 fit_.best().candidate.theta);
     }
     Candidate& end = fit_.minima[fit_.chosen].candidate;
-    if (end.summary.stop != Stop::kIterationLimit && end.rank < static_cast<double>(end.theta.size()) &&
-        has_full_rank_elsewhere()) {
+    if (end.summary.stop != Stop::kIterationLimit &&
+        end.rank < static_cast<double>(end.theta.size()) && has_full_rank_elsewhere()) {
       end.summary.stop = Stop::kDegenerate;
     }
     return std::move(fit_);
@@ -215,7 +216,8 @@ class Search {
           other.loss > best.candidate.loss + kAboutAsGood * best.variance + rounding) {
         continue;
       }
-      const double gap = (model_.evaluated_at(other.theta).residuals - here.residuals).squaredNorm();
+      const double gap =
+          (model_.evaluated_at(other.theta).residuals - here.residuals).squaredNorm();
       const bool same_curve = gap <= 1e-4 * best.variance + rounding;
       if (same_curve
               ? !is_relabelling(other.theta, best.candidate.theta, best.errors, guide, natural)

@@ -136,14 +136,21 @@ void Projection::evaluate(Evaluation& at) const {
 
 void Projection::jacobian(const Evaluation& at, Range rows, Panel z) const {
   if (rows.first == 0) {
-    work_ += sample_.formula->cost(n_parameters()) + static_cast<double>(columns_.size() * columns_.cols());
+    work_ += sample_.formula->cost(n_parameters()) +
+             static_cast<double>(columns_.size() * columns_.cols());
     context().in_steps(n_observations(), kBlockRows, [&](Range block) {
       sample_.formula->rough_derivatives(at.cache, nonlinear_, block, &target_[block.first],
-                                   panel(columns_).from(block.first, 0));
+                                         panel(columns_).from(block.first, 0));
     });
     for (const Index j : nonlinear_) {
-      weigh(columns_.col(j).data());
-      remove_span(at.means, at.means.cols(), columns_.col(j).data(), nullptr);
+      auto column = columns_.col(j);
+      weigh(column.data());
+      const double whole = column.squaredNorm();
+      remove_span(at.means, at.means.cols(), column.data(), nullptr);
+      // Rounding alone would send a redundant parameter to any magnitude.
+      if (column.squaredNorm() < 1e-24 * whole) {
+        column.setZero();
+      }
     }
   }
   for (Index k = 0; k < n_parameters(); ++k) {

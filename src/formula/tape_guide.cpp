@@ -52,8 +52,9 @@ TapeGuide::TapeGuide(const Sample& sample, const Formula& whole)
   for (Index i = 0; i < tape_.size(); ++i) {
     const Node& node = tape_[i];
     waving[i] = static_cast<char>(is_wave(i));
-    rough_ = rough_ || (node.varying && (node.binary != nullptr ||
-                                         (node.unary != nullptr && node.unary->shape == Shape::kSharp)));
+    rough_ =
+        rough_ || (node.varying && (node.binary != nullptr ||
+                                    (node.unary != nullptr && node.unary->shape == Shape::kSharp)));
   }
   tape_.spread_down(waving);
   // Nyquist's limit. Clusters of rows far apart would put it beyond any search.
@@ -263,7 +264,8 @@ void TapeGuide::constrain(Index i) {
     balance(i);
   } else if (node.operation == Operation::kPower) {
     constrain_power(i);
-  } else if (node.unary != nullptr && node.unary->shape != Shape::kScaleFree && node.unary->shape != Shape::kSharp) {
+  } else if (node.unary != nullptr && node.unary->shape != Shape::kScaleFree &&
+             node.unary->shape != Shape::kSharp) {
     constrain_argument(i);
   }
 }

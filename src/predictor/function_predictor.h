@@ -32,7 +32,7 @@ class FunctionPredictor final : public Formula {
   void basis(const Vector& theta, const std::vector<Index>& linear, Range rows, double* out,
              Panel z) const override;
   void rough_derivatives(const Vector& theta, const std::vector<Index>& wanted, Range rows,
- double* out, Panel z) const override;
+                         double* out, Panel z) const override;
   std::shared_ptr<const Formula> on_rows(const std::vector<Index>& rows) const override;
   double cost(Index n_columns) const override;
 
@@ -50,7 +50,7 @@ class FunctionPredictor final : public Formula {
   const Vector& all_values(const Vector& theta) const;
   // Forward differences, over that share of each parameter, or that distance from 0.
   void differences(const Vector& theta, const std::vector<Index>& wanted, double share, Range rows,
- double* out, Panel z) const;
+                   double* out, Panel z) const;
 
   Functions functions_;
   mutable Latest values_;

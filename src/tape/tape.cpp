@@ -16,12 +16,16 @@ struct Signature {
   Operation operation;
 };
 
-constexpr Signature kSignatures[] = {
-    {"constant", 0, Operation::kConstant}, {"parameter", 0, Operation::kParameter},
-    {"column", 0, Operation::kColumn},     {"element", 0, Operation::kElement},
-    {"+", 2, Operation::kAdd},             {"-", 2, Operation::kSubtract},
-    {"*", 2, Operation::kMultiply},        {"/", 2, Operation::kDivide},
-    {"^", 2, Operation::kPower},           {".choose", 3, Operation::kChoose}};
+constexpr Signature kSignatures[] = {{"constant", 0, Operation::kConstant},
+                                     {"parameter", 0, Operation::kParameter},
+                                     {"column", 0, Operation::kColumn},
+                                     {"element", 0, Operation::kElement},
+                                     {"+", 2, Operation::kAdd},
+                                     {"-", 2, Operation::kSubtract},
+                                     {"*", 2, Operation::kMultiply},
+                                     {"/", 2, Operation::kDivide},
+                                     {"^", 2, Operation::kPower},
+                                     {".choose", 3, Operation::kChoose}};
 
 void require(bool holds, const Instruction& instruction) {
   if (!holds) {

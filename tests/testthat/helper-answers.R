@@ -106,6 +106,14 @@ selection_questions <- alist(
   confidence = predict(fit, new, interval = "confidence")
 )
 
+group_questions <- alist(
+  coef = coef(fit),
+  tidy = generics::tidy(fit),
+  fitted = fitted(fit),
+  prediction = predict(fit, new, interval = "prediction"),
+  one_group = vcov(fit[["b"]])
+)
+
 # By the package that they need.
 adapter_questions <- list(
   sandwich = alist(
@@ -166,7 +174,11 @@ marginal_answers <- function(fit, new) {
 }
 
 questions_for <- function(fit) {
-  if (inherits(fit, "levnet_selection")) selection_questions else fit_questions
+  switch(class(fit)[1],
+    levnet_selection = selection_questions,
+    levnls_list = group_questions,
+    fit_questions
+  )
 }
 
 # The value of `question` for a `case`, which holds `fit`, `rows` and `new`. Which warnings it draws

@@ -1,8 +1,8 @@
-# tools/write-fixtures.R writes one file per format. None is ever changed or removed.
-kind_files <- list.files(test_path("fixtures"), "^format-[0-9]+-kinds\\.rds$", full.names = TRUE)
+# tools/write-fixtures.R writes these files. None is ever changed or removed.
+kind_files <- list.files(test_path("fixtures"), "^format-[0-9]+-kinds.*rds$", full.names = TRUE)
 saved <- do.call(c, lapply(kind_files, function(file) {
   cases <- readRDS(file)
-  setNames(cases, paste(sub("-kinds.rds", "", basename(file), fixed = TRUE), names(cases)))
+  setNames(cases, paste(sub("-kinds.*", "", basename(file)), names(cases)))
 }))
 saved_models <- Filter(function(case) inherits(case$fit, "levmodel"), saved)
 
@@ -69,6 +69,8 @@ for (kind in names(saved)) {
   test_that(paste("a saved fit gives its stored answers:", kind), {
     expect_stored_answers(kind, case$answers, questions_for(case$fit))
   })
+
+  if (inherits(case$fit, "levnls_list")) next
 
   # A later version may search better, so these are held only to the quality of the saved fit.
   test_that(paste("a saved fit can be fitted again:", kind), {

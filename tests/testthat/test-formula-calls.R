@@ -50,7 +50,10 @@ test_that("a name from the workspace is reported, unless it cannot be a constant
     expect_same(coef(expect_silent(levnls(model, falling))), coef(falling_nls), 1e-6)
   }
   expect_named(coef(levnls(y ~ a * pnorm(x, m, s, lower.tail = F), falling)), c("a", "m", "s"))
+  decay <- function(x, a, tau) a * exp(-x / tau)
+  expect_message(levnls(y ~ decay(x, a, T), falling) |> suppressWarnings(), "T = 1")
   # nolint end
+  expect_refusal(levnls(y ~ decay(x, table, tau), falling), "formula", "`table` is a data frame")
   top <- 20
   model <- density ~ SSlogis(log(conc), top, mid, width)
   expect_same(coef(levnls(model, DNase)), coef(nls(model, DNase)), 1e-5)
@@ -124,6 +127,7 @@ test_that("a call pasted from nls() runs, and means the same", {
     fit <- do.call(levnls, c(list(model, falling, start = c(a = 2, k = 0.2)), more))
     expect_same(coef(fit), coef(falling_nls), 1e-6)
   }
+  expect_silent(levnls(model, falling, c(a = 2, k = 0.2), nls.control(maxiter = 99)))
   expect_output(levnls(model, falling, c(a = 2, k = 0.2), trace = TRUE), "par = \\(2.99")
   expect_caution(levnls(model, falling, c(a = 1, k = 2), control = list(maxiter = 2)), "convergence")
   expect_refusal(levnls(model, falling, algorithm = "fast"), "argument", "algorithm")
@@ -149,6 +153,11 @@ test_that("starts keep their meaning: borrowed names, vectors of two, and a fit'
   fit <- levnls(rate ~ top[state] * conc / (half + conc), Puromycin)
   expect_equal(coef(levnls(formula(fit), Puromycin, coef(fit))), coef(fit))
   expect_output(print(summary(fit)), "By state: top1 is treated, top2 is untreated")
+})
+
+test_that("a model that is never finite names the cause", {
+  expect_refusal(levnls(y ~ a + b * log(x), falling), "all_failed", "row 1")
+  expect_refusal(levnls(rate ~ a * conc + b * state, Puromycin), "model", "a\\[state\\]")
 })
 
 test_that("a numbered group that the fit never saw has no prediction", {

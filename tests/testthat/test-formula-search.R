@@ -119,6 +119,13 @@ test_that("a ridge or a plateau is no convergence, but a parameter near 0 is", {
   step <- data.frame(x = 1:20, y = rep(0:1, each = 10) + rep(c(-1, 1), each = 10) * 0.01 * 1:20 %% 3)
   expect_warning(seeded(levnls(y ~ plogis((x - m) / s), step)), "do not determine")
 
+  for (exact in list(data.frame(x = 1:20, y = 3), data.frame(x = 1:20, y = 1:20 / 2))) {
+    said <- capture_warnings(seeded(levnls(y ~ b + a * (1 - exp(-k * x)), exact)))
+    expect_match(said, "do not determine", all = FALSE)
+  }
+  exact <- data.frame(x = 1:20, y = exp(-1:-20 / 5))
+  expect_silent(levnls(y ~ b + a * exp(-k * x), exact))
+
   even <- data.frame(x = -5:5, y = exp(-(-5:5)^2 / 8) + cos(-5:5 * 2) / 20)
   expect_silent(fit <- levnls(y ~ a * exp(-(x - m)^2 / s), even, c(a = 1, m = 0.3, s = 5)))
   expect_lt(abs(coef(fit)[["m"]]), 1e-8)
@@ -128,6 +135,8 @@ test_that("a fit at the limits of a double says so", {
   data <- data.frame(year = 1980:2020, y = 100 * exp(0.04 * 0:40) + sin(1:41))
   said <- capture_warnings(seeded(levnls(y ~ a * year^b, data)))
   expect_match(said, "overflow.*rescale", all = FALSE)
+  timed <- data.frame(time = as.POSIXct("2024-01-01", "UTC") + 3600 * 0:39, y = exp(-0:-39 / 9))
+  expect_match(capture_warnings(seeded(levnls(y ~ a * exp(-k * time), timed))), "overflow", all = FALSE)
 })
 
 test_that("a rank lost inside a function is found, compiled or not", {

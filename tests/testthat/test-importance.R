@@ -35,7 +35,7 @@ test_that("the irrelevant inputs of Friedman's function rank last", {
     set.seed(seed)
     data <- as.data.frame(matrix(runif(2000), 200))
     data$y <- with(data, 10 * sin(pi * V1 * V2) + 20 * (V3 - 0.5)^2 + 10 * V4 + 5 * V5) + rnorm(200)
-    fit <- levnet(y ~ ., data, size = 4:5)
+    fit <- suppressWarnings(levnet(y ~ ., data, size = 4:5), classes = "levnet_warning_convergence")
     expect_setequal(input_importance(fit)$term[6:10], paste0("V", 6:10))
     expect_setequal(input_importance(committee(fit))$term[6:10], paste0("V", 6:10))
   }
