@@ -9,7 +9,9 @@ take <- function(values, rows) {
 }
 
 # The same, with no copy where the rows are all TRUE.
-take_used <- function(values, rows) if (is.logical(rows) && all(rows)) values else take(values, rows)
+take_used <- function(values, rows) {
+  if (is.logical(rows) && all(rows)) values else take(values, rows)
+}
 
 # x[, j] would make a string of every row's name.
 column_of <- function(x, j) if (nrow(x) > 0) x[((j - 1) * nrow(x) + 1):(j * nrow(x))] else numeric()
@@ -17,6 +19,11 @@ column_of <- function(x, j) if (nrow(x) > 0) x[((j - 1) * nrow(x) + 1):(j * nrow
 keep_rows <- function(x, kept) if (all(kept)) x else x[kept, , drop = FALSE]
 
 keep_columns <- function(x, kept) if (all(kept)) x else x[, kept, drop = FALSE]
+
+bind_columns <- function(columns, n) {
+  values <- as.double(unlist(columns, use.names = FALSE))
+  `dim<-`(values, c(n, length(values) / n))
+}
 
 drop_column <- function(values) if (ncol(values) == 1) values[, 1] else values
 
@@ -36,4 +43,16 @@ as_tidy <- function(table) {
     table, row.names = .set_row_names(nrow(table)), class = c("tbl_df", "tbl", "data.frame"),
     terms = NULL, na.action = NULL
   )
+}
+
+# A pure function that keeps its latest result, for those that every small fit calls alike.
+keeping_latest <- function(compute) {
+  latest <- NULL
+  function(...) {
+    key <- list(...)
+    if (!identical(key, latest$key)) {
+      latest <<- list(key = key, result = compute(...))
+    }
+    latest$result
+  }
 }

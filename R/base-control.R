@@ -45,6 +45,8 @@ levnet_control <- function(threads = getOption("levnet.threads", 2), max_iterati
   `class<-`(control, "levnet_control")
 }
 
+default_control <- keeping_latest(function(threads) levnet_control(threads))
+
 # As in glm(), a plain list of settings will do.
 as_control <- function(control) {
   known <- names(formals(levnet_control))

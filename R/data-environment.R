@@ -13,7 +13,8 @@ slim_environment <- function(names, env, values = list(), depth = 0) {
       if (exists(name, frame, inherits = FALSE)) {
         value <- if_possible(get(name, frame))
         if (!is.null(value)) {
-          slim[[name]] <- if (rlang::is_closure(value)) slim_function(value, depth) else own_copy(value)
+          is_function <- rlang::is_closure(value)
+          slim[[name]] <- if (is_function) slim_function(value, depth) else own_copy(value)
         }
         break
       }

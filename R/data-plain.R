@@ -4,32 +4,45 @@ is_plain_column <- function(column) {
   is.numeric(column) && is.null(attributes(column)) && is.finite(sum(column, 0))
 }
 
-# What read_frame() would give, for a formula that only adds up columns of finite numbers. NULL for
-# anything else.
+# The terms, as model.frame() would leave them, of a formula that only adds up variables. NULL for
+# any other.
+plain_terms <- keeping_latest(function(call) {
+  words <- all.names(call)
+  names <- words[words != "~" & words != "+"]
+  is_sum <- is.name(call[[2]]) && !anyDuplicated(names) && all(names %in% all.vars(call))
+  terms <- if (is_sum && !"." %in% names) if_possible(terms(eval(call)))
+  # Another name would be deparsed within backticks.
+  if (!is.null(terms) && identical(attr(terms, "term.labels"), names[-1])) {
+    classes <- setNames(rep("numeric", length(names)), names)
+    environment(terms) <- baseenv()
+    structure(terms, predvars = attr(terms, "variables"), dataClasses = classes)
+  }
+})
+
+# What read_frame() would give, for such a formula and columns of finite numbers. NULL for anything
+# else.
 read_plain_rows <- function(formula, data, na_action) {
   usual <- identical(na_action, "na.omit") || identical(na_action, na.omit)
-  if (!usual || !is.data.frame(data) || !is.name(formula[[2]]) || anyDuplicated.default(names(data))) {
+  terms <- if (usual && inherits(data, "data.frame")) plain_terms(`attributes<-`(formula, NULL))
+  if (is.null(terms)) {
     return(NULL)
   }
-  words <- all.names(formula)
-  names <- words[words != "~" & words != "+"]
+  names <- names(attr(terms, "dataClasses"))
   n <- .row_names_info(data, 2L)
   columns <- .subset(data, names)
-  if (n == 0 || anyDuplicated.default(names) || !all(vapply(columns, is_plain_column, NA))) {
-    return(NULL)
+  usable <- n > 0 && sum(names(data) %in% names) == length(names)
+  for (column in columns) {
+    usable <- usable && is_plain_column(column)
   }
-  terms <- terms.formula(formula)
-  # Another name would be deparsed within backticks.
-  if (!identical(attr(terms, "term.labels"), names[-1])) {
+  if (!usable) {
     return(NULL)
   }
   environment(terms) <- new.env(parent = topenv(environment(formula)))
-  attr(terms, "predvars") <- attr(terms, "variables")
-  attr(terms, "dataClasses") <- `names<-`(rep("numeric", length(names)), names)
   shape <- list(names = names, class = "data.frame", row.names = .row_names_info(data, 0L))
+  frame <- `attributes<-`(columns, c(shape, list(terms = terms)))
+  shape$row.names <- as.character(attr(data, "row.names"))
   list(
-    terms = terms, model = `attributes<-`(columns, c(shape, list(terms = terms))),
-    data = `attributes<-`(columns, replace(shape, "row.names", list(row.names.data.frame(data)))),
-    rows = seq_len(n), n_given = n, na.action = NULL
+    terms = terms, model = frame, data = `attributes<-`(columns, shape), rows = seq_len(n),
+    n_given = n, na.action = NULL
   )
 }

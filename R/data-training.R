@@ -3,6 +3,7 @@
 
 # The rows of the model frame that take part in the fit.
 weighted_rows <- function(training) {
+  training <- unclass(training)
   weights <- training$weights
   rows <- if (is.null(weights)) rep(TRUE, NROW(training$residuals %||% training$y)) else weights > 0
   if (is.null(training$held_out)) rows else rows & !training$held_out

@@ -1,4 +1,4 @@
-# This room has the only calls into C++, which checks the type and the length of all that it is given.
+# This room has the only calls into C++, which checks the type and length of all that it is given.
 
 supported_kernels <- function() cpp_supported_kernels()
 

@@ -5,7 +5,9 @@
 assemble_fit <- function(setup, problem, search, combine = single_member) {
   fields <- names(setup)
   fit <- c(search, .subset(setup, fields %in% setup_fields & !fields %in% names(search)))
-  problem <- with_likelihood(problem, likelihood_of(fit))
+  if (!identical(fit[["family"]], problem$likelihood$stored)) {
+    problem <- with_likelihood(problem, likelihood_of(fit))
+  }
   fit$size <- search$pool$size[search$members]
   fit$degree <- as.vector(form_degrees[search$pool$form[search$members]])
   fit <- c(fit, combine(fit, problem))

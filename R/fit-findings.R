@@ -29,10 +29,10 @@ doubt_corner <- function(fit) {
 # Their squares, and so the variances, are near the limits of a double.
 doubt_magnitude <- function(fit) {
   estimates <- if (!is.null(fit[["findings"]])) fit$coefficients else 1
-  extreme <- which(abs(log10(abs(estimates))) > 100 & estimates != 0)
+  extreme <- estimates[abs(log10(abs(estimates))) > 100 & estimates != 0]
   if (length(extreme) > 0) {
     paste0(
-      "The estimate of ", names(extreme)[1], " is ", format(estimates[[extreme[1]]], digits = 2),
+      "The estimate of ", names(extreme)[1], " is ", format(extreme[[1]], digits = 2),
       ", so the model is close to overflow, and a better fit may lie beyond it."
     )
   }
@@ -56,7 +56,7 @@ doubt_rival <- function(fit) {
 
 rival_advice <- function(fit) {
   paste0(
-    "The data cannot choose, and the intervals ignore it. Rule one out with `lower` or `upper`, or ",
+    "The data cannot choose, and the intervals ignore it. Rule one out with a bound, or ",
     "take the other with use_candidate(fit, ", fit[["findings"]]$rival, ")."
   )
 }
@@ -80,7 +80,9 @@ warn_formula_end <- function(fit) {
   warn <- function(cause, doubt, advice) {
     if (!is.null(doubt)) levnet_warn(cause, c("{doubt}", i = "{advice}"))
   }
-  warn_unconverged(fit)
+  if (!fit$converged) {
+    warn_unconverged(fit)
+  }
   warn("magnitude", doubt_magnitude(fit), magnitude_advice)
   warn("rival_minimum", doubt_rival(fit), rival_advice(fit))
   if (!has_full_rank(fit)) {

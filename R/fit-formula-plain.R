@@ -1,12 +1,18 @@
 # The commonest call: least squares on finite numbers, with known functions and a number for each
 # parameter. Nothing in it needs looking up or checking, and that would take longer than the fit.
 
-# What set_up() would give, or NULL for any other call.
-plain_formula_setup <- function(specification, formula, data, call, na_action) {
+plain_arguments <- c("", "formula", "data", "start", "control", "n_starts", "algorithm", "trace")
+
+# What set_up() would give, or NULL for a call that needs it.
+plain_setup <- function(specification, formula, data, call, na_action) UseMethod("plain_setup")
+
+plain_setup.default <- function(specification, formula, data, call, na_action) NULL
+
+plain_setup.levnet_formula_specification <- function(specification, formula, data, call,
+                                                     na_action) {
   start <- specification$start
-  options <- specification[c("lower", "upper", "noise", "fixed", "parameters")]
-  if (!inherits(specification, "levnet_formula_specification") || length(start) == 0 || length(formula) != 3 || any(lengths(start) != 1, lengths(options) > 0) ||
-        !identical(specification$family, gaussian_family) || !all(names(call) %in% plain_arguments)) {
+  if (!all(length(start) > 0, lengths(start) == 1, names(call) %in% plain_arguments) ||
+        length(formula) != 3 || !is.null(specification[["parameters"]])) {
     return(NULL)
   }
   env <- environment(formula)
@@ -35,5 +41,3 @@ plain_formula_setup <- function(specification, formula, data, call, na_action) {
     predictor = formula_predictor(formula, skeleton, -upper, upper)
   ))
 }
-
-plain_arguments <- c("", "formula", "data", "start", "control", "n_starts", "algorithm", "trace")

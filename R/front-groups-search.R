@@ -1,4 +1,4 @@
-# Two ways to fit the groups of a batch. Both give the `coefficients`, with a row for each group, and
+# Two ways to fit the groups of a batch. Both give the `coefficients`, with a row per group, and
 # each group's `status`.
 
 group_statuses <- c(
@@ -52,7 +52,7 @@ search_groups_at_once <- function(batch) {
   ends <- result$minima
   names <- names(problem$predictor$box$lower)
   place <- match(seq_along(counts), which(counts > 0))
-  thetas <- matrix(unlist(ends$theta), ncol = length(names), byrow = TRUE, dimnames = list(NULL, names))
+  thetas <- rows_of_estimates(ends$theta, names)
   thetas[is.na(ends$loss), ] <- NA
   stop <- replace(ends$stop, is_separated(ends), "separation")
   status <- group_status(stop, ends$rank == length(names), !is.na(result$rivals[1, ]))[place]
@@ -61,6 +61,10 @@ search_groups_at_once <- function(batch) {
     status = replace(status, is.na(place), group_statuses[["empty"]]),
     iterations = ends$iterations[place], skeleton = problem$predictor$skeleton
   )
+}
+
+rows_of_estimates <- function(estimates, names) {
+  matrix(unlist(estimates), length(estimates), byrow = TRUE, dimnames = list(NULL, names))
 }
 
 group_setup <- function(batch, rows, specification = batch$specification) {
@@ -108,8 +112,5 @@ fit_groups_in_turn <- function(batch, rows) {
   }
   names <- unique(unlist(lapply(fits, function(fit) names(fit$coefficients))))
   estimates <- lapply(fits, function(fit) unname(c(fit$coefficients, NA_real_)[names]))
-  list(
-    coefficients = matrix(unlist(estimates), length(fits), byrow = TRUE, dimnames = list(NULL, names)),
-    status = status, fits = fits
-  )
+  list(coefficients = rows_of_estimates(estimates, names), status = status, fits = fits)
 }

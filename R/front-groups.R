@@ -1,4 +1,4 @@
-# A fit for each group of rows. The result is a list of the groups' numbers, and its `batch` holds all
+# A fit for each group of rows. The result lists the groups' numbers, and its `batch` holds all
 # that it takes to assemble any group's fit when it is asked for.
 
 # The `formula` without any `| group`, and the groups as a one-sided formula, `by`.
@@ -65,7 +65,8 @@ read_groups <- function(formula, by, specification, data, call) {
   for (name in names(which(!lengths(extras) %in% c(1, n)))) {
     levnet_abort("argument", "{.arg {name}} must have a value for each of the {n} rows.")
   }
-  columns <- c(variables[per_row], setNames(lapply(extras, rep_len, n), sprintf(".%s", names(extras))))
+  columns <- variables[per_row]
+  columns[sprintf(".%s", names(extras))] <- lapply(extras, rep_len, n)
   row_names <- if (is.data.frame(data) && nrow(data) == n) attr(data, "row.names") else seq_len(n)
   chosen <- evaluate(call$subset) %||% TRUE
   positions <- if (is.character(chosen)) match(chosen, row_names) else seq_len(n)[chosen]
@@ -76,7 +77,8 @@ read_groups <- function(formula, by, specification, data, call) {
   groups <- group_factor(take(keys, positions))
   positions <- positions[order(groups)]
   counts <- setNames(tabulate(groups), levels(groups))
-  needed <- setdiff(c(all.names(formula), all.names(by)), c(specification$parameters, names(columns)))
+  needed <- c(all.names(formula), all.names(by))
+  needed <- setdiff(needed, c(specification$parameters, names(columns)))
   environment(formula) <- environment(by) <-
     slim_environment(setdiff(needed, all.vars(by)), env, variables[!per_row])
   list(
@@ -89,7 +91,9 @@ read_groups <- function(formula, by, specification, data, call) {
   )
 }
 
-make_row_names <- function(names) if (anyDuplicated(names)) make.unique(as.character(names)) else names
+make_row_names <- function(names) {
+  if (anyDuplicated(names)) make.unique(as.character(names)) else names
+}
 
 # `written` is the result of split_off_groups().
 fit_by_group <- function(specification, formula, written, data, call, na_action) {
@@ -106,10 +110,12 @@ fit_by_group <- function(specification, formula, written, data, call, na_action)
   rows <- split(seq_along(batch$positions), rep(seq_along(batch$counts), batch$counts))
   batch <- c(batch, search_groups_at_once(batch) %||% fit_groups_in_turn(batch, rows))
   if (length(specification$start) == 0) {
-    note_constants(batch$formula, written$formula, specification$parameters, names(batch$table), data)
+    parameters <- specification$parameters
+    note_constants(batch$formula, written$formula, parameters, names(batch$table), data)
   }
   warn_about_groups(names(batch$counts), batch$status)
-  structure(as.list(seq_along(rows)), names = names(batch$counts), batch = batch, class = "levnls_list")
+  numbers <- setNames(as.list(seq_along(rows)), names(batch$counts))
+  structure(numbers, batch = batch, class = "levnls_list")
 }
 
 # A line for each of the first few statuses, with the groups that have it.

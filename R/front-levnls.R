@@ -94,7 +94,11 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
     names(call)[names(call) == "subset"] <- "control"
   }
   specification <- formula_specification(list(
-    control = if (missing(control)) control else as_formula_control(control),
+    control = if (missing(control)) {
+      default_control(getOption("levnet.threads", 2))
+    } else {
+      as_formula_control(control)
+    },
     n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5),
     start = as_start_list(if (!missing(start)) own_copy(start)), lower = if (!missing(lower)) lower,
     upper = if (!missing(upper)) upper, noise = check_noise(noise),

@@ -2,9 +2,9 @@
 
 # Their settings of tolerances and steps mean nothing to this solver, which runs to full precision.
 nls_settings <- c(
-  "maxiter", "tol", "minFactor", "printEval", "warnOnly", "scaleOffset", "nDcentral", "ftol", "ptol",
-  "gtol", "diag", "epsfcn", "factor", "maxfev", "nprint", "eval.max", "iter.max", "trace",
-  "abs.tol", "rel.tol", "x.tol", "step.min"
+  "maxiter", "tol", "minFactor", "printEval", "warnOnly", "scaleOffset", "nDcentral",
+  "ftol", "ptol", "gtol", "diag", "epsfcn", "factor", "maxfev", "nprint", "eval.max", "iter.max",
+  "trace", "abs.tol", "rel.tol", "x.tol", "step.min"
 )
 
 # Their usual limit of 50 counts bolder steps than ours, so only a lower one is meant as a limit.
@@ -78,6 +78,6 @@ with_own_columns <- function(formula, data, parameters) {
 print_trace <- function(fit) {
   ends <- vapply(fit$pool$theta, function(theta) paste(signif(theta, 7), collapse = " "), "")
   writeLines(sprintf(
-    "%s: par = (%s) after %d iterations", format(fit$pool$rss, digits = 7), ends, fit$pool$iterations
+    "%s: par = (%s) after %d iterations", format(fit$pool$rss), ends, fit$pool$iterations
   ))
 }

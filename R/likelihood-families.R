@@ -27,16 +27,8 @@ new_family <- function(family, link, ...) {
 
 gaussian_family <- new_family("gaussian", "identity")
 
-# A fit asks for its likelihood a dozen times, so the latest is kept.
-family_likelihood <- local({
-  latest <- NULL
-  function(family, levels = NULL) {
-    key <- list(family, levels)
-    if (!identical(key, latest$key)) {
-      latest <<- list(key = key, likelihood = likelihoods()[[family$family]](family, levels))
-    }
-    latest$likelihood
-  }
+family_likelihood <- keeping_latest(function(family, levels = NULL) {
+  likelihoods()[[family$family]](family, levels)
 })
 
 # Like glm(), this takes a family, its function or its name.

@@ -43,7 +43,7 @@ formula_notes <- function(fit) {
     },
     if (length(constants) > 0) paste0("Taken as constant: ", list_some(constants, 10), "."),
     describe_elements(fit), describe_times(fit$predictor, fit$data),
-    if (isTRUE(fit[["findings"]]$rescue)) "The start led to a poor fit, and a search found this one."
+    if (isTRUE(fit[["findings"]]$rescue)) "The start did poorly, and a search found this one."
   )
 }
 

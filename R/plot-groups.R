@@ -42,7 +42,8 @@ autoplot.levnls_list <- function(object, type = c("fit", "coefficients"), level 
 
 group_curve <- function(fit, along, level, logarithmic) {
   values <- training_inputs(fit)[[along]]
-  input <- if (logarithmic) exp(sweep_values(log(values), FALSE, 80)) else sweep_values(values, FALSE, 80)
+  input <- sweep_values(if (logarithmic) log(values) else values, FALSE, 80)
+  input <- if (logarithmic) exp(input) else input
   band <- predicted_band(fit, setNames(data.frame(input), along), level)
   data.frame(input, observed = band$fit, lwr = band$lwr %||% NA_real_, upr = band$upr %||% NA_real_)
 }

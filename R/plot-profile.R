@@ -12,7 +12,8 @@ autoplot.levnet_profile <- function(object, levels = c(0.8, 0.95), ...) {
   points$tau <- abs(points$tau)
   points$term <- in_order(points$term)
   marks <- vapply(levels, t_quantile, 0, df = test_df(fit))
-  named <- ggplot2::dup_axis(name = "Confidence level", breaks = marks, labels = vapply(levels, percent, ""))
+  labels <- vapply(levels, percent, "")
+  named <- ggplot2::dup_axis(name = "Confidence level", breaks = marks, labels = labels)
   figure(points, "value", "tau") +
     ggplot2::geom_hline(yintercept = marks, colour = colours$guide) +
     ggplot2::geom_line(ggplot2::aes(y = .data$straight), colour = colours$data, linetype = 2) +

@@ -51,7 +51,7 @@ constant_parts <- function(expr, parameters) {
 # The model on the `n` rows of `data`: its `values` and `jacobian` as functions of theta, and its
 # `tape` if it has one. The values are always R's own, so a fit predicts as its formula reads.
 formula_functions <- function(formula, skeleton, data) {
-  n <- nrow(data)
+  n <- .row_names_info(data, 2L)
   rhs <- formula[[length(formula)]]
   data_env <- list2env(unclass(data), parent = environment(formula))
   positions <- parameter_positions(skeleton)
@@ -81,7 +81,7 @@ formula_functions <- function(formula, skeleton, data) {
   numbers <- Filter(is.numeric, .subset(data, intersect(all.vars(rhs), names(data))))
   list(
     n = n, values = values, jacobian = jacobian, inaccuracy = derivative_inaccuracy,
-    columns = if (n > 0) matrix(as.double(unlist(numbers, use.names = FALSE)), n), rowwise = FALSE
+    columns = if (n > 0) bind_columns(numbers, n), rowwise = FALSE
   )
 }
 

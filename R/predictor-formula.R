@@ -22,7 +22,8 @@ predictor_inputs.levnet_formula <- function(predictor, blueprint, frame) {
     check_new_indices(predictor, blueprint, frame)
   }
   c(formula_functions(predictor$learnt %||% predictor$formula, predictor$skeleton, data), list(
-    row_names = row.names(data), frame = frame %||% blueprint$model, xlevels = blueprint$xlevels
+    row_names = as.character(attr(data, "row.names")), frame = frame %||% blueprint$model,
+    xlevels = blueprint$xlevels
   ))
 }
 

@@ -16,14 +16,17 @@ parameter_indices <- function(expr, parameters) {
 # A named list of numeric vectors. A table of two rows gives a range in each column, and a date or a
 # duration counts as its number.
 as_start_list <- function(start, name = "start") {
-  values <- as.list(if (is.matrix(start)) as.data.frame(start) else start)
+  values <- if (is.matrix(start)) as.data.frame(start) else start
+  values <- if (is.vector(values)) as.vector(values, "list") else as.list(values)
   names <- names(values)
-  usable <- sum(nzchar(names, TRUE), na.rm = TRUE) == length(values) && !anyDuplicated.default(names)
+  usable <- sum(nzchar(names, TRUE), na.rm = TRUE) == length(values) &&
+    !anyDuplicated.default(names)
   for (k in seq_along(values)) {
-    value <- if (is.object(values[[k]]) && is_time(values[[k]])) as.numeric(values[[k]]) else values[[k]]
+    value <- values[[k]]
+    value <- if (is.object(value) && is_time(value)) as.numeric(value) else value
     usable <- usable && is.numeric(value) && length(value) > 0 && all(is.finite(value))
     # The name that a single value brings, as from coef(), is not the parameter's.
-    values[k] <- list(if (length(value) == 1) as.vector(value) else value)
+    values[k] <- list(if (length(value) == 1) value[[1]] else value)
   }
   if (!usable) {
     abort_argument(name, "a named list or vector of finite numbers", start)
@@ -80,7 +83,8 @@ describe_parameters <- function(parameters, start, formula, data) {
     value <- start[[name]] %||% rep(NA_real_, needed)
     if (length(value) < needed) {
       levnet_abort(
-        "start", "{.arg start} has {length(value)} value{?s} for {.var {name}}, which needs {needed}."
+        "start",
+        "{.arg start} has {length(value)} value{?s} for {.var {name}}, which needs {needed}."
       )
     }
     skeleton[[name]] <- value + 0

@@ -8,9 +8,11 @@ remember_tape <- function(key, compiled, tape, data_env) {
   words <- setdiff(all.names(key[[1]]), all.vars(key[[1]]))
   if (are_known_functions(words, data_env) && all(lengths(tape$sources) > 0, key[[2]] == 1) &&
         tape$n > 1) {
+    parts <- c(tape$sources, lapply(tape$constants, `[[`, 1))
     latest_tape$entry <- list(
       key = key, compiled = compiled, words = words, constants = lapply(tape$constants, `[[`, 2),
-      parts = as.call(c(list, tape$sources, lapply(tape$constants, `[[`, 1)))
+      parts = as.call(c(list, parts)),
+      names = if (all(vapply(parts, is.name, NA))) vapply(parts, as.character, "")
     )
   }
 }
@@ -21,11 +23,15 @@ reuse_tape <- function(key, data_env, n) {
   if (n == 1 || !identical(key, entry$key) || !are_known_functions(entry$words, data_env)) {
     return(NULL)
   }
-  parts <- if_possible(suppressWarnings(eval(entry$parts, data_env)))
+  parts <- if (length(entry$names) > 0) {
+    `names<-`(mget(entry$names, data_env, ifnotfound = list(NULL), inherits = TRUE), NULL)
+  } else {
+    if_possible(suppressWarnings(eval(entry$parts, data_env)))
+  }
   is_column <- seq_along(parts) <= length(parts) - length(entry$constants)
   columns <- parts[is_column]
   if (identical(parts[!is_column], entry$constants) &&
         all(lengths(columns) == n) && all(vapply(columns, is_bare_number, NA))) {
-    c(entry$compiled, list(columns = matrix(as.double(unlist(columns, use.names = FALSE)), n)))
+    c(entry$compiled, list(columns = bind_columns(columns, n)))
   }
 }

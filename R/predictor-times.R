@@ -13,24 +13,30 @@ with_plain_times <- function(formula, parameters, data) {
     return(NULL)
   }
   timed <- c(names(Filter(is_time, objects)), time_makers)
-  rewrite <- function(expr, as_number) {
-    if (!any(all.names(expr) %in% timed) || rlang::is_call(expr, "function")) {
-      return(expr)
-    }
-    is_open <- any(all.vars(expr) %in% parameters)
-    takes_numbers <- is_open && is.call(expr) && is.name(expr[[1]]) &&
-      as.character(expr[[1]]) %in% setdiff(names(tape_words), c("[", "[[", "as.numeric", "{"))
-    for (k in seq_along(expr)[-1]) {
-      if (any(all.names(expr[[k]]) %in% timed)) expr[[k]] <- rewrite(expr[[k]], takes_numbers)
-    }
-    value <- if (!is_open) if_possible(evaluate_quietly(expr, data, env))
-    if (rlang::is_call(expr, c("-", "difftime", "diff")) && inherits(value, "difftime")) {
-      expr <- call("units<-", expr, units(value))
-    }
-    if (as_number && is_time(value)) call("as.numeric", expr) else expr
+  value_of <- function(expr) {
+    if (!any(all.vars(expr) %in% parameters)) if_possible(evaluate_quietly(expr, data, env))
   }
-  formula[[length(formula)]] <- rewrite(rhs, FALSE)
+  formula[[length(formula)]] <- rewrite_times(rhs, timed, value_of)
   if (!identical(formula[[length(formula)]], rhs)) formula
+}
+
+# Only parts that hold one of the `timed` names can change. `value_of` gives NULL for a part that
+# holds a parameter.
+rewrite_times <- function(expr, timed, value_of, as_number = FALSE) {
+  if (rlang::is_call(expr, "function")) {
+    return(expr)
+  }
+  value <- value_of(expr)
+  computes <- is.null(value) && rlang::is_call(expr, setdiff(rowwise_words, c("as.numeric", "{")))
+  for (k in seq_along(expr)[-1]) {
+    if (any(all.names(expr[[k]]) %in% timed)) {
+      expr[[k]] <- rewrite_times(expr[[k]], timed, value_of, computes)
+    }
+  }
+  if (rlang::is_call(expr, c("-", "difftime", "diff")) && inherits(value, "difftime")) {
+    expr <- call("units<-", expr, units(value))
+  }
+  if (as_number && is_time(value)) call("as.numeric", expr) else expr
 }
 
 # What the numbers of the times in a formula count, as sentences.

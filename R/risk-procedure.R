@@ -2,8 +2,8 @@
 # `select` runs it again on each fold.
 
 run_procedure <- function(specification, formula, data, call, na_action) {
-  specification[] <- own_copy(unclass(specification))
-  setup <- plain_formula_setup(specification, formula, data, call, na_action) %||%
+  specification <- `oldClass<-`(own_copy(unclass(specification)), oldClass(specification))
+  setup <- plain_setup(specification, formula, data, call, na_action) %||%
     set_up_given(specification, formula, data, call, na_action)
   by_scheme <- is_scheme(specification$select)
   if (by_scheme) {

@@ -40,7 +40,8 @@ striking_rows <- function(fit) {
   limits <- c(suspicion$glance, gross_error(sum(used)))
   placed <- if (all(used)) errors$values else replace(used * NA, used, errors$values %||% NA)
   lone <- if (isTRUE(errors$df > 0)) lone_error(errors)
-  rows <- c(engine_striking_rows(columns, placed, limits, suspicion), if (!is.null(lone)) which(used)[lone])
+  rows <- engine_striking_rows(columns, placed, limits, suspicion)
+  rows <- c(rows, if (!is.null(lone)) which(used)[lone])
   if (length(rows) > 0) unique(rows)
 }
 
@@ -63,7 +64,8 @@ lone_error <- function(errors) {
   worst <- ends[which.max(abs(values[ends]))]
   ratio <- errors$df * values[worst]^2 / max(errors$total - values[worst]^2, 0)
   n <- length(values)
-  if (isTRUE(ratio > max(suspicion$gross_share * n, suspicion$least_cutoff^2) && ratio > cutoff(n, errors$df)^2)) worst
+  large <- ratio > max(suspicion$gross_share * n, suspicion$least_cutoff^2)
+  if (isTRUE(large && ratio > cutoff(n, errors$df)^2)) worst
 }
 
 format_each <- function(values, digits) vapply(values, format, "", digits = digits)

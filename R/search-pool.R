@@ -54,7 +54,7 @@ log_evidence <- function(batch, decays, n_penalised, problem) {
   n <- length(weights)
   occam <- -nrow(decays) * log(n)
   cost <- batch$loss
-  if (!isTRUE(all(n_penalised == 0))) {
+  if (any(n_penalised > 0, na.rm = TRUE)) {
     n_free <- nrow(decays) - n_penalised
     log_prior <- colSums(log(decays + (decays == 0))) + n_free * log(mean(weights))
     occam <- ifelse(n_penalised > 0, log_prior - batch$log_determinant, occam)

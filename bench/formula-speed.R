@@ -35,14 +35,19 @@ show_table("24 rows, four parameters", lapply(names(dose_models), function(name)
   start <- dose_models[[name]][[2]]
   fit <- levnls(model, one, start)
   new <- data.frame(dose = c(0.1, 1, 10))
+  # The latest tape is kept, so two forms of the model take turns to time a first call.
+  forms <- list(model, replace(model, 3, list(call("(", model[[3]]))))
+  fresh_model <- function() (forms <<- rev(forms))[[1]]
   times <- race(rounds = 15, repeats = 40, list(
     peer = function() nls_lm(model, one, start), start = function() levnls(model, one, start),
     none = function() levnls(model, one),
+    first = function() levnls(fresh_model(), one, start),
     bootstrap = function() predict(fit, new, interval = "confidence", method = "bootstrap")
   ))
   data.frame(
-    model = name, nlslm_ms = 1000 * times[["peer"]], with_start = times[["start"]] / times[["peer"]],
-    no_start = times[["none"]] / times[["peer"]],
+    model = name, nlslm_ms = 1000 * times[["peer"]],
+    with_start = times[["start"]] / times[["peer"]],
+    first_call = times[["first"]] / times[["peer"]], no_start = times[["none"]] / times[["peer"]],
     bootstrap_over_fit = times[["bootstrap"]] / times[["start"]]
   )
 }))

@@ -84,7 +84,7 @@ kinds <- alist(
   ),
   levnls_noise = levnls(rate ~ SSmicmen(x, top, half), rows, noise = ~.fitted),
   levnls_fixed = levnls(rate ~ low + top * x / (half + x), rows, fixed = c(low = 0)),
-  levnls_rival = suppressWarnings(levnls(rate ~ a * (exp(-b * x) - exp(-c * x)) / (c - b) * c, rows)),
+  levnls_rival = levnls(rate ~ a * (exp(-b * x) - exp(-c * x)) / (c - b) * c, rows),
   levnls_groups = levnls(rate ~ top * x / (half + x), rows, by = ~g),
   levnls_groups_in_turn = levnls(rate ~ top * x / (half * mean(x) + x), rows, by = ~g),
   selection_scheme = select_model(
@@ -132,4 +132,5 @@ cases <- Map(names(kinds), kinds, f = function(kind, call) {
 })
 
 suffix <- if (length(written) > 0) paste0("-", length(written) + 1) else ""
-saveRDS(cases, sprintf("tests/testthat/fixtures/format-%d-kinds%s.rds", format, suffix), compress = "xz")
+file <- sprintf("tests/testthat/fixtures/format-%d-kinds%s.rds", format, suffix)
+saveRDS(cases, file, compress = "xz")

@@ -129,7 +129,8 @@ test_that("a call pasted from nls() runs, and means the same", {
   }
   expect_silent(levnls(model, falling, c(a = 2, k = 0.2), nls.control(maxiter = 99)))
   expect_output(levnls(model, falling, c(a = 2, k = 0.2), trace = TRUE), "par = \\(2.99")
-  expect_caution(levnls(model, falling, c(a = 1, k = 2), control = list(maxiter = 2)), "convergence")
+  hasty <- list(maxiter = 2)
+  expect_caution(levnls(model, falling, c(a = 1, k = 2), control = hasty), "convergence")
   expect_refusal(levnls(model, falling, algorithm = "fast"), "argument", "algorithm")
 
   columns <- function(x, k) cbind(level = 1, drop = exp(-k * x))

@@ -15,7 +15,10 @@ search_cases <- list(
   list(y ~ a * x^h / (m^h + x^h), c(0, 10^(-6:6 / 3)), quote(c(5 * v, 1.5, 2 * u))),
   list(y ~ a * exp(-k * x) * cos(w * x + p), 0:79 / 8, quote(c(v, 0.2 / u, 5 / u, 2))),
   list(y ~ a * dnorm(x, m, s) + b * dnorm(x, m2, s2), 0:99, quote(c(v, 30, 2, v, 70, 6) * u)),
-  list(y ~ a + b * pmax(x - m, 0) + d * pmax(x - m2, 0), 0:39, quote(c(v, v / u, 9 * u, -v / u, 25 * u))),
+  list(
+    y ~ a + b * pmax(x - m, 0) + d * pmax(x - m2, 0), 0:39,
+    quote(c(v, v / u, 9 * u, -v / u, 25 * u))
+  ),
   list(y ~ m / (1 + (m / m0 - 1) * exp(-k * x)), 0:19, quote(c(9 * v, 0.2 * v, 0.5 / u)))
 )
 
@@ -26,7 +29,7 @@ test_that("with no start, models in any units reach the minimum that the truth l
       truth <- setNames(eval(case[[3]], as.list(units)), setdiff(all.vars(model), c("x", "y")))
       data <- simulated(model, case[[2]] * units[["u"]], truth)
       expect_silent(fit <- levnls(model, data))
-      expect_lte(deviance(fit), from_truth(model, data, truth) * (1 + 1e-7), label = deparse1(model))
+      expect_lte(deviance(fit) / from_truth(model, data, truth), 1 + 1e-7, label = deparse1(model))
     }
   }
 })
@@ -116,7 +119,7 @@ test_that("a ridge or a plateau is no convergence, but a parameter near 0 is", {
     expect_false(fit$converged)
     expect_match(summary(fit)$checks[["convergence"]], "only part of the curve")
   }
-  step <- data.frame(x = 1:20, y = rep(0:1, each = 10) + rep(c(-1, 1), each = 10) * 0.01 * 1:20 %% 3)
+  step <- data.frame(x = 1:20, y = (1:20 > 10) + sign(1:20 - 10.5) * 0.01 * 1:20 %% 3)
   expect_warning(seeded(levnls(y ~ plogis((x - m) / s), step)), "do not determine")
 
   for (exact in list(data.frame(x = 1:20, y = 3), data.frame(x = 1:20, y = 1:20 / 2))) {
@@ -136,7 +139,8 @@ test_that("a fit at the limits of a double says so", {
   said <- capture_warnings(seeded(levnls(y ~ a * year^b, data)))
   expect_match(said, "overflow.*rescale", all = FALSE)
   timed <- data.frame(time = as.POSIXct("2024-01-01", "UTC") + 3600 * 0:39, y = exp(-0:-39 / 9))
-  expect_match(capture_warnings(seeded(levnls(y ~ a * exp(-k * time), timed))), "overflow", all = FALSE)
+  said <- capture_warnings(seeded(levnls(y ~ a * exp(-k * time), timed)))
+  expect_match(said, "overflow", all = FALSE)
 })
 
 test_that("a rank lost inside a function is found, compiled or not", {
@@ -166,7 +170,8 @@ test_that("a jump is put in the best gap", {
     model <- y ~ ifelse(x < m, a, b)
     data <- simulated(model, 1:80, c(m = 13 * seed + 0.5, a = 1, b = 3), 0.3, seed)
     lowest <- min(vapply(2:80, function(m) deviance(lm(y ~ I(x < m), data)), 0))
-    said <- capture_warnings(fit <- levnls(model, data, c(m = 40, a = 0, b = 1)) |> suppressMessages())
+    start <- c(m = 40, a = 0, b = 1)
+    said <- capture_warnings(fit <- suppressMessages(levnls(model, data, start)))
     expect_same(deviance(fit), lowest)
     expect_match(said, "do not determine `m`", all = FALSE)
   }

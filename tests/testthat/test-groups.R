@@ -2,7 +2,9 @@ runs <- transform(as.data.frame(DNase), Run = as.character(Run), w = 1 / (1 + co
 logistic <- density ~ top / (1 + (half / conc)^slope)
 run_start <- c(top = 2, half = 4, slope = 1)
 
-each_alone <- function(data, fit) t(vapply(split(data, data$Run), function(one) coef(fit(one)), run_start))
+each_alone <- function(data, fit) {
+  t(vapply(split(data, data$Run), function(one) coef(fit(one)), run_start))
+}
 
 test_that("each group gets the fit of nls(), with a start or none", {
   expected <- each_alone(runs, function(one) nls(logistic, one, run_start, weights = w))
@@ -27,7 +29,9 @@ test_that("each group gets the fit of nls(), with a start or none", {
 
 test_that("a group's fit is the one that its rows alone give", {
   data <- transform(runs, density = replace(density, c(3, 35), NA))
-  fits <- levnls(logistic, data, run_start, conc > 0.1, w, na.exclude, fixed = c(slope = 1), by = ~Run)
+  fits <- levnls(
+    logistic, data, run_start, conc > 0.1, w, na.exclude, fixed = c(slope = 1), by = ~Run
+  )
   alone <- levnls(
     logistic, data, run_start, conc > 0.1 & Run == "3", w, na.exclude, fixed = c(slope = 1)
   )
@@ -98,7 +102,8 @@ test_that("groups in quite different units are all found, on any number of threa
   expect_identical(coef(fits[[1]]), coef(fits[[2]]))
   first <- !duplicated(data$g)
   expect_lt(max(abs(coef(fits[[1]])$m / data$x[first] - places[first])), 0.2)
-  expect_message(rescued <- levnls(model, data, c(a = 1, m = 9, s = 2), by = ~g), "in [0-9]+ groups")
+  start <- c(a = 1, m = 9, s = 2)
+  expect_message(rescued <- levnls(model, data, start, by = ~g), "in [0-9]+ groups")
   expect_equal(coef(rescued), coef(fits[[1]]), tolerance = 1e-4)
 })
 

@@ -64,7 +64,8 @@ test_that("random formulas have R's values, and the slopes of differences", {
 for (kernel in supported_kernels()) {
   test_that(paste("every operation has R's values at the edges:", kernel), {
     withr::local_options(levnet.kernel = kernel)
-    edges <- c(-Inf, -1e300, -800, -40, -2, -1, -0.5, 0, 1e-310, 0.5, 1, 2, 2.5, 200, 1e300, Inf, NA)
+    edges <- c(-1e300, -800, -40, -2, -1, -0.5, 0, 1e-310, 0.5, 1, 2, 2.5, 200, 1e300)
+    edges <- c(edges, -Inf, Inf, NA)
     data <- expand.grid(x = edges, z = edges)
     calls <- c(
       lapply(c(setdiff(native_functions, ".erfc"), "sign", "is.na", "!", "-", "plogis", "pnorm"),
@@ -210,7 +211,7 @@ test_that("the number of threads changes no bit of a long fit", {
   data$y <- 1 + 3 * exp(-0.7 * data$x) + rnorm(30000, 0, 0.3)
   model <- y ~ b + a * exp(-k * x)
   start <- c(a = 1, k = 1, b = 0)
-  fits <- lapply(1:2, function(threads) levnls(model, data, start, control = list(threads = threads)))
+  fits <- lapply(1:2, function(count) levnls(model, data, start, control = list(threads = count)))
   expect_identical(coef(fits[[1]]), coef(fits[[2]]))
   reference <- nls(model, data, start, control = list(tol = 1e-8))
   expect_same(coef(summary(fits[[1]]))[, 1:2], coef(summary(reference))[, 1:2], 1e-5)

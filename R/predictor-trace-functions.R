@@ -76,7 +76,8 @@ unroll <- function(statement, scope, tape) {
 
 trace_statement <- function(statement, scope, tape) {
   if (rlang::is_call(statement, c("<-", "="), n = 2) && is.name(statement[[2]])) {
-    return(assign_traced(scope, as.character(statement[[2]]), trace_value(statement[[3]], scope, tape)))
+    value <- trace_value(statement[[3]], scope, tape)
+    return(assign_traced(scope, as.character(statement[[2]]), value))
   }
   if (!rlang::is_call(statement, c("if", "return"))) {
     return(trace_value(statement, scope, tape))
