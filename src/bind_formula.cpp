@@ -150,7 +150,7 @@ SEXP cpp_search_formula(SEXP objective, SEXP plan, SEXP runtime) {
               {{"chosen", Matrix::Constant(1, 1, static_cast<double>(fit.chosen + 1))},
                {"rival", Matrix::Constant(1, 1, static_cast<double>(fit.rival + 1))},
                {"culprits", culprit_marks(fit.best())}},
-              fit.best().analysis);
+              fit.best().analysis.get());
 }
 
 // The rows of the objective come group by group, with those `counts`. Each group has one of the

@@ -143,10 +143,9 @@ SEXP to_r(const std::vector<Candidate>& candidates) {
 }
 
 SEXP to_r(const std::vector<Candidate>& minima,
-          const std::vector<std::pair<const char*, Matrix>>& others,
-          const std::optional<RankAnalysis>& tangent) {
+          const std::vector<std::pair<const char*, Matrix>>& others, const RankAnalysis* tangent) {
   NamedList all(2 + others.size());
-  all.add("tangent", tangent ? to_r(*tangent) : R_NilValue);
+  all.add("tangent", tangent != nullptr ? to_r(*tangent) : R_NilValue);
   all.add("minima", to_r(minima));
   for (const auto& [name, matrix] : others) {
     all.add(name, r_matrix(matrix));

@@ -23,7 +23,7 @@ SEXP to_r(const std::vector<Candidate>& candidates);
 // A list of the `minima`, of some matrices by name, and of any `tangent`.
 SEXP to_r(const std::vector<Candidate>& minima,
           const std::vector<std::pair<const char*, Matrix>>& others,
-          const std::optional<RankAnalysis>& tangent = std::nullopt);
+          const RankAnalysis* tangent = nullptr);
 SEXP to_r(const Tangent& tangent);
 SEXP to_r(const RankAnalysis& analysis);
 SEXP to_r(const LeaveOneOut& loo, const Vector& withdrawn_residuals);

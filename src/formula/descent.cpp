@@ -183,7 +183,7 @@ class Descent {
     end.candidate = score(model_, at_, none_.decay, summary_, tangent);
     end.culprits = culprits_;
     if (options_.analysed && !end.failed()) {
-      end.analysis = std::move(analysis);
+      end.analysis = std::make_shared<RankAnalysis>(std::move(analysis));
     }
     return end;
   }

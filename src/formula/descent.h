@@ -28,7 +28,7 @@ struct Minimum {
   Vector errors;
   // The parameters that sit on a corner, or that run away.
   std::vector<Index> culprits;
-  std::optional<RankAnalysis> analysis;
+  std::shared_ptr<const RankAnalysis> analysis;
 
   bool failed() const { return !std::isfinite(candidate.loss); }
   // Converged, at a point that the data determine.

@@ -53,6 +53,13 @@ class Explorer {
     return loss / static_cast<double>(std::max<Index>(df, 1));
   }
 
+  double lowest_loss() const {
+    if (basins_.empty()) {
+      return kInfinity;
+    }
+    return basins_[best_].loss;
+  }
+
   double exact_loss() const { return 1e-22 * model_.response_size(); }
 
   bool is_level(double a, double b) const {
@@ -164,7 +171,7 @@ class Explorer {
       return;
     }
     minimise_from_here(kTrialIterations, false);
-    const double lead = basins_.empty() ? kInfinity : basins_[best_].loss;
+    const double lead = lowest_loss();
     if (at_.loss < lead && !is_level(at_.loss, lead)) {
       minimise_from_here(kLeaderIterations, true);
     }
@@ -173,7 +180,7 @@ class Explorer {
 
   // A gain of a small share of the noise's variance is no reason to search on.
   void record(bool fresh) {
-    const double lead = basins_.empty() ? kInfinity : basins_[best_].loss;
+    const double lead = lowest_loss();
     const bool level = is_level(at_.loss, lead);
     if (at_.loss < lead && !level) {
       stale_rounds_ = lead - at_.loss > 0.05 * variance(at_.loss) ? 0 : stale_rounds_;
@@ -207,13 +214,13 @@ class Explorer {
       }
     };
     adopt(-theta);
-    for (std::size_t k = 0; k < nonlinear.size(); ++k) {
+    for (const Index j : nonlinear) {
       for (const std::vector<Index>& feature : guide_.features()) {
-        if (feature.front() == nonlinear[k]) {
+        if (feature.front() == j) {
           adopt(negated(theta, feature));
         }
       }
-      adopt(negated(theta, {nonlinear[k]}));
+      adopt(negated(theta, {j}));
     }
     for (const Index j : nonlinear) {
       for (int half = 0; half < 2 && guide_.role(j) == Guide::Role::kPhase; ++half) {
