@@ -30,6 +30,8 @@
 #' * `predict()` gives a vector or, with an interval, a matrix. If `newdata` lacks the variables of
 #'   the groups, it gives a data frame with every row for every group.
 #' * `fitted()` and `residuals()` give vectors, in the order of the data.
+#' * `nobs()`, `deviance()` and `df.residual()` are sums over the groups that have a fit, and
+#'   `sigma()` is their pooled noise level. `confint()` and `vcov()` give a list.
 #' @examples
 #' fits <- levnls(density ~ top / (1 + (half / conc)^slope), DNase, by = ~ Run)
 #' fits
@@ -206,3 +208,33 @@ residuals.levnls_list <- function(object, ...) {
 #' @rdname levnls_list
 #' @export
 summary.levnls_list <- function(object, ...) generics::tidy(object, ...)
+
+over_groups <- function(x, compute, ...) {
+  fits <- Filter(Negate(is.null), as.list(x))
+  Map(function(fit, name) naming_group(compute(fit, ...), name), fits, names(fits))
+}
+
+#' @export
+nobs.levnls_list <- function(object, ...) sum(unlist(over_groups(object, nobs, ...)))
+
+#' @export
+deviance.levnls_list <- function(object, ...) sum(unlist(over_groups(object, deviance, ...)))
+
+#' @export
+df.residual.levnls_list <- function(object, ...) sum(unlist(over_groups(object, df.residual, ...)))
+
+#' @export
+sigma.levnls_list <- function(object, ...) {
+  squares <- over_groups(object, function(fit) {
+    if (df.residual(fit) > 0) sigma(fit, ...)^2 * df.residual(fit)
+  })
+  sqrt(sum(unlist(squares)) / df.residual(object))
+}
+
+#' @export
+confint.levnls_list <- function(object, parm = TRUE, level = 0.95, ...) {
+  over_groups(object, confint, parm, level, ...)
+}
+
+#' @export
+vcov.levnls_list <- function(object, ...) over_groups(object, vcov, ...)

@@ -75,6 +75,8 @@ wrong. \code{summary()} is \code{tidy()}.
 \item \code{predict()} gives a vector or, with an interval, a matrix. If \code{newdata} lacks the variables of
 the groups, it gives a data frame with every row for every group.
 \item \code{fitted()} and \code{residuals()} give vectors, in the order of the data.
+\item \code{nobs()}, \code{deviance()} and \code{df.residual()} are sums over the groups that have a fit, and
+\code{sigma()} is their pooled noise level. \code{confint()} and \code{vcov()} give a list.
 }
 }
 \description{

@@ -125,3 +125,14 @@ test_that("several variables make groups, which predict, tidy, plot and survive 
   expect_identical(as.character(glance(fits)$Treatment), rep(c("nonchilled", "chilled"), 2))
   withr::with_pdf(NULL, for (type in c("fit", "coefficients")) expect_silent(plot(fits, type)))
 })
+
+test_that("the groups' noise pools as in one fit with parameters for each", {
+  fits <- levnls(rate ~ top * conc / (half + conc) | state, Puromycin)
+  start <- list(top = c(200, 160), half = c(0.06, 0.05))
+  joint <- nls(rate ~ top[state] * conc / (half[state] + conc), Puromycin, start)
+  for (measure in c(sigma, nobs, deviance, df.residual)) {
+    expect_equal(measure(fits), measure(joint), tolerance = 1e-6)
+  }
+  expect_identical(confint(fits, level = 0.9)$treated, confint(fits$treated, level = 0.9))
+  expect_identical(vcov(fits)$untreated, vcov(fits$untreated))
+})
