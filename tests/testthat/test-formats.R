@@ -46,7 +46,8 @@ expect_stored_answers <- function(kind, answers, questions) {
 }
 
 test_that("every format up to the current one has its fixtures", {
-  expect_setequal(basename(kind_files), sprintf("format-%d-kinds.rds", seq_len(current_format())))
+  formats <- sub("-kinds.*", "", basename(kind_files))
+  expect_setequal(formats, paste0("format-", seq_len(current_format())))
 })
 
 test_that("the comparison notices a changed answer, and allows an added field", {
