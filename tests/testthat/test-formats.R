@@ -125,6 +125,8 @@ test_that("saved fits print their own figures", {
     answers <- saved[[kind]]$answers
     if (inherits(fit, "levnet_selection")) {
       for (name in answers$fields$table$model) expect_output(print(fit), name, info = kind)
+    } else if (inherits(fit, "levnls_list")) {
+      shows(fit, answers$coef$top[1], kind)
     } else {
       figure <- if (inherits(fit, "levnet_glm")) answers$deviance else answers$sigma
       shows(fit, figure, kind)
@@ -146,6 +148,8 @@ test_that("saved fits have every type of plot", {
     fit <- saved[[k]]$fit
     figures <- if (inherits(fit, "levnet_selection")) {
       list(selection = autoplot(fit))
+    } else if (inherits(fit, "levnls_list")) {
+      list(fit = autoplot(fit))
     } else {
       draw <- function(type) suppressWarnings(autoplot(fit, type), "levnet_warning_aliased")
       sapply(simplify = FALSE, FUN = draw, c(
