@@ -9,6 +9,7 @@
 #' | `"C"` | A C99 function. With several classes it fills an array of probabilities. |
 #' | `"python"` | A function that needs no package. With several classes it returns a list. |
 #' | `"latex"` | Equations for a math environment; they need `amsmath`. |
+#' | `"excel"` | A formula for Excel or LibreOffice Calc, or a table of cells. |
 #'
 #' The C and Python functions take one row, with an argument for each variable, and a comment says
 #' which is which. Text and factors are strings, dates and times the numbers that R holds, and a
@@ -16,7 +17,7 @@
 #' `KeyError` in Python. An offset that was given as numbers, and not as a function of the data,
 #' becomes one more variable, named `offset`.
 #'
-#' The code gives R's limits, infinities and undefined values, as at a division by zero, the
+#' C and Python give R's limits, infinities and undefined values, as at a division by zero, the
 #' logarithm of zero or a comparison with `NaN`. Where the language would give another value or
 #' raise an error, a small helper function comes before the equation. `%%` and `%/%` follow R 4.2 on
 #' x86-64, where `1 %/% 0.1` is 9; C matches that where its `long double` has 64 bits of precision.
@@ -30,6 +31,29 @@
 #' square brackets are 1 where what they hold is true and otherwise 0, and mod and div are `%%` and
 #' `%/%`.
 #'
+#' @section Spreadsheets:
+#' The formula reads the model's variables from `A2`, `B2` and so on, in their order in the model,
+#' and its attribute `inputs` says which is which. Put it in a free cell of row 2 and fill it down.
+#' It is in English notation, with English function names, commas between arguments and a decimal
+#' point, so a spreadsheet in another language needs it translated. It needs Excel 2010 or later.
+#'
+#' With several classes, or where one formula would pass Excel's limits of 8,192 characters and 64
+#' levels of nesting, the result is a data frame with a row for each `cell`, what it `holds` and its
+#' `formula`. The inputs come first and have an empty formula. The last cell is the prediction, or
+#' the last cells are the probabilities of the classes.
+#'
+#' Categories are text, and their case matters. Logical values are `TRUE` and `FALSE`, dates and
+#' times are the spreadsheet's own (in UTC, with 1970-01-01 as day 25569), and a matrix takes a cell
+#' for each column. An unknown category, text in place of a number, or an empty cell gives `#N/A`,
+#' unless the model provides for the empty cell with `is.na()` or a category `""`.
+#'
+#' A spreadsheet has no infinity. An infinite constant in the model is refused, and an infinite or
+#' undefined step gives an error value, which `is.na()` takes as missing. Logistic curves and the
+#' probabilities of classes still reach 0 and 1. A spreadsheet also takes numbers that share 15
+#' digits as equal, so a comparison, `floor()`, `%%` or `%/%` can differ from R's that close to a
+#' step: `1 %/% 0.1` is 10. Excel reads 15 digits of a number, so where the fit needs more, numbers
+#' are written as sums of two.
+#'
 #' @param fit A fit or a [committee()].
 #' @param language See above.
 #' @param name The name of the C or Python function. One that the language or its standard library
@@ -39,18 +63,19 @@
 #'   deviations. For classes and counts, that is the change in the row's deviance residual. If the
 #'   digits that you give move a row by more than 0.5, a warning of class `levnet_warning_rounding`
 #'   says how many are enough.
-#' @return A string, for [cat()] or [writeLines()].
+#' @return A string, for [cat()] or [writeLines()]. For `"excel"` it can be a data frame of cells.
 #' @examples
 #' set.seed(1)
 #' fit <- levnet(dist ~ speed, cars, size = 1)
 #' equation <- export_equation(fit)
 #' eval(str2lang(equation), list(speed = 10))
 #' cat(export_equation(fit, "python"))
+#' export_equation(fit, "excel")
 #' @export
-export_equation <- function(fit, language = c("R", "C", "python", "latex"), name = "predict",
-                            digits = NULL) {
+export_equation <- function(fit, language = c("R", "C", "python", "latex", "excel"),
+                            name = "predict", digits = NULL) {
   fit <- open_fit(fit)
-  languages <- c("R", "C", "python", "latex")
+  languages <- c("R", "C", "python", "latex", "excel")
   any_case <- match(tolower(if (rlang::is_string(language)) language), tolower(languages))
   language <- if (isTRUE(any_case > 0)) languages[any_case] else check_choice(language, languages)
   check_function_name(name, language)
@@ -62,7 +87,8 @@ export_equation <- function(fit, language = c("R", "C", "python", "latex"), name
     R = write_r(model, digits),
     C = write_c(model, name, digits),
     python = write_python(model, name, digits),
-    latex = write_latex(model, response_name(fit), digits)
+    latex = write_latex(model, response_name(fit), digits),
+    excel = write_excel(model, fit, digits)
   )
 }
 

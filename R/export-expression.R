@@ -10,6 +10,9 @@ precedence <- function(expr, dialect) {
   kind <- if (is.numeric(expr)) {
     # LaTeX writes a power of ten as a product.
     if (grepl("^-|times", dialect$number(expr))) "signed" else "whole"
+  } else if (name == ".text" && length(expr) == 3) {
+    # Written text may say how tightly it holds.
+    expr[[3]]
   } else if (name %in% c(".sum", "+", "-")) {
     "sum"
   } else if (name %in% names(dialect$operators)) {

@@ -3,31 +3,35 @@
 # A function for each language, and the `classes` whose probabilities the code gives. `R` gives an
 # expression; `C` and `python` give the last statements, with `local` to find free names; `latex`
 # gives the left side of each output's equation. With `array`, C fills one in place of returning.
-# `helpers` lists those that the statements call, by language.
+# `helpers` lists those that the statements call, by language. `excel` gives a lowered expression
+# for each result, with `share` to give a cell to what is used more than once.
 link_code <- function(likelihood) UseMethod("link_code")
 
 # For each link, its inverse as a template in each language, and the link itself in LaTeX. Python's
-# exp() raises an error where C's overflows, so it has a helper or an argument below 0.
+# exp() raises an error where C's overflows, so it has a helper or an argument below 0. For a
+# spreadsheet the inverse is R code in `eta`, which is lowered like a term.
 link_templates <- list(
-  identity = c(R = "%s", C = "%s", python = "%s", latex = "%s"),
-  log = c(R = "exp(%s)", C = "exp(%s)", python = "_exp(%s)", latex = "\\ln %s"),
+  identity = c(R = "%s", C = "%s", python = "%s", latex = "%s", excel = "eta"),
+  log = c(R = "exp(%s)", C = "exp(%s)", python = "_exp(%s)", latex = "\\ln %s", excel = "exp(eta)"),
   logit = c(
     R = "1 / (1 + exp(-(%s)))", C = "1.0 / (1.0 + exp(-(%s)))",
     python = "math.exp(min(%1$s, 0.0)) / (1.0 + math.exp(-abs(%1$s)))",
-    latex = "\\ln \\frac{%1$s}{1 - %1$s}"
+    latex = "\\ln \\frac{%1$s}{1 - %1$s}", excel = "1 / (1 + exp(-eta))"
   ),
   probit = c(
     R = "pnorm(%s)", C = "erfc(-(%s) / sqrt(2.0)) / 2.0",
-    python = "math.erfc(-(%s) / math.sqrt(2.0)) / 2.0", latex = "\\Phi^{-1}\\left(%s\\right)"
+    python = "math.erfc(-(%s) / math.sqrt(2.0)) / 2.0", latex = "\\Phi^{-1}\\left(%s\\right)",
+    excel = "pnorm(eta)"
   ),
   cauchit = c(
     R = "pcauchy(%s)", C = "atan2(1.0, -(%s)) / 3.141592653589793",
     python = "math.atan2(1.0, -(%s)) / math.pi",
-    latex = "\\tan\\left(\\pi \\left(%s - \\frac{1}{2}\\right)\\right)"
+    latex = "\\tan\\left(\\pi \\left(%s - \\frac{1}{2}\\right)\\right)",
+    excel = "0.5 + atan(eta) / pi"
   ),
   cloglog = c(
     R = "-expm1(-exp(%s))", C = "-expm1(-exp(%s))", python = "-math.expm1(-_exp(%s))",
-    latex = "\\ln\\left(-\\ln\\left(1 - %s\\right)\\right)"
+    latex = "\\ln\\left(-\\ln\\left(1 - %s\\right)\\right)", excel = "1 - exp(-exp(eta))"
   )
 )
 
@@ -35,7 +39,8 @@ power_templates <- function(power) {
   exponent <- sprintf("%.17g", 1 / power)
   c(
     R = paste0("(%s)^", exponent), C = paste0("pow(%s, ", exponent, ")"),
-    python = paste0("_pow(%s, float(", exponent, "))"), latex = sprintf("%%s^{%.7g}", power)
+    python = paste0("_pow(%s, float(", exponent, "))"), latex = sprintf("%%s^{%.7g}", power),
+    excel = paste0("eta^", exponent)
   )
 }
 
@@ -51,7 +56,11 @@ link_code.default <- function(likelihood) {
       c(if (twice) paste(local("link"), "=", output), paste("return", mean))
     },
     helpers = list(python = c("exp", "pow")[c(grepl("_exp", python), grepl("_pow", python))]),
-    latex = function(y) latex_mean(y, likelihood, templates[["latex"]])
+    latex = function(y) latex_mean(y, likelihood, templates[["latex"]]),
+    excel = function(outputs, share) {
+      mean <- lower(str2lang(templates[["excel"]]), list(eta = 0), baseenv())
+      list(do.call(substitute, list(mean, list(eta = outputs[[1]]))))
+    }
   )
 }
 
@@ -85,8 +94,16 @@ link_code.levnet_multinomial <- function(likelihood) {
         sprintf("return [value / sum(%1$s) for value in %1$s]", local("odds"))
       )
     },
-    latex = function(y) latex_log_odds(y, levels)
+    latex = function(y) latex_log_odds(y, levels), excel = sheet_softmax
   )
+}
+
+sheet_softmax <- function(outputs, share) {
+  links <- c(0, lapply(outputs, share, "the log odds of a class"))
+  top <- share(as.call(c(quote(MAX), links)), "the largest log odds")
+  odds <- lapply(links, function(link) call("exp", call("-", link, top)))
+  total <- share(weighted_sum(rep(1, length(odds)), odds), "the sum of the odds")
+  lapply(odds, function(part) call("/", part, total))
 }
 
 c_softmax <- function(outputs, local) {

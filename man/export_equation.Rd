@@ -6,7 +6,7 @@
 \usage{
 export_equation(
   fit,
-  language = c("R", "C", "python", "latex"),
+  language = c("R", "C", "python", "latex", "excel"),
   name = "predict",
   digits = NULL
 )
@@ -26,7 +26,7 @@ digits that you give move a row by more than 0.5, a warning of class \code{levne
 says how many are enough.}
 }
 \value{
-A string, for \code{\link[=cat]{cat()}} or \code{\link[=writeLines]{writeLines()}}.
+A string, for \code{\link[=cat]{cat()}} or \code{\link[=writeLines]{writeLines()}}. For \code{"excel"} it can be a data frame of cells.
 }
 \description{
 Writes out what \code{\link[=predict]{predict()}} computes, in the data's units, to use without levnet. For classes
@@ -39,6 +39,7 @@ and counts that is the probability or the mean.
    \code{"C"} \tab A C99 function. With several classes it fills an array of probabilities. \cr
    \code{"python"} \tab A function that needs no package. With several classes it returns a list. \cr
    \code{"latex"} \tab Equations for a math environment; they need \code{amsmath}. \cr
+   \code{"excel"} \tab A formula for Excel or LibreOffice Calc, or a table of cells. \cr
 }
 
 
@@ -48,7 +49,7 @@ matrix's row an array. A category that the fit never saw gives \code{NA} in R, \
 \code{KeyError} in Python. An offset that was given as numbers, and not as a function of the data,
 becomes one more variable, named \code{offset}.
 
-The code gives R's limits, infinities and undefined values, as at a division by zero, the
+C and Python give R's limits, infinities and undefined values, as at a division by zero, the
 logarithm of zero or a comparison with \code{NaN}. Where the language would give another value or
 raise an error, a small helper function comes before the equation. \code{\%\%} and \code{\%/\%} follow R 4.2 on
 x86-64, where \code{1 \%/\% 0.1} is 9; C matches that where its \verb{long double} has 64 bits of precision.
@@ -62,10 +63,36 @@ variable and the self-starting models. Any other term, such as a spline, is an e
 square brackets are 1 where what they hold is true and otherwise 0, and mod and div are \code{\%\%} and
 \code{\%/\%}.
 }
+\section{Spreadsheets}{
+
+The formula reads the model's variables from \code{A2}, \code{B2} and so on, in their order in the model,
+and its attribute \code{inputs} says which is which. Put it in a free cell of row 2 and fill it down.
+It is in English notation, with English function names, commas between arguments and a decimal
+point, so a spreadsheet in another language needs it translated. It needs Excel 2010 or later.
+
+With several classes, or where one formula would pass Excel's limits of 8,192 characters and 64
+levels of nesting, the result is a data frame with a row for each \code{cell}, what it \code{holds} and its
+\code{formula}. The inputs come first and have an empty formula. The last cell is the prediction, or
+the last cells are the probabilities of the classes.
+
+Categories are text, and their case matters. Logical values are \code{TRUE} and \code{FALSE}, dates and
+times are the spreadsheet's own (in UTC, with 1970-01-01 as day 25569), and a matrix takes a cell
+for each column. An unknown category, text in place of a number, or an empty cell gives \verb{#N/A},
+unless the model provides for the empty cell with \code{is.na()} or a category \code{""}.
+
+A spreadsheet has no infinity. An infinite constant in the model is refused, and an infinite or
+undefined step gives an error value, which \code{is.na()} takes as missing. Logistic curves and the
+probabilities of classes still reach 0 and 1. A spreadsheet also takes numbers that share 15
+digits as equal, so a comparison, \code{floor()}, \code{\%\%} or \code{\%/\%} can differ from R's that close to a
+step: \code{1 \%/\% 0.1} is 10. Excel reads 15 digits of a number, so where the fit needs more, numbers
+are written as sums of two.
+}
+
 \examples{
 set.seed(1)
 fit <- levnet(dist ~ speed, cars, size = 1)
 equation <- export_equation(fit)
 eval(str2lang(equation), list(speed = 10))
 cat(export_equation(fit, "python"))
+export_equation(fit, "excel")
 }
