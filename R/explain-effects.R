@@ -23,7 +23,7 @@ sweep_values <- function(values, categorical, n = 100) {
   quantiles <- quantile(as.numeric(distinct), seq(0, 1, length.out = n), names = FALSE)
   step <- findInterval(quantiles, even)
   crowded <- quantiles[tabulate(step, n)[step] > 5]
-  `attributes<-`(sort(unique(c(even, crowded))), attributes(unname(values[1])))
+  as_like(sort(unique(c(even, crowded))), values)
 }
 
 # A row for each row of `grid`, and for several classes for each `class` too: the `fit` and, if the
@@ -43,23 +43,6 @@ predicted_band <- function(fit, grid, level, interval = "confidence") {
     band$class <- factor(rep(classes, each = nrow(grid)), classes)
   }
   `rownames<-`(band, NULL)
-}
-
-# For each variable, its `values`, whether they are `discrete`, and their `band`.
-effect_curves <- function(fit, variables, level) {
-  inputs <- training_inputs(fit)
-  categorical <- setNames(names(inputs) %in% categorical_inputs(fit), names(inputs))
-  typical <- Map(typical_value, inputs, categorical)
-  lapply(setNames(nm = variables), function(name) {
-    values <- sweep_values(inputs[[name]], categorical[[name]])
-    rows <- seq_along(values)
-    grid <- lapply(typical, take, rep(1, length(values)))
-    grid[[name]] <- values
-    list(
-      values = values, discrete = categorical[[name]] || length(values) <= 2,
-      band = predicted_band(fit, take_rows(grid, rows, rows), level)
-    )
-  })
 }
 
 # The variables that can be moved by themselves. There are none if a row's prediction depends on

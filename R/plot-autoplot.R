@@ -18,15 +18,35 @@ ggplot2::autoplot
 #' | `"selection"` | The training and leave-one-out error of every start, by size. |
 #' | `"minima"` | The leave-one-out error of every start against the evenness of its leverages. |
 #' | `"training"` | After early stopping, the training and held-out error at each iteration. |
-#' | `"effects"` | The prediction as each input moves, with the others at typical values. |
+#' | `"effects"` | The prediction as each input moves, with the others held. |
+#' | `"surface"` | Contours of the prediction over two inputs, with the data on them. |
 #' | `"importance"` | [input_importance()]. |
 #' | `"network"` | The units and the weights. Not for [levnls()]. |
 #'
 #' A model is a curve if it has one numeric input, and at most one factor of a few levels.
 #' The labelled rows are those with the largest Cook's distance or, in `"leverage"`, leverage.
 #' A cross marks each of the [suspect_rows()], and the first few are labelled too.
-#' Beyond 2,000 rows the bars of single rows are left out. A network's effects may differ where the
-#' other inputs have other values: [predict.levmodel()] on a grid shows that.
+#' Beyond 2,000 rows the bars of single rows are left out, and `"surface"` draws 2,000 of the rows.
+#'
+#' # Effects and surfaces
+#'
+#' The inputs that do not move are held at the values in `at`, or else at their median or commonest
+#' value, and the caption gives these values. The picture may differ at other values. Settings that
+#' are not [in_domain()] are grey. If `at` gives a value to an input that moves, a dashed line marks
+#' it, so a value for every input draws the curves through that one setting.
+#'
+#' The points on a surface take the colour of their observed response. With two classes the surface
+#' is the probability of the second, and with more each class has a panel.
+#'
+#' Inputs with a constant sum are the parts of a mixture, and one cannot move alone. The parts that
+#' neither move nor are in `at` make up the sum, in the ratios of their means. If there are no such
+#' parts, those in `at` make it up, in the ratios given. Blends that exceed the sum are left blank.
+#'
+#' # Logarithmic axes
+#'
+#' An input has a logarithmic axis if the formula takes its logarithm, or if its positive values
+#' span a factor of 30 and are spread far more evenly on such an axis. A value of 0, such as the
+#' dose of a control, is drawn a little to the left of the smallest positive one.
 #'
 #' @param object,x A fit or a [committee()].
 #' @param type The kind of figure. `plot()` takes several. By default it draws `"fit"`,
@@ -34,7 +54,10 @@ ggplot2::autoplot
 #'   if sizes were compared.
 #' @param level The level of the intervals.
 #' @param inputs The variables that `"effects"` shows. By default the 12 most important,
-#'   or 4 with several classes.
+#'   or 4 with several classes. For `"surface"`, the two numbers or dates on the horizontal and the
+#'   vertical axis, by default the most important that are not in `at`.
+#' @param at The values at which `"effects"` and `"surface"` hold the inputs: a named list, a named
+#'   vector or a data frame of one row.
 #' @param ask Whether to wait before each new page.
 #' @param ... Passed from `plot()` to `autoplot()`.
 #' @return `autoplot()` returns a ggplot, and `plot()` its argument, invisibly.
@@ -44,17 +67,22 @@ ggplot2::autoplot
 #' fit <- levnet(accel ~ times, MASS::mcycle)
 #' autoplot(fit) + ggplot2::theme_minimal()
 #' plot(fit, type = c("leverage", "network"))
+#'
+#' economy <- levnet(mpg ~ wt + hp + qsec, mtcars)
+#' autoplot(economy, "surface", inputs = c("wt", "hp"), at = list(qsec = 18))
+#' autoplot(economy, "effects", at = list(wt = 2.5, hp = 110))
 #' @export
-autoplot.levmodel <- function(object, type = "fit", level = 0.95, inputs = NULL, ...) {
+autoplot.levmodel <- function(object, type = "fit", level = 0.95, inputs = NULL, ...,
+                              at = NULL) {
   object <- open_fit(object, ...)
   check_fraction(level)
   figures <- list(
     fit = function(fit) plot_fit(fit, level), observed = function(fit) plot_observed(fit, level),
     leverage = plot_leverage, residuals = plot_residuals, singular_values = plot_singular_values,
     selection = plot_selection, minima = plot_minima, training = plot_training,
-    effects = function(fit) plot_effects(fit, level, inputs),
+    effects = function(fit) plot_effects(fit, level, inputs, at),
     importance = plot_importance, network = plot_network, calibration = plot_calibration,
-    roc = plot_roc
+    roc = plot_roc, surface = function(fit) plot_surface(fit, inputs, at)
   )
   # As an abbreviation, "r" means "residuals".
   figures[[check_choice(if (identical(type, "r")) "residuals" else type, names(figures))]](object)

@@ -40,6 +40,7 @@ plot_calibration <- function(fit) {
     ggplot2::scale_y_continuous(labels = in_percent) +
     captioned(
       "Stated level of the prediction interval", "Held-out rows that it covers",
+      title = "Do the prediction intervals cover what they state?",
       "Below the diagonal, the intervals are too narrow. Grey: what chance allows for all rows.",
       if (length(parts) > 1) "The thirds are by the size of the prediction.",
       if (!is.null(fit$calibration$terms)) "The intervals were calibrated on these errors."
@@ -73,6 +74,7 @@ plot_held_out_means.default <- function(likelihood, fit) {
     ggplot2::geom_point(colour = colours$model, size = 2) +
     captioned(
       paste("Held-out prediction:", mean_in_phrase(fit)), "Observed mean",
+      title = "Do the predictions hold on rows left out of the fit?",
       "Each point is a group of rows with similar predictions, with one standard error.",
       "The points of a calibrated fit lie along the diagonal."
     )

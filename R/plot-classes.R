@@ -12,13 +12,17 @@ plot_roc <- function(fit) {
   counts <- score_steps(rows$counts, -rows$standings[, 1])$counts
   rate <- function(class) c(0, cumsum(counts[, class])) / sum(counts[, class])
   curve <- data.frame(false_positive = rate(1), true_positive = rate(2))
+  classes <- dQuote(fit$levels, FALSE)
+  area <- mean_auc(rows$counts, rows$standings)
   figure(curve, "false_positive", "true_positive") +
     ggplot2::geom_abline(colour = colours$guide) +
     ggplot2::geom_path(colour = colours$model, linewidth = 0.9) +
     unit_square() +
     captioned(
-      "False positive rate", "True positive rate",
-      sprintf("Held-out AUC: %.3f.", mean_auc(rows$counts, rows$standings)),
+      paste("Share of", classes[1], "taken for", classes[2], "(false positives)"),
+      paste("Share of", classes[2], "found (true positives)"),
+      title = "ROC curve, on rows left out of the fit",
+      sprintf("Area under the curve (AUC): %.3f, of at most 1.", area),
       paste0("Rows are ranked by the ", mean_in_phrase(fit), "."), "The diagonal is guessing.",
       width = 60
     )
@@ -67,7 +71,9 @@ plot_held_out_means.levnet_classes <- function(likelihood, fit) {
     unit_square() +
     captioned(
       paste("Held-out", mean_in_phrase(fit)), "Observed share",
-      sprintf("Brier score: %.3g.", brier_score(rows$counts, rows$probabilities)),
+      title = "Do the probabilities hold on unseen rows?",
+      "Mean squared error of the probabilities (Brier score):",
+      sprintf("%.3g.", brier_score(rows$counts, rows$probabilities)),
       "Each point is a group of rows with similar predictions.",
       "If the fit is calibrated, about 95% of the bars cross the diagonal.", width = 60
     )

@@ -8,14 +8,17 @@ plot_leverage <- function(fit) {
   stems <- if (nrow(rows) <= crowd) {
     ggplot2::geom_linerange(ggplot2::aes(ymin = 0, ymax = .data$leverage), colour = "grey70")
   }
+  axis <- if (!is.null(name)) input_axis(fit, name)
   figure(rows, "input", "leverage") +
     stems +
     data_points(nrow(rows)) +
     ggplot2::geom_hline(yintercept = mean(rows$leverage), colour = colours$model, linetype = 2) +
-    mark_rows(fit, rows, most_leverage(rows, n_labels), "input", "leverage") +
+    mark_rows(fit, rows, most_leverage(rows, n_labels), "input", "leverage", axis) +
+    axis_scale(axis) +
     room_above(limits = c(0, NA)) +
     captioned(
-      name %||% "Row", "Leverage", "Dashed: the mean.",
+      axis$title %||% "Row", "Leverage", title = "How strongly each row pulls the fit to itself",
+      "Dashed: the mean. Labelled: the highest.",
       paste0("At ", largest_leverage(fit), ", the fit follows the row whatever its value.")
     )
 }
@@ -46,7 +49,9 @@ plot_residuals <- function(fit) {
     captioned(
       axis$name,
       fit_words(fit)$residual %||% if (is.null(fit$weights)) "Residual" else "Weighted residual",
-      if (with_tails) "Each tail ends at the leave-one-out residual: a long one is overfitting.",
+      title = "What the fit leaves unexplained",
+      if (with_tails) "Each tail ends at the residual that the row has when left out of the fit:",
+      if (with_tails) "long tails mean overfitting.",
       influential_caption
     )
 }
@@ -73,9 +78,12 @@ plot_singular_values <- function(fit) {
       shape = ifelse(values$lost, 4, 19), size = if (length(spectra) > 1) 0.6 else 1.8
     ) +
     ggplot2::scale_x_continuous(breaks = whole_breaks) +
-    ggplot2::scale_y_log10() +
+    ggplot2::scale_y_log10(labels = plain_labels) +
     captioned(
-      "Singular value of the Jacobian", "Share of the largest",
+      "Combination of parameters, best determined first",
+      "Singular value, relative to the largest",
+      title = "How well the data determine the parameters",
+      "The lower a point, the less that combination changes the fitted values.",
       if (length(spectra) > 1) {
         "A line for each member."
       } else {

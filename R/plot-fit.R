@@ -24,7 +24,8 @@ plot_fit <- function(fit, level) {
   inputs <- training_inputs(fit)
   rows <- row_table(fit)
   rows$input <- inputs[[variables$along]]
-  values <- setNames(list(sweep_values(rows$input, FALSE, 300)), variables$along)
+  axis <- input_axis(fit, variables$along)
+  values <- setNames(list(axis_sweep(axis, rows$input, 300)), variables$along)
   for (name in variables$group) {
     values[[name]] <- sweep_values(inputs[[name]], TRUE)
   }
@@ -52,9 +53,10 @@ plot_fit <- function(fit, level) {
   }
   figure(rows, "input", "observed") +
     layers +
-    label_influential(fit, rows, "input", "observed") +
+    label_influential(fit, rows, "input", "observed", axis) +
+    axis_scale(axis) +
     captioned(
-      variables$along, fit_words(fit)$mean,
+      axis$title, fit_words(fit)$mean, title = "The data and the fitted curve",
       if (!has_intervals(fit)) {
         no_interval_caption
       } else if (!is.null(rows$group)) {
@@ -86,7 +88,8 @@ band_layers <- function(fit, grid, confidence, level) {
   if (one_noise) {
     bands <- c(list(prediction = predicted_band(fit, grid, level, "prediction")), bands)
   }
-  labels <- in_order(paste(percent(level), names(bands), "band"))
+  meanings <- c(prediction = "band, for a new row", confidence = "band, for the curve")
+  labels <- in_order(paste(percent(level), names(bands), meanings[names(bands)]))
   bands <- do.call(rbind, Map(function(band, label) {
     data.frame(input = grid[[1]], band[c("lwr", "upr")], band = label)
   }, bands, labels))
@@ -121,6 +124,7 @@ plot_observed <- function(fit, level) {
     label_influential(fit, rows, "observed", "fitted") +
     captioned(
       paste("Measured", response_name(fit)), paste("Fitted", response_name(fit)),
+      title = "Fitted against measured values", "On the diagonal they agree.",
       if (with_bars) paste0("Vertical bars: ", percent(level), " intervals of the fitted values."),
       if (with_cross) "Horizontal bar: that of one measurement.",
       if (!has_intervals(fit)) no_interval_caption,
@@ -169,6 +173,8 @@ plot_classes <- function(fit) {
     ggplot2::scale_x_continuous(breaks = seq_along(fit$levels), labels = fit$levels) +
     ggplot2::expand_limits(y = 0:1) +
     captioned(
-      paste("Observed", response_name(fit)), "Fitted probability of that class", influential_caption
+      paste("Observed", response_name(fit)), "Fitted probability of that class",
+      title = "The probability that each row's own class gets",
+      "A point for each row: higher is better.", influential_caption
     )
 }

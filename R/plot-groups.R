@@ -23,27 +23,26 @@ autoplot.levnls_list <- function(object, type = c("fit", "coefficients"), level 
     rows <- row_table(fit)
     cbind(rows, input = if (is.null(along)) rows$fitted else training_inputs(fit)[[along]])
   })
-  logarithmic <- !is.null(along) && suits_logarithm(rows$input)
-  curves <- if (!is.null(along)) stacked(function(fit) group_curve(fit, along, level, logarithmic))
+  axis <- if (!is.null(along)) input_axis(fits[[1]], along, rows$input)
+  curves <- if (!is.null(along)) stacked(function(fit) group_curve(fit, along, level, axis))
   figure(rows, "input", "observed") +
     (if (is.null(along)) ggplot2::geom_abline(colour = colours$guide) else list(
       ggplot2::geom_ribbon(band_mapping(), curves, fill = colours$model, alpha = 0.2, na.rm = TRUE),
       ggplot2::geom_line(data = curves, colour = colours$model)
     )) +
     data_points(nrow(rows)) +
-    (if (logarithmic) ggplot2::scale_x_log10(breaks = 10^(-30:30), labels = plain_labels)) +
+    axis_scale(axis) +
     ggplot2::facet_wrap(~group) +
     captioned(
-      along %||% "Fitted value", fit_words(fits[[1]])$mean,
+      axis$title %||% "Fitted value", fit_words(fits[[1]])$mean,
+      title = paste("The fit for each", paste(names(open_groups(object)$keys), collapse = "/")),
       if (!is.null(along)) paste(percent(level), "confidence bands."),
       if (length(object) > most) sprintf("The first %d of %d groups.", most, length(object))
     )
 }
 
-group_curve <- function(fit, along, level, logarithmic) {
-  values <- training_inputs(fit)[[along]]
-  input <- sweep_values(if (logarithmic) log(values) else values, FALSE, 80)
-  input <- if (logarithmic) exp(input) else input
+group_curve <- function(fit, along, level, axis) {
+  input <- axis_sweep(axis, training_inputs(fit)[[along]], 80)
   band <- predicted_band(fit, setNames(data.frame(input), along), level)
   data.frame(input, observed = band$fit, lwr = band$lwr %||% NA_real_, upr = band$upr %||% NA_real_)
 }
@@ -65,7 +64,10 @@ plot_group_coefficients <- function(fits) {
     data_points(length(fits)) +
     ggplot2::scale_x_discrete(breaks = evenly(levels(table$.group), 12)) +
     ggplot2::facet_grid(.term ~ ., scales = "free_y") +
-    captioned(paste(keys, collapse = "/"), "Estimate", "Each bar reaches two standard errors.")
+    captioned(
+      paste(keys, collapse = "/"), "Estimate", title = "The parameters of each group",
+      "Bars: two standard errors on each side."
+    )
 }
 
 #' @rdname levnls_list

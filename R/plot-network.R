@@ -42,8 +42,12 @@ plot_network <- function(fit) {
       x = c(-0.045 * max(nchar(inputs)), 2 + 0.045 * max(nchar(outputs))), y = 0:1
     ) +
     ggplot2::theme_void() +
+    ggplot2::theme(plot.margin = ggplot2::margin(6, 6, 6, 6)) +
     captioned(
-      NULL, NULL, if (length(fit$members) > 1) "The committee's best member.",
+      NULL, NULL, title = "The network and its weights",
+      if (length(fit$members) > 1) "The committee's best member.",
+      "Inputs are on the left, where bias is a constant.",
+      if (network$size > 0) "The hidden units are numbered from h1.",
       paste0(
         "Width: the weight on standardised data, up to ", format(max(edges$weight), digits = 2), "."
       ),

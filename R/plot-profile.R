@@ -21,8 +21,10 @@ autoplot.levnet_profile <- function(object, levels = c(0.8, 0.95), ...) {
     ggplot2::scale_y_continuous(sec.axis = named) +
     ggplot2::coord_cartesian(ylim = c(0, max(points$tau, marks))) +
     ggplot2::facet_wrap(~term, scales = "free_x") +
+    ggplot2::theme(panel.spacing.x = ggplot2::unit(1.5, "lines")) +
     captioned(
-      "Value at which the parameter is held", "How much worse the fit gets (|tau|)",
+      "Value at which the parameter is held", "Worsening of the fit, in standard errors",
+      title = "How far each parameter can move",
       "An interval ends where the curve crosses its level. The dashed line is what the standard",
       "error implies."
     )

@@ -24,7 +24,8 @@ autoplot.levnet_scheme <- function(object, n = NULL, data = NULL, ...) {
     ggplot2::scale_fill_manual(NULL, values = c(Training = "grey75", Test = colours$model)) +
     ggplot2::scale_y_reverse(breaks = whole_breaks) +
     captioned(
-      "Row", "Split", paste0(describe_scheme(object), "."),
+      "Row", "Split", title = "The rows that each split fits and tests",
+      paste0(describe_scheme(object), "."),
       if (n > length(shown)) paste("The first", length(shown), "rows."),
       if (length(all_splits) > 50) paste("The first 50 of", length(all_splits), "splits.")
     )
@@ -48,6 +49,7 @@ autoplot.levnet_cv <- function(object, type = c("folds", "predictions"), ...) {
   }
   folds <- object$folds[!is.na(object$folds$risk), ]
   choice <- intersect(c("model", "size"), names(folds))[1]
+  chosen <- c(model = "model", size = "number of hidden units")
   labelled <- !is.na(choice) && nrow(folds) <= 30
   if (labelled) {
     folds$choice <- if (choice == "size") round(folds$size, 1) else folds$model
@@ -68,16 +70,18 @@ autoplot.levnet_cv <- function(object, type = c("folds", "predictions"), ...) {
     ) +
     room_above() +
     captioned(
-      "Fold", paste0("Risk (", object$loss, " loss)"),
-      "Line and band: the overall risk and its standard error.",
-      if (labelled) paste0("Labels: the ", choice, " that each fold chose."),
+      "Fold (a set of rows left out of the fit)", loss_in_words(object$loss),
+      title = paste("Cross-validated error in predicting", object$response),
+      "Lower is better. Line and band: all folds together, and one standard error.",
+      if (labelled) paste0("Labels: the ", chosen[[choice]], " that each fold chose."),
       if (object$n_failed > 0) paste(count_of(object$n_failed, "prediction"), "failed.")
     )
 }
 
 plot_held_out <- function(result) {
   rows <- result$pointwise[!is.na(result$pointwise$loss), ]
-  axes <- paste(c("Observed", "Out-of-fold prediction of"), result$response)
+  axes <- paste(c("Observed", "Predicted"), result$response)
+  title <- "Each row, predicted by a fit that did not see it"
   if (is.factor(rows$predicted)) {
     counts <- as.data.frame(table(rows[c("observed", "predicted")]))
     return(
@@ -85,7 +89,7 @@ plot_held_out <- function(result) {
         ggplot2::geom_tile(ggplot2::aes(fill = .data$Freq), colour = "grey70") +
         ggplot2::geom_text(ggplot2::aes(label = .data$Freq)) +
         ggplot2::scale_fill_gradient(low = "white", high = safe_palette[6], guide = "none") +
-        captioned(axes[1], axes[2], "The number of held-out rows.")
+        captioned(axes[1], axes[2], title = title, "Each cell counts rows.")
     )
   }
   classes <- if (is.factor(result$predictions) && all(rows$observed %in% 0:1)) {
@@ -93,7 +97,7 @@ plot_held_out <- function(result) {
   }
   if (!is.null(classes)) {
     rows$observed <- spread_out(rows$observed)
-    axes[2] <- paste("Out-of-fold probability of", classes[2])
+    axes[2] <- paste("Predicted probability of", classes[2])
   }
   worst <- order(-rows$loss, -abs(rows$observed - rows$predicted))
   figure(rows, "observed", "predicted") +
@@ -105,5 +109,8 @@ plot_held_out <- function(result) {
     data_points(nrow(rows)) +
     label_rows(rows, utils::head(worst[!duplicated(rows$row[worst])], 3), "observed", "predicted") +
     room_above() +
-    captioned(axes[1], axes[2], "The worst predicted rows are labelled.")
+    captioned(
+      axes[1], axes[2], title = title, if (is.null(classes)) "On the diagonal they agree.",
+      "Labelled: the rows that are predicted worst."
+    )
 }

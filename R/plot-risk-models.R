@@ -23,15 +23,19 @@ autoplot.levnet_selection <- function(object, ...) {
     ring(models[models$chosen, ]) +
     ggplot2::scale_y_discrete(guide = ggplot2::guide_axis(check.overlap = TRUE)) +
     captioned(
-      if (resampled) paste0("Risk (", object$loss$name, " loss)") else criterion_labels[[measure]],
-      NULL, "Ringed: chosen.", if (resampled) "Bars: one standard error.",
+      if (resampled) loss_in_words(object$loss$name) else criterion_labels[[measure]], "Model",
+      title = paste("The models compared", if (resampled) "on rows left out of their fits"),
+      if (measure == "adj_r_squared") "Higher is better." else "Lower is better.",
+      "Ringed: the chosen model.", if (resampled) "Bars: one standard error.",
       if (object$rule == "one_se") "Dashed: one standard error above the lowest."
     )
 }
 
 criterion_labels <- c(
-  train_mse = "Training error", cp = "Cp", aic = "AIC", bic = "BIC",
-  adj_r_squared = "Adjusted R-squared", gcv = "GCV", loo_mse = "Leave-one-out", vc = "VC criterion"
+  train_mse = "Training error", cp = "Mallows's Cp", aic = "Akaike's criterion (AIC)",
+  bic = "Bayesian criterion (BIC)", adj_r_squared = "Adjusted R-squared",
+  gcv = "Generalised cross-validation", loo_mse = "Leave-one-out error",
+  vc = "Vapnik-Chervonenkis bound"
 )
 
 #' @rdname autoplot-risk
@@ -67,6 +71,8 @@ autoplot.levnet_criteria <- function(object, columns = NULL, ...) {
     ggplot2::scale_y_continuous(expand = c(0.1, 0)) +
     ggplot2::facet_wrap("criterion", scales = "free_y") +
     captioned(
-      if (by_df) "Degrees of freedom" else NULL, NULL, "Ringed: the best by each criterion."
+      if (by_df) "Size of the model (degrees of freedom)" else "Model", NULL,
+      title = "The models compared by each criterion", "Ringed: the best, which is the lowest.",
+      if ("adj_r_squared" %in% (columns %||% available)) "For R-squared it is the highest."
     )
 }

@@ -22,7 +22,12 @@ autoplot.levnet_bias_variance <- function(object, type = c("fit", "risk"), ...) 
       figure(errors, "input", "error") +
         draw(ggplot2::aes(colour = .data$part)) +
         group_colours(NULL, 3) +
-        captioned(axis, paste("Squared error of", object$response), "The risk is their sum.")
+        captioned(
+          axis, paste("Squared error of", object$response),
+          title = "Where the error of a prediction comes from",
+          "The expected error is their sum. Bias: the average fit misses the truth.",
+          "Variance: fits differ from sample to sample. Noise: no model can predict it."
+        )
     )
   }
   rows[c("lwr", "upr")] <- rows$mean + outer(sqrt(rows$variance), c(-2, 2))
@@ -35,7 +40,7 @@ autoplot.levnet_bias_variance <- function(object, type = c("fit", "risk"), ...) 
     draw(colour = colours$model) +
     ggplot2::geom_line(ggplot2::aes(y = .data$truth), linetype = 2) +
     captioned(
-      axis, object$response,
+      axis, object$response, title = "Fits to simulated samples, against the truth",
       "Dashed: the truth. Blue: the mean of the fits, and two standard deviations."
     )
 }

@@ -3,7 +3,7 @@
 #' | of | shows |
 #' | --- | --- |
 #' | a scheme | Which rows each split fits and tests. The splits are drawn afresh. |
-#' | [cross_validate()], `"folds"` | Each fold's risk, and what it chose. |
+#' | [cross_validate()], `"folds"` | Each fold's error, and what it chose. |
 #' | [cross_validate()], `"predictions"` | Each row's out-of-fold prediction, or a table of them. |
 #' | [select_model()] | Each model's score, with its standard error. |
 #' | [criteria()] | A panel for each criterion, with its best model. |

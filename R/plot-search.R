@@ -25,7 +25,10 @@ plot_selection <- function(fit) {
   by_size <- !inherits(fit, "levnls")
   starts$place <- if (by_size) starts$size else rank(starts$training, ties.method = "first")
   starts$left_out <- capped(starts$left_out, if (by_size) error_cap(starts) else Inf)
-  labels <- c(training = "Training", left_out = "Leave-one-out", validation_rmse = "Held-out")
+  labels <- c(
+    training = "On the rows fitted", left_out = "On each row when left out",
+    validation_rmse = "On the rows held back"
+  )
   measures <- intersect(names(labels), names(starts))
   errors <- data.frame(
     starts[rep(seq_len(nrow(starts)), length(measures)), c("place", "chosen", "status")],
@@ -46,17 +49,21 @@ plot_selection <- function(fit) {
     ggplot2::scale_x_continuous(breaks = if (by_size) unique(starts$size) else whole_breaks) +
     (if (suits_logarithms(errors$error)) ggplot2::scale_y_log10(breaks = log_breaks)) +
     captioned(
-      if (by_size) "Hidden units" else "Start, best first", fit_words(fit)$error,
-      "A point for each start.", search_caption(fit, errors$status, errors$error)
+      if (by_size) "Hidden units" else "Starting point, best first",
+      error_in_words(fit),
+      title = if (by_size) "The error of each size of network" else "The error from each start",
+      "A point for each fit that was tried: lower is better.",
+      search_caption(fit, errors$status, errors$error)
     )
 }
 
 search_caption <- function(fit, status, errors) {
   by_consensus <- identical(fit$specification$select, "auto") && !any(fit$held_out, fit$by_hand)
   c(
-    if (by_consensus) "Ringed: chosen, by the evidence too." else "Ringed: chosen.",
+    "Ringed: the one chosen.",
+    if (by_consensus) "The choice also weighs how probable each model is, given the data.",
     if (length(unique(fit$pool$form)) > 1) "Models with quadratic terms are among them.",
-    if (any(status != "ok")) "Crosses: rejected.",
+    if (any(status != "ok")) "Crosses: rejected, as candidates() explains.",
     if (any(is.infinite(errors))) "At the edge: off the scale."
   )
 }
@@ -82,8 +89,10 @@ plot_minima <- function(fit) {
     ggplot2::expand_limits(x = min(starts$left_out) * c(0.98, 1.05), y = c(0.95, 1)) +
     (if (suits_logarithms(starts$left_out)) ggplot2::scale_x_log10(breaks = log_breaks)) +
     captioned(
-      paste0(fit_words(fit)$error, ", leave-one-out"), "Evenness of the leverages (mu)",
-      "A point for each start: low errors and even leverages are at the top left.",
+      paste0(error_in_words(fit), ", on each row when left out"),
+      "Evenness of the rows' influence", title = "The fits that the search found",
+      "A point for each start. The best are at the top left: they predict well, and rest on",
+      "all rows alike.",
       search_caption(fit, starts$status, starts$left_out)
     )
 }
@@ -110,7 +119,8 @@ plot_training <- function(fit) {
     group_colours(NULL, 2) +
     ggplot2::scale_y_log10(breaks = log_breaks) +
     captioned(
-      "Iteration", fit_words(fit)$error,
-      if (length(fit$members) > 1) "The committee's best network.", "Dashed: the weights kept."
+      "Iteration", error_in_words(fit), title = "The error as training goes on",
+      if (length(fit$members) > 1) "The committee's best network.",
+      "Dashed: the iteration whose weights were kept."
     )
 }

@@ -13,11 +13,17 @@ crowd <- 2000
 figure <- function(data, x, y) ggplot2::ggplot(data, ggplot2::aes(.data[[x]], .data[[y]]))
 
 # Captions are wrapped for a figure six inches wide. A square panel in it needs a smaller `width`.
-captioned <- function(x, y, ..., width = 90) {
+captioned <- function(x, y, ..., title, width = 90) {
   caption <- paste(strwrap(paste(c(...), collapse = " "), width), collapse = "\n")
   list(
-    ggplot2::labs(x = x, y = y, caption = if (nzchar(caption)) caption),
-    ggplot2::theme(legend.position = "bottom")
+    ggplot2::labs(
+      x = x, y = y, title = paste(strwrap(title, 0.7 * width), collapse = "\n"),
+      caption = if (nzchar(caption)) caption
+    ),
+    ggplot2::theme(
+      legend.position = "bottom", plot.title.position = "plot", plot.caption.position = "plot",
+      plot.caption = ggplot2::element_text(hjust = 0)
+    )
   )
 }
 
@@ -56,11 +62,11 @@ row_table <- function(fit) {
 
 # Marks and names the rows `top` of `rows`, which are drawn at the columns `x` and `y`. A label goes
 # above its point or, where an earlier one is in the way, further towards the middle.
-label_rows <- function(rows, top, x, y) {
+label_rows <- function(rows, top, x, y, axis = NULL) {
   marked <- rows[top[is.finite(rows[[y]][top])], ]
   near <- function(column) {
-    places <- as.numeric(marked[[column]])
-    abs(outer(places, places, `-`)) <= 0.1 * diff(range(as.numeric(rows[[column]]), finite = TRUE))
+    place <- function(table) axis_places(if (column == x) axis, table[[column]])
+    abs(outer(place(marked), place(marked), `-`)) <= 0.1 * diff(range(place(rows), finite = TRUE))
   }
   slots <- rowSums(near(x) & near(y) & lower.tri(diag(nrow(marked))))
   high <- marked[[y]] > mean(range(rows[[y]], finite = TRUE))
@@ -76,9 +82,9 @@ label_rows <- function(rows, top, x, y) {
 }
 
 # Labels the rows `top`, and crosses the suspects. Only a few more labels can be read.
-mark_rows <- function(fit, rows, top, x, y) {
+mark_rows <- function(fit, rows, top, x, y, axis = NULL) {
   suspects <- which(rows$position %in% find_suspects(fit)$row & !duplicated(rows$row))
-  labels <- label_rows(rows, union(top, utils::head(setdiff(suspects, top), 5)), x, y)
+  labels <- label_rows(rows, union(top, utils::head(setdiff(suspects, top), 5)), x, y, axis)
   if (length(suspects) == 0) {
     return(labels)
   }
@@ -89,8 +95,9 @@ mark_rows <- function(fit, rows, top, x, y) {
   c(labels, crosses, ggplot2::scale_shape_manual(NULL, values = 4))
 }
 
-label_influential <- function(fit, rows, x, y) {
-  list(mark_rows(fit, rows, match(rownames(influential_rows(fit)), rows$row), x, y), room_above())
+label_influential <- function(fit, rows, x, y, axis = NULL) {
+  top <- match(rownames(influential_rows(fit)), rows$row)
+  list(mark_rows(fit, rows, top, x, y, axis), room_above())
 }
 
 room_above <- function(...) {
@@ -104,18 +111,20 @@ log_breaks <- function(limits) {
 
 plain_labels <- function(breaks) vapply(breaks, format, "")
 
-# Values that are spread over decades, and more evenly on a logarithmic axis than on a plain one.
-suits_logarithm <- function(values) {
-  if (!is.numeric(values) || min(values) <= 0 || max(values) < 30 * min(values)) {
-    return(FALSE)
-  }
-  values <- sort(unique(values))
-  length(values) > 3 && cor(log(values), seq_along(values)) > cor(values, seq_along(values))
-}
-
-influential_caption <- "The most influential rows are labelled."
+influential_caption <- "Labelled: the rows that move the fit most."
 
 no_interval_caption <- "No intervals: the data do not determine all the parameters."
 
 # The name of the mean, to follow other words.
 mean_in_phrase <- function(fit) sub("^Probability", "probability", fit_words(fit)$mean)
+
+# What is averaged, in words, for the name of a loss.
+loss_in_words <- function(loss) {
+  switch(loss,
+    squared = "Mean squared error", absolute = "Mean absolute error",
+    misclassification = "Share of rows misclassified", log = "Mean log loss",
+    paste0("Mean loss (", loss, ")")
+  )
+}
+
+error_in_words <- function(fit) sub("^RMSE", "Root mean square error", fit_words(fit)$error)

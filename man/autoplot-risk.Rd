@@ -55,7 +55,7 @@
 \tabular{ll}{
    of \tab shows \cr
    a scheme \tab Which rows each split fits and tests. The splits are drawn afresh. \cr
-   \code{\link[=cross_validate]{cross_validate()}}, \code{"folds"} \tab Each fold's risk, and what it chose. \cr
+   \code{\link[=cross_validate]{cross_validate()}}, \code{"folds"} \tab Each fold's error, and what it chose. \cr
    \code{\link[=cross_validate]{cross_validate()}}, \code{"predictions"} \tab Each row's out-of-fold prediction, or a table of them. \cr
    \code{\link[=select_model]{select_model()}} \tab Each model's score, with its standard error. \cr
    \code{\link[=criteria]{criteria()}} \tab A panel for each criterion, with its best model. \cr

@@ -5,7 +5,7 @@
 \alias{plot.levmodel}
 \title{Plot a fit}
 \usage{
-\method{autoplot}{levmodel}(object, type = "fit", level = 0.95, inputs = NULL, ...)
+\method{autoplot}{levmodel}(object, type = "fit", level = 0.95, inputs = NULL, ..., at = NULL)
 
 \method{plot}{levmodel}(
   x,
@@ -24,9 +24,13 @@ if sizes were compared.}
 \item{level}{The level of the intervals.}
 
 \item{inputs}{The variables that \code{"effects"} shows. By default the 12 most important,
-or 4 with several classes.}
+or 4 with several classes. For \code{"surface"}, the two numbers or dates on the horizontal and the
+vertical axis, by default the most important that are not in \code{at}.}
 
 \item{...}{Passed from \code{plot()} to \code{autoplot()}.}
+
+\item{at}{The values at which \code{"effects"} and \code{"surface"} hold the inputs: a named list, a named
+vector or a data frame of one row.}
 
 \item{ask}{Whether to wait before each new page.}
 }
@@ -49,7 +53,8 @@ or 4 with several classes.}
    \code{"selection"} \tab The training and leave-one-out error of every start, by size. \cr
    \code{"minima"} \tab The leave-one-out error of every start against the evenness of its leverages. \cr
    \code{"training"} \tab After early stopping, the training and held-out error at each iteration. \cr
-   \code{"effects"} \tab The prediction as each input moves, with the others at typical values. \cr
+   \code{"effects"} \tab The prediction as each input moves, with the others held. \cr
+   \code{"surface"} \tab Contours of the prediction over two inputs, with the data on them. \cr
    \code{"importance"} \tab \code{\link[=input_importance]{input_importance()}}. \cr
    \code{"network"} \tab The units and the weights. Not for \code{\link[=levnls]{levnls()}}. \cr
 }
@@ -58,14 +63,37 @@ or 4 with several classes.}
 A model is a curve if it has one numeric input, and at most one factor of a few levels.
 The labelled rows are those with the largest Cook's distance or, in \code{"leverage"}, leverage.
 A cross marks each of the \code{\link[=suspect_rows]{suspect_rows()}}, and the first few are labelled too.
-Beyond 2,000 rows the bars of single rows are left out. A network's effects may differ where the
-other inputs have other values: \code{\link[=predict.levmodel]{predict.levmodel()}} on a grid shows that.
+Beyond 2,000 rows the bars of single rows are left out, and \code{"surface"} draws 2,000 of the rows.
 }
+\section{Effects and surfaces}{
+The inputs that do not move are held at the values in \code{at}, or else at their median or commonest
+value, and the caption gives these values. The picture may differ at other values. Settings that
+are not \code{\link[=in_domain]{in_domain()}} are grey. If \code{at} gives a value to an input that moves, a dashed line marks
+it, so a value for every input draws the curves through that one setting.
+
+The points on a surface take the colour of their observed response. With two classes the surface
+is the probability of the second, and with more each class has a panel.
+
+Inputs with a constant sum are the parts of a mixture, and one cannot move alone. The parts that
+neither move nor are in \code{at} make up the sum, in the ratios of their means. If there are no such
+parts, those in \code{at} make it up, in the ratios given. Blends that exceed the sum are left blank.
+}
+
+\section{Logarithmic axes}{
+An input has a logarithmic axis if the formula takes its logarithm, or if its positive values
+span a factor of 30 and are spread far more evenly on such an axis. A value of 0, such as the
+dose of a control, is drawn a little to the left of the smallest positive one.
+}
+
 \examples{
 set.seed(1)
 fit <- levnet(accel ~ times, MASS::mcycle)
 autoplot(fit) + ggplot2::theme_minimal()
 plot(fit, type = c("leverage", "network"))
+
+economy <- levnet(mpg ~ wt + hp + qsec, mtcars)
+autoplot(economy, "surface", inputs = c("wt", "hp"), at = list(qsec = 18))
+autoplot(economy, "effects", at = list(wt = 2.5, hp = 110))
 }
 \seealso{
 \link{autoplot-risk} for schemes and estimates of risk.

@@ -1,15 +1,3 @@
-# What the first layer with that geom draws.
-drawn <- function(figure, geom, which = 1) {
-  layers <- which(vapply(figure$layers, function(layer) inherits(layer$geom, geom), NA))
-  ggplot2::layer_data(figure, layers[which])
-}
-
-expect_draws <- function(figure) {
-  withr::local_pdf(NULL)
-  expect_s3_class(figure, "ggplot")
-  expect_silent(print(figure))
-}
-
 test_that("the fit plot draws the data, the curve and both bands", {
   data <- MASS::mcycle
   fit <- seeded(levnet(accel ~ times, data))
@@ -27,7 +15,8 @@ test_that("the fit plot draws the data, the curve and both bands", {
 test_that("the fit plot has a curve for each group or class", {
   fit <- seeded(levnls(rate ~ top[state] * conc / (half + conc), Puromycin))
   curves <- drawn(autoplot(fit), "GeomLine")
-  expect_same(curves$y, coef(fit)[curves$group] * curves$x / (coef(fit)[["half"]] + curves$x))
+  conc <- 10^curves$x
+  expect_same(curves$y, coef(fit)[curves$group] * conc / (coef(fit)[["half"]] + conc))
   curves <- drawn(autoplot(seeded(levnet(Species ~ Petal.Width, iris, size = 1))), "GeomLine")
   expect_same(c(tapply(curves$y, curves$x, sum)), rep(1, 300))
 })
@@ -66,8 +55,8 @@ test_that("effect curves hold the other inputs at typical values", {
   typical <- data.frame(wt = median(data$wt), hp = median(data$hp), cyl = 8, day = median(data$day))
 
   band <- drawn(autoplot(fit, "effects", inputs = "wt", level = 0.8), "GeomRibbon")
-  grid <- data.frame(typical[-1], wt = band$x)
-  expect_same(range(band$x), range(data$wt))
+  grid <- data.frame(typical[-1], wt = 10^band$x)
+  expect_same(range(grid$wt), range(data$wt))
   expect_same(band$ymax, predict(reference, grid, interval = "confidence", level = 0.8)[, "upr"])
 
   figure <- autoplot(fit, "effects")
@@ -117,7 +106,8 @@ test_that("every type draws for every kind of fit", {
     for (type in c(
       types,
       if (!inherits(fit, "levnls")) "network",
-      if (any(fit$held_out)) "training"
+      if (any(fit$held_out)) "training",
+      if (any(c("z", "odd name") %in% all.vars(formula(fit)[[3]]))) "surface"
     )) {
       expect_draws(autoplot(fit, type))
     }

@@ -95,6 +95,6 @@ test_that("the curve over several decades passes through the fitted values", {
   fit <- levnet(y ~ log(x), data, size = 0)
   figure <- autoplot(fit)
   line <- Position(function(layer) inherits(layer$geom, "GeomLine"), figure$layers)
-  drawn <- approx(ggplot2::layer_data(figure, line)[c("x", "y")], xout = data$x, rule = 2)$y
+  drawn <- approx(ggplot2::layer_data(figure, line)[c("x", "y")], xout = log10(data$x), rule = 2)$y
   expect_lt(max(abs(drawn - fitted(fit))), 0.1)
 })
