@@ -24,6 +24,9 @@
 #' input_importance(fit)
 #' @export
 input_importance <- function(fit) {
+  if (has_responses(fit)) {
+    return(each_response(fit, input_importance))
+  }
   fit <- open_fit(fit)
   terms <- attr(fit$terms, "term.labels")
   n <- nobs(fit)

@@ -2,7 +2,7 @@
 # taken at its own coefficients.
 
 as_levmodel <- function(fit) {
-  if (inherits(fit, "levmodel")) {
+  if (inherits(fit, c("levmodel", "levnet_responses"))) {
     return(open_fit(fit))
   }
   view <- if (inherits(fit, "nls")) {

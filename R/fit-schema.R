@@ -114,6 +114,12 @@ inconsistent_fields <- function(fit) {
 # The door: every function that is given a fit passes it through here, with any unused arguments.
 open_fit <- function(fit, ...) {
   warn_unused(...)
+  if (has_responses(fit)) {
+    levnet_abort("unsupported", c(
+      "This takes one response at a time.",
+      i = "The fit of each is in {.code fit$responses}."
+    ))
+  }
   check_class(fit, "levmodel", "a fit from levnet() or levnls()")
   if (!isTRUE(fit$format_version %in% seq_len(format_version))) {
     levnet_abort("format_version", c(

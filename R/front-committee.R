@@ -28,6 +28,9 @@
 #' predict(together, airquality[1:3, ], interval = "prediction")
 #' @export
 committee <- function(fit, n = NULL) {
+  if (has_responses(fit)) {
+    return(new_responses(each_response(fit, committee, n), fit$call, fit$formula))
+  }
   fit <- open_fit(check_class(fit, c("levnet", "levnet_committee"), "a fit from levnet()"))
   average_members(fit, if (!is.null(n)) check_count(n))
 }

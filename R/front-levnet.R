@@ -5,7 +5,8 @@
 #' returns a plane or a quadratic response surface where that serves better.
 #' The data need no scaling, and every result is in their units.
 #'
-#' @param formula,data,subset,weights,na.action,offset,contrasts As in [lm()].
+#' @param formula,data,subset,weights,na.action,offset,contrasts As in [lm()]. For several
+#'   responses, as in `cbind(a, b) ~ .`, see [levnet_responses].
 #' @param size The number of hidden units. One number fixes it, a vector lists candidates, and
 #'   `NULL` grows it from 0 until that stops paying. `0` is the linear model, and equals [lm()]
 #'   unless a decay is asked for.
@@ -127,11 +128,16 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   specification$degree <- check_degree(degree, specification)
   check_combination(specification)
   data <- if (!missing(data)) check_data(data)
-  fit <- run_procedure(
-    specification, check_formula(if (!missing(formula)) formula, parent.frame()), data, call,
-    if (missing(na.action)) getOption("na.action") else na.action
-  )
-  remark_on_data(own_rows(fit))
+  formula <- check_formula(if (!missing(formula)) formula, parent.frame())
+  na_action <- if (missing(na.action)) getOption("na.action") else na.action
+  fit_one <- function(formula, data, call) {
+    remark_on_data(own_rows(run_procedure(specification, formula, data, call, na_action)))
+  }
+  parts <- if (is_unbounded(specification$family)) response_parts(formula, data)
+  if (is.null(parts)) {
+    return(fit_one(formula, data, call))
+  }
+  fit_responses(parts, formula, data, call, fit_one)
 }
 
 check_size <- function(size) {

@@ -59,7 +59,7 @@ response_quantile.levnet_binomial <- function(likelihood, p, means, weights, dis
 
 likelihood_words.levnet_binomial <- function(likelihood, response) {
   replace(NextMethod(), "mean", if (identical(likelihood$levels, c("0", "1"))) {
-    paste("Probability of", response)
+    paste("Probability of", sub("^cbind[(]([[:alnum:]._]+),.*", "\\1", response))
   } else {
     paste("Probability that", response, "is", likelihood$levels[2])
   })

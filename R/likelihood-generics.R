@@ -152,6 +152,11 @@ response_quantile <- function(likelihood, p, means, weights, dispersion) {
 likelihood_words <- function(likelihood, response) UseMethod("likelihood_words")
 
 # Where the loss is a sum of squares, the tangent model is exact in the outputs.
+# Whether a response may be any number. With no family it may.
+is_unbounded <- function(family) {
+  is.null(family) || identical(family_likelihood(family)$scatter$range, c(-Inf, Inf))
+}
+
 is_least_squares <- function(likelihood) likelihood$quadratic
 
 require_gaussian <- function(fit, what) {

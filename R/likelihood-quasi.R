@@ -81,3 +81,19 @@ response_quantile.levnet_overshares <- function(likelihood, p, means, weights, d
     successes / trials
   })
 }
+
+is_shares <- function(likelihood) is.finite(likelihood$scatter$range[2])
+
+is_counts <- function(likelihood) {
+  likelihood$scatter$counted && !is_shares(likelihood) && !isFALSE(likelihood$stored[["whole"]])
+}
+
+# The likelihood of the mean of as many counts as its weight.
+as_mean_of_counts <- function(likelihood) {
+  `class<-`(likelihood, c("levnet_mean_count", class(likelihood)))
+}
+
+response_quantile.levnet_mean_count <- function(likelihood, p, means, weights, dispersion) {
+  variances <- dispersion * likelihood$scatter$variance(means)
+  count_quantile(p, weights * means, weights * variances) / weights
+}

@@ -142,9 +142,7 @@ observation_spread <- function(fit, inputs, newdata, link, weights, request) {
     return(possible_limits(likelihood, limits, weights))
   }
   limits <- link_limits(fit, inputs, link, request)
-  # An estimated theta is as unsure as an estimated dispersion.
-  df <- if (is.null(likelihood$nuisance)) request$df else fit$df.residual
-  noise <- list(weights = weights, dispersion = request$scale^2, df = df)
+  noise <- family_noise(fit, weights, request$scale, request$df)
   c(
     link_spread(fit, inputs, link, request, limits)["se"],
     observation_limits(likelihood, link, limits[[1]], noise, request$level)

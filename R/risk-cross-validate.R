@@ -48,6 +48,11 @@
 #' @export
 cross_validate <- function(fit, scheme = k_fold(10), data = NULL, loss = NULL) {
   env <- parent.frame()
+  validate <- function(one) validate_on_folds(one, scheme, data, loss, env)
+  if (has_responses(fit)) each_response(fit, validate) else validate(fit)
+}
+
+validate_on_folds <- function(fit, scheme, data, loss, env) {
   sample <- risk_sample(fit, data, env)
   scheme <- resolve_scheme(as_scheme(scheme), sample, column_finder(fit, env))
   loss <- as_loss(loss, sample)

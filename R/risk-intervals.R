@@ -121,9 +121,23 @@ bootstrap_outputs.levnet_formula <- function(fit, inputs, kind, n_replicates, er
   lapply(seq_len(n_replicates), function(k) outputs[, k])
 }
 
-# A formula's, with a column for each replicate. The draws come a few million at a time. A fit that
-# was saved without `one_stream` keeps the draws that a seed gave it.
+# With a column for each replicate.
 bootstrap_coefficients <- function(fit, kind, n_replicates, errors = NULL) {
+  UseMethod("bootstrap_coefficients", fit$predictor)
+}
+
+bootstrap_coefficients.levnet_network <- function(fit, kind, n_replicates, errors = NULL) {
+  members <- map_replicates(
+    seq_len(n_replicates), bootstrap_members,
+    fit = fit, problem = new_problem(fit), kind = kind, errors = errors
+  )
+  lost <- NA * estimated_coefficients(fit)
+  matrix(vapply(members, function(own) own[[1]]$coefficients %||% lost, lost), length(lost))
+}
+
+# The draws come a few million at a time. A fit that was saved without `one_stream` keeps the draws
+# that a seed gave it.
+bootstrap_coefficients.levnet_formula <- function(fit, kind, n_replicates, errors = NULL) {
   problem <- new_problem(fit)
   problem$training <- forgiving(problem$training)
   n <- count_rows(problem)
@@ -155,8 +169,14 @@ bootstrap_outputs.levnet_network <- function(fit, inputs, kind, n_replicates, er
   )
 }
 
-# Each member moves by itself.
 bootstrap_replicate <- function(index, fit, problem, inputs, kind, errors) {
+  lost <- drop_column(matrix(NA_real_, length(inputs$row_names), problem$likelihood$n_outputs))
+  values <- function(member) if (is.null(member)) lost else member_values(member, inputs)
+  blend_members(fit, lapply(bootstrap_members(index, fit, problem, kind, errors), values), inputs)
+}
+
+# Each member moves by itself, and is NULL if it is lost.
+bootstrap_members <- function(index, fit, problem, kind, errors) {
   part <- problem$training
   n <- count_rows(problem)
   if (kind == "pairs") {
@@ -166,11 +186,9 @@ bootstrap_replicate <- function(index, fit, problem, inputs, kind, errors) {
     change <- unname(drawn - fit$residuals[weighted_rows(fit)])
     problem$training$y <- part$y + change / problem$scaling$y_scale
   }
-  lost <- drop_column(matrix(NA_real_, length(inputs$row_names), problem$likelihood$n_outputs))
-  follow <- function(row) {
+  lapply(fit$members, function(row) {
     minimum <- pool_minimum(fit$pool, row, fit$predictor)
     theta <- follow_minimum(minimum$predictor, problem, minimum)
-    if (is.null(theta)) lost else member_values(pool_member(row, fit, theta), inputs)
-  }
-  blend_members(fit, lapply(fit$members, follow), inputs)
+    if (!is.null(theta)) pool_member(row, fit, theta)
+  })
 }

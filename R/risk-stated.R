@@ -59,6 +59,9 @@
 #' prediction_error(committee(fit))$rmse
 #' @export
 prediction_error <- function(fit, level = 0.9) {
+  if (has_responses(fit)) {
+    return(each_response(fit, prediction_error, level))
+  }
   if (inherits(fit, "levnet_selection")) {
     levnet_abort("unsupported", c(
       "The error of the chosen model does not allow for its having been chosen.",

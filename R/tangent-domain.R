@@ -39,7 +39,7 @@ domain_rules <- list(
 #' in_domain(fit, data.frame(wt = c(1.7, 5, 1.7), disp = c(80, 450, 450)))
 #' @export
 in_domain <- function(fit, newdata = NULL) {
-  fit <- open_fit(fit)
+  fit <- response_fits(fit)[[1]]
   variables <- new_variables(fit, newdata %||% fit$data)
   check_new_rows(fit, variables)
   inside <- locate_rows(fit, variables)$remoteness <= 1

@@ -29,6 +29,9 @@
 #' virtual_loo(levnet(accel ~ times, MASS::mcycle))
 #' @export
 virtual_loo <- function(fit, method = c("tangent", "curvature", "refit")) {
+  if (has_responses(fit)) {
+    return(each_response(fit, virtual_loo, method))
+  }
   method <- check_choice(method, c("tangent", "curvature", "refit"))
   loo <- leave_one_out_scores(as_levmodel(fit), method)
   note_frame_counts(fit)

@@ -30,6 +30,12 @@ observation_limits <- function(likelihood, link, limits, noise, level) {
   )
 }
 
+# An estimated theta is as unsure as an estimated dispersion.
+family_noise <- function(fit, weights, scale = residual_scale(fit), df = test_df(fit)) {
+  df <- if (is.null(likelihood_of(fit)$nuisance)) df else fit$df.residual
+  list(weights = weights, dispersion = scale^2, df = df)
+}
+
 # The weight of a new observation at each row of `inputs`.
 observation_weights <- function(fit, newdata, inputs, weights) {
   if (inherits(weights, "formula")) {

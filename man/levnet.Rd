@@ -30,7 +30,8 @@ levnet(
 )
 }
 \arguments{
-\item{formula, data, subset, weights, na.action, offset, contrasts}{As in \code{\link[=lm]{lm()}}.}
+\item{formula, data, subset, weights, na.action, offset, contrasts}{As in \code{\link[=lm]{lm()}}. For several
+responses, as in \code{cbind(a, b) ~ .}, see \link{levnet_responses}.}
 
 \item{size}{The number of hidden units. One number fixes it, a vector lists candidates, and
 \code{NULL} grows it from 0 until that stops paying. \code{0} is the linear model, and equals \code{\link[=lm]{lm()}}

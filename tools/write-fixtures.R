@@ -87,6 +87,8 @@ kinds <- alist(
   levnls_rival = levnls(rate ~ a * (exp(-b * x) - exp(-c * x)) / (c - b) * c, rows),
   levnls_groups = levnls(rate ~ top * x / (half + x), rows, by = ~g),
   levnls_groups_in_turn = levnls(rate ~ top * x / (half * mean(x) + x), rows, by = ~g),
+  responses = levnet(cbind(y, rate) ~ x + z, rows, size = 0:1, n_starts = 3),
+  committee_of_responses = committee(levnet(cbind(y, rate) ~ x, rows, size = 1, n_starts = 3)),
   selection_scheme = select_model(
     list(line = lm(y ~ x, rows), network = levnet(y ~ x, rows, size = 1, n_starts = 3)), k_fold(3)
   ),

@@ -114,6 +114,13 @@ group_questions <- alist(
   one_group = vcov(fit[["b"]])
 )
 
+response_questions <- alist(
+  fitted = fitted(fit),
+  sigma = sigma(fit),
+  prediction = predict(fit, new, interval = "prediction"),
+  in_domain = in_domain(fit, new)
+)
+
 # By the package that they need.
 adapter_questions <- list(
   sandwich = alist(
@@ -177,6 +184,7 @@ questions_for <- function(fit) {
   switch(class(fit)[1],
     levnet_selection = selection_questions,
     levnls_list = group_questions,
+    levnet_responses = response_questions,
     fit_questions
   )
 }

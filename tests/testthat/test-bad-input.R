@@ -97,7 +97,7 @@ test_that("a bad formula is explained", {
   expect_refusal(levnet(y ~ x - 1, data), "formula", "intercept")
   expect_refusal(levnet(y ~ 0, data, size = 0), "formula", "nothing to fit")
   expect_refusal(levnet(y ~ 1, data, size = 2), "no_inputs")
-  expect_refusal(levnet(cbind(y, z) ~ x, data), "response", "2 columns")
+  expect_refusal(levnet(cbind(y, z) ~ x, data, family = Gamma()), "response", "2 columns")
   expect_same(coef(levnet("y ~ 1", data)), mean(data$y))
 })
 

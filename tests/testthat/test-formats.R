@@ -71,7 +71,7 @@ for (kind in names(saved)) {
     expect_stored_answers(kind, case$answers, questions_for(case$fit))
   })
 
-  if (inherits(case$fit, "levnls_list")) next
+  if (inherits(case$fit, c("levnls_list", "levnet_responses"))) next
 
   # A later version may search better, so these are held only to the quality of the saved fit.
   test_that(paste("a saved fit can be fitted again:", kind), {
@@ -127,6 +127,8 @@ test_that("saved fits print their own figures", {
       for (name in answers$fields$table$model) expect_output(print(fit), name, info = kind)
     } else if (inherits(fit, "levnls_list")) {
       shows(fit, answers$coef$top[1], kind)
+    } else if (inherits(fit, "levnet_responses")) {
+      shows(summary(fit), answers$sigma[[2]], kind)
     } else {
       figure <- if (inherits(fit, "levnet_glm")) answers$deviance else answers$sigma
       shows(fit, figure, kind)
@@ -150,6 +152,8 @@ test_that("saved fits have every type of plot", {
       list(selection = autoplot(fit))
     } else if (inherits(fit, "levnls_list")) {
       list(fit = autoplot(fit))
+    } else if (inherits(fit, "levnet_responses")) {
+      list(fit = autoplot(fit)[[2]])
     } else {
       draw <- function(type) suppressWarnings(autoplot(fit, type), "levnet_warning_aliased")
       sapply(simplify = FALSE, FUN = draw, c(

@@ -80,3 +80,8 @@ test_that("few files ask which family a fit has, or whether it is a committee", 
   expect_lte(length(files_matching(by_family)), 10)
   expect_lte(length(files_matching("is_committee|levnet_committee|[$]committee\\)")), 6)
 })
+
+test_that("no name is defined twice", {
+  defined <- unlist(lapply(source_files(), function(code) names(definitions(code))))
+  expect_identical(unname(defined[duplicated(defined)]), character())
+})

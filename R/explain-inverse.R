@@ -1,0 +1,170 @@
+#' The input that gives a response
+#'
+#' Reads a model backwards: which concentration does this reading mean, or which dose gives that
+#' effect? The estimate is where the model's mean equals `y`. The interval is the stretch of the
+#' input around it in which the band of [predict()] holds `y`, so it need not be symmetric.
+#'
+#' Every solution within the input's range in the data gets a row. A reading that has none there
+#' gets `NA`, with a warning. A limit may lie outside the data. It is infinite if the band never
+#' lets go of the reading on that side, as on the flat end of a curve.
+#'
+#' @param fit A fit from [levnet()] or [levnls()], with or without groups, or a [committee()].
+#' @param y Readings, on the scale of the mean: that of the formula's left side, and for two classes
+#'   a probability.
+#' @param solve_for The name of a numeric input. It can be left out if there is only one.
+#' @param at Named values for the other inputs. Any that are left out are held at their median or
+#'   their commonest level, and a message says so.
+#' @param interval Use `"prediction"` if `y` was measured, and so has noise of its own. Use
+#'   `"confidence"` if it is an exact level of the mean, such as half of the effect. That is the
+#'   default for a binomial fit.
+#' @param level The level of the interval.
+#' @param replicates How many measurements each reading is the mean of. For a proportion, the
+#'   number of its trials.
+#' @param weights The weight of one such measurement: a number, or a one-sided formula in the
+#'   inputs. By default, the fit's own `weights` if they are a function of the inputs. Counts take
+#'   none.
+#' @param x,object The result.
+#' @param ... Unused.
+#' @return A data frame of class `levnet_inverse`, with a row for each solution: `y`, `estimate`,
+#'   `lower` and `upper`. `autoplot()` draws the readings on the curve. With groups it is a plain
+#'   data frame, and their variables come first.
+#' @examples
+#' assay <- levnls(density ~ SSlogis(log(conc), top, middle, width), subset(DNase, Run == 1))
+#' inverse_predict(assay, c(0.4, 1.1), replicates = 2)
+#' autoplot(inverse_predict(assay, 1.1))
+#' @export
+inverse_predict <- function(fit, y, solve_for = NULL, at = NULL,
+                            interval = c("prediction", "confidence", "none"), level = 0.95,
+                            replicates = 1, weights = NULL) {
+  request <- check_readings(y, replicates)
+  request$interval <- if (!missing(interval)) {
+    check_choice(interval, c("prediction", "confidence", "none"))
+  }
+  request <- c(request, list(
+    level = check_fraction(level), weights = weights, counted = !missing(replicates)
+  ))
+  answer <- function(one) inverse_table(input_line(open_fit(one), solve_for, at), request)
+  if (inherits(fit, "levnls_list")) stack_groups(fit, answer) else answer(fit)
+}
+
+check_readings <- function(y, replicates) {
+  if (!is.numeric(y) && !(is.logical(y) && all(is.na(y))) || length(y) > 1e4) {
+    abort_argument("y", "up to 10,000 numbers", y)
+  }
+  if (!are_counts(replicates, 1) || !length(replicates) %in% c(1, length(y))) {
+    abort_argument("replicates", "a count of at least 1, or one for each reading", replicates)
+  }
+  list(y = as.double(read_integer64(y)), replicates = rep_len(replicates, length(y)))
+}
+
+# The line along one input through the `held` settings: its `name`, its `values` in the data, and
+# the `rows` at some points.
+input_line <- function(fit, solve_for, at) {
+  require_one_output(fit)
+  at <- check_settings(at, fit)
+  inputs <- training_inputs(fit)
+  movable <- settable_inputs(fit)
+  free <- setdiff(movable, c(categorical_inputs(fit), names(at)))
+  if (length(free) == 0) {
+    levnet_abort("argument", "The model has no numeric input left to solve for.")
+  }
+  name <- solve_for %||% free
+  if (!rlang::is_string(name) || !name %in% free) {
+    expected <- paste("the name of one numeric input that is not in `at`:", list_some(free, 12))
+    abort_argument("solve_for", expected, solve_for)
+  }
+  held <- held_settings(fit, at)
+  typical <- setdiff(movable, c(name, names(at)))
+  if (length(typical) > 0) {
+    settings <- paste(typical, "=", vapply(held[typical], format, "", digits = 4))
+    levnet_inform("held", paste0("Holding ", list_some(settings, 8), ". `at` sets other values."))
+  }
+  rows <- function(x) settings_table(held, setNames(list(as_like(x, inputs[[name]])), name))
+  list(fit = fit, name = name, values = as.numeric(inputs[[name]]), rows = rows)
+}
+
+# A function from points on the line, and the replicates at each, to the band there.
+line_band <- function(line, request) {
+  fit <- line$fit
+  if (request$interval == "prediction" && is_counts(likelihood_of(fit))) {
+    return(function(x, replicates) count_band(fit, line$rows(x), replicates, request$level))
+  }
+  trials <- if (is_shares(likelihood_of(fit))) 1
+  weights_at <- function(rows) {
+    own <- request$weights %||% trials %||% value_in(fit$call$weights, rows, fit)
+    if (is.null(request$weights) && !is.null(own)) {
+      own[own < 0] <- NA
+    }
+    observation_weights(fit, rows, model_inputs(fit, rows), own)
+  }
+  if (request$interval == "prediction") {
+    if (is.numeric(request$weights)) check_amount(request$weights, "weights")
+    weights_at(line$rows(line$values[1]))
+  }
+  function(x, replicates) {
+    # Far from the data, the model and its terms may be undefined.
+    predicted <- suppressWarnings(predict(
+      fit, line$rows(x), type = "response", interval = request$interval, level = request$level,
+      weights = if (request$interval == "prediction") weights_at(line$rows(x)) * replicates
+    ))
+    data.frame(predicted, row.names = NULL)
+  }
+}
+
+# A weight does not narrow the distribution of one count, as replicates do that of their mean.
+count_band <- function(fit, rows, replicates, level) {
+  link <- suppressWarnings(predict(fit, rows, FALSE, "confidence", level, type = "link"))
+  link <- data.frame(link, row.names = NULL)
+  likelihood <- as_mean_of_counts(likelihood_of(fit))
+  limits <- suppressWarnings(
+    observation_limits(likelihood, link$fit, link, family_noise(fit, replicates), level)
+  )
+  data.frame(fit = inverse_link(likelihood, link$fit), limits)
+}
+
+inverse_table <- function(line, request) {
+  is_level <- is_shares(likelihood_of(line$fit)) && !request$counted
+  request$interval <- request$interval %||% if (is_level) "confidence" else "prediction"
+  found <- line_solutions(line, request$y)
+  limits <- matrix(NA_real_, nrow(found), 2)
+  solved <- which(!is.na(found$estimate))
+  if (request$interval != "none" && length(solved) > 0) {
+    owners <- found$reading[solved]
+    grid <- sort(unique(c(range_grid(line$values), outer_grid(line$values))))
+    limits[solved, ] <- band_crossings(
+      line_band(line, request), grid, found$estimate[solved], request$y[owners],
+      request$replicates[owners]
+    )
+    rows <- line$rows(found$estimate[solved])
+    inputs <- model_inputs(line$fit, rows)
+    warn_extrapolation(place_rows(line$fit, rows, inputs), as.character(solved))
+  }
+  as_input <- function(x) as_like(x, line$rows(0)[[line$name]])
+  table <- data.frame(
+    y = request$y[found$reading], estimate = as_input(found$estimate),
+    lower = as_input(limits[, 1]), upper = as_input(limits[, 2])
+  )
+  structure(table, line = line, request = request, class = c("levnet_inverse", "data.frame"))
+}
+
+# At least a row for each reading, in their order.
+line_solutions <- function(line, y) {
+  curve <- function(x) mean_at(line$fit, line$rows(x))
+  grid <- range_grid(line$values)
+  found <- curve_crossings(curve, grid, y)
+  missed <- setdiff(seq_along(y), found$reading)
+  unsolved <- y[missed][!is.na(y[missed])]
+  if (length(unsolved) > 0) {
+    levnet_warn("no_solution", c(
+      "There is no solution for y = {list_some(signif(unsolved, 4))}, so the estimate is NA.",
+      i = "Over the data's range of {.var {line$name}}, the model runs from
+           {paste(signif(range(curve(grid), finite = TRUE), 4), collapse = ' to ')}."
+    ))
+  }
+  found <- rbind(found, data.frame(reading = missed, estimate = NA_real_ * missed))
+  found[order(found$reading, found$estimate), ]
+}
+
+#' @rdname inverse_predict
+#' @export
+tidy.levnet_inverse <- function(x, ...) tidy_answer(x, ...)

@@ -1,0 +1,109 @@
+# What a setting must obey. A rule has a function of some rows: either its `excess`, which must be 0
+# if it is `equal` and otherwise at most 0, or a `test` that must be TRUE.
+
+# The linear relations that the numbers of the data keep, as the parts of a mixture do.
+flat_rules <- function(inputs, free, fit) {
+  numbers <- Filter(function(x) is.numeric(x) && NCOL(x) == 1 && sd(x) > 0, inputs)
+  numbers <- numbers[!names(numbers) %in% categorical_inputs(fit)]
+  if (length(numbers) < 2 || nrow(inputs) < length(numbers) + 2) {
+    return(list())
+  }
+  z <- scale(bind_columns(numbers, nrow(inputs)))
+  spectrum <- eigen(crossprod(z) / (nrow(z) - 1), symmetric = TRUE)
+  flats <- spectrum$vectors[, spectrum$values < domain_rules$resolution^2, drop = FALSE]
+  rules <- lapply(seq_len(ncol(flats)), function(k) {
+    weights <- zapsmall(flats[, k], 10) / attr(z, "scaled:scale")
+    total <- sum(weights * attr(z, "scaled:center"))
+    excess <- function(rows) c(bind_columns(rows[names(numbers)], nrow(rows)) %*% weights) - total
+    if (any(weights[names(numbers) %in% free] != 0)) list(excess = excess, equal = TRUE, scale = 1)
+  })
+  Filter(Negate(is.null), rules)
+}
+
+constraint_rules <- function(constraint, space) {
+  if (is.null(constraint)) {
+    return(list())
+  }
+  if (!rlang::is_formula(constraint, lhs = FALSE)) {
+    abort_argument("constraint", "a one-sided formula such as ~ a + b <= 1", constraint)
+  }
+  evaluate <- function(expr, rows) {
+    with_levnet_errors(
+      rep_len(suppressWarnings(eval(expr, rows, environment(constraint))), nrow(rows)),
+      "argument", "`constraint` cannot be evaluated on the inputs."
+    )
+  }
+  inputs <- training_inputs(space$fit)
+  lapply(conjuncts(constraint[[2]]), function(part) {
+    if (!is.logical(evaluate(part, inputs))) {
+      abort_argument("constraint", "a condition such as ~ a + b <= 1", constraint)
+    }
+    is_number <- function(side) !is_categorical(evaluate(side, inputs))
+    compares <- rlang::is_call(part, c("<", "<=", ">", ">=", "=="), n = 2) &&
+      is_number(part[[2]]) && is_number(part[[3]])
+    if (!compares) {
+      return(list(test = function(rows) evaluate(part, rows) %in% TRUE))
+    }
+    sign <- if (rlang::is_call(part, c(">", ">="))) -1 else 1
+    gap <- function(rows) {
+      sign * (as.numeric(evaluate(part[[2]], rows)) - as.numeric(evaluate(part[[3]], rows)))
+    }
+    equal <- rlang::is_call(part, "==")
+    sizes <- abs(c(gap(inputs), as.numeric(evaluate(part[[2]], inputs))))
+    scale <- max(sizes[is.finite(sizes)], 1e-300)
+    # An inequality is aimed at from just inside, so that it holds as the user wrote it.
+    list(
+      excess = function(rows) gap(rows) + (!equal) * 1e-9 * scale, equal = equal, scale = scale,
+      test = if (!equal) function(rows) evaluate(part, rows) %in% TRUE
+    )
+  })
+}
+
+conjuncts <- function(expr) {
+  if (rlang::is_call(expr, c("&", "&&", "("))) {
+    do.call(c, lapply(as.list(expr)[-1], conjuncts), quote = TRUE)
+  } else {
+    list(expr)
+  }
+}
+
+keeps_rules <- function(space, rows) {
+  kept <- lapply(space$rules, function(rule) {
+    if (is.null(rule$test)) abs(rule$excess(rows)) <= 1e-9 * rule$scale else rule$test(rows)
+  })
+  Reduce(`&`, kept, rep(TRUE, nrow(rows))) %in% TRUE
+}
+
+# Newton's steps onto each rule in turn, in those `movable` numbers that no bound stops.
+obey_rules <- function(space, x, movable = seq_along(space$lower)) {
+  clamp <- function(x) replace(x, TRUE, pmin.int(pmax.int(x, 0), 1))
+  x[, movable] <- clamp(x[, movable])
+  rules <- Filter(function(rule) !is.null(rule$excess), space$rules)
+  for (round in seq_len(if (length(movable) > 0) 4 * length(rules)^2 + 4 else 0)) {
+    moved <- FALSE
+    for (rule in rules) {
+      excess <- rule$excess(space_rows(space, x))
+      off <- which((if (rule$equal) abs(excess) else excess) > 1e-12 * rule$scale)
+      if (length(off) > 0) {
+        own <- x[off, , drop = FALSE]
+        down <- -sign(excess[off]) * space_slopes(space, own, rule$excess, excess[off], movable)
+        down[own[, movable] <= 0 & down < 0 | own[, movable] >= 1 & down > 0] <- 0
+        step <- down * abs(excess[off]) / rowSums(down^2)
+        x[off, movable] <- clamp(own[, movable] + replace(step, !is.finite(step), 0))
+        moved <- TRUE
+      }
+    }
+    if (!moved) break
+  }
+  x
+}
+
+# The slopes of a function of the rows, whose `values` at `x` are known, in some numbers.
+space_slopes <- function(space, x, compute, values, columns = seq_along(space$lower)) {
+  steps <- ifelse(x[, columns, drop = FALSE] > 0.5, -1e-6, 1e-6)
+  moved <- x[rep(seq_len(nrow(x)), length(columns)), , drop = FALSE]
+  cells <- cbind(seq_len(nrow(moved)), rep(columns, each = nrow(x)))
+  moved[cells] <- moved[cells] + c(steps)
+  slopes <- (compute(space_rows(space, moved)) - values) / steps
+  replace(slopes, !is.finite(slopes), 0)
+}

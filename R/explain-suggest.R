@@ -1,0 +1,111 @@
+#' Where to measure next
+#'
+#' Proposes a batch of runs, either to learn the model as a whole or to reach a goal.
+#'
+#' @section To learn the model:
+#' Without a `goal`, it picks the setting whose prediction is the least certain, works out how a
+#' measurement there would narrow all the intervals, and picks again. That needs no measured value,
+#' and it is the sequential D-optimal design on the model's tangent plane.
+#'
+#' It trusts the model: it will not point at a gap that the model bridges with confidence. Where
+#' the fit is very uncertain, measure a few points, fit again and ask again. A new
+#' measurement is taken to have the mean weight of the old ones. Where the family
+#' makes some measurements noisier than others, a prediction's uncertainty counts relative to that
+#' noise. More than two classes are not supported.
+#'
+#' @section To reach a goal:
+#' With a `goal`, it picks the settings that could plausibly beat the best run so far: those that do
+#' best if each prediction is one standard error on the hopeful side. A model of a few runs is often
+#' wrong, so a smooth surface through the runs' ranks gives a second opinion, and the two count by
+#' how well each predicts runs that it has not seen. Each pick makes its neighbourhood less
+#' uncertain, and rules out the settings right beside it, so a batch does not pile up.
+#'
+#' @inheritParams optimise_inputs
+#' @param newdata The settings that could be measured. Each row is picked at most once, so repeat
+#'   a row to allow replicates. Incomplete rows are never picked. Without it, the settings are drawn
+#'   at random from those that [optimise_inputs()] would search.
+#' @param n How many to pick.
+#' @param goal `NULL`, or a goal as in [optimise_inputs()].
+#' @param lower,upper,at,constraint Without `newdata`, as in [optimise_inputs()].
+#' @return A data frame of the settings, in the order picked. Given `newdata`, they are its rows.
+#' @examples
+#' fit <- levnls(rate ~ SSmicmen(conc, top, half), Puromycin)
+#' suggest_points(fit, data.frame(conc = seq(0.02, 1.1, by = 0.02)), n = 3)
+#'
+#' set.seed(1)
+#' cars_fit <- levnet(mpg ~ wt + hp, mtcars)
+#' suggest_points(cars_fit, n = 3, goal = "max")
+#' @export
+suggest_points <- function(fit, newdata = NULL, n = 1, goal = NULL, lower = NULL, upper = NULL,
+                           at = NULL, constraint = NULL) {
+  fits <- lapply(response_fits(fit), require_one_output)
+  goals <- if (!is.null(goal)) read_goals(fit, goal)
+  space <- if (is.null(newdata)) input_space(fits[[1]], lower, upper, at, constraint)
+  if (!is.null(space)) {
+    newdata <- open_settings(space, goals, max(check_count(n, highest = 1000), 500))
+  } else if (!is.null(c(lower, upper, at, constraint))) {
+    levnet_abort("argument", c(
+      "{.arg lower}, {.arg upper}, {.arg at} and {.arg constraint} cannot go with {.arg newdata}.",
+      i = "Leave out of {.arg newdata} the rows that are not allowed."
+    ))
+  }
+  check_class(newdata, "data.frame", "a data frame")
+  pick <- if (is.null(goals)) informative_rows else hopeful_rows
+  picked <- pick(goals %||% fits, newdata, n)
+  rows <- newdata[picked, , drop = FALSE]
+  if (is.null(space)) rows else `row.names<-`(rows, NULL)
+}
+
+# Settings from all over the space. A goal adds its optima and the surroundings of the best runs,
+# and has no use for a run that has been made.
+open_settings <- function(space, goals, count) {
+  x <- allowed_points(space, sample_space(space, count))
+  if (!is.null(goals)) {
+    score <- function(rows) merit(goals, goal_means(goals, rows))
+    runs <- space_points(space, training_inputs(space$fit))
+    leaders <- take(runs, utils::head(order(observed_merit(goals), decreasing = TRUE), 5))
+    starts <- best_apart(space, x, score(space_rows(space, x)), 3, climbing$apart)
+    peaks <- if (length(starts) > 0) climb(space, take(x, starts), score)$points
+    near <- take(rbind(leaders, peaks), rep_len(seq_len(nrow(leaders) + NROW(peaks)), count))
+    numbers <- seq_along(space$lower)
+    near[, numbers] <- near[, numbers] + rnorm(count * length(numbers), 0, 0.1)
+    x <- allowed_points(space, rbind(x, peaks, obey_rules(space, near)))
+    made <- duplicated(round(rbind(runs, x), 8))[-seq_len(nrow(runs))]
+    x <- if (length(numbers) > 0 && !all(made)) take(x, !made) else x
+  }
+  space_rows(space, x)
+}
+
+# With several responses, a pick is the one that adds the most information to all of them.
+informative_rows <- function(fits, newdata, n) {
+  gains <- lapply(fits, information_gains, newdata)
+  worth <- function() Reduce(`+`, lapply(gains, function(own) log1p(rowSums(own^2))))
+  picked <- integer(check_count(n, highest = sum(is.finite(worth()))))
+  for (k in seq_along(picked)) {
+    values <- worth()
+    picked[k] <- which.max(replace(values, c(picked, which(!is.finite(values))), NA))
+    gains <- lapply(gains, function(own) {
+      # Adding a row u turns the covariance I into (I + u u')^-1.
+      u <- own[picked[k], ]
+      length <- sqrt(1 + sum(u^2))
+      own - tcrossprod(own %*% u, u) / (length * (length + 1))
+    })
+  }
+  picked
+}
+
+# Each row is what a measurement there adds, where the covariance so far is I.
+information_gains <- function(fit, newdata) {
+  inputs <- model_inputs(fit, newdata)
+  link <- unname(model_values(fit, inputs))
+  information <- mean(row_weights(fit)) * unit_information(likelihood_of(fit), link)
+  sqrt(information) * output_root(fit, newdata, inputs, link)
+}
+
+# A root of the outputs' covariance, in units of the noise's.
+output_root <- function(fit, newdata, inputs, link) {
+  if (!is.null(fit$coefficients)) {
+    return(model_jacobian(fit, inputs) %*% covariance_root(fit))
+  }
+  joint_root(fit, newdata, inputs, link, "bayesian", calibrated = FALSE) / residual_scale(fit)
+}

@@ -1,0 +1,72 @@
+# levnet() with several responses fits each by itself, to the rows that have them all.
+
+# An expression for each column of the formula's left side, by name, or NULL if it has only one.
+response_parts <- function(formula, data) {
+  side <- formula[[2]]
+  evaluate <- function(expr) if_possible(suppressWarnings(eval(expr, data, environment(formula))))
+  is_bound <- rlang::is_call(side, "cbind")
+  is_wide <- function(name) NCOL(evaluate(as.name(name))) > 1
+  if (!is_bound && !any(vapply(all.vars(side), is_wide, NA))) {
+    return(NULL)
+  }
+  pieces <- if (is_bound) as.list(side)[-1] else list(side)
+  columns_of <- function(piece, name) {
+    values <- evaluate(piece)
+    if (NCOL(values) == 1) {
+      return(setNames(list(piece), if (nzchar(name)) name else deparse1(piece)))
+    }
+    columns <- seq_len(ncol(values)) + 0
+    labels <- colnames(values) %||% paste0(deparse1(piece), columns)
+    setNames(lapply(columns, function(j) bquote(.(piece)[, .(j)])), labels)
+  }
+  parts <- do.call(c, unname(Map(columns_of, pieces, rlang::names2(pieces))), quote = TRUE)
+  if (length(parts) > 1) setNames(parts, make.unique(names(parts)))
+}
+
+# The `formula` and `data`, in which a row that lacks one response lacks them all.
+with_common_rows <- function(formula, data, parts) {
+  find <- function(expr) suppressWarnings(eval(expr, data, environment(formula)))
+  values <- with_levnet_errors(lapply(parts, find), "response", "A response cannot be evaluated.")
+  if (!all(vapply(values, function(y) is.numeric(y) || is.logical(y), NA)) ||
+        length(unique(lengths(values))) > 1) {
+    levnet_abort("response", c(
+      "Several responses must all be numeric, and of one length.",
+      i = "Fit a response that is a class by itself."
+    ))
+  }
+  lacking <- Reduce(`|`, lapply(values, is.na))
+  for (name in if (any(lacking)) all.vars(formula[[2]])) {
+    column <- if_possible(find(as.name(name)))
+    if (is.atomic(column) && NROW(column) == length(lacking)) {
+      column[rep_len(lacking, length(column))] <- NA
+      if (name %in% names(data)) {
+        data[[name]] <- column
+      } else {
+        environment(formula) <- new.env(parent = environment(formula))
+        assign(name, column, environment(formula))
+      }
+    }
+  }
+  list(formula = formula, data = data)
+}
+
+# `fit_one` takes a formula, data and a call.
+fit_responses <- function(parts, formula, data, call, fit_one) {
+  if ("." %in% all.vars(formula)) {
+    formula[[3]] <- with_levnet_errors(
+      terms(formula, data = data)[[3]], "formula", "The `.` in `formula` cannot be expanded."
+    )
+  }
+  given <- with_common_rows(formula, data, parts)
+  fits <- Map(parts, names(parts), f = function(part, name) {
+    given$formula[[2]] <- part
+    call$formula <- `attributes<-`(given$formula, NULL)
+    naming_response(fit_one(given$formula, given$data, call), name)
+  })
+  new_responses(fits, call, formula_of_all(fits, formula))
+}
+
+# A fit's own formula has an environment that holds no more than it needs.
+formula_of_all <- function(fits, formula) {
+  `environment<-`(formula, environment(fits[[1]]$terms))
+}
