@@ -9,7 +9,7 @@ surface_predictions <- function(train, test, degree) {
 
 # A squared-exponential kernel by maximum likelihood, with a length for each input or one for all.
 # `theta` holds the logarithms of the noise's share and of the lengths.
-process_predictions <- function(train, test, one_length) {
+fit_process <- function(train, test, one_length) {
   inputs <- setdiff(names(train), "y")
   x <- scale(model.matrix(~., rbind(train[inputs], test[inputs]))[, -1])
   known <- seq_len(nrow(train))
@@ -28,7 +28,35 @@ process_predictions <- function(train, test, one_length) {
   start <- grid[which.min(apply(grid, 1, cost)), c(1, rep(2, if (one_length) 1 else ncol(x)))]
   lower <- replace(0 * start - 1.5, 1, -14)
   theta <- nlminb(start, cost, lower = lower, upper = 5, control = list(rel.tol = 1e-5))$par
-  mean(train$y) + drop(kernel(gaps(-known), theta) %*% chol2inv(root(theta)) %*% y)
+  across <- kernel(gaps(-known), theta)
+  inverse <- chol2inv(root(theta))
+  list(
+    means = mean(train$y) + drop(across %*% inverse %*% y), across = across, inverse = inverse,
+    variance = drop(y %*% inverse %*% y) / length(y), noise = exp(theta[1]),
+    new = t(x[-known, , drop = FALSE]) * rep_len(exp(-theta[-1]), ncol(x))
+  )
+}
+
+process_predictions <- function(train, test, one_length) fit_process(train, test, one_length)$means
+
+# A batch by expected improvement. Each pick is taken to have measured its own mean.
+expected_improvers <- function(train, test, n) {
+  process <- fit_process(train, test, FALSE)
+  weights <- process$across %*% process$inverse
+  left <- 1 - rowSums(weights * process$across)
+  learnt <- matrix(0, nrow(test), 0)
+  picked <- integer()
+  for (k in seq_len(n)) {
+    errors <- sqrt(process$variance * pmax(left, 1e-12))
+    z <- (process$means - max(train$y)) / errors
+    best <- which.max(replace(errors * (z * pnorm(z) + dnorm(z)), picked, NA))
+    told <- exp(-colSums((process$new - process$new[, best])^2) / 2) -
+      drop(weights %*% process$across[best, ] + learnt %*% learnt[best, ])
+    learnt <- cbind(learnt, told / sqrt(max(told[best], 0) + process$noise))
+    left <- left - learnt[, k]^2
+    picked <- c(picked, best)
+  }
+  picked
 }
 
 peer_errors <- function(train, test) {
