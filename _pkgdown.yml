@@ -1,0 +1,72 @@
+destination: .build/site
+
+template:
+  bootstrap: 5
+
+home:
+  sidebar:
+    structure: [license, citation, authors]
+
+articles:
+  - title: Jobs, from data to decision
+    navbar: ~
+    contents: [levnet, optimising, calibration]
+  - title: How far to trust a fit
+    navbar: ~
+    contents: [overfitting, risk, choosing]
+
+reference:
+  - title: Fit a model
+    contents:
+      - levnet
+      - levnls
+      - committee
+      - levnet_responses
+      - levnls_list
+      - levnet-families
+      - levnet-tables
+      - levnet_control
+      - update.levmodel
+  - title: Read it and draw it
+    contents:
+      - summary.levmodel
+      - autoplot.levmodel
+      - input_importance
+      - levmodel-accessors
+      - levmodel-linear
+      - levnet-tidiers
+      - levnet-glossary
+  - title: Check the model and the data
+    contents:
+      - lack_of_fit
+      - suspect_rows
+      - in_domain
+      - levmodel-influence
+      - check_rank
+      - jacobian_matrix
+  - title: Predict, with intervals
+    contents:
+      - predict.levmodel
+      - confint.levmodel
+      - profile.levmodel
+      - measurement_interval
+      - simulate.levmodel
+  - title: Decide
+    contents: [derived, inverse_predict, optimise_inputs, suggest_points]
+  - title: Estimate the error on new data
+    contents:
+      - prediction_error
+      - cross_validate
+      - schemes
+      - virtual_loo
+      - risk_bound
+      - autoplot-risk
+  - title: Choose between models
+    contents:
+      - select_model
+      - criteria
+      - anova.levmodel
+      - candidates
+      - bias_variance
+  - title: Take a fit elsewhere
+    contents: [export_equation, levnet-adapters, levnet_caret]
