@@ -3,9 +3,10 @@
 
 read_goals <- function(fit, goal) {
   fits <- response_fits(fit)
+  # A number is meant for one response, where "max" may be meant for all.
+  is_shared <- length(fits) == 1 || is.character(goal) && is.null(names(goal))
   if (!is.list(goal)) {
-    goal <- if (is.character(goal) && rlang::is_named(goal)) as.list(goal) else
-      lapply(fits, function(one) goal)
+    goal <- if (is_shared) lapply(fits, function(one) unname(goal)) else as.list(goal)
   }
   if (!rlang::is_dictionaryish(goal) || length(goal) == 0 || !all(names(goal) %in% names(fits))) {
     abort_argument("goal", paste("a list with names among", list_some(names(fits))), goal)
@@ -38,8 +39,8 @@ merit <- function(goals, values) {
 }
 
 # Derringer and Suich's, which runs from 0 at the worst value seen to 1 at the best or the target.
-# It goes on beyond both, so that a search has a slope everywhere. A range is a requirement: it is 1
-# inside, and falls steeply outside.
+# It goes on below 0, and faintly above 1, so that a search has a slope everywhere. A range is a
+# requirement: it is 1 inside, and falls steeply outside.
 log_desirability <- function(goal, values) {
   wanted <- goal$wanted
   if (wanted[1] < wanted[2]) {
@@ -51,7 +52,7 @@ log_desirability <- function(goal, values) {
     1 - abs(values - wanted[1]) / max(abs(goal$seen - wanted[1]))
   }
   least <- 0.01
-  log(pmax(share, least)) + pmin(share - least, 0) / least
+  log(pmax(share, least)) * ifelse(share > 1, 0.01, 1) + pmin(share - least, 0) / least
 }
 
 goal_means <- function(goals, rows) lapply(goals, function(goal) mean_at(goal$fit, rows))

@@ -23,15 +23,18 @@ response_parts <- function(formula, data) {
   if (length(parts) > 1) setNames(parts, make.unique(names(parts)))
 }
 
-# The `formula` and `data`, in which a row that lacks one response lacks them all.
+# The `formula`, `data` and `parts`, in which a row that lacks one response lacks them all. Plain
+# variables are blanked, so that the responses keep their names.
 with_common_rows <- function(formula, data, parts) {
   find <- function(expr) suppressWarnings(eval(expr, data, environment(formula)))
   values <- with_levnet_errors(lapply(parts, find), "response", "A response cannot be evaluated.")
-  if (!all(vapply(values, function(y) is.numeric(y) || is.logical(y), NA)) ||
-        length(unique(lengths(values))) > 1) {
+  usable <- vapply(values, function(y) is.numeric(y) || is.logical(y), NA) &
+    lengths(values) == max(lengths(values))
+  if (!all(usable)) {
     levnet_abort("response", c(
-      "Several responses must all be numeric, and of one length.",
-      i = "Fit a response that is a class by itself."
+      "Each of several responses must have a number for each row, and {.var {names(parts)[!usable]}}
+       {?does/do} not.",
+      i = "Turn text into numbers, and fit a response that is a class by itself."
     ))
   }
   lacking <- Reduce(`|`, lapply(values, is.na))
@@ -47,7 +50,13 @@ with_common_rows <- function(formula, data, parts) {
       }
     }
   }
-  list(formula = formula, data = data)
+  parts <- lapply(parts, function(part) {
+    if (!any(lacking) || all(is.na(find(part)[lacking]))) {
+      return(part)
+    }
+    bquote(replace(.(part), !stats::complete.cases(.(formula[[2]])), NA))
+  })
+  list(formula = formula, data = data, parts = parts)
 }
 
 # `fit_one` takes a formula, data and a call.
@@ -58,7 +67,7 @@ fit_responses <- function(parts, formula, data, call, fit_one) {
     )
   }
   given <- with_common_rows(formula, data, parts)
-  fits <- Map(parts, names(parts), f = function(part, name) {
+  fits <- Map(given$parts, names(parts), f = function(part, name) {
     given$formula[[2]] <- part
     call$formula <- `attributes<-`(given$formula, NULL)
     naming_response(fit_one(given$formula, given$data, call), name)

@@ -16,11 +16,12 @@
 #' * `vcov()` and `confint()` cover all the coefficients, named as in `slump:water`. The covariances
 #'   between responses come from those of their residuals.
 #' * `sigma()`, `deviance()` and `df.residual()` give a number for each response.
-#' * `anova()` and `SSD()` are those of [lm()], and need `size = 0`.
+#' * `anova()`, `effects()` and `SSD()` are those of [lm()], and need `size = 0`.
 #' * `tidy()` and `glance()` give one table, with the `response` first. `augment()` gives columns
 #'   such as `.fitted.slump`.
-#' * `summary()`, `simulate()`, `autoplot()`, [prediction_error()], [cross_validate()],
-#'   [virtual_loo()] and [input_importance()] give a list with an element for each response.
+#' * `summary()`, `simulate()`, `influence()`, `dfbeta()`, `autoplot()`, [prediction_error()],
+#'   [cross_validate()], [virtual_loo()] and [input_importance()] give a list with an element for
+#'   each response.
 #' * [committee()], [in_domain()], [optimise_inputs()] and [suggest_points()] take them all at once.
 #' @examples
 #' set.seed(1)
@@ -94,6 +95,32 @@ nobs.levnet_responses <- function(object, ...) nobs(first_response(object), ...)
 
 #' @export
 weights.levnet_responses <- function(object, ...) weights(first_response(object), ...)
+
+#' @export
+family.levnet_responses <- function(object, ...) family(first_response(object), ...)
+
+#' @export
+labels.levnet_responses <- function(object, ...) labels(first_response(object), ...)
+
+#' @export
+case.names.levnet_responses <- function(object, ...) case.names(first_response(object), ...)
+
+#' @export
+variable.names.levnet_responses <- function(object, ...) {
+  unique(unlist(each_response(object, variable.names, ...), use.names = FALSE))
+}
+
+#' @export
+effects.levnet_responses <- function(object, ...) effects(joint_twin(object, "effects()"), ...)
+
+#' @export
+influence.levnet_responses <- function(model, ...) each_response(model, influence, ...)
+
+#' @export
+dfbeta.levnet_responses <- function(model, ...) each_response(model, dfbeta, ...)
+
+#' @export
+dfbetas.levnet_responses <- function(model, ...) each_response(model, dfbetas, ...)
 
 #' @export
 formula.levnet_responses <- function(x, ...) x$formula

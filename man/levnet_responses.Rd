@@ -36,11 +36,12 @@
 \item \code{vcov()} and \code{confint()} cover all the coefficients, named as in \code{slump:water}. The covariances
 between responses come from those of their residuals.
 \item \code{sigma()}, \code{deviance()} and \code{df.residual()} give a number for each response.
-\item \code{anova()} and \code{SSD()} are those of \code{\link[=lm]{lm()}}, and need \code{size = 0}.
+\item \code{anova()}, \code{effects()} and \code{SSD()} are those of \code{\link[=lm]{lm()}}, and need \code{size = 0}.
 \item \code{tidy()} and \code{glance()} give one table, with the \code{response} first. \code{augment()} gives columns
 such as \code{.fitted.slump}.
-\item \code{summary()}, \code{simulate()}, \code{autoplot()}, \code{\link[=prediction_error]{prediction_error()}}, \code{\link[=cross_validate]{cross_validate()}},
-\code{\link[=virtual_loo]{virtual_loo()}} and \code{\link[=input_importance]{input_importance()}} give a list with an element for each response.
+\item \code{summary()}, \code{simulate()}, \code{influence()}, \code{dfbeta()}, \code{autoplot()}, \code{\link[=prediction_error]{prediction_error()}},
+\code{\link[=cross_validate]{cross_validate()}}, \code{\link[=virtual_loo]{virtual_loo()}} and \code{\link[=input_importance]{input_importance()}} give a list with an element for
+each response.
 \item \code{\link[=committee]{committee()}}, \code{\link[=in_domain]{in_domain()}}, \code{\link[=optimise_inputs]{optimise_inputs()}} and \code{\link[=suggest_points]{suggest_points()}} take them all at once.
 }
 }

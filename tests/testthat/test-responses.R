@@ -5,7 +5,7 @@ test_that("linear models of several responses are lm()'s", {
   peer <- lm(cbind(mpg, qsec) ~ ., gapped, na.action = na.exclude)
   for (method in c(
     coef, fitted, residuals, vcov, confint, sigma, deviance, nobs, rstandard, rstudent,
-    cooks.distance, anova, estVar, model.matrix
+    cooks.distance, anova, estVar, model.matrix, labels
   )) {
     expect_equal(method(fit), method(peer))
   }
@@ -25,12 +25,14 @@ test_that("responses may be a matrix, expressions, or outside any data frame", {
   both <- as.matrix(gapped[1:2])
   weight <- gapped$wt
   expect_equal(coef(levnet(both ~ weight, size = 0)), coef(lm(both ~ weight)))
+  by_table <- cbind(gapped$mpg, gapped$qsec) ~ weight
+  expect_equal(unname(coef(levnet(by_table, size = 0))), unname(coef(lm(by_table))))
   named <- cbind(fuel = 1 / mpg, time = log(qsec)) ~ wt
   expect_equal(
     coef(levnet(named, gapped, size = 0, weights = hp, subset = 2:30)),
     coef(lm(named, gapped, weights = hp, subset = 2:30))
   )
-  expect_error(levnet(cbind(mpg, factor(hp)) ~ wt, gapped), class = "levnet_error_response")
+  expect_error(levnet(cbind(mpg, factor(hp)) ~ wt, gapped), "hp", class = "levnet_error_response")
 })
 
 test_that("each response gets the model that it would get alone", {
@@ -53,6 +55,8 @@ test_that("goals on several responses trade off by desirability", {
   # The geometric mean of x / 10 and 1 - x / 10 peaks in the middle.
   best <- optimise_inputs(fit, list(gain = "max", cost = "min"))
   expect_equal(c(best$x, best$desirability), c(5, 0.5), tolerance = 1e-3)
+  expect_equal(optimise_inputs(fit, c(gain = 3, cost = 6))$x, 3, tolerance = 1e-3)
+  expect_error(optimise_inputs(fit, c(3, 6)), class = "levnet_error_argument")
   capped <- optimise_inputs(fit, list(gain = "max", cost = c(-Inf, 6)))
   expect_equal(capped$fit.cost, 6, tolerance = 1e-3)
   expect_message(
