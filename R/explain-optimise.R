@@ -7,8 +7,8 @@
 #' Inputs that had a constant sum in the data, as the parts of a mixture do, keep it.
 #'
 #' The best of many predictions tends to be one that errs upwards. So the interval for the true mean
-#' reaches farther on the disappointing side than that of [predict()], by as much as simulations
-#' from the fit's own uncertainty show that the choice flatters it.
+#' is wider than that of [predict()], by as much as simulations from the fit's own uncertainty show
+#' that the choice flatters it. It widens on both sides, since a smooth model also flattens a peak.
 #'
 #' Goals for several responses are traded off by their *desirability*. Each response scores from 0,
 #' at its worst value in the data, to 1, at its best value or its target. A range scores 1 inside
@@ -80,17 +80,13 @@ contenders <- function(sample, scores) {
 
 # The prediction at the chosen `rows`, with an interval that allows for the choice among `rivals`.
 chosen_band <- function(fit, rows, rivals, goal, level) {
-  band <- predicted_band(fit, rows, level)
-  if (is.null(band$lwr)) {
-    return(cbind(band, lwr = NA_real_, upr = NA_real_))
+  if (!has_intervals(fit)) {
+    return(cbind(predicted_band(fit, rows, level), lwr = NA_real_, upr = NA_real_))
   }
-  direction <- if (!is.null(goal)) sign(mean(goal$wanted)) * !all(is.finite(goal$wanted)) else 0
-  if (direction != 0) {
-    side <- if (direction > 0) "lwr" else "upr"
-    raised <- level_after_choice(fit, rivals, direction, level)
-    band[[side]] <- predicted_band(fit, rows, raised)[[side]]
+  if (!is.null(goal) && !all(is.finite(goal$wanted))) {
+    level <- level_after_choice(fit, rivals, sign(mean(goal$wanted)), level)
   }
-  band
+  predicted_band(fit, rows, level)
 }
 
 # Errors are drawn from the fit's covariance, and the best setting is chosen anew under each. The

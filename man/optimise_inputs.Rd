@@ -55,8 +55,8 @@ Inputs that had a constant sum in the data, as the parts of a mixture do, keep i
 }
 \details{
 The best of many predictions tends to be one that errs upwards. So the interval for the true mean
-reaches farther on the disappointing side than that of \code{\link[=predict]{predict()}}, by as much as simulations
-from the fit's own uncertainty show that the choice flatters it.
+is wider than that of \code{\link[=predict]{predict()}}, by as much as simulations from the fit's own uncertainty show
+that the choice flatters it. It widens on both sides, since a smooth model also flattens a peak.
 
 Goals for several responses are traded off by their \emph{desirability}. Each response scores from 0,
 at its worst value in the data, to 1, at its best value or its target. A range scores 1 inside

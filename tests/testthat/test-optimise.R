@@ -18,7 +18,7 @@ test_that("the peak of a quadratic is its stationary point, whatever the seed", 
   expect_named(best, c("a", "b", "fit", "lwr", "upr"))
   expect_equal(c(best$a, best$b), peak, tolerance = 1e-4)
   band <- predict(dome_peer, best[1:2], interval = "confidence")
-  expect_equal(c(best$fit, best$upr), band[, c("fit", "upr")], ignore_attr = TRUE)
+  expect_equal(unlist(best[3:5]), band[1, ], tolerance = 0.01)
   expect_lte(best$lwr, band[, "lwr"] + 1e-9)
   expect_s3_class(ggplot2::ggplot_build(autoplot(best)), "ggplot_built")
 })
