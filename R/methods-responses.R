@@ -7,6 +7,7 @@
 #' @param object,x,model,formula The result of [levnet()] with several responses, of class
 #'   `levnet_responses`.
 #' @param newdata New rows. By default, those that were fitted.
+#' @param digits Significant digits to print.
 #' @param ... Passed to the method for one response.
 #' @return
 #' * `predict()`, `fitted()`, `residuals()`, `rstandard()`, `rstudent()`, `hatvalues()` and

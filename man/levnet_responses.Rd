@@ -26,6 +26,8 @@
 \item{newdata}{New rows. By default, those that were fitted.}
 
 \item{...}{Passed to the method for one response.}
+
+\item{digits}{Significant digits to print.}
 }
 \value{
 \itemize{
