@@ -89,8 +89,8 @@ SEXP cpp_select_units(SEXP objective, SEXP offered, SEXP size, SEXP runtime) {
   const Objective model = read_objective({objective, "objective"}, thetas.rows(), runner);
   const auto* wide = dynamic_cast<const levnet::NetworkPredictor*>(&model.predictor());
   const auto* loss = dynamic_cast<const levnet::GaussianLoss*>(&model.loss());
-  if (wide == nullptr || loss == nullptr) {
-    Input(objective, "objective").refuse("be a network with a Gaussian loss");
+  if (wide == nullptr || loss == nullptr || wide->network().shape().n_second > 0) {
+    Input(objective, "objective").refuse("be a network of one layer with a Gaussian loss");
   }
   const Network& network = wide->network();
   const Index n_kept = Input(size, "size").count(0, network.shape().n_hidden);

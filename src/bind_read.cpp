@@ -51,7 +51,9 @@ std::shared_ptr<const Smoothness> read_smoothness(const Input& smoothness,
     return nullptr;
   }
   const auto network = std::dynamic_pointer_cast<const NetworkPredictor>(parts.predictor);
-  smoothness.require(network && parts.loss->n_outputs() == 1, "go with a network of one output");
+  smoothness.require(
+      network && parts.loss->n_outputs() == 1 && network->network().shape().n_second == 0,
+      "go with a network of one layer and one output");
   std::vector<Index> inputs;
   for (const int column : smoothness["inputs"].counts(1, network->network().shape().n_inputs)) {
     inputs.push_back(column - 1);
@@ -95,10 +97,13 @@ std::shared_ptr<const Formula> read_formula(const Input& predictor, Index n_rows
 }
 
 NetworkShape read_shape(const Input& shape, Index n_columns, Index n_parameters) {
+  const Input second = shape["second"];
   const NetworkShape result = {shape["n_inputs"].count(), shape["n_direct"].count(),
-                               shape["size"].count(), shape["n_outputs"].count(1)};
+                               shape["size"].count(), shape["n_outputs"].count(1),
+                               second.is_null() ? 0 : second.count()};
   // The size is bounded first, so that counting the parameters cannot overflow.
-  if (result.n_columns() != n_columns || result.n_hidden > n_parameters ||
+  if (result.n_columns() != n_columns || result.n_units() > n_parameters ||
+      (result.n_units() > 0 && (result.n_hidden == 0 || result.n_inputs == 0)) ||
       result.n_parameters() != n_parameters) {
     throw std::invalid_argument("The inputs or the coefficients do not match the network.");
   }

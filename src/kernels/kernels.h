@@ -16,20 +16,32 @@
 
 namespace levnet {
 
-// f_k(x) = sum_{j < n_direct} d_kj x_j + sum_h v_hk tanh(w_h'x), where x holds the constant too.
-// The units see the first n_inputs columns of x. Any further ones are direct terms only.
+// f_k(x) = sum_{j < n_direct} d_kj x_j + sum_h v_hk a_h, where a_h = tanh(w_h'x) and x holds the
+// constant too. The units see the first n_inputs columns of x. Any further ones are direct terms.
 // The parameters are d_k for each output in turn, then v_h and w_h for each unit in turn.
+//
+// A second layer b_g = tanh(u_g0 + sum_h u_gh a_h) takes the place of a in the outputs. The first
+// layer then has no v_h, and v_g and u_g follow for each unit of the second.
 struct NetworkShape {
   Index n_inputs;
   Index n_direct;
   Index n_hidden;
   Index n_outputs;
+  Index n_second;
 
   Index n_columns() const { return n_direct > n_inputs ? n_direct : n_inputs; }
-  // Where v_h starts, and where w_h does.
-  Index unit(Index h) const { return n_outputs * n_direct + h * (n_outputs + n_inputs); }
-  Index input_weights(Index h) const { return unit(h) + n_outputs; }
-  Index n_parameters() const { return unit(n_hidden); }
+  // Activations are held in this order too.
+  Index n_units() const { return n_hidden + n_second; }
+  // Where a unit's parameters start, and where w_h does.
+  Index unit(Index h) const { return n_outputs * n_direct + h * (n_outward() + n_inputs); }
+  Index input_weights(Index h) const { return unit(h) + n_outward(); }
+  // Where v_g starts, and where u_g does.
+  Index second_unit(Index g) const { return unit(n_hidden) + g * (n_outputs + 1 + n_hidden); }
+  Index second_weights(Index g) const { return second_unit(g) + n_outputs; }
+  Index n_parameters() const { return second_unit(n_second); }
+
+ private:
+  Index n_outward() const { return n_second > 0 ? 0 : n_outputs; }
 };
 
 // A network on one block of rows.
@@ -48,8 +60,9 @@ struct Kernels {
   void (*network_jacobian)(const NetworkBlock& block, ConstPanel activations, ConstPanel mix,
                            Panel jacobian);
   // Adds Z'f_vv, where f_vv is the second derivative of the one scaled output along `direction`.
+  // Two layers need `room`, with two columns for each unit.
   void (*network_bend)(const NetworkBlock& block, ConstPanel activations, const double* scale,
-                       const double* direction, double* sum);
+                       const double* direction, Panel room, double* sum);
 
   // Adds the lower triangle of z'z. Both panels need three spare columns, and `sum` three spare
   // rows; those, and the entries just above the diagonal, are scratch.

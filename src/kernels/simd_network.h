@@ -1,4 +1,4 @@
-// A tanh network's output and derivatives, vectorised across rows.
+// A tanh network's output, and its derivatives if it has one layer, vectorised across rows.
 
 #ifndef LEVNET_KERNELS_SIMD_NETWORK_H_
 #define LEVNET_KERNELS_SIMD_NETWORK_H_
@@ -13,20 +13,27 @@ namespace {
 constexpr Index kWideStrip = 4;
 constexpr Index kNarrowStrip = kPadding / kLanes;
 
-// sums = x[, 0:columns] weights
+// sums += x[, 0:columns] weights, which lie `step` apart.
 template <Index kVectors>
-LEVNET_INLINE void combine(ConstPanel x, Index columns, const double* weights,
-                           Lanes (&sums)[kVectors]) {
-  LEVNET_UNROLL
-  for (Index v = 0; v < kVectors; ++v) {
-    sums[v] = Lanes{};
-  }
+LEVNET_INLINE void add_combination(ConstPanel x, Index columns, const double* weights, Index step,
+                                   Lanes (&sums)[kVectors]) {
   for (Index j = 0; j < columns; ++j) {
     LEVNET_UNROLL
     for (Index v = 0; v < kVectors; ++v) {
-      sums[v] += weights[j] * load(x.column(j) + v * kLanes);
+      sums[v] += weights[j * step] * load(x.column(j) + v * kLanes);
     }
   }
+}
+
+// sums = bias + x[, 0:columns] weights
+template <Index kVectors>
+LEVNET_INLINE void combine(ConstPanel x, Index columns, const double* weights,
+                           Lanes (&sums)[kVectors], double bias = 0) {
+  LEVNET_UNROLL
+  for (Index v = 0; v < kVectors; ++v) {
+    sums[v] = broadcast(bias);
+  }
+  add_combination(x, columns, weights, 1, sums);
 }
 
 template <Index kVectors>
@@ -46,14 +53,19 @@ LEVNET_INLINE void forward_strip(const NetworkShape& shape, const double* theta,
     apply_tanh(sums);
     store_strip(activations.column(h), sums);
   }
+  for (Index g = 0; g < shape.n_second; ++g) {
+    const double* weights = theta + shape.second_weights(g);
+    combine(activations, shape.n_hidden, weights + 1, sums, weights[0]);
+    apply_tanh(sums);
+    store_strip(activations.column(shape.n_hidden + g), sums);
+  }
+  const bool deep = shape.n_second > 0;
+  const ConstPanel last = activations.from(0, deep ? shape.n_hidden : 0);
+  const Index first = deep ? shape.second_unit(0) : shape.unit(0);
+  const Index step = (deep ? shape.second_unit(1) : shape.unit(1)) - first;
   for (Index k = 0; k < shape.n_outputs; ++k) {
     combine(inputs, shape.n_direct, theta + k * shape.n_direct, sums);
-    for (Index h = 0; h < shape.n_hidden; ++h) {
-      LEVNET_UNROLL
-      for (Index v = 0; v < kVectors; ++v) {
-        sums[v] += theta[shape.unit(h) + k] * load(activations.column(h) + v * kLanes);
-      }
-    }
+    add_combination(last, deep ? shape.n_second : shape.n_hidden, theta + first + k, step, sums);
     store_strip(outputs.column(k), sums);
   }
 }
@@ -81,30 +93,31 @@ LEVNET_INLINE void multiply_rows(Index rows, const double* a, const double* b, d
   }
 }
 
-// With a = tanh(w'x): df/dv = a and df/dw = v (1 - a^2) x.
-LEVNET_TARGET inline void network_jacobian(const NetworkBlock& block, ConstPanel activations,
-                                           ConstPanel mix, Panel jacobian) {
-  const auto [shape, theta, inputs, rows] = block;
-  alignas(Lanes) double slope[kBlockRows];
-  for (Index k = 0; k < shape.n_outputs; ++k) {
-    for (Index j = 0; j < shape.n_direct; ++j) {
-      multiply_rows(rows, mix.column(k), inputs.column(j), jacobian.column(k * shape.n_direct + j));
+// out = (x[, 0:columns] weights) (1 - a^2): what a unit with activation a passes back.
+LEVNET_INLINE void pass_back(Index rows, ConstPanel x, Index columns, const double* weights,
+                             Index step, const double* activation, double* out) {
+  for (Index i = 0; i < rows; i += kPadding) {
+    Lanes sums[kNarrowStrip] = {};
+    add_combination(x.from(i, 0), columns, weights, step, sums);
+    LEVNET_UNROLL
+    for (Index v = 0; v < kNarrowStrip; ++v) {
+      const Lanes a = load(activation + i + v * kLanes);
+      store(out + i + v * kLanes, sums[v] * (1.0 - a * a));
     }
   }
+}
+
+// With a = tanh(w'x): df/dv = a and df/dw = v (1 - a^2) x.
+LEVNET_TARGET inline void one_layer_jacobian(const NetworkBlock& block, ConstPanel activations,
+                                             ConstPanel mix, Panel jacobian) {
+  const auto [shape, theta, inputs, rows] = block;
+  alignas(Lanes) double slope[kBlockRows];
   for (Index h = 0; h < shape.n_hidden; ++h) {
     const double* unit = activations.column(h);
     for (Index k = 0; k < shape.n_outputs; ++k) {
       multiply_rows(rows, mix.column(k), unit, jacobian.column(shape.unit(h) + k));
     }
-    for (Index i = 0; i < rows; i += kPadding) {
-      Lanes sums[kNarrowStrip];
-      combine(mix.from(i, 0), shape.n_outputs, theta + shape.unit(h), sums);
-      LEVNET_UNROLL
-      for (Index v = 0; v < kNarrowStrip; ++v) {
-        const Lanes a = load(unit + i + v * kLanes);
-        store(slope + i + v * kLanes, sums[v] * (1.0 - a * a));
-      }
-    }
+    pass_back(rows, mix, shape.n_outputs, theta + shape.unit(h), 1, unit, slope);
     for (Index j = 0; j < shape.n_inputs; ++j) {
       multiply_rows(rows, slope, inputs.column(j), jacobian.column(shape.input_weights(h) + j));
     }
@@ -135,8 +148,9 @@ LEVNET_INLINE void bend_strip(const NetworkBlock& block, Index first, ConstPanel
   }
 }
 
-LEVNET_TARGET inline void network_bend(const NetworkBlock& block, ConstPanel activations,
-                                       const double* scale, const double* direction, double* sum) {
+LEVNET_TARGET inline void one_layer_bend(const NetworkBlock& block, ConstPanel activations,
+                                         const double* scale, const double* direction,
+                                         double* sum) {
   const auto [shape, theta, inputs, rows] = block;
   alignas(Lanes) double bend[kBlockRows];
   alignas(Lanes) double work[kBlockRows];

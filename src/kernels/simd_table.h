@@ -4,7 +4,7 @@
 #include "kernels/kernels.h"
 #include "kernels/simd_arithmetic.h"
 #include "kernels/simd_functions.h"
-#include "kernels/simd_network.h"
+#include "kernels/simd_layers.h"
 #include "kernels/simd_products.h"
 #include "kernels/simd_single.h"
 #include "kernels/simd_triangles.h"

@@ -17,7 +17,7 @@ NetworkBlock Network::block(const Vector& theta, Range rows) const {
 }
 
 Matrix Network::predict(const Vector& theta) const {
-  Matrix activations = row_block(shape_.n_hidden, n_rows_);
+  Matrix activations = row_block(shape_.n_units(), n_rows_);
   Matrix outputs(padded(n_rows_), shape_.n_outputs);
   context_.in_steps(n_rows_, kBlockRows, [&](Range rows) {
     context_.kernels().network_forward(block(theta, rows), panel(activations),
@@ -31,7 +31,7 @@ void Network::for_each_jacobian_block(const Vector& theta, const MatrixView& mix
                                       const Visit& visit) const {
   Matrix outputs = row_block(shape_.n_outputs);
   Matrix mix_block = row_block(shape_.n_outputs);
-  Matrix activations = row_block(shape_.n_hidden);
+  Matrix activations = row_block(shape_.n_units());
   Matrix z = row_block(shape_.n_parameters());
   context_.in_steps(n_rows_, kBlockRows, [&](Range rows) {
     const NetworkBlock current = block(theta, rows);

@@ -15,7 +15,7 @@ class NetworkPredictor final : public Predictor {
   const Network& network() const { return network_; }
   // The cache holds the activations, block after block.
   ConstPanel activations(const Evaluation& at, Range rows) const {
-    return {at.cache.data() + rows.first * network_.shape().n_hidden, padded(rows.size())};
+    return {at.cache.data() + rows.first * network_.shape().n_units(), padded(rows.size())};
   }
 
   Index n_parameters() const override { return network_.shape().n_parameters(); }
