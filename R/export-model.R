@@ -21,16 +21,14 @@ model_equation.levnet_network <- function(fit) {
   inputs[vapply(terms, identical, NA, 1)] <- list(1)
   is_input <- seq_along(inputs) <= length(columns)
   members <- lapply(fit_members(fit), function(one) unpack_network(one$predictor, one$coefficients))
-  inward <- do.call(cbind, lapply(members, function(one) {
-    rbind(one$inward, matrix(0, length(columns) - nrow(one$inward), ncol(one$inward)))
-  }))
-  units <- lapply(seq_len(ncol(inward)), function(h) call(".unit", h))
+  members <- place_units(members, inputs[is_input])
+  definitions <- unlist(lapply(members, `[[`, "units"))
+  units <- lapply(seq_along(definitions), function(h) call(".unit", h))
   # For each member, the weights of the inputs, the offsets and all the units in each output.
-  owners <- rep(seq_along(members), fit$size)
-  weights <- lapply(seq_along(members), function(m) {
+  weights <- lapply(members, function(one) {
     table <- matrix(0, length(inputs) + length(units), fit$predictor$n_outputs)
-    table[seq_len(nrow(members[[m]]$direct)), ] <- members[[m]]$direct
-    table[length(inputs) + which(owners == m), ] <- members[[m]]$outward
+    table[seq_len(nrow(one$direct)), ] <- one$direct
+    table[length(inputs) + one$last, ] <- one$outward
     table
   })
   sums <- function(table, offset) {
@@ -40,14 +38,29 @@ model_equation.levnet_network <- function(fit) {
   equation <- list(
     terms = unname(terms), labels = names(terms), env = environment(fit$terms),
     variables = c(as.list(fit$data[input_names(fit)]), offsets$variables),
-    units = lapply(seq_along(units), function(h) {
-      call("tanh", weighted_sum(inward[, h], inputs[is_input]))
-    })
+    units = as.list(definitions)
   )
   if (is.null(fit$restraint)) {
     return(c(equation, list(outputs = sums(mean_over(weights, identity, fit$shares), 1))))
   }
   c(equation, restrained_equation(fit, unlist(lapply(weights, sums, 0)), inputs[!is_input]))
+}
+
+# Numbers the units of all the members in one run. Each member gains the expressions of its `units`,
+# and the numbers of those in its `last` layer.
+place_units <- function(members, inputs) {
+  layer <- function(weights, sources) {
+    lapply(seq_len(ncol(weights)), function(h) {
+      call("tanh", weighted_sum(weights[, h], sources[seq_len(nrow(weights))]))
+    })
+  }
+  counts <- vapply(members, function(one) ncol(one$inward) + ncol(one$between), 0)
+  Map(members, cumsum(counts) - counts, cumsum(counts), f = function(one, before, end) {
+    first <- lapply(as.integer(before) + seq_len(ncol(one$inward)), function(h) call(".unit", h))
+    one$units <- c(layer(one$inward, inputs), layer(one$between, c(1, first)))
+    one$last <- end - rev(seq_len(nrow(one$outward))) + 1
+    one
+  })
 }
 
 # As restrain() computes it. The `blend` is the members, their average, and the excess of their gap.

@@ -10,6 +10,9 @@ write_r <- function(model, digits) {
     if (operator && !alone) paste0("(", text, ")") else text
   }, "")
   blend <- vapply(sprintf(".m%d", seq_along(model$blend)), free_name, "", names(model$variables))
+  # A unit that feeds others is computed once.
+  shared <- sort(unique(unlist(lapply(model$units, units_in))))
+  units <- vapply(sprintf(".h%d", seq_along(model$units)), free_name, "", names(model$variables))
   write <- function(expr) {
     if (!is.call(expr)) {
       return(if (identical(expr, 1)) "" else number(expr))
@@ -18,7 +21,7 @@ write_r <- function(model, digits) {
     arguments <- as.list(expr)[-1]
     switch(name,
       .term = terms[expr[[2]]],
-      .unit = write(model$units[[expr[[2]]]]),
+      .unit = if (expr[[2]] %in% shared) units[[expr[[2]]]] else write(model$units[[expr[[2]]]]),
       .blend = blend[[expr[[2]]]],
       .sum = write_sum(expr[[2]], vapply(arguments[-1], write, ""), number, " * "),
       `-` = paste(c(if (length(expr) == 2) "", vapply(arguments, write, "")), collapse = " - "),
@@ -27,8 +30,14 @@ write_r <- function(model, digits) {
   }
   outputs <- model$link$R(vapply(model$outputs, write, ""))
   # The steps are a function's default arguments, so that they leave nothing in the caller's frame.
-  steps <- sprintf("%s = %s", blend, vapply(model$blend, write, ""))
+  steps <- sprintf(
+    "%s = %s", c(units[shared], blend), vapply(c(model$units[shared], model$blend), write, "")
+  )
   if (length(steps) > 0) sprintf("(function(%s) %s)()", toString(steps), outputs) else outputs
+}
+
+units_in <- function(expr) {
+  if (rlang::is_call(expr, ".unit")) expr[[2]] else if (is.call(expr)) lapply(expr[-1], units_in)
 }
 
 deparse_term <- function(expr, digits) {

@@ -34,6 +34,11 @@ row_labels <- function(fit) {
 
 has_hidden_units <- function(fit) isTRUE(any(fit$size > 0))
 
+# For each member, as "8" or "8 + 4".
+layer_labels <- function(fit) {
+  vapply(fit$members, function(row) describe_layers(pool_layers(row, fit$pool)), "")
+}
+
 is_linear <- function(fit) identical(fit$size, 0L) && !is.null(fit$coefficients)
 
 is_penalised <- function(fit) isTRUE(fit$tangent$penalised)

@@ -9,6 +9,7 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
     problem <- with_likelihood(problem, likelihood_of(fit))
   }
   fit$size <- search$pool$size[search$members]
+  fit$layers <- member_layers(fit)
   fit$degree <- as.vector(form_degrees[search$pool$form[search$members]])
   fit <- c(fit, combine(fit, problem))
   inputs <- problem$inputs
@@ -25,6 +26,12 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
     fit$calibration <- learn_calibration(fit, inputs)
   }
   new_fit(fit, fit$kind)
+}
+
+# A committee has a list, with an element for each member. A formula has none.
+member_layers <- function(fit) {
+  layers <- if (!anyNA(fit$size)) lapply(fit$members, pool_layers, fit$pool)
+  if (is.null(fit$specification[["committee"]])) layers[[1]] else layers
 }
 
 # The engine's tangent at a row of the pool, with its `root` and any `withdrawn` outputs in the

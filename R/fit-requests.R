@@ -14,13 +14,17 @@ check_family_options <- function(specification, frame) {
 
 check_parameter_count <- function(frame, specification, n_outputs) {
   widths <- term_widths(frame)
-  size <- max(specification$size, 0L)
-  count <- count_parameters(network_predictor(sum(widths) + 1, size, specification$skip, n_outputs))
+  sizes <- specification$size %||% 0L
+  counts <- vapply(sizes, function(layers) {
+    count_parameters(network_predictor(sum(widths) + 1, layers, specification$skip, n_outputs))
+  }, 0)
+  count <- max(counts)
   if (identical(specification$degree, 2L)) {
     count <- count + n_outputs * choose(length(numeric_terms(frame)) + 1, 2)
   }
   limit <- specification$control$max_parameters
   if (count > limit) {
+    size <- size_argument(sizes[[which.max(counts)]])
     widest <- names(widths)[which.max(widths)]
     levnet_abort("too_large", c(
       "With {.code size = {size}}, the model has {format(count, scientific = FALSE)} parameters,
@@ -33,6 +37,10 @@ check_parameter_count <- function(frame, specification, n_outputs) {
   }
 }
 
+size_argument <- function(layers) {
+  if (length(layers) > 1) sprintf("list(c(%s))", toString(layers)) else layers
+}
+
 check_network_inputs <- function(x, size, intercept) {
   if (ncol(x) == 0) {
     levnet_abort("formula", "The formula leaves nothing to fit: it has no intercept and no input.")
@@ -43,7 +51,7 @@ check_network_inputs <- function(x, size, intercept) {
       i = "Put the intercept back, or use {.code size = 0} for the linear model."
     ))
   }
-  if (ncol(x) == 1 && any(size > 0)) {
+  if (ncol(x) == 1 && any(unlist(size) > 0)) {
     levnet_abort("no_inputs", c(
       "Hidden units need an input that varies, and the formula has none.",
       i = "Add an input, or use {.code size = 0}."
@@ -59,15 +67,17 @@ size_of_start <- function(start, size, network) {
     levnet_abort("argument", "{.arg start} fits one {.arg size}, but {length(size)} were given.")
   }
   counts <- function(size) count_parameters(with_size(network, size))
-  if (is.null(size)) {
-    size <- as.integer(max(0, round(1 + (length(start) - counts(1)) / (counts(2) - counts(1)))))
-  }
-  if (length(start) != counts(size)) {
+  # A fit's `size` is only its first layer, so the names may add the second.
+  named <- named_layers(start)
+  layers <- if (!is.list(size) && identical(size %||% named[1], named[1])) named else size[[1]]
+  layers <- layers %||%
+    as.integer(max(0, round(1 + (length(start) - counts(1)) / (counts(2) - counts(1)))))
+  if (length(start) != counts(layers)) {
     levnet_abort("argument", c(
-      "{.arg start} has {length(start)} value{?s}, but size {size} has {counts(size)}
-       coefficient{?s}.",
+      "{.arg start} has {length(start)} value{?s}, but size {describe_layers(layers)} has
+       {counts(layers)} coefficient{?s}.",
       i = "Lay it out as {.fn coef} does."
     ))
   }
-  size
+  list(layers)
 }

@@ -46,6 +46,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   tangent           result        list      -      TRUE   # leverages, and the analysis of the rank
   coefficients      result        numeric   -      FALSE  # a committee's members have the pool's
   size              result        numeric   member TRUE
+  layers            result        any       -      FALSE  # see member_layers()
   degree            result        numeric   member TRUE
   decay             result        numeric   -      TRUE
   rank              result        numeric   fit    FALSE
@@ -81,7 +82,8 @@ validate_fit <- function(fit) {
   values <- .subset(fit, fit_schema$field)
   types <- vapply(values, typeof, "", USE.NAMES = FALSE)
   types[types == "double" | types == "integer"] <- "numeric"
-  wrong <- types != fit_schema$type & (types != "NULL" | fit_schema$required)
+  wrong <- types != fit_schema$type & fit_schema$type != "any" &
+    (types != "NULL" | fit_schema$required)
   counts <- c(row = NROW(values$model), member = length(values$members), fit = 1)[fit_schema$per]
   # Only a table has another length than its number of rows.
   uneven <- which(types != "NULL" & lengths(values) != counts | types == "list" & !is.na(counts))

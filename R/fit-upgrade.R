@@ -33,6 +33,7 @@ upgrade_format_1 <- function(old) {
     fit$specification$committee <- list(n = old[["n"]])
     fit$rivals[c("rows", "share", "seen")] <- list(old$members, 0.5, FALSE)
   }
+  fit$layers <- member_layers(fit)
   new_fit(fit, kind)
 }
 
@@ -41,6 +42,7 @@ upgrade_pool_1 <- function(search) {
   pool <- search$pool
   table <- as.list(search$table)
   table$validation_rmse <- table$validation_rmse %||% rep(NA_real_, length(pool$loss))
+  table$second <- integer(length(table$size))
   table$form <- ifelse(is.na(table$size), "formula", "plain")
   table$separated <- pool$n_penalised == 0 & pool$least_mean < 1e-9 & !is.na(pool$loss) &
     (pool$condition > 1e4 | pool$loss < 1e-6)

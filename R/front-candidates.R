@@ -25,6 +25,7 @@
 #' | `strategy` | How the decay was set: `"none"`, `"fixed"`, `"raised"`, or the tuning's name. |
 #' | `validation_rmse` | Only with `early_stop`: the error on the held-out rows. |
 #' | `degree` | 2 if the model has the squares and products of its inputs, and otherwise 1. |
+#' | `second` | The units of the second hidden layer, or 0. `size` counts those of the first. |
 #'
 #' A minimum is rejected if it is `"rank deficient"`, `"ill-conditioned"` beyond `max_condition`,
 #' gives a row a `"leverage of 1"`, has `"separated"` the classes, or `"failed"` to stay finite.
@@ -44,10 +45,11 @@ candidates <- function(fit) {
     decay = typical_decays(fit$pool), converged = has_converged(fit$pool$stop),
     chosen = seq_along(fit$pool$size) %in% fit$members, degree = unname(form_degrees[fit$pool$form])
   ))
+  table$second <- table$second %||% integer(length(table$size))
   list2DF(table[c(
     "size", "start", "decay", "rss", "edf", "rank", "condition", "max_leverage", "loo_rmse", "mu",
     "log_evidence", "iterations", "converged", "status", "chosen", "strategy",
-    if (any(fit$held_out)) "validation_rmse", "degree"
+    if (any(fit$held_out)) "validation_rmse", "degree", "second"
   )])
 }
 

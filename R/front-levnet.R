@@ -1,15 +1,16 @@
 #' Fit, select and diagnose a small neural network
 #'
-#' Fits networks with one hidden layer of tanh units and a linear output, from several random
-#' starts, and returns the best. It chooses the size and the weight decay unless you give them, and
-#' returns a plane or a quadratic response surface where that serves better.
+#' Fits networks with one or two hidden layers of tanh units and a linear output, from several
+#' random starts, and returns the best. It chooses the size and the weight decay unless you give
+#' them, and returns a plane or a quadratic response surface where that serves better.
 #' The data need no scaling, and every result is in their units.
 #'
 #' @param formula,data,subset,weights,na.action,offset,contrasts As in [lm()]. For several
 #'   responses, as in `cbind(a, b) ~ .`, see [levnet_responses].
 #' @param size The number of hidden units. One number fixes it, a vector lists candidates, and
 #'   `NULL` grows it from 0 until that stops paying. `0` is the linear model, and equals [lm()]
-#'   unless a decay is asked for.
+#'   unless a decay is asked for. In a list each element is a candidate, and two numbers make two
+#'   layers: `list(c(8, 4))` has 8 units that feed 4 more.
 #' @param decay The weight decay \eqn{\nu}{nu} in the cost
 #'   \eqn{RSS + \nu \sum \theta_j^2}{RSS + nu sum(theta^2)}, on standardised data. A number acts on
 #'   every weight, biases included, and `0` is plain least squares. The rest tune it, and leave the
@@ -65,6 +66,10 @@
 #' their own names. Constant and collinear columns are dropped, with a warning. The last component
 #' of a mixture, whose inputs have a constant sum, is dropped without one.
 #'
+#' The units of a second layer take those of the first as their inputs, and replace them in the sum.
+#' Their coefficients are named `g1`, `g1:(Intercept)`, `g1:h1` and so on. The default search tries
+#' a second layer once the first has stopped paying, if the rows are many enough.
+#'
 #' By default three models of degree 2 compete with the networks: the quadratic surface, hidden
 #' units over that surface, and a *single peak*. The last is one unit whose inputs include the
 #' squares and products, so that it makes a hill or a hollow which levels off. Their terms are named
@@ -96,8 +101,9 @@
 #'
 #' @return A list of class `levnet`. It has `lm`'s fields `coefficients`, `residuals`,
 #'   `fitted.values`, `weights`, `offset`, `rank`, `df.residual`, `call`, `terms`, `model`,
-#'   `na.action`, `contrasts` and `xlevels`, and also `size`, `degree`, `decay`, `edf` (the
-#'   effective number of parameters), `converged`, `stop_reason`, `iterations` and `format_version`.
+#'   `na.action`, `contrasts` and `xlevels`, and also `layers` (the units of each hidden layer),
+#'   `size` (those of the first), `degree`, `decay`, `edf` (the effective number of parameters),
+#'   `converged`, `stop_reason`, `iterations` and `format_version`.
 #'   `decay` has a value for each input under `"relevance"`, and is otherwise one number. After
 #'   early stopping, `history` holds the training and validation RMSE at each iteration, and
 #'   `held_out` marks the rows. A negative binomial fit has `theta`. Other fields are internal.
@@ -140,11 +146,20 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   fit_responses(parts, formula, data, call, fit_one)
 }
 
+# Whole numbers in rising order or, if any candidate has two layers, a list with those last.
 check_size <- function(size) {
-  if (!is.null(size) && !are_counts(size, 0)) {
-    abort_argument("size", "NULL or whole numbers of at least 0", size)
+  if (is.null(size)) {
+    return(NULL)
   }
-  if (!is.null(size)) sort(unique(as.integer(size)))
+  is_layers <- function(layers) length(layers) <= 2 && are_counts(layers, length(layers) - 1)
+  listed <- is.list(size) && length(size) > 0 && all(vapply(size, is_layers, NA))
+  if (!listed && !are_counts(size, 0)) {
+    expected <- "NULL, whole numbers of at least 0, or a list such as list(6, c(8, 4))"
+    abort_argument("size", expected, size)
+  }
+  size <- unique(lapply(unname(size), as.integer))
+  size <- size[order(lengths(size), vapply(size, prod, 0))]
+  if (all(lengths(size) == 1)) unlist(size) else size
 }
 
 # The degrees that compete, or that the names of a `start` choose between. The penalty on curvature
@@ -202,6 +217,12 @@ check_combination <- function(specification) {
     levnet_abort("argument", c(
       "{.code select = \"evidence\"} cannot go with {.arg early_stop} or {.arg smoothness}.",
       i = "The evidence is defined for a decay only. Use {.code select = \"auto\"}."
+    ))
+  }
+  if (specification$smoothness > 0 && is.list(specification$size)) {
+    levnet_abort("argument", c(
+      "{.arg smoothness} acts on one hidden layer, and {.arg size} asks for two.",
+      i = "A {.arg decay} restrains both."
     ))
   }
   if (stopping_early && identical(specification$decay, "loo")) {

@@ -60,7 +60,8 @@ check_anova_test <- function(test, by_deviance) {
 
 fit_label <- function(fit) {
   paste0(
-    deparse1(formula(fit)), if (has_hidden_units(fit)) paste0(", size ", toString(fit$size)),
+    deparse1(formula(fit)),
+    if (has_hidden_units(fit)) paste0(", size ", toString(layer_labels(fit))),
     if (2 %in% fit[["degree"]]) ", degree 2"
   )
 }
@@ -81,7 +82,7 @@ check_same_family <- function(fits) {
 
 # A committee has a size for each member.
 have_one_size <- function(fits) {
-  sizes <- lapply(fits, function(fit) if (has_hidden_units(fit)) fit$size else 0)
+  sizes <- lapply(fits, function(fit) if (has_hidden_units(fit)) layer_labels(fit) else "0")
   all(lengths(sizes) == 1) && all(unlist(sizes) == sizes[[1]])
 }
 

@@ -4,9 +4,11 @@
 model_kinds <- function(pool, rows) {
   kinds <- c(
     `0 plain` = "a linear model", `0 quadratic` = "a quadratic surface", `1 plain` = "a network",
-    `1 peak` = "a single peak", `1 quadratic` = "a network over a quadratic surface"
+    `1 peak` = "a single peak", `1 quadratic` = "a network over a quadratic surface",
+    `2 plain` = "a network with two layers", `2 quadratic` = "two layers over a quadratic surface"
   )
-  unname(kinds[names(kinds) %in% paste(pmin(pool$size[rows], 1), pool$form[rows])])
+  depths <- (pool$size > 0) + ((pool$second %||% 0) > 0)
+  unname(kinds[names(kinds) %in% paste(depths, pool$form)[rows]])
 }
 
 describe_choice <- function(fit) {

@@ -33,7 +33,8 @@
 summary.levmodel <- function(object, ...) {
   object <- open_fit(object, ...)
   shared <- c(
-    "call", "size", "degree", "decay", "edf", "converged", "stop_reason", "iterations", "na.action"
+    "call", "size", "layers", "degree", "decay", "edf", "converged", "stop_reason", "iterations",
+    "na.action"
   )
   inputs <- model_inputs(object)
   groups <- error_groups(object, inputs)
@@ -78,12 +79,14 @@ compare_sizes <- function(fit) {
   }
   table <- candidates(fit)
   table$form <- fit$pool$form
-  table <- table[table$status != "failed", ]
+  keys <- layer_keys(table)
+  ended <- table$status != "failed"
   problem <- new_problem(fit)
-  rows <- lapply(split(table, table$size), function(starts) {
+  rows <- lapply(split(table[ended, ], keys[ended]), function(starts) {
     best <- starts[if (sum(starts$chosen) == 1) starts$chosen else best_row(starts, problem), ]
     data.frame(
-      size = best$size, starts = sum(fit$pool$size == best$size),
+      best[c("size", if (any(table$second > 0)) "second")],
+      starts = sum(table$size == best$size & table$second == best$second),
       accepted = sum(starts$status == "ok"), edf = best$edf, rmse = sqrt(best$rss / nobs(fit)),
       best[intersect(c("loo_rmse", "mu", "log_evidence", "validation_rmse"), names(best))],
       degree = best$degree, chosen = any(starts$chosen)
@@ -95,6 +98,6 @@ compare_sizes <- function(fit) {
     return(sizes)
   }
   measure <- if (all(is.na(resampling$rmse))) "risk" else "rmse"
-  sizes[[paste0("cv_", measure)]] <- resampling[match(sizes$size, resampling$size), measure]
+  sizes[[paste0("cv_", measure)]] <- resampling[sort(unique(keys)) %in% keys[ended], measure]
   sizes[order(names(sizes) == "chosen")]
 }

@@ -109,6 +109,6 @@ useful_figures <- function(fit) {
   c(
     "fit", "residuals", "leverage",
     if (is.null(curve_variables(fit)) && length(single_inputs(fit)) > 0) "effects",
-    if (length(unique(fit$pool$size)) > 1) "selection"
+    if (length(unique(layer_keys(fit$pool))) > 1) "selection"
   )
 }

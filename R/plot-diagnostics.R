@@ -81,7 +81,7 @@ plot_singular_values <- function(fit) {
     ggplot2::scale_y_log10(labels = plain_labels) +
     captioned(
       "Combination of parameters, best determined first",
-      "Singular value, relative to the largest",
+      "Singular value, relative to the largest (log scale)",
       title = "How well the data determine the parameters",
       "The lower a point, the less that combination changes the fitted values.",
       if (length(spectra) > 1) {

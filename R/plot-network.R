@@ -12,20 +12,22 @@ plot_network <- function(fit) {
   columns <- term_columns(network, fit$columns)
   inputs <- sub("^[(]Intercept[)]$", "bias", columns$names[columns$kept])
   outputs <- fit_words(fit)$outputs
-  layers <- Map(node_layer, 0:2, list(inputs, sprintf("h%d", seq_len(network$size)), outputs))
-  nodes <- do.call(rbind, layers)
   weights <- unpack_network(network, to_standard_units(network, member$coefficients, fit$scaling))
+  layers <- node_layers(network, inputs, outputs)
+  nodes <- do.call(rbind, layers)
+  last <- layers[[if (is.null(network$second)) "first" else "second"]]
   edges <- rbind(
-    edge_layer(weights$direct, layers[[1]], layers[[3]], direct = network$size > 0),
-    edge_layer(weights$inward, layers[[1]], layers[[2]]),
-    edge_layer(weights$outward, layers[[2]], layers[[3]])
+    edge_layer(weights$direct, layers$inputs, layers$outputs, direct = network$size > 0),
+    edge_layer(weights$inward, layers$inputs, utils::tail(layers$first, network$size)),
+    edge_layer(weights$between, layers$first, layers$second),
+    edge_layer(weights$outward, last, layers$outputs)
   )
   edges <- edges[order(edges$weight), ]
   mapping <- ggplot2::aes(
     xend = .data$xend, yend = .data$yend, colour = .data$sign, linewidth = .data$weight,
     alpha = .data$weight
   )
-  text_size <- min(3.2, 70 / max(length(inputs), network$size))
+  text_size <- min(3.2, 70 / max(length(inputs), network_layers(network)))
   figure(nodes, "x", "y") +
     ggplot2::geom_segment(mapping, edges[!edges$direct, ]) +
     # Bent, so that they do not seem to pass through a unit.
@@ -48,11 +50,24 @@ plot_network <- function(fit) {
       if (length(fit$members) > 1) "The committee's best member.",
       "Inputs are on the left, where bias is a constant.",
       if (network$size > 0) "The hidden units are numbered from h1.",
+      if (!is.null(network$second)) "Those of the second layer are numbered from g1.",
       paste0(
         "Width: the weight on standardised data, up to ", format(max(edges$weight), digits = 2), "."
       ),
       fit_words(fit)$link
     )
+}
+
+# From 0 to 2 across. A second layer's bias stands among the first layer's units.
+node_layers <- function(network, inputs, outputs) {
+  units <- unit_names(network)
+  first <- seq_along(units) <= network$size
+  deep <- !all(first)
+  list(
+    inputs = node_layer(0, inputs),
+    first = node_layer(if (deep) 0.75 else 1, c(if (deep) "bias", units[first])),
+    second = node_layer(1.4, units[!first]), outputs = node_layer(2, outputs)
+  )
 }
 
 node_layer <- function(x, labels) {

@@ -5,6 +5,7 @@ start_table <- function(fit) {
   starts <- candidates(fit)
   starts$training <- sqrt(starts$rss / nobs(fit))
   starts$left_out <- starts$loo_rmse
+  starts$deep <- starts$second > 0
   errors <- intersect(c("training", "left_out", "validation_rmse"), names(starts))
   starts[errors] <- starts[errors]^fit_words(fit)$power
   starts[starts$status != "failed", ]
@@ -15,6 +16,22 @@ capped <- function(values, cap) ifelse(is.finite(values) & values <= cap, values
 
 suits_logarithms <- function(values) all(values > 0) && any(is.finite(values))
 
+on_log_scale <- function(label, values = 1) {
+  paste0(label, if (suits_logarithms(values)) " (log scale)")
+}
+
+# One layer stands at its number of units. Those with two follow, in even steps.
+size_axis <- function(starts) {
+  keys <- layer_keys(starts)
+  widest <- max(starts$size[!starts$deep], 0)
+  steps <- match(keys, sort(unique(keys[starts$deep])))
+  places <- ifelse(starts$deep, widest + steps * max(widest / 5, 1), starts$size)
+  marked <- which(!duplicated(places))
+  labels <- vapply(lapply(marked, pool_layers, starts), describe_layers, "")
+  scale <- ggplot2::scale_x_continuous(breaks = places[marked], labels = labels)
+  list(places = places, scale = scale)
+}
+
 error_cap <- function(starts) {
   worst_size <- max(tapply(starts$training, addNA(starts$size), min), na.rm = TRUE)
   max(2 * worst_size, starts$left_out[starts$chosen], na.rm = TRUE)
@@ -23,7 +40,8 @@ error_cap <- function(starts) {
 plot_selection <- function(fit) {
   starts <- start_table(fit)
   by_size <- !inherits(fit, "levnls")
-  starts$place <- if (by_size) starts$size else rank(starts$training, ties.method = "first")
+  axis <- size_axis(starts)
+  starts$place <- if (by_size) axis$places else rank(starts$training, ties.method = "first")
   starts$left_out <- capped(starts$left_out, if (by_size) error_cap(starts) else Inf)
   labels <- c(
     training = "On the rows fitted", left_out = "On each row when left out",
@@ -31,7 +49,7 @@ plot_selection <- function(fit) {
   )
   measures <- intersect(names(labels), names(starts))
   errors <- data.frame(
-    starts[rep(seq_len(nrow(starts)), length(measures)), c("place", "chosen", "status")],
+    starts[rep(seq_len(nrow(starts)), length(measures)), c("place", "chosen", "status", "deep")],
     error = unlist(starts[measures], use.names = FALSE),
     measure = in_order(rep(labels[measures], each = nrow(starts))), row.names = NULL
   )
@@ -41,18 +59,21 @@ plot_selection <- function(fit) {
   lowest <- accepted[!duplicated(accepted[c("place", "measure")]), ]
   figure(errors, "place", "error") +
     ggplot2::aes(colour = .data$measure) +
-    (if (anyDuplicated(lowest$measure) > 0) ggplot2::geom_line(data = lowest)) +
+    (if (anyDuplicated(lowest[c("measure", "deep")]) > 0) {
+      ggplot2::geom_line(ggplot2::aes(group = paste(.data$measure, .data$deep)), lowest)
+    }) +
     ggplot2::geom_point(shape = ifelse(errors$status == "ok", 16, 4), alpha = 0.6) +
     ring(errors[errors$chosen & errors$measure == labels[["left_out"]], ]) +
     group_colours(NULL, length(measures)) +
     ggplot2::expand_limits(x = range(starts$place) + c(-0.4, 0.4)) +
-    ggplot2::scale_x_continuous(breaks = if (by_size) unique(starts$size) else whole_breaks) +
+    (if (by_size) axis$scale else ggplot2::scale_x_continuous(breaks = whole_breaks)) +
     (if (suits_logarithms(errors$error)) ggplot2::scale_y_log10(breaks = log_breaks)) +
     captioned(
       if (by_size) "Hidden units" else "Starting point, best first",
-      error_in_words(fit),
+      on_log_scale(error_in_words(fit), errors$error),
       title = if (by_size) "The error of each size of network" else "The error from each start",
       "A point for each fit that was tried: lower is better.",
+      if (any(starts$deep)) "A sum has the units of two layers.",
       search_caption(fit, errors$status, errors$error)
     )
 }
@@ -72,6 +93,7 @@ search_caption <- function(fit, status, errors) {
 plot_minima <- function(fit) {
   starts <- start_table(fit)
   starts$left_out <- capped(starts$left_out, error_cap(starts))
+  starts$size <- starts$size + starts$second
   several_sizes <- length(unique(starts$size)) > 1
   shapes <- ifelse(starts$status == "ok", 16, 4)
   points <- if (several_sizes) {
@@ -89,7 +111,7 @@ plot_minima <- function(fit) {
     ggplot2::expand_limits(x = min(starts$left_out) * c(0.98, 1.05), y = c(0.95, 1)) +
     (if (suits_logarithms(starts$left_out)) ggplot2::scale_x_log10(breaks = log_breaks)) +
     captioned(
-      paste0(error_in_words(fit), ", on each row when left out"),
+      on_log_scale(paste0(error_in_words(fit), ", on each row when left out"), starts$left_out),
       "Evenness of the rows' influence", title = "The fits that the search found",
       "A point for each start. The best are at the top left: they predict well, and rest on",
       "all rows alike.",
@@ -119,7 +141,7 @@ plot_training <- function(fit) {
     group_colours(NULL, 2) +
     ggplot2::scale_y_log10(breaks = log_breaks) +
     captioned(
-      "Iteration", error_in_words(fit), title = "The error as training goes on",
+      "Iteration", on_log_scale(error_in_words(fit)), title = "The error as training goes on",
       if (length(fit$members) > 1) "The committee's best network.",
       "Dashed: the iteration whose weights were kept."
     )

@@ -17,7 +17,7 @@ input_matrix <- function(predictor, inputs) UseMethod("input_matrix")
 # What the core needs of the inputs of some training rows.
 core_inputs <- function(predictor, setup, inputs, rows) UseMethod("core_inputs")
 
-# The predictor of the same kind with that many hidden units, and of that form.
+# The predictor of the same kind with that many hidden units in each layer, and of that form.
 with_size <- function(predictor, size, form) UseMethod("with_size")
 
 predictor_values <- function(predictor, inputs, coefficients) UseMethod("predictor_values")

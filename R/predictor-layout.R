@@ -1,66 +1,97 @@
 # The layout of a network's parameters, which no other R file knows: for each output its direct
 # weights, intercept first, then for each hidden unit its output weights and its input weights. The
 # inputs include the constant. Any products follow the columns that they are made of.
+# Under a second layer the first has no output weights. The units of the second then follow, each
+# with its output weights, its bias, and its links to the first.
 
 count_parameters <- function(network) {
-  network$n_outputs * network$n_direct +
-    as.double(network$size) * (network$n_outputs + network$n_inputs)
+  network$n_outputs * network$n_direct + as.double(network$size) * network$n_inputs +
+    as.double(last_layer(network)) * network$n_outputs + sum(network$second) * (network$size + 1)
 }
 
-# For each parameter: its hidden unit (0 if direct), its input (0 for an output weight), and its
-# output (0 for an input weight).
+last_layer <- function(network) network$second %||% network$size
+
+# For each parameter: its hidden `unit` (0 if direct), and the `input` that it weighs, the `output`
+# that it leads to, and the unit that it is a `link` from, each of which may be 0 for none.
 parameter_layout <- function(network) {
   outputs <- seq_len(network$n_outputs)
-  per_unit <- rep(network$n_outputs + network$n_inputs, network$size)
+  inputs <- seq_len(network$n_inputs)
+  links <- seq_len(network$size)
+  n_second <- sum(network$second)
+  own <- outputs[n_second == 0]
+  layers <- function(direct, first, second) {
+    c(direct, rep(first, network$size), rep(second, n_second))
+  }
+  direct <- rep(outputs, each = network$n_direct)
+  widths <- layers(length(direct), length(c(own, inputs)), length(c(outputs, 1, links)))
   list(
-    unit = rep(0:network$size, c(network$n_outputs * network$n_direct, per_unit)),
-    input = c(
-      rep(seq_len(network$n_direct), network$n_outputs),
-      rep(c(0L * outputs, seq_len(network$n_inputs)), network$size)
+    unit = rep(seq_along(widths) - 1L, widths),
+    input = layers(
+      rep(seq_len(network$n_direct), length(outputs)), c(0L * own, inputs),
+      c(0L * outputs, 1L, 0L * links)
     ),
-    output = c(
-      rep(outputs, each = network$n_direct),
-      rep(c(outputs, integer(network$n_inputs)), network$size)
-    )
+    output = layers(direct, c(own, 0L * inputs), c(outputs, 0L, 0L * links)),
+    link = layers(0L * direct, 0L * c(own, inputs), c(0L * outputs, 0L, links))
   )
+}
+
+unit_names <- function(network) {
+  c(sprintf("h%d", seq_len(network$size)), sprintf("g%d", seq_len(sum(network$second))))
 }
 
 # With several outputs, a weight that leads to one starts with the name of its class.
 parameter_names <- function(network, columns, levels) {
   layout <- parameter_layout(network)
-  hidden <- paste0("h", layout$unit, c("", paste0(":", columns))[layout$input + 1])
+  units <- unit_names(network)
+  hidden <- paste0(
+    c("", units)[layout$unit + 1], c("", paste0(":", columns))[layout$input + 1],
+    c("", paste0(":", units))[layout$link + 1]
+  )
   names <- ifelse(layout$unit == 0, c("", columns)[layout$input + 1], hidden)
   classes <- if (network$n_outputs > 1) c("", paste0(levels[-1], ":"))[layout$output + 1]
   make.unique(paste0(classes, names))
 }
 
-# The weights as matrices: `direct` (input by output), `inward` (input by unit) and `outward` (unit
-# by output). `direct` has a row only for each input that has direct terms.
+# The layers of the network that these coefficients came from, or NULL unless they name two.
+named_layers <- function(coefficients) {
+  n_first <- sum(grepl("^g1:h[0-9]+$", names(coefficients)))
+  n_second <- sum(grepl("^g[0-9]+:[(]Intercept[)]$", names(coefficients)))
+  if (n_first > 0 && n_second > 0) c(n_first, n_second)
+}
+
+# The weights as matrices: `direct` (input by output), `inward` (input by unit), `between` (the
+# constant and the first layer, by the second) and `outward` (the last layer by output). `direct`
+# has a row only for each input that has direct terms.
 unpack_network <- function(network, theta) {
   layout <- parameter_layout(network)
+  second <- layout$unit > network$size
   list(
     direct = matrix(theta[layout$unit == 0], network$n_direct),
-    inward = matrix(theta[layout$output == 0], network$n_inputs),
-    outward = t(matrix(theta[layout$input == 0], network$n_outputs))
+    inward = matrix(theta[layout$output == 0 & !second], network$n_inputs),
+    between = matrix(theta[layout$output == 0 & second], network$size + 1),
+    outward = t(matrix(theta[layout$output > 0 & layout$unit > 0], network$n_outputs))
   )
 }
 
-# One network to a column, with no direct weights yet. Both arguments have a column for each unit.
-pack_networks <- function(network, inward, outward, n_networks) {
+# One network to a column, with no direct weights yet. Each matrix has a column for each unit of its
+# layer, network after network.
+pack_networks <- function(network, inward, outward, n_networks, between = NULL) {
+  layers <- if (is.null(between)) rbind(outward, inward) else inward
   rbind(
-    matrix(0, network$n_outputs * network$n_direct, n_networks),
-    matrix(rbind(outward, inward), ncol = n_networks)
+    matrix(0, network$n_outputs * network$n_direct, n_networks), matrix(layers, ncol = n_networks),
+    if (!is.null(between)) matrix(rbind(outward, between), ncol = n_networks)
   )
 }
 
-# For each parameter: the `input` that it weighs, or 0, whether it is an `output_bias`, and its
-# `order`: 1 for a bias or an output weight, 2 on a column, 3 on a cross product and 4 on a square.
+# For each parameter: the `input` that it weighs, or 0, whether it is an `output_bias` or a `link`
+# between two layers, and its `order`: 1 for a bias or an output weight, 2 on a column, 3 on a cross
+# product and 4 on a square.
 parameter_roles <- function(network, intercept) {
   layout <- parameter_layout(network)
   orders <- c(1L, 2L - intercept, rep(2L, network$n_columns - 1), 3L + is_square(network$pairs))
   list(
     input = layout$input, output_bias = intercept & layout$unit == 0 & layout$input == 1,
-    order = orders[layout$input + 1]
+    link = layout$link > 0, order = orders[layout$input + 1]
   )
 }
 

@@ -1,17 +1,19 @@
-# One hidden layer of tanh units. With none, it is the linear predictor. Its `form` says what
-# becomes of the `products` of its columns, which learn_products() lists:
+# A hidden layer of `size` tanh units, and perhaps a `second`. With none, the predictor is linear.
+# Its `form` says what becomes of the `products` of its columns, which learn_products() lists:
 #   plain      nothing
 #   quadratic  they are direct terms, as the columns are
 #   peak       they are inputs of the units, each of which can then make a whole hill
 
-network_predictor <- function(n_columns, size, skip, n_outputs = 1L, products = NULL,
+network_predictor <- function(n_columns, layers, skip, n_outputs = 1L, products = NULL,
                               form = "plain") {
+  size <- layers[1]
   pairs <- if (form != "plain") keep_rows(products$pairs, products$kept)
   n_terms <- n_columns + NROW(pairs)
   `class<-`(list(
     kind = "network", n_columns = n_columns, n_inputs = if (form == "peak") n_terms else n_columns,
     n_direct = if (form == "quadratic") n_terms else if (size == 0 || skip) n_columns else 1L,
-    size = size, n_outputs = n_outputs, skip = skip, form = form, products = products, pairs = pairs
+    size = size, second = if (length(layers) > 1) layers[2], n_outputs = n_outputs, skip = skip,
+    form = form, products = products, pairs = pairs
   ), c(if (size == 0) "levnet_linear", "levnet_network"))
 }
 
@@ -20,6 +22,10 @@ with_size.levnet_network <- function(predictor, size, form = predictor$form) {
     predictor$n_columns, size, predictor$skip, predictor$n_outputs, predictor$products, form
   )
 }
+
+network_layers <- function(network) c(network$size, network$second)
+
+describe_layers <- function(layers) paste(layers, collapse = " + ")
 
 form_degrees <- c(plain = 1L, quadratic = 2L, peak = 2L, formula = NA)
 
@@ -88,9 +94,14 @@ follow_minimum <- function(predictor, problem, minimum) {
 
 describe_predictor.levnet_network <- function(predictor) {
   form <- c(quadratic = " over a quadratic surface", peak = " on a quadratic of them")
+  units <- if (is.null(predictor$second)) {
+    count_of(predictor$size, "hidden unit")
+  } else {
+    paste(describe_layers(network_layers(predictor)), "hidden units in two layers")
+  }
   paste0(
     "Network with ", count_of(predictor$n_columns - 1, "input"), ", ",
-    count_of(predictor$size, "hidden unit"), form[names(form) == predictor$form],
+    units, form[names(form) == predictor$form],
     if (predictor$skip && predictor$form != "quadratic") ", direct terms", " and"
   )
 }

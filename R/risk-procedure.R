@@ -25,18 +25,25 @@ set_up_given <- function(specification, formula, data, call, na_action) {
 # What the user hears of the data once, and not again from each fold.
 remark_on_data <- function(fit) warn_overdispersed(warn_suspects(note_frame_counts(fit)))
 
-# The risk of each size, by the scheme in `select`.
-resample_sizes <- function(setup, sizes) {
+# The risk of each choice of layers, by the scheme in `select`.
+resample_sizes <- function(setup, tried) {
   sample <- own_sample(setup)
-  selection <- list(by = setup$specification$select, loss = as_loss(NULL, sample), df = sizes)
-  recipes <- lapply(setNames(sizes, paste("size", sizes)), function(size) {
+  sizes <- vapply(tried, `[`, 0L, 1)
+  seconds <- vapply(tried, sum, 0L) - sizes
+  selection <- list(
+    by = setup$specification$select, loss = as_loss(NULL, sample), df = sizes * (1L + seconds)
+  )
+  names(tried) <- paste("size", vapply(tried, describe_layers, ""))
+  recipes <- lapply(tried, function(layers) {
+    size <- if (length(layers) > 1) list(layers) else layers
     changes <- list(size = size, select = "auto", rule = "best", committee = NULL)
     setup$specification[names(changes)] <- changes
     own_recipe(setup, names(sample$data))
   })
   table <- risk_table(recipes, sample, selection)
-  data.frame(
+  table <- data.frame(
     size = sizes, table[c("risk", "se", "rmse")],
     chosen = seq_along(sizes) == chosen_model(table, setup$specification$rule), row.names = NULL
   )
+  if (any(seconds > 0)) cbind(table, second = seconds) else table
 }

@@ -37,11 +37,13 @@ network_penalty <- function(strategy, problem, network) {
     return(fixed_penalty(rep(decay, count_parameters(network))))
   }
   roles <- parameter_roles(network, problem$intercept)
-  # Under "relevance" the output weights are one group, and the hidden biases another.
+  # Under "relevance" the output weights are one group, the hidden biases a second, and any links
+  # between layers a third.
   # Under "order" a peak's output weight can grow until its tanh is straight. "bent" prevents that,
   # by giving it the decay of the squares.
   group <- switch(strategy,
-    relevance = roles$input + 1L, order = roles$order, bent = c(3L, 1:3)[roles$order], 1L
+    relevance = replace(roles$input, roles$link, max(roles$input) + 1L) + 1L, order = roles$order,
+    bent = c(3L, 1:3)[roles$order], 1L
   )
   limits <- decay_limits(problem$likelihood, problem$training)
   if (strategy == "order" && network$size == 0) {

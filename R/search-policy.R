@@ -32,6 +32,7 @@ policy <- list(
   most_plain_starts = 30, # without one, many end in a poor minimum
   steepness = c(0.1, 4), # of a new unit: most start gentle, and a few steep
   output_spread = 0.03, # small output weights let the data, not the draw, shape the first steps
+  link_spread = 1, # of a sum over the first layer, were all its units saturated
   units_offered = 4L, # a plain start keeps the best of this many times its units,
   plain_steepness = c(0.15, 2.5), # which the choice can do with a narrower range of
   peak_bend = 1.5, # how far up or down the tanh a peak may start,

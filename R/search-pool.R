@@ -66,10 +66,12 @@ log_evidence <- function(batch, decays, n_penalised, problem) {
 
 add_to_pool <- function(pool, batch, problem, predictor, strategies) {
   size <- predictor$size
+  second <- sum(predictor[["second"]])
   count <- length(batch$loss)
   batch <- c(score_batch(batch, problem, size), list(
-    size = rep(as.integer(size), count), form = rep(predictor$form, count),
-    start = sum(pool$size %in% size) + seq_len(count),
+    size = rep(as.integer(size), count), second = rep(second, count),
+    form = rep(predictor$form, count),
+    start = sum(pool$size %in% size & pool$second == second) + seq_len(count),
     strategy = rep_len(strategies, count),
     # A linear model is solved exactly, and an early stop must stay where it is.
     polished = identical(size, 0L) | lengths(batch$training_curve) > 0
@@ -77,13 +79,28 @@ add_to_pool <- function(pool, batch, problem, predictor, strategies) {
   if (is.null(pool)) batch else Map(c, pool, batch)
 }
 
+# The units of a row's hidden layers.
+pool_layers <- function(row, pool) {
+  second <- pool$second[row]
+  c(pool$size[row], second[second > 0])
+}
+
+# For each row, a number that its layers alone decide. It grows with the second, and then the first.
+layer_keys <- function(pool) pool$size + (max(pool$size) + 1) * (pool$second %||% 0L)
+
+# Each choice of layers that the pool has tried, in the order of their keys.
+tried_layers <- function(pool) {
+  keys <- layer_keys(pool)
+  lapply(match(sort(unique(keys)), keys), pool_layers, pool)
+}
+
 pool_predictor <- function(pool, row, predictor) {
-  with_size(predictor, pool$size[row], pool$form[row])
+  with_size(predictor, pool_layers(row, pool), pool$form[row])
 }
 
 # Those rows, in groups that share a predictor.
 by_shape <- function(pool, rows) {
-  shapes <- paste(pool$size[rows], pool$form[rows])
+  shapes <- paste(pool$size[rows], pool$second[rows], pool$form[rows])
   unname(split(rows, match(shapes, shapes)))
 }
 

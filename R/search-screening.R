@@ -12,10 +12,11 @@ search_by_screening <- function(problem, sizes, progress) {
   if (surface_leads(screened, smaller)) {
     pool <- search_linear(pool, problem, with_size(problem$predictor, 0L, "quadratic"))
   }
-  for (rows in by_shape(screened, finalists[order(screened$size[finalists])])) {
+  for (rows in by_shape(screened, finalists[order(layer_keys(screened)[finalists])])) {
     network <- pool_predictor(screened, rows[1], problem$predictor)
     penalties <- lapply(rows, pool_penalty, pool = screened, problem = problem)
-    report <- progress(paste("Finishing size", network$size), length(rows))
+    label <- paste("Finishing size", describe_layers(network_layers(network)))
+    report <- progress(label, length(rows))
     starts <- do.call(cbind, screened$theta[rows])
     batch <- engine_descend(problem, network, starts, penalties, report)
     pool <- add_to_pool(pool, batch, problem, network, screened$strategy[rows])
@@ -27,8 +28,9 @@ search_by_screening <- function(problem, sizes, progress) {
 finalist_rows <- function(pool, problem) {
   rows <- ranked_rows(pool, problem, "average")
   rows <- rows[pool$size[rows] > 0]
-  by_size <- rows[!duplicated(pool$size[rows])]
-  by_size <- by_size[order(pool$size[by_size])]
+  keys <- layer_keys(pool)
+  by_size <- rows[!duplicated(keys[rows])]
+  by_size <- by_size[order(keys[by_size])]
   steps <- seq_along(by_size) - match(rows[1], by_size)
   union(utils::head(rows, policy$finalists), by_size[steps %in% policy$finalist_steps])
 }

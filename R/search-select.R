@@ -20,12 +20,12 @@ best_row <- function(pool, problem) {
 
 # Polishing moves a minimum's scores, and may reveal that it is degenerate, so the choice is made
 # again until it falls on a polished one. The most typical minimum need only stay acceptable.
-# `size`, if given, is the only one in the running.
-choose_and_polish <- function(pool, problem, size = NULL, report = NULL) {
+# `layers`, if given, are the only ones in the running.
+choose_and_polish <- function(pool, problem, layers = NULL, report = NULL) {
   by_consensus <- problem$select == "auto" && is.null(problem$validation)
   repeat {
     running <- pool
-    running$status[which(pool$size != size)] <- "failed"
+    running$status[which(pool$size != layers[1] | pool$second != sum(layers[-1]))] <- "failed"
     row <- best_row(running, problem)
     if (by_consensus) {
       row <- typical_row(running, problem)

@@ -50,7 +50,7 @@ search_size <- function(pool, problem, network, n_starts, start, progress) {
   if (is.null(start) && is_plain_search(problem)) {
     penalties <- lapply(policy$fading_decays, replace, x = penalties[[1]], list = "fading")
   }
-  report <- progress(paste("Fitting size", network$size), n_starts)
+  report <- progress(paste("Fitting size", describe_layers(network_layers(network))), n_starts)
   batch <- engine_descend(problem, network, starts, penalties, report)
   add_to_pool(pool, batch, problem, network, strategies)
 }
@@ -80,25 +80,26 @@ search_ladder <- function(problem, sizes, n_starts, start, progress) {
 }
 
 # Returns the `pool`, its chosen row as `members`, whether its size is `at_limit`, the `family` and
-# `refits`. `choose_size`, if given, is a function of the sizes that were tried.
+# `refits`. `choose_size`, if given, is a function of the layers that were tried.
 search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL) {
   progress <- progress_bar(problem$control$progress)
   problem <- with_isolated_rows(problem)
   release_temporaries(problem$training$x)
   allowed <- sizes %||% automatic_sizes(problem)
   many_rows <- count_rows(problem) >= policy$screening_from
-  pool <- if (many_rows && is.null(n_starts %||% start) && any(allowed > 0)) {
+  pool <- if (many_rows && is.null(n_starts %||% start) && any(unlist(allowed) > 0)) {
     search_by_screening(problem, sizes, progress)
   } else {
     search_ladder(problem, sizes, n_starts, start, progress)
   }
-  resampling <- if (!is.null(choose_size)) choose_size(unique(pool$size))
-  search <- choose_and_polish(
-    pool, problem, resampling$size[resampling$chosen], progress("Polishing", 1)
-  )
+  tried <- tried_layers(pool)
+  resampling <- if (!is.null(choose_size)) choose_size(tried)
+  chosen <- unlist(tried[resampling$chosen])
+  search <- choose_and_polish(pool, problem, chosen, progress("Polishing", 1))
   search <- settle_nuisance(search, problem)
   problem <- with_family(problem, search$family)
-  at_limit <- length(allowed) > 1 && search$pool$size[search$members] == max(allowed)
+  largest <- allowed[[length(allowed)]]
+  at_limit <- length(allowed) > 1 && identical(pool_layers(search$members, search$pool), largest)
   refits <- run_refits(problem, search$pool, search$members, progress)
   c(search, list(resampling = resampling, at_limit = at_limit, refits = refits))
 }

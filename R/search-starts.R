@@ -29,18 +29,26 @@ draw_units <- function(n_units, network, x, steepness) {
 # Each start of a plain search keeps the best of more random units than it needs.
 draw_starts <- function(problem, network, n_starts) {
   x <- with_products(problem$training$x, network)[, seq_len(network$n_inputs), drop = FALSE]
-  if (network$form == "peak" && network$size == 1 && network$n_outputs == 1) {
+  if (network$form == "peak" && sum(network_layers(network)) == 1 && network$n_outputs == 1) {
     return(bend_surface(problem, network, x, n_starts))
   }
-  if (is_plain_search(problem)) {
+  if (is_plain_search(problem) && is.null(network$second)) {
     wide <- with_size(network, policy$units_offered * network$size)
     units <- draw_units(wide$size * n_starts, network, x, policy$plain_steepness)
     offered <- pack_networks(wide, units, 0, n_starts)
     return(engine_select_units(problem, wide, offered, network$size))
   }
   units <- draw_units(network$size * n_starts, network, x, policy$steepness)
-  outward <- rnorm(ncol(units) * network$n_outputs, sd = policy$output_spread)
-  pack_networks(network, units, matrix(outward, network$n_outputs), n_starts)
+  outward <- rnorm(last_layer(network) * n_starts * network$n_outputs, sd = policy$output_spread)
+  between <- if (!is.null(network$second)) draw_links(network, n_starts)
+  pack_networks(network, units, matrix(outward, network$n_outputs), n_starts, between)
+}
+
+# The biases and links of second layers. Each unit's sum starts within the bend of its tanh.
+draw_links <- function(network, n_starts) {
+  n_weights <- network$size + 1
+  spread <- policy$link_spread / sqrt(n_weights)
+  matrix(rnorm(n_weights * network$second * n_starts, sd = spread), n_weights)
 }
 
 # Peaks that agree with the quadratic surface q to first order: v tanh(a + g (q - mean q)). The

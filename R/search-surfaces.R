@@ -5,7 +5,7 @@
 search_surfaces <- function(pool, problem, sizes, n_starts, progress) {
   try_form <- function(pool, form, size) {
     network <- with_size(problem$predictor, size, form)
-    wanted <- size %in% (sizes %||% size) && is_affordable(network, problem)
+    wanted <- list(size) %in% as.list(sizes %||% size) && is_affordable(network, problem)
     if (wanted) search_size(pool, problem, network, n_starts, NULL, progress) else pool
   }
   plain <- problem$predictor

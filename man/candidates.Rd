@@ -31,6 +31,7 @@ use_candidate(fit, row)
    \code{strategy} \tab How the decay was set: \code{"none"}, \code{"fixed"}, \code{"raised"}, or the tuning's name. \cr
    \code{validation_rmse} \tab Only with \code{early_stop}: the error on the held-out rows. \cr
    \code{degree} \tab 2 if the model has the squares and products of its inputs, and otherwise 1. \cr
+   \code{second} \tab The units of the second hidden layer, or 0. \code{size} counts those of the first. \cr
 }
 
 

@@ -35,7 +35,8 @@ responses, as in \code{cbind(a, b) ~ .}, see \link{levnet_responses}.}
 
 \item{size}{The number of hidden units. One number fixes it, a vector lists candidates, and
 \code{NULL} grows it from 0 until that stops paying. \code{0} is the linear model, and equals \code{\link[=lm]{lm()}}
-unless a decay is asked for.}
+unless a decay is asked for. In a list each element is a candidate, and two numbers make two
+layers: \code{list(c(8, 4))} has 8 units that feed 4 more.}
 
 \item{decay}{The weight decay \eqn{\nu}{nu} in the cost
 \eqn{RSS + \nu \sum \theta_j^2}{RSS + nu sum(theta^2)}, on standardised data. A number acts on
@@ -100,16 +101,17 @@ See \link{levnet-tables}.}
 \value{
 A list of class \code{levnet}. It has \code{lm}'s fields \code{coefficients}, \code{residuals},
 \code{fitted.values}, \code{weights}, \code{offset}, \code{rank}, \code{df.residual}, \code{call}, \code{terms}, \code{model},
-\code{na.action}, \code{contrasts} and \code{xlevels}, and also \code{size}, \code{degree}, \code{decay}, \code{edf} (the
-effective number of parameters), \code{converged}, \code{stop_reason}, \code{iterations} and \code{format_version}.
+\code{na.action}, \code{contrasts} and \code{xlevels}, and also \code{layers} (the units of each hidden layer),
+\code{size} (those of the first), \code{degree}, \code{decay}, \code{edf} (the effective number of parameters),
+\code{converged}, \code{stop_reason}, \code{iterations} and \code{format_version}.
 \code{decay} has a value for each input under \code{"relevance"}, and is otherwise one number. After
 early stopping, \code{history} holds the training and validation RMSE at each iteration, and
 \code{held_out} marks the rows. A negative binomial fit has \code{theta}. Other fields are internal.
 }
 \description{
-Fits networks with one hidden layer of tanh units and a linear output, from several random
-starts, and returns the best. It chooses the size and the weight decay unless you give them, and
-returns a plane or a quadratic response surface where that serves better.
+Fits networks with one or two hidden layers of tanh units and a linear output, from several
+random starts, and returns the best. It chooses the size and the weight decay unless you give
+them, and returns a plane or a quadratic response surface where that serves better.
 The data need no scaling, and every result is in their units.
 }
 \details{
@@ -119,6 +121,10 @@ where \eqn{x} is a row of the model matrix. Its coefficients are named \code{(In
 the first unit \code{h1}, \code{h1:(Intercept)}, \code{h1:x} and so on. Direct terms follow the intercept, under
 their own names. Constant and collinear columns are dropped, with a warning. The last component
 of a mixture, whose inputs have a constant sum, is dropped without one.
+
+The units of a second layer take those of the first as their inputs, and replace them in the sum.
+Their coefficients are named \code{g1}, \code{g1:(Intercept)}, \code{g1:h1} and so on. The default search tries
+a second layer once the first has stopped paying, if the rows are many enough.
 
 By default three models of degree 2 compete with the networks: the quadratic surface, hidden
 units over that surface, and a \emph{single peak}. The last is one unit whose inputs include the

@@ -52,7 +52,7 @@ test_that("candidates() has a row per start, and the chosen one is the fit", {
   table <- candidates(fit)
   expect_named(table, c(
     "size", "start", "decay", "rss", "edf", "rank", "condition", "max_leverage", "loo_rmse", "mu",
-    "log_evidence", "iterations", "converged", "status", "chosen", "strategy", "degree"
+    "log_evidence", "iterations", "converged", "status", "chosen", "strategy", "degree", "second"
   ))
   expect_identical(table$size, rep(c(0L, 1L, 3L), c(1, 4, 4)))
   loo <- virtual_loo(fit)
