@@ -25,6 +25,7 @@ reference:
       - levnls_list
       - levnet-families
       - levnet-tables
+      - na_impute
       - levnet_control
       - update.levmodel
   - title: Read it and draw it

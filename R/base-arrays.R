@@ -25,6 +25,8 @@ bind_columns <- function(columns, n) {
   `dim<-`(values, c(n, length(values) / n))
 }
 
+in_batches <- function(rows, size) unname(split(rows, (seq_along(rows) - 1L) %/% as.integer(size)))
+
 drop_column <- function(values) if (ncol(values) == 1) values[, 1] else values
 
 row_maxima <- function(values) values[cbind(seq_len(nrow(values)), max.col(values, "first"))]

@@ -66,6 +66,11 @@ warn_aliased <- function(names, n_rows, n_kept) {
 
 # The model frame of new data.
 apply_blueprint <- function(blueprint, newdata, na_action) {
+  if (imputes(na_action)) {
+    require_imputation(blueprint)
+    na_action <- na.pass
+  }
+  newdata <- fill_new_data(blueprint, newdata)
   newdata <- check_new_data(newdata, input_names(blueprint), blueprint$data)
   # Spline bases refuse an empty input.
   if (is.data.frame(newdata) && nrow(newdata) == 0) {

@@ -41,6 +41,9 @@ read_frame <- function(formula, data, call, na_action, noise = NULL) {
 
 # `wanted` names further variables to keep.
 read_rows <- function(formula, data, extras, na_action, noise, wanted = NULL) {
+  if (imputes(na_action)) {
+    return(read_filled_rows(formula, data, extras, na_action, noise, wanted))
+  }
   inputs <- if (!is.null(noise)) as.list(attr(terms(noise), "variables"))[-1]
   inputs <- lapply(inputs, function(input) do.call(substitute, list(input, list(.fitted = 1))))
   inputs <- Filter(function(input) length(all.vars(input)) > 0, inputs)
@@ -53,10 +56,17 @@ read_rows <- function(formula, data, extras, na_action, noise, wanted = NULL) {
   variables <- find_variables(unique(wanted), data, environment(formula))
   check_unique_names(data, wanted)
 
+  checked <- checked_na_action(na_action)
+  dropped <- NULL
+  drop_rows <- function(given) {
+    kept <- checked(given)
+    dropped <<- count_fillable(given, kept, variables)
+    kept
+  }
   frame_call <- as.call(c(
     list(quote(stats::model.frame), formula, data = quote(data), drop.unused.levels = TRUE),
     extras,
-    na.action = checked_na_action(na_action),
+    na.action = drop_rows,
     # Numbering the rows shows which of them `subset` and `na.action` keep.
     position = substitute(base::seq_len(base::NROW(y)), list(y = formula[[2]]))
   ))
@@ -82,10 +92,12 @@ read_rows <- function(formula, data, extras, na_action, noise, wanted = NULL) {
   given <- take_rows(variables[per_row], seq_len(n_given), .set_row_names(n_given))
   terms <- learn_reach(terms, extras$offset, given)
   attr(frame, "terms") <- terms
-  list(
+  read <- list(
     terms = terms, model = frame, data = take_rows(variables[per_row], rows, row.names(frame)),
     rows = rows, n_given = n_given, na.action = attr(frame, "na.action")
   )
+  read$dropped <- dropped
+  read
 }
 
 # After `y ~ . - id`, lm() still wants `id` in new data, and refuses its new levels.
@@ -163,13 +175,7 @@ checked_na_action <- function(na_action) {
     if (nrow(frame) == 0) {
       abort_no_rows()
     }
-    empty <- names(Filter(function(column) anyNA(column) && all(is.na(column)), frame))
-    if (length(empty) > 0) {
-      levnet_abort("missing_values", c(
-        "Every value of {.var {empty}} is missing.",
-        i = "Leave {cli::qty(empty)}{?it/them} out of the formula."
-      ))
-    }
+    check_not_empty(frame)
     incomplete <- names(frame)[vapply(frame, anyNA, logical(1))]
     if (length(incomplete) > 0) {
       context <- paste0("There are missing values in ", list_some(incomplete), ".")
@@ -181,12 +187,23 @@ checked_na_action <- function(na_action) {
       frame <- na_action(frame)
     }
     if (nrow(frame) == 0) {
-      levnet_abort(
-        "no_rows", "No row is complete: there are missing values in {.var {incomplete}}."
-      )
+      levnet_abort("no_rows", c(
+        "No row is complete: there are missing values in {.var {incomplete}}.",
+        i = "{.code na.action = na_impute} keeps rows that lack only inputs."
+      ))
     }
     check_finite(read_integer64(frame))
     frame
+  }
+}
+
+check_not_empty <- function(frame) {
+  empty <- names(Filter(function(column) anyNA(column) && all(is.na(column)), frame))
+  if (length(empty) > 0) {
+    levnet_abort("missing_values", c(
+      "Every value of {.var {empty}} is missing.",
+      i = "Leave {cli::qty(empty)}{?it/them} out of the formula."
+    ))
   }
 }
 

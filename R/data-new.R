@@ -16,6 +16,24 @@ check_new_data <- function(newdata, needed, training) {
   newdata
 }
 
+# The variables that the model needs, checked and filled, as a data frame.
+new_variables <- function(fit, newdata) {
+  newdata <- check_new_data(fill_new_data(fit, newdata), input_names(fit), fit$data)
+  as_variables(newdata, input_names(fit))
+}
+
+as_variables <- function(newdata, names) {
+  columns <- as.list(newdata)[names]
+  n <- if (is.data.frame(newdata)) nrow(newdata) else max(vapply(columns, NROW, 0L), 0L)
+  uneven <- names(Filter(function(column) is.atomic(column) && NROW(column) != n, columns))
+  if (length(uneven) > 0) {
+    levnet_abort("new_data", "{.var {uneven}} in {.arg newdata} must have {n} value{?s}.")
+  }
+  structure(columns, class = "data.frame", row.names = .set_row_names(n))
+}
+
+variable_rows <- function(variables, rows) take_rows(variables, rows, .set_row_names(length(rows)))
+
 variable_kind <- function(column) {
   if (is_text(column)) {
     "text or a factor"

@@ -59,8 +59,9 @@ read_table <- function(formula, data, extras, frequencies, na_action, noise) {
 
   read$rows <- table$index[read$rows]
   read$n_given <- length(labels)
-  kind <- omission_kind(na_action, read$na.action, table)
-  read$na.action <- table_layout(table, read$rows, c(columns, values), kind)
+  kind <- if (imputes(na_action)) "omit" else omission_kind(na_action, read$na.action, table)
+  needed <- columns[setdiff(names(columns), fillable_names(read))]
+  read$na.action <- table_layout(table, read$rows, c(needed, values), kind)
   shown <- attr(read$na.action, "rows")
   c(read, list(table = own_copy(list(
     data = take_rows(columns, shown, labels[shown]), frequencies = table$counts[shown],

@@ -55,7 +55,9 @@ single_inputs <- function(fit) {
   rows <- unique(c(nrow(inputs), 1))
   alone <- if_possible(suppressWarnings(predict(fit, inputs[rows, , drop = FALSE])))
   by_row <- isTRUE(all.equal(as.vector(alone), as.vector(take(fit$fitted.values, rows))))
-  if (by_row && !any(vapply(inputs, is.list, NA))) names(Filter(Negate(is.matrix), inputs))
+  if (by_row && !any(vapply(inputs, is.list, NA))) {
+    intersect(names(Filter(Negate(is.matrix), inputs)), measured_inputs(fit))
+  }
 }
 
 # Those of the most important terms first.

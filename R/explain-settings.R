@@ -45,7 +45,7 @@ check_setting <- function(value, fit, input, name, most) {
 
 # One value for each input: that in `at`, or a typical one.
 held_settings <- function(fit, at) {
-  inputs <- training_inputs(fit)
+  inputs <- training_inputs(fit)[measured_inputs(fit)]
   typical <- Map(typical_value, inputs, names(inputs) %in% categorical_inputs(fit))
   replace(typical, names(at), at)
 }

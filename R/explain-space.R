@@ -4,7 +4,8 @@
 settable_inputs <- function(fit) {
   require_own_rows(fit, "No input can be moved by itself")
   single <- Filter(function(values) is.atomic(values) && NCOL(values) == 1, training_inputs(fit))
-  intersect(names(single), all.vars(as.expression(coordinate_expressions(fit))))
+  moving <- all.vars(as.expression(coordinate_expressions(fit)))
+  intersect(intersect(names(single), measured_inputs(fit)), moving)
 }
 
 mean_at <- function(fit, rows) {

@@ -35,6 +35,7 @@ describe_arguments <- function(arguments, variables, model, language) {
   classes <- model$link$classes
   c(
     sprintf("%s: the variable %s%s", arguments, quoted(names(variables)), units),
+    if (isTRUE(model[["complete"]])) "Every input needs a value: unlike the fit, this fills none",
     if (length(classes) > 0) paste("Gives the probability of", toString(quoted(classes)))
   )
 }

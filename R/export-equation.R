@@ -31,6 +31,9 @@
 #' square brackets are 1 where what they hold is true and otherwise 0, and mod and div are `%%` and
 #' `%/%`.
 #'
+#' The equation of a fit with [na_impute()] is that of a complete row, and a message says so. It
+#' fills no empty cell, and takes every indicator to be 0.
+#'
 #' @section Spreadsheets:
 #' The formula reads the model's variables from `A2`, `B2` and so on, in their order in the model,
 #' and its attribute `inputs` says which is which. Put it in a free cell of row 2 and fill it down.
@@ -80,9 +83,11 @@ export_equation <- function(fit, language = c("R", "C", "python", "latex", "exce
   language <- if (isTRUE(any_case > 0)) languages[any_case] else check_choice(language, languages)
   check_function_name(name, language)
   digits <- if (!is.null(digits)) check_count(digits, highest = 17)
-  model <- c(model_equation(fit), list(link = link_code(likelihood_of(fit))))
+  model <- for_complete_rows(model_equation(fit), fit)
+  model$link <- link_code(likelihood_of(fit))
   model <- if (language == "R") model else lower_model(model, language)
   digits <- choose_digits(digits, model, fit, language)
+  note_complete_rows(fit)
   switch(language,
     R = write_r(model, digits),
     C = write_c(model, name, digits),

@@ -87,8 +87,10 @@ read_formula_frame <- function(formula, parameters, specification, data, call, n
     ))
   }
   listed <- frame_formula(response, names(variables)[counts == n], env)
+  indices <- parameter_indices(rhs, parameters)
+  na_action <- for_nonlinear_model(na_action, rhs, indices)
   read <- read_frame(listed, data, call, na_action, specification[["noise"]])
-  read$data <- with_index_levels(read$data, parameter_indices(rhs, parameters), start)
+  read$data <- with_index_levels(read$data, indices, start)
   used <- all.names(formula)
   environment(formula) <-
     slim_environment(used[!used %in% c(parameters, names(read$data))], env, variables[counts != n])

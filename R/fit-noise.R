@@ -60,7 +60,7 @@ learn_noise_model <- function(fit, formula, ridge = NULL) {
   check_text_inputs(frame)
   design <- internal_design(frame)
   x <- design[weighted_rows(fit), , drop = FALSE]
-  prior <- frame_weights(fit$model)[weighted_rows(fit)] %||% 1
+  prior <- base_weights(fit)[weighted_rows(fit)] %||% 1
   withdrawn <- engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)$residuals
   # A formula does not overfit, so r^2 / (1 - h) has the noise's own variance.
   shrink <- if (anyNA(fit$size)) 1 - fit$tangent$leverages else 1
@@ -105,7 +105,8 @@ relative_noise <- function(fit, newdata = NULL, widened = FALSE) {
     return(1)
   }
   needed <- intersect(setdiff(all.vars(model$terms), ".fitted"), names(fit$data))
-  data <- check_new_data(newdata %||% fit$data, needed, fit$data)
+  data <- if (is.null(newdata)) fit$data else fill_new_data(fit, newdata)
+  data <- check_new_data(data, needed, fit$data)
   if (is.data.frame(data) && nrow(data) == 0) {
     return(1)
   }

@@ -3,6 +3,7 @@
 
 # `search` gives the fit of a setup. A setup that has seen a pilot holds its `estimates`.
 search_in_rounds <- function(setup, search) {
+  setup <- weigh_filled_rows(setup, search)
   noise <- setup$specification[["noise"]]
   if (is.null(noise) && is.null(likelihood_of(setup)$nuisance)) {
     return(search(setup))
@@ -31,7 +32,7 @@ search_in_rounds <- function(setup, search) {
 with_noise_model <- function(setup, pilot, keep_form) {
   ridge <- if (keep_form) pilot$noise_model$ridge
   pilot$noise_model <- learn_noise_model(pilot, setup$specification$noise, ridge)
-  weights <- (frame_weights(setup$model) %||% 1) / unname(relative_noise(pilot))
+  weights <- (base_weights(setup) %||% 1) / unname(relative_noise(pilot))
   replace(setup, c("noise_model", "weights"), list(pilot$noise_model, weights))
 }
 

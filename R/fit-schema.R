@@ -18,10 +18,14 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   table             training      list      -      FALSE  # its rows, as results show them
   y                 training      numeric   row    TRUE
   trials            training      numeric   row    FALSE
-  weights           training      numeric   row    FALSE  # with the trials and any noise model
+  weights           training      numeric   row    FALSE  # with trials, filling and any noise model
   offset            training      numeric   row    FALSE
   held_out          training      logical   row    FALSE
   trust             training      numeric   row    FALSE  # see learn_trust()
+  unfilled          training      list      row    FALSE  # variables with holes, as they were given
+  fill_weights      training      numeric   row    FALSE  # see weigh_filled_rows()
+  dropped           training      numeric   -      FALSE  # see count_fillable()
+  imputation        blueprint     list      -      FALSE  # see read_filled_rows()
   family            blueprint     list      -      TRUE
   levels            blueprint     character -      FALSE
   terms             blueprint     language  -      TRUE

@@ -19,13 +19,14 @@ group_status <- function(stop, full_rank, has_rival) {
 }
 
 # In one call of the core. NULL where a group needs R: for its model, for noise or a family that is
-# learnt in rounds, for summaries of its own rows, or to say what is wrong with its data.
+# learnt in rounds, for summaries of its own rows or for filling them, or to say what is wrong with
+# its data.
 search_groups_at_once <- function(batch) {
   specification <- batch$specification
   formula <- batch$formula
   response <- if (length(formula) == 3) setdiff(all.names(formula[[2]]), all.vars(formula[[2]]))
   if (!is.null(specification[["noise"]] %||% batch$extras$frequencies) ||
-        !all(response %in% c(rowwise_words, "cbind"))) {
+        !all(response %in% c(rowwise_words, "cbind")) || imputes(batch$na_action)) {
     return(NULL)
   }
   if (length(specification$start) == 0) {

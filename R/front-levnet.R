@@ -5,7 +5,8 @@
 #' them, and returns a plane or a quadratic response surface where that serves better.
 #' The data need no scaling, and every result is in their units.
 #'
-#' @param formula,data,subset,weights,na.action,offset,contrasts As in [lm()]. For several
+#' @param formula,data,subset,weights,na.action,offset,contrasts As in [lm()].
+#'   `na.action = na_impute` keeps rows with missing inputs: see [na_impute()]. For several
 #'   responses, as in `cbind(a, b) ~ .`, see [levnet_responses].
 #' @param size The number of hidden units. One number fixes it, a vector lists candidates, and
 #'   `NULL` grows it from 0 until that stops paying. `0` is the linear model, and equals [lm()]

@@ -4,7 +4,7 @@
 #' methods. It needs no starting values, and it can fit each of many groups in one call.
 #'
 #' @param formula,data,subset,weights,na.action As in [nls()]. Parameters may be indexed, as in
-#'   `a[group]`, and the model may be self-starting.
+#'   `a[group]`, and the model may be self-starting. [na_impute()] keeps rows with missing inputs.
 #' @param start A named list or vector. Each parameter has a value, or a range `c(from, to)` to draw
 #'   starts from; a vector has a value for each element. Parameters that are left out, or all of
 #'   them, are searched for.

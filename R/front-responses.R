@@ -70,7 +70,9 @@ fit_responses <- function(parts, formula, data, call, fit_one) {
   fits <- Map(given$parts, names(parts), f = function(part, name) {
     given$formula[[2]] <- part
     call$formula <- `attributes<-`(given$formula, NULL)
-    naming_response(fit_one(given$formula, given$data, call), name)
+    # The responses share their rows, so what those lack is said once.
+    said <- if (name != names(parts)[1]) "levnet_message_dropped"
+    suppressMessages(naming_response(fit_one(given$formula, given$data, call), name), said)
   })
   new_responses(fits, call, formula_of_all(fits, formula))
 }

@@ -120,7 +120,10 @@ logLik.levmodel <- function(object, REML = FALSE, ...) {
 
 #' @rdname levmodel-accessors
 #' @export
-formula.levmodel <- function(x, ...) fit_formula(open_fit(x))
+formula.levmodel <- function(x, ...) {
+  fit <- open_fit(x)
+  given_formula(fit, fit_formula(fit))
+}
 
 #' @rdname levmodel-accessors
 #' @export
@@ -134,7 +137,7 @@ model.frame.levmodel <- function(formula, data = NULL, ...) {
     return(fit$model)
   }
   with_levnet_errors(
-    model.frame(fit$terms, check_data(data), xlev = fit$xlevels), "new_data",
+    model.frame(fit$terms, fill_new_data(fit, check_data(data)), xlev = fit$xlevels), "new_data",
     "The formula cannot be evaluated on `data`."
   )
 }

@@ -62,7 +62,8 @@ plain_draws <- function(fit) {
 
 calibrated_draws <- function(fit) {
   inputs <- model_inputs(fit)
-  noise <- observation_noise(fit, NULL, inputs, fit_sigma(fit), NULL, NULL)
+  noise <- observation_noise(fit, NULL, inputs, fit_sigma(fit), NULL, NULL) +
+    filling_variance(filling_moves(fit, NULL, inputs), fit$fitted.values)
   request <- default_request(fit)
   distribution <- predictive_distribution(fit, inputs, fit$fitted.values, request, noise)
   function() {

@@ -45,6 +45,7 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
     request[c("places", "default")] <- list(places, request$interval != "none")
     object$rivals$share <- default_rival_share(object)
   }
+  request$filling <- filling_moves(object, newdata, inputs)
   spread <- if (request$interval == "prediction") {
     observation_spread(object, inputs, newdata, link, weights, request)
   } else {
@@ -103,9 +104,17 @@ checked_means <- function(likelihood, link, row_names) {
 # For each of the likelihood's interval_scales(), the `centre`, its `variance`, and its limits.
 link_limits <- function(fit, inputs, link, request) {
   scales <- function(link) interval_scales(likelihood_of(fit), link, request$type)
-  if (request$method == "bootstrap") {
-    return(bootstrap_link_limits(fit, inputs, link, scales(link), request))
+  limits <- if (request$method == "bootstrap") {
+    bootstrap_link_limits(fit, inputs, link, scales(link), request)
+  } else {
+    tangent_link_limits(fit, inputs, link, scales, request)
   }
+  Map(limits, scales(link), f = function(own, scale) {
+    widen_spread(own, own$centre, filling_variance(request$filling, link, scale$value), request)
+  })
+}
+
+tangent_link_limits <- function(fit, inputs, link, scales, request) {
   distributions <- widened_distributions(fit, inputs, link, request, scales = scales)
   Map(distributions, scales(link), f = function(distribution, scale) {
     limits <- distribution_limits(distribution, request$level)
@@ -138,7 +147,12 @@ observation_spread <- function(fit, inputs, newdata, link, weights, request) {
   weights <- 1 / observation_noise(fit, newdata, inputs, 1, NULL, weights)
   if (request$method == "cv+") {
     n_folds <- request$n_resamples %||% 10
-    limits <- cv_plus_limits(fit, inputs, newdata, 1 / sqrt(weights), request$level, n_folds)
+    carried <- filling_variance(request$filling, link)
+    if (any(carried > 0, na.rm = TRUE)) {
+      carried <- carried * unit_information(likelihood, unname(link)) / request$scale^2
+    }
+    spread <- sqrt(1 / weights + carried)
+    limits <- cv_plus_limits(fit, inputs, newdata, spread, request$level, n_folds)
     return(possible_limits(likelihood, limits, weights))
   }
   limits <- link_limits(fit, inputs, link, request)

@@ -94,7 +94,7 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
   noise <- if (request$interval == "prediction") {
     observation_noise(object, newdata, inputs, request$scale, pred.var, weights)
   }
-  spread <- prediction_spread(object, inputs, newdata, values, noise, request)
+  spread <- filled_spread(object, inputs, newdata, values, noise, request)
   errors <- if (se.fit || by_terms) sqrt(spread$variance) + 0 * c(values)
   result <- list(fit = values, se.fit = errors)
   if (request$interval != "none" && by_terms) {
@@ -161,6 +161,33 @@ given_scale <- function(fit, scale, df) {
     abort_argument("df", "a positive number", df)
   }
   list(scale = check_amount(scale), df = df)
+}
+
+# prediction_spread(), with the error of any filling. It adds to that of the mean, and a new
+# observation sees it as more noise, as the training rows did.
+filled_spread <- function(fit, inputs, newdata, values, noise, request) {
+  by_terms <- request$type == "terms"
+  compute <- function(inputs) {
+    if (by_terms) predict_terms(fit, inputs, NULL, request$terms) else model_values(fit, inputs)
+  }
+  carried <- filling_variance(filling_moves(fit, newdata, inputs, compute), values)
+  as_noise <- !is.null(noise) && !by_terms
+  spread <- prediction_spread(
+    fit, inputs, newdata, values, if (as_noise) noise + carried else noise, request
+  )
+  if (!as_noise) {
+    return(widen_spread(spread, values, carried, request))
+  }
+  rows <- which(carried > 0)
+  if (length(rows) > 0 && !is.null(spread$observation)) {
+    # The limits of an observation still hold those of the mean.
+    mean <- spread[!names(spread) %in% c("observation", "least_width")]
+    mean[c("lwr", "upr")] <- distribution_limits(mean, request$level)
+    mean <- widen_spread(mean, values, carried, request)
+    spread$lwr[rows] <- pmin(spread$lwr, mean$lwr)[rows]
+    spread$upr[rows] <- pmax(spread$upr, mean$upr)[rows]
+  }
+  replace(spread, "variance", list(spread$variance + carried))
 }
 
 # The `variance` of each prediction and, for an interval, its limits `lwr` and `upr`. `noise` is the

@@ -61,7 +61,7 @@ print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
       fit_sigma(fit), fit_deviance(fit), fit$df.residual, loo_score(fit, "tangent"), digits
     ),
     if (!is.null(chi_squared_test(fit))) describe_chi_squared(chi_squared_test(fit), digits),
-    describe_dropped(fit), if (!fit$converged) describe_convergence(fit),
+    describe_dropped(fit), describe_filled(fit), if (!fit$converged) describe_convergence(fit),
     if (!knows_weights(fit) &&
           may_be_counts(frame_weights(fit$model), fit$model[[1]], fit$family$family)) {
       strwrap(counts_note, exdent = 2)
@@ -99,6 +99,9 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
   ))
   if (!is.null(x[["discounted"]])) {
     print_discounted(x$discounted, digits)
+  }
+  if (!is.null(x[["filled"]])) {
+    print_filled(x$filled)
   }
   if (check_flag(details)) {
     print_details(x, digits)

@@ -23,7 +23,9 @@
 #'   `linear` model and the `mean`), `checks` (a named sentence for each that failed), `loo` (from
 #'   [virtual_loo()]), `rank` (from [check_rank()]), and the data frames `influential` and `sizes`.
 #'   With `known_sd` it has `chi_squared`: the `statistic`, its `df` and its `p.value`. Other
-#'   families have a `dispersion`, and `"student"` has the `discounted` rows.
+#'   families have a `dispersion`, and `"student"` has the `discounted` rows. Under [na_impute()],
+#'   `filled` has a row for each `input` with holes: the number `filled`, their `share`, the
+#'   `r.squared` with which the other inputs foretell it, and whether it has an `indicator`.
 #' @examples
 #' set.seed(1)
 #' fit <- levnet(accel ~ times, MASS::mcycle)
@@ -51,7 +53,11 @@ summary.levmodel <- function(object, ...) {
     chi_squared = chi_squared_test(object), discounted = discounted_rows(object),
     influential = influential_rows(object), sizes = compare_sizes(object), notes = fit_notes(object)
   )
-  own$notes <- c(own$notes, describe_tame_error(object, own$discounted, groups))
+  own$notes <- c(
+    own$notes, describe_tame_error(object, own$discounted, groups),
+    describe_filled_error(object, groups), describe_fillable(object)
+  )
+  own$filled <- filled_table(object)
   own$checks <- failed_checks(object, own)
   shared <- unclass(object)[intersect(shared, names(object))]
   structure(c(shared, own, explained_variance(object)), class = "summary.levmodel")

@@ -54,6 +54,7 @@ fill_empty_rows <- function(values, fit, compute) {
 }
 
 has_known_levels <- function(fit, data) {
+  data <- fill_new_data(fit, data)
   frame <- suppressWarnings(new_model_frame(delete.response(fit$terms), data, NULL, NULL, na.pass))
   known <- Map(`%in%`, frame[names(fit$xlevels)], fit$xlevels)
   Reduce(`&`, known, complete.cases(frame, seq_len(nrow(data))))

@@ -7,7 +7,7 @@ is_continuous <- function(values) {
 # The variable that the model is a curve of, and perhaps one that splits it into a few groups.
 curve_variables <- function(fit) {
   group <- categorical_inputs(fit)
-  along <- setdiff(input_names(fit), group)
+  along <- setdiff(measured_inputs(fit), group)
   few_groups <- length(group) == 0 || (length(group) == 1 && !is_multiclass(fit) &&
     length(unique(fit$data[[group]])) <= length(safe_palette))
   is_curve <- length(along) == 1 && few_groups && is_continuous(fit$data[[along]])
@@ -51,8 +51,10 @@ plot_fit <- function(fit, level) {
       ggplot2::geom_line(data = curve, colour = colours$model, linewidth = 0.9)
     )
   }
+  filled <- filled_rows(fit)[weighted_rows(fit)]
   figure(rows, "input", "observed") +
     layers +
+    (if (any(filled)) ggplot2::geom_point(data = rows[filled, ], shape = 4, size = 2.5)) +
     label_influential(fit, rows, "input", "observed", axis) +
     axis_scale(axis) +
     captioned(
@@ -63,6 +65,7 @@ plot_fit <- function(fit, level) {
         paste(percent(level), "confidence bands.")
       },
       if (is_multiclass(fit)) "Each row is on its own class's curve.",
+      if (any(filled)) "A cross marks a row whose inputs were filled.",
       influential_caption
     )
 }

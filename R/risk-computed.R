@@ -48,7 +48,7 @@ reaching_columns <- function(fit, data = fit$data) {
 
 # The data of one of our fits, ready to be split.
 splittable_data <- function(fit) {
-  data <- add_frame_columns(fit$data, fit$model, fit, reaching_columns(fit))
+  data <- add_frame_columns(given_variables(fit), fit$model, fit, reaching_columns(fit))
   if ("(model)" %in% names(unmovable_terms(fit))) {
     data[[".computed_row"]] <- seq_len(nrow(data))
   }

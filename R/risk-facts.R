@@ -18,7 +18,8 @@ fit_outcomes <- function(fit) {
     weights <- fit$prior.weights
   } else if (inherits(fit, "levmodel")) {
     observed <- as.matrix(fit$y) %*% seq_len(NCOL(fit$y))
-    weights <- (fit$prior.weights %||% frame_weights(fit$model) %||% 1) * weighted_rows(fit)
+    given <- if (is.null(fit[["fill_weights"]])) fit$prior.weights
+    weights <- (given %||% frame_weights(fit$model) %||% 1) * weighted_rows(fit)
   } else if (inherits(fit, "nls")) {
     observed <- fit$m$lhs()
     weights <- fit$weights

@@ -16,18 +16,20 @@ own_recipe <- function(setup, columns) {
     specification$early_stop <- mean(setup$held_out)
   }
   specification$parameters <- names(setup$predictor$skeleton)
-  formula <- setup$predictor$learnt %||% fit_formula(setup)
+  formula <- setup$predictor$learnt %||% given_formula(setup, fit_formula(setup))
   if ("(model)" %in% names(unmovable_terms(setup))) {
     formula <- on_all_rows(formula, setup$data, columns)
   }
   structure(class = "levnet_own_recipe", list(
     specification = specification, formula = use_computed(formula, columns),
     offset = use_computed(setup$call$offset, columns), packages = .packages(),
-    options = refit_options(setup, names(specification$contrasts))
+    options = refit_options(setup, names(specification$contrasts)),
+    na_action = if (!is.null(setup[["imputation"]])) "na_impute"
   ))
 }
 
-# The blueprint is learnt again, since knots, levels and scaling are part of what a fold tests.
+# The blueprint is learnt again, since knots, levels, scaling and filling are part of what a fold
+# tests.
 refit_on.levnet_own_recipe <- function(recipe, sample) {
   specification <- recipe$specification
   if (on_worker()) {
@@ -40,7 +42,7 @@ refit_on.levnet_own_recipe <- function(recipe, sample) {
   extras <- Filter(Negate(is.null), list(weights = sample$weights, offset = recipe$offset))
   call <- as.call(c(quote(refit), extras))
   rlang::local_options(!!!recipe$options)
-  run_procedure(specification, recipe$formula, sample$data, call, na.omit)
+  run_procedure(specification, recipe$formula, sample$data, call, recipe$na_action %||% na.omit)
 }
 
 refit_recipe.default <- function(fit, env, columns) {

@@ -133,24 +133,25 @@ sample_from_table <- function(fit, data, weights, table) {
   sample$n_given <- nrow(data)
   observed <- c(sample$positions, which(weights == 0))
   kind <- if (inherits(fit$na.action, "exclude")) "exclude" else "omit"
-  layout <- table_layout(table, observed, data[intersect(names(fit$data), names(data))], kind)
+  needed <- setdiff(intersect(names(fit$data), names(data)), fillable_names(fit))
+  layout <- table_layout(table, observed, data[needed], kind)
   c(sample, list(labels = attr(layout, "labels")))
 }
 
 sample_from_rows <- function(fit, data, weights, subset, dropped) {
   call <- getCall(fit)
-  computed <- computed_columns(fit, data)
+  computed <- computed_columns(fit, fill_new_data(fit, data))
   for (name in names(computed)) {
     data[[name]] <- computed[[name]]
   }
   positions <- setNames(seq_len(nrow(data)), row.names(data))[subset %||% TRUE]
   positions <- if (length(dropped) > 0) positions[-dropped] else positions
-  # A tree keeps rows with missing inputs; other models drop them.
+  # A tree keeps rows with missing inputs, as does a fit that fills them; other models drop them.
   formula <- model_formula(fit)
   others <- list(formula, call$offset, fit[["specification"]]$noise)
   used <- if (inherits(fit, "rpart")) list(formula[[2]]) else others
   used <- lapply(used, use_computed, names(data))
-  required <- intersect(unlist(lapply(used, all.vars)), names(data))
+  required <- setdiff(intersect(unlist(lapply(used, all.vars)), names(data)), fillable_names(fit))
   complete <- complete.cases(data[required], weights %||% numeric(nrow(data)))
   positions <- unname(positions[which(complete[positions])])
   new_risk_sample(fit, data[positions, , drop = FALSE], weights[positions], positions, nrow(data))

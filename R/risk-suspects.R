@@ -115,13 +115,15 @@ tidy.levnet_suspects <- function(x, ...) {
 # fit to `n` rows.
 find_suspects <- function(fit, n = count_used(fit)) {
   force(n)
-  fit$weights <- frame_weights(fit$model)
+  fit$weights <- fit$model[["(weights)"]] <- base_weights(fit)
   fit$held_out <- NULL
   if (!all(weighted_rows(fit))) {
     fit <- fit_rows(fit, which(weighted_rows(fit)))
   }
   found <- with_own_stream(suppressWarnings(blame_rows(fit)))
   found <- found[order(found$index), ]
+  # A value that was filled is nobody's mistake, but may be why its row is missed.
+  found <- found[!excused_by_filling(fit, found), ]
   found <- found[!duplicated(paste(fit$rows[found$index], found$column)), ]
   value <- numeric(nrow(found))
   for (name in unique(found$column)) {
@@ -135,8 +137,14 @@ find_suspects <- function(fit, n = count_used(fit)) {
   ))
 }
 
+excused_by_filling <- function(fit, found) {
+  was_filled <- function(column, row) anyNA(fit[["unfilled"]][[column]][row])
+  as.logical(Map(was_filled, found$column, found$index)) |
+    filled_rows(fit)[found$index] & found$severity <= suspicion$gross & found$reason != reasons$code
+}
+
 blame_rows <- function(fit) {
-  inputs <- plain_numbers(fit, setdiff(input_names(fit), categorical_inputs(fit)))
+  inputs <- plain_numbers(fit, setdiff(measured_inputs(fit), categorical_inputs(fit)))
   places <- lapply(fit$data[inputs], place_values)
   any_input <- function(what) Reduce(`|`, lapply(places, `[[`, what), logical(length(fit$rows)))
   apart <- any_input("apart")

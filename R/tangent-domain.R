@@ -46,18 +46,6 @@ in_domain <- function(fit, newdata = NULL) {
   if (is.null(newdata)) unname(napredict(fit$na.action, inside)) else inside
 }
 
-# The variables that the model needs, checked, as a data frame.
-new_variables <- function(fit, newdata) {
-  newdata <- check_new_data(newdata, input_names(fit), fit$data)
-  columns <- as.list(newdata)[input_names(fit)]
-  n <- if (is.data.frame(newdata)) nrow(newdata) else max(vapply(columns, NROW, 0L), 0L)
-  uneven <- names(Filter(function(column) is.atomic(column) && NROW(column) != n, columns))
-  if (length(uneven) > 0) {
-    levnet_abort("new_data", "{.var {uneven}} in {.arg newdata} must have {n} value{?s}.")
-  }
-  structure(columns, class = "data.frame", row.names = .set_row_names(n))
-}
-
 # What it takes to place any row.
 learn_domain <- function(fit) {
   expressions <- coordinate_expressions(fit)
@@ -104,6 +92,7 @@ standard_coordinates <- function(domain, columns, n) {
 # For each row, its `remoteness`, which is at most 1 in the domain and grows with the distance from
 # it. `causes` lists, by coordinate, the rows that it alone puts outside.
 locate_rows <- function(fit, variables, domain = learn_domain(fit)) {
+  variables <- fill_new_data(fit, variables)
   columns <- coordinate_values(domain$expressions, fit, variables)
   n <- if (length(columns) > 0) length(columns[[1]]) else nrow(variables)
   codes <- Map(level_codes, domain_groups(domain, columns), domain$levels)

@@ -8,7 +8,9 @@ most_levels <- 20
 find_replicates <- function(fit) {
   rows <- weighted_rows(fit)
   inputs <- lapply(input_variables(fit), `[`, rows)
-  keys <- unlist(c(inputs, list(fit$offset[rows])), use.names = FALSE)
+  # Rows that were filled alike need not be alike.
+  apart <- if (any(filled_rows(fit))) (filled_rows(fit) * seq_along(rows))[rows]
+  keys <- unlist(c(inputs, list(fit$offset[rows], apart)), use.names = FALSE)
   settings <- number_settings(matrix(as.double(keys), sum(rows)))
   outputs <- unname(fitted_outputs(fit))
   if (any(abs(outputs - outputs[match(settings, settings)]) > 1e-8 * max(abs(outputs)))) {
@@ -102,8 +104,8 @@ pure_error_obstacle <- function(fit, loss) {
 # A cell that expects m adds about 1 / (6 m) to the mean of the deviance. The sum may be a quarter
 # of its standard deviation.
 has_sparse_cells <- function(likelihood, loss) {
-  expected <- all_means(likelihood, loss$outputs) * loss$totals
-  likelihood$scatter$counted && sum(1 / (6 * expected)) > sqrt(2 * loss$misfit_df) / 4
+  expected <- function() all_means(likelihood, loss$outputs) * loss$totals
+  likelihood$scatter$counted && sum(1 / (6 * expected())) > sqrt(2 * loss$misfit_df) / 4
 }
 
 pure_error_test <- function(fit, loss) {

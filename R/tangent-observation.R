@@ -84,7 +84,7 @@ unstated_weights.levnet_normal <- function(likelihood, fit, newdata) {
     return(NextMethod())
   }
   sd <- value_in(fit$call$known_sd, newdata, fit)
-  known <- row_weights(fit)
+  known <- prior_weights(fit)
   if (is.null(sd) && any(known != known[1])) {
     levnet_warn("prediction_weights", c(
       "{.arg newdata} does not give {.arg known_sd}, so the new observations are taken to have the
@@ -103,7 +103,7 @@ unstated_weights.levnet_binomial <- function(likelihood, fit, newdata) {
     counts <- value_in(fit$terms[[2]], newdata, fit)
     if (is.matrix(counts)) rowSums(counts)
   }
-  known <- row_weights(fit)
+  known <- prior_weights(fit)
   if (is.null(trials) && any(known != known[1])) {
     levnet_abort("prediction_weights", c(
       "The interval of a new proportion depends on its number of trials, which {.arg newdata} does

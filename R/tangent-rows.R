@@ -29,5 +29,3 @@ output_moves <- function(bases, u) {
 evenly_spaced <- function(values, n) {
   if (length(values) <= n) values else values[ceiling((seq_len(n) - 0.5) * length(values) / n)]
 }
-
-in_batches <- function(rows, size) unname(split(rows, (seq_along(rows) - 1L) %/% as.integer(size)))

@@ -6,8 +6,6 @@ stop_rules <- list(
   batch = 5000 # rows whose stops are held in memory together
 )
 
-variable_rows <- function(variables, rows) take_rows(variables, rows, .set_row_names(length(rows)))
-
 # Reduces the stops of the rows at `places` with `f`, a batch at a time. A batch has the `rows` that
 # pass the stops, and the stops' `variables` and `remoteness`.
 fold_stops <- function(fit, places, result, f) {

@@ -62,6 +62,9 @@ arithmetic, comparisons, the usual mathematical functions, \code{ifelse()}, \cod
 variable and the self-starting models. Any other term, such as a spline, is an error. In LaTeX,
 square brackets are 1 where what they hold is true and otherwise 0, and mod and div are \code{\%\%} and
 \code{\%/\%}.
+
+The equation of a fit with \code{\link[=na_impute]{na_impute()}} is that of a complete row, and a message says so. It
+fills no empty cell, and takes every indicator to be 0.
 }
 \section{Spreadsheets}{
 

@@ -30,7 +30,8 @@ levnet(
 )
 }
 \arguments{
-\item{formula, data, subset, weights, na.action, offset, contrasts}{As in \code{\link[=lm]{lm()}}. For several
+\item{formula, data, subset, weights, na.action, offset, contrasts}{As in \code{\link[=lm]{lm()}}.
+\code{na.action = na_impute} keeps rows with missing inputs: see \code{\link[=na_impute]{na_impute()}}. For several
 responses, as in \code{cbind(a, b) ~ .}, see \link{levnet_responses}.}
 
 \item{size}{The number of hidden units. One number fixes it, a vector lists candidates, and

@@ -28,7 +28,7 @@ levnls(
 }
 \arguments{
 \item{formula, data, subset, weights, na.action}{As in \code{\link[=nls]{nls()}}. Parameters may be indexed, as in
-\code{a[group]}, and the model may be self-starting.}
+\code{a[group]}, and the model may be self-starting. \code{\link[=na_impute]{na_impute()}} keeps rows with missing inputs.}
 
 \item{start}{A named list or vector. Each parameter has a value, or a range \code{c(from, to)} to draw
 starts from; a vector has a value for each element. Parameters that are left out, or all of

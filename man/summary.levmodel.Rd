@@ -31,7 +31,9 @@ A list of class \code{summary.levmodel}. It has \code{call}, \code{residuals}, \
 \code{linear} model and the \code{mean}), \code{checks} (a named sentence for each that failed), \code{loo} (from
 \code{\link[=virtual_loo]{virtual_loo()}}), \code{rank} (from \code{\link[=check_rank]{check_rank()}}), and the data frames \code{influential} and \code{sizes}.
 With \code{known_sd} it has \code{chi_squared}: the \code{statistic}, its \code{df} and its \code{p.value}. Other
-families have a \code{dispersion}, and \code{"student"} has the \code{discounted} rows.
+families have a \code{dispersion}, and \code{"student"} has the \code{discounted} rows. Under \code{\link[=na_impute]{na_impute()}},
+\code{filled} has a row for each \code{input} with holes: the number \code{filled}, their \code{share}, the
+\code{r.squared} with which the other inputs foretell it, and whether it has an \code{indicator}.
 }
 \description{
 Leads with the fit's \code{\link[=prediction_error]{prediction_error()}}, beside those of the linear model and of the mean. Then

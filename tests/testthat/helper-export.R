@@ -34,7 +34,7 @@ compile_c <- local({
 
 run_c <- function(fit, data) {
   arguments <- row_arguments(
-    data[input_names(fit)],
+    data[measured_inputs(fit)],
     function(bytes) paste0("\"", paste0("\\x", bytes, collapse = ""), "\""),
     function(x) sub("Inf", "INFINITY", sub("NaN", "NAN", sprintf("%a", x))),
     function(row) paste0("(double[]){", row, "}")
@@ -60,7 +60,7 @@ run_c <- function(fit, data) {
 run_python <- function(fit, data) {
   testthat::skip_if(Sys.which("python3") == "", "python3 is not installed")
   arguments <- row_arguments(
-    data[input_names(fit)],
+    data[measured_inputs(fit)],
     function(bytes) paste0("bytes.fromhex('", paste(bytes, collapse = ""), "').decode()"),
     function(x) sprintf("float.fromhex('%a')", x), function(row) paste0("[", row, "]")
   )

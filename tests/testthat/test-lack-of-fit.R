@@ -184,3 +184,11 @@ test_that("the summary reports a failure that matters, and draws no random numbe
   expect_false(reported(I(x + e) ~ x, readings))
   expect_true(reported(I(sin(5 * x) + e) ~ x, readings))
 })
+
+test_that("with a known standard deviation, the misfit of replicates is chi-squared", {
+  set.seed(1)
+  runs <- data.frame(x = rep(1:6, 3), y = rnorm(18, 0, 0.5))
+  misfit <- deviance(lm(y ~ x, runs)) - deviance(lm(y ~ factor(x), runs))
+  test <- lack_of_fit(levnet(y ~ x, runs, size = 0, known_sd = 0.5))
+  expect_equal(test$p.value, pchisq(misfit / 0.25, 4, lower.tail = FALSE))
+})

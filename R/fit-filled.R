@@ -1,0 +1,164 @@
+# What filling costs a row: the uncertainty of its holes, carried through the model.
+
+filled_rules <- list(
+  most_cells = 4e6, # of drawn inputs, held at once
+  pilot_starts = 2, # the pilot has only to show the slopes and the size of the noise
+  tail_df = 5, # the error of a filled value has long tails
+  scale_prior = 0.5, # on the logarithm of what the carried variances are multiplied by
+  noise_prior = 3, # on that of the noise's variance, which only complete rows show well
+  least_weight = 1e-4,
+  most_rounds = 4, # a pilot that filled rows have misled overstates the noise, so there is another,
+  settled = 0.5 # until the logarithms of the weights move by less than this on average
+)
+
+# For the `rows` of `inputs` that had holes, how each draw of those `moves` what `compute` gives of
+# the inputs. NULL if no row had one.
+filling_moves <- function(fit, newdata, inputs, compute = function(x) model_values(fit, x)) {
+  filler <- fit[["imputation"]]$filler
+  if (is.null(filler) || is.null(newdata %||% fit[["unfilled"]])) {
+    return(NULL)
+  }
+  newdata <- newdata %||% given_variables(fit)
+  given <- filler_variables(fit, newdata)
+  kept <- setdiff(seq_len(nrow(given)), inputs$omitted)
+  # A term that looks at other rows needs them all, and hands them its uncertainty.
+  alone <- length(unmovable_terms(fit)) == 0
+  holed <- !complete.cases(given)
+  if (!any(holed[kept])) {
+    return(NULL)
+  }
+  rows <- if (alone) kept[holed[kept]] else seq_len(nrow(given))
+  filled <- new_variables(fit, newdata)
+  cells <- length(filler$codes$owner)
+  batches <- if (alone) in_batches(rows, max(filled_rules$most_cells %/% cells, 1)) else list(rows)
+  moves <- lapply(batches, function(rows) {
+    at_once <- if (alone) max(filled_rules$most_cells %/% (cells * length(rows)), 1) else 1
+    drawn_moves(fit, variable_rows(given, rows), variable_rows(filled, rows), at_once, compute)
+  })
+  shown <- which(rows %in% kept)
+  moves <- do.call(Map, c(rbind, moves))
+  list(rows = match(rows[shown], kept), moves = lapply(moves, take, shown))
+}
+
+# A matrix for each draw. One for which the model has no value moves nothing.
+drawn_moves <- function(fit, given, filled, at_once, compute) {
+  terms <- delete.response(fit$terms)
+  values <- function(variables) {
+    suppressWarnings({
+      frame <- new_model_frame(terms, variables, NULL, NULL, na.pass)
+      unname(as.matrix(compute(predictor_inputs(fit$predictor, fit, frame))))
+    })
+  }
+  n <- nrow(given)
+  centre <- values(filled)
+  draw <- hole_drawer(fit$imputation$filler, given)
+  unlist(recursive = FALSE, lapply(in_batches(seq_len(fill_rules$draws), at_once), function(draws) {
+    copies <- variable_rows(filled, rep(seq_len(n), length(draws)))
+    drawn <- values(with_columns(copies, as.list(draw(draws))))
+    lapply(seq_along(draws), function(k) {
+      move <- drawn[(k - 1) * n + seq_len(n), , drop = FALSE] - centre
+      replace(move, !is.finite(move), 0)
+    })
+  }))
+}
+
+# The mean square by which those moves change the function `value` of the `outputs`.
+filling_variance <- function(filling, outputs, value = identity) {
+  if (is.null(filling)) {
+    return(0)
+  }
+  outputs <- unname(outputs)
+  cells <- c(outer(filling$rows, NROW(outputs) * (seq_len(NCOL(outputs)) - 1), `+`))
+  centre <- value(outputs)
+  mean_over(filling$moves, function(move) {
+    (value(replace(outputs, cells, outputs[cells] + c(move))) - centre)^2
+  })
+}
+
+# A `spread` about the `centre`, with a further independent error of that `variance`.
+widen_spread <- function(spread, centre, variance, request) {
+  rows <- which(variance > 0)
+  if (length(rows) == 0) {
+    return(spread)
+  }
+  spread$variance[rows] <- spread$variance[rows] + variance[rows]
+  quantile <- qt((1 + request$level) / 2, max(request$df, 1))
+  for (side in intersect(c("lwr", "upr"), names(spread))) {
+    reach <- sqrt((spread[[side]][rows] - centre[rows])^2 + quantile^2 * variance[rows])
+    limits <- centre[rows] + if (side == "lwr") -reach else reach
+    # A bound at 0 that the limit respected stays one.
+    bounded <- !is.na(spread[["lowest"]][rows] %||% NA) & spread[[side]][rows] >= 0
+    spread[[side]][rows] <- ifelse(bounded, pmax(limits, 0), limits)
+  }
+  spread
+}
+
+# A filled row misses by the noise and by the error of its filling. Weighing it by the first over
+# their sum leaves sigma() the noise of a complete row. A family with no scale to share out, and a
+# robust one, keep their weights.
+weigh_filled_rows <- function(setup, search) {
+  likelihood <- likelihood_of(setup)
+  scalable <- is.null(likelihood$dispersion) || likelihood$quadratic
+  if (!any(filled_rows(setup) & weighted_rows(setup)) || !scalable) {
+    return(setup)
+  }
+  given <- setup$weights %||% 1
+  for (round in seq_len(filled_rules$most_rounds)) {
+    before <- setup[["fill_weights"]] %||% 1
+    setup$fill_weights <- learn_fill_weights(filling_pilot(setup, search))
+    setup$weights <- given * setup$fill_weights
+    moves <- abs(log(setup$fill_weights / before))[filled_rows(setup)]
+    if (mean(moves) < filled_rules$settled) break
+  }
+  setup
+}
+
+filling_pilot <- function(setup, search) {
+  setup$pilot <- TRUE
+  setup$specification$control$refits <- 0L
+  if (!anyNA(setup$predictor$size) && is.null(setup$specification$start)) {
+    setup$specification$n_starts <- filled_rules$pilot_starts
+  }
+  suppressWarnings(search(setup), classes = "levnet_warning")
+}
+
+learn_fill_weights <- function(pilot) {
+  used <- weighted_rows(pilot)
+  so_far <- pilot[["fill_weights"]][used] %||% 1
+  carried <- filling_variance(filling_moves(pilot, NULL, NULL), fitted_outputs(pilot, TRUE))
+  # On the scale of Pearson's residuals, without the weights that are being learnt.
+  carried <- rep_len(carried, length(used))[used] * root_weights(pilot)^2 / so_far
+  dispersion <- likelihood_of(pilot)$dispersion
+  ratios <- if (is.null(dispersion)) {
+    errors <- engine_leave_one_out(scaled_residuals(pilot), pilot$tangent$leverages)$residuals
+    filling_ratios(errors / sqrt(so_far), carried)
+  } else {
+    carried / dispersion
+  }
+  weights <- pmax(1 / (1 + ratios), filled_rules$least_weight, na.rm = TRUE)
+  replace(rep(1, length(used)), used, weights)
+}
+
+# c v / a, where the held-out `errors` are likeliest with the variance a + c v.
+filling_ratios <- function(errors, carried) {
+  known <- is.finite(errors + carried)
+  size <- mean(errors[known]^2)
+  if (!isTRUE(size > 0)) {
+    return(0 * carried)
+  }
+  squares <- errors[known]^2 / size
+  df <- filled_rules$tail_df
+  cost <- function(logs) {
+    variances <- (exp(logs[1]) + exp(logs[2]) * carried[known] / size) * (df - 2)
+    sum(log(variances) + (df + 1) * log1p(squares / variances)) +
+      sum((logs / c(filled_rules$noise_prior, filled_rules$scale_prior))^2)
+  }
+  logs <- nlminb(c(0, 0), cost, lower = -20, upper = 20)$par
+  exp(logs[2] - logs[1]) * carried / size
+}
+
+# The weights under any model of the noise: the user's, and those of the filling.
+base_weights <- function(fit) {
+  weights <- frame_weights(fit$model)
+  if (is.null(fit[["fill_weights"]])) weights else (weights %||% 1) * fit$fill_weights
+}
