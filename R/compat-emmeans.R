@@ -5,6 +5,8 @@ recover_data.levmodel <- function(object, data = NULL, ...) {
   call <- object$call
   call$formula <- formula(object)
   rows <- data %||% object$data
+  # The means are those of complete rows.
+  rows[names(object[["imputation"]]$indicators)] <- 0
   # emmeans looks for the argument `offset` under the model frame's name for it.
   rows[["(offset)"]] <- if (is.null(data)) {
     object$model[["(offset)"]]

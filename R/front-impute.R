@@ -32,8 +32,10 @@
 #' [prediction_error()] is for new rows with as many holes as these. [summary()] also gives it for
 #' complete and for filled rows, and lists what was filled in its `filled`.
 #'
-#' The standard errors of coefficients do not allow for the filling's having been estimated. No
-#' filling can recover values that are missing because of their own size, such as those below a
+#' The standard errors of coefficients do not allow for the filling's having been estimated.
+#' [anova()] tests no fit against another that fills differently, and [drop1()] and [step()] are
+#' refused: use [select_model()].
+#' No filling can recover values that are missing because of their own size, such as those below a
 #' limit of detection, though an indicator then takes up much of their effect.
 #'
 #' @section Outside a fit:

@@ -38,6 +38,7 @@ anova.levmodel <- function(object, ...,
     return(twin_anova(fits, test, known))
   }
   if (length(fits) > 1) {
+    check_same_filling(if (testing) fits)
     return(compare_fits(fits, testing, likelihood))
   }
   if (is_linear(object) && !is_penalised(object) && !by_deviance) {
@@ -76,6 +77,20 @@ check_same_family <- function(fits) {
     levnet_abort("not_comparable", c(
       "No test compares fits of different families: {unique(families)}.",
       i = "Compare their errors on new data with {.fn cross_validate}."
+    ))
+  }
+}
+
+# Each fit fills from its own inputs and weighs the filled rows by its own slopes, so that even
+# nested formulas give losses that are not nested.
+check_same_filling <- function(fits) {
+  fillings <- lapply(fits, function(fit) {
+    if (!is.null(fit[["unfilled"]])) list(fit$imputation$filler, fit[["fill_weights"]])
+  })
+  if (length(unique(fillings)) > 1) {
+    levnet_abort("not_comparable", c(
+      "No test compares these fits, since each fills or weighs the rows with holes in its own way.",
+      i = "Use {.fn select_model}, or test the terms of one fit with {.fn summary}."
     ))
   }
 }

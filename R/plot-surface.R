@@ -31,7 +31,8 @@ plot_surface <- function(fit, inputs = NULL, at = NULL) {
       held_caption(held, "Held at"), surface_mixture_caption(slice$mixture, shown, filling),
       paste0(
         "Points: the data, coloured by what was observed",
-        if (length(held) > 0) ", whatever their other inputs", "."
+        if (length(held) > 0) ", whatever their other inputs", ".",
+        if (any(shown %in% names(fit[["unfilled"]]))) " Some are at filled values."
       ),
       if (all(cells$outside)) {
         "All is grey: no data lie near these values. Choose others with `at`."

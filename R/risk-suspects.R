@@ -122,7 +122,6 @@ find_suspects <- function(fit, n = count_used(fit)) {
   }
   found <- with_own_stream(suppressWarnings(blame_rows(fit)))
   found <- found[order(found$index), ]
-  # A value that was filled is nobody's mistake, but may be why its row is missed.
   found <- found[!excused_by_filling(fit, found), ]
   found <- found[!duplicated(paste(fit$rows[found$index], found$column)), ]
   value <- numeric(nrow(found))
@@ -137,10 +136,17 @@ find_suspects <- function(fit, n = count_used(fit)) {
   ))
 }
 
+# A filled value is nobody's mistake, and may be why its row is missed. So such a row is blamed only
+# for a value that its own column shows to be wrong.
 excused_by_filling <- function(fit, found) {
-  was_filled <- function(column, row) anyNA(fit[["unfilled"]][[column]][row])
-  as.logical(Map(was_filled, found$column, found$index)) |
-    filled_rows(fit)[found$index] & found$severity <= suspicion$gross & found$reason != reasons$code
+  filled <- filled_rows(fit)
+  as.logical(Map(found$column, found$index, f = function(column, row) {
+    if (!filled[row] || anyNA(fit$unfilled[[column]][row])) {
+      return(filled[row])
+    }
+    place <- place_values(fit$data[[column]] %||% fit$y)
+    !place$far[row] && !place$code[row]
+  }))
 }
 
 blame_rows <- function(fit) {

@@ -63,6 +63,17 @@ test_that("a linear fit is lm() on the filled rows, with its weights", {
   expect_identical(unname(weights(fit) == 1), complete.cases(data))
   expect_equal(predict(fit, interval = "confidence"), predict(fit, data, interval = "confidence"))
   expect_error(drop1(fit), "filled inputs", class = "levnet_error_unsupported")
+  expect_error(anova(plane(data, y ~ a + b), fit), class = "levnet_error_not_comparable")
+})
+
+test_that("a filled row is suspect only for a value that is wrong in itself", {
+  data <- transform(patchy_data(60), y = mean)
+  expect_silent(plane(data))
+  row <- which(is.na(data$a) & !is.na(data$b))[1]
+  data$b[row] <- -999
+  found <- suspect_rows(suppressWarnings(plane(data)))
+  expect_identical(found$column[found$row == row], "b")
+  expect_false(any(is.na(data[cbind(found$row, match(found$column, names(data)))])))
 })
 
 test_that("complete data give the usual fit, which can still fill new data", {
