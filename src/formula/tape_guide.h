@@ -36,6 +36,9 @@ class TapeGuide final : public Guide {
   void find_features();
   void find_amplitudes();
   bool is_wave(Index i) const;
+  static bool is_sum(const Node& node) {
+    return node.operation == Operation::kAdd || node.operation == Operation::kSubtract;
+  }
 
   bool is_open(Index i) const { return known_[i] == 0; }
   double value(Index i, Index row) const { return sweep_.values(i)[row]; }
