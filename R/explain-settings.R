@@ -1,7 +1,7 @@
 # Values at which inputs are held, and tables of them to predict on.
 
 # Values for some inputs, as a list of columns of the data's types.
-check_settings <- function(at, fit, name = "at", most = 1) {
+check_settings <- function(at, fit, name = "at") {
   if (length(at) == 0) {
     return(list())
   }
@@ -18,18 +18,16 @@ check_settings <- function(at, fit, name = "at", most = 1) {
   }
   settings <- as.list(at)
   for (input in names(settings)) {
-    check_setting(settings[[input]], fit, input, name, most)
+    check_setting(settings[[input]], fit, input, name)
   }
   check_new_data(settings, names(settings), fit$data)
 }
 
-check_setting <- function(value, fit, input, name, most) {
+check_setting <- function(value, fit, input, name) {
   column <- training_inputs(fit)[[input]]
   name <- paste0(name, "$", input)
-  if (!is.atomic(value) || !length(value) %in% c(1, most) || anyNA(value) ||
-        any(is.infinite(value))) {
-    count <- if (all(most == 1)) "one value" else paste("one value or", toString(most))
-    abort_argument(name, paste0(count, ", neither missing nor infinite"), value)
+  if (!is.atomic(value) || length(value) != 1 || is.na(value) || is.infinite(value)) {
+    abort_argument(name, "one value, neither missing nor infinite", value)
   }
   if (NCOL(column) > 1) {
     levnet_abort("argument", "{.arg {name}} cannot be set, since {.var {input}} is a matrix.")
