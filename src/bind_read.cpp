@@ -68,6 +68,7 @@ std::shared_ptr<const Box> read_box(const Input& box, Index n_parameters) {
     return nullptr;
   }
   Box bounds = {box["lower"].vector(n_parameters), box["upper"].vector(n_parameters)};
+  bounds.binding = !box["binding"].is_null() && box["binding"].flag();
   box.require((bounds.lower.array() <= bounds.upper.array()).all(),
               "have each lower bound at or below its upper bound");
   return std::make_shared<Box>(std::move(bounds));

@@ -10,34 +10,43 @@
 namespace levnet {
 namespace {
 
-// 1 for each parameter that its bounds hold, and 0 for the others. A unit decay stands in for its
-// column, so that it lowers no rank, and its row of the root is then cleared.
-Vector held_parameters(const Model& model) {
-  Vector held = Vector::Zero(model.n_parameters());
-  for (Index j = 0; model.box() != nullptr && j < held.size(); ++j) {
-    held[j] = model.box()->holds(j) ? 1 : 0;
+std::vector<Index> pinned_parameters(const Model& model, const Evaluation& at) {
+  std::vector<Index> pinned;
+  for (Index j = 0; model.box() != nullptr && j < at.theta.size(); ++j) {
+    if (model.box()->pins(at.theta, j)) {
+      pinned.push_back(j);
+    }
   }
-  return held;
+  return pinned;
 }
 
-void clear_held(const Model& model, Matrix& root) {
-  for (Index j = 0; model.box() != nullptr && j < root.rows(); ++j) {
-    if (model.box()->holds(j)) {
-      root.row(j).setZero();
-    }
+void clear_pinned(const Model& model, const Evaluation& at, Matrix& root) {
+  for (const Index j : pinned_parameters(model, at)) {
+    root.row(j).setZero();
   }
 }
 
 // A QR of Z stacked on the square root of the decay. Z'Z would square the condition number.
-Triangle factorise(const Model& model, const Evaluation& at, const Vector& decay) {
+// A pinned parameter loses its column. A decay stands in for that, so that it lowers no rank, and
+// its row of the root is then cleared.
+Triangle factorise(const Model& model, const Evaluation& at, Vector decay) {
+  const std::vector<Index> pinned = pinned_parameters(model, at);
+  for (const Index j : pinned) {
+    decay[j] = decay[j] > 0 ? decay[j] : 1;
+  }
   std::vector<Triangle> triangles;
   for (Index slab = 0; slab < Context::count_slabs(model.n_rows()); ++slab) {
     triangles.emplace_back(model.n_parameters(), model.context());
   }
-  triangles.front().reset(decay + held_parameters(model));
+  triangles.front().reset(decay);
   model.context().for_each_slab(model.n_rows(), [&](Index index, Range slab) {
     Matrix z = row_block(model.n_parameters(), model.n_rows());
-    model.for_each_block(at, slab, z, [&](Range rows) { triangles[index].absorb(rows.size(), z); });
+    model.for_each_block(at, slab, z, [&](Range rows) {
+      for (const Index j : pinned) {
+        z.col(j).setZero();
+      }
+      triangles[index].absorb(rows.size(), z);
+    });
   });
   for (std::size_t index = 1; index < triangles.size(); ++index) {
     triangles.front().absorb_triangle(triangles[index].lower());
@@ -109,7 +118,7 @@ RankAnalysis analyse(const Model& model, const Evaluation& at, const Vector& dec
   tangent.condition = svd.values[order - 1] > 0 ? svd.values[0] / svd.values[order - 1] : kInfinity;
   tangent.log_determinant = triangle.log_determinant();
   tangent.root = whole_root.leftCols(tangent.rank);
-  clear_held(model, tangent.root);
+  clear_pinned(model, at, tangent.root);
   const Vector all_leverages = all_squared_norms(model, at, tangent.root, false);
   tangent.leverages = model.per_observation(all_leverages);
   analysis.naive_leverages =
@@ -118,7 +127,8 @@ RankAnalysis analyse(const Model& model, const Evaluation& at, const Vector& dec
   analysis.singular_values = svd.values;
   analysis.undetermined_share =
       1 - svd.vectors.leftCols(tangent.rank).rowwise().squaredNorm().array();
-  analysis.expected_trace = static_cast<double>(order) - held_parameters(model).sum() -
+  analysis.expected_trace = static_cast<double>(order) -
+                            static_cast<double>(pinned_parameters(model, at).size()) -
                             decay.dot(tangent.root.rowwise().squaredNorm()) -
                             (all_leverages.sum() - tangent.leverages.sum());
   return analysis;
@@ -147,7 +157,7 @@ Tangent quick_tangent(const Model& model, const Evaluation& at, const Vector& de
   }
   Tangent tangent{
       order, condition, triangle.log_determinant(), upper.topLeftCorner(order, order), {}};
-  clear_held(model, tangent.root);
+  clear_pinned(model, at, tangent.root);
   tangent.leverages =
       squared_row_norms(model, at, tangent.root, true).cwiseMin(model.largest_leverage());
   return tangent;
@@ -156,7 +166,8 @@ Tangent quick_tangent(const Model& model, const Evaluation& at, const Vector& de
 // With UU' = A^-1 and the Hessian A - S, its inverse is U (I - U'SU)^-1 U'. Z'Z is never formed.
 Vector curved_leverages(const Model& model, const Evaluation& at, const Vector& decay) {
   const Index order = model.n_parameters();
-  const Matrix upper = factorise(model, at, decay).inverse_root();
+  Matrix upper = factorise(model, at, decay).inverse_root();
+  clear_pinned(model, at, upper);
   Matrix curvature = Matrix::Zero(upper.rows(), upper.cols());
   model.subtract_curvature(at, curvature);
   const Matrix symmetric = curvature.selfadjointView<Eigen::Lower>();

@@ -13,7 +13,7 @@ struct Tangent {
   double condition = kInfinity;
   double log_determinant = kNotANumber;
   // root root' is the inverse of A or, below full rank, its pseudo-inverse. A parameter that is
-  // held counts in the rank, and has a row of zeros.
+  // pinned counts in the rank, and has a row of zeros.
   Matrix root;
   // z_i' A^-1 z_i
   Vector leverages;

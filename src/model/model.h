@@ -26,10 +26,16 @@ struct Evaluation {
 struct Box {
   Vector lower;
   Vector upper;
+  // The bounds are part of the model, so a parameter that rests on one spends no degree of freedom.
+  bool binding = false;
 
   Vector clamp(const Vector& theta) const { return theta.cwiseMax(lower).cwiseMin(upper); }
   bool contains(const Vector& theta) const { return clamp(theta) == theta; }
   bool holds(Index j) const { return lower[j] == upper[j]; }
+  // Whether the diagnostics take parameter j as fixed.
+  bool pins(const Vector& theta, Index j) const {
+    return holds(j) || (binding && blocks(theta, j, 0));
+  }
   // Whether parameter j sits on a bound that a move in this direction would cross.
   bool blocks(const Vector& theta, Index j, double direction) const {
     return (direction <= 0 && theta[j] <= lower[j]) || (direction >= 0 && theta[j] >= upper[j]);

@@ -11,6 +11,7 @@ namespace levnet {
 namespace {
 
 constexpr double kTiny = 1e-200;
+constexpr double kImmovable = 1e100;
 constexpr int kEvidencePeriod = 3;
 // Spans two updates of the decay, so that little progress also means a settled decay.
 constexpr int kProgressWindow = 2 * kEvidencePeriod;
@@ -78,9 +79,16 @@ class Minimiser {
   }
 
   void tune_decay(int since_warm_up) {
-    if (tuning_ && since_warm_up >= 0 && since_warm_up % kEvidencePeriod == 0 &&
-        local_.factorise(penalty_.decay)) {
-      penalty_.update_by_evidence(local_.factor(), model_, at_);
+    if (!tuning_ || since_warm_up < 0 || since_warm_up % kEvidencePeriod != 0) {
+      return;
+    }
+    // The data determine nothing of a parameter that a bound pins.
+    diagonal_ = penalty_.decay;
+    for (Index j = 0; model_.box() != nullptr && j < diagonal_.size(); ++j) {
+      diagonal_[j] = model_.box()->pins(at_.theta, j) ? kImmovable : diagonal_[j];
+    }
+    if (local_.factorise(diagonal_)) {
+      penalty_.update_by_evidence(local_.factor(), diagonal_, model_, at_);
     }
   }
 
@@ -173,7 +181,6 @@ class Minimiser {
   // Holds the parameters that `direction` would push through their bounds, by a damping that
   // outweighs all else. False if there were none.
   bool hold_blocked(const Vector& direction) {
-    constexpr double kImmovable = 1e100;
     bool held = false;
     for (Index j = 0; model_.box() != nullptr && j < direction.size(); ++j) {
       if (diagonal_[j] < kImmovable * metric_[j] &&

@@ -17,10 +17,11 @@ void Penalty::fade(int iteration, double mean_squared_residual) {
 
 // The data determine gamma_j = 1 - decay_j (A^-1)_jj of parameter j. The evidence is stationary
 // where each group's decay is s^2 sum(gamma_j) / sum(theta_j^2), with s^2 = RSS / (N - edf).
-void Penalty::update_by_evidence(const Triangle& factor, const Model& model, const Evaluation& at) {
+void Penalty::update_by_evidence(const Triangle& factor, const Vector& added, const Model& model,
+                                 const Evaluation& at) {
   const Index order = factor.order();
   const Vector inverse_diagonal = factor.inverse_root().topRows(order).rowwise().squaredNorm();
-  const Vector determined = (1 - decay.array() * inverse_diagonal.array()).max(0.0);
+  const Vector determined = (1 - added.array() * inverse_diagonal.array()).max(0.0);
   const double residual_df = static_cast<double>(model.n_observations()) - determined.sum();
   const double variance = model.dispersion().value_or(at.data_loss / std::max(residual_df, 1.0));
 

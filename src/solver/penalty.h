@@ -32,8 +32,10 @@ struct Penalty {
 
   // Sets a fading decay to its value at that iteration. The first parameter stays free.
   void fade(int iteration, double mean_squared_residual);
-  // One step of MacKay's fixed point, given the factor of A = Z'Z + diag(decay).
-  void update_by_evidence(const Triangle& factor, const Model& model, const Evaluation& at);
+  // One step of MacKay's fixed point, given the factor of A = Z'Z + diag(added). That is the
+  // decay, or far more for a parameter that cannot move.
+  void update_by_evidence(const Triangle& factor, const Vector& added, const Model& model,
+                          const Evaluation& at);
 };
 
 }  // namespace levnet
