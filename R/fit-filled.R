@@ -94,11 +94,11 @@ widen_spread <- function(spread, centre, variance, request) {
 }
 
 # A filled row misses by the noise and by the error of its filling. Weighing it by the first over
-# their sum leaves sigma() the noise of a complete row. A family with no scale to share out, and a
-# robust one, keep their weights.
+# their sum leaves sigma() the noise of a complete row. A family with no scale to share out keeps
+# its weights.
 weigh_filled_rows <- function(setup, search) {
   likelihood <- likelihood_of(setup)
-  scalable <- is.null(likelihood$dispersion) || likelihood$quadratic
+  scalable <- is.null(likelihood$dispersion) || likelihood$quadratic || is_robust(setup)
   if (!any(filled_rows(setup) & weighted_rows(setup)) || !scalable) {
     return(setup)
   }
@@ -127,11 +127,12 @@ learn_fill_weights <- function(pilot) {
   so_far <- pilot[["fill_weights"]][used] %||% 1
   carried <- filling_variance(filling_moves(pilot, NULL, NULL), fitted_outputs(pilot, TRUE))
   # On the scale of Pearson's residuals, without the weights that are being learnt.
-  carried <- rep_len(carried, length(used))[used] * root_weights(pilot)^2 / so_far
-  dispersion <- likelihood_of(pilot)$dispersion
+  precisions <- (if (is_robust(pilot)) row_weights(pilot) else root_weights(pilot)^2) / so_far
+  carried <- rep_len(carried, length(used))[used] * precisions
+  dispersion <- if (!is_robust(pilot)) likelihood_of(pilot)$dispersion
   ratios <- if (is.null(dispersion)) {
-    errors <- engine_leave_one_out(scaled_residuals(pilot), pilot$tangent$leverages)$residuals
-    filling_ratios(errors / sqrt(so_far), carried)
+    residuals <- unname(pilot$residuals[used]) * sqrt(precisions)
+    filling_ratios(engine_leave_one_out(residuals, pilot$tangent$leverages)$residuals, carried)
   } else {
     carried / dispersion
   }

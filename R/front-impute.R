@@ -15,7 +15,8 @@
 #' learn the filling again in each fold.
 #'
 #' A variable of an offset is never filled, and nor is one whose holes the formula sees to itself,
-#' as `addNA(g)` does. A column with no value at all is an error.
+#' as `addNA(g)` does. A column with no value at all is an error. [read.csv()] leaves an empty cell
+#' of text as `""`, which is a category, unless it is given `na.strings = c("NA", "")`.
 #'
 #' @section When being missing tells something:
 #' If the rows that lack `x` differ in their response, beyond what the inputs explain, [levnet()]
@@ -26,8 +27,8 @@
 #' The uncertainty of a row's holes is carried through the model, and added to its standard error
 #' and to its intervals, by every method. In the fit such a row counts for less, by the share of its
 #' error that the filling causes. [weights()] includes that, and [sigma()] is the noise of a
-#' complete row. Finding those weights takes a short search before the main one. Counts, classes and
-#' `"student"` keep their weights.
+#' complete row. Finding those weights takes a short search before the main one. Poisson, negative
+#' binomial and binomial responses, and classes, keep their weights.
 #'
 #' [prediction_error()] is for new rows with as many holes as these. [summary()] also gives it for
 #' complete and for filled rows, and lists what was filled in its `filled`.

@@ -66,9 +66,14 @@ score_set <- function(rows, name) {
 
 runs <- lapply(names, run_set)
 sets <- show_table("na_impute", Map(score_set, runs, names))
-cat("\nGeometric means of the ratios, and means of the coverages\n")
-overall <- function(sets) c(sapply(sets[3:8], geometric_mean), colMeans(sets[9:10]))
+cat("\nGeometric means\n")
+overall <- function(sets) sapply(sets[3:8], geometric_mean)
 # With 25 inputs, too few rows of that set are complete for any fit to them.
 print(round(cbind(
   all = overall(sets), `without steel-fatigue` = overall(sets[sets$name != "steel-fatigue", ])
 ), 3))
+rows <- do.call(rbind, runs)
+cat("\nCoverage over all the rows\n")
+print(round(sapply(split(rows, ifelse(rows$filled, "filled", "complete")), function(rows) {
+  covers(rows, rows$y)
+}), 3))

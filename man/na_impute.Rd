@@ -33,7 +33,8 @@ nor do the order of the columns or their units. \code{\link[=cross_validate]{cro
 learn the filling again in each fold.
 
 A variable of an offset is never filled, and nor is one whose holes the formula sees to itself,
-as \code{addNA(g)} does. A column with no value at all is an error.
+as \code{addNA(g)} does. A column with no value at all is an error. \code{\link[=read.csv]{read.csv()}} leaves an empty cell
+of text as \code{""}, which is a category, unless it is given \code{na.strings = c("NA", "")}.
 }
 
 \section{When being missing tells something}{
@@ -48,14 +49,16 @@ on it, write \code{is.na(x)} in the formula. A formula of \code{\link[=levnls]{l
 The uncertainty of a row's holes is carried through the model, and added to its standard error
 and to its intervals, by every method. In the fit such a row counts for less, by the share of its
 error that the filling causes. \code{\link[=weights]{weights()}} includes that, and \code{\link[=sigma]{sigma()}} is the noise of a
-complete row. Finding those weights takes a short search before the main one. Counts, classes and
-\code{"student"} keep their weights.
+complete row. Finding those weights takes a short search before the main one. Poisson, negative
+binomial and binomial responses, and classes, keep their weights.
 
 \code{\link[=prediction_error]{prediction_error()}} is for new rows with as many holes as these. \code{\link[=summary]{summary()}} also gives it for
 complete and for filled rows, and lists what was filled in its \code{filled}.
 
-The standard errors of coefficients do not allow for the filling's having been estimated. No
-filling can recover values that are missing because of their own size, such as those below a
+The standard errors of coefficients do not allow for the filling's having been estimated.
+\code{\link[=anova]{anova()}} tests no fit against another that fills differently, and \code{\link[=drop1]{drop1()}} and \code{\link[=step]{step()}} are
+refused: use \code{\link[=select_model]{select_model()}}.
+No filling can recover values that are missing because of their own size, such as those below a
 limit of detection, though an indicator then takes up much of their effect.
 }
 
