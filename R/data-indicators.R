@@ -46,18 +46,22 @@ response_numbers <- function(y) {
 }
 
 # Of the t test for adding each column of `holes` to a regression, the least over the columns of
-# `y`. Filled rows are the noisier, so White's variance counts where it is the larger.
+# `y`. Filled rows are the noisier, so it must also pass with White's variance, which rests on the
+# fewer of the rows with and without the hole.
 hole_p_values <- function(regression, holes, y) {
   df <- nrow(y) - regression$rank - 1
+  fewer <- pmin(colSums(holes), colSums(1 - holes))
   holes <- qr.resid(regression, holes)
   sizes <- colSums(holes^2)
   p_values <- lapply(seq_len(ncol(y)), function(k) {
     left <- qr.resid(regression, y[, k])
     slopes <- colSums(holes * left) / sizes
     squares <- (left - t(t(holes) * slopes))^2
-    variances <- pmax(colSums(squares), nrow(y) * colSums(holes^2 * squares) / sizes) / (df * sizes)
+    tail <- function(variances, df) 2 * pt(-abs(slopes) / sqrt(variances), df)
+    white <- colSums(holes^2 * squares) / sizes^2 * fewer / (fewer - 1) * nrow(y) / (df + 1)
+    larger <- pmax(tail(colSums(squares) / (df * sizes), df), tail(white, fewer - 1))
     exact <- sum(left^2) <= 1e-20 * sum(y[, k]^2)
-    ifelse(sizes < 1e-8 | exact, 1, 2 * pt(-abs(slopes) / sqrt(variances), df))
+    ifelse(sizes < 1e-8 | exact, 1, larger)
   })
   do.call(pmin, c(p_values, 1, na.rm = TRUE))
 }

@@ -157,7 +157,7 @@ test_that("neighbours follow a curve, and a mixture keeps its sum", {
 
 test_that("a wide table is filled from its leading components", {
   set.seed(1)
-  signal <- matrix(rnorm(120), 40) %*% matrix(rnorm(900), 3)
+  signal <- matrix(runif(120, -1.7, 1.7), 40) %*% matrix(rnorm(900), 3)
   x <- signal + rnorm(12000, 0, 0.3)
   holes <- runif(12000) < 0.1
   filled <- as.matrix(na_impute(as.data.frame(replace(x, holes, NA))))
@@ -183,6 +183,16 @@ test_that("holes that tell of the response get an indicator, and others do not",
     expect_length(attr(export_equation(fit, "excel"), "inputs"), 3)
     expect_no_match(export_equation(fit, "latex"), "missing")
   })
+})
+
+test_that("noisy filled rows seldom earn an indicator by chance", {
+  marked <- vapply(1:200, function(seed) {
+    withr::local_seed(seed)
+    x <- replace(rnorm(60), 1:6, NA)
+    y <- rnorm(60, 0, ifelse(is.na(x), 5, 1))
+    length(telling_holes(data.frame(x), cbind(x), data.frame(y)))
+  }, 0L)
+  expect_lte(sum(marked), 6)
 })
 
 test_that("rows without a response, a weight or an offset are dropped", {
