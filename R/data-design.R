@@ -67,5 +67,7 @@ term_widths <- function(frame) {
   categorical <- vapply(columns, is_categorical, NA)
   full <- vapply(columns, function(x) if (is_categorical(x)) length(unique(x)) else NCOL(x), 0)
   # In `factors`, 1 means coded by contrasts and 2 by all the levels.
-  apply(pmax(full - (categorical & factors == 1), 1)^(factors > 0), 2, prod)
+  used <- which(factors > 0, arr.ind = TRUE)
+  widths <- pmax(full[used[, 1]] - (categorical[used[, 1]] & factors[used] == 1), 1)
+  setNames(vapply(split(widths, used[, 2]), prod, 0), colnames(factors))
 }

@@ -100,8 +100,20 @@ read_rows <- function(formula, data, extras, na_action, noise, wanted = NULL) {
   read
 }
 
+# terms() makes a table of every variable against every term, and a fit keeps it.
+check_variable_count <- function(formula, data, most = 5000) {
+  if (length(data) > most + 1 && "." %in% all.vars(formula)) {
+    levnet_abort("too_large", c(
+      "{.code .} stands for about {length(data) - 1} variables, and a formula may have {most}.",
+      i = "Put them in one matrix column, as in {.code data$X <- as.matrix(...)}, and use
+           {.code y ~ X}."
+    ))
+  }
+}
+
 # After `y ~ . - id`, lm() still wants `id` in new data, and refuses its new levels.
 drop_unused_variables <- function(formula, data) {
+  check_variable_count(formula, data)
   terms <- with_levnet_errors(terms(formula, data = data), "formula", "The formula is not valid.")
   factors <- attr(terms, "factors")
   variables <- as.list(attr(terms, "variables"))[-1]

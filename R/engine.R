@@ -48,8 +48,12 @@ on_objective <- function(routine, problem, predictor, ...) {
 }
 
 # The columns that the core reads: the inputs, then a quadratic's products of the `pairs` of them,
-# each measured from its `origin`.
+# each measured from its `origin`. A network in a basis reads the inputs of that.
 with_products <- function(x, predictor, origin = NULL) {
+  basis <- predictor[["basis"]]
+  if (!is.null(basis)) {
+    return(cbind(x[, basis$columns, drop = FALSE], x %*% basis$loadings))
+  }
   pairs <- predictor[["pairs"]]
   if (length(pairs) == 0) {
     return(x)
@@ -58,9 +62,15 @@ with_products <- function(x, predictor, origin = NULL) {
   cbind(x, factors[, pairs[, 1], drop = FALSE] * factors[, pairs[, 2], drop = FALSE])
 }
 
+# Curvature means nothing along a dummy variable.
+curved_inputs <- function(x) which(apply(x, 2, function(column) length(unique(column)) > 2))
+
 core_objective <- function(problem, predictor, part, curvature = NULL) {
   predictor <- unclass(predictor)
   part[["x"]] <- with_products(part[["x"]], predictor)
+  if (!is.null(curvature) && !is.null(predictor[["basis"]])) {
+    curvature$inputs <- curved_inputs(part$x)
+  }
   list(
     predictor = c(predictor, part), loss = c(problem$loss, part),
     smoothness = curvature, box = predictor[["box"]],

@@ -14,7 +14,7 @@ is_fixed <- function(fit) {
 }
 
 # That of a fit with one member.
-fit_predictor <- function(fit) pool_predictor(fit$pool, fit$members, fit$predictor)
+fit_predictor <- function(fit) in_columns(pool_predictor(fit$pool, fit$members, fit$predictor))
 
 fit_formula <- function(fit) fit$predictor$formula %||% formula(fit$terms)
 

@@ -58,7 +58,7 @@ single_member <- function(fit, problem) {
   tangent <- member_tangent(row, fit, problem, whole = TRUE)
   tangent$full_rank <- tangent$rank == length(tangent$singular_values)
   tangent$penalised <- any(pool$decays[[row]] > 0) || (!is.null(problem$curvature) && fit$size > 0)
-  if (identical(fit$size, 0L) && !tangent$penalised) {
+  if (identical(fit$size, 0L) && !tangent$penalised && !is_wide(fit$predictor)) {
     x <- with_products(problem$inputs$x, member$predictor, member$predictor$products$origin)
     member$coefficients <-
       refine_linear(problem$likelihood, member$coefficients, x, fit, tangent$root)
@@ -70,7 +70,8 @@ single_member <- function(fit, problem) {
     roots = list(tangent$root), tangent = tangent[!names(tangent) %in% c("root", "rank")],
     rivals = c(describe_rivals(pool, row, problem), share = 1, seen = TRUE), rank = tangent$rank,
     decay = if (identical(problem$decay, "relevance")) {
-      input_decays(explicit_decays(pool, row), member$predictor, colnames(problem$inputs$x))
+      network <- pool_predictor(pool, row, fit$predictor)
+      input_decays(explicit_decays(pool, row), network, colnames(problem$inputs$x))
     } else {
       typical_decays(pool, row)
     },

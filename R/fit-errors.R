@@ -11,7 +11,8 @@ has_held_out_errors <- function(fit) {
 }
 
 uses_refits <- function(fit) {
-  has_held_out_errors(fit) && fit$refits$n_folds > 0 && has_hidden_units(fit)
+  has_held_out_errors(fit) && fit$refits$n_folds > 0 &&
+    (has_hidden_units(fit) || chooses_basis(fit$predictor))
 }
 
 refit_column <- function(fit) if (is.null(fit$coefficients)) "average" else "single"
@@ -69,6 +70,11 @@ held_out_predictions <- function(fit, groups) {
   }
   # A virtual score above the refits' has met a leverage near 1, and says nothing more.
   held$shrink <- exp(-(1 - refit_share) * max(held$excess, 0) / 2)
+  # Nor does one that the choice of inputs has flattered. With no refits, it pays for that.
+  if (has_chosen_inputs(fit)) {
+    optimism <- if (uses_refits(fit)) 0 else mean(fit$pool$optimism[fit$members])
+    held$shrink <- exp(optimism / (2 * length(groups)))
+  }
   c(held, prediction_losses(likelihood, y, held$outputs))
 }
 

@@ -3,7 +3,8 @@
 
 pool_member <- function(row, fit, theta = fit$pool$theta[[row]]) {
   predictor <- pool_predictor(fit$pool, row, fit$predictor)
-  list(predictor = predictor, coefficients = c(to_data_units(predictor, theta, fit$scaling)))
+  coefficients <- c(to_data_units(predictor, theta, fit$scaling))
+  list(predictor = in_columns(predictor), coefficients = coefficients)
 }
 
 # A fit's own `coefficients` come first, since other packages move them.

@@ -44,25 +44,30 @@ network_blueprint <- function(setup, design, likelihood) {
   response <- core_response(likelihood, setup, used, no_scaling(0))
   weights <- row_weights(setup)
   check_magnitudes(cbind(as.matrix(response$y)[, 1], weights), c(names(setup$model)[1], "weights"))
-  columns <- learn_columns(x, weights, attr(design, "assign"))
+  assign <- attr(design, "assign")
+  wide <- has_wide_frame(setup$model, specification)
+  columns <- if (wide) wide_columns(x, assign) else learn_columns(x, weights, assign)
   x <- keep_columns(x, columns$kept)
   check_network_inputs(x, specification$size, intercept)
   if (length(aliased_columns(columns)) > 0) {
-    warn_aliased(aliased_columns(columns), nrow(x), ncol(x))
+    warn_aliased(aliased_columns(columns), if (wide) Inf else nrow(x), ncol(x))
   }
   scaling <- if (specification$control$scale) {
     learn_scaling(x, weights, intercept, output_scaling(likelihood, response, intercept))
   } else {
     no_scaling(ncol(x))
   }
-  products <- if (2 %in% specification$degree) surface_terms(setup, columns, x, weights, scaling)
+  curved <- 2 %in% specification$degree && !wide
+  products <- if (curved) surface_terms(setup, columns, x, weights, scaling)
   only_quadratic <- identical(specification$degree, 2L)
   form <- if (only_quadratic) "quadratic" else form_of_start(specification$start, products)
+  predictor <- network_predictor(
+    ncol(x), 0L, specification$skip, likelihood$n_outputs, products, form
+  )
+  predictor$wide <- if (wide && ncol(x) > 1) plan_wide(setup, columns)
   list(
     xlevels = frame_levels(setup$model), contrasts = attr(design, "contrasts"), columns = columns,
-    scaling = scaling, predictor = network_predictor(
-      ncol(x), 0L, specification$skip, likelihood$n_outputs, products, form
-    )
+    scaling = scaling, predictor = predictor
   )
 }
 
@@ -94,7 +99,8 @@ fit_setup.levnet_network_specification <- function(setup, choose_size) {
 
 search_and_assemble <- function(setup, choose_size) {
   specification <- setup$specification
-  problem <- new_problem(setup)
+  problem <- with_bases(new_problem(setup))
+  setup$predictor <- problem$predictor
   size <- specification$size
   if (!is.null(specification$start)) {
     size <- size_of_start(specification$start, size, setup$predictor)

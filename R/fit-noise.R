@@ -90,7 +90,7 @@ learn_noise_model <- function(fit, formula, ridge = NULL) {
   # The mean variance is 1, so that sigma() keeps its meaning.
   best$theta[1] <- best$theta[1] - log(mean(exp(basis %*% best$theta)))
   list(
-    terms = learn_reach(attr(frame, "terms"), NULL, list2DF(data)),
+    terms = learn_reach(attr(frame, "terms"), NULL, variable_rows(data, seq_along(fit$rows))),
     xlevels = .getXlevels(attr(frame, "terms"), frame), contrasts = attr(design, "contrasts"),
     knots = knots, power = power, ridge = ridges[which.max(evidence)], theta = best$theta,
     root = best$root

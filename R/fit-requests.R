@@ -14,9 +14,10 @@ check_family_options <- function(specification, frame) {
 
 check_parameter_count <- function(frame, specification, n_outputs) {
   widths <- term_widths(frame)
+  n_columns <- count_solver_columns(frame, specification)
   sizes <- specification$size %||% 0L
   counts <- vapply(sizes, function(layers) {
-    count_parameters(network_predictor(sum(widths) + 1, layers, specification$skip, n_outputs))
+    count_parameters(network_predictor(n_columns, layers, specification$skip, n_outputs))
   }, 0)
   count <- max(counts)
   if (identical(specification$degree, 2L)) {

@@ -26,6 +26,11 @@
 #' | `validation_rmse` | Only with `early_stop`: the error on the held-out rows. |
 #' | `degree` | 2 if the model has the squares and products of its inputs, and otherwise 1. |
 #' | `second` | The units of the second hidden layer, or 0. `size` counts those of the first. |
+#' | `basis`, `inputs` | Only for wide data: how the model's inputs were made, and their number. |
+#'
+#' The `basis` is `"whole"` or `"none"` for all the columns, `"components"`, `"selection"` or
+#' `"lasso"`. The last two saw the response. That flatters their `loo_rmse` and `log_evidence`, and
+#' the search allows for it.
 #'
 #' A minimum is rejected if it is `"rank deficient"`, `"ill-conditioned"` beyond `max_condition`,
 #' gives a row a `"leverage of 1"`, has `"separated"` the classes, or `"failed"` to stay finite.
@@ -46,11 +51,11 @@ candidates <- function(fit) {
     chosen = seq_along(fit$pool$size) %in% fit$members, degree = unname(form_degrees[fit$pool$form])
   ))
   table$second <- table$second %||% integer(length(table$size))
-  list2DF(table[c(
+  list2DF(c(table[c(
     "size", "start", "decay", "rss", "edf", "rank", "condition", "max_leverage", "loo_rmse", "mu",
     "log_evidence", "iterations", "converged", "status", "chosen", "strategy",
     if (any(fit$held_out)) "validation_rmse", "degree", "second"
-  )])
+  )], basis_table(fit)))
 }
 
 #' @rdname candidates
@@ -63,7 +68,8 @@ use_candidate <- function(fit, row) {
   }
   fit$specification$committee <- NULL
   problem <- with_isolated_rows(new_problem(fit))
-  search <- list(pool = polish_row(fit$pool, row, problem), members = row, by_hand = TRUE)
+  pool <- polish_row(fit$pool, row, merge_copies(problem))
+  search <- list(pool = pool, members = row, by_hand = TRUE)
   search <- c(search, list(refits = fit$refits, fixed_order = fit$fixed_order))
   fit <- warn_unconverged(assemble_fit(fit, problem, search))
   status <- fit$pool$status[row]

@@ -39,7 +39,11 @@ vcov.levmodel <- function(object, complete = TRUE, type = c("bayesian", "frequen
                           dispersion = NULL) {
   object <- open_fit(object, ...)
   dispersion <- if (is.null(dispersion)) residual_scale(object)^2 else check_amount(dispersion)
-  covariance <- dispersion * tcrossprod(covariance_root(object, type, "type"))
+  covariance <- tcrossprod(covariance_root(object, type, "type"))
+  if (startsWith("bayesian", type[1])) {
+    covariance <- covariance + unseen_covariance(object)
+  }
+  covariance <- dispersion * covariance
   dimnames(covariance) <- rep(list(names(estimated_coefficients(object))), 2)
   .vcov.aliased(is.na(object$coefficients), covariance, check_flag(complete))
 }

@@ -72,7 +72,7 @@ failed_columns <- function(fit) {
 }
 
 failed_error_figure <- function(fit, summary) {
-  unchecked <- has_hidden_units(fit) && !has_held_out_errors(fit)
+  unchecked <- (has_hidden_units(fit) || has_chosen_inputs(fit)) && !has_held_out_errors(fit)
   if (unchecked && !is.null(doubt_optimism(fit, summary$loo) %||% doubt_convergence(fit))) {
     paste(
       "No refits stand behind the error on new data, and for this network it is probably too low.",

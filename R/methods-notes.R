@@ -25,7 +25,7 @@ describe_choice <- function(fit) {
 fit_notes <- function(fit) {
   c(
     if (!is.null(fit$noise_model)) describe_noise(fit) else describe_calibration(fit),
-    describe_dispersion(fit), describe_mixture(fit),
+    describe_dispersion(fit), describe_mixture(fit), describe_basis_errors(fit),
     if (inherits(fit, "levnls")) formula_notes(fit),
     if (is_linear(fit) && fit$degree == 2) describe_surface(fit),
     if (any(fit$held_out)) {

@@ -49,10 +49,14 @@ print_heading <- function(call, description) {
 #' @export
 print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   fit <- open_fit(x)
-  print_heading(fit$call, c(describe_model(fit), fit_words(fit)$description, describe_table(fit)))
+  print_heading(fit$call, c(
+    describe_model(fit), fit_words(fit)$description, describe_bases(fit), describe_table(fit)
+  ))
   if (!has_hidden_units(fit) && !is.null(fit$coefficients)) {
-    cat("\nCoefficients:\n")
-    print(format(fit$coefficients, digits = digits), print.gap = 2, quote = FALSE)
+    printed <- printed_coefficients(fit)
+    shown <- if (is.null(printed)) fit$coefficients else estimated_coefficients(fit)[printed]
+    cat(coefficients_heading(printed, length(estimated_coefficients(fit))))
+    print(format(shown, digits = digits), print.gap = 2, quote = FALSE)
     cat("\n")
   }
   writeLines(c(
@@ -86,8 +90,13 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
     if (length(x$checks) > 0) strwrap(paste("!", x$checks), exdent = 2) else "All checks passed."
   ))
   if (!has_hidden_units(x) && !is.null(x$coefficients)) {
-    cat("\nCoefficients:\n")
-    printCoefmat(x$coefficients, digits = digits, ...)
+    cat(coefficients_heading(x[["printed"]], nrow(x$coefficients)))
+    shown <- x$coefficients[x[["printed"]] %||% TRUE, , drop = FALSE]
+    if (!is.null(x[["printed"]]) && all(is.na(shown[, 3]))) {
+      print(shown[, 1:2, drop = FALSE], digits = digits)
+    } else {
+      printCoefmat(shown, digits = digits, ...)
+    }
   }
   explained <- if (is.null(x[["deviance"]])) "R-squared:" else "Deviance explained:"
   shares <- vapply(c(x$r.squared, x$adj.r.squared), format, "", digits = digits)

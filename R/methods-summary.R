@@ -43,8 +43,8 @@ summary.levmodel <- function(object, ...) {
   own <- list(
     error = stated_error(object, groups, 0.9), baselines = baseline_errors(object, inputs, groups),
     description = c(
-      describe_model(object), fit_words(object)$description, describe_choice(object),
-      describe_table(object)
+      describe_model(object), fit_words(object)$description, describe_bases(object),
+      describe_choice(object), describe_table(object)
     ),
     weighted = !is.null(object$weights), residuals = loss_residuals(object), deviance = NULL,
     coefficients = if (!is.null(object$coefficients)) coefficient_table(object),
@@ -58,6 +58,7 @@ summary.levmodel <- function(object, ...) {
     describe_filled_error(object, groups), describe_fillable(object)
   )
   own$filled <- filled_table(object)
+  own$printed <- printed_coefficients(object)
   own$checks <- failed_checks(object, own)
   shared <- unclass(object)[intersect(shared, names(object))]
   structure(c(shared, own, explained_variance(object)), class = "summary.levmodel")
@@ -65,8 +66,9 @@ summary.levmodel <- function(object, ...) {
 
 coefficient_table <- function(fit, scale = residual_scale(fit)) {
   estimates <- coef(fit, complete = FALSE)
-  errors <- if (has_full_rank(fit)) scale * sqrt(rowSums(fit$roots[[1]]^2)) else NA
-  t_values <- replace(estimates / errors, is_fixed(fit), NA)
+  variances <- rowSums(fit$roots[[1]]^2) + unseen_coefficient_variances(fit)
+  errors <- if (has_full_rank(fit)) scale * sqrt(variances) else NA
+  t_values <- replace(estimates / errors, is_fixed(fit) | chooses_basis(fit$predictor), NA)
   p_values <- if (test_df(fit) > 0) 2 * pt(-abs(t_values), test_df(fit)) else NaN
   statistic <- sprintf(c("%s value", "Pr(>|%s|)"), if (is.finite(test_df(fit))) "t" else "z")
   `colnames<-`(cbind(estimates, errors, t_values, p_values), c("Estimate", "Std. Error", statistic))
@@ -84,7 +86,8 @@ compare_sizes <- function(fit) {
     return(NULL)
   }
   table <- candidates(fit)
-  table$form <- fit$pool$form
+  unlisted <- intersect(c("form", "basis", "width", "cost", "optimism"), names(fit$pool))
+  table[unlisted] <- fit$pool[unlisted]
   keys <- layer_keys(table)
   ended <- table$status != "failed"
   problem <- new_problem(fit)

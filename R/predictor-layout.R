@@ -95,6 +95,15 @@ parameter_roles <- function(network, intercept) {
   )
 }
 
+# The positions of the weights on all the inputs of a plain network: a column for each unit of the
+# first layer, after any for direct terms.
+input_weights <- function(network) {
+  layout <- parameter_layout(network)
+  direct <- layout$unit == 0 & network$n_direct == network$n_columns
+  first <- layout$unit %in% seq_len(network$size)
+  matrix(which(layout$input > 0 & (direct | first)), network$n_columns)
+}
+
 # An input weight w becomes w / scale, and its unit's bias gives up w centre / scale.
 rescale_weights <- function(network, theta, scaling) {
   layout <- parameter_layout(network)
@@ -131,6 +140,8 @@ move_products <- function(network, theta, scaling, sign = 1) {
 }
 
 rescale_parameters.levnet_network <- function(predictor, theta, scaling) {
+  theta <- leave_basis(predictor, theta)
+  predictor <- in_columns(predictor)
   rescale_weights(predictor, move_products(predictor, theta, scaling), scaling)
 }
 

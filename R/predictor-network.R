@@ -18,9 +18,12 @@ network_predictor <- function(n_columns, layers, skip, n_outputs = 1L, products 
 }
 
 with_size.levnet_network <- function(predictor, size, form = predictor$form) {
-  network_predictor(
+  network <- network_predictor(
     predictor$n_columns, size, predictor$skip, predictor$n_outputs, predictor$products, form
   )
+  network$wide <- predictor[["wide"]]
+  network$basis <- predictor[["basis"]]
+  network
 }
 
 network_layers <- function(network) c(network$size, network$second)

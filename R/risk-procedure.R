@@ -40,6 +40,8 @@ resample_sizes <- function(setup, tried) {
     size <- if (length(layers) > 1) list(layers) else layers
     changes <- list(size = size, select = "auto", rule = "best", committee = NULL)
     setup$specification[names(changes)] <- changes
+    # On wide data a size of 0 would otherwise ask for lm().
+    setup$specification$as_candidate <- is_wide(setup$predictor)
     own_recipe(setup, names(sample$data))
   })
   table <- risk_table(recipes, sample, selection)

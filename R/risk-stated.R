@@ -98,7 +98,8 @@ stated_error <- function(fit, groups, level, inputs = model_inputs(fit)) {
 }
 
 error_method <- function(fit) {
-  exact <- !has_hidden_units(fit) && !anyNA(fit$size) && is.null(fit$tangent$withdrawn)
+  exact <- !has_hidden_units(fit) && !anyNA(fit$size) && is.null(fit$tangent$withdrawn) &&
+    !chooses_basis(fit$predictor)
   if (uses_refits(fit)) "refits" else if (exact) "leave-one-out" else "virtual"
 }
 

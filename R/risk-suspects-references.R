@@ -55,10 +55,22 @@ measurements <- function(fit, data = NULL) {
   inputs <- model_inputs(fit, data)
   offset <- inputs$offset %||% 0
   y <- scale$there(if (is.null(data)) fit$y else response_values(fit, data), offset)
+  x <- unname(input_matrix(fit$predictor, inputs))
   list(
-    inputs = inputs, x = unname(input_matrix(fit$predictor, inputs)), y = unname(y),
+    inputs = inputs, x = if (is_wide(fit$predictor)) few_inputs(fit, x) else x, y = unname(y),
     offset = rep_len(offset, length(y)), exposure = rep_len(scale$weight(offset), length(y))
   )
+}
+
+# Wide columns would leave a reference no degree of freedom. It gets those that the fit kept or
+# picked, and the leading components.
+few_inputs <- function(fit, x) {
+  bases <- Filter(function(basis) !sees_response(basis), fit$predictor$wide$bases)
+  widest <- bases[[which.max(vapply(bases, count_basis_inputs, 0))]]
+  most <- ceiling(suspicion$component_share * count_used(fit))
+  columns <- union(widest$columns, utils::head(member_bases(fit)[[1]]$columns, most))
+  loadings <- widest$loadings[, seq_len(min(ncol(widest$loadings), most)), drop = FALSE]
+  cbind(x[, columns, drop = FALSE], standardise_inputs(x, fit$scaling) %*% loadings)
 }
 
 reference_at <- function(problem, minimum, encode, scaling = no_scaling(0)) {
@@ -142,6 +154,9 @@ general_references <- function(fit, measured, weights, trusted) {
 # even those need more `room`. A design aliases many terms, so it is their rank that counts. A
 # surface can also acquit a row that a plane accuses, which is worth one more degree of freedom.
 learn_quadratic <- function(x, room) {
+  if (ncol(x) > suspicion$most_parameters) {
+    return(NULL)
+  }
   pairs <- which(upper.tri(diag(ncol(x) - 1), diag = TRUE), arr.ind = TRUE) + 1
   for (terms in list(pairs, pairs[pairs[, 1] == pairs[, 2], , drop = FALSE])) {
     expand <- function(x) cbind(x, x[, terms[, 1], drop = FALSE] * x[, terms[, 2], drop = FALSE])

@@ -25,6 +25,7 @@ suspicion <- list(
   patient_size = 4, # a smaller network may fail where a larger one pays
   most_parameters = 130,
   least_df = 3,
+  component_share = 0.15, # of the rows of wide data, which leaves most of them to judge by
   rows_per_weight = 2.5, # with fewer, a network can fit any chosen rows too well
   least_gain = 0.1, # in the logarithm of the squared error; less is luck
   choice_cost = 4, # over the degrees of freedom: what chance gains by each further choice

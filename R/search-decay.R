@@ -8,6 +8,8 @@ decay_strategies <- function(problem, network, pool) {
     "fixed"
   } else if (problem$decay != "auto") {
     problem$decay
+  } else if (is_wide(network) && (network$size == 0 || !chooses_basis(network))) {
+    "evidence"
   } else if (has_decay_by_order(network, problem)) {
     c("order", if (network$size > 0) "bent")
   } else if (network$size == 0 || !is.null(problem$validation)) {
@@ -49,6 +51,9 @@ network_penalty <- function(strategy, problem, network) {
   if (strategy == "order" && network$size == 0) {
     limits[3] <- limits[3] * policy$highest_surface_decay / policy$highest_decay
   }
+  basis <- network[["basis"]]
+  limits[1] <- (if (network$size == 0) basis$first_decay) %||% limits[1]
+  limits <- pmax(limits, basis$least_decay %||% 0)
   list(
     decay = limits[1] * !roles$output_bias, group = group * !roles$output_bias,
     fading = 0, lowest = limits[2], highest = limits[3]
@@ -95,8 +100,14 @@ typical_decays <- function(pool, rows = seq_along(pool$size)) {
   typical
 }
 
-# The decay on each input's weights.
+# The decay on each column's weights. It is one over their prior variance, to which the inputs of a
+# basis each add their part. So it is infinite for a column that the basis leaves out.
 input_decays <- function(decays, network, columns) {
-  inputs <- parameter_roles(network, FALSE)$input
-  setNames(decays[match(seq_along(columns), inputs)], columns)[columns != "(Intercept)"]
+  decays <- decays[match(seq_len(network$n_columns), parameter_roles(network, FALSE)$input)]
+  basis <- network[["basis"]]
+  if (!is.null(basis)) {
+    basis$loadings <- basis$loadings^2
+    decays <- 1 / drop(spread_weights(basis, cbind(1 / decays)))
+  }
+  setNames(decays, columns)[columns != "(Intercept)"]
 }

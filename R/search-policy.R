@@ -116,6 +116,37 @@ policy <- list(
   copy_variance = 0.1,
   many_settings = 30, # from here a new row is likely to be at a new setting
 
+  # Wide data. A price is on the scale of -2 log of a likelihood, and over N it adds to a score.
+  least_variance = 1e-14, # of the first component's: a smaller one is the rounding of X'X
+  edf_share = 0.9, # of the rows, which a model may spend; the rest measure the noise
+  ridge_grid = 10^seq(2, -10, by = -0.1), # first decays, over the first component's variance
+  tuning_iterations = 30L, # settle a linear model's decay well enough to compare its basis
+  component_ladder = c(2, 3, 5, 8, 12, 18, 27, 40), # each half as many again
+  component_share = 0.75, # of the rows, so that every fold has as many
+  evening = 0.5, # at 0 units hardly see the small components, and at 1 they fit their noise
+  tapers = -0.5, # a linear model may also favour the large ones, with no sharp end
+  trial_size = 2L, # the least that can bend both ways, which tells the bases apart
+  basis_margin = 0.3, # more units seldom make up for a basis that is farther behind
+  plain_columns = 0.5, # of the rows: with fewer, networks on all the columns compete
+  network_price = 6, # the best of some twenty fair tries gains about that by chance
+  relevance_price = 2, # for each input, as AIC charges for a parameter
+
+  # The choice of columns.
+  rows_per_term = 3, # with fewer, any columns can meet the rows
+  most_terms = 100, # more are no longer few, and a ridge serves
+  spare_terms = 8, # may fail to pay in a row, since columns can mask each other
+  straight_steps = -1:2, # the numbers of columns that are tried, about the best:
+  curved_steps = 0:1, # fewer for networks, which cost more
+  least_novelty = 1e-8, # the share of a term that must lie outside the fit so far
+  tame_deviations = 3, # a power or a product takes no value from farther out
+  bend_price = 2, # for being one of about three ways to bend
+  pairs_screened = 12000, # products in a step, which is all of them among 110 columns
+  pair_finalists = 10, # of those, to be judged exactly
+  lasso_penalties = 10^seq(0, -4, by = -0.1), # of the one at which the first column enters
+  lasso_share = 0.8, # of the rows: with more columns it all but interpolates
+  lasso_steps = 3, # for each column that may enter, since some leave again
+  lasso_price = 2, # for its penalty, which was tuned to the errors that score it
+
   # Screening. With many rows, a share of them tells sizes and starts apart.
   screening_from = 20000,
   screening_divisor = 16,

@@ -36,6 +36,8 @@ batch_status <- function(batch, separated, size, problem) {
     n <- count_rows(problem) * problem$likelihood$n_outputs
     saturated <- lengths(batch$theta) >= n & batch$edf > n - policy$least_spare_df
     status[which(hidden & saturated & is.null(problem$sizes))] <- "saturated"
+    spent <- batch$edf > policy$edf_share * n & chooses_basis(problem$predictor)
+    status[which(hidden & spent)] <- "saturated"
     status[which(hidden & batch$n_undefined > problem$n_isolated)] <- "leverage of 1"
     status[which(hidden & batch$condition > problem$control$max_condition)] <- "ill-conditioned"
     status[which(batch$rank < lengths(batch$theta))] <- "rank deficient"
@@ -76,8 +78,10 @@ add_to_pool <- function(pool, batch, problem, predictor, strategies) {
     # A linear model is solved exactly, and an early stop must stay where it is.
     polished = identical(size, 0L) | lengths(batch$training_curve) > 0
   ))
-  if (is.null(pool)) batch else Map(c, pool, batch)
+  join_pools(pool, c(batch, basis_columns(predictor, count)))
 }
+
+join_pools <- function(pool, more) if (is.null(pool)) more else Map(c, pool, more)
 
 # The units of a row's hidden layers.
 pool_layers <- function(row, pool) {
@@ -95,12 +99,13 @@ tried_layers <- function(pool) {
 }
 
 pool_predictor <- function(pool, row, predictor) {
+  predictor <- in_basis(predictor, pool_basis(row, pool, predictor))
   with_size(predictor, pool_layers(row, pool), pool$form[row])
 }
 
 # Those rows, in groups that share a predictor.
 by_shape <- function(pool, rows) {
-  shapes <- paste(pool$size[rows], pool$second[rows], pool$form[rows])
+  shapes <- paste(pool$size[rows], pool$second[rows], pool$form[rows], pool[["basis"]][rows])
   unname(split(rows, match(shapes, shapes)))
 }
 

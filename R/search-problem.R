@@ -20,8 +20,7 @@ new_problem <- function(setup, inputs = setup[["inputs"]] %||% model_inputs(setu
   )
   problem <- with_likelihood(problem, likelihood)
   if (specification$smoothness > 0) {
-    # Curvature means nothing along a dummy variable.
-    curved <- which(apply(problem$training$x, 2, function(column) length(unique(column)) > 2))
+    curved <- curved_inputs(problem$training$x)
     problem$curvature <- list(weight = specification$smoothness, inputs = curved)
   }
   c(problem, list(solver = solver_options(setup$predictor, problem)))
@@ -66,11 +65,15 @@ problem_rows <- function(problem, rows) {
 }
 
 # Rows that the inputs single out, as a factor level with one row does, can have a leverage of 1 in
-# any model. A search counts them first, so as to reject no network for them.
+# any model. A search counts them first, so as to reject no network for them. Wide columns
+# single out every row, and only a factor's count.
 with_isolated_rows <- function(problem) {
   if (problem$select != "rss") {
     plane <- least_squares_problem(problem, numeric(count_rows(problem)), problem$training$weights)
-    zeros <- numeric(problem$predictor$n_columns)
+    if (is_wide(problem$predictor)) {
+      plane$training$x <- plane$training$x[, c(1, problem$predictor$wide$dummies), drop = FALSE]
+    }
+    zeros <- numeric(ncol(plane$training$x))
     linear <- network_predictor(length(zeros), 0, FALSE)
     flat <- list(predictor = linear, theta = zeros, decays = zeros)
     leverages <- engine_tangent(plane, flat, whole = FALSE)$leverages

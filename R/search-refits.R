@@ -8,7 +8,8 @@ run_refits <- function(problem, pool, row, progress) {
   asked <- problem$control$refits
   # These ask for the thesis's own procedure, or for no search at all.
   plain <- problem$select %in% c("loo", "rss") || sum(pool$size > 0) == 1
-  if (identical(asked, 0L) || all(pool$size == 0) || (is.null(asked) && plain)) {
+  needless <- all(pool$size == 0) || (is.null(asked) && plain)
+  if (identical(asked, 0L) || (needless && !chooses_basis(problem$predictor))) {
     return(NULL)
   }
   part <- problem$training
@@ -17,7 +18,7 @@ run_refits <- function(problem, pool, row, progress) {
   groups <- problem$groups %||%
     holdout_groups(part$x, part$weights, hidden, virtual_errors(problem, minimum))
   members <- committee_rows(pool, problem, NULL)
-  n_folds <- min(asked %||% count_folds(pool, c(row, members), count_rows(problem)), max(groups))
+  n_folds <- min(asked %||% count_folds(pool, c(row, members), problem), max(groups))
   refits <- list(row = row, groups = groups, n_folds = if (n_folds > 1) n_folds else 0)
   c(refits, if (n_folds > 1) refit_on_folds(problem, pool, refits, members, progress))
 }
@@ -32,8 +33,10 @@ virtual_errors <- function(problem, minimum) {
   engine_leave_one_out(residuals, engine_tangent(problem, minimum, FALSE)$leverages)$residuals
 }
 
-count_folds <- function(pool, rows, n_rows) {
-  if (all(pool$size[rows] == 0) || n_rows >= policy$ample_rows * max(pool$edf[rows])) {
+count_folds <- function(pool, rows, problem) {
+  n_rows <- count_rows(problem)
+  needless <- all(pool$size[rows] == 0) || n_rows >= policy$ample_rows * max(pool$edf[rows])
+  if (needless && !chooses_basis(problem$predictor)) {
     return(0)
   }
   short <- length(pool$size) < policy$folds * policy$starts_per_fold
@@ -64,7 +67,8 @@ refit_on_folds <- function(problem, pool, refits, members, progress) {
 }
 
 # A fresh start for each of `models`, which are rows of the pool with a column for each fold. It has
-# that row's size, and its decays set out from that row's. Its weights would leak the test rows.
+# that row's size, and its decays set out from that row's. Its weights would leak the test rows,
+# and so would its basis.
 fold_tasks <- function(problem, pool, models, folds) {
   rows <- unique(c(models))
   penalties <- lapply(rows, function(row) {
@@ -77,13 +81,13 @@ fold_tasks <- function(problem, pool, models, folds) {
     replace(penalty, "decay", list(explicit_decays(pool, row)))
   })
   unlist(recursive = FALSE, lapply(seq_len(ncol(models)), function(k) {
-    training <- problem_rows(problem, which(folds != k))
+    training <- merge_copies(problem_rows(problem, which(folds != k)))
     x <- problem$training$x[folds == k, , drop = FALSE]
-    lapply(models[, k], function(row) {
-      network <- pool_predictor(pool, row, problem$predictor)
-      start <- if (network$size > 0) draw_starts(training, network, 1) else pool$theta[[row]] * 0
-      penalty <- penalties[[match(row, rows)]]
-      list(problem = training, predictor = network, start = start, penalty = penalty, x = x)
+    own <- fold_models(training, pool, models[, k], penalties[match(models[, k], rows)])
+    lapply(own, function(model) {
+      network <- model$network
+      start <- if (network$size > 0) draw_starts(training, network, 1) else 0 * model$penalty$decay
+      list(problem = training, predictor = network, start = start, penalty = model$penalty, x = x)
     })
   }))
 }

@@ -6,16 +6,19 @@ selection_scores <- function(pool, rule, problem) {
   # Exact fits tie, and the smallest of them wins.
   floor <- max(exact_rss(problem), .Machine$double.xmin) / n
   score <- function(mean_loss) misfit(problem$likelihood, mean_loss, floor)
-  loo <- score(pool$loo_rmse^2)
+  # A choice of columns that saw the response flatters every score.
+  optimism <- (pool[["optimism"]] %||% 0) / n
+  pool$log_evidence <- pool$log_evidence - (pool[["cost"]] %||% 0) / 2
+  loo <- score(pool$loo_rmse^2) + optimism
   scores <- switch(rule,
     loo = loo,
     rss = log(pmax(pool$rss, .Machine$double.xmin)),
     evidence = -2 * pool$log_evidence / n,
     auto = automatic_scores(pool, loo, problem, policy$evidence_share),
     average = automatic_scores(pool, loo, problem, policy$average_evidence_share),
-    aic = score(pool$rss / n) + 2 * pool$edf / n,
-    bic = score(pool$rss / n) + log(n) * pool$edf / n,
-    score(penalised_errors(pool$rss, pool$edf, n, problem$likelihood$dispersion)[[
+    aic = score(pool$rss / n) + 2 * pool$edf / n + optimism,
+    bic = score(pool$rss / n) + log(n) * pool$edf / n + optimism,
+    optimism + score(penalised_errors(pool$rss, pool$edf, n, problem$likelihood$dispersion)[[
       if (rule == "adj_r_squared") "variance" else rule
     ]])
   )
@@ -48,14 +51,14 @@ automatic_scores <- function(pool, loo, problem, share) {
   }
   share <- share + (policy$design_evidence_share - share) * fewness(problem)
   handicap <- (pool$strategy == "relevance") * policy$relevance_handicap * pool$edf +
-    policy$plane_handicap * fewness(problem) * plane_favour(pool, problem)
+    policy$plane_handicap * fewness(problem) * plane_favour(pool, problem) + wide_handicap(pool)
   share * -2 * pool$log_evidence / n + (1 - share) * loo + handicap / n
 }
 
 # BIC charges a plane log N for each slope. A prior as wide as the slopes, which is what its rivals
 # pay for, charges 1 + log F, where F is the plane's F ratio. That is more where the noise is low.
 plane_favour <- function(pool, problem) {
-  if (!is_design(problem) || !problem$likelihood$plain) {
+  if (!is_design(problem) || !problem$likelihood$plain || is_wide(problem$predictor)) {
     return(0)
   }
   n <- count_rows(problem)

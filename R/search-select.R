@@ -65,7 +65,8 @@ typical_row <- function(pool, problem) {
 # network that is to predict alone does better with a stronger decay. Polishing then applies it.
 raise_decay <- function(pool, running, row, problem) {
   movable <- !pool$polished[row] && pool$iterations[row] < problem$control$max_iterations
-  if (!identical(problem$decay, "auto") || !movable) {
+  # Rivals in other bases differ for other reasons.
+  if (!identical(problem$decay, "auto") || !movable || is_wide(problem$predictor)) {
     return(pool)
   }
   factor <- 1 + policy$raise_rate * mean(rival_gaps(pool, rival_rows(running, problem), problem))

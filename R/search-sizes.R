@@ -44,7 +44,9 @@ search_size <- function(pool, problem, network, n_starts, start, progress) {
   penalties <- lapply(strategies, network_penalty, problem, network)
   n_starts <- n_starts %||% if (is.null(start)) default_starts(problem, network) else 1L
   starts <- cbind(
-    if (!is.null(start)) to_standard_units(network, start, problem$scaling),
+    if (!is.null(start)) {
+      enter_basis(network, to_standard_units(in_columns(network), start, problem$scaling))
+    },
     if (n_starts > !is.null(start)) draw_starts(problem, network, n_starts - !is.null(start))
   )
   if (is.null(start) && is_plain_search(problem)) {
@@ -85,9 +87,12 @@ search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL)
   progress <- progress_bar(problem$control$progress)
   problem <- with_isolated_rows(problem)
   release_temporaries(problem$training$x)
-  allowed <- sizes %||% automatic_sizes(problem)
-  many_rows <- count_rows(problem) >= policy$screening_from
-  pool <- if (many_rows && is.null(n_starts %||% start) && any(unlist(allowed) > 0)) {
+  many_rows <- count_rows(problem) >= policy$screening_from &&
+    any(unlist(sizes %||% automatic_sizes(problem)) > 0)
+  merged <- merge_copies(problem)
+  pool <- if (is_wide(problem$predictor)) {
+    search_bases(merged, sizes, n_starts, start, progress)
+  } else if (many_rows && is.null(n_starts %||% start)) {
     search_by_screening(problem, sizes, progress)
   } else {
     search_ladder(problem, sizes, n_starts, start, progress)
@@ -95,9 +100,11 @@ search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL)
   tried <- tried_layers(pool)
   resampling <- if (!is.null(choose_size)) choose_size(tried)
   chosen <- unlist(tried[resampling$chosen])
-  search <- choose_and_polish(pool, problem, chosen, progress("Polishing", 1))
+  search <- choose_and_polish(pool, merged, chosen, progress("Polishing", 1))
   search <- settle_nuisance(search, problem)
   problem <- with_family(problem, search$family)
+  basis <- pool_basis(search$members, search$pool, problem$predictor)
+  allowed <- sizes %||% automatic_sizes(problem_in_basis(problem, basis))
   largest <- allowed[[length(allowed)]]
   at_limit <- length(allowed) > 1 && identical(pool_layers(search$members, search$pool), largest)
   refits <- run_refits(problem, search$pool, search$members, progress)

@@ -25,6 +25,9 @@ domain_rules <- list(
 #'   are, so the interior of a sparse design passes, and the middle of a ring or of a wide gap
 #'   between clusters does not.
 #'
+#' With wide data (see [levnet()]), nearly every new row is beyond the range of some input. The
+#' limits of the first two tests are then 1.4 times as far as training rows lie from the others.
+#'
 #' The domain depends on the inputs alone, and not on the response or on the model that was chosen.
 #' A network's own leverage would not do, since its units level off far from the data. An input is
 #' taken as the formula has it, such as `log(dose)`, but powers, products and splines of it add
@@ -64,8 +67,11 @@ learn_domain <- function(fit) {
   groups <- domain_groups(domain, columns)
   domain$levels <- lapply(groups, function(group) levels(droplevels(group)))
   z <- standard_coordinates(domain, columns, max(lengths(columns), 0))
+  thin <- is_wide(fit$predictor) || ncol(z) >= max(nrow(z), wide_rules$least_inputs)
+  codes <- Map(level_codes, groups, domain$levels)
   c(domain, list(
-    leverage = learn_leverage(z, Map(level_codes, groups, domain$levels)),
+    thin = thin, margin = if (thin) thin_margin(z) else domain_rules$margin,
+    leverage = if (thin) learn_thin_leverage(z, codes) else learn_leverage(z, codes),
     cover = if (ncol(z) > 0) learn_cover(z)
   ))
 }
@@ -82,8 +88,9 @@ level_codes <- function(group, levels) match(levels(group), levels)[group]
 
 standard_coordinates <- function(domain, columns, n) {
   z <- matrix(0, n, length(domain$limits))
+  columns <- columns[names(domain$limits)]
   for (j in seq_len(ncol(z))) {
-    z[, j] <- (columns[[names(domain$limits)[j]]] - mean(domain$limits[[j]])) / domain$scales[j]
+    z[, j] <- (columns[[j]] - mean(domain$limits[[j]])) / domain$scales[j]
     release_temporaries(z)
   }
   z
@@ -98,12 +105,14 @@ locate_rows <- function(fit, variables, domain = learn_domain(fit)) {
   codes <- Map(level_codes, domain_groups(domain, columns), domain$levels)
   z <- standard_coordinates(domain, columns, n)
   remoteness <- leverage_ratios(domain$leverage, z, codes)
-  causes <- lapply(codes, function(code) which(is.na(code)))
-  for (name in names(domain$limits)) {
-    ratios <- range_ratios(columns[[name]], domain$limits[[name]]) / domain_rules$margin
-    causes[[name]] <- which(ratios > 1)
+  numbers <- columns[names(domain$limits)]
+  beyond <- lapply(numbers, function(values) integer())
+  for (j in seq_along(numbers)) {
+    ratios <- range_ratios(numbers[[j]], domain$limits[[j]]) / domain$margin
+    beyond[[j]] <- which(ratios > 1)
     remoteness <- pmax.int(remoteness, ratios, na.rm = TRUE)
   }
+  causes <- c(lapply(codes, function(code) which(is.na(code))), beyond)
   undefined <- Reduce(`|`, lapply(columns, is.na), logical(n))
   if (!is.null(domain$cover)) {
     known <- !undefined & is.finite(remoteness)

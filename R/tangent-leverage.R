@@ -56,15 +56,23 @@ category_deviations <- function(leverage, z, codes) {
 
 squared_lengths <- function(rows, root) rowSums((rows %*% root)^2)
 
+# With a `ridge` r, the inverse of the covariance is (I - root root') / r.
+squared_distances <- function(leverage, deviations) {
+  along <- squared_lengths(deviations, leverage$root)
+  if (is.null(leverage$ridge)) along else pmax(rowSums(deviations^2) - along, 0) / leverage$ridge
+}
+
 # Categories that are new together have no distance, and are at least twice as far as the edge.
 leverage_ratios <- function(leverage, z, codes) {
+  new_level <- Reduce(`|`, lapply(codes, is.na), FALSE)
+  codes <- if (!isTRUE(leverage$crowded)) codes
   # One generic direction stands for the whole null space.
   direction <- leverage$null %*% generic_weights(ncol(leverage$null))
   unknown <- abs(add_effects(direction, leverage$starts, codes))
   ratios <- if (ncol(z) > 0) {
-    sqrt(squared_lengths(category_deviations(leverage, z, codes), leverage$root)) / leverage$radius
+    sqrt(squared_distances(leverage, category_deviations(leverage, z, codes))) / leverage$radius
   }
-  pmax.int(ratios %||% numeric(nrow(z)), 2 * (is.na(unknown) | unknown > 1e-6), na.rm = TRUE)
+  pmax.int(ratios %||% numeric(nrow(z)), 2 * (new_level | unknown > 1e-6), na.rm = TRUE)
 }
 
 # No sum of whole multiples of these is 0.

@@ -16,7 +16,8 @@ fold_stops <- function(fit, places, result, f) {
   box <- learn_box(quantities(training_inputs(fit)[names]))
   x <- quantities(places$variables[names])
   sizes <- box_sizes(x, box)
-  away <- which(places$remoteness > 1 | sizes > 1 + 1e-12 & !is.na(places$remoteness))
+  out_of_range <- sizes > 1 + 1e-12 & !places$domain$thin
+  away <- which(places$remoteness > 1 | out_of_range & !is.na(places$remoteness))
   for (rows in split(away, seq_along(away) %/% stop_rules$batch)) {
     stops <- list_stops(x, rows, sizes, box)
     if (length(stops$rows) == 0) next

@@ -43,6 +43,9 @@ delta_variance <- function(fit, inputs, scale, vcov) {
     root <- member_root(member, fit, vcov, scale)
     predictor_variance(member$predictor, inputs, member$coefficients, root)
   }, fit$shares)
+  if (identical(vcov, "bayesian")) {
+    variance <- variance + scale^2 * unseen_variance(fit, inputs)
+  }
   replace(variance, is.na(variance), NA)
 }
 

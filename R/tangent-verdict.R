@@ -19,6 +19,9 @@ doubt_convergence <- function(fit) {
 # The score follows one minimum. It cannot see that without a row the search would have ended in
 # another, which happens when rival minima disagree or the network is large for its data.
 doubt_optimism <- function(fit, loo) {
+  if (has_chosen_inputs(fit)) {
+    return("The same rows chose the columns, so the score is probably too low.")
+  }
   if (!has_hidden_units(fit)) {
     return(NULL)
   }
