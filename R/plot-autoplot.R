@@ -35,6 +35,9 @@ ggplot2::autoplot
 #' are not [in_domain()] are grey. If `at` gives a value to an input that moves, a dashed line marks
 #' it, so a value for every input draws the curves through that one setting.
 #'
+#' Where wide data come as a matrix, `"effects"` shows the mean slope along each of its columns,
+#' unless `inputs` or `at` is given.
+#'
 #' The points on a surface take the colour of their observed response. With two classes the surface
 #' is the probability of the second, and with more each class has a panel.
 #'

@@ -2,11 +2,15 @@
 
 # With a value in `at` for every input, all the curves pass through that setting.
 plot_effects <- function(fit, level = 0.95, inputs = NULL, at = NULL) {
+  if (is.null(inputs %||% at) && has_wide_matrix(fit)) {
+    return(plot_slopes(fit))
+  }
   available <- require_inputs(ranked_inputs(fit))
   if (!is.null(inputs) && (length(inputs) == 0 || !all(inputs %in% available))) {
     abort_argument("inputs", paste("among", list_some(available, 12)), inputs)
   }
-  shown <- inputs %||% utils::head(available, if (NCOL(fit$fitted.values) > 1) 4 else 12)
+  most <- if (NCOL(fit$fitted.values) > 1) 4 else 12
+  shown <- inputs %||% utils::head(used_inputs(fit, available), most)
   slice <- new_slice(fit, at)
   domain <- learn_domain(fit)
   curves <- lapply(setNames(nm = unique(as.character(shown))), function(name) {

@@ -13,6 +13,13 @@ plot_network <- function(fit) {
   inputs <- sub("^[(]Intercept[)]$", "bias", columns$names[columns$kept])
   outputs <- fit_words(fit)$outputs
   weights <- unpack_network(network, to_standard_units(network, member$coefficients, fit$scaling))
+  n_columns <- length(inputs) - 1
+  if (is_wide(network)) {
+    drawn <- heaviest_inputs(weights)
+    weights$inward <- take(weights$inward, drawn)
+    weights$direct <- take(weights$direct, drawn[drawn <= nrow(weights$direct)])
+    inputs <- inputs[drawn]
+  }
   layers <- node_layers(network, inputs, outputs)
   nodes <- do.call(rbind, layers)
   last <- layers[[if (is.null(network$second)) "first" else "second"]]
@@ -49,6 +56,7 @@ plot_network <- function(fit) {
       NULL, NULL, title = "The network and its weights",
       if (length(fit$members) > 1) "The committee's best member.",
       "Inputs are on the left, where bias is a constant.",
+      omission_caption(length(inputs) - 1, n_columns),
       if (network$size > 0) "The hidden units are numbered from h1.",
       if (!is.null(network$second)) "Those of the second layer are numbered from g1.",
       paste0(
