@@ -75,8 +75,15 @@ write_key <- function(key, dialect) {
   if (is.character(key)) dialect$string(key) else dialect$number(key, 17)
 }
 
-# An empty text stands for the constant.
-write_sum <- function(weights, texts, number, times) {
+# An empty text stands for the constant. A parser nests a sum as deep as it is long, and gives up
+# at a few thousand, so a longer one than `most` goes in bracketed parts.
+write_sum <- function(weights, texts, number, times, most = 500) {
+  if (length(weights) > most) {
+    parts <- vapply(in_batches(seq_along(weights), most), function(part) {
+      write_sum(weights[part], texts[part], number, times)
+    }, "")
+    return(paste0("(", parts, ")", collapse = " + "))
+  }
   sizes <- vapply(abs(weights), number, "")
   products <- ifelse(
     texts == "", sizes, ifelse(abs(weights) == 1, texts, paste0(sizes, times, texts))

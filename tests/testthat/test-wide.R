@@ -260,3 +260,11 @@ test_that("the plots show the columns that are used, and the slopes along a matr
   slope <- mean(predict(fit, moved) - fitted(fit)) / 1e-6
   expect_equal(autoplot(fit, "effects")$data$slope[20], slope, tolerance = 1e-4)
 })
+
+test_that("an equation in thousands of columns can be run", {
+  set.seed(1)
+  data <- data.frame(y = rnorm(6))
+  data$x <- matrix(rnorm(6 * 3200), 6)
+  fit <- levnet(y ~ x, data, size = 0, decay = 1000)
+  expect_equal(run_python(fit, data[1, ]), unname(fitted(fit)[1]))
+})
