@@ -67,12 +67,10 @@ Matrix run_refit(const Refit& refit, const SearchOptions& options) {
   const Candidate end =
       run_start(refit.model, refit.validation.get(), refit.start, refit.penalty, options);
   if (end.summary.stop != levnet::Stop::kNotFinite) {
-    const levnet::Tangent tangent = levnet::quick_tangent(
-        refit.model, refit.model.evaluated_at(end.theta), end.decay, options.equilibrate);
-    if (tangent.rank == end.theta.size()) {
+    if (end.rank == static_cast<double>(end.theta.size())) {
       result.col(0).setConstant(end.loo_rmse);
     }
-    result.col(1) = refit.tested.variance(end.theta, Matrix::Ones(n_rows, n_outputs), tangent.root);
+    result.col(1) = refit.tested.variance(end.theta, Matrix::Ones(n_rows, n_outputs), end.root);
     result.rightCols(n_outputs) = refit.tested.predict(end.theta);
   }
   return result;
@@ -140,7 +138,8 @@ SEXP cpp_descend(SEXP objective, SEXP starts, SEXP penalties, SEXP options, SEXP
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_refit_folds(SEXP refits, SEXP options, SEXP runtime) {
   Runner runner({runtime, "runtime"});
-  const SearchOptions search = read_search_options({options, "options"});
+  SearchOptions search = read_search_options({options, "options"});
+  search.keep_root = true;
   std::vector<Refit> tasks;
   std::vector<Index> first_rows = {0};
   for (const Input& refit : Input(refits, "refits").elements()) {

@@ -20,6 +20,8 @@ const char* stop_name(Stop stop) {
       return "exact_fit";
     case Stop::kIterationLimit:
       return "iteration_limit";
+    case Stop::kOutpaced:
+      return "outpaced";
     case Stop::kEarlyStop:
       return "early_stop";
     case Stop::kCorner:

@@ -74,6 +74,15 @@ Matrix Triangle::inverse_root() const {
   return upper;
 }
 
+Vector Triangle::inverse_diagonal() const {
+  const Matrix upper = inverse_root();
+  Vector sums = Vector::Zero(order_);
+  for (Index j = 0; j < order_; ++j) {
+    sums.head(j + 1) += upper.col(j).head(j + 1).cwiseAbs2();
+  }
+  return sums;
+}
+
 Matrix Triangle::lower() const { return lower_.triangularView<Eigen::Lower>(); }
 
 bool Triangle::is_regular() const {

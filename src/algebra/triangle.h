@@ -27,9 +27,13 @@ class Triangle {
   void solve(Vector& x);
   // The upper triangular U with UU' = A^-1, padded.
   Matrix inverse_root() const;
+  // The diagonal of A^-1.
+  Vector inverse_diagonal() const;
   // L itself, padded.
   Matrix lower() const;
   void copy_to(Matrix& lower) const { lower = lower_.triangularView<Eigen::Lower>(); }
+  // The squares of L's diagonal: what is left of A's after the earlier columns.
+  auto pivots() const { return lower_.diagonal().head(order_).cwiseAbs2(); }
   double log_determinant() const;
   // Whether A is finite and has an inverse.
   bool is_regular() const;

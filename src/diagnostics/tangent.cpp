@@ -5,8 +5,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "algebra/triangle.h"
-
 namespace levnet {
 namespace {
 
@@ -82,8 +80,12 @@ double rank_tolerance(const Model& model) {
 
 // Of Z root, for all the rows, a penalty's included.
 Vector all_squared_norms(const Model& model, const Evaluation& at, const Matrix& root, bool upper) {
+  Vector norms = model.squared_norms(at, root);
+  if (norms.size() > 0) {
+    return norms;
+  }
   const Matrix padded_root = with_padding(root);
-  Vector norms = Vector::Zero(padded(model.n_rows()));
+  norms.setZero(padded(model.n_rows()));
   model.context().for_each_slab(model.n_rows(), [&](Index /*index*/, Range slab) {
     Matrix z = row_block(model.n_parameters(), model.n_rows());
     model.for_each_block(at, slab, z, [&](Range rows) {
@@ -134,6 +136,27 @@ RankAnalysis analyse(const Model& model, const Evaluation& at, const Vector& dec
   return analysis;
 }
 
+// Nothing unless the condition number is below `most`.
+std::optional<Tangent> regular_tangent(const Model& model, const Evaluation& at,
+                                       const Triangle& triangle, bool equilibrate, double most) {
+  const Index order = triangle.order();
+  const Matrix lower = triangle.lower();
+  const Matrix upper = triangle.inverse_root();
+  const Vector scales = column_scales(lower, equilibrate);
+  const double condition =
+      largest_singular_value(scales.cwiseInverse().asDiagonal() * lower, model.context()) *
+      largest_singular_value(scales.asDiagonal() * upper, model.context());
+  if (!(condition < most)) {
+    return std::nullopt;
+  }
+  Tangent tangent{
+      order, condition, triangle.log_determinant(), upper.topLeftCorner(order, order), {}};
+  clear_pinned(model, at, tangent.root);
+  tangent.leverages =
+      squared_row_norms(model, at, tangent.root, true).cwiseMin(model.largest_leverage());
+  return tangent;
+}
+
 }  // namespace
 
 RankAnalysis analyse_rank(const Model& model, const Evaluation& at, const Vector& decay,
@@ -145,22 +168,22 @@ Tangent quick_tangent(const Model& model, const Evaluation& at, const Vector& de
                       bool equilibrate) {
   constexpr double kMargin = 10;  // power iteration underestimates the condition number
   const Triangle triangle = factorise(model, at, decay);
-  const Index order = triangle.order();
-  const Matrix lower = triangle.lower();
-  const Matrix upper = triangle.inverse_root();
-  const Vector scales = column_scales(lower, equilibrate);
-  const double condition =
-      largest_singular_value(scales.cwiseInverse().asDiagonal() * lower, model.context()) *
-      largest_singular_value(scales.asDiagonal() * upper, model.context());
-  if (!(kMargin * condition * rank_tolerance(model) < 1)) {
-    return analyse(model, at, decay, triangle, equilibrate).tangent;
+  std::optional<Tangent> tangent =
+      regular_tangent(model, at, triangle, equilibrate, 1 / (kMargin * rank_tolerance(model)));
+  return tangent ? std::move(*tangent) : analyse(model, at, decay, triangle, equilibrate).tangent;
+}
+
+std::optional<Tangent> rough_tangent(const Model& model, const Evaluation& at,
+                                     const Triangle& cholesky, bool equilibrate) {
+  constexpr double kMostCondition = 1e5;
+  std::optional<Tangent> tangent =
+      regular_tangent(model, at, cholesky, equilibrate, kMostCondition);
+  if (!tangent) {
+    return tangent;
   }
-  Tangent tangent{
-      order, condition, triangle.log_determinant(), upper.topLeftCorner(order, order), {}};
-  clear_pinned(model, at, tangent.root);
-  tangent.leverages =
-      squared_row_norms(model, at, tangent.root, true).cwiseMin(model.largest_leverage());
-  return tangent;
+  const double remainder = model.largest_leverage() - tangent->leverages.maxCoeff();
+  const double share = tangent->condition / kMostCondition;
+  return remainder > share * share / 100 + kLeastRemainder ? std::move(tangent) : std::nullopt;
 }
 
 // With UU' = A^-1 and the Hessian A - S, its inverse is U (I - U'SU)^-1 U'. Z'Z is never formed.

@@ -52,6 +52,20 @@ struct NetworkBlock {
   Index rows;
 };
 
+// A column that is the product of two in a panel of factors.
+struct FactorPair {
+  Index first;
+  Index second;
+};
+
+struct FactorPairs {
+  const FactorPair* data;
+  Index count;
+};
+
+constexpr Index kSparePairs = 2;
+constexpr Index kProductColumns = 4;
+
 struct Kernels {
   const char* name;
 
@@ -63,6 +77,9 @@ struct Kernels {
   // Two layers need `room`, with two columns for each unit.
   void (*network_bend)(const NetworkBlock& block, ConstPanel activations, const double* scale,
                        const double* direction, Panel room, double* sum);
+  // out = (x[, 0:columns] weights) (1 - activation^2), where the weights lie `step` apart.
+  void (*pass_back)(Index rows, ConstPanel x, Index columns, const double* weights, Index step,
+                    const double* activation, double* out);
 
   // Adds the lower triangle of z'z. Both panels need three spare columns, and `sum` three spare
   // rows; those, and the entries just above the diagonal, are scratch.
@@ -70,8 +87,20 @@ struct Kernels {
   // Copies z, whose entries are of order 1, to single precision, and adds z'residuals to `descent`.
   void (*narrow)(Index rows, ConstPanel z, Index columns, const double* residuals,
                  PanelOf<float> narrowed, double* descent);
-  // Its rows are a multiple of 2 * kPadding.
   void (*add_single_gram)(Index rows, PanelOf<const float> z, Index columns, Panel sum);
+  // Adds the product of the transposed panel of `many` and the panel of `few`. `sum` has padded
+  // rows and kSparePairs spare columns, and `room` has kPadding more columns than that.
+  template <typename Scalar>
+  using AddPairProducts = void (*)(Index rows, PanelOf<const Scalar> factors, FactorPairs many,
+                                   FactorPairs few, PanelOf<Scalar> room, Panel sum);
+  AddPairProducts<double> add_pair_products;
+  AddPairProducts<float> add_single_pair_products;
+  // Copies factors, which are of order 1, to single precision.
+  void (*narrow_factors)(Index rows, ConstPanel factors, Index columns, PanelOf<float> narrowed);
+  // out -= a[, 0:depth] b, for kProductColumns columns.
+  void (*subtract_product)(Index rows, ConstPanel a, Index depth, ConstPanel b, Panel out);
+  // sum += b[, 0:columns]' a
+  void (*add_dots)(Index rows, const double* a, ConstPanel b, Index columns, double* sum);
   // Adds the squared norm of each row of z b[, columns]. If `upper`, b is upper triangular.
   void (*add_squared_norms)(Index rows, ConstPanel z, Index depth, ConstPanel b, Range columns,
                             bool upper, double* sum);

@@ -15,6 +15,10 @@ constexpr Index padded(Index count) { return (count + kPadding - 1) / kPadding *
 
 // The rows of the Jacobian that exist at one time: few enough to stay in cache.
 constexpr Index kBlockRows = 128;
+// Several blocks are gathered for one product, to spread the cost of summing across lanes.
+constexpr Index kGroupRows = 3 * kBlockRows;
+// The rows of a product in single precision are a multiple of this.
+constexpr Index kSinglePadding = 2 * kPadding;
 
 // A view of a column-major matrix.
 template <typename Scalar>

@@ -93,17 +93,28 @@ LEVNET_INLINE void multiply_rows(Index rows, const double* a, const double* b, d
   }
 }
 
+template <Index kVectors>
+LEVNET_INLINE void pass_back_strip(ConstPanel x, Index columns, const double* weights, Index step,
+                                   const double* activation, double* out) {
+  Lanes sums[kVectors] = {};
+  add_combination(x, columns, weights, step, sums);
+  LEVNET_UNROLL
+  for (Index v = 0; v < kVectors; ++v) {
+    const Lanes a = load(activation + v * kLanes);
+    store(out + v * kLanes, sums[v] * (1.0 - a * a));
+  }
+}
+
 // out = (x[, 0:columns] weights) (1 - a^2): what a unit with activation a passes back.
-LEVNET_INLINE void pass_back(Index rows, ConstPanel x, Index columns, const double* weights,
-                             Index step, const double* activation, double* out) {
-  for (Index i = 0; i < rows; i += kPadding) {
-    Lanes sums[kNarrowStrip] = {};
-    add_combination(x.from(i, 0), columns, weights, step, sums);
-    LEVNET_UNROLL
-    for (Index v = 0; v < kNarrowStrip; ++v) {
-      const Lanes a = load(activation + i + v * kLanes);
-      store(out + i + v * kLanes, sums[v] * (1.0 - a * a));
-    }
+LEVNET_TARGET inline void pass_back(Index rows, ConstPanel x, Index columns, const double* weights,
+                                    Index step, const double* activation, double* out) {
+  constexpr Index kVectors = 2 * kWideStrip;
+  Index i = 0;
+  for (; i + kVectors * kLanes <= rows; i += kVectors * kLanes) {
+    pass_back_strip<kVectors>(x.from(i, 0), columns, weights, step, activation + i, out + i);
+  }
+  for (; i < rows; i += kPadding) {
+    pass_back_strip<kNarrowStrip>(x.from(i, 0), columns, weights, step, activation + i, out + i);
   }
 }
 

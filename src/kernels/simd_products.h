@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "kernels/kernels.h"
 #include "kernels/simd_vector.h"
 
 namespace levnet {
@@ -12,6 +13,7 @@ namespace {
 
 constexpr Index kTileLong = 4;
 constexpr Index kTileShort = 3;
+static_assert(kProductColumns == kTileLong && kSparePairs == kTileShort - 1);
 
 // The vector of a scalar type, and how four of them add up into four doubles.
 template <typename Scalar>
@@ -57,6 +59,40 @@ LEVNET_TARGET void add_gram(Index rows, PanelOf<const Scalar> z, Index columns, 
   for (Index i = 0; i < columns; i += kTileLong) {
     for (Index j = 0; j < std::min(i + kTileLong, columns); j += kTileShort) {
       add_cross_tile(rows, z.from(0, i), z.from(0, j), sum.from(i, j));
+    }
+  }
+}
+
+template <typename Scalar>
+LEVNET_INLINE void multiply_pairs(Index rows, PanelOf<const Scalar> factors, FactorPairs pairs,
+                                  PanelOf<Scalar> products) {
+  using Packed = typename Packing<Scalar>::Packed;
+  constexpr auto kStep = static_cast<Index>(kLanes * sizeof(double) / sizeof(Scalar));
+  constexpr Index kVectors = kPadding / kLanes;
+  for (Index j = 0; j < pairs.count; ++j) {
+    const Scalar* first = factors.column(pairs.data[j].first);
+    const Scalar* second = factors.column(pairs.data[j].second);
+    Scalar* product = products.column(j);
+    for (Index i = 0; i < rows; i += kVectors * kStep) {
+      LEVNET_UNROLL
+      for (Index v = 0; v < kVectors; ++v) {
+        const Index row = i + v * kStep;
+        store(product + row, load<Packed>(first + row) * load<Packed>(second + row));
+      }
+    }
+  }
+}
+
+// The panel of `many` exists only a tile at a time.
+template <typename Scalar>
+LEVNET_TARGET void add_pair_products(Index rows, PanelOf<const Scalar> factors, FactorPairs many,
+                                     FactorPairs few, PanelOf<Scalar> room, Panel sum) {
+  const PanelOf<Scalar> right = room.from(0, kPadding);
+  multiply_pairs(rows, factors, few, right);
+  for (Index i = 0; i < many.count; i += kTileLong) {
+    multiply_pairs(rows, factors, {many.data + i, std::min(kTileLong, many.count - i)}, room);
+    for (Index j = 0; j < few.count; j += kTileShort) {
+      add_cross_tile<Scalar>(rows, room, right.from(0, j), sum.from(i, j));
     }
   }
 }
@@ -108,6 +144,11 @@ LEVNET_TARGET inline void subtract_product(Index rows, ConstPanel a, Index depth
   } else if (i < rows) {
     subtract_product_tile<1>(a.from(i, 0), depth, b, out.from(i, 0));
   }
+}
+
+LEVNET_TARGET inline void subtract_panel_product(Index rows, ConstPanel a, Index depth,
+                                                 ConstPanel b, Panel out) {
+  subtract_product(rows, a, depth, {b.data, 1, b.stride}, out);
 }
 
 LEVNET_TARGET inline void add_squared_norms(Index rows, ConstPanel z, Index depth, ConstPanel b,

@@ -37,6 +37,23 @@ LEVNET_TARGET inline void narrow(Index rows, ConstPanel z, Index columns, const 
   }
 }
 
+LEVNET_TARGET inline void narrow_factors(Index rows, ConstPanel factors, Index columns,
+                                         PanelOf<float> narrowed) {
+  // Rounds to a multiple of 2^-31, so that no product of four is subnormal.
+  constexpr double kFlush = 0x1.8p21;
+  for (Index j = 0; j < columns; ++j) {
+    const double* from = factors.column(j);
+    float* to = narrowed.column(j);
+    for (Index i = 0; i < rows; i += kPadding) {
+      LEVNET_UNROLL
+      for (Index lane = 0; lane < kPadding; lane += kLanes) {
+        store(to + i + lane,
+              __builtin_convertvector((load(from + i + lane) + kFlush) - kFlush, HalfSingles));
+      }
+    }
+  }
+}
+
 LEVNET_INLINE Quad fold(Singles value) {
   Quad sum = {value[0], value[1], value[2], value[3]};
   LEVNET_UNROLL

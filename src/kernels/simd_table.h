@@ -18,9 +18,15 @@ constexpr Kernels kernel_table(const char* name) {
   table.network_forward = network_forward;
   table.network_jacobian = network_jacobian;
   table.network_bend = network_bend;
+  table.pass_back = pass_back;
   table.add_gram = add_gram<double>;
   table.narrow = narrow;
   table.add_single_gram = add_gram<float>;
+  table.add_pair_products = add_pair_products<double>;
+  table.add_single_pair_products = add_pair_products<float>;
+  table.narrow_factors = narrow_factors;
+  table.subtract_product = subtract_panel_product;
+  table.add_dots = add_dots;
   table.add_squared_norms = add_squared_norms;
   table.cholesky = cholesky;
   table.substitute = substitute;

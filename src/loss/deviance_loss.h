@@ -35,7 +35,6 @@ class DevianceLoss : public Loss {
   // Gives the rows that pad these a mean whose root is finite.
   static void pad_means(Evaluation& at, Range rows);
 
-  double weight(Index i) const { return root_weights()[i] * root_weights()[i]; }
   const Matrix& observed() const { return observed_; }
   Eigen::Map<const Column> offset(Range rows) const { return block_of(offset_, rows); }
   const ColumnMath& math() const { return math_; }

@@ -46,8 +46,11 @@ class Loss {
   virtual ConstPanel mix(const Evaluation& at, Range rows, Index layer, Matrix& room) const = 0;
   // -dloss/df / 2, with a column for each output, padded.
   virtual Matrix scores(const Evaluation& at) const = 0;
-  // Fisher's information on the outputs of observation i. Only a loss of several outputs gives it.
-  virtual Matrix information(const Evaluation& /*at*/, Index /*i*/) const { return {}; }
+  // Several outputs are the log odds of classes, with their probabilities in the `means`. For a
+  // block, this writes their scores and their information diag(u sqrt(w)) - uu', as u and its
+  // diagonal.
+  virtual void inform(const Evaluation& /*at*/, Range /*rows*/, Panel /*scores*/, Panel /*u*/,
+                      Panel /*diagonal*/) const {}
   // The square root of each observation's loss at other outputs. It is NaN where they are.
   virtual Vector root_losses(const Matrix& outputs) const = 0;
 

@@ -65,9 +65,31 @@ ConstPanel MultinomialLoss::mix(const Evaluation& at, Range rows, Index layer, M
   return panel(room);
 }
 
-Matrix MultinomialLoss::information(const Evaluation& at, Index i) const {
-  const Vector means = at.means.row(i).tail(n_outputs());
-  return weight(i) * (Matrix(means.asDiagonal()) - means * means.transpose());
+void MultinomialLoss::inform(const Evaluation& at, Range rows, Panel scores, Panel u,
+                             Panel diagonal) const {
+  const Index count = n_outputs();
+  const auto root_weight = block_of(root_weights(), rows);
+  const auto m = [&](Index c) { return block_of(at.means.col(c), rows); };
+  const auto out = [&](Panel to, Index c) {
+    return Eigen::Map<Column>(to.column(c - 1), root_weight.size());
+  };
+  // 1 - m_c is summed over the other classes, where nothing cancels.
+  Column earlier = m(0);
+  for (Index c = 1; c <= count; ++c) {
+    out(diagonal, c) = earlier;
+    earlier += m(c);
+  }
+  const Column weight = root_weight.square();
+  Column later = Column::Zero(weight.size());
+  Column rest(weight.size());
+  for (Index c = count; c >= 1; --c) {
+    const auto y = block_of(observed().col(c), rows);
+    rest = weight * (out(diagonal, c) + later);
+    out(scores, c) = y * rest - weight * (1 - y) * m(c);
+    out(diagonal, c) = rest * m(c);
+    out(u, c) = root_weight * m(c);
+    later += m(c);
+  }
 }
 
 }  // namespace levnet

@@ -19,7 +19,8 @@ class MultinomialLoss final : public DevianceLoss {
 
   void add_rows(Evaluation& at, Range rows, double& sum) const override;
   ConstPanel mix(const Evaluation& at, Range rows, Index layer, Matrix& room) const override;
-  Matrix information(const Evaluation& at, Index i) const override;
+  void inform(const Evaluation& at, Range rows, Panel scores, Panel u,
+              Panel diagonal) const override;
 
  private:
   std::unique_ptr<Loss> clone() const override { return std::make_unique<MultinomialLoss>(*this); }

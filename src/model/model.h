@@ -1,6 +1,7 @@
 #ifndef LEVNET_MODEL_MODEL_H_
 #define LEVNET_MODEL_MODEL_H_
 
+#include <memory>
 #include <optional>
 
 #include "algebra/matrix.h"
@@ -42,14 +43,25 @@ struct Box {
   }
 };
 
+// A leverage nearer to 1 is taken as 1. This is its error at a condition number of 1e6.
+constexpr double kLeastRemainder = 1e-10;
+
 // r / (1 - h). It is NaN where h is 1: no other row says anything about that one.
 inline Vector divide_by_remainder(const VectorView& residuals, const VectorView& leverages) {
-  // The error of a leverage at a condition number of 1e6.
-  constexpr double kIndistinguishable = 1e-10;
   const auto remainders = 1 - leverages.array();
-  return (remainders.abs() < kIndistinguishable)
-      .select(kNotANumber, residuals.array() / remainders);
+  return (remainders.abs() < kLeastRemainder).select(kNotANumber, residuals.array() / remainders);
 }
+
+// A model's own way to Z'Z and Z'r, with the room that it needs. Each thread has its own.
+class NormalEquations {
+ public:
+  virtual ~NormalEquations() = default;
+
+  // Writes Z'r and the lower triangle of Z'Z, over all the rows of some observations. If `single`,
+  // Z'Z need have only single precision.
+  virtual void form(const Evaluation& at, Range observations, bool single, Matrix& gram,
+                    Vector& descent) = 0;
+};
 
 // A least-squares problem. Z is the Jacobian of sqrt(w) f. It is only ever seen in blocks of
 // kBlockRows rows. Threads share a model, so all that varies is in the Evaluation.
@@ -76,6 +88,14 @@ class Model {
   virtual void evaluate(Evaluation& at) const = 0;
   // Writes one block of Z, with zeros in the rows that pad it.
   virtual void jacobian(const Evaluation& at, Range rows, Panel z) const = 0;
+
+  // A model may know shorter ways than through the blocks of Z. Null and empty mean that it does
+  // not.
+  virtual std::unique_ptr<NormalEquations> normal_equations() const { return nullptr; }
+  // The squared norm of each row of Z root.
+  virtual Vector squared_norms(const Evaluation& /*at*/, const Matrix& /*root*/) const {
+    return {};
+  }
 
   // Second derivatives are optional, and false means that the model has none.
   // Z'f_vv, where f_vv is the second derivative of sqrt(w) f along `direction`.

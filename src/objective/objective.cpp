@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "algebra/triangle.h"
+#include "objective/class_tangent.h"
+#include "objective/pair_products.h"
 
 namespace levnet {
 
@@ -67,6 +68,24 @@ void Objective::jacobian(const Evaluation& at, Range rows, Panel z) const {
   }
 }
 
+const NetworkPredictor* Objective::network() const {
+  return dynamic_cast<const NetworkPredictor*>(&predictor());
+}
+
+std::unique_ptr<NormalEquations> Objective::normal_equations() const {
+  if (network() == nullptr || parts_.smoothness || parts_.box) {
+    return nullptr;
+  }
+  return by_pair_products(*network(), loss(), context());
+}
+
+Vector Objective::squared_norms(const Evaluation& at, const Matrix& root) const {
+  if (loss().n_outputs() == 1 || parts_.box) {
+    return {};
+  }
+  return class_squared_norms({*network(), loss(), at, root, context()});
+}
+
 bool Objective::bend(const Evaluation& at, const Vector& direction, Vector& out) const {
   if (loss().n_outputs() > 1 || parts_.smoothness ||
       !predictor().bend(at, loss(), box(), direction, out)) {
@@ -126,65 +145,16 @@ Vector Objective::withdrawn_residuals(const Evaluation& at, const Matrix& root,
   return roots.array().isNaN().select(Model::withdrawn_residuals(at, root, leverages), roots);
 }
 
-// From Var(f_k + f_l) = G_kk + 2 G_kl + G_ll.
-Matrix Objective::output_covariances(const Evaluation& at, const Matrix& root) const {
-  const Index n = n_observations();
-  const Index count = loss().n_outputs();
-  const Matrix padded_root = with_padding(root);
-  Matrix z = row_block(n_parameters());
-  const auto variance = [&](Index k, Index l) -> Vector {
-    Matrix mix = Matrix::Zero(padded(n), count);
-    mix.col(k).head(n).setOnes();
-    mix.col(l).head(n).setOnes();
-    Vector variances = Vector::Zero(padded(n));
-    context().in_steps(n, kBlockRows, [&](Range rows) {
-      predictor().jacobian(at, rows, panel(mix).from(rows.first, 0), panel(z));
-      context().kernels().add_squared_norms(padded(rows.size()), panel(z), root.rows(),
-                                            panel(padded_root), {0, root.cols()}, false,
-                                            &variances[rows.first]);
-    });
-    return variances.head(n);
-  };
-  Matrix covariances(n, count * count);
-  for (Index k = 0; k < count; ++k) {
-    covariances.col(k + count * k) = variance(k, k);
-    for (Index l = 0; l < k; ++l) {
-      covariances.col(k + count * l) = covariances.col(l + count * k) =
-          (variance(k, l) - covariances.col(k + count * k) - covariances.col(l + count * l)) / 2;
-    }
-  }
-  return covariances;
-}
-
-// With G the covariance of a row's outputs, W its information and s its score, the outputs move by
-// -(G^-1 - W)^-1 s = -G (G - G W G)^-1 G s. With one output that is -h / (1 - h) of s / W.
+// With one output, information W and score s, the move is -h / (1 - h) of s / W.
 Matrix Objective::withdrawn_outputs(const Evaluation& at, const Matrix& root,
                                     const Vector& leverages) const {
-  const Index n = n_observations();
-  const Index count = loss().n_outputs();
-  Matrix outputs = predictor().predict(at.theta);
-  if (count == 1) {
-    const Vector moves =
-        divide_by_remainder(at.residuals.head(n), leverages).cwiseProduct(leverages);
-    return outputs - moves.cwiseQuotient(loss().scales(at));
+  const Matrix outputs = predictor().predict(at.theta);
+  if (loss().n_outputs() > 1) {
+    return outputs - class_withdrawals({*network(), loss(), at, root, context()});
   }
-
-  const Matrix covariances = output_covariances(at, root);
-  const Matrix scores = loss().scores(at);
-  Triangle triangle(count, context());
-  for (Index i = 0; i < n; ++i) {
-    const Vector entries = covariances.row(i);
-    const Matrix g = Eigen::Map<const Matrix>(entries.data(), count, count);
-    const Matrix information = loss().information(at, i);
-    Vector move = g * scores.row(i).transpose();
-    if (triangle.factorise(g - g * information * g, g.diagonal() * 1e-12)) {
-      triangle.solve(move);
-      outputs.row(i) -= (g * move).transpose();
-    } else {
-      outputs.row(i).setConstant(kNotANumber);
-    }
-  }
-  return outputs;
+  const Vector moves =
+      divide_by_remainder(at.residuals.head(n_observations()), leverages).cwiseProduct(leverages);
+  return outputs - moves.cwiseQuotient(loss().scales(at));
 }
 
 }  // namespace levnet

@@ -43,6 +43,8 @@ class Objective final : public Model {
 
   void evaluate(Evaluation& at) const override;
   void jacobian(const Evaluation& at, Range rows, Panel z) const override;
+  std::unique_ptr<NormalEquations> normal_equations() const override;
+  Vector squared_norms(const Evaluation& at, const Matrix& root) const override;
   bool bend(const Evaluation& at, const Vector& direction, Vector& out) const override;
   bool subtract_curvature(const Evaluation& at, Matrix& gram) const override;
 
@@ -57,8 +59,8 @@ class Objective final : public Model {
  private:
   // Adds sum_i excess[i] g_i g_i' to the lower triangle, where g is the gradient of the one output.
   void add_information(const Evaluation& at, const Vector& excess, Matrix& gram) const;
-  // With root root' the covariance of the parameters, column k + n_outputs * l has Cov(f_k, f_l).
-  Matrix output_covariances(const Evaluation& at, const Matrix& root) const;
+  // Null unless the predictor is one.
+  const NetworkPredictor* network() const;
 
   Parts parts_;
   Index n_rows_;

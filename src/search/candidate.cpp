@@ -1,16 +1,53 @@
 #include "search/candidate.h"
 
 #include <cmath>
+#include <memory>
+#include <optional>
+#include <utility>
 
 #include "diagnostics/leave_one_out.h"
 
 namespace levnet {
+namespace {
+
+// Null unless the model has its own way to Z'Z, and A has a Cholesky factor.
+std::unique_ptr<Linearisation> factorise_by_shortcut(const Model& model, const Evaluation& at,
+                                                     const Vector& decay) {
+  auto local = std::make_unique<Linearisation>(model, Hessian::kNormalEquations);
+  const bool factorised = local->has_shortcut() && local->update(at, Vector::Zero(decay.size())) &&
+                          local->factorise(decay);
+  return factorised ? std::move(local) : nullptr;
+}
+
+Tangent scoring_tangent(const Model& model, const Evaluation& at, const Vector& decay,
+                        bool equilibrate) {
+  const auto local = factorise_by_shortcut(model, at, decay);
+  std::optional<Tangent> rough =
+      local ? rough_tangent(model, at, local->factor(), equilibrate) : std::nullopt;
+  return rough ? std::move(*rough) : quick_tangent(model, at, decay, equilibrate);
+}
+
+// With many classes a QR is dear, and it is needed only for inputs that are nearly dependent.
+Hessian linear_hessian(const Model& model, const Evaluation& at, const Vector& decay) {
+  constexpr double kLeastShare = 1e-8;
+  const auto local = factorise_by_shortcut(model, at, decay);
+  const bool independent =
+      local &&
+      (local->factor().pivots().array() > kLeastShare * local->column_squares().array()).all();
+  return independent ? Hessian::kExact : Hessian::kOrthogonal;
+}
+
+}  // namespace
 
 Candidate score(const Model& model, const Evaluation& at, const Vector& decay,
                 SolverSummary summary, const SearchOptions& options) {
   const bool failed = summary.stop == Stop::kNotFinite;
-  return score(model, at, decay, summary,
-               failed ? Tangent{} : quick_tangent(model, at, decay, options.equilibrate));
+  Tangent tangent = failed ? Tangent{} : scoring_tangent(model, at, decay, options.equilibrate);
+  Candidate candidate = score(model, at, decay, summary, tangent);
+  if (options.keep_root) {
+    candidate.root = std::move(tangent.root);
+  }
+  return candidate;
 }
 
 Candidate score(const Model& model, const Evaluation& at, const Vector& decay,
@@ -83,18 +120,21 @@ Candidate polish(const Model& model, const Vector& start, Penalty penalty,
   if (at.loss <= options.negligible_loss) {
     summary.stop = Stop::kExactFit;
   }
-  return score(model, at, penalty.decay, summary, options);
+  // These scores are the fit's own, so they get all their digits.
+  const bool failed = summary.stop == Stop::kNotFinite;
+  return score(model, at, penalty.decay, summary,
+               failed ? Tangent{} : quick_tangent(model, at, penalty.decay, options.equilibrate));
 }
 
 // Undamped steps after the first refine it, and follow the decay.
 Candidate solve_linear(const Model& model, const Vector& start, Penalty penalty,
                        const SearchOptions& options) {
   SolverOptions solver = solver_options(options);
-  solver.hessian = Hessian::kOrthogonal;
   solver.tolerance = 0;
   solver.negligible_loss = 0;
   solver.warm_up = 1;
   Evaluation at = model.started_at(start);
+  solver.hessian = linear_hessian(model, at, penalty.decay);
   const SolverSummary summary = minimise(model, solver, at, penalty);
   return score(model, at, penalty.decay, summary, options);
 }

@@ -27,6 +27,9 @@ struct Candidate {
   double mu = kNotANumber;
   double least_mean = kNotANumber;
 
+  // The tangent's, if the options ask for it.
+  Matrix root;
+
   // Only after early stopping: the share of `decay` that stands for it, and the losses by step.
   double implicit_decay = 0;
   double validation_loss = kNotANumber;
@@ -39,12 +42,16 @@ struct SearchOptions {
   double tolerance = 0;
   double negligible_loss = 0;
   bool equilibrate = false;
+  bool keep_root = false;
+  // Above 0, a descent gives up once it has no hope of getting below this loss.
+  double loss_to_beat = 0;
 };
 
 constexpr int kEvidenceWarmUp = 10;
 
 SolverOptions solver_options(const SearchOptions& search);
 
+// Good enough to choose by: see rough_tangent().
 Candidate score(const Model& model, const Evaluation& at, const Vector& decay,
                 SolverSummary summary, const SearchOptions& options);
 

@@ -41,11 +41,14 @@ class Minimiser {
         return {Stop::kIterationLimit, iteration};
       }
       penalty_.fade(iteration, at_.loss / static_cast<double>(model_.n_observations()));
-      if (!std::isfinite(cost(at_)) || !local_.update(at_, least_added())) {
+      const int since_warm_up = iteration - options_.warm_up;
+      const bool weighing = tuning_ && since_warm_up >= 0 && since_warm_up % kEvidencePeriod == 0;
+      if (!std::isfinite(cost(at_)) || !local_.update(at_, least_added(weighing))) {
         return give_up(iteration);
       }
-      const int since_warm_up = iteration - options_.warm_up;
-      tune_decay(since_warm_up);
+      if (weighing) {
+        tune_decay();
+      }
       recent_decreases_[iteration % kProgressWindow] = advance();
       if (options_.watch && !options_.watch(latest_damping_)) {
         return {Stop::kEarlyStop, iteration + 1};
@@ -78,10 +81,7 @@ class Minimiser {
     return {Stop::kStalled, iteration};
   }
 
-  void tune_decay(int since_warm_up) {
-    if (!tuning_ || since_warm_up < 0 || since_warm_up % kEvidencePeriod != 0) {
-      return;
-    }
+  void tune_decay() {
     // The data determine nothing of a parameter that a bound pins.
     diagonal_ = penalty_.decay;
     for (Index j = 0; model_.box() != nullptr && j < diagonal_.size(); ++j) {
@@ -92,12 +92,14 @@ class Minimiser {
     }
   }
 
-  // The least that will stand on the diagonal beside H. The first parameter is left out: as the
-  // output's bias it is free of decay, but well determined.
-  double least_added() const {
-    const Index others = penalty_.decay.size() - 1;
-    const double decay = others > 0 ? penalty_.decay.tail(others).minCoeff() : 0;
-    return tuning_ ? decay : decay + damping_.value() * metric_.minCoeff();
+  // The least that will stand on the diagonal beside H. The evidence has no damping there. Where
+  // others decay, the free parameters are the outputs' biases, which need nothing.
+  const Vector& least_added(bool weighing) {
+    diagonal_ = penalty_.decay + (weighing ? 0 : damping_.value()) * metric_;
+    if (penalty_.decay.maxCoeff() > 0) {
+      diagonal_ = (penalty_.decay.array() > 0).select(diagonal_, kImmovable);
+    }
+    return diagonal_;
   }
 
   // A damped step may promise little far from the minimum, so an undamped one has to confirm it.

@@ -19,6 +19,8 @@ enum class Stop {
   kIterationLimit,
   // `watch` asked to stop.
   kEarlyStop,
+  // At its pace, the descent would never catch up with another start.
+  kOutpaced,
   // The model or its Jacobian is not finite where the solver stands.
   kNotFinite,
   // A closer look at a formula's end finds these. The minimum is where the model has a kink, or

@@ -1,43 +1,72 @@
 #include "solver/linearisation.h"
 
 #include <cmath>
+#include <utility>
 
 namespace levnet {
-namespace {
-
-constexpr Index kSingleRows = 3 * kBlockRows;
-
-}  // namespace
 
 Linearisation::Linearisation(const Model& model, Hessian hessian)
     : model_(model),
       hessian_(hessian),
       order_(model.n_parameters()),
-      parts_(Context::count_slabs(model.n_rows())),
       column_squares_(Vector::Constant(order_, kInfinity)),
       factor_(order_, model.context()) {
+  auto shortcut = hessian == Hessian::kOrthogonal ? nullptr : model.normal_equations();
+  const bool by_blocks = shortcut == nullptr;
+  n_rows_ = by_blocks ? model.n_rows() : model.n_observations();
+  parts_.resize(Context::count_slabs(n_rows_));
+  parts_.front().shortcut = std::move(shortcut);
   for (Part& part : parts_) {
-    part.block = row_block(order_ + 1, model.n_rows());
     part.descent.resize(order_);
+    if (by_blocks) {
+      part.block = row_block(order_ + 1, n_rows_);
+    } else {
+      part.matrix.setZero(order_, order_);
+      if (!part.shortcut) {
+        part.shortcut = model.normal_equations();
+      }
+    }
   }
 }
 
-bool Linearisation::update(const Evaluation& at, double added) {
+bool Linearisation::update(const Evaluation& at, const Vector& added) {
   if (hessian_ == Hessian::kOrthogonal) {
     form_triangle(at);
     return std::isfinite(column_squares_.sum());
   }
+  const bool single = allows_single_precision(added);
+  form_gram(at, single);
+  if (single && !std::isfinite(column_squares_.sum())) {
+    form_gram(at, false);
+  }
+  if (hessian_ == Hessian::kExact) {
+    model_.subtract_curvature(at, parts_.front().matrix);
+  }
+  return std::isfinite(column_squares_.sum());
+}
 
+// The error of an entry goes with the lengths of its two columns, which are known from the latest
+// point, and with 1 at least, since small entries are flushed.
+bool Linearisation::allows_single_precision(const Vector& added) const {
   // For fewer parameters, narrowing costs more than it saves.
   constexpr Index kFewestForSingle = 24;
+  if (hessian_ != Hessian::kNormalEquations || order_ < kFewestForSingle) {
+    return false;
+  }
   // Each group of rows is rounded by itself and summed in double precision, so errors average out.
-  const double groups = std::ceil(static_cast<double>(model_.n_rows()) / kSingleRows);
+  const double groups = std::ceil(static_cast<double>(n_rows_) / kGroupRows);
   const double rounding = 2e-7 / std::sqrt(groups);
-  const double largest = column_squares_.maxCoeff();
-  const bool single = hessian_ == Hessian::kNormalEquations && order_ >= kFewestForSingle &&
-                      added > rounding * largest && largest > 1 && largest < 1e20;
+  return column_squares_.maxCoeff() > 1 &&
+         (added.array() > rounding * column_squares_.array().max(1.0)).all();
+}
+
+void Linearisation::form_gram(const Evaluation& at, bool single) {
   const auto form = [&](Index index, Range slab) {
     Part& part = parts_[index];
+    if (part.shortcut) {
+      part.shortcut->form(at, slab, single, part.matrix, part.descent);
+      return;
+    }
     part.matrix.setZero(part.block.cols(), part.block.cols());
     if (single) {
       form_in_single_precision(at, slab, part);
@@ -46,9 +75,9 @@ bool Linearisation::update(const Evaluation& at, double added) {
     }
   };
   if (parts_.size() == 1) {
-    form(0, {0, model_.n_rows()});
+    form(0, {0, n_rows_});
   } else {
-    model_.context().for_each_slab(model_.n_rows(), form);
+    model_.context().for_each_slab(n_rows_, form);
   }
 
   Part& total = parts_.front();
@@ -57,10 +86,6 @@ bool Linearisation::update(const Evaluation& at, double added) {
     total.descent += parts_[index].descent;
   }
   column_squares_ = total.matrix.diagonal().head(order_);
-  if (hessian_ == Hessian::kExact) {
-    model_.subtract_curvature(at, total.matrix);
-  }
-  return std::isfinite(column_squares_.sum());
 }
 
 // With r as a last column, one product gives Z'Z and Z'r.
@@ -73,21 +98,19 @@ void Linearisation::form_normal_equations(const Evaluation& at, Range slab, Part
   part.descent = part.matrix.row(order_).head(order_);
 }
 
-// Several blocks are narrowed before each product, to spread the cost of summing across lanes.
 void Linearisation::form_in_single_precision(const Evaluation& at, Range slab, Part& part) const {
-  constexpr Index kSinglePadding = 2 * kPadding;
   const Kernels& kernels = model_.context().kernels();
   if (part.single_blocks.size() == 0) {
-    part.single_blocks.setZero(kSingleRows + kSinglePadding, part.block.cols());
+    part.single_blocks.setZero(kGroupRows + kSinglePadding, part.block.cols());
   }
   const PanelOf<float> narrowed = {part.single_blocks.data(), part.single_blocks.rows()};
   part.descent.setZero();
   model_.for_each_block(at, slab, part.block, [&](Range rows) {
-    const Index offset = (rows.first - slab.first) % kSingleRows;
+    const Index offset = (rows.first - slab.first) % kGroupRows;
     const Index filled = offset + padded(rows.size());
     kernels.narrow(padded(rows.size()), panel(part.block), order_, at.residuals.data() + rows.first,
                    narrowed.from(offset, 0), part.descent.data());
-    if (filled == kSingleRows || rows.last == slab.last) {
+    if (filled == kGroupRows || rows.last == slab.last) {
       const Index spare = filled % kSinglePadding;
       part.single_blocks.middleRows(filled, spare).setZero();
       kernels.add_single_gram(filled + spare, narrowed, order_, panel(part.matrix));

@@ -1,6 +1,7 @@
 #ifndef LEVNET_SOLVER_LINEARISATION_H_
 #define LEVNET_SOLVER_LINEARISATION_H_
 
+#include <memory>
 #include <vector>
 
 #include "algebra/triangle.h"
@@ -25,7 +26,9 @@ class Linearisation {
 
   // False if the Jacobian is not finite. H only steers the step, so where at least `added` will be
   // put on its diagonal, rounding errors well below that do no harm.
-  bool update(const Evaluation& at, double added);
+  bool update(const Evaluation& at, const Vector& added);
+  // Whether the model has its own way to Z'Z.
+  bool has_shortcut() const { return parts_.front().shortcut != nullptr; }
 
   // Z'r
   const Vector& descent() const { return parts_.front().descent; }
@@ -39,6 +42,7 @@ class Linearisation {
  private:
   // What one slab of rows contributes, and the room that it needs.
   struct Part {
+    std::unique_ptr<NormalEquations> shortcut;
     Matrix block;
     Eigen::MatrixXf single_blocks;
     // The lower triangle of H or, for kOrthogonal, of its factor.
@@ -46,6 +50,8 @@ class Linearisation {
     Vector descent;
   };
 
+  bool allows_single_precision(const Vector& added) const;
+  void form_gram(const Evaluation& at, bool single);
   void form_normal_equations(const Evaluation& at, Range slab, Part& part) const;
   void form_in_single_precision(const Evaluation& at, Range slab, Part& part) const;
   void absorb_slab(const Evaluation& at, Range slab, Part& part, Triangle& triangle) const;
@@ -54,6 +60,8 @@ class Linearisation {
   const Model& model_;
   Hessian hessian_;
   Index order_;
+  // The rows that are cut into slabs. A shortcut takes all the rows of an observation together.
+  Index n_rows_;
   // The first ends up with the totals.
   std::vector<Part> parts_;
   Vector column_squares_;

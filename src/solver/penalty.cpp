@@ -20,7 +20,7 @@ void Penalty::fade(int iteration, double mean_squared_residual) {
 void Penalty::update_by_evidence(const Triangle& factor, const Vector& added, const Model& model,
                                  const Evaluation& at) {
   const Index order = factor.order();
-  const Vector inverse_diagonal = factor.inverse_root().topRows(order).rowwise().squaredNorm();
+  const Vector inverse_diagonal = factor.inverse_diagonal();
   const Vector determined = (1 - added.array() * inverse_diagonal.array()).max(0.0);
   const double residual_df = static_cast<double>(model.n_observations()) - determined.sum();
   const double variance = model.dispersion().value_or(at.data_loss / std::max(residual_df, 1.0));
