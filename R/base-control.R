@@ -6,6 +6,8 @@
 #' @param max_iterations The most iterations that a start may take, polishing included.
 #' @param tolerance A start ends when six iterations together lower its cost by less than this
 #'   share. The chosen one is then polished to a stationary point, whatever the tolerance.
+#'   With `decay = 0` and `select = "rss"`, a start that is behind earlier ones ends at 50 times
+#'   this share.
 #' @param scale Whether to standardise the inputs and the response internally. With `FALSE`,
 #'   a numeric `decay` acts on the weights in the data's own units, and the data should already be
 #'   of order 1.

@@ -47,7 +47,7 @@ solver_options.levnet_network <- function(predictor, problem) {
   screening <- if (is.null(problem$validation)) policy$screening_iterations
   list(
     max_iterations = min(control$max_iterations, screening), tolerance = control$tolerance,
-    equilibrate = !control$scale,
+    equilibrate = !control$scale, racing = problem$select == "rss" && is_plain_search(problem),
     negligible_loss = policy$exact_share * response_size(problem$likelihood, problem$training)
   )
 }

@@ -10,6 +10,7 @@ problems <- merge(
 )
 problems <- problems[(problems$n > 500) == large, ]
 n_starts <- if (large) 20 else 200
+usual_limits <- c(50, 200, 1000)
 
 # Each returns the training RMSE of every start.
 levnet_starts <- function(data, size, n_starts, limit = 1000) {
@@ -84,9 +85,13 @@ rows <- lapply(split(problems, problems$name), function(problem) {
     levnet_starts, c(6, 8, 10, 14, 20, 25, 35, if (!large) c(50, 70, 100)), data, problem
   )
   theirs <- best_limit(nnet_starts, nnet_limit(data, problem), data, problem)
+  usual <- vapply(usual_limits, function(limit) {
+    theirs$ms / best_limit(levnet_starts, limit, data, problem)$ms
+  }, 0)
   data.frame(
     set = problem$name, rmse = round(lowest, 4), record = problem$best_rmse_no_ensemble,
-    levnet = ours, nnet = theirs, ratio = theirs$ms / ours$ms
+    levnet = ours, nnet = theirs, ratio = theirs$ms / ours$ms,
+    ratio = t(setNames(usual, usual_limits))
   )
 })
 table <- show_table("Lowest training RMSE, and milliseconds per good minimum on one thread", rows)
@@ -95,3 +100,10 @@ cat(sprintf(
   geometric_mean(table$ratio),
   min(table$ratio)
 ))
+for (limit in usual_limits) {
+  ratios <- table[[paste0("ratio.", limit)]]
+  cat(sprintf(
+    "With levnet's limit simply %d: geometric mean %.1f, lowest %.1f\n",
+    limit, geometric_mean(ratios), min(ratios)
+  ))
+}

@@ -71,6 +71,9 @@ value, and the caption gives these values. The picture may differ at other value
 are not \code{\link[=in_domain]{in_domain()}} are grey. If \code{at} gives a value to an input that moves, a dashed line marks
 it, so a value for every input draws the curves through that one setting.
 
+Where wide data come as a matrix, \code{"effects"} shows the mean slope along each of its columns,
+unless \code{inputs} or \code{at} is given.
+
 The points on a surface take the colour of their observed response. With two classes the surface
 is the probability of the second, and with more each class has a panel.
 

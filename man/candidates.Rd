@@ -32,8 +32,13 @@ use_candidate(fit, row)
    \code{validation_rmse} \tab Only with \code{early_stop}: the error on the held-out rows. \cr
    \code{degree} \tab 2 if the model has the squares and products of its inputs, and otherwise 1. \cr
    \code{second} \tab The units of the second hidden layer, or 0. \code{size} counts those of the first. \cr
+   \code{basis}, \code{inputs} \tab Only for wide data: how the model's inputs were made, and their number. \cr
 }
 
+
+The \code{basis} is \code{"whole"} or \code{"none"} for all the columns, \code{"components"}, \code{"selection"} or
+\code{"lasso"}. The last two saw the response. That flatters their \code{loo_rmse} and \code{log_evidence}, and
+the search allows for it.
 
 A minimum is rejected if it is \code{"rank deficient"}, \code{"ill-conditioned"} beyond \code{max_condition},
 gives a row a \code{"leverage of 1"}, has \code{"separated"} the classes, or \code{"failed"} to stay finite.

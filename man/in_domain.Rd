@@ -32,6 +32,9 @@ are, so the interior of a sparse design passes, and the middle of a ring or of a
 between clusters does not.
 }
 
+With wide data (see \code{\link[=levnet]{levnet()}}), nearly every new row is beyond the range of some input. The
+limits of the first two tests are then 1.4 times as far as training rows lie from the others.
+
 The domain depends on the inputs alone, and not on the response or on the model that was chosen.
 A network's own leverage would not do, since its units level off far from the data. An input is
 taken as the formula has it, such as \code{log(dose)}, but powers, products and splines of it add

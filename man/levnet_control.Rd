@@ -21,7 +21,9 @@ levnet_control(
 \item{max_iterations}{The most iterations that a start may take, polishing included.}
 
 \item{tolerance}{A start ends when six iterations together lower its cost by less than this
-share. The chosen one is then polished to a stationary point, whatever the tolerance.}
+share. The chosen one is then polished to a stationary point, whatever the tolerance.
+With \code{decay = 0} and \code{select = "rss"}, a start that is behind earlier ones ends at 50 times
+this share.}
 
 \item{scale}{Whether to standardise the inputs and the response internally. With \code{FALSE},
 a numeric \code{decay} acts on the weights in the data's own units, and the data should already be

@@ -1,5 +1,8 @@
 // Minimising an objective.
 
+#include <algorithm>
+#include <cmath>
+
 #include "bind_read.h"
 #include "model/linear_refinement.h"
 #include "search/regularisers.h"
@@ -107,7 +110,7 @@ SEXP cpp_descend(SEXP objective, SEXP starts, SEXP penalties, SEXP options, SEXP
   Runner runner({runtime, "runtime"});
   const auto thetas = Input(starts, "starts").matrix();
   const Objective model = read_objective({objective, "objective"}, thetas.rows(), runner);
-  const SearchOptions search = read_search_options({options, "options"});
+  SearchOptions search = read_search_options({options, "options"});
   const bool tuning = Input(by_leave_one_out, "by_leave_one_out").flag();
   std::vector<Penalty> initial;
   for (const Input& penalty : Input(penalties, "penalties").elements()) {
@@ -117,7 +120,7 @@ SEXP cpp_descend(SEXP objective, SEXP starts, SEXP penalties, SEXP options, SEXP
   const auto held_out = read_validation({validation, "validation"}, thetas.rows(), runner);
 
   std::vector<Candidate> candidates(thetas.cols());
-  runner.for_each(thetas.cols(), [&](Index i) {
+  const auto run = [&](Index i) {
     const Penalty& penalty = initial[i % initial.size()];
     Candidate& candidate = candidates[i];
     candidate = run_start(model, held_out.get(), thetas.col(i), penalty, search);
@@ -127,7 +130,18 @@ SEXP cpp_descend(SEXP objective, SEXP starts, SEXP penalties, SEXP options, SEXP
     if (held_out) {
       candidate.validation_loss = held_out->evaluated_at(candidate.theta).data_loss;
     }
-  });
+  };
+  // A race goes in heats that double in size. Each has to beat the earlier ones, whatever the
+  // threads.
+  constexpr Index kFirstHeat = 8;
+  const Index count = thetas.cols();
+  levnet::Range heat = {0, search.racing ? std::min(kFirstHeat, count) : count};
+  for (; heat.size() > 0; heat = {heat.last, std::min(2 * heat.last, count)}) {
+    runner.for_each(heat, run);
+    for (Index i = heat.first; i < heat.last; ++i) {
+      search.loss_to_beat = std::fmin(search.loss_to_beat, candidates[i].loss);
+    }
+  }
   return to_r(candidates);
 }
 

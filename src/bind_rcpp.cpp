@@ -20,8 +20,6 @@ const char* stop_name(Stop stop) {
       return "exact_fit";
     case Stop::kIterationLimit:
       return "iteration_limit";
-    case Stop::kOutpaced:
-      return "outpaced";
     case Stop::kEarlyStop:
       return "early_stop";
     case Stop::kCorner:
@@ -197,19 +195,20 @@ Matrix call_for_matrix(SEXP function, const Vector& theta, Index rows, Index col
 Runner::Runner(const Input& runtime) : context_(read_kernels(runtime["kernel"])) {
   schedule_.threads = runtime["threads"].count();
   SEXP report = runtime["report"].function();
-  schedule_.poll = [report](Index finished) {
+  schedule_.poll = [this, report](Index finished) {
     // R's jump becomes an exception, so the workers are joined before it goes on.
     Rcpp::unwindProtect([] {
       R_CheckUserInterrupt();
       return R_NilValue;
     });
     const Rcpp::Function callable(report);
-    callable(static_cast<int>(finished));
+    callable(static_cast<int>(finished_before_ + finished));
   };
 }
 
-void Runner::for_each(Index count, const std::function<void(Index)>& task) {
-  parallel_for(count, schedule_, context_, task);
+void Runner::for_each(Range tasks, const std::function<void(Index)>& task) {
+  finished_before_ = tasks.first;
+  parallel_for(tasks.size(), schedule_, context_, [&](Index i) { task(tasks.first + i); });
 }
 
 }  // namespace levnet::bind

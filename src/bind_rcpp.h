@@ -43,7 +43,11 @@ class Runner {
   // For work that calls R, which then sees an interrupt by itself.
   void stay_on_this_thread() { schedule_.threads = 0; }
 
-  void for_each(Index count, const std::function<void(Index)>& task);
+  // The tasks before these are reported as finished.
+  void for_each(Range tasks, const std::function<void(Index)>& task);
+  void for_each(Index count, const std::function<void(Index)>& task) {
+    for_each(Range{0, count}, task);
+  }
 
   template <typename Work>
   auto run(const Work& work) {
@@ -55,6 +59,7 @@ class Runner {
  private:
   Context context_;
   Schedule schedule_;
+  Index finished_before_ = 0;
 };
 
 }  // namespace levnet::bind

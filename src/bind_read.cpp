@@ -143,6 +143,7 @@ SearchOptions read_search_options(const Input& options) {
   result.tolerance = options["tolerance"].number(0);
   result.negligible_loss = options["negligible_loss"].number(0);
   result.equilibrate = options["equilibrate"].flag();
+  result.racing = !options["racing"].is_null() && options["racing"].flag();
   return result;
 }
 

@@ -33,7 +33,7 @@ class Gradients {
         layers_(layers),
         transposed_(transposed),
         length_(transposed.rows()),
-        n_columns_(layers.front().units.last + kPadding),
+        n_columns_(layers.front().units.last + kProductColumns),
         columns_(length_, kProductColumns * n_columns_),
         sources_(Matrix::Zero(transposed.cols(), kProductColumns)),
         links_(Matrix::Zero(n_columns_, n_columns_)),
@@ -41,7 +41,7 @@ class Gradients {
 
   // What comes from the units' own weights, for some rows of a block.
   void begin(ConstPanel inputs, ConstPanel activations) {
-    columns_.setZero();
+    std::fill_n(columns_.data(), columns_.size(), 0.0);
     ConstPanel weights = panel(transposed_);
     for (const Layer& layer : layers_) {
       for (Index j = 0; j < layer.n_sources(); ++j) {
@@ -68,7 +68,7 @@ class Gradients {
     // last.
     const Index count = layers_.front().units.size();
     const Panel by_class = by_unit.from(0, layers_.front().units.first);
-    mean_.setZero();
+    kernels_.fill(length_, 0, mean_.data());
     for (Index k = 0; k < count; ++k) {
       kernels_.add_scaled(length_, tangent_.at.means(i, k + 1), by_class.column(k), mean_.data());
     }
@@ -83,7 +83,7 @@ class Gradients {
     const Index count = layer.units.size();
     for (Index h = 0; h < layer.below.size(); ++h) {
       const double activation = *activations.column(layer.below.first + h);
-      for (Index a = 0; a < padded(count); ++a) {
+      for (Index a = 0; a < count + kProductColumns; ++a) {
         links_(h, a) =
             a < count ? (activation * activation - 1) * tangent_.at.theta[layer.link(a, h)] : 0;
       }
@@ -150,7 +150,7 @@ class Withdrawal {
 
   void operator()(Index i, ConstPanel gradients) {
     const Loss& loss = tangent_.loss;
-    covariance_.setZero();
+    std::fill_n(covariance_.data(), covariance_.size(), 0.0);
     tangent_.context.kernels().add_gram(gradients.stride, gradients, count_, panel(covariance_));
     for (Index k = 0; k < count_; ++k) {
       const Index c = class_in(k, count_);

@@ -29,8 +29,8 @@ std::vector<FactorPair> list_pairs(Index n_first, Index n_second, bool unordered
 }
 
 // Each pair is the product of two factors. These are the inputs, the activations, a column of ones,
-// and the slopes. With one output, slope a is d_a sqrt(W). With more, the first slopes give W, and
-// the others are d_a' W d_b itself for each hidden unit a.
+// and the slopes. With one output, slope a is d_a sqrt(W). With more, they are u, -u and the
+// diagonal of W, as Loss::inform() gives them, and then d_a' W d_b itself for each hidden unit a.
 class PairProducts final : public NormalEquations {
  public:
   PairProducts(const NetworkPredictor& predictor, const Loss& loss, const Context& context)
@@ -239,7 +239,11 @@ class PairProducts final : public NormalEquations {
     const Index n_units = shape_.n_units();
     const Panel slopes = panel(slopes_);
     loss_.inform(at, rows, panel(scores_).from(0, n_units), slopes, slopes.from(0, 2 * count));
-    slopes_.block(0, count, block.rows, count) = -slopes_.topLeftCorner(block.rows, count);
+    const Column zeros = Column::Zero(block.rows);
+    for (Index k = 0; k < count; ++k) {
+      context_.kernels().subtract(block.rows, zeros.data(), slopes.column(k),
+                                  slopes.column(count + k));
+    }
     pass_down(block, activations, panel(scores_));
 
     // W = diag(u sqrt(w)) - uu', so W v costs one pass over the classes.

@@ -87,6 +87,7 @@ Candidate descend(const Model& model, const Vector& start, Penalty penalty,
                   const SearchOptions& options) {
   SolverOptions solver = solver_options(options);
   solver.initial_damping = 1e-2;
+  solver.loss_to_beat = options.loss_to_beat;
   solver.warm_up = kEvidenceWarmUp;
   const bool fading = penalty.fading > 0;
   Evaluation at = model.started_at(start);

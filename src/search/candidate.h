@@ -43,8 +43,9 @@ struct SearchOptions {
   double negligible_loss = 0;
   bool equilibrate = false;
   bool keep_root = false;
-  // Above 0, a descent gives up once it has no hope of getting below this loss.
-  double loss_to_beat = 0;
+  // Whether only the lowest loss matters, so that a start which is behind it may end sooner.
+  bool racing = false;
+  double loss_to_beat = kInfinity;
 };
 
 constexpr int kEvidenceWarmUp = 10;

@@ -60,7 +60,7 @@ class Minimiser {
         blind_steps_ = 0;
       } else if (blind_steps_ >= kMaxBlindSteps) {
         return {Stop::kStationary, iteration + 1, options_.precision > 0 ? remaining() : 0};
-      } else if (recent_progress() < options_.tolerance * cost(at_)) {
+      } else if (recent_progress() < tolerance() * cost(at_)) {
         return {Stop::kSmallProgress, iteration + 1};
       }
     }
@@ -71,6 +71,11 @@ class Minimiser {
   static constexpr int kMaxBlindSteps = 6;
 
   double cost(const Evaluation& at) const { return at.loss + penalty_.value(at.theta); }
+
+  double tolerance() const {
+    constexpr double kLoosening = 50;
+    return options_.tolerance * (at_.data_loss > options_.loss_to_beat ? kLoosening : 1);
+  }
 
   // A measured descent goes back to the last point whose Jacobian did not overflow.
   SolverSummary give_up(int iteration) {

@@ -19,8 +19,6 @@ enum class Stop {
   kIterationLimit,
   // `watch` asked to stop.
   kEarlyStop,
-  // At its pace, the descent would never catch up with another start.
-  kOutpaced,
   // The model or its Jacobian is not finite where the solver stands.
   kNotFinite,
   // A closer look at a formula's end finds these. The minimum is where the model has a kink, or
@@ -49,6 +47,8 @@ struct SolverOptions {
   int max_iterations = 0;
   // Relative to the cost. Zero runs on to a stationary point.
   double tolerance = 0;
+  // While the data's loss is above this, the tolerance is far looser.
+  double loss_to_beat = kInfinity;
   double negligible_loss = 0;
   double initial_damping = 0;
   double fastest_damping_decrease = 0.2;

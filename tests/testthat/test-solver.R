@@ -137,3 +137,23 @@ test_that("the decay that helps a plain start leaves no trace", {
   }
   expect_lt(relative_gradient(fit), 1e-8)
 })
+
+test_that("starts that are behind in a race end sooner, whatever the threads", {
+  set.seed(1)
+  point <- fit_minimum(suppressWarnings(
+    levnet(y ~ x, sinc_data(), size = 4, decay = 0, select = "rss", n_starts = 1)
+  ))
+  starts <- draw_starts(point$problem, point$predictor, 40)
+  descend <- function(problem, threads) {
+    problem$control$threads <- threads
+    engine_descend(problem, point$predictor, starts, list(fixed_penalty(0 * point$theta)))
+  }
+  raced <- descend(point$problem, 1L)
+  expect_identical(descend(point$problem, 2L), raced)
+  point$problem$solver$racing <- FALSE
+  whole <- descend(point$problem, 1L)
+  expect_identical(raced$theta[1:8], whole$theta[1:8])
+  expect_lt(sum(raced$iterations[-(1:8)]), 0.8 * sum(whole$iterations[-(1:8)]))
+  cut_short <- raced$iterations < whole$iterations
+  expect_gt(min(raced$loss[cut_short]), min(raced$loss[!cut_short]))
+})
