@@ -135,7 +135,11 @@ in_steps <- function(model, write, name) {
     })
   }
   written <- function(exprs) vapply(exprs, function(expr) write(resolve(expr)), "")
-  steps <- written(c(model$terms[computed], model$units, model$blend))
-  names(steps) <- c(names$term[computed], names$unit, names$blend)
+  # A weight of 0 leaves a step unused, of which a compiler would warn.
+  last <- steps_used(c(model$blend, model$outputs), ".unit")
+  units <- sort(union(last, steps_used(model$units[last], ".unit")))
+  terms <- seq_along(computed) %in% steps_used(c(model$units[units], model$blend, model$outputs))
+  steps <- written(c(model$terms[computed & terms], model$units[units], model$blend))
+  names(steps) <- c(names$term[computed & terms], names$unit[units], names$blend)
   list(steps = steps, outputs = written(model$outputs))
 }

@@ -79,3 +79,9 @@ restrained_equation <- function(fit, members, offsets) {
     outputs = list(weighted_sum(c(1, -1, rep(1, length(offsets))), c(average, pull, offsets)))
   )
 }
+
+# The numbers of the steps of that kind which the expressions name.
+steps_used <- function(exprs, kind = ".term") {
+  calls <- unlist(lapply(exprs, all_calls))
+  unique(vapply(calls[vapply(calls, rlang::is_call, NA, kind)], `[[`, 0, 2))
+}

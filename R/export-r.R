@@ -11,7 +11,7 @@ write_r <- function(model, digits) {
   }, "")
   blend <- vapply(sprintf(".m%d", seq_along(model$blend)), free_name, "", names(model$variables))
   # A unit that feeds others is computed once.
-  shared <- sort(unique(unlist(lapply(model$units, units_in))))
+  shared <- sort(steps_used(model$units, ".unit"))
   units <- vapply(sprintf(".h%d", seq_along(model$units)), free_name, "", names(model$variables))
   write <- function(expr) {
     if (!is.call(expr)) {
@@ -34,10 +34,6 @@ write_r <- function(model, digits) {
     "%s = %s", c(units[shared], blend), vapply(c(model$units[shared], model$blend), write, "")
   )
   if (length(steps) > 0) sprintf("(function(%s) %s)()", toString(steps), outputs) else outputs
-}
-
-units_in <- function(expr) {
-  if (rlang::is_call(expr, ".unit")) expr[[2]] else if (is.call(expr)) lapply(expr[-1], units_in)
 }
 
 deparse_term <- function(expr, digits) {
