@@ -7,9 +7,17 @@ undetermined_coefficients <- function(fit) {
   names(estimated_coefficients(fit))[fit$tangent$undetermined_share > 0.01]
 }
 
+# Those that spend no degree of freedom: a formula holds them, or their sign keeps them at 0.
+pinned_coefficients <- function(fit) {
+  if (!is_monotone(fit$predictor) || is.null(fit[["coefficients"]])) {
+    return(held_parameters(fit$predictor))
+  }
+  network_signs(fit_predictor(fit)) != 0 & estimated_coefficients(fit) == 0
+}
+
 # Which coefficients were held. Format 1 counted them as estimated, and gave them errors.
 is_fixed <- function(fit) {
-  held <- held_parameters(fit$predictor)
+  held <- pinned_coefficients(fit)
   if (any(held) && !is.null(fit[["roots"]])) held & rowSums(fit$roots[[1]]^2) == 0 else FALSE
 }
 

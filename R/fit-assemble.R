@@ -15,8 +15,7 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
   inputs <- problem$inputs
   outputs <- name_predictions(model_values(fit, inputs), inputs$row_names, fit$levels)
   leverages <- fit$tangent$leverages
-  n_held <- sum(held_parameters(fit$predictor))
-  edf <- if (is_penalised(fit)) sum(leverages) else fit$rank - n_held
+  edf <- if (is_penalised(fit)) sum(leverages) else fit$rank - sum(pinned_coefficients(fit))
   fit <- c(
     fit, fitted_fields(problem$likelihood, fit, outputs),
     list(edf = edf, df.residual = length(leverages) * NCOL(outputs) - edf)
@@ -62,6 +61,7 @@ single_member <- function(fit, problem) {
     x <- with_products(problem$inputs$x, member$predictor, member$predictor$products$origin)
     member$coefficients <-
       refine_linear(problem$likelihood, member$coefficients, x, fit, tangent$root)
+    member$coefficients <- take_signs(member$coefficients, network_signs(member$predictor))
   }
   stop <- if (pool$separated[row]) "separation" else pool$stop[row]
   list(

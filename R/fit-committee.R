@@ -34,7 +34,8 @@ several_members <- function(fit, problem, search_converged) {
   predictions <- probe_predictions(pool, rows, problem, sampled_rows(problem))
   list(
     kind = "levnet_committee", roots = lapply(tangents, `[[`, "root"), shares = shares,
-    restraint = if (blended) learn_restraint(problem),
+    # The pull depends on how far the members differ, which need not be monotone.
+    restraint = if (blended && !is_monotone(fit$predictor)) learn_restraint(problem),
     tangent = list(
       leverages = average("leverages"), withdrawn = average("withdrawn"), penalised = TRUE,
       full_rank = all(pool$rank[rows] == lengths(pool$theta[rows]))

@@ -19,10 +19,11 @@ set_up.levnet_network_specification <- function(specification, formula, data, ca
   check_family_options(specification, frame)
   check_text_inputs(frame)
   check_parameter_count(frame, specification, likelihood$n_outputs)
-  design <- design_matrix(frame, specification$contrasts)
+  contrasts <- with_step_contrasts(specification$contrasts, frame, specification[["monotone"]])
+  design <- design_matrix(frame, contrasts)
   if (!identical(specification$size, 0L) && is_scheffe_mixture(design, frame)) {
     attr(setup$terms, "intercept") <- attr(attr(setup$model, "terms"), "intercept") <- 1L
-    design <- design_matrix(setup$model, specification$contrasts)
+    design <- design_matrix(setup$model, contrasts)
   }
   if (!is.null(specification$noise)) {
     environment(specification$noise) <- environment(setup$terms)
@@ -47,6 +48,7 @@ network_blueprint <- function(setup, design, likelihood) {
   assign <- attr(design, "assign")
   wide <- has_wide_frame(setup$model, specification)
   columns <- if (wide) wide_columns(x, assign) else learn_columns(x, weights, assign)
+  columns <- with_monotone_columns(columns, setup, design, likelihood)
   x <- keep_columns(x, columns$kept)
   check_network_inputs(x, specification$size, intercept)
   if (length(aliased_columns(columns)) > 0) {
@@ -64,6 +66,7 @@ network_blueprint <- function(setup, design, likelihood) {
   predictor <- network_predictor(
     ncol(x), 0L, specification$skip, likelihood$n_outputs, products, form
   )
+  predictor <- with_signs(predictor, kept_signs(columns))
   predictor$wide <- if (wide && ncol(x) > 1) plan_wide(setup, columns)
   list(
     xlevels = frame_levels(setup$model), contrasts = attr(design, "contrasts"), columns = columns,

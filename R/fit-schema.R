@@ -25,6 +25,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   unfilled          training      list      row    FALSE  # variables with holes, as they were given
   fill_weights      training      numeric   row    FALSE  # see weigh_filled_rows()
   dropped           training      numeric   -      FALSE  # see count_fillable()
+  contradicted      training      character -      FALSE  # see remark_on_monotone()
   imputation        blueprint     list      -      FALSE  # see read_filled_rows()
   family            blueprint     list      -      TRUE
   levels            blueprint     character -      FALSE

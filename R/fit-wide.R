@@ -55,7 +55,10 @@ plan_wide <- function(setup, columns) {
   of_factors <- which(colSums(factors[!categorical, , drop = FALSE] != 0) == 0)
   dummies <- which(columns$assign[columns$kept] %in% of_factors)
   few <- length(dummies) <= wide_rules$dummy_share * count_used(setup)
-  list(exact = gives_cost(setup$specification), own = integer(), dummies = if (few) dummies)
+  list(
+    exact = gives_cost(setup$specification), own = which(kept_signs(columns) != 0),
+    dummies = if (few) dummies
+  )
 }
 
 # A number for the decay, a plain ridge regression, or a start in the columns.

@@ -34,8 +34,11 @@
 #'
 #' A minimum is rejected if it is `"rank deficient"`, `"ill-conditioned"` beyond `max_condition`,
 #' gives a row a `"leverage of 1"`, has `"separated"` the classes, or `"failed"` to stay finite.
-#' Where the search chooses the size, it also rejects a `"saturated"` network: one with as many
-#' parameters as rows, whose decay leaves too few degrees of freedom to measure the noise.
+#' Where the search chooses the size, it also rejects a `"saturated"` network or surface: one with
+#' as many parameters as rows, whose decay leaves too few degrees of freedom to measure the noise.
+#'
+#' Under `decay = "auto"` two layers are also tuned as `"unit"`, with a decay for the input weights
+#' of each unit, and as `"weight"`, with one for each of those weights.
 #'
 #' `use_candidate()` returns a fit.
 #' @examples

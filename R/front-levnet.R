@@ -58,6 +58,8 @@
 #'   both compete when `size` is `NULL`, and is otherwise 1.
 #' @param frequencies How many identical observations each row stands for, found like `weights`.
 #'   See [levnet-tables].
+#' @param monotone The inputs with which the output must never fall (`1`) or never rise (`-1`), as
+#'   in `c(dose = 1, age = -1)`. See below.
 #'
 #' @details
 #' The network is
@@ -84,6 +86,20 @@
 #' A value that looks like a gross mistake draws a warning, but stays in: see [suspect_rows()].
 #'
 #' [set.seed()] fixes the result, whatever the number of threads.
+#'
+#' @section Known directions:
+#' `monotone` holds everywhere, and not only among the data, because it fixes the signs of the
+#' weights. It holds for a [committee()] too. With few rows it makes a fit more accurate. A weight
+#' that its sign holds at 0 counts for nothing in the leverages and the degrees of freedom, and has
+#' no standard error. If a free fit plainly goes the other way, a warning of class
+#' `levnet_warning_monotone` names the input.
+#'
+#' An input may be a number, a date, a logical value, a factor with two levels, or an ordered
+#' factor, which then gets a column for each step up. It may enter through terms that plainly rise
+#' or fall with it, such as `log(dose)`, and each of those is held by itself. To hold any other term
+#' of one variable, name the term. The input cannot be in an interaction, but the hidden units find
+#' those. The link must be the identity, the logarithm or one for probabilities, and there can be no
+#' more than two classes. Under [na_impute()], the promise is for rows with no empty cell.
 #'
 #' @section The data:
 #' A fit keeps its own copy of the variables that it uses, and reads `integer64` as numbers. Weights
@@ -122,7 +138,8 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
                    subset, weights, na.action, offset, contrasts = NULL,
                    n_starts = NULL, start = NULL, select = "auto", early_stop = NULL,
                    smoothness = 0, noise = NULL, control = levnet_control(),
-                   rule = c("best", "one_se"), degree = NULL, known_sd, frequencies) {
+                   rule = c("best", "one_se"), degree = NULL, known_sd, frequencies,
+                   monotone = NULL) {
   call <- storable_call(match.call(), quote(levnet::levnet))
   specification <- network_specification(list(
     family = if (!missing(family)) check_family(family), size = check_size(size),
@@ -132,6 +149,7 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
     noise = check_noise(noise), control = as_control(control)
   ))
   specification$rule <- check_rule(rule, specification$select)
+  specification$monotone <- check_monotone(monotone)
   specification$degree <- check_degree(degree, specification)
   check_combination(specification)
   data <- if (!missing(data)) check_data(data)
@@ -163,19 +181,21 @@ check_size <- function(size) {
   if (all(lengths(size) == 1)) unlist(size) else size
 }
 
-# The degrees that compete, or that the names of a `start` choose between. The penalty on curvature
-# does not reach a quadratic's terms.
+# The degrees that compete, or that the names of a `start` choose between.
 check_degree <- function(degree, specification) {
-  smoothed <- specification$smoothness > 0
+  obstacles <- c(
+    smoothness = if (specification$smoothness > 0) "It acts on hidden units only.",
+    monotone = if (!is.null(specification[["monotone"]])) "A quadratic turns somewhere."
+  )
   if (is.null(degree)) {
     open <- is.null(specification$size) || !is.null(specification$start)
-    return(if (open && !smoothed) 1:2 else 1L)
+    return(if (open && is.null(obstacles)) 1:2 else 1L)
   }
   degree <- check_count(degree, highest = 2)
-  if (degree == 2 && smoothed) {
+  if (degree == 2 && !is.null(obstacles)) {
     levnet_abort("argument", c(
-      "{.code degree = 2} cannot go with {.arg smoothness}, which acts on hidden units only.",
-      i = "A {.arg decay} restrains quadratic terms."
+      "{.code degree = 2} cannot go with {.arg {names(obstacles)[1]}}.", x = "{obstacles[[1]]}",
+      i = "Hidden units can bend in its place."
     ))
   }
   degree

@@ -41,15 +41,20 @@ anova.levmodel <- function(object, ...,
     check_same_filling(if (testing) fits)
     return(compare_fits(fits, testing, likelihood))
   }
-  if (is_linear(object) && !is_penalised(object) && !by_deviance) {
+  single_anova(object, testing, by_deviance)
+}
+
+single_anova <- function(object, testing, by_deviance) {
+  testable <- is_linear(object) && !is_monotone(object$predictor)
+  if (testable && !is_penalised(object) && !by_deviance) {
     return(sequential_anova(object, testing))
   }
   null <- null_model(likelihood_of(object), object)
   comparison_table(
     c(null$df, object$df.residual), c(null$deviance, deviance(object)),
     labels = c("the null model", fit_label(object)),
-    testing = testing && is_linear(object), by_deviance, residual_scale(object)^2, test_df(object),
-    note = if (!is_linear(object)) "No test: none holds between this model and the null model."
+    testing = testing && testable, by_deviance, residual_scale(object)^2, test_df(object),
+    note = if (!testable) "No test: none holds between this model and the null model."
   )
 }
 
@@ -131,6 +136,8 @@ compare_fits <- function(fits, testing, likelihood) {
     note = if (!same_size) {
       test <- if (estimated) "F" else "chi-squared"
       paste("The", test, "test does not hold between numbers of hidden units.")
+    } else if (any(vapply(fits, function(fit) is_monotone(fit[["predictor"]]), NA))) {
+      "Under `monotone` the degrees of freedom depend on the data, and the test is approximate."
     } else if (any(vapply(fits, is_penalised, NA))) {
       "With a decay the degrees of freedom are effective ones, and the test is approximate."
     } else if (!is.null(likelihood$nuisance)) {

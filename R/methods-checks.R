@@ -11,6 +11,7 @@ failed_checks <- function(fit, summary) {
       doubt_leverage(fit),
       "The fit follows such a row whatever its value: check it, or measure again near it."
     ),
+    monotone = advise(doubt_monotone(fit), monotone_advice),
     columns = failed_columns(fit), suspects = failed_suspects(fit),
     size = advise(
       if (isTRUE(fit$at_limit)) "The chosen size is the largest that was allowed.",

@@ -4,6 +4,7 @@
 #' the normal distribution where the dispersion is known. For [levnls()] they are profile intervals:
 #' the values at which the best fit with that parameter held is just significantly worse. A limit is
 #' the bound where the profile meets one, and `NA`, with a warning, where it never rises far enough.
+#' Under `monotone` a limit stops at 0, and a weight that rests on 0 has `NA` as its other limit.
 #'
 #' @param object A fit.
 #' @param parm The coefficients wanted, by name or position. By default, all.
@@ -25,10 +26,20 @@ confint.levmodel <- function(object, parm, level = 0.95, ...) {
   limits <- if (inherits(object, "levnls")) {
     profile_limits(object, chosen, errors, quantile)
   } else {
-    (estimates + outer(errors, c(-quantile, quantile)))[chosen, , drop = FALSE]
+    within_signs(estimates + outer(errors, c(-quantile, quantile)), object)[chosen, , drop = FALSE]
   }
   tails <- 100 * (1 + c(-1, 1) * level) / 2
   colnames(limits) <- paste(format(tails, trim = TRUE, scientific = FALSE, digits = 3), "%")
+  limits
+}
+
+# A weight that rests on 0 has no standard error to say how far from 0 it might be.
+within_signs <- function(limits, fit) {
+  signs <- pinned <- numeric(nrow(limits))
+  signs[!is.na(fit$coefficients)] <- network_signs(fit_predictor(fit))
+  pinned[!is.na(fit$coefficients)] <- is_fixed(fit)
+  limits[which(signs * limits < 0)] <- 0
+  limits[cbind(which(pinned > 0), 1 + (signs[pinned > 0] > 0))] <- NA
   limits
 }
 

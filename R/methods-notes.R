@@ -7,7 +7,7 @@ model_kinds <- function(pool, rows) {
     `1 peak` = "a single peak", `1 quadratic` = "a network over a quadratic surface",
     `2 plain` = "a network with two layers", `2 quadratic` = "two layers over a quadratic surface"
   )
-  depths <- (pool$size > 0) + ((pool$second %||% 0) > 0)
+  depths <- (pool$size > 0) + is_deep(pool)
   unname(kinds[names(kinds) %in% paste(depths, pool$form)[rows]])
 }
 
@@ -26,13 +26,25 @@ fit_notes <- function(fit) {
   c(
     if (!is.null(fit$noise_model)) describe_noise(fit) else describe_calibration(fit),
     describe_dispersion(fit), describe_mixture(fit), describe_basis_errors(fit),
-    if (inherits(fit, "levnls")) formula_notes(fit),
+    if (inherits(fit, "levnls")) formula_notes(fit), describe_monotone(fit),
     if (is_linear(fit) && fit$degree == 2) describe_surface(fit),
     if (any(fit$held_out)) {
       paste("The fit stopped early, with", count_of(sum(fit$held_out), "row"), "held out.")
     },
     if (isTRUE(fit$by_hand)) "This minimum was chosen with use_candidate()."
   )
+}
+
+describe_monotone <- function(fit) {
+  signs <- fit$specification[["monotone"]]
+  if (!is.null(signs)) {
+    ways <- paste(ifelse(signs > 0, "never falls", "never rises"), "with", names(signs))
+    held <- if (is_linear(fit)) names(estimated_coefficients(fit))[is_fixed(fit)]
+    paste0(
+      "The output ", list_some(ways, 10), ".",
+      if (length(held) > 0) paste0(" That holds the slope of ", list_some(held, 10), " at 0.")
+    )
+  }
 }
 
 formula_notes <- function(fit) {

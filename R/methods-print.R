@@ -4,7 +4,7 @@ describe_model.default <- function(fit) {
   paste0(
     describe_predictor(fit_predictor(fit)), " ",
     count_of(length(estimated_coefficients(fit)), "parameter"),
-    if (any(is_fixed(fit))) sprintf(" (%d fixed)", sum(is_fixed(fit))),
+    if (any(is_fixed(fit)) && !has_hidden_units(fit)) sprintf(" (%d fixed)", sum(is_fixed(fit))),
     if (is_penalised(fit)) sprintf(" (%.1f effective)", fit$edf),
     if (any(fit$decay > 0)) {
       paste(", decay", format(typical_decays(fit$pool, fit$members), digits = 2))

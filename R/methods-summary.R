@@ -67,7 +67,8 @@ summary.levmodel <- function(object, ...) {
 coefficient_table <- function(fit, scale = residual_scale(fit)) {
   estimates <- coef(fit, complete = FALSE)
   variances <- rowSums(fit$roots[[1]]^2) + unseen_coefficient_variances(fit)
-  errors <- if (has_full_rank(fit)) scale * sqrt(variances) else NA
+  errors <- if (has_full_rank(fit)) scale * sqrt(variances) else NA * variances
+  errors[is_fixed(fit) & is_monotone(fit$predictor)] <- NA
   t_values <- replace(estimates / errors, is_fixed(fit) | chooses_basis(fit$predictor), NA)
   p_values <- if (test_df(fit) > 0) 2 * pt(-abs(t_values), test_df(fit)) else NaN
   statistic <- sprintf(c("%s value", "Pr(>|%s|)"), if (is.finite(test_df(fit))) "t" else "z")

@@ -11,6 +11,8 @@ twin_obstacle <- function(fit) {
     "this fit has a penalty or was stopped early"
   } else if (!is.null(fit$noise_model %||% likelihood_of(fit)$nuisance)) {
     "this fit has a model of its noise"
+  } else if (is_monotone(fit$predictor)) {
+    "they would not hold the signs that `monotone` asks for"
   } else if (any(filled_rows(fit))) {
     "they would take this fit's filled inputs for measured ones"
   } else if (isTRUE(fit$family[["known"]])) {

@@ -83,16 +83,22 @@ pack_networks <- function(network, inward, outward, n_networks, between = NULL) 
   )
 }
 
-# For each parameter: the `input` that it weighs, or 0, whether it is an `output_bias` or a `link`
-# between two layers, and its `order`: 1 for a bias or an output weight, 2 on a column, 3 on a cross
-# product and 4 on a square.
+# For each parameter: its `unit` and the `input` that it weighs, or 0, whether it is an
+# `output_bias` or a `link` between two layers, and its `order`: 1 for a bias or an output weight, 2
+# on a column, 3 on a cross product and 4 on a square.
 parameter_roles <- function(network, intercept) {
   layout <- parameter_layout(network)
   orders <- c(1L, 2L - intercept, rep(2L, network$n_columns - 1), 3L + is_square(network$pairs))
   list(
     input = layout$input, output_bias = intercept & layout$unit == 0 & layout$input == 1,
-    link = layout$link > 0, order = orders[layout$input + 1]
+    unit = layout$unit, link = layout$link > 0, order = orders[layout$input + 1]
   )
+}
+
+# For each parameter, the sign of its input or, if it weighs a unit, 1.
+parameter_signs <- function(network, input_signs) {
+  layout <- parameter_layout(network)
+  c(1, input_signs)[layout$input + 1]
 }
 
 # The positions of the weights on all the inputs of a plain network: a column for each unit of the

@@ -23,7 +23,7 @@ with_size.levnet_network <- function(predictor, size, form = predictor$form) {
   )
   network$wide <- predictor[["wide"]]
   network$basis <- predictor[["basis"]]
-  network
+  with_signs(network, predictor[["signs"]])
 }
 
 network_layers <- function(network) c(network$size, network$second)

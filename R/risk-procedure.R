@@ -24,7 +24,8 @@ set_up_given <- function(specification, formula, data, call, na_action) {
 
 # What the user hears of the data once, and not again from each fold.
 remark_on_data <- function(fit) {
-  warn_overdispersed(warn_suspects(note_frame_counts(remark_on_holes(fit))))
+  fit <- note_frame_counts(remark_on_holes(fit))
+  warn_overdispersed(warn_suspects(remark_on_monotone(fit)))
 }
 
 # The risk of each choice of layers, by the scheme in `select`.

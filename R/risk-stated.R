@@ -99,7 +99,7 @@ stated_error <- function(fit, groups, level, inputs = model_inputs(fit)) {
 
 error_method <- function(fit) {
   exact <- !has_hidden_units(fit) && !anyNA(fit$size) && is.null(fit$tangent$withdrawn) &&
-    !chooses_basis(fit$predictor)
+    !chooses_basis(fit$predictor) && !is_monotone(fit$predictor)
   if (uses_refits(fit)) "refits" else if (exact) "leave-one-out" else "virtual"
 }
 

@@ -14,6 +14,8 @@ decay_strategies <- function(problem, network, pool) {
     c("order", if (network$size > 0) "bent")
   } else if (network$size == 0 || !is.null(problem$validation)) {
     "none"
+  } else if (!is.null(network$second)) {
+    c("evidence", "unit", "weight")
   } else if (network$n_columns == 2 || network$form != "plain") {
     "evidence"
   } else {
@@ -40,12 +42,15 @@ network_penalty <- function(strategy, problem, network) {
   }
   roles <- parameter_roles(network, problem$intercept)
   # Under "relevance" the output weights are one group, the hidden biases a second, and any links
-  # between layers a third.
+  # between layers a third. The weights on the inputs then have a group for each input. "unit" gives
+  # them one for each unit, and "weight" one each.
   # Under "order" a peak's output weight can grow until its tanh is straight. "bent" prevents that,
   # by giving it the decay of the squares.
+  on_input <- roles$input > 1
+  apart <- function(key) ifelse(on_input, key + 3L, roles$input + 1L + 2L * roles$link)
   group <- switch(strategy,
-    relevance = replace(roles$input, roles$link, max(roles$input) + 1L) + 1L, order = roles$order,
-    bent = c(3L, 1:3)[roles$order], 1L
+    relevance = apart(roles$input), unit = apart(roles$unit), weight = apart(cumsum(on_input)),
+    order = roles$order, bent = c(3L, 1:3)[roles$order], 1L
   )
   limits <- decay_limits(problem$likelihood, problem$training)
   if (strategy == "order" && network$size == 0) {

@@ -69,7 +69,7 @@ rescore_rows <- function(pool, rows, problem) {
   columns <- c("rss", "loo_rmse", "edf", "max_leverage", "mu", if (!stopped_early) "log_evidence")
   for (alike in by_shape(pool, rows)) {
     predictor <- pool_predictor(pool, alike[1], problem$predictor)
-    scores <- score_batch(score_minima(predictor, problem, pool, alike), problem, predictor$size)
+    scores <- score_batch(score_minima(predictor, problem, pool, alike), problem, predictor)
     for (column in columns) {
       pool[[column]][alike] <- scores[[column]]
     }

@@ -11,6 +11,21 @@ policy <- list(
   least_gain = 0.01, # less is within the luck of the starts
   parameters_per_row = 3, # under a decay, spare parameters do no harm and make smoother fits
 
+  # A second layer. Its minima differ more than those of one, so a committee gains more from them.
+  depth_ladder = list(4:3, c(8L, 4L), c(12L, 6L), c(16L, 8L), c(20L, 9L)),
+  widest_before_depth = 13, # a wider layer is tried only if two do not lead
+  depth_need = 0.05, # the least by which one layer has beaten the linear model
+  depth_gain = 0.01,
+  depth_starts = 15L, # five for each way of sharing the decay,
+  depth_rows = 2000, # but with more rows the minima are much alike
+  depth_iterations = 80L, # later ones mostly fit the noise
+  depth_handicap = 0.8, # times edf / N: alone, two layers overfit more than their scores show,
+  crowd_handicap = 0.5, # and with them in the pool, the best scores are more often luck
+
+  # Monotone networks. Their signs restrain them, so a small one is needlessly stiff.
+  least_monotone_size = 6,
+  monotone_credit = 2 * log(2),
+
   # Few rows. To leave out a run of a design is to extrapolate, so Ep says little.
   few_rows = c(40, 50), # where the rules for designs give way to the others
   surface_rows = 100, # with more, plain networks find a peak or a bent surface by themselves
@@ -32,7 +47,7 @@ policy <- list(
   most_plain_starts = 30, # without one, many end in a poor minimum
   steepness = c(0.1, 4), # of a new unit: most start gentle, and a few steep
   output_spread = 0.03, # small output weights let the data, not the draw, shape the first steps
-  link_spread = 1, # of a sum over the first layer, were all its units saturated
+  link_spread = c(0.7, 3), # of a sum over the first layer, were all its units saturated
   units_offered = 4L, # a plain start keeps the best of this many times its units,
   plain_steepness = c(0.15, 2.5), # which the choice can do with a narrower range of
   peak_bend = 1.5, # how far up or down the tanh a peak may start,

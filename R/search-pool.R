@@ -3,7 +3,7 @@
 # on, and never removed or moved, so its number names it.
 
 # The pool's columns for a batch of the core's results.
-score_batch <- function(batch, problem, size) {
+score_batch <- function(batch, problem, predictor) {
   y_scale <- problem$scaling$y_scale
   shape <- c(length(batch$decays[[1]]), length(batch$decays))
   decays <- `dim<-`(unlist(batch$decays), shape)
@@ -18,7 +18,7 @@ score_batch <- function(batch, problem, size) {
     loo_rmse = batch$loo_rmse * y_scale,
     validation_rmse = sqrt(batch$validation_loss / length(problem$validation$weights)) * y_scale,
     log_evidence = log_evidence(batch, decays, n_penalised, problem),
-    status = batch_status(batch, separated, size, problem)
+    status = batch_status(batch, separated, predictor, problem)
   ))
 }
 
@@ -29,13 +29,14 @@ is_separated <- function(batch) {
 }
 
 # Why each minimum may not be selected, or "ok".
-batch_status <- function(batch, separated, size, problem) {
+batch_status <- function(batch, separated, predictor, problem) {
   status <- rep("ok", length(batch$loss))
   if (problem$select != "rss") {
-    hidden <- size > 0
+    hidden <- predictor$size > 0
     n <- count_rows(problem) * problem$likelihood$n_outputs
     saturated <- lengths(batch$theta) >= n & batch$edf > n - policy$least_spare_df
-    status[which(hidden & saturated & is.null(problem$sizes))] <- "saturated"
+    unasked <- is.null(problem$sizes) && (hidden || predictor$form != problem$predictor$form)
+    status[which(saturated & unasked)] <- "saturated"
     spent <- batch$edf > policy$edf_share * n & chooses_basis(problem$predictor)
     status[which(hidden & spent)] <- "saturated"
     status[which(hidden & batch$n_undefined > problem$n_isolated)] <- "leverage of 1"
@@ -70,7 +71,7 @@ add_to_pool <- function(pool, batch, problem, predictor, strategies) {
   size <- predictor$size
   second <- sum(predictor[["second"]])
   count <- length(batch$loss)
-  batch <- c(score_batch(batch, problem, size), list(
+  batch <- c(score_batch(batch, problem, predictor), list(
     size = rep(as.integer(size), count), second = rep(second, count),
     form = rep(predictor$form, count),
     start = sum(pool$size %in% size & pool$second == second) + seq_len(count),
@@ -88,6 +89,8 @@ pool_layers <- function(row, pool) {
   second <- pool$second[row]
   c(pool$size[row], second[second > 0])
 }
+
+is_deep <- function(pool) (pool$second %||% integer(length(pool$size))) > 0
 
 # For each row, a number that its layers alone decide. It grows with the second, and then the first.
 layer_keys <- function(pool) pool$size + (max(pool$size) + 1) * (pool$second %||% 0L)
@@ -130,7 +133,7 @@ polish_row <- function(pool, row, problem, report = NULL) {
     predictor <- pool_predictor(pool, row, problem$predictor)
     result <- carry_on(predictor, problem, pool, row, left, report)
     result$iterations <- result$iterations + pool$iterations[row]
-    result <- score_batch(result, problem, pool$size[row])
+    result <- score_batch(result, problem, predictor)
     for (column in names(result)) {
       pool[[column]][row] <- result[[column]]
     }

@@ -14,8 +14,8 @@ selection_scores <- function(pool, rule, problem) {
     loo = loo,
     rss = log(pmax(pool$rss, .Machine$double.xmin)),
     evidence = -2 * pool$log_evidence / n,
-    auto = automatic_scores(pool, loo, problem, policy$evidence_share),
-    average = automatic_scores(pool, loo, problem, policy$average_evidence_share),
+    auto = automatic_scores(pool, loo, problem, alone = TRUE),
+    average = automatic_scores(pool, loo, problem, alone = FALSE),
     aic = score(pool$rss / n) + 2 * pool$edf / n + optimism,
     bic = score(pool$rss / n) + log(n) * pool$edf / n + optimism,
     optimism + score(penalised_errors(pool$rss, pool$edf, n, problem$likelihood$dispersion)[[
@@ -40,8 +40,8 @@ evidence_shares <- function(scores, problem) {
   exp(-count_rows(problem) * gaps / (2 * policy$design_temperature))
 }
 
-# A blend of Ep and the evidence, which has that `share`.
-automatic_scores <- function(pool, loo, problem, share) {
+# A blend of Ep and the evidence, for a model that is to predict `alone` or in an average.
+automatic_scores <- function(pool, loo, problem, alone) {
   n <- count_rows(problem)
   if (!is.null(problem$validation)) {
     return(log(pmax(pool$validation_rmse^2, .Machine$double.xmin)))
@@ -49,8 +49,11 @@ automatic_scores <- function(pool, loo, problem, share) {
   if (!is.null(problem$curvature)) {
     return(loo + policy$smoothness_cost * pool$edf / n)
   }
+  share <- if (alone) policy$evidence_share else policy$average_evidence_share
   share <- share + (policy$design_evidence_share - share) * fewness(problem)
-  handicap <- (pool$strategy == "relevance") * policy$relevance_handicap * pool$edf +
+  per_edf <- policy$relevance_handicap * pool$strategy %in% c("relevance", "weight") +
+    depth_handicaps(pool, problem, alone)
+  handicap <- per_edf * pool$edf +
     policy$plane_handicap * fewness(problem) * plane_favour(pool, problem) + wide_handicap(pool)
   share * -2 * pool$log_evidence / n + (1 - share) * loo + handicap / n
 }

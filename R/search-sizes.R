@@ -6,13 +6,17 @@ automatic_sizes <- function(problem) {
   allowed <- vapply(sizes, function(size) {
     is_affordable(with_size(problem$predictor, size), problem, size <= policy$always_tried)
   }, NA)
-  sizes[sizes == 0 | (allowed & problem$predictor$n_columns > 1)]
+  sizes <- sizes[sizes == 0 | (allowed & problem$predictor$n_columns > 1)]
+  least <- if (is_monotone(problem$predictor) && is_held(problem)) policy$least_monotone_size else 0
+  sizes[sizes == 0 | sizes >= min(least, max(sizes))]
 }
+
+# Whether a decay holds the spare parameters.
+is_held <- function(problem) !identical(problem$decay, 0) && is.null(problem$validation)
 
 is_affordable <- function(network, problem, however_wide = FALSE) {
   count <- count_parameters(network)
-  held <- !identical(problem$decay, 0) && is.null(problem$validation)
-  per_row <- network$n_outputs * if (held) policy$parameters_per_row else 1
+  per_row <- network$n_outputs * if (is_held(problem)) policy$parameters_per_row else 1
   count < per_row * count_rows(problem) && count <= problem$control$max_parameters &&
     (however_wide || count <= policy$most_parameters)
 }
@@ -52,31 +56,46 @@ search_size <- function(pool, problem, network, n_starts, start, progress) {
   if (is.null(start) && is_plain_search(problem)) {
     penalties <- lapply(policy$fading_decays, replace, x = penalties[[1]], list = "fading")
   }
+  if (!is.null(network$second) && is.null(problem$validation)) {
+    problem$solver$max_iterations <- min(problem$solver$max_iterations, policy$depth_iterations)
+  }
   report <- progress(paste("Fitting size", describe_layers(network_layers(network))), n_starts)
   batch <- engine_descend(problem, network, starts, penalties, report)
   add_to_pool(pool, batch, problem, network, strategies)
 }
 
-# Whether any of the latest sizes lowered the score enough.
-still_paying <- function(pool, problem) {
-  # The training error always falls, so it cannot say when to stop. "auto" goes on for as long as a
-  # committee would gain.
+# The scores by which a search decides to go on. The training error always falls, so it cannot say
+# when to stop. "auto" goes on for as long as a committee would gain.
+standing_scores <- function(pool, problem) {
   rule <- if (problem$select %in% c("auto", "rss")) "average" else problem$select
-  scores <- selection_scores(pool, rule, problem)
-  best <- tapply(replace(scores, pool$status != "ok", Inf), pool$size, min)
+  replace(selection_scores(pool, rule, problem), pool$status != "ok", Inf)
+}
+
+fits_exactly <- function(pool, problem) any(pool$rss <= exact_rss(problem), na.rm = TRUE)
+
+# Whether any of the latest sizes of one layer lowered the score enough.
+still_paying <- function(pool, problem) {
+  shallow <- !is_deep(pool)
+  best <- tapply(standing_scores(pool, problem)[shallow], pool$size[shallow], min)
   latest <- seq_along(best) > length(best) - policy$patience
   length(best) < policy$least_sizes || min(best[latest]) < min(best[!latest]) - policy$least_gain
 }
 
 search_ladder <- function(problem, sizes, n_starts, start, progress) {
-  pool <- NULL
-  for (size in sizes %||% automatic_sizes(problem)) {
-    network <- with_size(problem$predictor, size)
-    pool <- search_size(pool, problem, network, n_starts, start, progress)
-    exact <- any(pool$rss <= exact_rss(problem), na.rm = TRUE)
-    if (is.null(sizes) && (exact || !still_paying(pool, problem))) {
-      break
-    }
+  add_size <- function(pool, size) {
+    search_size(pool, problem, with_size(problem$predictor, size), n_starts, start, progress)
+  }
+  climb <- function(pool, size) {
+    if (fits_exactly(pool, problem) || !still_paying(pool, problem)) pool else add_size(pool, size)
+  }
+  if (is.null(sizes)) {
+    ladder <- automatic_sizes(problem)
+    narrow <- ladder <= policy$widest_before_depth
+    pool <- Reduce(climb, ladder[narrow][-1], add_size(NULL, 0L))
+    pool <- search_depth(pool, problem, n_starts, progress)
+    pool <- Reduce(climb, ladder[!narrow & !depth_leads(pool, problem)], pool)
+  } else {
+    pool <- Reduce(add_size, sizes, NULL)
   }
   if (is.null(start)) search_surfaces(pool, problem, sizes, n_starts, progress) else pool
 }

@@ -3,6 +3,9 @@
 default_starts <- function(problem, network) {
   batches <- round(policy$batch_budget / (count_rows(problem) * count_parameters(network)^2))
   most <- if (identical(problem$decay, 0)) policy$most_plain_starts else policy$most_starts
+  if (!is.null(network$second) && count_rows(problem) <= policy$depth_rows) {
+    return(policy$depth_starts)
+  }
   as.integer(min(most, policy$batch_of_starts * max(batches, 1)))
 }
 
@@ -21,6 +24,7 @@ draw_units <- function(n_units, network, x, steepness) {
   steepness <- exp(runif(n_units, log(steepness[1]), log(steepness[2]))) *
     sqrt(network$size^(1 / n_slopes))
   slopes <- matrix(rnorm(n_units * n_slopes), n_units)[, input_ranks(x), drop = FALSE]
+  slopes <- take_signs(slopes, rep(input_signs(network)[-1], each = n_units))
   slopes <- slopes * steepness / sqrt(rowSums(slopes^2))
   centres <- x[sample.int(nrow(x), n_units, replace = TRUE), -1, drop = FALSE]
   rbind(-rowSums(slopes * centres), t(slopes))
@@ -32,7 +36,7 @@ draw_starts <- function(problem, network, n_starts) {
   if (network$form == "peak" && sum(network_layers(network)) == 1 && network$n_outputs == 1) {
     return(bend_surface(problem, network, x, n_starts))
   }
-  if (is_plain_search(problem) && is.null(network$second)) {
+  if (is_plain_search(problem) && is.null(network$second) && !is_monotone(network)) {
     wide <- with_size(network, policy$units_offered * network$size)
     units <- draw_units(wide$size * n_starts, network, x, policy$plain_steepness)
     offered <- pack_networks(wide, units, 0, n_starts)
@@ -41,14 +45,17 @@ draw_starts <- function(problem, network, n_starts) {
   units <- draw_units(network$size * n_starts, network, x, policy$steepness)
   outward <- rnorm(last_layer(network) * n_starts * network$n_outputs, sd = policy$output_spread)
   between <- if (!is.null(network$second)) draw_links(network, n_starts)
-  pack_networks(network, units, matrix(outward, network$n_outputs), n_starts, between)
+  starts <- pack_networks(network, units, matrix(outward, network$n_outputs), n_starts, between)
+  take_signs(starts, network_signs(network))
 }
 
 # The biases and links of second layers. Each unit's sum starts within the bend of its tanh.
 draw_links <- function(network, n_starts) {
   n_weights <- network$size + 1
-  spread <- policy$link_spread / sqrt(n_weights)
-  matrix(rnorm(n_weights * network$second * n_starts, sd = spread), n_weights)
+  n_units <- network$second * n_starts
+  spreads <- exp(runif(n_units, log(policy$link_spread[1]), log(policy$link_spread[2])))
+  matrix(rnorm(n_weights * n_units, sd = rep(spreads, each = n_weights)), n_weights) /
+    sqrt(n_weights)
 }
 
 # Peaks that agree with the quadratic surface q to first order: v tanh(a + g (q - mean q)). The

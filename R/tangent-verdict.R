@@ -51,7 +51,7 @@ doubt_rank <- function(fit) {
 }
 
 doubt_bounds <- function(fit) {
-  box <- fit$predictor[["box"]]
+  box <- if (!is_monotone(fit$predictor)) fit$predictor[["box"]]
   estimates <- estimated_coefficients(fit)
   bound <- names(which((estimates <= box$lower | estimates >= box$upper) & !is_fixed(fit)))
   if (length(bound) > 0) {

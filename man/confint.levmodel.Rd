@@ -23,6 +23,7 @@ For \code{\link[=levnet]{levnet()}} they are Wald intervals on Student's t, whic
 the normal distribution where the dispersion is known. For \code{\link[=levnls]{levnls()}} they are profile intervals:
 the values at which the best fit with that parameter held is just significantly worse. A limit is
 the bound where the profile meets one, and \code{NA}, with a warning, where it never rises far enough.
+Under \code{monotone} a limit stops at 0, and a weight that rests on 0 has \code{NA} as its other limit.
 }
 \examples{
 confint(levnet(dist ~ speed, cars, size = 0))

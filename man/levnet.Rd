@@ -26,7 +26,8 @@ levnet(
   rule = c("best", "one_se"),
   degree = NULL,
   known_sd,
-  frequencies
+  frequencies,
+  monotone = NULL
 )
 }
 \arguments{
@@ -98,6 +99,9 @@ deviation of a new row from the same columns of \code{newdata}.}
 
 \item{frequencies}{How many identical observations each row stands for, found like \code{weights}.
 See \link{levnet-tables}.}
+
+\item{monotone}{The inputs with which the output must never fall (\code{1}) or never rise (\code{-1}), as
+in \code{c(dose = 1, age = -1)}. See below.}
 }
 \value{
 A list of class \code{levnet}. It has \code{lm}'s fields \code{coefficients}, \code{residuals},
@@ -141,6 +145,22 @@ A value that looks like a gross mistake draws a warning, but stays in: see \code
 
 \code{\link[=set.seed]{set.seed()}} fixes the result, whatever the number of threads.
 }
+\section{Known directions}{
+
+\code{monotone} holds everywhere, and not only among the data, because it fixes the signs of the
+weights. It holds for a \code{\link[=committee]{committee()}} too. With few rows it makes a fit more accurate. A weight
+that its sign holds at 0 counts for nothing in the leverages and the degrees of freedom, and has
+no standard error. If a free fit plainly goes the other way, a warning of class
+\code{levnet_warning_monotone} names the input.
+
+An input may be a number, a date, a logical value, a factor with two levels, or an ordered
+factor, which then gets a column for each step up. It may enter through terms that plainly rise
+or fall with it, such as \code{log(dose)}, and each of those is held by itself. To hold any other term
+of one variable, name the term. The input cannot be in an interaction, but the hidden units find
+those. The link must be the identity, the logarithm or one for probabilities, and there can be no
+more than two classes. Under \code{\link[=na_impute]{na_impute()}}, the promise is for rows with no empty cell.
+}
+
 \section{The data}{
 
 A fit keeps its own copy of the variables that it uses, and reads \code{integer64} as numbers. Weights

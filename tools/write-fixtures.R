@@ -60,6 +60,10 @@ kinds <- alist(
   ),
   imputed = levnet(y ~ x + patchy + g, rows, size = 1, na.action = na_impute, n_starts = 3),
   wide = levnet(y ~ I(sin(outer(x + z, 1:20 / 4))), rows, size = 0:1, n_starts = 2),
+  two_layers = levnet(hill ~ x + z, rows, size = list(1, 2:3), n_starts = 2),
+  committee_monotone = committee(
+    levnet(y ~ x + z, rows, size = list(0, 2, 2:1), n_starts = 2, monotone = c(x = 1, z = 1))
+  ),
   use_candidate = use_candidate(levnet(y ~ x + z, rows, size = 1:2, n_starts = 3), 4),
   select_k_fold = levnet(y ~ x + z, rows, size = 0:1, select = k_fold(3), n_starts = 3),
   quadratic = levnet(y ~ x + z + g, rows, size = 0, degree = 2),

@@ -122,3 +122,17 @@ test_that("layers that make no network are refused", {
   expect_refusal(levnet(dist ~ speed, cars, list(2:3), smoothness = 1), "argument", "one hidden")
   expect_refusal(levnet(dist ~ speed, cars, list(c(1e5, 1e5))), "too_large", "list")
 })
+
+test_that("the default search tries two layers where one has paid, and a committee gains by them", {
+  data <- bump_data(400)
+  fit <- seeded(levnet(y ~ ., data[1:120, ], control = list(refits = 0)))
+  expect_true(any(lengths(committee(fit)$layers) == 2))
+  shallow <- seeded(update(fit, size = 0:10, degree = 1))
+  error <- function(fit) mean((suppressWarnings(predict(committee(fit), data)) - data$y)[-1:-120]^2)
+  expect_lt(error(fit), error(shallow))
+
+  is_deepened <- function(...) any(candidates(seeded(levnet(..., n_starts = 2)))$second > 0)
+  expect_false(is_deepened(y ~ ., data[1:40, ]))
+  expect_false(is_deepened(y ~ ., data[1:80, ], decay = "evidence"))
+  expect_false(is_deepened(y ~ ., transform(data[1:80, ], y = a + seeded(rnorm(80)))))
+})

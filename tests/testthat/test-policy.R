@@ -212,7 +212,8 @@ test_that("a network that meets every run is rejected", {
     stop = "gradient"
   )
   problem <- replace(design, "sizes", list(NULL))
-  expect_identical(batch_status(batch, FALSE, 4, problem), c("saturated", "ok"))
+  network <- with_size(problem$predictor, 4L)
+  expect_identical(batch_status(batch, FALSE, network, problem), c("saturated", "ok"))
 })
 
 test_that("a surface that the runs determine well is freed of its decay", {

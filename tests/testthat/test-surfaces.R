@@ -119,3 +119,13 @@ test_that("blocks shift a surface", {
   shift <- predict(fit, cbind(settings, day = "Tue")) - predict(fit, cbind(settings, day = "Mon"))
   expect_same(shift, rep(3, 9), 0.1)
 })
+
+test_that("a surface that would go through every run is not chosen", {
+  for (seed in 1:6) {
+    runs <- seeded(data.frame(matrix(runif(50), 10)), seed)
+    runs$y <- with(runs, (X1 - 0.5)^2 + X2 * X3 - X4^2 + X5 / 5)
+    fit <- suppressWarnings(seeded(levnet(y ~ ., runs)))
+    expect_gte(df.residual(fit), 3)
+    expect_true(all(is.finite(suppressWarnings(predict(fit, runs, interval = "prediction")))))
+  }
+})
