@@ -136,9 +136,9 @@ RankAnalysis analyse(const Model& model, const Evaluation& at, const Vector& dec
   return analysis;
 }
 
-// Nothing unless the condition number is below `most`.
-std::optional<Tangent> regular_tangent(const Model& model, const Evaluation& at,
-                                       const Triangle& triangle, bool equilibrate, double most) {
+// Empty unless the condition number is below `most`.
+Tangent regular_tangent(const Model& model, const Evaluation& at, const Triangle& triangle,
+                        bool equilibrate, double most) {
   const Index order = triangle.order();
   const Matrix lower = triangle.lower();
   const Matrix upper = triangle.inverse_root();
@@ -147,7 +147,7 @@ std::optional<Tangent> regular_tangent(const Model& model, const Evaluation& at,
       largest_singular_value(scales.cwiseInverse().asDiagonal() * lower, model.context()) *
       largest_singular_value(scales.asDiagonal() * upper, model.context());
   if (!(condition < most)) {
-    return std::nullopt;
+    return {};
   }
   Tangent tangent{
       order, condition, triangle.log_determinant(), upper.topLeftCorner(order, order), {}};
@@ -168,22 +168,25 @@ Tangent quick_tangent(const Model& model, const Evaluation& at, const Vector& de
                       bool equilibrate) {
   constexpr double kMargin = 10;  // power iteration underestimates the condition number
   const Triangle triangle = factorise(model, at, decay);
-  std::optional<Tangent> tangent =
+  Tangent tangent =
       regular_tangent(model, at, triangle, equilibrate, 1 / (kMargin * rank_tolerance(model)));
-  return tangent ? std::move(*tangent) : analyse(model, at, decay, triangle, equilibrate).tangent;
+  if (tangent.is_empty()) {
+    return analyse(model, at, decay, triangle, equilibrate).tangent;
+  }
+  return tangent;
 }
 
-std::optional<Tangent> rough_tangent(const Model& model, const Evaluation& at,
-                                     const Triangle& cholesky, bool equilibrate) {
+Tangent rough_tangent(const Model& model, const Evaluation& at, const Triangle& cholesky,
+                      bool equilibrate) {
   constexpr double kMostCondition = 1e5;
-  std::optional<Tangent> tangent =
-      regular_tangent(model, at, cholesky, equilibrate, kMostCondition);
-  if (!tangent) {
-    return tangent;
+  constexpr double kFourDigits = 1e4;
+  Tangent tangent = regular_tangent(model, at, cholesky, equilibrate, kMostCondition);
+  const double error = kEpsilon * tangent.condition * tangent.condition;
+  if (tangent.is_empty() || tangent.leverages.maxCoeff() >
+                                model.largest_leverage() - kFourDigits * error - kLeastRemainder) {
+    return {};
   }
-  const double remainder = model.largest_leverage() - tangent->leverages.maxCoeff();
-  const double share = tangent->condition / kMostCondition;
-  return remainder > share * share / 100 + kLeastRemainder ? std::move(tangent) : std::nullopt;
+  return tangent;
 }
 
 // With UU' = A^-1 and the Hessian A - S, its inverse is U (I - U'SU)^-1 U'. Z'Z is never formed.

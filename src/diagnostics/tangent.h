@@ -3,8 +3,6 @@
 #ifndef LEVNET_DIAGNOSTICS_TANGENT_H_
 #define LEVNET_DIAGNOSTICS_TANGENT_H_
 
-#include <optional>
-
 #include "algebra/singular_values.h"
 #include "algebra/triangle.h"
 #include "model/model.h"
@@ -20,6 +18,8 @@ struct Tangent {
   Matrix root;
   // z_i' A^-1 z_i
   Vector leverages;
+
+  bool is_empty() const { return leverages.size() == 0; }
 };
 
 struct RankAnalysis {
@@ -43,10 +43,10 @@ RankAnalysis analyse_rank(const Model& model, const Evaluation& at, const Vector
 Tangent quick_tangent(const Model& model, const Evaluation& at, const Vector& decay,
                       bool equilibrate);
 
-// The same from the Cholesky factor of A, which has lost twice as many digits as a QR's. Nothing
-// unless about six are left in the leverages, and four in their distance from 1.
-std::optional<Tangent> rough_tangent(const Model& model, const Evaluation& at,
-                                     const Triangle& cholesky, bool equilibrate);
+// The same from the Cholesky factor of A, which has lost twice as many digits as a QR's. It is
+// empty unless about six are left in the leverages, and four in their distance from 1.
+Tangent rough_tangent(const Model& model, const Evaluation& at, const Triangle& cholesky,
+                      bool equilibrate);
 
 // St Laurent and Cook's leverages, with the full Hessian in place of A. They may exceed 1. All are
 // NaN unless that Hessian is positive definite.

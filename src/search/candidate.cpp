@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "diagnostics/leave_one_out.h"
@@ -22,9 +21,11 @@ std::unique_ptr<Linearisation> factorise_by_shortcut(const Model& model, const E
 Tangent scoring_tangent(const Model& model, const Evaluation& at, const Vector& decay,
                         bool equilibrate) {
   const auto local = factorise_by_shortcut(model, at, decay);
-  std::optional<Tangent> rough =
-      local ? rough_tangent(model, at, local->factor(), equilibrate) : std::nullopt;
-  return rough ? std::move(*rough) : quick_tangent(model, at, decay, equilibrate);
+  Tangent rough = local ? rough_tangent(model, at, local->factor(), equilibrate) : Tangent{};
+  if (rough.is_empty()) {
+    return quick_tangent(model, at, decay, equilibrate);
+  }
+  return rough;
 }
 
 // With many classes a QR is dear, and it is needed only for inputs that are nearly dependent.
