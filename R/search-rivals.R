@@ -5,7 +5,9 @@ rival_rows <- function(pool, problem, rule = "auto", most = policy$most_rivals,
                        design_margin = policy$design_margin) {
   scores <- selection_scores(pool, rule, problem)
   rows <- ranked_rows(pool, problem, rule, scores)
-  per_edf <- 1 + if (rule == "average") policy$average_margin_per_edf else 0
+  # The edf grows with the classes, and what an average forgives does not.
+  forgiven <- if (rule == "average") policy$average_margin_per_edf else 0
+  per_edf <- 1 + forgiven / problem$likelihood$n_outputs
   margin <- policy$rival_margin + per_edf * pool$edf[rows[1]]
   margin <- (margin + (design_margin - margin) * fewness(problem)) / count_rows(problem)
   utils::head(rows[scores[rows] <= scores[rows[1]] + margin], most)

@@ -16,6 +16,6 @@ sed -i 's/"avx512f"/"avx2"/' "$copy/src/kernels/dispatch.cpp"
 R_LIBS=$(Rscript -e 'source("tools/dependencies.R"); cat(project_library())')
 export R_LIBS
 cd "$copy"
-Rscript tools/test.R 'kernels|solver|tape' | sed 's/ passed, / eight-lane tests passed, /'
+Rscript tools/test.R 'kernels|pair-products|solver|tape' | sed 's/ passed, / eight-lane tests passed, /'
 R_LIBS=$(echo "$copy"/.build/library-*):$R_LIBS \
   Rscript -e 'stopifnot(levnet:::supported_kernels()[1] == "avx512")'

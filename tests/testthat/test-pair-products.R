@@ -108,3 +108,12 @@ test_that("classes with nearly dependent inputs reach the minimum of independent
   expect_same(fitted(close), fitted(apart), 1e-7)
   expect_same(hatvalues(close), hatvalues(apart), 1e-7)
 })
+
+test_that("a committee of many classes takes no network that is too small for them", {
+  set.seed(4)
+  x <- matrix(rnorm(3000), 500)
+  odds <- exp(x %*% matrix(rnorm(90), 6))
+  y <- factor(apply(odds, 1, function(row) sample.int(15, 1, prob = row)))
+  fit <- levnet(y ~ x, size = c(0, 3), n_starts = 2, control = list(refits = 0))
+  expect_identical(committee(fit)$size, 0L)
+})
