@@ -101,6 +101,21 @@
 #' those. The link must be the identity, the logarithm or one for probabilities, and there can be no
 #' more than two classes. Under [na_impute()], the promise is for rows with no empty cell.
 #'
+#' @section Wide data:
+#' Data are wide if they have as many inputs as rows, or at least 20 and a third as many, as spectra
+#' do. Then only constant columns are dropped. Models on the leading principal components, on a few
+#' columns that matter, and ridge and lasso regressions compete, and the fit says which won. Its
+#' coefficients are always those of your own columns, with 0 for one that it leaves out.
+#' [prediction_error()] and the default prediction intervals allow for that choice. Standard errors
+#' take it as given, so confidence intervals can be too narrow where the signal is weak.
+#'
+#' With a positive number for `decay`, or a `start`, the model uses all the columns, and so does
+#' `size = 0` with `"evidence"` or `"loo"`: that is ridge regression. `size = 0` with no decay still
+#' equals [lm()], which drops the later columns, and `degree = 2` drops them too.
+#'
+#' There may be 20,000 columns in a matrix, as in `y ~ X`, or 5,000 as variables. Either the rows or
+#' the columns must be no more than 1,500.
+#'
 #' @section The data:
 #' A fit keeps its own copy of the variables that it uses, and reads `integer64` as numbers. Weights
 #' say how precise each row is. Counts of identical rows go in `frequencies` instead, and weights

@@ -81,12 +81,15 @@ basis_columns <- function(network, count) {
 }
 
 # Many networks are tried in many bases, so the best of them owes more to chance than a linear
-# model does. A decay for each input is one more choice for each.
-wide_handicap <- function(pool) {
+# model does. A decay for each input is one more choice for each. And as a network's edf nears the
+# number of observations, its scores grow optimistic in the way for which AIC has a correction.
+wide_handicap <- function(pool, problem) {
   if (is.null(pool[["basis"]])) {
     return(0)
   }
-  policy$network_price * (pool$size > 0) +
+  n <- count_rows(problem) * problem$likelihood$n_outputs
+  crowding <- pool$edf^2 / pmax(n - pool$edf, 1)
+  (policy$network_price + policy$crowding_price * crowding) * (pool$size > 0) +
     policy$relevance_price * pool$width * (pool$strategy == "relevance")
 }
 

@@ -144,6 +144,7 @@ policy <- list(
   basis_margin = 0.3, # more units seldom make up for a basis that is farther behind
   plain_columns = 0.5, # of the rows: with fewer, networks on all the columns compete
   network_price = 6, # the best of some twenty fair tries gains about that by chance
+  crowding_price = 0.25, # times edf^2 / (N - edf), where AIC has 2: Ep sees most of it
   relevance_price = 2, # for each input, as AIC charges for a parameter
 
   # The choice of columns.

@@ -54,7 +54,8 @@ automatic_scores <- function(pool, loo, problem, alone) {
   per_edf <- policy$relevance_handicap * pool$strategy %in% c("relevance", "weight") +
     depth_handicaps(pool, problem, alone)
   handicap <- per_edf * pool$edf +
-    policy$plane_handicap * fewness(problem) * plane_favour(pool, problem) + wide_handicap(pool)
+    policy$plane_handicap * fewness(problem) * plane_favour(pool, problem) +
+    wide_handicap(pool, problem)
   share * -2 * pool$log_evidence / n + (1 - share) * loo + handicap / n
 }
 

@@ -161,6 +161,23 @@ those. The link must be the identity, the logarithm or one for probabilities, an
 more than two classes. Under \code{\link[=na_impute]{na_impute()}}, the promise is for rows with no empty cell.
 }
 
+\section{Wide data}{
+
+Data are wide if they have as many inputs as rows, or at least 20 and a third as many, as spectra
+do. Then only constant columns are dropped. Models on the leading principal components, on a few
+columns that matter, and ridge and lasso regressions compete, and the fit says which won. Its
+coefficients are always those of your own columns, with 0 for one that it leaves out.
+\code{\link[=prediction_error]{prediction_error()}} and the default prediction intervals allow for that choice. Standard errors
+take it as given, so confidence intervals can be too narrow where the signal is weak.
+
+With a positive number for \code{decay}, or a \code{start}, the model uses all the columns, and so does
+\code{size = 0} with \code{"evidence"} or \code{"loo"}: that is ridge regression. \code{size = 0} with no decay still
+equals \code{\link[=lm]{lm()}}, which drops the later columns, and \code{degree = 2} drops them too.
+
+There may be 20,000 columns in a matrix, as in \code{y ~ X}, or 5,000 as variables. Either the rows or
+the columns must be no more than 1,500.
+}
+
 \section{The data}{
 
 A fit keeps its own copy of the variables that it uses, and reads \code{integer64} as numbers. Weights
