@@ -8,6 +8,11 @@ rival_rows <- function(pool, problem, rule = "auto", most = policy$most_rivals,
   # The edf grows with the classes, and what an average forgives does not.
   forgiven <- if (rule == "average") policy$average_margin_per_edf else 0
   per_edf <- 1 + forgiven / problem$likelihood$n_outputs
+  # A plane on picked columns overfits little, so weaker models would only dilute it.
+  picked <- sees_response(pool_basis(rows[1], pool, problem$predictor))
+  if (rule == "average" && picked && pool$size[rows[1]] == 0) {
+    per_edf <- 0
+  }
   margin <- policy$rival_margin + per_edf * pool$edf[rows[1]]
   margin <- (margin + (design_margin - margin) * fewness(problem)) / count_rows(problem)
   utils::head(rows[scores[rows] <= scores[rows[1]] + margin], most)
