@@ -85,6 +85,10 @@ cpp_reach_ratios <- function(points, anchors, reaches, slack, runtime) {
     .Call(`_levnet_cpp_reach_ratios`, points, anchors, reaches, slack, runtime)
 }
 
+cpp_order_statistics <- function(lists, centres, scales, rank, runtime) {
+    .Call(`_levnet_cpp_order_statistics`, lists, centres, scales, rank, runtime)
+}
+
 cpp_place_values <- function(values, rules) {
     .Call(`_levnet_cpp_place_values`, values, rules)
 }

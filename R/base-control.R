@@ -14,11 +14,17 @@
 #' @param max_condition A network whose Jacobian has a larger condition number is not selected.
 #' @param max_parameters A larger model is refused. An iteration costs about
 #'   \eqn{N q^2}{N q^2} operations for \eqn{N} rows and \eqn{q} parameters.
-#' @param progress Whether a fit that takes more than two seconds shows a progress bar.
+#' @param progress Whether a fit that takes more than two seconds shows a progress bar, with the
+#'   size that the search has reached.
 #' @param refits The number of inner folds on which [levnet()] refits its networks, to measure their
 #'   [prediction_error()] and calibrate their intervals. `NULL` chooses. `0` turns the refits off,
 #'   which saves about a third of the time; the fit then has only the virtual leave-one-out score
 #'   and the plain intervals. A linear model and a [levnls()] fit need no folds.
+#' @param max_seconds The time after which [levnet()] ends its search, with the best fit so far and
+#'   a warning of class `levnet_warning_time_limit`. Polishing that fit may take a quarter as long
+#'   again, and the diagnostics come on top. Refits that do not finish in time are left out. A call
+#'   that searches several times, as for a noise model or several responses, gives this time to
+#'   each search. A result that was cut short depends on the machine, whatever the seed.
 #'
 #' @section Kernels:
 #' The inner loops come in three versions, `"avx512"`, `"avx2"` and `"portable"`, and the fastest
@@ -31,7 +37,11 @@
 #' @export
 levnet_control <- function(threads = getOption("levnet.threads", 2), max_iterations = 1000,
                            tolerance = 3e-4, scale = TRUE, max_condition = 1e8,
-                           max_parameters = 5000, progress = interactive(), refits = NULL) {
+                           max_parameters = 5000, progress = interactive(), refits = NULL,
+                           max_seconds = Inf) {
+  if (!is_number(max_seconds) || max_seconds <= 0) {
+    abort_argument("max_seconds", "a number above 0", max_seconds)
+  }
   if (!is_number(max_condition) || max_condition < 1) {
     abort_argument("max_condition", "a number of at least 1", max_condition)
   }
@@ -42,7 +52,8 @@ levnet_control <- function(threads = getOption("levnet.threads", 2), max_iterati
     threads = check_count(threads, highest = 1024), max_iterations = check_count(max_iterations),
     tolerance = check_fraction(tolerance), scale = check_flag(scale), max_condition = max_condition,
     max_parameters = check_count(max_parameters), progress = check_flag(progress),
-    refits = if (!is.null(refits)) check_count(refits, 0, highest = 1000)
+    refits = if (!is.null(refits)) check_count(refits, 0, highest = 1000),
+    max_seconds = as.double(max_seconds)
   )
   `class<-`(control, "levnet_control")
 }

@@ -14,3 +14,8 @@ progress_bar <- function(enabled, env = parent.frame()) {
     }
   }
 }
+
+# NULL where there is no limit.
+deadline_in <- function(seconds) if (isTRUE(seconds < Inf)) proc.time()[["elapsed"]] + seconds
+
+has_passed <- function(deadline) !is.null(deadline) && proc.time()[["elapsed"]] >= deadline

@@ -2,12 +2,15 @@
 
 supported_kernels <- function() cpp_supported_kernels()
 
-# `report` gets the number of finished tasks, twenty times a second.
-runtime <- function(threads = 1L, report = NULL) {
+# `report` gets the number of finished tasks, twenty times a second. Descents end at any `deadline`.
+runtime <- function(threads = 1L, report = NULL, deadline = NULL) {
   chosen <- getOption("levnet.kernel")
   list(
     kernel = if (!is.null(chosen)) check_choice(chosen, supported_kernels(), "levnet.kernel"),
-    threads = threads, report = if (is.null(report)) function(finished) NULL else report
+    threads = threads, report = function(finished) {
+      if (!is.null(report)) report(finished)
+      has_passed(deadline)
+    }
   )
 }
 
@@ -19,6 +22,7 @@ stop_reasons <- c(
   small_progress = "stopped making progress",
   exact_fit = "fitted the data exactly",
   iteration_limit = "reached the limit of iterations",
+  time_limit = "ran out of time",
   early_stop = "stopped early, where the held-out rows did best,",
   separation = "met perfect separation",
   not_finite = "met a gradient that is not finite",
@@ -98,13 +102,14 @@ engine_descend <- function(problem, predictor, starts, penalties, report = NULL)
   on_objective(
     cpp_descend, problem, predictor, starts, penalties, problem$solver,
     validation_objective(problem, predictor), identical(problem$decay, "loo"),
-    runtime(problem$control$threads, report)
+    # The linear model is always finished, so that there is a fit to give.
+    runtime(problem$control$threads, report, if (isTRUE(predictor$size > 0)) problem$deadline)
   )
 }
 
 # Each of `refits` has a `problem`, a `predictor`, a `start`, a `penalty`, and the inputs `x` of its
 # test rows. Each result has its own `loo_rmse`, and the `variance` and the `outputs` of those rows.
-engine_refit_folds <- function(refits, solver, threads, report) {
+engine_refit_folds <- function(refits, solver, threads, report, deadline = NULL) {
   tasks <- lapply(refits, function(refit) {
     problem <- refit$problem
     c(refit[c("start", "penalty")], list(
@@ -113,7 +118,7 @@ engine_refit_folds <- function(refits, solver, threads, report) {
       validation = validation_objective(problem, refit$predictor)
     ))
   })
-  results <- cpp_refit_folds(tasks, solver, runtime(threads, report))
+  results <- cpp_refit_folds(tasks, solver, runtime(threads, report, deadline))
   owners <- rep(seq_along(refits), vapply(refits, function(refit) nrow(refit$x), 0))
   lapply(unname(split(seq_along(owners), owners)), function(rows) {
     list(
@@ -135,7 +140,7 @@ engine_polish <- function(problem, predictor, theta, penalty, max_iterations, re
   on_objective(
     cpp_polish, problem, predictor, theta, penalty,
     replace(problem$solver, "max_iterations", max_iterations),
-    runtime(problem$control$threads, report)
+    runtime(problem$control$threads, report, problem$deadline)
   )
 }
 
@@ -207,6 +212,15 @@ engine_neighbour_distances <- function(anchors, k) {
 engine_reach_ratios <- function(points, cover) {
   operations <- as.double(nrow(points)) * length(cover$anchors)
   cpp_reach_ratios(points, cover$anchors, cover$reaches, cover$slack, runtime_for(operations))
+}
+
+# For each row i, the value of that `rank` and the next among all the values of the `lists`, where
+# list k is scaled by scales[i, k] and shifted by centres[i, k]. They are NA if any centre is.
+engine_order_statistics <- function(lists, centres, scales, rank) {
+  sorted <- lapply(lists, function(values) sort(as.double(values)))
+  scales <- array(as.double(scales), dim(centres))
+  values <- cpp_order_statistics(sorted, centres, scales, rank, runtime_for(1e3 * length(centres)))
+  replace(values, is.na(values), NA)
 }
 
 engine_place_values <- function(values, rules) cpp_place_values(as.double(values), rules) == 1

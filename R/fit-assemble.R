@@ -27,6 +27,11 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
   new_fit(fit, fit$kind)
 }
 
+# What a fit's search hands on to other members from its pool.
+search_leftovers <- function(fit) {
+  .subset(fit, intersect(c("refits", "fixed_order", "timed_out"), names(fit)))
+}
+
 # A committee has a list, with an element for each member. A formula has none.
 member_layers <- function(fit) {
   layers <- if (!anyNA(fit$size)) lapply(fit$members, pool_layers, fit$pool)
@@ -109,7 +114,7 @@ warn_unconverged <- function(fit) {
     ))
   } else if (stop == "runaway") {
     levnet_warn("convergence", c("{doubt_runaway(fit)}", i = "{runaway_advice}"))
-  } else if (!fit$converged && !stop %in% c("early_stop", "degenerate")) {
+  } else if (!fit$converged && !stop %in% c("early_stop", "degenerate", "time_limit")) {
     steps <- count_of(fit$iterations, "iteration")
     levnet_warn("convergence", c(
       paste0("The fit did not converge: it ", stop_reasons[[stop]], " after ", steps, "."),
@@ -123,3 +128,15 @@ warn_unconverged <- function(fit) {
   }
   fit
 }
+
+doubt_time <- function(fit) {
+  if (isTRUE(fit[["timed_out"]])) {
+    paste0(
+      "The search ran out of time, so this is the best fit of the ",
+      count_of(length(fit$pool$size), "start"), " so far",
+      if (!fit$converged) ", which has not converged", ". No refits stand behind its stated error."
+    )
+  }
+}
+
+time_advice <- "Raise `max_seconds` in levnet_control() for the whole search."

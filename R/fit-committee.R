@@ -13,7 +13,7 @@ average_members <- function(fit, n) {
   }
   fit$specification$committee <- list(n = n)
   search <- list(pool = fit$pool, members = members, resampling = fit$resampling)
-  search <- c(search, list(refits = fit$refits, fixed_order = fit$fixed_order))
+  search <- c(search, search_leftovers(fit))
   assemble_fit(fit, problem, search, function(setup, problem) {
     several_members(setup, problem, fit$converged)
   })

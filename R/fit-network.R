@@ -94,6 +94,9 @@ surface_terms <- function(setup, columns, x, weights, scaling) {
 fit_setup.levnet_network_specification <- function(setup, choose_size) {
   search <- function(setup) search_and_assemble(setup, choose_size)
   fit <- warn_unconverged(search_in_rounds(setup, search))
+  if (isTRUE(fit[["timed_out"]])) {
+    levnet_warn("time_limit", c("{doubt_time(fit)}", i = "{time_advice}"))
+  }
   if (!any(fit$pool$status == "ok")) {
     warn_all_rejected(table(fit$pool$status), count_used(fit), length(fit$coefficients))
   }

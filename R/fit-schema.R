@@ -42,6 +42,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   refits            search        list      -      FALSE  # see run_refits()
   fixed_order       search        list      -      FALSE  # fixes the members of a plain average
   at_limit          search        logical   fit    FALSE
+  timed_out         search        logical   fit    FALSE
   by_hand           search        logical   fit    FALSE
   findings          search        list      -      FALSE  # see search_formula()
   rivals            result        list      -      TRUE   # see rival_spread()

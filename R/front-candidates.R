@@ -73,7 +73,7 @@ use_candidate <- function(fit, row) {
   problem <- with_isolated_rows(new_problem(fit))
   pool <- polish_row(fit$pool, row, merge_copies(problem))
   search <- list(pool = pool, members = row, by_hand = TRUE)
-  search <- c(search, list(refits = fit$refits, fixed_order = fit$fixed_order))
+  search <- c(search, search_leftovers(fit))
   fit <- warn_unconverged(assemble_fit(fit, problem, search))
   status <- fit$pool$status[row]
   if (status != "ok") {

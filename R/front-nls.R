@@ -16,7 +16,14 @@ as_formula_control <- function(control) {
       control$max_iterations <- limit
     }
   }
-  as_control(control)
+  control <- as_control(control)
+  if (control$max_seconds < Inf) {
+    levnet_abort("unsupported", c(
+      "{.arg max_seconds} ends the search of {.fn levnet}, and not that of {.fn levnls}.",
+      i = "Limit {.arg n_starts} or {.arg max_iterations} instead."
+    ))
+  }
+  control
 }
 
 # For algorithm = "plinear" the formula gives columns, whose coefficients nls() names .lin.

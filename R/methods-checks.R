@@ -3,6 +3,7 @@
 failed_checks <- function(fit, summary) {
   c(
     character(), convergence = failed_convergence(fit), rank = failed_rank(fit),
+    time = advise(doubt_time(fit), time_advice),
     corner = advise(doubt_corner(fit), "confint() does not rest on them."),
     magnitude = advise(doubt_magnitude(fit), magnitude_advice),
     rival = advise(doubt_rival(fit), rival_advice(fit)),
@@ -40,7 +41,7 @@ failed_convergence <- function(fit) {
     paste(doubt_runaway(fit), runaway_advice)
   } else if (identical(fit$stop_reason, "degenerate")) {
     paste0("The fit did not converge: it ", stop_reasons[["degenerate"]], ". ", runaway_advice)
-  } else if (!fit$converged && !any(fit$held_out)) {
+  } else if (!fit$converged && !any(fit$held_out) && !isTRUE(fit[["timed_out"]])) {
     paste(
       "The fit did not converge, and its intervals assume that it did.",
       "Raise `max_iterations` in levnet_control(), or",

@@ -25,12 +25,12 @@ cv_plus_limits <- function(fit, inputs, newdata, spread, level, n_folds) {
   scores <- abs(sample$observed - held_out) / size(held_out) *
     sqrt(fit$weights[sample$weighted] %||% 1)
   centres <- do.call(cbind, lapply(results, `[[`, "new"))
-  spread <- rep_len(spread, nrow(centres))
-  limits <- vapply(seq_len(nrow(centres)), function(i) {
-    widths <- scores * spread[i] * size(centres[i, ])[fold]
-    c(-sort(widths - centres[i, fold])[rank], sort(widths + centres[i, fold])[rank])
-  }, numeric(2))
-  list(lwr = limits[1, ], upr = limits[2, ])
+  scales <- rep_len(spread, nrow(centres)) * size(centres)
+  # Each limit is counted from its own end.
+  lowest <- function(centres) {
+    engine_order_statistics(split(-scores, fold), centres, scales, n + 1 - rank)[, 1]
+  }
+  list(lwr = lowest(centres), upr = -lowest(-centres))
 }
 
 # The family's standard deviation as a function of the mean, kept well above 0.
@@ -97,13 +97,17 @@ bootstrap_limits <- function(fit, inputs, values, spread, level, kind, n_replica
 
 # The deviations, with any errors of the noise, put around the fit.
 limits_about <- function(values, deviations, spread, errors, level) {
-  spread <- rep_len(spread, length(values))
-  limits <- vapply(seq_along(values), function(i) {
-    draws <- outer(-deviations[i, ], spread[i] * errors, `+`)
-    quantile(draws, (1 + c(-level, level)) / 2, type = 6, names = FALSE, na.rm = TRUE)
-  }, numeric(2))
+  # Type 6 of quantile(), among the sums of each deviation with each error.
+  count <- as.double(ncol(deviations)) * length(errors)
+  place <- min(max((count + 1) * (1 - level) / 2, 1), count)
+  lowest <- function(sign) {
+    lists <- rep(list(sign * errors), ncol(deviations))
+    pair <- engine_order_statistics(lists, -sign * deviations, spread, max(floor(place), 1))
+    gaps <- ifelse(place %% 1 > 0 & is.finite(pair[, 1]), pair[, 2] - pair[, 1], 0)
+    pair[, 1] + place %% 1 * gaps
+  }
   list(
-    lwr = values + limits[1, ], upr = values + limits[2, ],
+    lwr = values + lowest(1), upr = values - lowest(-1),
     variance = rowSums(deviations^2) / (ncol(deviations) - 1)
   )
 }

@@ -56,6 +56,7 @@ policy <- list(
 
   # Descents.
   screening_iterations = 150L, # a slower start waits, and goes on only if it is chosen
+  polishing_time = 0.25, # of `max_seconds`, even past it: the diagnostics need a minimum
   linear_iterations = 500L, # a limit meant for networks should not cut the linear solution short
   exact_share = 1e-12, # a residual of a millionth of the response's spread is an exact fit
 

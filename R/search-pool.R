@@ -70,12 +70,15 @@ log_evidence <- function(batch, decays, n_penalised, problem) {
 add_to_pool <- function(pool, batch, problem, predictor, strategies) {
   size <- predictor$size
   second <- sum(predictor[["second"]])
+  begun <- !(batch$stop == "time_limit" & is.na(batch$loss))
+  strategies <- rep_len(strategies, length(begun))[begun]
+  batch <- if (all(begun)) batch else lapply(batch, `[`, begun)
   count <- length(batch$loss)
   batch <- c(score_batch(batch, problem, predictor), list(
     size = rep(as.integer(size), count), second = rep(second, count),
     form = rep(predictor$form, count),
     start = sum(pool$size %in% size & pool$second == second) + seq_len(count),
-    strategy = rep_len(strategies, count),
+    strategy = strategies,
     # A linear model is solved exactly, and an early stop must stay where it is.
     polished = identical(size, 0L) | lengths(batch$training_curve) > 0
   ))

@@ -9,7 +9,8 @@ run_refits <- function(problem, pool, row, progress) {
   # These ask for the thesis's own procedure, or for no search at all.
   plain <- problem$select %in% c("loo", "rss") || sum(pool$size > 0) == 1
   needless <- all(pool$size == 0) || (is.null(asked) && plain)
-  if (identical(asked, 0L) || (needless && !chooses_basis(problem$predictor))) {
+  off <- identical(asked, 0L) || has_passed(problem$deadline)
+  if (off || (needless && !chooses_basis(problem$predictor))) {
     return(NULL)
   }
   part <- problem$training
@@ -20,7 +21,8 @@ run_refits <- function(problem, pool, row, progress) {
   members <- committee_rows(pool, problem, NULL)
   n_folds <- min(asked %||% count_folds(pool, c(row, members), problem), max(groups))
   refits <- list(row = row, groups = groups, n_folds = if (n_folds > 1) n_folds else 0)
-  c(refits, if (n_folds > 1) refit_on_folds(problem, pool, refits, members, progress))
+  results <- if (n_folds > 1) refit_on_folds(problem, pool, refits, members, progress)
+  if (!has_passed(problem$deadline)) c(refits, results)
 }
 
 # On the solver's scale. They are 0 unless the noise is plain: classes and counts repeat by chance.
@@ -57,7 +59,7 @@ refit_on_folds <- function(problem, pool, refits, members, progress) {
     tolerance = max(problem$control$tolerance, policy$refit_tolerance)
   ))
   report <- progress("Refitting on folds", length(tasks))
-  ends <- engine_refit_folds(tasks, solver, problem$control$threads, report)
+  ends <- engine_refit_folds(tasks, solver, problem$control$threads, report, problem$deadline)
   by_fold <- lapply(seq_len(n_folds), function(k) {
     combine_refits(ends[col(models) == k], pool$loo_rmse[models[, k]])
   })

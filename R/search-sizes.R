@@ -41,6 +41,9 @@ search_linear <- function(pool, problem, network) {
 }
 
 search_size <- function(pool, problem, network, n_starts, start, progress) {
+  if (!is.null(pool) && has_passed(problem$deadline)) {
+    return(pool)
+  }
   if (network$size == 0) {
     return(search_linear(pool, problem, network))
   }
@@ -100,10 +103,13 @@ search_ladder <- function(problem, sizes, n_starts, start, progress) {
   if (is.null(start)) search_surfaces(pool, problem, sizes, n_starts, progress) else pool
 }
 
-# Returns the `pool`, its chosen row as `members`, whether its size is `at_limit`, the `family` and
-# `refits`. `choose_size`, if given, is a function of the layers that were tried.
+# Returns the `pool`, its chosen row as `members`, whether its size is `at_limit`, the `family`, the
+# `refits` and whether it `timed_out`.
+# `choose_size`, if given, is a function of the layers that were tried.
 search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL) {
   progress <- progress_bar(problem$control$progress)
+  seconds <- problem$control[["max_seconds"]]
+  problem$deadline <- deadline_in(seconds)
   problem <- with_isolated_rows(problem)
   release_temporaries(problem$training$x)
   many_rows <- count_rows(problem) >= policy$screening_from &&
@@ -117,15 +123,21 @@ search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL)
     search_ladder(problem, sizes, n_starts, start, progress)
   }
   tried <- tried_layers(pool)
-  resampling <- if (!is.null(choose_size)) choose_size(tried)
+  resampling <- if (!is.null(choose_size) && !has_passed(problem$deadline)) choose_size(tried)
+  merged$deadline <- if (!is.null(problem$deadline)) {
+    max(problem$deadline, deadline_in(policy$polishing_time * seconds))
+  }
   chosen <- unlist(tried[resampling$chosen])
   search <- choose_and_polish(pool, merged, chosen, progress("Polishing", 1))
-  search <- settle_nuisance(search, problem)
+  search <- settle_nuisance(search, replace(problem, "deadline", list(merged$deadline)))
   problem <- with_family(problem, search$family)
   basis <- pool_basis(search$members, search$pool, problem$predictor)
   allowed <- sizes %||% automatic_sizes(problem_in_basis(problem, basis))
   largest <- allowed[[length(allowed)]]
   at_limit <- length(allowed) > 1 && identical(pool_layers(search$members, search$pool), largest)
   refits <- run_refits(problem, search$pool, search$members, progress)
-  c(search, list(resampling = resampling, at_limit = at_limit, refits = refits))
+  timed_out <- if (has_passed(problem$deadline) && is.null(refits)) TRUE
+  c(search, list(
+    resampling = resampling, at_limit = at_limit, refits = refits, timed_out = timed_out
+  ))
 }

@@ -12,7 +12,8 @@ levnet_control(
   max_condition = 1e+08,
   max_parameters = 5000,
   progress = interactive(),
-  refits = NULL
+  refits = NULL,
+  max_seconds = Inf
 )
 }
 \arguments{
@@ -34,12 +35,19 @@ of order 1.}
 \item{max_parameters}{A larger model is refused. An iteration costs about
 \eqn{N q^2}{N q^2} operations for \eqn{N} rows and \eqn{q} parameters.}
 
-\item{progress}{Whether a fit that takes more than two seconds shows a progress bar.}
+\item{progress}{Whether a fit that takes more than two seconds shows a progress bar, with the
+size that the search has reached.}
 
 \item{refits}{The number of inner folds on which \code{\link[=levnet]{levnet()}} refits its networks, to measure their
 \code{\link[=prediction_error]{prediction_error()}} and calibrate their intervals. \code{NULL} chooses. \code{0} turns the refits off,
 which saves about a third of the time; the fit then has only the virtual leave-one-out score
 and the plain intervals. A linear model and a \code{\link[=levnls]{levnls()}} fit need no folds.}
+
+\item{max_seconds}{The time after which \code{\link[=levnet]{levnet()}} ends its search, with the best fit so far and
+a warning of class \code{levnet_warning_time_limit}. Polishing that fit may take a quarter as long
+again, and the diagnostics come on top. Refits that do not finish in time are left out. A call
+that searches several times, as for a noise model or several responses, gives this time to
+each search. A result that was cut short depends on the machine, whatever the seed.}
 }
 \value{
 A list of class \code{levnet_control}.

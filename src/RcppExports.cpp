@@ -287,6 +287,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_order_statistics
+SEXP cpp_order_statistics(SEXP lists, SEXP centres, SEXP scales, SEXP rank, SEXP runtime);
+RcppExport SEXP _levnet_cpp_order_statistics(SEXP listsSEXP, SEXP centresSEXP, SEXP scalesSEXP, SEXP rankSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type lists(listsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type centres(centresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type scales(scalesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rank(rankSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_order_statistics(lists, centres, scales, rank, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_place_values
 SEXP cpp_place_values(SEXP values, SEXP rules);
 RcppExport SEXP _levnet_cpp_place_values(SEXP valuesSEXP, SEXP rulesSEXP) {
@@ -395,6 +409,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_kernel_function", (DL_FUNC) &_levnet_cpp_kernel_function, 3},
     {"_levnet_cpp_neighbour_distances", (DL_FUNC) &_levnet_cpp_neighbour_distances, 3},
     {"_levnet_cpp_reach_ratios", (DL_FUNC) &_levnet_cpp_reach_ratios, 5},
+    {"_levnet_cpp_order_statistics", (DL_FUNC) &_levnet_cpp_order_statistics, 5},
     {"_levnet_cpp_place_values", (DL_FUNC) &_levnet_cpp_place_values, 2},
     {"_levnet_cpp_are_codes", (DL_FUNC) &_levnet_cpp_are_codes, 1},
     {"_levnet_cpp_striking_rows", (DL_FUNC) &_levnet_cpp_striking_rows, 4},

@@ -67,6 +67,9 @@ Matrix run_refit(const Refit& refit, const SearchOptions& options) {
   const Index n_rows = refit.tested.n_rows();
   const Index n_outputs = refit.tested.shape().n_outputs;
   Matrix result = Matrix::Constant(n_rows, n_outputs + 2, levnet::kNotANumber);
+  if (refit.model.context().is_hurried()) {
+    return result;
+  }
   const Candidate end =
       run_start(refit.model, refit.validation.get(), refit.start, refit.penalty, options);
   if (end.summary.stop != levnet::Stop::kNotFinite) {
@@ -123,6 +126,13 @@ SEXP cpp_descend(SEXP objective, SEXP starts, SEXP penalties, SEXP options, SEXP
   const auto run = [&](Index i) {
     const Penalty& penalty = initial[i % initial.size()];
     Candidate& candidate = candidates[i];
+    // Once time is up, no further start is begun.
+    if (i > 0 && runner.context().is_hurried()) {
+      candidate.theta = thetas.col(i);
+      candidate.decay = penalty.decay;
+      candidate.summary = {levnet::Stop::kTimeLimit, 0};
+      return;
+    }
     candidate = run_start(model, held_out.get(), thetas.col(i), penalty, search);
     if (tuning) {
       candidate = levnet::tune_by_leave_one_out(model, candidate, penalty, search);

@@ -1,9 +1,11 @@
-// How far rows lie from the data, and values from the rest of their column.
+// Where rows lie among the data, and values among others.
 
 #include "bind_read.h"
 #include "diagnostics/neighbours.h"
+#include "diagnostics/order_statistics.h"
 #include "diagnostics/outlying.h"
 
+using levnet::Index;
 using levnet::Matrix;
 using levnet::Vector;
 using levnet::bind::Input;
@@ -41,6 +43,34 @@ SEXP cpp_reach_ratios(SEXP points, SEXP anchors, SEXP reaches, SEXP slack, SEXP 
   const Matrix centres = Input(anchors, "anchors").matrix(radii.size(), rows.cols()).transpose();
   return to_r(
       runner.run([&] { return reach_ratios(rows, centres, radii, allowed, runner.context()); }));
+}
+
+// For each row i, the value of that rank and the next among centres[i, k] + scales[i, k] *
+// lists[[k]] for all k. Each list is sorted.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_order_statistics(SEXP lists, SEXP centres, SEXP scales, SEXP rank, SEXP runtime) {
+  Runner runner({runtime, "runtime"});
+  const auto shifts = Input(centres, "centres").matrix();
+  const auto factors = Input(scales, "scales").matrix(shifts.rows(), shifts.cols());
+  const Index wanted = Input(rank, "rank").count(1);
+  std::vector<levnet::ShiftedList> shifted;
+  for (const Input& list : Input(lists, "lists").elements()) {
+    shifted.push_back({list.vector().data(), list.vector().size(), 0, 1});
+  }
+  Input(lists, "lists").require_size(static_cast<Index>(shifted.size()), shifts.cols(), "element");
+  return to_r(runner.run([&] {
+    Matrix values(shifts.rows(), 2);
+    for (Index i = 0; i < shifts.rows(); ++i) {
+      runner.context().checkpoint();
+      for (Index k = 0; k < shifts.cols(); ++k) {
+        shifted[k].centre = shifts(i, k);
+        shifted[k].scale = factors(i, k);
+      }
+      const auto [value, next] = order_statistics(shifted, wanted);
+      values.row(i) << value, next;
+    }
+    return values;
+  }));
 }
 
 // For each value, 1 or 0 in the columns apart, far, code and above the centre.

@@ -20,6 +20,8 @@ const char* stop_name(Stop stop) {
       return "exact_fit";
     case Stop::kIterationLimit:
       return "iteration_limit";
+    case Stop::kTimeLimit:
+      return "time_limit";
     case Stop::kEarlyStop:
       return "early_stop";
     case Stop::kCorner:
@@ -202,7 +204,9 @@ Runner::Runner(const Input& runtime) : context_(read_kernels(runtime["kernel"]))
       return R_NilValue;
     });
     const Rcpp::Function callable(report);
-    callable(static_cast<int>(finished_before_ + finished));
+    if (Rcpp::as<bool>(callable(static_cast<int>(finished_before_ + finished)))) {
+      context_.hurry();
+    }
   };
 }
 

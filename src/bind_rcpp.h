@@ -34,8 +34,8 @@ Matrix call_for_matrix(SEXP function, const Vector& theta, Index rows, Index col
 // Runs work on threads while R's thread reports progress and watches for an interrupt.
 class Runner {
  public:
-  // `runtime` holds `threads`, `report`, a function of the tasks finished, and any `kernel` but
-  // the fastest.
+  // `runtime` holds `threads`, any `kernel` but the fastest, and `report`, a function of the tasks
+  // finished that says whether time is up.
   explicit Runner(const Input& runtime);
 
   const Context& context() const { return context_; }

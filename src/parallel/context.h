@@ -14,7 +14,7 @@ namespace levnet {
 
 struct Cancelled : std::exception {};
 
-// What one call's work shares: its kernels, and the signal to give up.
+// What one call's work shares: its kernels, and the signals to give up or to hurry.
 class Context {
  public:
   explicit Context(const Kernels& kernels) : kernels_(kernels) {}
@@ -22,6 +22,10 @@ class Context {
   const Kernels& kernels() const { return kernels_; }
 
   void cancel() { cancelled_.store(true, std::memory_order_relaxed); }
+
+  // Time is up: a descent ends where it is, and keeps what it has reached.
+  void hurry() { hurried_.store(true, std::memory_order_relaxed); }
+  bool is_hurried() const { return hurried_.load(std::memory_order_relaxed); }
 
   // Long loops call this every few milliseconds.
   void checkpoint() const {
@@ -86,6 +90,7 @@ class Context {
   const Kernels& kernels_;
   int row_threads_ = 1;
   std::atomic<bool> cancelled_{false};
+  std::atomic<bool> hurried_{false};
 };
 
 }  // namespace levnet

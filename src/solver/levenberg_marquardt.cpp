@@ -40,6 +40,9 @@ class Minimiser {
       if (iteration >= options_.max_iterations) {
         return {Stop::kIterationLimit, iteration};
       }
+      if (model_.context().is_hurried()) {
+        return {Stop::kTimeLimit, iteration};
+      }
       penalty_.fade(iteration, at_.loss / static_cast<double>(model_.n_observations()));
       const int since_warm_up = iteration - options_.warm_up;
       const bool weighing = tuning_ && since_warm_up >= 0 && since_warm_up % kEvidencePeriod == 0;

@@ -17,6 +17,8 @@ enum class Stop {
   // The loss fell below `negligible_loss`.
   kExactFit,
   kIterationLimit,
+  // The context was hurried.
+  kTimeLimit,
   // `watch` asked to stop.
   kEarlyStop,
   // The model or its Jacobian is not finite where the solver stands.

@@ -137,3 +137,27 @@ test_that("a linear model that only just beat networks counts them as rivals", {
   errors <- function(fit) predict(fit, cars, se.fit = TRUE)$se.fit
   expect_true(all(errors(line) > errors(lm(dist ~ speed, cars))))
 })
+
+test_that("the limits from refits are the order statistics that sorting gives", {
+  set.seed(1)
+  for (sizes in list(1, c(5, 0, 2), c(300, 299, 41), rep(7, 40))) {
+    lists <- lapply(sizes, function(n) round(rnorm(n), 1))
+    centres <- matrix(rnorm(4 * length(sizes)), 4)
+    scales <- matrix(rpois(length(centres), 2), 4)
+    sorted <- sapply(1:4, function(i) {
+      c(sort(unlist(Map(function(v, c, s) c + s * v, lists, centres[i, ], scales[i, ]))), Inf)
+    })
+    for (rank in unique(ceiling(sum(sizes) * c(0.001, 0.05, 0.5, 0.9, 1)))) {
+      expect_same(engine_order_statistics(lists, centres, scales, rank), t(sorted[rank + 0:1, ]))
+    }
+  }
+  deviations <- rbind(matrix(rnorm(90), 3), NA)
+  for (errors in list(0, rexp(11) - 1)) {
+    limits <- limits_about(1:4, deviations, c(0, 1, 2, 1), errors, 0.9)
+    expected <- sapply(1:4, function(i) {
+      draws <- outer(-deviations[i, ], c(0, 1, 2, 1)[i] * errors, `+`)
+      i + quantile(draws, c(0.05, 0.95), type = 6, na.rm = TRUE)
+    })
+    expect_same(rbind(limits$lwr, limits$upr), expected)
+  }
+})

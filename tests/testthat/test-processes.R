@@ -78,3 +78,28 @@ test_that("a fit runs on threads whose stacks hold 128 KiB, as on musl", {
   })
   expect_identical(rank, 125L)
 })
+
+test_that("a search that runs out of time gives its best fit so far, and says so", {
+  data <- teacher_data(3000)
+  # The linear model is always finished, and no time is left for any other.
+  expect_caution(
+    fit <- levnet(y ~ ., data, control = list(max_seconds = 1e-9)), "time_limit", "1 start so far"
+  )
+  expect_same(coef(fit), coef(lm(y ~ ., data)))
+  expect_named(summary(committee(fit))$checks, "time")
+
+  endless <- list(max_seconds = 0.2, threads = 1)
+  expect_caution(
+    fit <- seeded(levnet(y ~ ., data, size = 3:9, n_starts = 2e4, control = endless)), "time_limit"
+  )
+  table <- candidates(fit)
+  expect_lt(nrow(table), 2e4)
+  expect_true(all(table$size == 3 & is.finite(table$rss)))
+  expect_identical(prediction_error(fit)$method, "virtual")
+  expect_same(deviance(fit), table$rss[table$chosen])
+
+  in_time <- function(...) coef(seeded(levnet(y ~ ., data[1:60, ], size = 1:2, ...)))
+  expect_identical(in_time(control = list(max_seconds = 1e4)), in_time())
+  expect_refusal(levnet_control(max_seconds = 0), "argument", "max_seconds")
+  expect_refusal(levnls(y ~ a * x1, data, control = endless), "unsupported", "max_seconds")
+})
