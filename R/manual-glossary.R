@@ -19,12 +19,15 @@
 #'   residuals.
 #' * **Evidence** (*vraisemblance marginale*). The likelihood, averaged over the weights' prior.
 #' * **Held-out error** (*erreur hors échantillon*). A row's error by a fit that did not see it.
+#' * **Hidden layer** (*couche cachée*). Units side by side. A second layer takes the first as its
+#'   inputs.
 #' * **Hidden unit** (*neurone caché*). The tanh of a weighted sum of the inputs.
 #' * **Jacobian, Z** (*matrice jacobienne*). The derivatives of the fitted values by the
 #'   parameters.
 #' * **Lack of fit** (*défaut d'ajustement*). Structure in the data that the model misses.
 #' * **Leverage, h** (*levier*). How much a fitted value follows its own measurement, from 0 to 1.
 #' * **Minimum** (*minimum local*). Where one start ends.
+#' * **Monotone** (*monotone*). Never falling, or never rising, as an input grows.
 #' * **mu**. How even the leverages are; 1 if all are equal.
 #' * **Overfitting** (*surajustement, sur-apprentissage*). Fitting the noise.
 #' * **Prediction interval** (*intervalle de prédiction*). Where a new measurement will lie.

@@ -59,7 +59,7 @@ search_size <- function(pool, problem, network, n_starts, start, progress) {
   if (is.null(start) && is_plain_search(problem)) {
     penalties <- lapply(policy$fading_decays, replace, x = penalties[[1]], list = "fading")
   }
-  if (!is.null(network$second) && is.null(problem$validation)) {
+  if (!is.null(network$second) && identical(problem$decay, "auto") && is_held(problem)) {
     problem$solver$max_iterations <- min(problem$solver$max_iterations, policy$depth_iterations)
   }
   report <- progress(paste("Fitting size", describe_layers(network_layers(network))), n_starts)
