@@ -85,7 +85,8 @@ column_signs <- function(name, trends, frame, design) {
 level_trends <- function(name, values, columns) {
   codes <- as.integer(as.factor(values))
   by_level <- columns[match(sort(unique(codes)), codes), , drop = FALSE]
-  if (nrow(by_level) > 2 && !is.ordered(values)) {
+  # The alphabet would put "high" below "low".
+  if (is.character(values) || (nrow(by_level) > 2 && !is.ordered(values))) {
     refuse_monotone(name, "Its levels have no order.", "Give them one with {.fn ordered}.")
   }
   steps <- by_level[-1, , drop = FALSE] - by_level[-nrow(by_level), , drop = FALSE]

@@ -37,7 +37,8 @@ depth_handicaps <- function(pool, problem, alone) {
   if (is_monotone(problem$predictor)) {
     -policy$monotone_credit
   } else if (alone) {
-    policy$depth_handicap * is_deep(pool)
+    policy$depth_handicap * is_deep(pool) +
+      policy$erratic_handicap * pool$strategy %in% c("unit", "weight")
   } else {
     policy$crowd_handicap * any(is_deep(pool))
   }

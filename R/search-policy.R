@@ -15,16 +15,17 @@ policy <- list(
   depth_ladder = list(4:3, c(8L, 4L), c(12L, 6L), c(16L, 8L), c(20L, 9L)),
   widest_before_depth = 13, # a wider layer is tried only if two do not lead
   depth_need = 0.05, # the least by which one layer has beaten the linear model
-  depth_gain = 0.01,
+  depth_gain = 0.01, # as for one layer, but with no patience: each step doubles the cost
   depth_starts = 15L, # five for each way of sharing the decay,
   depth_rows = 2000, # but with more rows the minima are much alike
   depth_iterations = 80L, # later ones mostly fit the noise
   depth_handicap = 0.8, # times edf / N: alone, two layers overfit more than their scores show,
-  crowd_handicap = 0.5, # and with them in the pool, the best scores are more often luck
+  erratic_handicap = 5, # and far more with a decay for each unit or weight;
+  crowd_handicap = 0.5, # with two layers in the pool, the best scores are more often luck
 
   # Monotone networks. Their signs restrain them, so a small one is needlessly stiff.
   least_monotone_size = 6,
-  monotone_credit = 2 * log(2),
+  monotone_credit = 2 * log(2), # times edf / N: see depth_handicaps()
 
   # Few rows. To leave out a run of a design is to extrapolate, so Ep says little.
   few_rows = c(40, 50), # where the rules for designs give way to the others

@@ -24,7 +24,7 @@ search_by_screening <- function(problem, sizes, progress) {
   pool
 }
 
-# The best networks, and the best of each size near theirs.
+# The best networks for a committee, the best of each size near theirs, and the best by itself.
 finalist_rows <- function(pool, problem) {
   rows <- ranked_rows(pool, problem, "average")
   rows <- rows[pool$size[rows] > 0]
@@ -32,5 +32,6 @@ finalist_rows <- function(pool, problem) {
   by_size <- rows[!duplicated(keys[rows])]
   by_size <- by_size[order(keys[by_size])]
   steps <- seq_along(by_size) - match(rows[1], by_size)
-  union(utils::head(rows, policy$finalists), by_size[steps %in% policy$finalist_steps])
+  alone <- intersect(ranked_rows(pool, problem, "auto")[1], rows)
+  unique(c(utils::head(rows, policy$finalists), by_size[steps %in% policy$finalist_steps], alone))
 }

@@ -153,12 +153,13 @@ that its sign holds at 0 counts for nothing in the leverages and the degrees of 
 no standard error. If a free fit plainly goes the other way, a warning of class
 \code{levnet_warning_monotone} names the input.
 
-An input may be a number, a date, a logical value, a factor with two levels, or an ordered
-factor, which then gets a column for each step up. It may enter through terms that plainly rise
-or fall with it, such as \code{log(dose)}, and each of those is held by itself. To hold any other term
-of one variable, name the term. The input cannot be in an interaction, but the hidden units find
-those. The link must be the identity, the logarithm or one for probabilities, and there can be no
-more than two classes. Under \code{\link[=na_impute]{na_impute()}}, the promise is for rows with no empty cell.
+An input may be a number, a date, a logical value, a factor with two levels in their order, or
+an ordered factor, which then gets a column for each step up.
+It may enter through terms that plainly rise or fall with it, such as \code{log(dose)}, and each of
+those is held by itself. To hold any other term of one variable, name the term. The input cannot
+be in an interaction, but the hidden units find those. The link must be the identity, the
+logarithm or one for probabilities, and there can be no more than two classes. Under
+\code{\link[=na_impute]{na_impute()}}, the promise is for rows with no empty cell.
 }
 
 \section{Wide data}{
