@@ -40,8 +40,9 @@ depth_handicaps <- function(pool, problem, alone) {
     policy$depth_handicap * is_deep(pool) +
       policy$erratic_handicap * pool$strategy %in% c("unit", "weight")
   } else {
-    policy$crowd_handicap * any(is_deep(pool))
+    policy$crowd_handicap * any(is_deep(pool)) * min(policy$crowd_rows / count_rows(problem), 1)^2
   }
 }
 
-depth_leads <- function(pool, problem) pool$second[which.min(standing_scores(pool, problem))] > 0
+# Whether two layers are the best even for a model that is to predict alone.
+depth_leads <- function(pool, problem) isTRUE(is_deep(pool)[ranked_rows(pool, problem, "auto")[1]])

@@ -21,7 +21,8 @@ policy <- list(
   depth_iterations = 80L, # later ones mostly fit the noise
   depth_handicap = 0.8, # times edf / N: alone, two layers overfit more than their scores show,
   erratic_handicap = 5, # and far more with a decay for each unit or weight;
-  crowd_handicap = 0.5, # with two layers in the pool, the best scores are more often luck
+  crowd_handicap = 0.5, # with two layers in the pool, the best scores are more often luck,
+  crowd_rows = 500, # which fades quickly beyond this many rows
 
   # Monotone networks. Their signs restrain them, so a small one is needlessly stiff.
   least_monotone_size = 6,

@@ -50,7 +50,7 @@ heuristics <- list(
   patience = list(patience = 1),
   least_gain = list(least_gain = 0),
   least_sizes = list(least_sizes = 4),
-  exact_stop = list(search_ladder = edit(any(pool$rss <= exact_rss(problem), na.rm = TRUE), FALSE)),
+  exact_stop = list(fits_exactly = edit(any(pool$rss <= exact_rss(problem), na.rm = TRUE), FALSE)),
   most_parameters = list(most_parameters = Inf),
   always_tried = list(always_tried = 0),
   isolated_rows = list(batch_status = edit(problem$n_isolated, 0)),

@@ -1,0 +1,51 @@
+# The whole search of a network: the pool, the choice, and the refits.
+
+# Returns the `pool`, its chosen row as `members`, whether its size is `at_limit`, the `family`, the
+# `refits` and whether it `timed_out`. `choose_size`, if given, is a function of the layers that
+# were tried.
+search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL) {
+  progress <- progress_bar(problem$control$progress)
+  problem$deadline <- deadline_in(problem$control[["max_seconds"]])
+  problem <- with_isolated_rows(problem)
+  release_temporaries(problem$training$x)
+  merged <- merge_copies(problem)
+  pool <- fill_pool(merged, sizes, n_starts, start, progress)
+  tried <- tried_layers(pool)
+  resampling <- if (!is.null(choose_size) && !has_passed(problem$deadline)) choose_size(tried)
+  merged$deadline <- polishing_deadline(problem)
+  chosen <- unlist(tried[resampling$chosen])
+  search <- choose_and_polish(pool, merged, chosen, progress("Polishing", 1))
+  search <- settle_nuisance(search, replace(problem, "deadline", list(merged$deadline)))
+  problem <- with_family(problem, search$family)
+  refits <- run_refits(problem, search$pool, search$members, progress)
+  c(search, list(
+    resampling = resampling, at_limit = is_at_limit(search, problem, sizes), refits = refits,
+    timed_out = if (has_passed(problem$deadline) && is.null(refits)) TRUE
+  ))
+}
+
+fill_pool <- function(problem, sizes, n_starts, start, progress) {
+  many_rows <- count_rows(problem) >= policy$screening_from &&
+    any(unlist(sizes %||% automatic_sizes(problem)) > 0)
+  if (is_wide(problem$predictor)) {
+    search_bases(problem, sizes, n_starts, start, progress)
+  } else if (many_rows && is.null(n_starts %||% start)) {
+    search_by_screening(problem, sizes, progress)
+  } else {
+    search_ladder(problem, sizes, n_starts, start, progress)
+  }
+}
+
+polishing_deadline <- function(problem) {
+  if (!is.null(problem$deadline)) {
+    max(problem$deadline, deadline_in(policy$polishing_time * problem$control$max_seconds))
+  }
+}
+
+# Whether the chosen layers are the largest of several that were allowed.
+is_at_limit <- function(search, problem, sizes) {
+  basis <- pool_basis(search$members, search$pool, problem$predictor)
+  allowed <- sizes %||% automatic_sizes(problem_in_basis(problem, basis))
+  largest <- allowed[[length(allowed)]]
+  length(allowed) > 1 && identical(pool_layers(search$members, search$pool), largest)
+}
