@@ -22,7 +22,7 @@ search_depth <- function(pool, problem, n_starts, progress) {
       break
     }
     pool <- search_size(pool, problem, network, n_starts, NULL, progress)
-    latest <- min(standing_scores(pool, problem)[pool$second > 0])
+    latest <- min(standing_scores(pool, problem)[is_deep(pool)], Inf)
     if (!isTRUE(latest < best - policy$depth_gain)) {
       break
     }

@@ -60,7 +60,7 @@ kinds <- alist(
   ),
   imputed = levnet(y ~ x + patchy + g, rows, size = 1, na.action = na_impute, n_starts = 3),
   wide = levnet(y ~ I(sin(outer(x + z, 1:20 / 4))), rows, size = 0:1, n_starts = 2),
-  two_layers = levnet(hill ~ x + z, rows, size = list(1, 2:3), n_starts = 2),
+  two_layers = levnet(y ~ x + z, rows, size = list(2:3), n_starts = 3),
   committee_monotone = committee(
     levnet(y ~ x + z, rows, size = list(0, 2, 2:1), n_starts = 2, monotone = c(x = 1, z = 1))
   ),

@@ -49,7 +49,8 @@ test_that("refits correct a virtual score that is too low, for a network and its
   }
   set.seed(1)
   fresh <- friedman(2000)
-  ratios <- replicate(8, {
+  # One ratio has a standard deviation of 0.18.
+  ratios <- replicate(16, {
     fit <- levnet(y ~ ., friedman(70))
     sapply(list(fit, committee(fit)), function(model) {
       truth <- sqrt(mean((fresh$y - predict(model, fresh))^2))

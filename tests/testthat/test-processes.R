@@ -98,6 +98,11 @@ test_that("a search that runs out of time gives its best fit so far, and says so
   expect_identical(prediction_error(fit)$method, "virtual")
   expect_same(deviance(fit), table$rss[table$chosen])
 
+  # Time runs out among the first networks, which have already beaten the linear model.
+  expect_no_warning(suppressWarnings(
+    levnet(y ~ ., data, n_starts = 2e4, control = endless), classes = "levnet_warning"
+  ))
+
   in_time <- function(...) coef(seeded(levnet(y ~ ., data[1:60, ], size = 1:2, ...)))
   expect_identical(in_time(control = list(max_seconds = 1e4)), in_time())
   expect_refusal(levnet_control(max_seconds = 0), "argument", "max_seconds")

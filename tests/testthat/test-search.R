@@ -127,10 +127,12 @@ test_that("on pure noise and on birthwt, the default is within 3% of the better 
   expect_lt(sqrt(mean(errors[1, ]) / mean(errors[2, ])), 1.03)
 
   data <- transform(MASS::birthwt[-1], race = factor(race))
-  fold <- sample(rep_len(1:5, nrow(data)))
+  # One division into folds moves the ratio by about 2%.
+  folds <- replicate(3, sample(rep_len(1:5, nrow(data))), simplify = FALSE)
+  tests <- unlist(lapply(folds, split, x = seq_len(nrow(data))), recursive = FALSE)
   risk <- function(fitter) {
-    sqrt(mean(unlist(lapply(1:5, function(k) {
-      data$bwt[fold == k] - predict(fitter(bwt ~ ., data[fold != k, ]), data[fold == k, ])
+    sqrt(mean(unlist(lapply(tests, function(test) {
+      data$bwt[test] - predict(fitter(bwt ~ ., data[-test, ]), data[test, ])
     }))^2))
   }
   expect_lt(risk(levnet), 1.03 * risk(lm))
