@@ -34,14 +34,8 @@ class Minimiser {
 
   SolverSummary run() {
     for (int iteration = 0;; ++iteration) {
-      if (at_.loss <= options_.negligible_loss) {
-        return {Stop::kExactFit, iteration};
-      }
-      if (iteration >= options_.max_iterations) {
-        return {Stop::kIterationLimit, iteration};
-      }
-      if (model_.context().is_hurried()) {
-        return {Stop::kTimeLimit, iteration};
+      if (const std::optional<Stop> stop = stop_before(iteration)) {
+        return {*stop, iteration};
       }
       penalty_.fade(iteration, at_.loss / static_cast<double>(model_.n_observations()));
       const int since_warm_up = iteration - options_.warm_up;
@@ -74,6 +68,16 @@ class Minimiser {
   static constexpr int kMaxBlindSteps = 6;
 
   double cost(const Evaluation& at) const { return at.loss + penalty_.value(at.theta); }
+
+  std::optional<Stop> stop_before(int iteration) const {
+    if (at_.loss <= options_.negligible_loss) {
+      return Stop::kExactFit;
+    }
+    if (iteration >= options_.max_iterations) {
+      return Stop::kIterationLimit;
+    }
+    return model_.context().is_hurried() ? std::optional(Stop::kTimeLimit) : std::nullopt;
+  }
 
   double tolerance() const {
     constexpr double kLoosening = 50;
