@@ -53,7 +53,7 @@ candidates <- function(fit) {
     decay = typical_decays(fit$pool), converged = has_converged(fit$pool$stop),
     chosen = seq_along(fit$pool$size) %in% fit$members, degree = unname(form_degrees[fit$pool$form])
   ))
-  table$second <- table$second %||% integer(length(table$size))
+  table$second <- second_sizes(table)
   list2DF(c(table[c(
     "size", "start", "decay", "rss", "edf", "rank", "condition", "max_leverage", "loo_rmse", "mu",
     "log_evidence", "iterations", "converged", "status", "chosen", "strategy",

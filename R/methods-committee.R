@@ -2,7 +2,7 @@
 
 describe_model.levnet_committee <- function(fit) {
   member <- if (all(fit$degree == 1)) "network" else "model"
-  second <- candidates(fit)$second[fit$members]
+  second <- second_sizes(fit$pool)[fit$members]
   paste0(
     "Committee of ", count_of(length(fit$members), member), " with ",
     paste(unique(range(fit$size + second)), collapse = " to "), " hidden units",

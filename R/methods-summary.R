@@ -95,7 +95,7 @@ compare_sizes <- function(fit) {
   rows <- lapply(split(table[ended, ], keys[ended]), function(starts) {
     best <- starts[if (sum(starts$chosen) == 1) starts$chosen else best_row(starts, problem), ]
     data.frame(
-      best[c("size", if (any(table$second > 0)) "second")],
+      best[c("size", if (any(is_deep(table))) "second")],
       starts = sum(table$size == best$size & table$second == best$second),
       accepted = sum(starts$status == "ok"), edf = best$edf, rmse = sqrt(best$rss / nobs(fit)),
       best[intersect(c("loo_rmse", "mu", "log_evidence", "validation_rmse"), names(best))],

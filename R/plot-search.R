@@ -5,7 +5,7 @@ start_table <- function(fit) {
   starts <- candidates(fit)
   starts$training <- sqrt(starts$rss / nobs(fit))
   starts$left_out <- starts$loo_rmse
-  starts$deep <- starts$second > 0
+  starts$deep <- is_deep(starts)
   errors <- intersect(c("training", "left_out", "validation_rmse"), names(starts))
   starts[errors] <- starts[errors]^fit_words(fit)$power
   starts[starts$status != "failed", ]

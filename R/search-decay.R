@@ -15,7 +15,7 @@ decay_strategies <- function(problem, network, pool) {
   } else if (network$size == 0 || !is.null(problem$validation)) {
     "none"
   } else if (!is.null(network$second)) {
-    c("evidence", "unit", "weight")
+    depth_strategies(problem, network, pool)
   } else if (network$n_columns == 2 || network$form != "plain") {
     "evidence"
   } else {
@@ -24,6 +24,16 @@ decay_strategies <- function(problem, network, pool) {
     }
     c("evidence", "relevance", if (identical(leader, "relevance")) leader else "evidence")
   }
+}
+
+# Two layers take three in turn. With too few starts for all, those that have done best come first.
+depth_strategies <- function(problem, network, pool) {
+  strategies <- c("evidence", "unit", "weight")
+  if (!is_scouting(problem) || count_scouts(problem, network) >= length(strategies)) {
+    return(strategies)
+  }
+  rows <- intersect(ranked_rows(pool, problem, "average"), which(is_deep(pool)))
+  union(pool$strategy[rows], strategies)
 }
 
 # A surface that is the only model asked for is lm()'s, if the rows can determine it.

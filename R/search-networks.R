@@ -6,6 +6,7 @@
 search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL) {
   progress <- progress_bar(problem$control$progress)
   problem$deadline <- deadline_in(problem$control[["max_seconds"]])
+  problem$scouting <- may_scout(problem, sizes, n_starts, start)
   problem <- with_isolated_rows(problem)
   release_temporaries(problem$training$x)
   merged <- merge_copies(problem)

@@ -9,6 +9,7 @@ policy <- list(
   patience = 3, # sizes in a row may fail to pay: a unit may be useless until another joins it
   least_sizes = 5, # so that the first network is among the sizes to beat
   least_gain = 0.01, # less is within the luck of the starts
+  catching_up = 0.05, # a gain of one size over the last, while the linear model still leads
   parameters_per_row = 3, # under a decay, spare parameters do no harm and make smoother fits
 
   # A second layer. Its minima differ more than those of one, so a committee gains more from them.
@@ -56,6 +57,17 @@ policy <- list(
   peak_gain = 0.5, # and how much of it one standard deviation of the surface spans
   fading_decays = c(3, 3, 0.1), # in turn: the lowest minimum may need large weights
 
+  # Scouting. A pair is for one layer and for two. Even numbers keep two threads busy.
+  scouts = c(4L, 6L), # show what a size is worth;
+  dear_scouts = 2L, # fewer serve where
+  dear_iteration = 1.5e8, # an iteration takes more operations, since minima are then more alike
+  roughness = c(10, 30), # times the tolerance: the rest of the way changes no prediction
+  unscouted_size = 5L, # without it, the steps are long enough
+  scouting_patience = 2, # for this to see as far
+  leaders = 8, # minima, whose gap is measured
+  gap_per_batch = 0.03, # of the squared error, which pays for as many starts again at one size
+  most_batches = 5,
+
   # Descents.
   screening_iterations = 150L, # a slower start waits, and goes on only if it is chosen
   polishing_time = 0.25, # of `max_seconds`, even past it: the diagnostics need a minimum
@@ -98,7 +110,11 @@ policy <- list(
 
   # Choice. The rivals' average predicts best, so the rival nearest to it is the best bet.
   typicality = 10, # the weight of the gap to the average, beside the score
+  probe_step = 0.25, # of the way from one row to another: a new row lies about that far out,
+  probe_reach = 30, # or this over N, since more rows leave less room
+  least_probes = 300, # or the gaps of a few would decide
   raise_rate = 50, # the evidence misses the variance between rivals, so their gap raises the decay
+  rough_raise_rate = 30, # scouts differ by more than their minima do
   least_raise = 1.5, # less is not worth leaving the evidence's own decay for
 
   # Noise that is learnt from the fit: a noise model, a theta, or Student's scale.
@@ -124,9 +140,13 @@ policy <- list(
   folds = 10, # lose little of the data,
   few_folds = 5, # but fewer serve where a fit is slow, or the search too short to pay for more
   slow_rows = 1000,
+  short_search = 40, # starts
   starts_per_fold = 4, # the chosen network and three of the committee; more changed no figure
+  roomy_rows = 15, # to an effective parameter: a third fewer then add under 2% to the error,
+  roomy_refits = list(n_folds = 3, n_starts = 2), # and an average gains little
   refit_iterations = 100L, # a held-out error needs no polish
   refit_tolerance = 1e-3,
+  rough_refit_tolerance = 1e-2, # as rough as the scouts that they stand for
   stuck_ratio = 1.5, # a refit with an Ep this far above its fold's best would not have been kept
   # Rows with equal inputs are near-copies if enough of them agree to a third of the error.
   least_copies = 5,

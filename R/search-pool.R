@@ -93,10 +93,13 @@ pool_layers <- function(row, pool) {
   c(pool$size[row], second[second > 0])
 }
 
-is_deep <- function(pool) (pool$second %||% integer(length(pool$size))) > 0
+# The units of each row's second layer. A pool that was saved with one layer may lack the column.
+second_sizes <- function(pool) pool$second %||% integer(length(pool$size))
+
+is_deep <- function(pool) second_sizes(pool) > 0
 
 # For each row, a number that its layers alone decide. It grows with the second, and then the first.
-layer_keys <- function(pool) pool$size + (max(pool$size) + 1) * (pool$second %||% 0L)
+layer_keys <- function(pool) pool$size + (max(pool$size) + 1) * second_sizes(pool)
 
 # Each choice of layers that the pool has tried, in the order of their keys.
 tried_layers <- function(pool) {
@@ -123,10 +126,10 @@ pool_minimum <- function(pool, row, predictor) {
 }
 
 # The penalty with which a row carries on. The strategies in `held` tune it no further.
-pool_penalty <- function(row, pool, problem, held = NULL) {
+pool_penalty <- function(row, pool, problem, held = NULL,
+                         network = pool_predictor(pool, row, problem$predictor)) {
   strategy <- if (pool$strategy[row] %in% held) "none" else pool$strategy[row]
-  penalty <- network_penalty(strategy, problem, pool_predictor(pool, row, problem$predictor))
-  replace(penalty, "decay", pool$decays[row])
+  replace(network_penalty(strategy, problem, network), "decay", pool$decays[row])
 }
 
 # Takes one start on to a stationary point, within what is left of its iterations.

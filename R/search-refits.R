@@ -8,9 +8,8 @@ run_refits <- function(problem, pool, row, progress) {
   asked <- problem$control$refits
   # These ask for the thesis's own procedure, or for no search at all.
   plain <- problem$select %in% c("loo", "rss") || sum(pool$size > 0) == 1
-  needless <- all(pool$size == 0) || (is.null(asked) && plain)
   off <- identical(asked, 0L) || has_passed(problem$deadline)
-  if (off || (needless && !chooses_basis(problem$predictor))) {
+  if (off || may_skip_refits(all(pool$size == 0) || (is.null(asked) && plain), problem)) {
     return(NULL)
   }
   part <- problem$training
@@ -19,11 +18,17 @@ run_refits <- function(problem, pool, row, progress) {
   groups <- problem$groups %||%
     holdout_groups(part$x, part$weights, hidden, virtual_errors(problem, minimum))
   members <- committee_rows(pool, problem, NULL)
-  n_folds <- min(asked %||% count_folds(pool, c(row, members), problem), max(groups))
+  plan <- plan_refits(pool, c(row, members), problem)
+  n_folds <- min(asked %||% plan$n_folds, max(groups))
   refits <- list(row = row, groups = groups, n_folds = if (n_folds > 1) n_folds else 0)
-  results <- if (n_folds > 1) refit_on_folds(problem, pool, refits, members, progress)
+  results <- if (n_folds > 1) {
+    refit_on_folds(problem, pool, refits, members, plan$n_starts, progress)
+  }
   if (!has_passed(problem$deadline)) c(refits, results)
 }
+
+# However `needless` they seem, only refits can see what a choice of basis owes to luck.
+may_skip_refits <- function(needless, problem) needless && !chooses_basis(problem$predictor)
 
 # On the solver's scale. They are 0 unless the noise is plain: classes and counts repeat by chance.
 virtual_errors <- function(problem, minimum) {
@@ -35,28 +40,35 @@ virtual_errors <- function(problem, minimum) {
   engine_leave_one_out(residuals, engine_tangent(problem, minimum, FALSE)$leverages)$residuals
 }
 
-count_folds <- function(pool, rows, problem) {
+# The `n_folds`, and the `n_starts` in each, that those rows of the pool need.
+plan_refits <- function(pool, rows, problem) {
   n_rows <- count_rows(problem)
-  needless <- all(pool$size[rows] == 0) || n_rows >= policy$ample_rows * max(pool$edf[rows])
-  if (needless && !chooses_basis(problem$predictor)) {
-    return(0)
+  room <- n_rows / max(pool$edf[rows])
+  slow <- n_rows > policy$slow_rows
+  short <- !is_scouting(problem) && length(pool$size) < policy$short_search
+  plan <- if (slow && room >= policy$roomy_rows) {
+    policy$roomy_refits
+  } else {
+    n_folds <- if (short || slow) policy$few_folds else policy$folds
+    list(n_folds = n_folds, n_starts = policy$starts_per_fold)
   }
-  short <- length(pool$size) < policy$folds * policy$starts_per_fold
-  if (short || n_rows > policy$slow_rows) policy$few_folds else policy$folds
+  needless <- all(pool$size[rows] == 0) || room >= policy$ample_rows
+  if (may_skip_refits(needless, problem)) replace(plan, "n_folds", 0) else plan
 }
 
 # For each training row: the outputs of one refit like the chosen row (`single`), the `average` of
 # those and of some like the committee's members, their variances in units of the noise's, and the
 # variance between the refits (`gap`). All are on the solver's scale.
-refit_on_folds <- function(problem, pool, refits, members, progress) {
+refit_on_folds <- function(problem, pool, refits, members, n_starts, progress) {
   n_folds <- refits$n_folds
   folds <- sample(rep_len(seq_len(n_folds), max(refits$groups)))[refits$groups]
-  others <- rep_len(members[sample.int(length(members))], n_folds * (policy$starts_per_fold - 1))
+  others <- rep_len(members[sample.int(length(members))], n_folds * (n_starts - 1))
   models <- rbind(refits$row, matrix(others, ncol = n_folds))
   tasks <- fold_tasks(problem, pool, models, folds)
+  least <- if (is_scouting(problem)) policy$rough_refit_tolerance else policy$refit_tolerance
   solver <- utils::modifyList(problem$solver, list(
     max_iterations = min(problem$control$max_iterations, policy$refit_iterations),
-    tolerance = max(problem$control$tolerance, policy$refit_tolerance)
+    tolerance = max(problem$control$tolerance, least)
   ))
   report <- progress("Refitting on folds", length(tasks))
   ends <- engine_refit_folds(tasks, solver, problem$control$threads, report, problem$deadline)
@@ -73,25 +85,44 @@ refit_on_folds <- function(problem, pool, refits, members, progress) {
 # and so would its basis.
 fold_tasks <- function(problem, pool, models, folds) {
   rows <- unique(c(models))
-  penalties <- lapply(rows, function(row) {
-    network <- pool_predictor(pool, row, problem$predictor)
-    # A surface that was released from its decay may need it without a fold's runs.
-    if (pool$strategy[row] == "none" && has_decay_by_order(network, problem)) {
-      return(network_penalty("order", problem, network))
+  networks <- vector("list", length(rows))
+  starts <- vector("list", length(models))
+  for (alike in by_shape(pool, rows)) {
+    network <- pool_predictor(pool, alike[1], problem$predictor)
+    networks[match(alike, rows)] <- list(network)
+    places <- which(models %in% alike)
+    if (is_blind_start(problem, network)) {
+      starts[places] <- asplit(draw_starts(problem, network, length(places)), 2)
     }
-    penalty <- pool_penalty(row, pool, problem, held = c("loo", "raised"))
-    replace(penalty, "decay", list(explicit_decays(pool, row)))
-  })
+  }
+  templates <- Map(refit_model, rows, networks, MoreArgs = list(pool = pool, problem = problem))
   unlist(recursive = FALSE, lapply(seq_len(ncol(models)), function(k) {
     training <- merge_copies(problem_rows(problem, which(folds != k)))
     x <- problem$training$x[folds == k, , drop = FALSE]
-    own <- fold_models(training, pool, models[, k], penalties[match(models[, k], rows)])
-    lapply(own, function(model) {
+    own <- fold_models(training, templates[match(models[, k], rows)])
+    Map(own, starts[col(models) == k], f = function(model, start) {
       network <- model$network
-      start <- if (network$size > 0) draw_starts(training, network, 1) else 0 * model$penalty$decay
+      start <- start %||%
+        if (network$size > 0) draw_starts(training, network, 1) else 0 * model$penalty$decay
       list(problem = training, predictor = network, start = start, penalty = model$penalty, x = x)
     })
   }))
+}
+
+# Whether a start can be drawn from all the rows, since it owes nothing to their responses.
+is_blind_start <- function(problem, network) {
+  network$size > 0 && network$form != "peak" && !is_plain_search(problem) && !is_wide(network)
+}
+
+# A row's `network`, and the `penalty` from which its refits set out.
+refit_model <- function(row, network, pool, problem) {
+  strategy <- pool$strategy[row]
+  # A surface that was released from its decay may need it without a fold's runs.
+  if (strategy == "none" && has_decay_by_order(network, problem)) {
+    return(list(network = network, penalty = network_penalty("order", problem, network)))
+  }
+  penalty <- pool_penalty(row, pool, problem, held = c("loo", "raised"), network)
+  list(network = network, penalty = replace(penalty, "decay", list(explicit_decays(pool, row))))
 }
 
 # `expected` is the Ep of each refit's model. Those stuck in a poor minimum are left out.

@@ -8,9 +8,10 @@ rival_rows <- function(pool, problem, rule = "auto", most = policy$most_rivals,
   # The edf grows with the classes, and what an average forgives does not.
   forgiven <- if (rule == "average") policy$average_margin_per_edf else 0
   per_edf <- 1 + forgiven / problem$likelihood$n_outputs
-  # A plane on picked columns overfits little, so weaker models would only dilute it.
+  # A plane on picked columns, or of many classes, overfits little for its edf, so weaker models
+  # would only dilute it.
   picked <- sees_response(pool_basis(rows[1], pool, problem$predictor))
-  if (rule == "average" && picked && pool$size[rows[1]] == 0) {
+  if (rule == "average" && (picked || has_many_classes(problem)) && pool$size[rows[1]] == 0) {
     per_edf <- 0
   }
   margin <- policy$rival_margin + per_edf * pool$edf[rows[1]]
@@ -18,17 +19,17 @@ rival_rows <- function(pool, problem, rule = "auto", most = policy$most_rivals,
   utils::head(rows[scores[rows] <= scores[rows[1]] + margin], most)
 }
 
-# Settings halfway between pairs of the rows of `x`, where models that agree at a design's few runs
-# may differ. Each takes its dummies `from` one row of the pair.
-between_runs <- function(x, count) {
+# Settings a `step` of the way between pairs of the rows of `x`, where models that agree at the rows
+# may differ. Each takes its dummies `from` the first row of the pair.
+between_runs <- function(x, count, step = 0.5) {
   n <- nrow(x)
   from <- (seq_len(count) - 1) %% n + 1
   # Steps of the golden ratio spread the partners evenly, whatever the order of the rows.
   to <- (from + floor((n - 1) * (seq_len(count) * 0.618034) %% 1)) %% n + 1
   graded <- apply(x, 2, has_three_values)
-  halfway <- x[from, , drop = FALSE]
-  halfway[, graded] <- (halfway[, graded] + x[to, graded]) / 2
-  list(from = from, x = halfway)
+  between <- x[from, , drop = FALSE]
+  between[, graded] <- (1 - step) * between[, graded] + step * x[to, graded]
+  list(from = from, x = between)
 }
 
 sampled_rows <- function(problem) {
@@ -69,6 +70,22 @@ rival_gaps <- function(pool, rows, problem, shares = rep(1, length(rows))) {
   predictions <- probe_predictions(pool, rows, problem)
   average <- drop(predictions %*% proportions(shares))
   gaps <- colMeans((predictions - average)^2) / error_variance(pool, rows, problem)
+  replace(gaps, !is.finite(gaps), 0)
+}
+
+# The same, to a committee's average and beside the rows. That is near what each would add to the
+# committee's error on new data.
+committee_gaps <- function(pool, rows, problem) {
+  members <- rival_rows(pool, problem, "average", policy$most_members)
+  part <- sampled_rows(problem)
+  step <- min(policy$probe_step, policy$probe_reach / count_rows(problem))
+  beside <- between_runs(part$x, max(nrow(part$x), policy$least_probes), step)
+  part <- replace(lapply(part, take, beside$from), "x", beside["x"])
+  predictions <- probe_predictions(pool, c(rows, members), problem, part)
+  own <- seq_along(rows)
+  average <- drop(predictions[, -own, drop = FALSE] %*% proportions(rev(seq_along(members))))
+  gaps <- colMeans((predictions[, own, drop = FALSE] - average)^2)
+  gaps <- gaps / error_variance(pool, rows, problem)
   replace(gaps, !is.finite(gaps), 0)
 }
 

@@ -51,8 +51,9 @@ automatic_scores <- function(pool, loo, problem, alone) {
   }
   share <- if (alone) policy$evidence_share else policy$average_evidence_share
   share <- share + (policy$design_evidence_share - share) * fewness(problem)
-  per_edf <- policy$relevance_handicap * pool$strategy %in% c("relevance", "weight") +
-    depth_handicaps(pool, problem, alone)
+  # The edf grows with the classes, and the luck of a decay per input does not.
+  by_input <- pool$strategy %in% c("relevance", "weight") / problem$likelihood$n_outputs
+  per_edf <- policy$relevance_handicap * by_input + depth_handicaps(pool, problem, alone)
   handicap <- per_edf * pool$edf +
     policy$plane_handicap * fewness(problem) * plane_favour(pool, problem) +
     wide_handicap(pool, problem)

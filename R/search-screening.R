@@ -12,13 +12,16 @@ search_by_screening <- function(problem, sizes, progress) {
   if (surface_leads(screened, smaller)) {
     pool <- search_linear(pool, problem, with_size(problem$predictor, 0L, "quadratic"))
   }
+  # These starts are near their minima, and even two layers are to be told apart as finely as one.
+  finishing <- problem
+  finishing$solver <- rough_solver(problem, with_size(problem$predictor, 1L))
   for (rows in by_shape(screened, finalists[order(layer_keys(screened)[finalists])])) {
     network <- pool_predictor(screened, rows[1], problem$predictor)
     penalties <- lapply(rows, pool_penalty, pool = screened, problem = problem)
     label <- paste("Finishing size", describe_layers(network_layers(network)))
     report <- progress(label, length(rows))
     starts <- do.call(cbind, screened$theta[rows])
-    batch <- engine_descend(problem, network, starts, penalties, report)
+    batch <- engine_descend(finishing, network, starts, penalties, report)
     pool <- add_to_pool(pool, batch, problem, network, screened$strategy[rows])
   }
   pool

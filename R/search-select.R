@@ -45,20 +45,23 @@ is_still_fit <- function(pool, row, problem) {
 }
 
 # Among many minima, the one that scores best is partly the one that overfits best, so "auto" takes
-# the rival nearest to their average. Where they agree, the score decides. A linear model that
-# scores best needs no such caution.
+# the rival nearest to an average. Where they agree, the score decides. A linear model that scores
+# best needs no such caution.
 typical_row <- function(pool, problem) {
   rows <- rival_rows(pool, problem)
   if (length(rows) == 1 || pool$size[rows[1]] == 0) {
     return(rows[1])
   }
-  # On few runs many starts end at one minimum, which would be its own average.
+  scores <- selection_scores(pool, "auto", problem)
   if (is_design(problem)) {
+    # On few runs many starts end at one minimum, which would be its own average.
     rows <- distinct_rivals(pool, problem, policy$design_margin)
+    shares <- evidence_shares(scores[rows], problem)^fewness(problem)
+    gaps <- rival_gaps(pool, rows, problem, shares)
+  } else {
+    gaps <- committee_gaps(pool, rows, problem)
   }
-  scores <- selection_scores(pool, "auto", problem)[rows]
-  shares <- evidence_shares(scores, problem)^fewness(problem)
-  rows[which.min(scores + policy$typicality * rival_gaps(pool, rows, problem, shares))]
+  rows[which.min(scores[rows] + policy$typicality * gaps)]
 }
 
 # The evidence sees one minimum. Where the rivals disagree there is variance that it missed, and a
@@ -69,7 +72,8 @@ raise_decay <- function(pool, running, row, problem) {
   if (!identical(problem$decay, "auto") || !movable || is_wide(problem$predictor)) {
     return(pool)
   }
-  factor <- 1 + policy$raise_rate * mean(rival_gaps(pool, rival_rows(running, problem), problem))
+  rate <- if (is_scouting(problem)) policy$rough_raise_rate else policy$raise_rate
+  factor <- 1 + rate * mean(rival_gaps(pool, rival_rows(running, problem), problem))
   if (factor >= policy$least_raise) {
     pool$decays[[row]] <- factor * pool$decays[[row]]
     pool$strategy[row] <- "raised"

@@ -2,7 +2,7 @@
 
 # Without a decay they keep to fewer parameters than rows.
 automatic_sizes <- function(problem) {
-  sizes <- policy$size_ladder
+  sizes <- setdiff(policy$size_ladder, if (is_scouting(problem)) policy$unscouted_size)
   allowed <- vapply(sizes, function(size) {
     is_affordable(with_size(problem$predictor, size), problem, size <= policy$always_tried)
   }, NA)
@@ -37,6 +37,10 @@ search_linear <- function(pool, problem, network) {
   if (identical(problem$decay, "auto") && utils::tail(grown$separated, 1)) {
     return(search_linear(pool, replace(problem, "decay", "evidence"), network))
   }
+  # BIC charges a plane of many classes far more than the evidence charges its rivals.
+  if (strategy == "none" && is_scouting(problem) && has_many_classes(problem)) {
+    return(search_linear(grown, replace(problem, "decay", "evidence"), network))
+  }
   if (strategy == "order") release_surface(grown, problem, network) else grown
 }
 
@@ -59,9 +63,7 @@ search_size <- function(pool, problem, network, n_starts, start, progress) {
   if (is.null(start) && is_plain_search(problem)) {
     penalties <- lapply(policy$fading_decays, replace, x = penalties[[1]], list = "fading")
   }
-  if (!is.null(network$second) && identical(problem$decay, "auto") && is_held(problem)) {
-    problem$solver$max_iterations <- min(problem$solver$max_iterations, policy$depth_iterations)
-  }
+  problem$solver <- rough_solver(problem, network)
   report <- progress(paste("Fitting size", describe_layers(network_layers(network))), n_starts)
   batch <- engine_descend(problem, network, starts, penalties, report)
   add_to_pool(pool, batch, problem, network, strategies)
@@ -76,29 +78,42 @@ standing_scores <- function(pool, problem) {
 
 fits_exactly <- function(pool, problem) any(pool$rss <= exact_rss(problem), na.rm = TRUE)
 
-# Whether any of the latest sizes of one layer lowered the score enough.
+# Whether any of the latest sizes of one layer lowered the score enough, or the networks are fast
+# catching up with the linear model. A few units cannot even hold that of many classes.
 still_paying <- function(pool, problem) {
   shallow <- !is_deep(pool)
   best <- tapply(standing_scores(pool, problem)[shallow], pool$size[shallow], min)
-  latest <- seq_along(best) > length(best) - policy$patience
-  length(best) < policy$least_sizes || min(best[latest]) < min(best[!latest]) - policy$least_gain
+  count <- length(best)
+  patience <- if (is_scouting(problem)) policy$scouting_patience else policy$patience
+  latest <- seq_len(count) > count - patience
+  count < policy$least_sizes || min(best[latest]) < min(best[!latest]) - policy$least_gain ||
+    (has_many_classes(problem) && best[count] < min(best[-c(1, count)]) - policy$catching_up)
 }
+
+has_many_classes <- function(problem) problem$predictor$n_outputs >= policy$least_sizes
 
 search_ladder <- function(problem, sizes, n_starts, start, progress) {
   add_size <- function(pool, size) {
     search_size(pool, problem, with_size(problem$predictor, size), n_starts, start, progress)
   }
-  climb <- function(pool, size) {
-    if (fits_exactly(pool, problem) || !still_paying(pool, problem)) pool else add_size(pool, size)
+  climb <- function(pool, ladder) {
+    for (size in ladder) {
+      if (fits_exactly(pool, problem) || !still_paying(pool, problem)) break
+      pool <- add_size(pool, size)
+    }
+    pool
   }
   if (is.null(sizes)) {
     ladder <- automatic_sizes(problem)
     narrow <- ladder <= policy$widest_before_depth
-    pool <- Reduce(climb, ladder[narrow][-1], add_size(NULL, 0L))
+    pool <- climb(add_size(NULL, 0L), ladder[narrow][-1])
     pool <- search_depth(pool, problem, n_starts, progress)
-    pool <- Reduce(climb, ladder[!narrow & !depth_leads(pool, problem)], pool)
+    pool <- climb(pool, ladder[!narrow & !depth_leads(pool, problem)])
   } else {
     pool <- Reduce(add_size, sizes, NULL)
   }
-  if (is.null(start)) search_surfaces(pool, problem, sizes, n_starts, progress) else pool
+  if (is.null(start)) {
+    pool <- search_surfaces(pool, problem, sizes, n_starts, progress)
+  }
+  if (is_scouting(problem)) reinforce(pool, problem, progress) else pool
 }

@@ -1,7 +1,12 @@
 # Where the descents of a network begin.
 
+iteration_cost <- function(problem, network) count_rows(problem) * count_parameters(network)^2
+
 default_starts <- function(problem, network) {
-  batches <- round(policy$batch_budget / (count_rows(problem) * count_parameters(network)^2))
+  if (is_scouting(problem)) {
+    return(count_scouts(problem, network))
+  }
+  batches <- round(policy$batch_budget / iteration_cost(problem, network))
   most <- if (identical(problem$decay, 0)) policy$most_plain_starts else policy$most_starts
   if (!is.null(network$second) && count_rows(problem) <= policy$depth_rows) {
     return(policy$depth_starts)

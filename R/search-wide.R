@@ -10,8 +10,7 @@ search_bases <- function(problem, sizes, n_starts, start, progress) {
   }
   hidden <- Filter(function(layers) layers[1] > 0, sizes)
   pool <- if (is.null(sizes) || length(hidden) < length(sizes)) search_planes(problem)
-  exact <- any(pool$rss <= exact_rss(problem), na.rm = TRUE)
-  if (length(hidden) > 0 || (is.null(sizes) && !exact)) {
+  if (length(hidden) > 0 || (is.null(sizes) && !fits_exactly(pool, problem))) {
     pool <- Reduce(join_pools, search_units(problem, hidden, search), pool)
   }
   replace(pool, "start", list(stats::ave(pool$start, layer_keys(pool), FUN = seq_along)))
@@ -86,18 +85,17 @@ price_lasso <- function(pool, problem) {
   pool
 }
 
-# The `network` and the `penalty` with which a `fold` refits each of those rows of the pool, given
-# their own `penalties`. The first stands for the chosen row. If that is linear it won among many
-# that are much alike, partly by luck, so the fold makes the whole choice again.
-fold_models <- function(fold, pool, rows, penalties) {
-  networks <- lapply(rows, pool_predictor, pool = pool, predictor = fold$predictor)
-  models <- Map(list, network = networks, penalty = penalties)
+# Those `models`, each a `network` and a `penalty`, as a `fold` refits them. The first stands for
+# the chosen row. If that is linear it won among many that are much alike, partly by luck, so the
+# fold makes the whole choice again.
+fold_models <- function(fold, models) {
   if (!chooses_basis(fold$predictor)) {
     return(models)
   }
-  afresh <- pool$size[rows[1]] == 0
+  networks <- lapply(models, `[[`, "network")
+  afresh <- networks[[1]]$size == 0
   others <- if (afresh) Filter(function(basis) basis$kind != "selection", fold$predictor$wide$bases)
-  inherited <- seq_along(rows) > afresh
+  inherited <- seq_along(models) > afresh
   needed <- Filter(length, lapply(networks[inherited], `[[`, "basis"))
   learn_again <- basis_learner(fold, c(others, needed))
   models[inherited] <- lapply(models[inherited], function(model) {

@@ -25,10 +25,10 @@ rules <- list(
   linear_kept = list(typical_row = function(f, pool, problem) {
     rows <- levnet_namespace$rival_rows(pool, problem)
     scores <- levnet_namespace$selection_scores(pool, "auto", problem)[rows]
-    gaps <- levnet_namespace$rival_gaps(pool, rows, problem)
+    gaps <- levnet_namespace$committee_gaps(pool, rows, problem)
     rows[which.min(scores + levnet_namespace$policy$typicality * gaps)]
   }),
-  raised_decay = list(raise_rate = 0),
+  raised_decay = list(raise_rate = 0, rough_raise_rate = 0),
   least_raise = list(least_raise = 1),
   any_margin = list(rival_margin = Inf),
   rival_margin = list(rival_margin = 0),
@@ -38,11 +38,10 @@ rules <- list(
   distinct_minima = list(resolution = Inf),
   member_shares = list(member_shares = function(f, ...) NULL),
   restraint = list(learn_restraint = function(f, ...) NULL),
-  # Dropping starts, and not drawing fewer, leaves the later sizes their random numbers.
-  second_batch = list(draw_starts = function(f, ...) {
-    f(...)[, seq_len(levnet_namespace$policy$batch_of_starts), drop = FALSE]
-  }),
-  patience = list(patience = 1),
+  probes_beside_rows = list(probe_step = 0),
+  scouting = list(may_scout = function(f, ...) FALSE),
+  reinforcement = list(gap_per_batch = Inf),
+  patience = list(patience = 1, scouting_patience = 1),
   least_gain = list(least_gain = 0)
 )
 

@@ -39,7 +39,9 @@ autoplot(stopped, "training")
 few <- measure(seq(0.5, 15, length.out = 30), sinc, 0.1)
 search <- levnet(y ~ x, few, size = 6, decay = 0, select = "rss", n_starts = 90)
 minima <- lapply(order(candidates(search)$rss), use_candidate, fit = search)
-overfitted <- Find(function(fit) !check_rank(fit)$full_rank && max(hatvalues(fit)) > 0.99, minima)
+overfitted <- Find(function(fit) {
+  fit$converged && !check_rank(fit)$full_rank && max(hatvalues(fit)) > 0.9999
+}, minima)
 autoplot(overfitted) + coord_cartesian(ylim = c(-0.6, 1.2))
 check_rank(overfitted)
 

@@ -112,10 +112,9 @@ class Curvature {
     context_.checkpoint();
     for (Index j = 0; j < right.count; ++j) {
       kernels.multiply(block_.rows, factor.data(), right.columns.column(j), work_.data());
-      for (Index l = left.first == right.first ? j : 0; l < left.count; ++l) {
-        sum_(left.first + l, right.first + j) +=
-            kernels.dot(block_.rows, work_.data(), left.columns.column(l));
-      }
+      const Index skipped = left.first == right.first ? j : 0;
+      kernels.add_dots(block_.rows, work_.data(), left.columns.from(0, skipped),
+                       left.count - skipped, &sum_(left.first + skipped, right.first + j));
     }
   }
 

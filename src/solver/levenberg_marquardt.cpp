@@ -148,8 +148,7 @@ class Minimiser {
       if (!predicted) {
         continue;
       }
-      model_.evaluate(trial_);
-      const double decrease = current - cost(trial_);
+      const double decrease = try_step(current, *predicted <= rounding ? rounding : 0);
       constexpr double kKeptPromise = 0.75;
       latest_promise_ = *predicted;
       straight_ = options_.bend_on_demand && (straight_ || slight_bend_) &&
@@ -158,8 +157,7 @@ class Minimiser {
         // A step a million times smaller still leaves nothing for more of them to gain.
         constexpr double kNothingLeft = 1e-6;
         blind_steps_ += *predicted <= kNothingLeft * rounding ? kMaxBlindSteps / 2 : 1;
-        if (decrease >= -rounding) {
-          std::swap(at_, trial_);
+        if (decrease > -rounding) {
           damping_.accept(1);
         }
         return 0;
@@ -167,13 +165,32 @@ class Minimiser {
       if (decrease > 0) {
         constexpr double kClearProgress = 1e3;
         blind_steps_ = decrease > kClearProgress * rounding ? 0 : blind_steps_;
-        std::swap(at_, trial_);
         damping_.accept(decrease / *predicted);
         return decrease;
       }
     }
     blind_steps_ = kMaxBlindSteps;
     return 0;
+  }
+
+  // Returns the decrease from the `current` cost, and moves to the trial point unless that loses
+  // the `slack` or more. A huge cache is lent to the trial, and filled again if the step fails.
+  // A measured descent keeps both, since it may have to go back.
+  double try_step(double current, double slack) {
+    constexpr Index kHugeCache = Index{1} << 22;
+    const bool lending = at_.cache.size() >= kHugeCache && options_.precision == 0;
+    if (lending) {
+      trial_.cache.swap(at_.cache);
+    }
+    model_.evaluate(trial_);
+    const double decrease = current - cost(trial_);
+    if (decrease > -slack) {
+      std::swap(at_, trial_);
+    } else if (lending) {
+      at_.cache.swap(trial_.cache);
+      model_.evaluate(at_);
+    }
+    return decrease;
   }
 
   void update_metric() {

@@ -4,6 +4,7 @@
 problem_of <- function(n, ...) new_problem(levnet(y ~ ., teacher_data(n), size = 0, ...))
 few_rows <- problem_of(100)
 many_rows <- problem_of(5000)
+scouting <- replace(few_rows, "scouting", TRUE)
 
 # Finished minima, each of which predicts the constant `level`. Its Ep is `error`, and its evidence
 # is that of a model with an error of `by_evidence`.
@@ -122,19 +123,41 @@ test_that("the rival in the middle is chosen where they disagree, and the best w
   expect_identical(choice_of(c(1, 1.01, 1.02), level = c(-0.01, 0.01, 0)), 1L)
 })
 
+test_that("of rivals that agree at the rows, the one nearest the committee beside them is chosen", {
+  data <- transform(data.frame(x = rep(-1:1, 30)), y = x + sin(1:90) / 10)
+  problem <- new_problem(levnet(y ~ x, data, size = 0))
+  pool <- hand_pool(c(0.1, 0.1001, 0.1002), problem = problem)
+  end <- max(problem$training$x[, 2])
+  pool$theta <- lapply(c(50, 0.1, 1.5), function(slope) c(0, 1 / tanh(slope * end), 0, slope))
+  expect_identical(typical_row(pool, problem), 3L)
+})
+
+test_that("with many rows, rivals are compared close to them", {
+  gap_with <- function(n) {
+    data <- transform(data.frame(x = rep_len(-1:1, n)), y = x + sin(1:n) / 10)
+    problem <- new_problem(levnet(y ~ x, data, size = 0))
+    pool <- hand_pool(c(0.1, 0.1), problem = problem)
+    end <- max(problem$training$x[, 2])
+    pool$theta <- lapply(c(0.1, 1.5), function(slope) c(0, 1 / tanh(slope * end), 0, slope))
+    committee_gaps(pool, 1:2, problem)[2]
+  }
+  expect_lt(gap_with(1200), gap_with(90) / 10)
+})
+
 test_that("a linear model that scores best is kept, however untypical", {
   expect_identical(choice_of(c(1, 1.01, 1.02), level = c(-0.3, 0.3, 0), size = c(0, 1, 1)), 1L)
 })
 
 # The factor on the decay of one of two rivals, each `gap` times Ep away from their average.
-raised_by <- function(gap) {
+raised_by <- function(gap, problem = few_rows) {
   pool <- hand_pool(c(1, 1), level = c(-gap, gap))
   pool$polished[] <- FALSE
-  raise_decay(pool, pool, 1, few_rows)$decays[[1]][2]
+  raise_decay(pool, pool, 1, problem)$decays[[1]][2]
 }
 
 test_that("rivals that disagree raise the decay", {
   expect_equal(raised_by(0.2), 3)
+  expect_equal(raised_by(0.2, scouting), 2.2)
   table <- candidates(seeded(levnet(medv ~ ., MASS::Boston[seq(1, 506, 3), ], size = 4)))
   expect_identical(table$strategy[table$chosen], "raised")
 })
@@ -162,6 +185,24 @@ test_that("four units are tried even if no smaller network beats the linear mode
   expect_true(goes_on_after(1, 1.1, 1.1, 1.1))
 })
 
+test_that("networks that are still gaining on the linear model of many classes go on", {
+  pool <- hand_pool(c(1, 2, 1.7, 1.4, 1.2), size = 0:4)
+  classes <- few_rows
+  classes$predictor$n_outputs <- 19L
+  expect_true(still_paying(pool, classes))
+  expect_false(still_paying(pool, few_rows))
+})
+
+test_that("a linear truth of many classes gets a linear model, though networks have a decay", {
+  set.seed(1)
+  x <- matrix(rnorm(1500), 300)
+  odds <- exp(x %*% matrix(rnorm(60), 5))
+  data <- data.frame(x, y = factor(apply(odds, 1, function(row) sample.int(12, 1, prob = row))))
+  fit <- levnet(y ~ ., data)
+  expect_identical(fit$size, 0L)
+  expect_gt(fit$decay, 0)
+})
+
 test_that("an exact fit ends the search", {
   data <- transform(teacher_data(30), y = 1 + x1 - x2)
   expect_identical(candidates(seeded(levnet(y ~ ., data)))$size, 0L)
@@ -182,6 +223,66 @@ test_that("a row that has a level to itself gets no network rejected", {
   fit <- expect_no_warning(levnet(y ~ x + g, data, size = 0:1, decay = 0))
   expect_identical(fit$size, 1L)
   expect_same(hatvalues(fit)[21], 1)
+})
+
+# Scouting ----------------------------------------------------------------------------------------
+
+test_that("only the default search scouts, and not on a design", {
+  starts_of_one <- function(n, ...) {
+    sum(with(candidates(seeded(levnet(y ~ ., teacher_data(n), ...))), size == 1 & degree == 1))
+  }
+  expect_identical(starts_of_one(60), 4L)
+  expect_identical(starts_of_one(60, size = 1:2), 12L)
+  expect_identical(starts_of_one(60, decay = "evidence"), 12L)
+  expect_identical(starts_of_one(30), 12L)
+})
+
+test_that("scouts take longer steps, and outlast one size that gains nothing, but not two", {
+  expect_equal(automatic_sizes(scouting)[1:7], c(0:4, 6, 8))
+  goes_on <- function(...) still_paying(hand_pool(c(...), size = 0:4), scouting)
+  expect_true(goes_on(1, 0.9, 0.8, 0.7, 0.7))
+  expect_false(goes_on(1, 0.9, 0.8, 0.8, 0.8))
+})
+
+test_that("scouts stop sooner than whole starts, and lose little by it", {
+  end_of <- function(problem) {
+    network <- with_size(problem$predictor, 4:3)
+    seeded(search_size(NULL, problem, network, 30, NULL, progress_bar(FALSE)))
+  }
+  rough <- end_of(scouting)
+  whole <- end_of(few_rows)
+  expect_lt(mean(rough$iterations), 0.85 * mean(whole$iterations))
+  expect_equal(median(rough$loo_rmse), median(whole$loo_rmse), tolerance = 0.02)
+})
+
+test_that("a dear network has two scouts, which take the strategies that have done best", {
+  dear <- replace(many_rows, "scouting", TRUE)
+  large <- with_size(dear$predictor, c(20L, 9L))
+  expect_identical(default_starts(dear, with_size(dear$predictor, 4:3)), 6L)
+  expect_identical(default_starts(dear, large), 2L)
+  pool <- hand_pool(c(1, 0.9, 0.8), strategy = c("evidence", "unit", "weight"), problem = dear)
+  pool$second <- rep(3L, 3)
+  expect_identical(decay_strategies(dear, large, pool)[1:2], c("weight", "unit"))
+})
+
+test_that("further starts grow with the gap between the best minima, up to a limit", {
+  added_at <- function(gap, problem = scouting) {
+    pool <- seeded(search_size(
+      NULL, problem, with_size(problem$predictor, 1L), 8, NULL, progress_bar(FALSE)
+    ))
+    made <- hand_pool(rep(1, 8), level = c(-1, 1) * sqrt(gap), problem = problem)
+    pool[names(made)[names(made) != "level"]] <- made[names(made) != "level"]
+    length(seeded(reinforce(pool, problem, progress_bar(FALSE)))$size) - 8L
+  }
+  expect_identical(vapply(c(0.02, 0.07, 1), added_at, 0L), c(0L, 8L, 20L))
+  expect_identical(added_at(1, replace(many_rows, "scouting", TRUE)), 0L)
+})
+
+test_that("rows that leave room to spare need fewer refits, and ample rows none", {
+  plan_for <- function(edf) plan_refits(hand_pool(1, edf = edf, problem = many_rows), 1, many_rows)
+  expect_equal(unlist(plan_for(500)), c(n_folds = 5, n_starts = 4))
+  expect_equal(unlist(plan_for(200)), c(n_folds = 3, n_starts = 2))
+  expect_equal(plan_for(50)$n_folds, 0)
 })
 
 # Designs -----------------------------------------------------------------------------------------

@@ -157,3 +157,16 @@ test_that("starts that are behind in a race end sooner, whatever the threads", {
   cut_short <- raced$iterations < whole$iterations
   expect_gt(min(raced$loss[cut_short]), min(raced$loss[!cut_short]))
 })
+
+test_that("a descent on very many rows, which lends its cache to each trial, takes the same path", {
+  distinct <- transform(data.frame(x = seq(-2, 2, length.out = 132)), y = sin(4 * x))
+  loss_of <- function(data) {
+    problem <- new_problem(levnet(y ~ x, data, size = 0, control = list(scale = FALSE)))
+    problem$solver$max_iterations <- 12L
+    network <- with_size(problem$predictor, 32L)
+    start <- cbind(sin(seq_len(count_parameters(network))^2))
+    penalty <- fixed_penalty(rep(1e-5 * nrow(data), nrow(start)))
+    engine_descend(problem, network, start, list(penalty))$loss / nrow(data)
+  }
+  expect_equal(loss_of(distinct[rep(1:132, 1000), ]), loss_of(distinct), tolerance = 0.01)
+})

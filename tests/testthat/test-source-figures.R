@@ -45,9 +45,9 @@ test_that("2.5: a rank-deficient fit passes through the rows whose leverage is 1
   rank <- check_rank(thesis$overfitted)
   expect_false(rank$full_rank)
   expect_false(all(rank$tests))
-  followed <- residuals(thesis$overfitted)[names(rank$high_leverage)]
+  followed <- residuals(thesis$overfitted)[hatvalues(thesis$overfitted) > 0.9999]
   expect_gt(length(followed), 0)
-  expect_lt(median(abs(followed)), sigma(thesis$overfitted) / 100)
+  expect_lt(max(abs(followed)), sigma(thesis$overfitted) / 100)
 })
 
 test_that("2.6 and 2.8: the two intervals are perpendicular, and the model's is the shorter", {
