@@ -3,8 +3,8 @@
 
 #include <Eigen/Core>
 #include <algorithm>
-#include <limits>
 
+#include "algebra/constants.h"
 #include "kernels/panel.h"
 
 namespace levnet {
@@ -13,10 +13,6 @@ using Matrix = Eigen::MatrixXd;
 using Vector = Eigen::VectorXd;
 using MatrixView = Eigen::Ref<const Matrix>;
 using VectorView = Eigen::Ref<const Vector>;
-
-constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr double kNotANumber = std::numeric_limits<double>::quiet_NaN();
 
 inline Panel panel(Matrix& matrix) { return {matrix.data(), matrix.rows()}; }
 inline ConstPanel panel(const Matrix& matrix) { return {matrix.data(), matrix.rows()}; }

@@ -6,7 +6,6 @@
 namespace levnet {
 namespace {
 
-constexpr double kPi = 3.14159265358979323846;
 // A guess costs about as much as one iteration of a descent.
 constexpr Index kGuessesPerParameter = 16;
 constexpr Index kGuessesPerTurn = 3;

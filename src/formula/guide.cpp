@@ -3,7 +3,7 @@
 namespace levnet {
 namespace {
 
-constexpr double kMostlyPositive = 0.8;
+constexpr double kPositiveShare = 0.8;
 
 class BlindGuide final : public Guide {
  public:
@@ -98,7 +98,7 @@ double Guide::any_value(Random& random) const {
   const Matrix& columns = sample_.formula->columns();
   const Index row = random.below(sample_.n_rows());
   const Index kind = random.below(columns.cols() > 0 ? 9 : 4);
-  const double sign = random.sign(kMostlyPositive);
+  const double sign = random.sign(kPositiveShare);
   if (kind < 2) {
     return sign * random.factor(0.4);
   }

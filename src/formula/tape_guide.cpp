@@ -3,7 +3,6 @@
 namespace levnet {
 namespace {
 
-constexpr double kPi = 3.14159265358979323846;
 constexpr double kMostlyPositive = 0.75;
 // Deeper operations get no aim, which bounds the stack.
 constexpr int kDeepest = 40;

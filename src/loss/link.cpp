@@ -7,7 +7,6 @@ namespace {
 
 // Keeps the cost of a hopeless row finite, and its gradient above 0.
 constexpr double kLeast = 1e-100;
-constexpr double kPi = 3.14159265358979323846;
 
 // From the smaller tail of a symmetric distribution.
 Means symmetric(const ColumnMath& math, const Column& link, const Column& tail,

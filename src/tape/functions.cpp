@@ -1,14 +1,12 @@
 #include "tape/functions.h"
 
 #include <cmath>
-#include <limits>
+
+#include "algebra/constants.h"
 
 namespace levnet {
 namespace {
 
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
-constexpr double kInf = std::numeric_limits<double>::infinity();
-constexpr double kPi = 3.14159265358979323846;
 constexpr double kLogRootTwoPi = 0.91893853320467274178;
 
 double flat(double /*x*/, double /*value*/) { return 0; }
@@ -27,7 +25,7 @@ double cos_pi(double x) { return sin_pi(0.5 - std::abs(std::remainder(x, 2.0)));
 double log_gamma(double x) {
   constexpr double kLarge = 150;
   if (is_pole(x) || std::isinf(x)) {
-    return kInf;
+    return kInfinity;
   }
   if (!(std::abs(x) >= kLarge)) {
     return std::abs(x) < 1e-300 ? -std::log(std::abs(x)) : std::log(std::abs(std::tgamma(x)));
@@ -78,7 +76,7 @@ double whole_quotient(double a, double b) {
 }
 
 double test(double a, double b, bool holds) {
-  return std::isnan(a) || std::isnan(b) ? kNaN : static_cast<double>(holds);
+  return std::isnan(a) || std::isnan(b) ? kNotANumber : static_cast<double>(holds);
 }
 
 bool is_true(double x) { return x < 0 || x > 0; }
@@ -105,7 +103,7 @@ const Unary kUnaries[] = {
     {"abs", Shape::kSharp, [](double x) { return std::abs(x); },
      [](double x, double y) { return y == 0 ? 0 : std::copysign(1.0, x); },
      [](double y) { return std::abs(y); }},
-    {".positive", Shape::kScaleFree, [](double x) { return x > 0 ? x : kNaN; },
+    {".positive", Shape::kScaleFree, [](double x) { return x > 0 ? x : kNotANumber; },
      [](double, double) { return 1.0; }, [](double y) { return std::abs(y); }},
     {"sign", Shape::kSharp, [](double x) { return is_true(x) ? std::copysign(1.0, x) : x * x; },
      flat},
@@ -141,7 +139,7 @@ const Unary kUnaries[] = {
      [](double x, double) { return 1 / (std::sqrt(x - 1) * std::sqrt(x + 1)); }},
     {"atanh", Shape::kBend, [](double x) { return std::atanh(x); },
      [](double x, double) { return 1 / ((1 - x) * (1 + x)); }},
-    {"gamma", Shape::kBend, [](double x) { return is_pole(x) ? kNaN : std::tgamma(x); },
+    {"gamma", Shape::kBend, [](double x) { return is_pole(x) ? kNotANumber : std::tgamma(x); },
      [](double x, double y) { return y * digamma(x); }},
     {"lgamma", Shape::kBend, log_gamma, [](double x, double) { return digamma(x); }},
     {".erfc", Shape::kBend, [](double x) { return std::erfc(x); },
@@ -200,7 +198,7 @@ double power(double a, double b) {
     return 1;
   }
   if (a < 0 && (std::isinf(b) || b != std::floor(b))) {
-    return kNaN;
+    return kNotANumber;
   }
   return std::pow(a == 0 ? 0.0 : a, b);
 }

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <limits>
+
+#include "algebra/constants.h"
 
 namespace levnet {
 namespace {
-
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 bool is_square(const Tape& tape, const Node& node) {
   const Node& exponent = tape[node.operands[1]];
@@ -74,7 +73,7 @@ void Sweep::compute(Index i, const double* theta) {
       return;
     case Operation::kElement:
       return for_rows(node, out, [&, places = columns_.column(node.position)](Index row) {
-        return std::isnan(places[row]) ? kNaN : theta[static_cast<Index>(places[row])];
+        return std::isnan(places[row]) ? kNotANumber : theta[static_cast<Index>(places[row])];
       });
     case Operation::kAdd:
       return kernels_.add(rows_, operand(0), operand(1), out);
@@ -89,7 +88,7 @@ void Sweep::compute(Index i, const double* theta) {
     case Operation::kChoose:
       return for_rows(node, out, [test = operand(0), yes = operand(1), no = operand(2)](Index row) {
         const double chosen = test[row] != 0 ? yes[row] : no[row];
-        return std::isnan(test[row]) ? kNaN : chosen;
+        return std::isnan(test[row]) ? kNotANumber : chosen;
       });
     case Operation::kUnary:
       if (node.by_row && node.unary->kernel != nullptr) {
@@ -203,7 +202,7 @@ void Sweep::mend(Panel z) const {
     }
     for (Index row = 0; row < rows_; ++row) {
       const double slope = std::isfinite(slopes[row]) ? slopes[row] : 0;
-      slopes[row] = std::isfinite(result[row]) ? slope : kNaN;
+      slopes[row] = std::isfinite(result[row]) ? slope : kNotANumber;
     }
   }
 }
