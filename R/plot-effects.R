@@ -10,7 +10,8 @@ plot_effects <- function(fit, level = 0.95, inputs = NULL, at = NULL) {
     abort_argument("inputs", paste("among", list_some(available, 12)), inputs)
   }
   most <- if (NCOL(fit$fitted.values) > 1) 4 else 12
-  shown <- inputs %||% utils::head(used_inputs(fit, available), most)
+  used <- used_inputs(fit, available)
+  shown <- inputs %||% utils::head(used, most)
   slice <- new_slice(fit, at)
   domain <- learn_domain(fit)
   curves <- lapply(setNames(nm = unique(as.character(shown))), function(name) {
@@ -27,8 +28,9 @@ plot_effects <- function(fit, level = 0.95, inputs = NULL, at = NULL) {
   titles <- ggplot2::as_labeller(vapply(curves, function(curve) curve$axis$title, ""))
   strips <- ggplot2::labeller(variable = titles)
   marked <- intersect(names(curves), names(slice$given))
-  # An input is held only while another moves.
-  held <- setdiff(names(slice$held), if (length(curves) == 1) names(curves))
+  # An input is held only while another moves, and only if the fit uses it.
+  idle <- setdiff(available, used)
+  held <- setdiff(names(slice$held), c(idle, if (length(curves) == 1) names(curves)))
   figure(effects, "input", "fit") +
     outside_layer(curves, axis) +
     setting_layer(slice$given[marked], curves, axis) +

@@ -14,7 +14,8 @@ require_inputs <- function(names) {
 plot_importance <- function(fit) {
   all_terms <- input_importance(fit)
   require_inputs(all_terms$term)
-  terms <- utils::head(all_terms[all_terms$term %in% used_inputs(fit, all_terms$term), ], 30)
+  used <- used_inputs(fit, all_terms$term, all_terms)
+  terms <- utils::head(all_terms[all_terms$term %in% used, ], 30)
   terms$term <- factor(terms$term, rev(terms$term))
   figure(terms, "importance", "term") +
     ggplot2::geom_linerange(

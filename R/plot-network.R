@@ -43,7 +43,8 @@ plot_network <- function(fit) {
       ggplot2::aes(label = .data$label), hjust = 1 - nodes$x / 2, size = text_size
     ) +
     ggplot2::scale_colour_manual(
-      NULL, values = c(Positive = colours$model, Negative = colours$highlight)
+      NULL, values = c(Positive = colours$model, Negative = colours$highlight),
+      breaks = c("Positive", "Negative")
     ) +
     ggplot2::scale_linewidth(range = c(0.1, 2.5), limits = c(0, NA), guide = "none") +
     ggplot2::scale_alpha(range = c(0.25, 0.9), limits = c(0, NA), guide = "none") +

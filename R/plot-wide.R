@@ -9,11 +9,10 @@ heaviest_inputs <- function(weights, most = 20) {
 }
 
 # The inputs that a wide fit uses at all, of those `ranked` by importance.
-used_inputs <- function(fit, ranked) {
+used_inputs <- function(fit, ranked, terms = input_importance(fit)) {
   if (!has_chosen_inputs(fit)) {
     return(ranked)
   }
-  terms <- input_importance(fit)
   idle <- terms$term[terms$importance == 0]
   if (all(ranked %in% idle)) ranked else setdiff(ranked, idle)
 }
