@@ -6,8 +6,9 @@
 #' @param max_iterations The most iterations that a start may take, polishing included.
 #' @param tolerance A start ends when six iterations together lower its cost by less than this
 #'   share. The chosen one is then polished to a stationary point, whatever the tolerance.
-#'   With `decay = 0` and `select = "rss"`, a start that is behind earlier ones ends at 50 times
-#'   this share.
+#'   The first starts of the default search, which only tell the sizes apart, end at 10 to 30 times
+#'   this share. With `decay = 0` and `select = "rss"`, a start that is behind earlier ones ends at
+#'   50 times this share.
 #' @param scale Whether to standardise the inputs and the response internally. With `FALSE`,
 #'   a numeric `decay` acts on the weights in the data's own units, and the data should already be
 #'   of order 1.
@@ -18,7 +19,7 @@
 #'   size that the search has reached.
 #' @param refits The number of inner folds on which [levnet()] refits its networks, to measure their
 #'   [prediction_error()] and calibrate their intervals. `NULL` chooses. `0` turns the refits off,
-#'   which saves about a third of the time; the fit then has only the virtual leave-one-out score
+#'   which saves about a quarter of the time; the fit then has only the virtual leave-one-out score
 #'   and the plain intervals. A linear model and a [levnls()] fit need no folds.
 #' @param max_seconds The time after which [levnet()] ends its search, with the best fit so far and
 #'   a warning of class `levnet_warning_time_limit`. Polishing that fit may take a quarter as long

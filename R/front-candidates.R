@@ -19,7 +19,7 @@
 #' | `max_leverage` | The largest leverage. |
 #' | `loo_rmse`, `mu` | As in [virtual_loo()]. |
 #' | `log_evidence` | The log marginal likelihood; -BIC / 2 without a decay. |
-#' | `iterations`, `converged` | Only the chosen start is polished; others stop at `tolerance`. |
+#' | `iterations`, `converged` | Only the chosen start is polished; others stop near a minimum. |
 #' | `status` | `"ok"`, or why the minimum was rejected. |
 #' | `chosen` | Whether this row is the fit, or a member of the committee. |
 #' | `strategy` | How the decay was set: `"none"`, `"fixed"`, `"raised"`, or the tuning's name. |

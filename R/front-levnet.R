@@ -17,18 +17,21 @@
 #'   every weight, biases included, and `0` is plain least squares. The rest tune it, and leave the
 #'   output's bias free: `"evidence"` by MacKay's evidence, `"relevance"` the same with one decay
 #'   for each input, and `"loo"` by virtual leave-one-out. `"auto"` lets `"evidence"` and
-#'   `"relevance"` compete, and puts no decay on the linear model or on a fit that stops early.
+#'   `"relevance"` compete, and puts no decay on a fit that stops early. The linear model has one
+#'   only for wide data, for classes that it separates, or in a search among six classes or more.
 #' @param skip Whether to add direct terms from the inputs to the output.
 #' @param family Any of R's families with any of its links, such as `Gamma("log")`, or `"negbin"`,
 #'   `"student"` or `"multinomial"`: see [levnet-families]. A factor, text or logical response
 #'   chooses its family by itself.
-#' @param n_starts Random starts for each size. `NULL` chooses from the size of the problem and,
-#'   from 20,000 rows, runs the starts on a sample and finishes only the best few on all the rows.
+#' @param n_starts Random starts for each size. `NULL` chooses from the size of the problem, and
+#'   the default search adds more where its best minima disagree. From 20,000 rows `NULL` also runs
+#'   the starts on a sample, and finishes only the best few on all the rows.
 #' @param start Coefficients to start from, laid out as [coef()] returns them. It is the only start,
 #'   unless `n_starts` asks for more.
 #' @param select How one minimum is chosen. `"auto"` scores each by its evidence and its
 #'   leave-one-out error together, and among those that score about equally takes the one nearest to
-#'   their average. `"loo"` takes the minima whose leave-one-out error is within 2% of the lowest,
+#'   an average of the best.
+#'   `"loo"` takes the minima whose leave-one-out error is within 2% of the lowest,
 #'   and among them the one whose leverages are the most even; with several inputs that tends to
 #'   overfit. `"evidence"` takes the largest marginal likelihood. All these first reject degenerate
 #'   minima: see [candidates()]. `"rss"` takes the lowest training error and rejects nothing. It may

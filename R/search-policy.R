@@ -58,9 +58,10 @@ policy <- list(
   fading_decays = c(3, 3, 0.1), # in turn: the lowest minimum may need large weights
 
   # Scouting. A pair is for one layer and for two. Even numbers keep two threads busy.
-  scouts = c(4L, 6L), # show what a size is worth;
-  dear_scouts = 2L, # fewer serve where
-  dear_iteration = 1.5e8, # an iteration takes more operations, since minima are then more alike
+  scouts = c(4L, 6L), # show what a size is worth
+  cheap_iteration = 5e5, # operations: below it, twice as many cost little beside R's own work,
+  dear_iteration = 1.5e8, # and above this the minima are so alike
+  dear_scouts = 2L, # that these serve
   roughness = c(10, 30), # times the tolerance: the rest of the way changes no prediction
   unscouted_size = 5L, # without it, the steps are long enough
   scouting_patience = 2, # for this to see as far

@@ -12,8 +12,12 @@ is_scouting <- function(problem) isTRUE(problem[["scouting"]])
 
 # Each further class costs an iteration more than its parameters show.
 count_scouts <- function(problem, network) {
-  dear <- iteration_cost(problem, network) * network$n_outputs > policy$dear_iteration
-  if (dear) policy$dear_scouts else policy$scouts[length(network_layers(network))]
+  cost <- iteration_cost(problem, network) * network$n_outputs
+  usual <- policy$scouts[length(network_layers(network))]
+  if (cost > policy$dear_iteration) {
+    return(policy$dear_scouts)
+  }
+  if (cost < policy$cheap_iteration) 2L * usual else usual
 }
 
 # The solver for the starts of a network, before any polish.

@@ -25,7 +25,7 @@ use_candidate(fit, row)
    \code{max_leverage} \tab The largest leverage. \cr
    \code{loo_rmse}, \code{mu} \tab As in \code{\link[=virtual_loo]{virtual_loo()}}. \cr
    \code{log_evidence} \tab The log marginal likelihood; -BIC / 2 without a decay. \cr
-   \code{iterations}, \code{converged} \tab Only the chosen start is polished; others stop at \code{tolerance}. \cr
+   \code{iterations}, \code{converged} \tab Only the chosen start is polished; others stop near a minimum. \cr
    \code{status} \tab \code{"ok"}, or why the minimum was rejected. \cr
    \code{chosen} \tab Whether this row is the fit, or a member of the committee. \cr
    \code{strategy} \tab How the decay was set: \code{"none"}, \code{"fixed"}, \code{"raised"}, or the tuning's name. \cr

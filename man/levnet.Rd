@@ -45,7 +45,8 @@ layers: \code{list(c(8, 4))} has 8 units that feed 4 more.}
 every weight, biases included, and \code{0} is plain least squares. The rest tune it, and leave the
 output's bias free: \code{"evidence"} by MacKay's evidence, \code{"relevance"} the same with one decay
 for each input, and \code{"loo"} by virtual leave-one-out. \code{"auto"} lets \code{"evidence"} and
-\code{"relevance"} compete, and puts no decay on the linear model or on a fit that stops early.}
+\code{"relevance"} compete, and puts no decay on a fit that stops early. The linear model has one
+only for wide data, for classes that it separates, or in a search among six classes or more.}
 
 \item{skip}{Whether to add direct terms from the inputs to the output.}
 
@@ -53,15 +54,17 @@ for each input, and \code{"loo"} by virtual leave-one-out. \code{"auto"} lets \c
 \code{"student"} or \code{"multinomial"}: see \link{levnet-families}. A factor, text or logical response
 chooses its family by itself.}
 
-\item{n_starts}{Random starts for each size. \code{NULL} chooses from the size of the problem and,
-from 20,000 rows, runs the starts on a sample and finishes only the best few on all the rows.}
+\item{n_starts}{Random starts for each size. \code{NULL} chooses from the size of the problem, and
+the default search adds more where its best minima disagree. From 20,000 rows \code{NULL} also runs
+the starts on a sample, and finishes only the best few on all the rows.}
 
 \item{start}{Coefficients to start from, laid out as \code{\link[=coef]{coef()}} returns them. It is the only start,
 unless \code{n_starts} asks for more.}
 
 \item{select}{How one minimum is chosen. \code{"auto"} scores each by its evidence and its
 leave-one-out error together, and among those that score about equally takes the one nearest to
-their average. \code{"loo"} takes the minima whose leave-one-out error is within 2\% of the lowest,
+an average of the best.
+\code{"loo"} takes the minima whose leave-one-out error is within 2\% of the lowest,
 and among them the one whose leverages are the most even; with several inputs that tends to
 overfit. \code{"evidence"} takes the largest marginal likelihood. All these first reject degenerate
 minima: see \code{\link[=candidates]{candidates()}}. \code{"rss"} takes the lowest training error and rejects nothing. It may

@@ -23,8 +23,9 @@ levnet_control(
 
 \item{tolerance}{A start ends when six iterations together lower its cost by less than this
 share. The chosen one is then polished to a stationary point, whatever the tolerance.
-With \code{decay = 0} and \code{select = "rss"}, a start that is behind earlier ones ends at 50 times
-this share.}
+The first starts of the default search, which only tell the sizes apart, end at 10 to 30 times
+this share. With \code{decay = 0} and \code{select = "rss"}, a start that is behind earlier ones ends at
+50 times this share.}
 
 \item{scale}{Whether to standardise the inputs and the response internally. With \code{FALSE},
 a numeric \code{decay} acts on the weights in the data's own units, and the data should already be
@@ -40,7 +41,7 @@ size that the search has reached.}
 
 \item{refits}{The number of inner folds on which \code{\link[=levnet]{levnet()}} refits its networks, to measure their
 \code{\link[=prediction_error]{prediction_error()}} and calibrate their intervals. \code{NULL} chooses. \code{0} turns the refits off,
-which saves about a third of the time; the fit then has only the virtual leave-one-out score
+which saves about a quarter of the time; the fit then has only the virtual leave-one-out score
 and the plain intervals. A linear model and a \code{\link[=levnls]{levnls()}} fit need no folds.}
 
 \item{max_seconds}{The time after which \code{\link[=levnet]{levnet()}} ends its search, with the best fit so far and

@@ -64,6 +64,7 @@ heuristics <- list(
   roughness = list(roughness = c(1, 1)),
   unscouted_size = list(unscouted_size = -1L),
   scouting_patience = list(scouting_patience = levnet$policy$patience),
+  cheap_scouts = list(cheap_iteration = 0),
   dear_scouts = list(dear_iteration = Inf),
   reinforcement = list(gap_per_batch = Inf),
   most_batches = list(most_batches = Inf),

@@ -231,7 +231,7 @@ test_that("only the default search scouts, and not on a design", {
   starts_of_one <- function(n, ...) {
     sum(with(candidates(seeded(levnet(y ~ ., teacher_data(n), ...))), size == 1 & degree == 1))
   }
-  expect_identical(starts_of_one(60), 4L)
+  expect_identical(starts_of_one(60), 8L)
   expect_identical(starts_of_one(60, size = 1:2), 12L)
   expect_identical(starts_of_one(60, decay = "evidence"), 12L)
   expect_identical(starts_of_one(30), 12L)
@@ -274,7 +274,7 @@ test_that("further starts grow with the gap between the best minima, up to a lim
     pool[names(made)[names(made) != "level"]] <- made[names(made) != "level"]
     length(seeded(reinforce(pool, problem, progress_bar(FALSE)))$size) - 8L
   }
-  expect_identical(vapply(c(0.02, 0.07, 1), added_at, 0L), c(0L, 8L, 20L))
+  expect_identical(vapply(c(0.02, 0.07, 1), added_at, 0L), c(0L, 16L, 40L))
   expect_identical(added_at(1, replace(many_rows, "scouting", TRUE)), 0L)
 })
 
