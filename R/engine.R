@@ -217,7 +217,9 @@ engine_reach_ratios <- function(points, cover) {
 # For each row i, the value of that `rank` and the next among all the values of the `lists`, where
 # list k is scaled by scales[i, k] and shifted by centres[i, k]. They are NA if any centre is.
 engine_order_statistics <- function(lists, centres, scales, rank) {
-  sorted <- lapply(lists, function(values) sort(as.double(values)))
+  sorted <- lapply(lists, function(values) {
+    as.double(if (isFALSE(is.unsorted(values))) values else sort(values))
+  })
   scales <- array(as.double(scales), dim(centres))
   values <- cpp_order_statistics(sorted, centres, scales, rank, runtime_for(1e3 * length(centres)))
   replace(values, is.na(values), NA)

@@ -101,7 +101,7 @@ limits_about <- function(values, deviations, spread, errors, level) {
   count <- as.double(ncol(deviations)) * length(errors)
   place <- min(max((count + 1) * (1 - level) / 2, 1), count)
   lowest <- function(sign) {
-    lists <- rep(list(sign * errors), ncol(deviations))
+    lists <- rep(list(sort(sign * errors)), ncol(deviations))
     pair <- engine_order_statistics(lists, -sign * deviations, spread, max(floor(place), 1))
     gaps <- ifelse(place %% 1 > 0 & is.finite(pair[, 1]), pair[, 2] - pair[, 1], 0)
     pair[, 1] + place %% 1 * gaps
