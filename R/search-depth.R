@@ -44,5 +44,18 @@ depth_handicaps <- function(pool, problem, alone) {
   }
 }
 
-# Whether two layers are the best even for a model that is to predict alone.
-depth_leads <- function(pool, problem) isTRUE(is_deep(pool)[ranked_rows(pool, problem, "auto")[1]])
+# With many rows, two layers take minutes to polish, and one wide layer is mostly as good.
+is_slow_in_depth <- function(problem) {
+  count_rows(problem) > policy$depth_rows && !is_monotone(problem$predictor)
+}
+
+# What each row of the pool pays for that, to be chosen alone.
+depth_prices <- function(pool, problem) {
+  policy$depth_price * (is_deep(pool) & is_scouting(problem) & is_slow_in_depth(problem))
+}
+
+# Whether two layers are the best even for a model that is to predict alone, so that a wide single
+# layer is not worth a try.
+depth_leads <- function(pool, problem) {
+  !is_slow_in_depth(problem) && isTRUE(is_deep(pool)[ranked_rows(pool, problem, "auto")[1]])
+}

@@ -18,7 +18,8 @@ policy <- list(
   depth_need = 0.05, # the least by which one layer has beaten the linear model
   depth_gain = 0.01, # as for one layer, but with no patience: each step doubles the cost
   depth_starts = 15L, # five for each way of sharing the decay,
-  depth_rows = 2000, # but with more rows the minima are much alike
+  depth_rows = 2000, # but with more rows the minima are much alike,
+  depth_price = 0.02, # and two layers must then gain this much to be worth their long polish
   depth_iterations = 80L, # later ones mostly fit the noise
   depth_handicap = 0.8, # times edf / N: alone, two layers overfit more than their scores show,
   erratic_handicap = 5, # and far more with a decay for each unit or weight;

@@ -57,7 +57,8 @@ automatic_scores <- function(pool, loo, problem, alone) {
   handicap <- per_edf * pool$edf +
     policy$plane_handicap * fewness(problem) * plane_favour(pool, problem) +
     wide_handicap(pool, problem)
-  share * -2 * pool$log_evidence / n + (1 - share) * loo + handicap / n
+  share * -2 * pool$log_evidence / n + (1 - share) * loo + handicap / n +
+    alone * depth_prices(pool, problem)
 }
 
 # BIC charges a plane log N for each slope. A prior as wide as the slopes, which is what its rivals

@@ -27,7 +27,8 @@ search_by_screening <- function(problem, sizes, progress) {
   pool
 }
 
-# The best networks for a committee, the best of each size near theirs, and the best by itself.
+# The best networks for a committee, the best of each size near theirs, the best by itself, and the
+# best of one layer.
 finalist_rows <- function(pool, problem) {
   rows <- ranked_rows(pool, problem, "average")
   rows <- rows[pool$size[rows] > 0]
@@ -36,5 +37,7 @@ finalist_rows <- function(pool, problem) {
   by_size <- by_size[order(keys[by_size])]
   steps <- seq_along(by_size) - match(rows[1], by_size)
   alone <- intersect(ranked_rows(pool, problem, "auto")[1], rows)
-  unique(c(utils::head(rows, policy$finalists), by_size[steps %in% policy$finalist_steps], alone))
+  near <- by_size[steps %in% policy$finalist_steps]
+  shallow <- utils::head(rows[!is_deep(pool)[rows]], 1)
+  unique(c(utils::head(rows, policy$finalists), near, alone, shallow))
 }

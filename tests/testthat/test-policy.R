@@ -388,6 +388,20 @@ test_that("from 20,000 rows, only a few starts see them all", {
   expect_lte(nrow(candidates(seeded(levnet(y ~ ., teacher_data(20000), size = 2)))), 2)
 })
 
+test_that("with many rows, two layers must gain clearly on one to be chosen alone", {
+  problem <- replace(many_rows, "scouting", TRUE)
+  best_at <- function(error) {
+    best_row(c(hand_pool(c(1, error), problem = problem), list(second = c(0L, 3L))), problem)
+  }
+  expect_identical(c(best_at(0.995), best_at(0.98)), 1:2)
+})
+
+test_that("the best single layer is a finalist, however far two layers lead", {
+  pool <- hand_pool(c(2, 1.9, 1.5, 1.2, 1), size = c(2, 3, 4, 8, 12))
+  pool$second <- c(0, 0, 3:5)
+  expect_setequal(finalist_rows(pool, few_rows), c(2, 4, 5))
+})
+
 test_that("the finalists are the two best networks, and the best of the sizes around them", {
   pool <- hand_pool(
     c(3, 2, 1.5, 1.6, 1, 1.01, 1.02, 1.2, 1.1, 1.2, 1.3), size = c(0, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6)
