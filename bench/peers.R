@@ -13,6 +13,9 @@ cat(sprintf(
   "Concrete with defaults: levnet %.1f s, caret %.1f s, ratio %.2f\n",
   ours$seconds, theirs$seconds, ours$seconds / theirs$seconds
 ))
+set.seed(1)
+alone <- timed(levnet(strength ~ ., concrete, control = levnet_control(threads = 1)))
+cat(sprintf("Two threads are %.2f times as fast as one\n", alone$seconds / ours$seconds))
 
 rows <- lapply(reference_csv("uci", "problems.csv")$name, function(name) {
   data <- reference_csv("uci", paste0(name, ".csv"))

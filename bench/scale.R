@@ -78,6 +78,19 @@ many <- function(threads) {
 }
 report("Two threads over one, many small starts", many(1) / many(2))
 
+# With one new row, an interval costs its refits and next to nothing else.
+quick <- one_start(friedman(2000), size = 3, threads = 1)$value
+for (method in c("cv+", "bootstrap")) {
+  limits_for <- function(rows) {
+    fastest(times = 2, function() {
+      set.seed(1)
+      timed(quietly(predict(quick, data[rows, ], interval = "prediction", method = method)))
+    })
+  }
+  report(paste("Intervals by", method, "for one new row, seconds"), limits_for(1))
+  report("The same for 100,000 new rows, seconds", limits_for(seq_len(nrow(data))))
+}
+
 set.seed(1)
 default <- timed(levnet(y ~ ., data))
 converged <- one_start(data, size = default$value$size)

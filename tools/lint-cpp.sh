@@ -37,7 +37,9 @@ printf '%s\n' "${core[@]}" | xargs -P2 -n1 g++ -O2 -c -o /dev/null "${flags[@]}"
 printf '%s\n' src/bind_*.cpp |
   xargs -P2 -n1 g++ -O2 -c -o /dev/null "${flags[@]}" "${r_flags[@]}" "${warnings[@]}"
 
+# Left alone, the analyser spends minutes on paths through Eigen.
+budget=(-Xclang -analyzer-config -Xclang max-nodes=20000)
 printf '%s\n' src/bind_*.cpp "${core[@]}" |
   xargs -P2 -I{} clang-tidy --quiet --config-file=.clang-tidy \
-    --header-filter='(^|/)src/([a-z]+/)?[a-z_]+\.h$' {} -- "${flags[@]}" "${r_flags[@]}" 2>&1 |
-  sed '/warnings generated/d'
+    --header-filter='(^|/)src/([a-z]+/)?[a-z_]+\.h$' {} -- \
+    "${flags[@]}" "${r_flags[@]}" "${budget[@]}" 2>&1 | sed '/warnings generated/d'

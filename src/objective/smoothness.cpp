@@ -9,14 +9,12 @@ namespace levnet {
 namespace {
 
 using Array = Eigen::ArrayXd;
-using ColumnView = Eigen::Map<const Array>;
+using Values = Eigen::Map<const Array>;
 using Block = Eigen::Map<const Matrix, Eigen::Unaligned, Eigen::OuterStride<>>;
 
-Array second_derivative(const ColumnView& a) { return -2 * a * (1 - a.square()); }
-Array third_derivative(const ColumnView& a) { return -2 * (1 - a.square()) * (1 - 3 * a.square()); }
-Array fourth_derivative(const ColumnView& a) {
-  return 8 * a * (1 - a.square()) * (2 - 3 * a.square());
-}
+Array second_derivative(const Values& a) { return -2 * a * (1 - a.square()); }
+Array third_derivative(const Values& a) { return -2 * (1 - a.square()) * (1 - 3 * a.square()); }
+Array fourth_derivative(const Values& a) { return 8 * a * (1 - a.square()) * (2 - 3 * a.square()); }
 
 }  // namespace
 
@@ -31,7 +29,7 @@ Smoothness::Smoothness(std::shared_ptr<const NetworkPredictor> predictor, const 
 void Smoothness::evaluate(Evaluation& at) const {
   const NetworkShape& shape = network().shape();
   context_.in_steps(network().n_rows(), kBlockRows, [&](Range rows) {
-    const ColumnView scales(scales_.data() + rows.first, rows.size());
+    const Values scales(scales_.data() + rows.first, rows.size());
     for (Index h = 0; h < shape.n_hidden; ++h) {
       const double* unit = &at.theta[shape.unit(h)];
       const Array bend =
@@ -52,18 +50,18 @@ void Smoothness::jacobian(const Evaluation& at, Range observed, Index layer, Pan
   }
   const Index input = curved_inputs_[layer];
   const NetworkBlock block = network().block(at.theta, observed);
-  const ColumnView scales(scales_.data() + observed.first, count);
+  const Values scales(scales_.data() + observed.first, count);
   const auto column = [&](Index j) { return Eigen::Map<Array>(z.column(j), count); };
   for (Index h = 0; h < block.shape.n_hidden; ++h) {
     const Index unit = block.shape.unit(h);
     const double output_weight = at.theta[unit];
     const double weight = at.theta[unit + 1 + input];
-    const ColumnView activation(predictor_->activations(at, observed).column(h), count);
+    const Values activation(predictor_->activations(at, observed).column(h), count);
     const Array bend = scales * second_derivative(activation);
     const Array slope = (output_weight * weight * weight) * scales * third_derivative(activation);
     column(unit) = weight * weight * bend;
     for (Index k = 0; k < block.shape.n_inputs; ++k) {
-      column(unit + 1 + k) = slope * ColumnView(block.inputs.column(k), count);
+      column(unit + 1 + k) = slope * Values(block.inputs.column(k), count);
     }
     column(unit + 1 + input) += 2 * output_weight * weight * bend;
   }
@@ -86,7 +84,7 @@ void Smoothness::subtract_curvature(const Evaluation& at, Matrix& gram) const {
     for (Index h = 0; h < shape.n_hidden; ++h) {
       const Index unit = shape.unit(h);
       const Vector weights = at.theta.segment(unit + 1, shape.n_inputs);
-      const ColumnView activation(predictor_->activations(at, rows).column(h), rows.size());
+      const Values activation(predictor_->activations(at, rows).column(h), rows.size());
       const Vector third = third_derivative(activation);
       const Vector rho = residuals * weights.cwiseAbs2();
       const Vector own = 2 * residuals.transpose() * second_derivative(activation).matrix();
