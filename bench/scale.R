@@ -79,16 +79,13 @@ many <- function(threads) {
 report("Two threads over one, many small starts", many(1) / many(2))
 
 # With one new row, an interval costs its refits and next to nothing else.
-quick <- one_start(friedman(2000), size = 3, threads = 1)$value
+small_network <- one_start(data, size = 5, threads = 1)$value
 for (method in c("cv+", "bootstrap")) {
-  limits_for <- function(rows) {
-    fastest(times = 2, function() {
-      set.seed(1)
-      timed(quietly(predict(quick, data[rows, ], interval = "prediction", method = method)))
-    })
-  }
-  report(paste("Intervals by", method, "for one new row, seconds"), limits_for(1))
-  report("The same for 100,000 new rows, seconds", limits_for(seq_len(nrow(data))))
+  seconds <- vapply(list(data[1, ], data), function(new) {
+    set.seed(1)
+    timed(quietly(predict(small_network, new, interval = "prediction", method = method)))$seconds
+  }, 0)
+  report(paste("Five units,", method, "intervals: all the rows over one"), seconds[2] / seconds[1])
 }
 
 set.seed(1)
