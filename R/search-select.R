@@ -58,6 +58,9 @@ typical_row <- function(pool, problem) {
     rows <- distinct_rivals(pool, problem, policy$design_margin)
     shares <- evidence_shares(scores[rows], problem)^fewness(problem)
     gaps <- rival_gaps(pool, rows, problem, shares)
+  } else if (is_wide(problem$predictor)) {
+    # A committee of other bases is a poor guide to the best in one.
+    gaps <- rival_gaps(pool, rows, problem)
   } else {
     gaps <- committee_gaps(pool, rows, problem)
   }
