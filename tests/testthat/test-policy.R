@@ -193,14 +193,16 @@ test_that("networks that are still gaining on the linear model of many classes g
   expect_false(still_paying(pool, few_rows))
 })
 
-test_that("a linear truth of many classes gets a linear model, though networks have a decay", {
+test_that("a linear truth of many classes gets no hidden units, since its plane has a decay too", {
   set.seed(1)
   x <- matrix(rnorm(1500), 300)
-  odds <- exp(x %*% matrix(rnorm(60), 5))
+  odds <- exp(x %*% matrix(rnorm(60, sd = 0.6), 5))
   data <- data.frame(x, y = factor(apply(odds, 1, function(row) sample.int(12, 1, prob = row))))
   fit <- levnet(y ~ ., data)
   expect_identical(fit$size, 0L)
-  expect_gt(fit$decay, 0)
+  planes <- subset(candidates(fit), size == 0 & degree == 1)
+  expect_identical(planes$strategy, c("none", "evidence"))
+  expect_gt(diff(planes$log_evidence), 20)
 })
 
 test_that("an exact fit ends the search", {
