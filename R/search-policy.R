@@ -112,6 +112,7 @@ policy <- list(
 
   # Choice. The rivals' average predicts best, so the rival nearest to it is the best bet.
   typicality = 10, # the weight of the gap to the average, beside the score
+  confirming_starts = 3, # that end at the best minimum show that it is no fluke
   probe_step = 0.25, # of the way from one row to another: a new row lies about that far out,
   probe_reach = 30, # or this over N, since more rows leave less room
   least_probes = 300, # or the gaps of a few would decide

@@ -73,15 +73,19 @@ rival_gaps <- function(pool, rows, problem, shares = rep(1, length(rows))) {
   replace(gaps, !is.finite(gaps), 0)
 }
 
-# The same, to a committee's average and beside the rows. That is near what each would add to the
-# committee's error on new data.
-committee_gaps <- function(pool, rows, problem) {
-  members <- rival_rows(pool, problem, "average", policy$most_members)
+# Settings as far from the rows as a new row would be.
+beside_rows <- function(problem) {
   part <- sampled_rows(problem)
   step <- min(policy$probe_step, policy$probe_reach / count_rows(problem))
   beside <- between_runs(part$x, max(nrow(part$x), policy$least_probes), step)
-  part <- replace(lapply(part, take, beside$from), "x", beside["x"])
-  predictions <- probe_predictions(pool, c(rows, members), problem, part)
+  replace(lapply(part, take, beside$from), "x", beside["x"])
+}
+
+# Each rival's gap to a committee's average, beside the rows. That is near what it would add to the
+# committee's error on new data.
+committee_gaps <- function(pool, rows, problem) {
+  members <- rival_rows(pool, problem, "average", policy$most_members)
+  predictions <- probe_predictions(pool, c(rows, members), problem, beside_rows(problem))
   own <- seq_along(rows)
   average <- drop(predictions[, -own, drop = FALSE] %*% proportions(rev(seq_along(members))))
   gaps <- colMeans((predictions[, own, drop = FALSE] - average)^2)
@@ -89,16 +93,19 @@ committee_gaps <- function(pool, rows, problem) {
   replace(gaps, !is.finite(gaps), 0)
 }
 
+# The mean squared gap beyond which two starts have found different minima.
+least_gap <- function(pool, rows, problem) error_variance(pool, rows, problem) / policy$resolution^2
+
 # The first `most` of those rows that are different minima.
 distinct_rows <- function(pool, rows, problem, most) {
   predictions <- probe_predictions(pool, rows, problem)
-  least_gap <- error_variance(pool, rows, problem) / policy$resolution^2
+  least <- least_gap(pool, rows, problem)
   distinct <- integer()
   left <- seq_along(rows)
   while (length(left) > 0 && length(distinct) < most) {
     distinct <- c(distinct, left[1])
     gaps <- colMeans((predictions[, left[-1], drop = FALSE] - predictions[, left[1]])^2)
-    left <- left[-1][which(gaps > least_gap)]
+    left <- left[-1][which(gaps > least)]
   }
   rows[distinct]
 }

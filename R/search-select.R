@@ -61,10 +61,21 @@ typical_row <- function(pool, problem) {
   } else if (is_wide(problem$predictor)) {
     # A committee of other bases is a poor guide to the best in one.
     gaps <- rival_gaps(pool, rows, problem)
+  } else if (is_undisputed(pool, rows, problem)) {
+    return(rows[1])
   } else {
     gaps <- committee_gaps(pool, rows, problem)
   }
   rows[which.min(scores[rows] + policy$typicality * gaps)]
+}
+
+# Whether the best of the rivals in `rows` leads by the committee's score too, and several starts
+# have reached it. Then its lead is no luck, and larger networks would only outvote it.
+is_undisputed <- function(pool, rows, problem) {
+  leader <- ranked_rows(pool, problem, "average")[1]
+  predictions <- probe_predictions(pool, c(leader, rows), problem, beside_rows(problem))
+  alike <- colMeans((predictions - predictions[, 2])^2) <= least_gap(pool, rows, problem)
+  isTRUE(alike[1] && sum(alike[-1]) >= policy$confirming_starts)
 }
 
 # The evidence sees one minimum. Where the rivals disagree there is variance that it missed, and a

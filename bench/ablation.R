@@ -28,6 +28,7 @@ rules <- list(
     gaps <- levnet_namespace$committee_gaps(pool, rows, problem)
     rows[which.min(scores + levnet_namespace$policy$typicality * gaps)]
   }),
+  undisputed_kept = list(confirming_starts = Inf),
   raised_decay = list(raise_rate = 0, rough_raise_rate = 0),
   least_raise = list(least_raise = 1),
   any_margin = list(rival_margin = Inf),

@@ -144,6 +144,16 @@ test_that("with many rows, rivals are compared close to them", {
   expect_lt(gap_with(1200), gap_with(90) / 10)
 })
 
+test_that("a minimum that three starts reach is kept, if it leads by both scores", {
+  error <- c(1, 1, 1, rep(1.001, 7))
+  level <- c(-0.3, -0.3, -0.3, seq(0.2, 0.5, length.out = 7))
+  expect_identical(choice_of(error, level = level), 1L)
+  expect_gt(choice_of(error[-1], level = level[-1]), 2L)
+  # The last has the better Ep, which counts for more in the committee's score.
+  by_evidence <- replace(error, 10, 1.03)
+  expect_gt(choice_of(replace(error, 10, 0.98), by_evidence, level), 3L)
+})
+
 test_that("a linear model that scores best is kept, however untypical", {
   expect_identical(choice_of(c(1, 1.01, 1.02), level = c(-0.3, 0.3, 0), size = c(0, 1, 1)), 1L)
 })

@@ -37,6 +37,9 @@ test_that("the main job runs on each standard set, and beats the linear model", 
 
 test_that("an automatic search finds the size of the truth", {
   expect_identical(seeded(levnet(y ~ ., teacher_data()))$size, 2L)
+  # On about one data set in twenty, a third unit scores as well by chance.
+  sizes <- vapply(2:21, function(seed) levnet(y ~ ., teacher_data(seed = seed))$size, 0L)
+  expect_gte(sum(sizes == 2), 18)
   expect_identical(seeded(levnet(y ~ ., teacher_data(noise = 0)))$size, 2L)
 })
 
