@@ -153,7 +153,8 @@ polish_row <- function(pool, row, problem, report = NULL) {
 carry_on <- function(predictor, problem, pool, row, n_iterations, report) UseMethod("carry_on")
 
 carry_on.levnet_network <- function(predictor, problem, pool, row, n_iterations, report) {
-  penalty <- pool_penalty(row, pool, problem, held = c("loo", "raised"))
+  held <- if (keeps_scouted_decay(problem)) pool$strategy[row] else c("loo", "raised")
+  penalty <- pool_penalty(row, pool, problem, held)
   engine_polish(problem, predictor, pool$theta[[row]], penalty, n_iterations, report)
 }
 

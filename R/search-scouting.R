@@ -33,6 +33,12 @@ rough_solver <- function(problem, network) {
   solver
 }
 
+# With many rows the decay hardly moves a prediction. Tuned on during the polish, it falls as the
+# weights grow, and they follow each other down a valley that may have no end.
+keeps_scouted_decay <- function(problem) {
+  is_scouting(problem) && count_rows(problem) > policy$tuning_rows
+}
+
 # An average of m minima errs by their mean squared gap over m, and the best of more starts is
 # better by about as much. So the further starts, which go the whole way, grow with that gap.
 reinforce <- function(pool, problem, progress) {

@@ -89,6 +89,7 @@ heuristics <- list(
   second_noise_round = list(noise_rounds = 1),
 
   screening = list(screening_from = Inf),
+  scouted_decay = list(tuning_rows = Inf),
   depth_price = list(depth_price = 0),
   second_finalist = list(finalists = 1),
   nearby_finalists = list(finalist_steps = 0),

@@ -14,3 +14,15 @@ test_that("many rows are screened on a sample, and give the same bits on any num
   expect_same(hatvalues(exact), hat(jacobian_matrix(exact), intercept = FALSE))
   expect_caution(levnet(y ~ x1 + I(x1 / 3) + x2, data, size = 0), "aliased", "x1/3")
 })
+
+test_that("a default fit converges though larger weights would fit the truth ever better", {
+  # Tanh units make a square or a line only in the limit of infinite weights.
+  for (seed in 1:3) {
+    set.seed(seed)
+    data <- as.data.frame(matrix(runif(4 * 4000), 4000))
+    data$y <- with(data, 10 * sin(pi * V1 * V2) + 20 * (V3 - 0.5)^2 + 10 * V4 + rnorm(4000, 0, 0.3))
+    fit <- levnet(y ~ ., data)
+    expect_identical(fit$stop_reason, "stationary")
+    expect_equal(sigma(fit), 0.3, tolerance = 0.05)
+  }
+})

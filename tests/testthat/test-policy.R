@@ -172,6 +172,19 @@ test_that("rivals that disagree raise the decay", {
   expect_identical(table$strategy[table$chosen], "raised")
 })
 
+test_that("with many rows, a scout is polished to a stationary point under its own decay", {
+  keeps_decay <- function(problem) {
+    network <- with_size(problem$predictor, 4)
+    pool <- seeded(search_size(NULL, problem, network, 1, NULL, progress_bar(FALSE)))
+    polished <- polish_row(pool, 1, problem)
+    expect_true(has_converged(polished$stop))
+    identical(polished$decays, pool$decays)
+  }
+  expect_true(keeps_decay(replace(many_rows, "scouting", TRUE)))
+  expect_false(keeps_decay(many_rows))
+  expect_false(keeps_decay(scouting))
+})
+
 test_that("rivals that nearly agree leave the decay alone", {
   expect_equal(raised_by(0.05), 1)
 })
