@@ -66,7 +66,7 @@ policy <- list(
   roughness = c(10, 30), # times the tolerance: the rest of the way changes no prediction
   unscouted_size = 5L, # without it, the steps are long enough
   scouting_patience = 2, # for this to see as far
-  tuning_rows = 2000, # with more, the chosen scout is polished under the decay that it has
+  tuning_rows = 500, # with more, the chosen scout is polished under the decay that it has
   leaders = 8, # minima, whose gap is measured
   gap_per_batch = 0.03, # of the squared error, which pays for as many starts again at one size
   most_batches = 5,
