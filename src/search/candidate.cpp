@@ -1,5 +1,6 @@
 #include "search/candidate.h"
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <utility>
@@ -36,6 +37,19 @@ Hessian linear_hessian(const Model& model, const Evaluation& at, const Vector& d
       local &&
       (local->factor().pivots().array() > kLeastShare * local->column_squares().array()).all();
   return independent ? Hessian::kExact : Hessian::kOrthogonal;
+}
+
+// The share of the search's tolerance at which Newton's method takes over. Under a fixed decay
+// there is no endless valley and nothing to settle, so it starts sooner: when the gains are a
+// fraction of the noise variance, which is about 1 / n of the cost. Before that the Hessian is
+// often indefinite.
+double handover(const Model& model, const Penalty& penalty) {
+  constexpr double kLatest = 3e-4;
+  constexpr double kSoonest = 10;
+  constexpr double kRowsAtPar = 500;
+  const bool fixed_decay = penalty.n_groups() == 0 && penalty.decay.maxCoeff() > 0;
+  const double by_rows = kRowsAtPar / static_cast<double>(model.n_observations());
+  return fixed_decay ? std::clamp(by_rows, kLatest, kSoonest) : kLatest;
 }
 
 }  // namespace
@@ -103,11 +117,9 @@ Candidate descend(const Model& model, const Vector& start, Penalty penalty,
 // linearly. Newton's method finishes, with the decay held.
 Candidate polish(const Model& model, const Vector& start, Penalty penalty,
                  const SearchOptions& options) {
-  // Under a fixed decay there is no endless valley and nothing to settle, so Newton starts sooner.
-  const bool fixed_decay = penalty.n_groups() == 0 && penalty.decay.maxCoeff() > 0;
   SolverOptions solver = solver_options(options);
   solver.initial_damping = 1e-6;
-  solver.tolerance *= fixed_decay ? 10 : 3e-4;
+  solver.tolerance *= handover(model, penalty);
   solver.max_iterations /= 2;
   Evaluation at = model.started_at(start);
   const int settling = minimise(model, solver, at, penalty).iterations;
