@@ -22,16 +22,11 @@ rules <- list(
   ep_in_score = list(evidence_share = 1),
   committee_share = list(average_evidence_share = levnet_namespace$policy$evidence_share),
   typicality = list(typicality = 0),
-  linear_kept = list(typical_row = function(f, pool, problem) {
-    rows <- levnet_namespace$rival_rows(pool, problem)
-    scores <- levnet_namespace$selection_scores(pool, "auto", problem)[rows]
-    gaps <- levnet_namespace$committee_gaps(pool, rows, problem)
-    rows[which.min(scores + levnet_namespace$policy$typicality * gaps)]
-  }),
+  linear_kept = list(typical_row = function(f, ...) edit(pool$size[rows[1]] == 0, FALSE)(f)(...)),
   undisputed_kept = list(confirming_starts = Inf),
   raised_decay = list(raise_rate = 0, rough_raise_rate = 0),
   least_raise = list(least_raise = 1),
-  any_margin = list(rival_margin = Inf),
+  any_margin = list(rival_margin = 1e9),
   rival_margin = list(rival_margin = 0),
   most_rivals = list(most_rivals = Inf),
   most_members = list(most_members = Inf),
@@ -40,6 +35,8 @@ rules <- list(
   member_shares = list(member_shares = function(f, ...) NULL),
   restraint = list(learn_restraint = function(f, ...) NULL),
   probes_beside_rows = list(probe_step = 0),
+  second_layer = list(depth_need = Inf),
+  surfaces = list(search_surfaces = function(f, pool, ...) pool),
   scouting = list(may_scout = function(f, ...) FALSE),
   reinforcement = list(gap_per_batch = Inf),
   patience = list(patience = 1, scouting_patience = 1),

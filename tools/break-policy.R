@@ -6,21 +6,6 @@ install_levnet(test_packages())
 options(levnet.threads = 1)
 levnet <- asNamespace("levnet")
 
-# A function of the package, with `new` in place of the expression `old`.
-edit <- function(old, new) {
-  old <- substitute(old)
-  new <- substitute(new)
-  swap <- function(code) {
-    if (identical(code, old)) new else if (is.call(code)) as.call(lapply(code, swap)) else code
-  }
-  function(fun) {
-    if (identical(swap(body(fun)), body(fun))) {
-      stop("The code no longer holds ", deparse1(old), ".", call. = FALSE)
-    }
-    `body<-`(fun, environment(fun), swap(body(fun)))
-  }
-}
-
 # How to switch each off: new values for `policy`, or an edit of the function of that name.
 heuristics <- list(
   relevance = list(decay_strategies = edit(network$n_columns == 2, TRUE)),
@@ -35,7 +20,7 @@ heuristics <- list(
   smoothness_cost = list(smoothness_cost = 0),
   loo_ties = list(loo_tie_share = 0),
 
-  any_margin = list(rival_margin = Inf),
+  any_margin = list(rival_margin = 1e9),
   rival_margin = list(rival_margin = 0),
   most_rivals = list(most_rivals = Inf),
   most_members = list(most_members = Inf),

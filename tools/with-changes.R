@@ -19,3 +19,18 @@ with_changes <- function(changes, expr) {
   Map(function(name, edit) rebind(name, edit(levnet[[name]])), names(edits), edits)
   expr
 }
+
+# A function of the package, with `new` in place of the expression `old`.
+edit <- function(old, new) {
+  old <- substitute(old)
+  new <- substitute(new)
+  swap <- function(code) {
+    if (identical(code, old)) new else if (is.call(code)) as.call(lapply(code, swap)) else code
+  }
+  function(fun) {
+    if (identical(swap(body(fun)), body(fun))) {
+      stop("The code no longer holds ", deparse1(old), ".", call. = FALSE)
+    }
+    `body<-`(fun, environment(fun), swap(body(fun)))
+  }
+}
