@@ -169,7 +169,9 @@ code_answers <- function(code) {
 # Averaged over the classes, a probability would be a constant.
 emmeans_answers <- function(fit) {
   by <- if (is.matrix(fitted(fit))) all.vars(formula(fit))[1]
-  means <- summary(emmeans::emmeans(fit, "x", by, at = list(x = c(1, 3))))
+  # Versions of emmeans differ in whether they average an exposure or its logarithm.
+  reduce <- list(exposure = function(exposure) exp(mean(log(exposure))))
+  means <- summary(emmeans::emmeans(fit, "x", by, at = list(x = c(1, 3)), cov.reduce = reduce))
   as.list(means)[match("SE", names(means)) - 1:0]
 }
 

@@ -61,9 +61,13 @@ test_that("a fit runs on threads whose stacks hold 128 KiB, as on musl", {
   skip_on_os(c("windows", "mac", "solaris"))
   skip_if(Sys.which("gcc") == "", "gcc is absent")
   library <- withr::local_tempfile(fileext = ".so")
+  # glibc takes thread-local storage out of the stack. OpenBLAS's alone needs a second 128 KiB.
   source <- withr::local_tempfile(fileext = ".c", lines = c(
-    "#define _GNU_SOURCE", "#include <pthread.h>", "void shrink(void) {", "pthread_attr_t small;",
+    "#define _GNU_SOURCE", "#include <pthread.h>", "static void *idle(void *x) { return x; }",
+    "void shrink(void) {", "pthread_attr_t small;", "pthread_t trial;",
     "pthread_attr_init(&small);", "pthread_attr_setstacksize(&small, 128 * 1024);",
+    "if (pthread_create(&trial, &small, idle, 0) == 0) pthread_join(trial, 0);",
+    "else pthread_attr_setstacksize(&small, 256 * 1024);",
     "pthread_setattr_default_np(&small);", "}"
   ))
   system2("gcc", c("-shared", "-fPIC", "-pthread", source, "-o", library))
