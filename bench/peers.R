@@ -4,18 +4,21 @@ require_packages(any_version("caret", "nnet", "brnn"))
 invisible(lapply(c("caret", "brnn"), loadNamespace))
 
 concrete <- reference_csv("uci", "concrete.csv")
-set.seed(1)
-ours <- timed(levnet(strength ~ ., concrete))
-theirs <- timed(suppressWarnings(
-  caret::train(strength ~ ., concrete, method = "nnet", linout = TRUE, trace = FALSE)
-))
+seconds <- rowMeans(vapply(1:3, function(seed) {
+  on_threads <- function(threads) {
+    set.seed(seed)
+    timed(levnet(strength ~ ., concrete, control = levnet_control(threads = threads)))$seconds
+  }
+  caret <- timed(suppressWarnings(
+    caret::train(strength ~ ., concrete, method = "nnet", linout = TRUE, trace = FALSE)
+  ))
+  c(one = on_threads(1), two = on_threads(2), caret = caret$seconds)
+}, numeric(3)))
 cat(sprintf(
   "Concrete with defaults: levnet %.1f s, caret %.1f s, ratio %.2f\n",
-  ours$seconds, theirs$seconds, ours$seconds / theirs$seconds
+  seconds[["two"]], seconds[["caret"]], seconds[["two"]] / seconds[["caret"]]
 ))
-set.seed(1)
-alone <- timed(levnet(strength ~ ., concrete, control = levnet_control(threads = 1)))
-cat(sprintf("Two threads are %.2f times as fast as one\n", alone$seconds / ours$seconds))
+cat(sprintf("Two threads are %.2f times as fast as one\n", seconds[["one"]] / seconds[["two"]]))
 
 rows <- lapply(reference_csv("uci", "problems.csv")$name, function(name) {
   data <- reference_csv("uci", paste0(name, ".csv"))
