@@ -5,56 +5,47 @@
 #   seed=2, splits=3, replicates=10
 #   cache=folder                  keeps the core's results between runs; empty it if src/ changes
 source("bench/common.R")
-source("tools/with-changes.R")
+source("tools/heuristics.R")
 options(levnet.threads = 1)
 levnet_namespace <- asNamespace("levnet")
 
-# How to switch each rule off: new values for `policy`, or for a function of the package a wrapper
-# that gets the original first.
-rules <- list(
-  follow_leader = list(follow_leader = FALSE),
-  relevance = list(decay_strategies = function(f, ...) sub("relevance", "evidence", f(...))),
-  shared_decay = list(decay_strategies = function(f, ...) {
-    if (length(f(...)) > 1) "relevance" else f(...)
-  }),
-  relevance_handicap = list(relevance_handicap = 0),
-  evidence_in_score = list(evidence_share = 0),
-  ep_in_score = list(evidence_share = 1),
-  committee_share = list(average_evidence_share = levnet_namespace$policy$evidence_share),
-  typicality = list(typicality = 0),
-  linear_kept = list(typical_row = function(f, ...) edit(pool$size[rows[1]] == 0, FALSE)(f)(...)),
-  undisputed_kept = list(confirming_starts = Inf),
-  raised_decay = list(raise_rate = 0, rough_raise_rate = 0),
-  least_raise = list(least_raise = 1),
-  any_margin = list(rival_margin = 1e9),
-  rival_margin = list(rival_margin = 0),
-  most_rivals = list(most_rivals = Inf),
-  most_members = list(most_members = Inf),
-  margin_per_edf = list(average_margin_per_edf = 0),
-  distinct_minima = list(resolution = Inf),
-  member_shares = list(member_shares = function(f, ...) NULL),
-  restraint = list(learn_restraint = function(f, ...) NULL),
-  probes_beside_rows = list(probe_step = 0),
-  second_layer = list(depth_need = Inf),
-  surfaces = list(search_surfaces = function(f, pool, ...) pool),
-  scouting = list(may_scout = function(f, ...) FALSE),
-  reinforcement = list(gap_per_batch = Inf),
-  patience = list(patience = 1, scouting_patience = 1),
-  least_gain = list(least_gain = 0)
-)
-
-arguments <- commandArgs(trailingOnly = TRUE)
-setting <- function(name, default) {
-  c(sub("^[^=]*=", "", arguments[startsWith(arguments, paste0(name, "="))]), default)[1]
-}
-
-# A wrapper as an edit for with_changes().
-as_edit <- function(wrapper) {
+# An edit for with_changes(), from a function that gets the original first.
+wrap <- function(wrapper) {
   force(wrapper)
   function(original) {
     force(original)
     function(...) wrapper(original, ...)
   }
+}
+
+# How to switch each rule off. Some are single heuristics, and the others go further.
+rules <- c(
+  heuristics[c(
+    "follow_leader", "relevance_handicap", "evidence_in_score", "ep_in_score", "committee_share",
+    "typicality", "linear_kept", "undisputed_kept", "least_raise", "any_margin", "rival_margin",
+    "most_rivals", "most_members", "margin_per_edf", "distinct_minima", "probes_beside_rows",
+    "reinforcement", "least_gain"
+  )],
+  list(
+    relevance = list(decay_strategies = wrap(function(f, ...) {
+      sub("relevance", "evidence", f(...))
+    })),
+    shared_decay = list(decay_strategies = wrap(function(f, ...) {
+      if (length(f(...)) > 1) "relevance" else f(...)
+    })),
+    raised_decay = list(raise_rate = 0, rough_raise_rate = 0),
+    member_shares = list(member_shares = wrap(function(f, ...) NULL)),
+    restraint = list(learn_restraint = wrap(function(f, ...) NULL)),
+    second_layer = list(depth_need = Inf),
+    surfaces = list(search_surfaces = wrap(function(f, pool, ...) pool)),
+    scouting = list(may_scout = wrap(function(f, ...) FALSE)),
+    patience = list(patience = 1, scouting_patience = 1)
+  )
+)
+
+arguments <- commandArgs(trailingOnly = TRUE)
+setting <- function(name, default) {
+  c(sub("^[^=]*=", "", arguments[startsWith(arguments, paste0(name, "="))]), default)[1]
 }
 
 # The variants of one fold share their random numbers, and so most of their work in the core. Each
@@ -144,8 +135,7 @@ fold_scores <- function(fold, seed, variants) {
   scores <- vapply(variants, FUN.VALUE = numeric(3), function(changes) {
     memory$seconds <- 0
     set.seed(seed)
-    edits <- lapply(c(memoised, changes), function(x) if (is.function(x)) as_edit(x) else x)
-    quietly(with_changes(edits, {
+    quietly(with_changes(c(lapply(memoised, wrap), changes), {
       fit <- levnet(y ~ ., fold$train, control = list(refits = 0))
       c(levnet = error(fit), committee = error(committee(fit)), seconds = memory$seconds)
     }))
@@ -176,7 +166,7 @@ across_sets <- function(ratios) {
 }
 
 known <- c(names(levnet_namespace$policy), names(levnet_namespace))
-stopifnot(unlist(lapply(rules, names)) %in% known)
+stopifnot(!anyNA(names(rules)), unlist(lapply(rules, names)) %in% known)
 asked <- setdiff(grep("=", arguments, value = TRUE, invert = TRUE), names(groups))
 or_all <- function(chosen, all) if (length(chosen) > 0) chosen else all
 variants <- sapply(or_all(asked, names(rules)), simplify = FALSE, function(name) {
