@@ -61,8 +61,8 @@ cpp_search_formula <- function(objective, plan, runtime) {
     .Call(`_levnet_cpp_search_formula`, objective, plan, runtime)
 }
 
-cpp_search_groups <- function(objective, counts, plan, runtime) {
-    .Call(`_levnet_cpp_search_groups`, objective, counts, plan, runtime)
+cpp_find_twins <- function(objective, theta, images, runtime) {
+    .Call(`_levnet_cpp_find_twins`, objective, theta, images, runtime)
 }
 
 cpp_follow_formula <- function(objective, theta, changes, by_response, options, runtime) {

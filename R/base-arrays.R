@@ -58,3 +58,12 @@ keeping_latest <- function(compute) {
     latest$result
   }
 }
+
+# Whether each value is one on which the rest pile up, as on a floor at 0: the commonest, if it
+# holds over a tenth of them, and three times as many as any other.
+is_piled <- function(values) {
+  firsts <- match(values, values)
+  counts <- tabulate(firsts, length(values))
+  top <- which.max(counts)
+  firsts == top & counts[top] >= max(length(values) / 10, 3 * max(counts[-top], 1))
+}

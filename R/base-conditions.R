@@ -7,14 +7,14 @@ levnet_abort <- function(cause, message, env = parent.frame()) {
 }
 
 # Laying out a message in cli or rlang takes longer than a small fit, so plain lines skip both.
-levnet_warn <- function(cause, message, env = parent.frame()) {
+levnet_warn <- function(cause, message, env = parent.frame(), brief = NULL) {
   lines <- gsub("\\s*\n\\s*", " ", message, perl = TRUE)
   templates <- grepl("{", lines, fixed = TRUE)
   lines[templates] <- vapply(lines[templates], cli::format_inline, "", .envir = env)
   bullets <- c("", paste0(c(cli::symbol$info, cli::symbol$cross), " "))
   warning(warningCondition(
     paste0(bullets[match(rlang::names2(message), c("", "i", "x"))], lines, collapse = "\n"),
-    class = c(paste0("levnet_warning_", cause), "levnet_warning")
+    brief = brief, class = c(paste0("levnet_warning_", cause), "levnet_warning")
   ))
 }
 
@@ -36,10 +36,15 @@ is_stop <- function(error) {
     any(vapply(texts, grepl, NA, said, fixed = TRUE, useBytes = TRUE))
 }
 
-# The value of `expr` or, if it fails, of `otherwise`. A stop is no failure, and goes on up. The
-# package catches errors at large only through this.
+# The value of `expr` or, if it fails, of `otherwise`. A stop is no failure, and goes on up. This is
+# for the code of users and of other packages: around our own it would hide a bug.
 if_possible <- function(expr, otherwise = NULL) {
   tryCatch(expr, error = function(error) if (is_stop(error)) stop(error) else otherwise)
+}
+
+# The same for our own code, which fails on purpose only through levnet_abort().
+unless_refused <- function(expr, otherwise = NULL) {
+  tryCatch(expr, levnet_error = function(error) otherwise)
 }
 
 # Gives an error from R's own machinery our class, and says where it arose.

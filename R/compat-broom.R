@@ -137,9 +137,6 @@ has_response <- function(table, fit) {
   length(needed) > 0 && all(needed %in% names(table))
 }
 
-# The names of the rows that predict() and residuals() give.
-result_labels <- function(fit) attr(fit$na.action, "labels") %||% row_labels(fit)
-
 # For each row of `table`, its place among those.
 frame_positions <- function(fit, table) {
   n <- nrow(table)
@@ -215,6 +212,7 @@ tidy.levnls_list <- function(x, ...) as_tidy(stack_groups(x, function(fit) tidy(
 #' @rdname levnls_list
 #' @export
 glance.levnls_list <- function(x, ...) {
+  x <- open_groups(x)
   table <- stack_groups(x, function(fit) glance(fit, ...))
-  as_tidy(list2DF(c(table, list(status = open_groups(x)$status[group_numbers(x)]))))
+  as_tidy(list2DF(c(table, attr(x, "groups")["status"])))
 }

@@ -66,13 +66,21 @@ parsnip_predictions <- function(mode) {
     list(pre = NULL, post = post, func = c(fun = "predict"), args = arguments)
   }
   with_interval <- function(type, interval, post) {
+    columns <- function(result, object) {
+      table <- post(result$fit, object)
+      if (object$spec$method$pred[[type]]$extras$std_error && is.null(dim(result$se.fit))) {
+        table$.std_error <- unname(result$se.fit)
+      }
+      table
+    }
     prediction(
       function(result, object) {
-        table <- post(result$fit, object)
-        if (object$spec$method$pred[[type]]$extras$std_error && is.null(dim(result$se.fit))) {
-          table$.std_error <- unname(result$se.fit)
+        if (!has_responses(object$fit)) {
+          return(as_tidy(columns(result, object)))
         }
-        as_tidy(table)
+        as_tidy(do.call(cbind, unname(Map(result, names(result), f = function(own, name) {
+          rlang::set_names(columns(own, object), paste0, "_", name)
+        }))))
       },
       interval = interval, level = quote(level), se.fit = TRUE
     )
@@ -80,9 +88,10 @@ parsnip_predictions <- function(mode) {
   limits <- function(values, object) {
     data.frame(.pred_lower = values[, "lwr"], .pred_upper = values[, "upr"])
   }
+  means <- function(result, object) if (is.matrix(result)) as.data.frame(result) else unname(result)
   if (mode == "regression") {
     return(list(
-      numeric = prediction(function(result, object) unname(result)), raw = prediction(),
+      numeric = prediction(means), raw = prediction(),
       conf_int = with_interval("conf_int", "confidence", limits),
       pred_int = with_interval("pred_int", "prediction", limits)
     ))

@@ -14,8 +14,17 @@ estfun.levmodel <- function(x, ...) {
 # sandwich divides by the rows of estfun(), those of no weight included.
 #' @exportS3Method sandwich::bread
 bread.levmodel <- function(x, ...) {
-  names <- names(coef(x, complete = FALSE))
-  `dimnames<-`(length(x$rows) * tcrossprod(covariance_root(open_fit(x))), list(names, names))
+  x <- open_fit(x)
+  root <- covariance_root(x)
+  covariance <- tcrossprod(root)
+  # Student's t is chosen where the noise is in doubt, and its expected information is then wrong
+  # too. So the bread has the observed one, as Huber's has.
+  if (is_robust(x)) {
+    basis <- scaled_jacobian(x) %*% root
+    change <- crossprod(basis, (observed_share(x) - 1) * basis)
+    covariance <- root %*% solve(diag(ncol(root)) + change, t(root))
+  }
+  `dimnames<-`(length(x$rows) * covariance, rep(list(names(estimated_coefficients(x))), 2))
 }
 
 # vcovHC() matches hatvalues() to the model matrix, so rows without weight must leave both.

@@ -27,6 +27,7 @@ register_twin_methods <- function(package) {
   home <- asNamespace(package)
   for (name in intersect(twin_generics[[package]], names(home))) {
     registerS3method(name, "levmodel", twin_method(package, name), home)
+    registerS3method(name, "levnet_responses", twin_method(package, name), home)
   }
 }
 
@@ -37,6 +38,7 @@ twin_method <- function(package, name) {
   method <- function(...) {
     fit <- open_fit(get(first))
     if (!has_twin(fit) && default_serves(name, fit)) {
+      require_given_inputs(list(fit))
       return(NextMethod())
     }
     if (!has_twin(fit) && name == "r2") {

@@ -71,7 +71,9 @@ apply_blueprint <- function(blueprint, newdata, na_action) {
     na_action <- na.pass
   }
   newdata <- fill_new_data(blueprint, newdata)
-  newdata <- check_new_data(newdata, input_names(blueprint), blueprint$data)
+  names <- input_names(blueprint)
+  newdata <- check_new_data(newdata, names, blueprint$data)
+  warn_renamed_columns(newdata, .subset(blueprint$data, names))
   # Spline bases refuse an empty input.
   if (is.data.frame(newdata) && nrow(newdata) == 0) {
     return(blueprint$model[0, , drop = FALSE])
@@ -81,5 +83,34 @@ apply_blueprint <- function(blueprint, newdata, na_action) {
   }
   check_new_rows(blueprint, newdata)
   offset <- attr(blueprint$terms, "learnt_offset") %||% blueprint$call$offset
-  new_model_frame(delete.response(blueprint$terms), newdata, blueprint$xlevels, offset, na_action)
+  idle <- names(blueprint$xlevels) %in% idle_variables(blueprint)
+  terms <- delete.response(blueprint$terms)
+  frame <- new_model_frame(terms, newdata, blueprint$xlevels[!idle], offset, na_action)
+  with_idle_levels(frame, blueprint$xlevels[idle])
+}
+
+# The variables of a model frame that have no part in any column that was kept.
+idle_variables <- function(blueprint) {
+  factors <- attr(blueprint$terms, "factors")
+  columns <- blueprint[["columns"]]
+  if (length(factors) > 0 && !is.null(columns)) {
+    used <- factors[, unique(columns$assign[columns$kept]), drop = FALSE]
+    names(blueprint$model)[which(rowSums(used) == 0)]
+  }
+}
+
+# A factor that the fit dropped moves no prediction, so a known level can stand for a new one.
+with_idle_levels <- function(frame, xlevels) {
+  for (name in names(xlevels)) {
+    values <- as.character(frame[[name]])
+    unseen <- !values %in% c(xlevels[[name]], NA)
+    if (any(unseen)) {
+      levnet_warn("new_level", c(
+        "{.var {name}} has a level that the fit never saw in {name_rows(row.names(frame)[unseen])}.",
+        i = "The fit dropped {.var {name}}, so the predictions take it to have no effect."
+      ))
+      frame[[name]] <- replace(values, unseen, xlevels[[name]][1])
+    }
+  }
+  frame
 }

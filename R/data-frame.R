@@ -35,8 +35,18 @@ read_frame <- function(formula, data, call, na_action, noise = NULL) {
   formula <- drop_unused_variables(formula, without_frequencies(data, call$frequencies, formula))
   extras <- as.list(call)[intersect(frame_arguments, names(call))]
   extras$known_sd <- for_each_row(extras$known_sd, formula)
-  read_table(formula, data, extras, call$frequencies, na_action, noise) %||%
-    read_rows(formula, data, extras, na_action, noise)
+  read <- withCallingHandlers(
+    read_table(formula, data, extras, call$frequencies, na_action, noise) %||%
+      read_rows(formula, data, extras, na_action, noise),
+    levnet_error = function(error) {
+      check_weights_kind(if_possible(eval(call$weights, data, environment(formula))))
+    }
+  )
+  read$precision <- learn_precision(
+    call, data, environment(formula), read$model[["(weights)"]], read$n_given,
+    known = !is.null(attr(read$model, "known_sd"))
+  )
+  read
 }
 
 # `wanted` names further variables to keep.
@@ -86,9 +96,10 @@ read_rows <- function(formula, data, extras, na_action, noise, wanted = NULL) {
   names(classes)[names(classes) == "(known_sd)"] <- "(weights)"
   terms <- structure(terms, dataClasses = classes[names(classes) != "(position)"])
   per_row <- vapply(variables, NROW, numeric(1)) == n_given
-  needed <- c(all.names(attr(terms, "predvars")), all.names(extras$offset), all.names(noise))
-  needed <- setdiff(needed, names(variables)[per_row])
-  environment(terms) <- slim_environment(needed, environment(formula), variables[!per_row])
+  environment(terms) <- slim_environment(
+    list(attr(terms, "predvars"), extras$offset, noise), environment(formula),
+    names(variables)[per_row], variables[!per_row]
+  )
   given <- take_rows(variables[per_row], seq_len(n_given), .set_row_names(n_given))
   terms <- learn_reach(terms, extras$offset, given)
   attr(frame, "terms") <- terms
@@ -128,22 +139,26 @@ drop_unused_variables <- function(formula, data) {
   }
 }
 
-# Data read with the wrong separator have one long column, which their names give away.
 describe_formula_failure <- function(formula, variables, data, what = "The formula") {
-  absent <- is.list(data) && !all(all.vars(formula) %in% names(variables))
-  columns <- paste0(count_of(length(data), "column"), " (", list_some(names(data), 8), ")")
-  if (!absent) {
+  lacking <- setdiff(all.vars(formula), names(variables))
+  if (!is.list(data) || length(lacking) == 0) {
     return(paste(what, "cannot be evaluated."))
   }
-  lacking <- setdiff(all.vars(formula), names(variables))
-  advice <- if (any(tolower(lacking) %in% tolower(printable(as.character(names(data)))))) {
+  columns <- paste0(count_of(length(data), "column"), " (", list_some(names(data), 8), ")")
+  paste0(what, " cannot be evaluated on data with ", columns, ".", misread_hint(lacking, data))
+}
+
+# Why some names may be `lacking`. Data read with the wrong separator have one long column.
+misread_hint <- function(lacking, data) {
+  if (any(tolower(lacking) %in% tolower(printable(as.character(names(data)))))) {
     " Names are case-sensitive."
   } else if (length(data) == 1) {
     " If they come from a file, check `sep`."
   } else if (any(grepl("^(X|[XV][.]?[0-9]+)$", names(data)))) {
     " If they come from a file, check `header`, and `skip` any lines above it."
+  } else {
+    ""
   }
-  paste0(what, " cannot be evaluated on data with ", columns, ".", advice)
 }
 
 find_variables <- function(names, data, env) {

@@ -20,12 +20,7 @@ fill_new_data <- function(fit, newdata) {
 # What the filler needs of new data, checked.
 filler_variables <- function(fit, newdata) {
   names <- fillable_names(fit)
-  variables <- as_variables(check_new_data(newdata, names, fit$data), names)
-  uneven <- names[vapply(variables, NCOL, 0L) != vapply(.subset(fit$data, names), NCOL, 0L)]
-  if (length(uneven) > 0) {
-    levnet_abort("new_data", "{.var {uneven}} in {.arg newdata} must have the fit's columns.")
-  }
-  variables
+  as_variables(check_new_data(newdata, names, fit$data), names)
 }
 
 # The fit's variables as they were given.

@@ -47,8 +47,8 @@ variable_kind <- function(column) {
 }
 
 match_type <- function(column, model, name) {
-  if (is.logical(column) && all(is.na(column)) && is.null(dim(model))) {
-    return(model[rep(NA_integer_, length(column))])
+  if (is.atomic(column) && is.atomic(model) && all(is.na(column))) {
+    return(take(model, rep(NA_integer_, NROW(column))))
   }
   if (variable_kind(column) != variable_kind(model)) {
     example <- as.character(utils::head(column[!is.na(column)], 1))
@@ -69,7 +69,39 @@ match_type <- function(column, model, name) {
   if (is.factor(model) && all(column %in% c(levels(model), NA))) {
     column <- factor(column, levels(model), ordered = is.ordered(model), exclude = NULL)
   }
+  if (is.matrix(model) || is.matrix(column)) match_columns(column, model, name) else column
+}
+
+# A matrix's columns go by their names, where both have them.
+match_columns <- function(column, model, name) {
+  places <- match(colnames(model), colnames(column))
+  named <- !is.null(colnames(column)) && rlang::is_dictionaryish(setNames(nm = colnames(model)))
+  if (named && length(places) > 0 && !anyNA(places)) {
+    in_order <- identical(colnames(column), colnames(model))
+    return(if (in_order) column else column[, places, drop = FALSE])
+  }
+  if (NCOL(column) != NCOL(model) || named && any(places != seq_along(places), na.rm = TRUE)) {
+    lacking <- if (named) colnames(model)[is.na(places)]
+    levnet_abort("new_data", c(
+      "{.var {name}} in {.arg newdata} must have the fit's columns.",
+      x = if (length(lacking) > 0) "It has none named {list_some(lacking)}.",
+      x = if (NCOL(column) != NCOL(model)) "It has {NCOL(column)}, and the fit had {NCOL(model)}."
+    ))
+  }
   column
+}
+
+warn_renamed_columns <- function(newdata, training) {
+  for (name in intersect(names(Filter(is.matrix, training)), names(newdata))) {
+    names <- list(new = colnames(newdata[[name]]), old = colnames(training[[name]]))
+    if (all(lengths(names) > 0) && !identical(names$new, names$old)) {
+      levnet_warn("new_names", c(
+        "The columns of {.var {name}} have other names than in the fit, and are taken in their
+         order.",
+        i = "The fit's are {list_some(names$old)}."
+      ))
+    }
+  }
 }
 
 # `offset` is the unevaluated argument of the fit.

@@ -25,6 +25,7 @@ check_text_inputs <- function(frame) {
   for (name in names(columns)) {
     check_identifier(columns[[name]], name)
     warn_untidy_labels(columns[[name]], name)
+    warn_quantities(columns[[name]], name)
   }
 }
 
@@ -95,6 +96,41 @@ check_identifier <- function(column, name) {
       i = "Leave it out of the formula or, if it holds dates or numbers, convert it."
     ))
   }
+}
+
+# A few doses with their unit, or a few dates, may be meant as categories. Two values fit alike
+# either way.
+warn_quantities <- function(column, name) {
+  values <- trimws(printable(if (is.character(column)) unique(na.omit(column)) else character()))
+  kinds <- c(
+    `amounts with their unit` = mean(has_unit(values)),
+    dates = mean(grepl(date_pattern, values, ignore.case = TRUE, perl = TRUE))
+  )
+  if (length(values) > 2 && max(kinds) > 0.5) {
+    levnet_warn("labels", c(
+      "{.var {name}} seems to hold {names(which.max(kinds))}, such as {.val {values[1:2]}}, and is
+       fitted as {length(values)} categories.",
+      i = "Convert it to numbers or dates, or wrap it in {.fn factor} if categories are meant."
+    ))
+  }
+}
+
+date_pattern <- local({
+  month <- paste0("(", paste(month.abb, collapse = "|"), ")[a-z]*[.]?")
+  paste0(
+    "^([0-9]{1,4}([-/.])[0-9]{1,2}\\2[0-9]{1,4}|[0-9]{4}-[01][0-9]|[0-9]{1,2}[- .]*", month,
+    "[- ]*[0-9]*|", month, " [0-9]{1,2},? [0-9]{4})([ T][0-9]{1,2}:.*)?$"
+  )
+})
+
+# "5 mg", or "5mg" among others that end alike. "1st" and "2a" are labels.
+has_unit <- function(values) {
+  number <- "^[-+]?[0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?"
+  units <- sub(number, "", values, perl = TRUE)
+  shaped <- units != values & grepl("^ ?[^0-9 +.,:-][^ ]{0,9}$", units, perl = TRUE) &
+    !grepl("^(st|nd|rd|th)$", units)
+  ends <- substring(units, nchar(units))
+  shaped & (startsWith(units, " ") | length(unique(ends[shaped])) == 1)
 }
 
 # "a", "a " and "A" are rarely three categories, and "" is usually a missing value.

@@ -44,12 +44,13 @@ engine_search_formula <- function(problem, plan) {
   )
 }
 
-# The problem's rows come group by group, with those `counts`.
-engine_search_groups <- function(problem, counts, plan, report) {
-  on_objective(
-    cpp_search_groups, problem, problem$predictor, counts, plan,
-    runtime(problem$control$threads, report)
+# The `twins` of theta that descents find from the columns of `images`, and the `roles` of its
+# elements: see cpp_find_twins().
+engine_find_twins <- function(problem, theta, images) {
+  found <- on_objective(
+    cpp_find_twins, problem, problem$predictor, theta, images, formula_runtime(problem, ncol(images))
   )
+  list(roles = c("linear", "location", "other")[found[, 1]], twins = found[, -1, drop = FALSE])
 }
 
 # A column for each of the `changes`: see cpp_follow_formula().

@@ -12,12 +12,19 @@ range_grid <- function(values) {
   sort(unique(pmin(pmax(grid, ends[1]), ends[2])))
 }
 
-# Ever farther from the data on both sides, and ever closer to 0, where many models end.
-outer_grid <- function(values) {
+# For each side of the data, grids that reach ever farther, and ever closer to 0, where many models
+# end. A function that can only be `called` may solve an equation up to each point, so it is taken
+# neither past 0 nor very far.
+outer_grids <- function(values, called) {
   ends <- range(values)
-  distances <- diff(ends) * c((1:20) / 100, 0.2 * 1.25^(1:20), 20 * 3^(1:15))
-  towards_zero <- if (ends[1] > 0) c(0, ends[1] * c((1:7) / 8, 2^-(4:40)))
-  c(ends[1] - distances, towards_zero, ends[2] + distances)
+  near <- (1:20) / 100
+  reaches <- list(near, c(near, 0.2 * 1.25^(1:20), if (!called) 20 * 3^(1:15)))
+  below <- lapply(reaches, function(reach) {
+    towards_zero <- if (ends[1] > 0) c(0, ends[1] * c((1:7) / 8, 2^-(4:40)))
+    points <- c(ends[1] - diff(ends) * reach, towards_zero)
+    points[points >= min(ends[1] - diff(ends) * reach) & (points >= 0 | ends[1] < 0 | !called)]
+  })
+  list(below, lapply(reaches, function(reach) ends[2] + diff(ends) * reach))
 }
 
 # Each bracket has a point `from`, where gap(points, brackets) is at least 0, and a point `to`,

@@ -6,9 +6,15 @@
 #' A *profile* interval holds every value of the quantity at which the best fit is not significantly
 #' worse than the fit itself. It is what [confint()] would give if the quantity were a parameter,
 #' and it need not be symmetric. If the data set no limit on one side, that limit is infinite, with
-#' a warning. The *delta* method takes the quantity to be linear in the coefficients, and gives the
-#' estimate plus or minus a multiple of its standard error. The *bootstrap* fits the model again to
-#' rows that are drawn with replacement, and gives percentiles of the quantity.
+#' a warning. So it is for `1 / rate` where the rate may be 0, and the values of the other sign, past
+#' that pole, are then possible too. The default, *calibrated*, is that interval with an allowance for noise that varies, as
+#' in [confint()][confint.levmodel]. The *delta* method takes the quantity to be linear in the
+#' coefficients, and gives the estimate plus or minus a multiple of its standard error. The
+#' *bootstrap* fits the model again to rows that are drawn with replacement, and gives percentiles
+#' of the quantity.
+#'
+#' Where a formula's parameters can change places and give the same curve, a message gives the other
+#' value of any quantity that this changes.
 #'
 #' The weights of hidden units mean nothing by themselves, so a network that has any is refused. Ask
 #' it with [predict()], [inverse_predict()] or [optimise_inputs()] instead.
@@ -17,7 +23,8 @@
 #' @param ... Expressions in the names of [coef()], such as `half_life = log(2) / k`. Write an odd
 #'   name in backticks. An indexed parameter is a vector too, as in `top[1] / top[2]`.
 #' @param level The confidence level.
-#' @param method `"profile"`, `"delta"` or `"bootstrap"`. More than two classes have no profile.
+#' @param method `"calibrated"`, `"profile"`, `"delta"` or `"bootstrap"`. More than two classes have
+#'   no profile.
 #' @param n_resamples The number of the bootstrap's fits.
 #' @return A data frame with a row for each quantity: `term`, `estimate`, `std.error`, `conf.low`
 #'   and `conf.high`. With groups, their variables come first.
@@ -25,8 +32,8 @@
 #' fit <- levnls(conc ~ start * exp(-k * time), subset(Indometh, Subject == 1 & time < 2))
 #' derived(fit, half_life = log(2) / k, area = start / k)
 #' @export
-derived <- function(fit, ..., level = 0.95, method = c("profile", "delta", "bootstrap"),
-                    n_resamples = 1000) {
+derived <- function(fit, ..., level = 0.95,
+                    method = c("calibrated", "profile", "delta", "bootstrap"), n_resamples = 1000) {
   if (any(names(sys.call()) %in% c("f", "fi")) && !"fit" %in% names(sys.call())) {
     levnet_abort("argument", "R takes a quantity named {.arg f} or {.arg fi} for the {.arg fit}.")
   }
@@ -36,7 +43,7 @@ derived <- function(fit, ..., level = 0.95, method = c("profile", "delta", "boot
   }
   request <- list(
     level = check_fraction(level), n = check_count(n_resamples, 2, 1e5),
-    method = check_choice(method, c("profile", "delta", "bootstrap"))
+    method = check_choice(method, c("calibrated", "profile", "delta", "bootstrap"))
   )
   answer <- function(one) derived_table(open_fit(one), expressions, request)
   if (inherits(fit, "levnls_list")) stack_groups(fit, answer) else answer(fit)
@@ -51,20 +58,43 @@ derived_table <- function(fit, expressions, request) {
   }
   quantities <- Map(as_quantity, expressions, names(expressions), list(fit))
   coefficients <- estimated_coefficients(fit)
+  left_out <- Reduce(`|`, lapply(quantities, attr, "uses")) & left_out_coefficients(fit)
+  if (any(left_out)) {
+    levnet_abort("unsupported", c(
+      "The wide fit left out the column of {.var {names(coefficients)[left_out]}}.",
+      i = "{.fn confint} gives the limits of such a coefficient."
+    ))
+  }
   root <- residual_scale(fit) * covariance_root(fit)
+  errors <- sqrt(rowSums(root^2))
+  slopes <- do.call(rbind, lapply(quantities, quantity_slopes, coefficients, errors))
   table <- data.frame(
     term = names(quantities), row.names = NULL,
     estimate = vapply(quantities, function(quantity) quantity(coefficients), 0),
-    std.error = vapply(quantities, FUN.VALUE = 0, function(quantity) {
-      sqrt(sum((quantity_slopes(quantity, coefficients, sqrt(rowSums(root^2))) %*% root)^2))
-    })
+    std.error = sqrt(rowSums((slopes %*% root)^2))
   )
-  reach <- t_quantile(request$level, test_df(fit))
+  note_twin_values(fit, quantities, table$estimate)
+  reaches <- profile_reaches(fit, slopes, request$level, request$method == "calibrated")
   switch(request$method,
-    delta = with_limits(table, t(table$estimate + outer(table$std.error, c(-reach, reach)))),
-    profile = profiled_table(table, fit, quantities, sqrt(rowSums(root^2)), reach),
-    bootstrap = resampled_table(table, fit, quantities, request)
+    delta = with_limits(table, t(table$estimate + outer(reaches * table$std.error, c(-1, 1)))),
+    bootstrap = resampled_table(table, fit, quantities, request),
+    profiled_table(table, fit, quantities, errors, reaches)
   )
+}
+
+note_twin_values <- function(fit, quantities, estimates) {
+  for (twin in fit_twins(fit)) {
+    values <- vapply(quantities, function(quantity) quantity(twin), 0)
+    changed <- which(abs(values - estimates) > 1e-3 * abs(estimates))
+    if (length(changed) > 0) {
+      return(levnet_inform("twin", paste0(
+        "Parameters can change places: the curve is the same with ",
+        describe_values(twin, fit$coefficients), ", where ",
+        list_some(paste(names(values)[changed], "is", signif(values[changed], 3))),
+        ". The data cannot choose, and the intervals are for this fit's values."
+      )))
+    }
+  }
 }
 
 # `limits` has a column for each row.
@@ -108,7 +138,7 @@ as_quantity <- function(expression, label, fit) {
   structure(quantity, uses = seq_along(estimates) %in% unlist(positions))
 }
 
-profiled_table <- function(table, fit, quantities, errors, reach) {
+profiled_table <- function(table, fit, quantities, errors, reaches) {
   require_one_output(fit)
   if (!is.null(fit$held_out)) {
     levnet_abort("unsupported", c(
@@ -117,7 +147,7 @@ profiled_table <- function(table, fit, quantities, errors, reach) {
     ))
   }
   squares <- loss_squares(fit)
-  both_limits <- function(quantity, at, error) {
+  both_limits <- function(quantity, at, error, reach) {
     if (!isTRUE(error > 1e-10 * abs(at))) {
       return(at + c(-reach, reach) * error)
     }
@@ -125,7 +155,7 @@ profiled_table <- function(table, fit, quantities, errors, reach) {
       suppressWarnings(quantity_limit(squares, quantity, errors, stride, reach))
     })
   }
-  limits <- mapply(both_limits, quantities, table$estimate, table$std.error)
+  limits <- mapply(both_limits, quantities, table$estimate, table$std.error, reaches)
   open <- table$term[colSums(!is.finite(limits)) > 0]
   if (length(open) > 0) {
     levnet_warn("profile", c(

@@ -53,7 +53,7 @@ single_inputs <- function(fit) {
   }
   inputs <- fit$data[input_names(fit)]
   rows <- unique(c(nrow(inputs), 1))
-  alone <- if_possible(suppressWarnings(predict(fit, inputs[rows, , drop = FALSE])))
+  alone <- unless_refused(suppressWarnings(predict(fit, inputs[rows, , drop = FALSE])))
   by_row <- isTRUE(all.equal(as.vector(alone), as.vector(take(fit$fitted.values, rows))))
   if (by_row && !any(vapply(inputs, is.list, NA))) {
     intersect(names(Filter(Negate(is.matrix), inputs)), measured_inputs(fit))

@@ -91,11 +91,7 @@ line_band <- function(line, request) {
   }
   trials <- if (is_shares(likelihood_of(fit))) 1
   weights_at <- function(rows) {
-    own <- request$weights %||% trials %||% value_in(fit$call$weights, rows, fit)
-    if (is.null(request$weights) && !is.null(own)) {
-      own[own < 0] <- NA
-    }
-    observation_weights(fit, rows, model_inputs(fit, rows), own)
+    observation_weights(fit, rows, model_inputs(fit, rows), request$weights %||% trials)
   }
   if (request$interval == "prediction") {
     if (is.numeric(request$weights)) check_amount(request$weights, "weights")
@@ -130,11 +126,11 @@ inverse_table <- function(line, request) {
   solved <- which(!is.na(found$estimate))
   if (request$interval != "none" && length(solved) > 0) {
     owners <- found$reading[solved]
-    grid <- sort(unique(c(range_grid(line$values), outer_grid(line$values))))
-    limits[solved, ] <- band_crossings(
-      line_band(line, request), grid, found$estimate[solved], request$y[owners],
-      request$replicates[owners]
-    )
+    band <- line_band(line, request)
+    limits[solved, ] <- widening_search(line, function(grid) {
+      estimates <- found$estimate[solved]
+      band_crossings(band, grid, estimates, request$y[owners], request$replicates[owners])
+    })
     rows <- line$rows(found$estimate[solved])
     inputs <- model_inputs(line$fit, rows)
     warn_extrapolation(place_rows(line$fit, rows, inputs), as.character(solved))
@@ -145,6 +141,23 @@ inverse_table <- function(line, request) {
     lower = as_input(limits[, 1]), upper = as_input(limits[, 2])
   )
   structure(table, line = line, request = request, class = c("levnet_inverse", "data.frame"))
+}
+
+# The limits that `crossings` finds on a grid, which leaves the data only on a side that is still
+# open. A side stays open where the model fails.
+widening_search <- function(line, crossings) {
+  grid <- range_grid(line$values)
+  limits <- crossings(grid)
+  stages <- outer_grids(line$values, anyNA(line$fit$size) && is.null(model_inputs(line$fit)$tape))
+  for (side in 1:2) {
+    for (points in stages[[side]]) {
+      if (!any(is.infinite(limits[, side]))) break
+      wider <- unless_refused(crossings(sort(unique(c(grid, points)))))
+      if (is.null(wider)) break
+      limits[, side] <- wider[, side]
+    }
+  }
+  limits
 }
 
 # At least a row for each reading, in their order.

@@ -130,6 +130,13 @@ remark_on_optimum <- function(goals, row, space, point, score) {
   if (length(missed) > 0) {
     levnet_inform("unmet_goal", paste(missed, collapse = " "))
   }
+  aliased <- aliased_products(space$domain, space$fit)
+  if (length(aliased) > 0) {
+    levnet_inform("aliased", paste0(
+      "These runs cannot tell ", list_some(aliased), " from the other terms, so only settings that ",
+      "do not depend on that were searched. Add runs that vary one input at a time."
+    ))
+  }
   if (length(places) > 0) {
     levnet_inform("edge", paste0(
       "The best settings lie on an edge, ", paste(places, collapse = " and "),
@@ -149,6 +156,8 @@ optima_table <- function(rows, bands, goals, order, fit) {
     columns$desirability <- exp(Reduce(`+`, logs) / length(goals))
   }
   table <- take_rows(c(rows, columns), order, .set_row_names(length(order)))
+  # The inputs keep their names, so that the table serves as new data.
+  names(table) <- make.unique(names(table))
   structure(table, fit = fit, class = c("levnet_optima", "data.frame"))
 }
 

@@ -5,10 +5,11 @@
 flat_rules <- function(inputs, free, fit) {
   numbers <- Filter(function(x) is.numeric(x) && NCOL(x) == 1 && sd(x) > 0, inputs)
   numbers <- numbers[!names(numbers) %in% categorical_inputs(fit)]
-  if (length(numbers) < 2 || nrow(inputs) < length(numbers) + 2) {
+  x <- bind_columns(numbers, nrow(inputs))
+  if (length(numbers) < 2 || max(number_settings(x)) < length(numbers) + 2) {
     return(list())
   }
-  z <- scale(bind_columns(numbers, nrow(inputs)))
+  z <- scale(x)
   spectrum <- eigen(crossprod(z) / (nrow(z) - 1), symmetric = TRUE)
   flats <- spectrum$vectors[, spectrum$values < domain_rules$resolution^2, drop = FALSE]
   rules <- lapply(seq_len(ncol(flats)), function(k) {
@@ -27,14 +28,17 @@ constraint_rules <- function(constraint, space) {
   if (!rlang::is_formula(constraint, lhs = FALSE)) {
     abort_argument("constraint", "a one-sided formula such as ~ a + b <= 1", constraint)
   }
-  evaluate <- function(expr, rows) {
+  env <- environment(constraint)
+  explained <- function(expr) {
     with_levnet_errors(
-      rep_len(suppressWarnings(eval(expr, rows, environment(constraint))), nrow(rows)),
-      "argument", "`constraint` cannot be evaluated on the inputs."
+      suppressWarnings(expr), "argument", "`constraint` cannot be evaluated on the inputs."
     )
   }
+  evaluate <- function(expr, rows) explained(for_each_setting(expr, rows, env))
   inputs <- training_inputs(space$fit)
-  lapply(conjuncts(constraint[[2]]), function(part) {
+  condition <- explained(with_data_summaries(constraint[[2]], inputs, env))
+  inputs <- take(inputs, evenly(seq_len(nrow(inputs)), climbing$samples))
+  lapply(conjuncts(condition), function(part) {
     if (!is.logical(evaluate(part, inputs))) {
       abort_argument("constraint", "a condition such as ~ a + b <= 1", constraint)
     }
@@ -59,6 +63,46 @@ constraint_rules <- function(constraint, space) {
   })
 }
 
+# A summary of one input alone, such as max(a), can only mean that of the data.
+with_data_summaries <- function(expr, inputs, env) {
+  replace_calls(expr, function(part) {
+    is_summary <- rlang::is_call(part, c("mean", "median", "sd", "quantile")) ||
+      rlang::is_call(part, c("min", "max")) && sum(rlang::names2(part) == "") == 2
+    if (is_summary && length(part) > 1 && is.name(part[[2]])) unname(eval(part, inputs, env))
+  })
+}
+
+# A constraint speaks of one setting, so min(a, b) is the less of two numbers. Only functions that
+# are known to go row by row get all the rows at once.
+for_each_setting <- function(expr, rows, env) {
+  used <- .subset(rows, intersect(all.vars(expr), names(rows)))
+  moving <- Filter(function(call) any(all.vars(call) %in% names(used)), all_calls(expr))
+  words <- setdiff(vapply(moving, function(call) deparse1(call[[1]], backtick = FALSE), ""), "%in%")
+  if (nrow(rows) == 0 || are_known_functions(words, env)) {
+    return(rep_len(eval(expr, used, env), nrow(rows)))
+  }
+  values <- lapply(seq_len(nrow(rows)), function(row) eval(expr, lapply(used, take, row), env))
+  if (any(lengths(values) != 1)) {
+    stop("It must give one value for each setting.")
+  }
+  do.call(c, values)
+}
+
+# The domain leaves out the settings that need a term which the fit dropped. This leads to the others.
+alias_rules <- function(domain, fit) {
+  excess <- function(rows) {
+    sqrt(rowSums(alias_gaps(fit, rows, domain$aliases)^2)) - domain_rules$resolution / 2
+  }
+  if (length(aliased_products(domain, fit)) > 0) {
+    list(list(excess = excess, equal = FALSE, scale = 1, test = function(rows) TRUE))
+  }
+}
+
+# A dropped input follows from the others by a flat rule, and so does a product in a mixture.
+aliased_products <- function(domain, fit) {
+  if (length(fit$columns$mixtures) == 0) setdiff(colnames(domain$aliases), names(fit$data))
+}
+
 conjuncts <- function(expr) {
   if (rlang::is_call(expr, c("&", "&&", "("))) {
     do.call(c, lapply(as.list(expr)[-1], conjuncts), quote = TRUE)
@@ -80,7 +124,7 @@ obey_rules <- function(space, x, movable = seq_along(space$lower)) {
   x[, movable] <- clamp(x[, movable])
   rules <- Filter(function(rule) !is.null(rule$excess), space$rules)
   for (round in seq_len(if (length(movable) > 0) 4 * length(rules)^2 + 4 else 0)) {
-    moved <- FALSE
+    before <- x
     for (rule in rules) {
       excess <- rule$excess(space_rows(space, x))
       off <- which((if (rule$equal) abs(excess) else excess) > 1e-12 * rule$scale)
@@ -90,10 +134,9 @@ obey_rules <- function(space, x, movable = seq_along(space$lower)) {
         down[own[, movable] <= 0 & down < 0 | own[, movable] >= 1 & down > 0] <- 0
         step <- down * abs(excess[off]) / rowSums(down^2)
         x[off, movable] <- clamp(own[, movable] + replace(step, !is.finite(step), 0))
-        moved <- TRUE
       }
     }
-    if (!moved) break
+    if (identical(x, before)) break
   }
   x
 }

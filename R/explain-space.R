@@ -35,7 +35,10 @@ input_space <- function(fit, lower = NULL, upper = NULL, at = NULL, constraint =
     fit = fit, held = held_settings(fit, at), domain = learn_domain(fit),
     levels = lapply(inputs[setdiff(free, numbers)], function(values) sort(unique(values)))
   ))
-  space$rules <- c(flat_rules(inputs, numbers, fit), constraint_rules(constraint, space))
+  space$rules <- c(
+    flat_rules(inputs, numbers, fit), alias_rules(space$domain, fit),
+    constraint_rules(constraint, space)
+  )
   space
 }
 

@@ -56,7 +56,7 @@ rounding_cost <- function(model, fit) {
   noise <- max(residual_scale(fit), precision, .Machine$double.xmin, na.rm = TRUE)
   function(digits) {
     # Rounding can break a term outright, as when it merges a spline's knots.
-    moved <- if_possible(loss_residuals(fit, outputs(digits)), NA)
+    moved <- loss_residuals(fit, if_possible(outputs(digits), NA * fitted_outputs(fit)))
     cost <- max(abs(moved - residuals)) / noise
     if (is.na(cost)) Inf else cost
   }

@@ -31,8 +31,26 @@ refuse_sheet <- function(reason) {
 
 written <- function(text, level = binding[["whole"]]) call(".text", text, level)
 
-# Excel counts in UTF-16.
-formula_length <- function(text) nchar(text) + sum(utf8ToInt(text) > 65535)
+# Excel allows a formula 8,192 characters of UTF-16, and twice as many bytes once it is parsed. This
+# is the larger of its characters and half of those bytes.
+formula_length <- function(text) {
+  characters <- nchar(text) + sum(utf8ToInt(text) > 65535)
+  rest <- gsub("\"[^\"]*\"", "\"", text)
+  bytes <- 2 * (characters - nchar(rest))
+  for (pattern in names(token_bytes)) {
+    marked <- gsub(pattern, "_", rest, perl = TRUE)
+    rest <- gsub("_", "", marked, fixed = TRUE)
+    bytes <- bytes + token_bytes[[pattern]] * (nchar(marked) - nchar(rest))
+  }
+  max(characters, bytes / 2)
+}
+
+# The most that each token takes in [MS-XLSB]: IF with its jumps, any other function, a cell, a
+# number, a run of spaces, and whatever is left.
+token_bytes <- c(
+  `\\bIF\\(` = 16, `[A-Z][A-Z0-9]*\\(` = 4, `\\b[A-Z]+2\\b` = 7, `[0-9.]+(E[-+]?[0-9]+)?` = 9,
+  ` +` = 4, `[^,)]` = 1
+)
 
 # The defaults are Excel's limits, less the "=". Every bracket counts as a level, to be safe.
 fits_cell <- function(text, characters = 8191, levels = 64) {

@@ -2,6 +2,7 @@
 
 write_excel <- function(model, fit, digits) {
   inputs <- sheet_inputs(model)
+  model$terms <- lapply(model$terms, with_limits_at_zero, model)
   dialect <- sheet_dialect(sheet_digits(model, fit, digits))
   cells <- function(spread) sheet_cells(model, inputs, new_sheet(inputs$holds, dialect, spread))
   one <- if (is.null(model$link$array)) {

@@ -40,10 +40,15 @@ model_equation.levnet_network <- function(fit) {
     variables = c(as.list(fit$data[input_names(fit)]), offsets$variables),
     units = as.list(definitions)
   )
-  if (is.null(fit$restraint)) {
-    return(c(equation, list(outputs = sums(mean_over(weights, identity, fit$shares), 1))))
+  equation <- c(equation, if (is.null(fit$restraint)) {
+    list(outputs = sums(mean_over(weights, identity, fit$shares), 1))
+  } else {
+    restrained_equation(fit, unlist(lapply(weights, sums, 0)), inputs[!is_input])
+  })
+  if (!is.null(fit[["floor"]])) {
+    equation$outputs <- list(call("pmax", equation$outputs[[1]], fit$floor))
   }
-  c(equation, restrained_equation(fit, unlist(lapply(weights, sums, 0)), inputs[!is_input]))
+  equation
 }
 
 # Numbers the units of all the members in one run. Each member gains the expressions of its `units`,

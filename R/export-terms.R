@@ -15,8 +15,16 @@ self_contained <- function(expr, columns, env) {
       value <- if (nzchar(name) && !name %in% columns) get0(name, env)
       return(if (!is.function(value)) value)
     }
+    if (rlang::is_call(part, "function")) {
+      own <- c(columns, names(part[[2]]))
+      defaults <- lapply(part[[2]], self_contained, own, env)
+      return(call("function", as.pairlist(defaults), self_contained(part[[3]], own, env)))
+    }
+    if (rlang::is_call(part, "{")) {
+      return(self_contained_block(part, columns, env))
+    }
     # The names inside these are not variables.
-    if (rlang::is_call(part, c("$", "@", "::", "function"))) {
+    if (rlang::is_call(part, c("$", "@", "::"))) {
       is_constant <- rlang::is_call(part, c("$", "@")) && !any(all.vars(part[[2]]) %in% columns)
       return(if (is_constant) eval(part, env) else part)
     }
@@ -162,4 +170,13 @@ formula_expression <- function(fit) {
     }
   })
   self_contained(expr, names(fit$data), env)
+}
+
+# A name that a block assigns to is its own. If it had a value outside, the block sets out from that.
+self_contained_block <- function(block, columns, env) {
+  assigned <- setdiff(assigned_names(block), columns)
+  inherited <- find_variables(intersect(assigned, free_variables(block)), NULL, env)
+  first <- Map(function(name, value) call("<-", as.name(name), value), names(inherited), inherited)
+  statements <- lapply(as.list(block)[-1], self_contained, c(columns, assigned), env)
+  as.call(c(quote(`{`), unname(first), statements))
 }

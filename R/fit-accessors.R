@@ -28,6 +28,9 @@ fit_formula <- function(fit) fit$predictor$formula %||% formula(fit$terms)
 
 response_name <- function(fit) deparse1(fit_formula(fit)[[2]])
 
+# A one-sided formula is itself the residual, so there is no response to explain.
+is_implicit <- function(fit) length(fit_formula(fit)) == 2
+
 # A formula has no link to speak of.
 fit_words <- function(fit) {
   likelihood <- likelihood_of(fit)
@@ -39,6 +42,9 @@ fit_words <- function(fit) {
 row_labels <- function(fit) {
   if (is_table(fit)) table_row_labels(fit) else rownames(fit$residuals) %||% names(fit$residuals)
 }
+
+# The names of the rows that predict() and residuals() give.
+result_labels <- function(fit) attr(fit$na.action, "labels") %||% row_labels(fit)
 
 has_hidden_units <- function(fit) isTRUE(any(fit$size > 0))
 

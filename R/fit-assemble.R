@@ -11,6 +11,7 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
   fit$size <- search$pool$size[search$members]
   fit$layers <- member_layers(fit)
   fit$degree <- as.vector(form_degrees[search$pool$form[search$members]])
+  fit$floor <- learn_floor(fit, problem$likelihood)
   fit <- c(fit, combine(fit, problem))
   inputs <- problem$inputs
   outputs <- name_predictions(model_values(fit, inputs), inputs$row_names, fit$levels)
@@ -52,7 +53,8 @@ member_tangent <- function(row, fit, problem, whole) {
 
 # From the solver's outputs, for the rows that carry weight, to the scale of model_values().
 restore_outputs <- function(outputs, fit) {
-  outputs * fit$scaling$y_scale + fit$scaling$y_centre + (fit$offset[weighted_rows(fit)] %||% 0)
+  offset <- fit$offset[weighted_rows(fit)] %||% 0
+  on_floor(outputs * fit$scaling$y_scale + fit$scaling$y_centre + offset, fit)
 }
 
 single_member <- function(fit, problem) {
@@ -96,47 +98,3 @@ training_history <- function(pool, row, problem) {
     validation = rmse(pool$validation_curve[[row]], problem$validation)
   )
 }
-
-warn_unconverged <- function(fit) {
-  stop <- fit$stop_reason
-  if (stop == "separation" && fit$family$link %in% names(link_powers)) {
-    levnet_warn("separation", c(
-      "The fit drives the mean of {.var {response_name(fit)}} to the edge of its range in some rows:
-       the inputs separate them perfectly, or the minimum lies on that edge.",
-      i = "The standard errors and intervals assume a minimum inside the range, and mean little."
-    ))
-  } else if (stop == "separation") {
-    levnet_warn("separation", c(
-      "Perfect separation: the inputs predict some rows of {.var {response_name(fit)}} exactly, so
-       the weights grow without limit.",
-      i = "Their values and standard errors mean nothing. The default {.arg decay} keeps them
-           finite."
-    ))
-  } else if (stop == "runaway") {
-    levnet_warn("convergence", c("{doubt_runaway(fit)}", i = "{runaway_advice}"))
-  } else if (!fit$converged && !stop %in% c("early_stop", "degenerate", "time_limit")) {
-    steps <- count_of(fit$iterations, "iteration")
-    levnet_warn("convergence", c(
-      paste0("The fit did not converge: it ", stop_reasons[[stop]], " after ", steps, "."),
-      i = "Its diagnostics and intervals assume a minimum.",
-      i = if (stop == "stalled") "The model may be too rough in its parameters, or lose digits.",
-      i = if (stop == "iteration_limit") "Raise `max_iterations` in `levnet_control()`.",
-      i = if (has_hidden_units(fit) && !is_penalised(fit)) {
-        "Without a `decay`, weights may grow for ever."
-      }
-    ))
-  }
-  fit
-}
-
-doubt_time <- function(fit) {
-  if (isTRUE(fit[["timed_out"]])) {
-    paste0(
-      "The search ran out of time, so this is the best fit of the ",
-      count_of(length(fit$pool$size), "start"), " so far",
-      if (!fit$converged) ", which has not converged", ". No refits stand behind its stated error."
-    )
-  }
-}
-
-time_advice <- "Raise `max_seconds` in levnet_control() for the whole search."

@@ -38,9 +38,12 @@ plain_calibration <- function(fit) list(df = fit$df.residual, below = 0.5)
 # distribution is the plain one.
 learn_calibration <- function(fit, inputs) {
   plain <- plain_calibration(fit)
+  plain$lowest <- fit[["floor"]]
   rows <- as_held_out(fit, inputs)
   y <- fit$y[weighted_rows(fit)]
-  used <- which(is.finite(rows$errors / sqrt(rows$noise + rows$variance)))
+  # A row that lies on the floor, and is predicted there, says nothing of the noise.
+  on_both <- !is.null(fit[["floor"]]) & y == 0 & rows$errors == 0
+  used <- which(is.finite(rows$errors / sqrt(rows$noise + rows$variance)) & !on_both)
   # Too few rows, or errors that are only rounding, have no pattern to find.
   exact <- isTRUE(median(abs(rows$errors[used])) <= 1e-10 * max(abs(y)))
   if (length(used) < calibration_rules$least_rows || exact) {

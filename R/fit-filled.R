@@ -114,12 +114,10 @@ weigh_filled_rows <- function(setup, search) {
 }
 
 filling_pilot <- function(setup, search) {
-  setup$pilot <- TRUE
-  setup$specification$control$refits <- 0L
   if (!anyNA(setup$predictor$size) && is.null(setup$specification$start)) {
     setup$specification$n_starts <- filled_rules$pilot_starts
   }
-  suppressWarnings(search(setup), classes = "levnet_warning")
+  search_pilot(setup, search)
 }
 
 learn_fill_weights <- function(pilot) {

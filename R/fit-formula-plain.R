@@ -18,10 +18,8 @@ plain_setup.levnet_formula_specification <- function(specification, formula, dat
   env <- environment(formula)
   names <- all.vars(formula[[3]])
   is_parameter <- names %in% names(start)
-  words <- all.names(formula[[3]], unique = TRUE)
-  words <- words[!words %in% names]
   if (sum(is_parameter) != length(start) || any(is_parameter == names %in% names(data)) ||
-        !are_known_functions(words, env)) {
+        !are_known_functions(called_names(formula[[3]]), env)) {
     return(NULL)
   }
   setup <- read_plain_rows(frame_formula(formula[[2]], names[!is_parameter], env), data, na_action)

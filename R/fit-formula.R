@@ -19,6 +19,9 @@ set_up.levnet_formula_specification <- function(specification, formula, data, ca
     environment(specification$noise) <- environment(setup$terms)
   }
   learnt <- with_plain_times(setup$formula, parameters, setup$data)
+  given <- c(start, specification[["fixed"]])
+  learnt <-
+    with_labelled_indices(learnt %||% setup$formula, parameters, given, setup$data) %||% learnt
   ranges <- formula_ranges(parameters, specification, learnt %||% setup$formula, setup$data)
   predictor <- formula_predictor(setup$formula, ranges$skeleton, ranges$lower, ranges$upper)
   predictor$learnt <- learnt
@@ -33,8 +36,8 @@ formula_ranges <- function(parameters, specification, formula, data) {
   start <- specification$start
   fixed <- specification[["fixed"]]
   start <- as.list(start)
-  guessed <- length(start) == 0 || isTRUE(specification[["self_started"]])
-  if (guessed && is.null(specification[["self_started"]])) {
+  guessed <- length(start) == 0
+  if (guessed) {
     start <- self_start(formula, data)
   }
   whole <- names(fixed)[names(fixed) %in% parameters & lengths(fixed) > 1]
@@ -70,9 +73,7 @@ read_formula_frame <- function(formula, parameters, specification, data, call, n
     n <- NROW(if (is.name(response) && as.character(response) %in% names(data)) {
       .subset2(data, as.character(response))
     } else {
-      with_levnet_errors(
-        suppressWarnings(eval(response, data, env)), "formula", "The response cannot be evaluated."
-      )
+      evaluate_response(formula, data)
     })
   } else {
     # The formula is a residual, to be brought close to zero.
@@ -91,10 +92,18 @@ read_formula_frame <- function(formula, parameters, specification, data, call, n
   na_action <- for_nonlinear_model(na_action, rhs, indices)
   read <- read_frame(listed, data, call, na_action, specification[["noise"]])
   read$data <- with_index_levels(read$data, indices, start)
-  used <- all.names(formula)
   environment(formula) <-
-    slim_environment(used[!used %in% c(parameters, names(read$data))], env, variables[counts != n])
+    slim_environment(list(formula), env, c(parameters, names(read$data)), variables[counts != n])
   c(read, list(formula = formula))
+}
+
+evaluate_response <- function(formula, data) {
+  env <- environment(formula)
+  side <- formula[[2]]
+  with_levnet_errors(
+    suppressWarnings(eval(side, data, env)), "formula",
+    describe_formula_failure(side, find_variables(all.vars(side), data, env), data, "The response")
+  )
 }
 
 frame_formula <- function(response, names, env) {
@@ -130,9 +139,13 @@ check_formula_size <- function(skeleton, control) {
 }
 
 fit_setup.levnet_formula_specification <- function(setup, choose_size) {
-  setup$inputs <- model_inputs(setup)
-  fit <- warn_formula_end(search_in_rounds(setup, search_and_assemble_formula))
-  if (setup$inputs$rowwise) fit else learn_model_reach(fit)
+  setup$inputs <- inputs <- model_inputs(setup)
+  fit <- search_in_rounds(setup, search_and_assemble_formula)
+  if (!is.null(inputs$tape) && !tape_agrees(inputs, fit$coefficients, fitted_outputs(fit, TRUE))) {
+    setup$predictor$interpreted <- TRUE
+    return(fit_setup(setup, choose_size))
+  }
+  if (inputs$rowwise) fit else learn_model_reach(fit)
 }
 
 # A pilot after the first only carries on from the last one's estimates.
@@ -146,8 +159,9 @@ search_and_assemble_formula <- function(setup) {
     estimates <- NULL
     n_starts <- 1L
   }
+  start <- unname(ranges$from + ranges$to) / 2
   search <- withCallingHandlers(
-    search_formula(problem, formula_plan(problem, ranges, n_starts), estimates),
+    search_formula(problem, formula_plan(problem, ranges, n_starts), start, estimates),
     levnet_error = function(error) check_formula_types(setup$formula, setup$data, error)
   )
   assemble_fit(setup, problem, search)

@@ -35,11 +35,23 @@ model_values <- function(fit, inputs) {
 
 blend_members <- function(fit, values, inputs) {
   average <- if (length(values) == 1) values[[1]] else mean_over(values, identity, fit$shares)
-  if (is.null(fit$restraint)) {
-    return(average)
+  if (!is.null(fit$restraint)) {
+    gap <- mean_over(values, function(value) abs(value - average), fit$shares)
+    average <- restrain(average, gap, fit$restraint$centre + inputs$offset, fit$restraint$scale)
   }
-  gap <- mean_over(values, function(value) abs(value - average), fit$shares)
-  restrain(average, gap, fit$restraint$centre + inputs$offset, fit$restraint$scale)
+  on_floor(average, fit)
+}
+
+# A response that is 0 again and again, and never less, cannot be negative. What a search of networks
+# chooses ripples about such a floor, and is held to it. A linear model that was asked for is lm()'s.
+learn_floor <- function(fit, likelihood) {
+  searched <- any(fit$pool$size > 0, na.rm = TRUE) && likelihood$link == "identity"
+  y <- if (searched) fit$y[weighted_rows(fit)]
+  if (sum(y == 0) > 1 && min(y) == 0 && likelihood$scatter$range[1] < 0) 0
+}
+
+on_floor <- function(outputs, fit) {
+  if (is.null(fit[["floor"]])) outputs else pmax(outputs, fit$floor)
 }
 
 # Members that differ by more than the response varies are guessing. Their average is then pulled

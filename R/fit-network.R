@@ -93,14 +93,7 @@ surface_terms <- function(setup, columns, x, weights, scaling) {
 
 fit_setup.levnet_network_specification <- function(setup, choose_size) {
   search <- function(setup) search_and_assemble(setup, choose_size)
-  fit <- warn_unconverged(search_in_rounds(setup, search))
-  if (isTRUE(fit[["timed_out"]])) {
-    levnet_warn("time_limit", c("{doubt_time(fit)}", i = "{time_advice}"))
-  }
-  if (!any(fit$pool$status == "ok")) {
-    warn_all_rejected(table(fit$pool$status), count_used(fit), length(fit$coefficients))
-  }
-  fit
+  allow_for_excess(search_in_rounds(setup, search), setup, search)
 }
 
 search_and_assemble <- function(setup, choose_size) {
@@ -114,15 +107,5 @@ search_and_assemble <- function(setup, choose_size) {
   assemble_fit(setup, problem, search_networks(
     problem, size, specification$n_starts, specification$start,
     if (!is.null(choose_size)) function(sizes) choose_size(setup, sizes)
-  ))
-}
-
-warn_all_rejected <- function(counts, n_rows, n_parameters) {
-  levnet_warn("all_rejected", c(
-    "Every minimum was rejected ({toString(paste(counts, names(counts)))}); this is the best one.",
-    x = if (n_parameters >= n_rows) {
-      "The network has {n_parameters} parameters for {n_rows} row{?s}."
-    },
-    i = "Use a smaller {.arg size}, a {.arg decay}, or more starts."
   ))
 }

@@ -6,7 +6,10 @@ noise_rules <- list(
   ridges = 2^(-3:10), # on the steps from knot to knot; the evidence picks one
   power_ridge = 0.1, # a power of the mean is seldom beyond 3, and this hardly restrains it
   only_power = 1e8, # the ridge that leaves no steps. It is all that a formula gets along `.fitted`,
-  power_favour = 3 # and a network needs this log evidence to have more
+  power_favour = 3, # and a network needs this log evidence to have more
+  # Shares of the mean variance, below which none falls. The next is tried if a network then strays
+  least_variances = c(1e-8, 1e-3, 1e-2, 0.1, 1),
+  most_gap = 0.25 # from the fit with no noise model by this share of that fit's own squared error
 )
 
 # Ramps from one knot to the next, so that a ridge penalises changes of level and the level stays
@@ -53,7 +56,7 @@ with_fitted <- function(data, fit, newdata = NULL) {
 }
 
 # `fit` is the latest fit, which may already have a noise model. `ridge` fixes the model's form.
-learn_noise_model <- function(fit, formula, ridge = NULL) {
+learn_noise_model <- function(fit, formula, least, ridge = NULL) {
   data <- with_fitted(fit$data, fit)
   frame <- with_levnet_errors(model.frame(formula, data), "formula", "`noise` cannot be evaluated.")
   check_finite(frame)
@@ -67,7 +70,7 @@ learn_noise_model <- function(fit, formula, ridge = NULL) {
   squares <- prior * shrink * (withdrawn / sqrt(row_weights(fit)))^2
   known <- is.finite(squares)
   # The floor keeps a stretch of exact data from driving the variance to zero.
-  squares <- pmax(squares[known] / mean(squares[known]), 1e-8, na.rm = TRUE)
+  squares <- pmax(squares[known] / mean(squares[known]), least, na.rm = TRUE)
 
   shares <- seq(0, 1, length.out = min(13, max(2, nrow(x) %/% 8)))
   knots <- lapply(seq_len(ncol(x)), function(j) {
@@ -123,4 +126,15 @@ relative_noise <- function(fit, newdata = NULL, widened = FALSE) {
     power_basis(model[["power"]], data$.fitted)
   )
   exp(drop(basis %*% model$theta) + widened * rowSums((basis %*% model$root)^2))
+}
+
+# Those of its shape. A ridge leaves an effective number of them, as a decay does.
+count_noise_parameters <- function(fit) {
+  model <- fit[["noise_model"]]
+  if (is.null(model)) {
+    return(0)
+  }
+  has_power <- !is.null(model[["power"]])
+  steps <- setdiff(seq_len(length(model$theta) - has_power), 1)
+  has_power + round(sum(1 - (model[["ridge"]] %||% 0) * rowSums(model$root^2)[steps]), 4)
 }

@@ -4,22 +4,35 @@
 # `search` gives the fit of a setup. A setup that has seen a pilot holds its `estimates`.
 search_in_rounds <- function(setup, search) {
   setup <- weigh_filled_rows(setup, search)
-  noise <- setup$specification[["noise"]]
-  if (is.null(noise) && is.null(likelihood_of(setup)$nuisance)) {
+  if (is.null(setup$specification[["noise"]] %||% likelihood_of(setup)$nuisance)) {
     return(search(setup))
   }
-  for (round in seq_len(policy$most_noise_rounds)) {
-    pilot <- replace(setup, "pilot", TRUE)
-    pilot$specification$control$refits <- 0L
-    pilot <- suppressWarnings(search(pilot), classes = "levnet_warning")
-    setup[c("family", "estimates")] <- list(pilot$family, unname(pilot$coefficients))
-    setup$trust <- trusted_rows(pilot)
-    if (is.null(noise)) break
-    setup <- with_noise_model(setup, pilot, keep_form = round > policy$noise_rounds)
-    change <- max(abs(log(setup$weights / pilot$weights %||% 1)), na.rm = TRUE)
-    done <- if (anyNA(pilot$size)) change < policy$settled_noise else round == policy$noise_rounds
-    if (done) break
+  first <- search_pilot(setup, search)
+  if (is.null(setup$specification[["noise"]])) {
+    return(settled_search(after_pilot(setup, first), search))
   }
+  for (least in noise_rules$least_variances) {
+    is_wrecked <- function(fit) least < max(noise_rules$least_variances) && strays_from(fit, first)
+    fit <- search_with_noise(setup, search, first, least, is_wrecked)
+    if (!is_wrecked(fit)) break
+  }
+  fit
+}
+
+search_pilot <- function(setup, search) {
+  setup$pilot <- TRUE
+  setup$specification$control$refits <- 0L
+  search(setup)
+}
+
+after_pilot <- function(setup, pilot) {
+  setup[c("family", "estimates")] <- list(pilot$family, unname(pilot$coefficients))
+  setup$trust <- trusted_rows(pilot)
+  setup
+}
+
+# A search is run again if it assumed nuisance parameters far from those that it found.
+settled_search <- function(setup, search) {
   for (round in seq_len(policy$most_searches)) {
     fit <- search(setup)
     change <- noise_change(likelihood_of(setup), likelihood_of(fit), fit$fitted.values)
@@ -29,11 +42,37 @@ search_in_rounds <- function(setup, search) {
   fit
 }
 
-with_noise_model <- function(setup, pilot, keep_form) {
-  ridge <- if (keep_form) pilot$noise_model$ridge
-  pilot$noise_model <- learn_noise_model(pilot, setup$specification$noise, ridge)
-  weights <- (base_weights(setup) %||% 1) / unname(relative_noise(pilot))
-  replace(setup, c("noise_model", "weights"), list(pilot$noise_model, weights))
+# The noise model and the fit are learnt in turn. No variance falls below the `least` share of the
+# mean one. A pilot that `is_wrecked` ends the rounds, since nothing can be learnt from it.
+search_with_noise <- function(setup, search, pilot, least, is_wrecked) {
+  for (round in seq_len(policy$most_noise_rounds)) {
+    ridge <- if (round > policy$noise_rounds) pilot$noise_model$ridge
+    setup <- after_pilot(setup, pilot)
+    pilot$noise_model <- learn_noise_model(pilot, setup$specification$noise, least, ridge)
+    setup$noise_model <- pilot$noise_model
+    setup$weights <- (base_weights(setup) %||% 1) / unname(relative_noise(pilot))
+    change <- max(abs(log(setup$weights / pilot$weights %||% 1)), na.rm = TRUE)
+    done <- if (anyNA(pilot$size)) change < policy$settled_noise else round == policy$noise_rounds
+    if (done) break
+    pilot <- search_pilot(setup, search)
+    if (is_wrecked(pilot)) {
+      return(pilot)
+    }
+  }
+  settled_search(setup, search)
+}
+
+# Weights of many decades let a network give up the loud rows to follow the quiet ones, and its misfit
+# then passes for noise. As in Hausman's test, its gap to the `first` fit, which had no such weights,
+# is measured against the squared error of that one, sum(h sigma^2).
+strays_from <- function(fit, first) {
+  if (!has_hidden_units(fit) && !has_hidden_units(first)) {
+    return(FALSE)
+  }
+  hat <- first$tangent$leverages
+  variances <- scaled_residuals(first)^2 / (1 - pmin(hat, policy$leverage_cap))
+  gaps <- (fitted_outputs(fit) - fitted_outputs(first)) * root_weights(first)
+  sum(gaps^2) > noise_rules$most_gap * sum(hat * variances)
 }
 
 # A network may rightly bend to rows that lie far out, so only a fixed model sets any aside.

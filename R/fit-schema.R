@@ -1,6 +1,6 @@
 # A fit is plain data, under lm's names where lm has one. This is all that it may hold.
 
-format_version <- 2L
+format_version <- 3L
 
 # `stage` says what writes a field. The specification, the training set and the blueprint together
 # are the setup, which every fit of one call shares. `per` says what a field has a value or a row
@@ -25,7 +25,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   unfilled          training      list      row    FALSE  # variables with holes, as they were given
   fill_weights      training      numeric   row    FALSE  # see weigh_filled_rows()
   dropped           training      numeric   -      FALSE  # see count_fillable()
-  contradicted      training      character -      FALSE  # see remark_on_monotone()
+  contradicted      training      character -      FALSE  # see note_contradictions()
   imputation        blueprint     list      -      FALSE  # see read_filled_rows()
   family            blueprint     list      -      TRUE
   levels            blueprint     character -      FALSE
@@ -35,6 +35,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   columns           blueprint     list      -      FALSE  # see learn_columns()
   scaling           blueprint     list      -      TRUE
   predictor         blueprint     list      -      TRUE   # but for each member's size and form
+  precision         blueprint     list      -      FALSE  # see learn_precision()
   noise_model       blueprint     list      -      FALSE
   pool              search        list      -      TRUE
   members           search        numeric   -      TRUE   # rows of the pool
@@ -47,6 +48,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   findings          search        list      -      FALSE  # see search_formula()
   rivals            result        list      -      TRUE   # see rival_spread()
   shares            result        numeric   member FALSE  # unequal weights of the members
+  floor             result        numeric   fit    FALSE  # see learn_floor()
   restraint         result        list      -      FALSE  # see restrain()
   roots             result        list      member TRUE   # a covariance is s^2 root root'
   tangent           result        list      -      TRUE   # leverages, and the analysis of the rank
@@ -126,6 +128,11 @@ open_fit <- function(fit, ...) {
     levnet_abort("unsupported", c(
       "This takes one response at a time.",
       i = "The fit of each is in {.code fit$responses}."
+    ))
+  }
+  if (inherits(fit, "levnls_list")) {
+    levnet_abort("unsupported", c(
+      "This takes one group at a time.", i = "Take a fit as in {.code fits[[1]]}, or use {.fn lapply}."
     ))
   }
   check_class(fit, "levmodel", "a fit from levnet() or levnls()")

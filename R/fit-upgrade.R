@@ -1,6 +1,27 @@
-# From the formats of earlier releases to the present one. No other file knows of them.
+# From the formats of earlier releases to the present one. Only the upgrade steps know of them.
 
-upgrade_fit <- function(fit) if (fit$format_version == 1) upgrade_format_1(fit) else fit
+upgrade_fit <- function(fit) {
+  if (fit$format_version == format_version) {
+    return(fit)
+  }
+  upgrade_format_2(if (fit$format_version == 1) upgrade_format_1(fit) else fit)
+}
+
+# Format 2 took only known_sd and trials from new data, and weights that follow from the inputs.
+upgrade_format_2 <- function(fit) {
+  known <- isTRUE(fit$family[["known"]]) && !is.null(fit$call$known_sd)
+  unless_damaged({
+    variables <- all.vars(fit$call$weights)
+    of_inputs <- length(variables) > 0 && all(variables %in% input_names(fit))
+    if (known || of_inputs || inherits(likelihood_of(fit), "levnet_binomial")) {
+      weights <- fit$model[["(weights)"]]
+      fit$precision <-
+        learn_precision(fit$call, fit$data, environment(fit$terms), weights, length(weights), known)
+    }
+  })
+  fit$format_version <- format_version
+  fit
+}
 
 unless_damaged <- function(expr) with_levnet_errors(expr, "damaged_fit", "The fit is damaged.")
 

@@ -74,7 +74,7 @@ use_candidate <- function(fit, row) {
   pool <- polish_row(fit$pool, row, merge_copies(problem))
   search <- list(pool = pool, members = row, by_hand = TRUE)
   search <- c(search, search_leftovers(fit))
-  fit <- warn_unconverged(assemble_fit(fit, problem, search))
+  fit <- warn_of(assemble_fit(fit, problem, search), list(check_convergence))
   status <- fit$pool$status[row]
   if (status != "ok") {
     levnet_warn("rejected", "The search rejected the minimum in row {row}: {status}.")

@@ -97,6 +97,9 @@ fill_columns <- function(data, names) {
 fill_frame <- function(frame, outcomes) {
   inputs <- names(frame)[setdiff(seq_along(frame), outcomes)]
   usable <- if (any(outcomes > 0)) complete.cases(frame[outcomes]) else !logical(nrow(frame))
+  if (is_expanding_fit()) {
+    return(frame[usable, , drop = FALSE])
+  }
   holed <- names(Filter(anyNA, frame[usable, inputs, drop = FALSE]))
   if (length(holed) > 0) {
     frame[usable, inputs] <- fill_columns(frame[usable, inputs, drop = FALSE], inputs)
@@ -107,4 +110,12 @@ fill_frame <- function(frame, outcomes) {
     ))
   }
   na.omit(frame)
+}
+
+# sandwich finds a fit's clusters through expand.model.frame(), which runs the fit's na.action again.
+# It needs only the same rows, and a cluster must not be filled.
+is_expanding_fit <- function() {
+  any(vapply(seq_len(sys.nframe()), FUN.VALUE = NA, function(k) {
+    identical(sys.function(k), stats::expand.model.frame) && inherits(sys.frame(k)$model, "levmodel")
+  }))
 }

@@ -54,6 +54,9 @@ log_likelihood.levnet_binomial <- function(likelihood, fit, deviance) {
 # The share of successes among as many trials as the weight.
 response_quantile.levnet_binomial <- function(likelihood, p, means, weights, dispersion) {
   trials <- pmax(round(weights), 1)
+  if (dispersion > 1) {
+    return(share_quantile(p, means, trials, dispersion))
+  }
   qbinom(p, trials, means) / trials
 }
 

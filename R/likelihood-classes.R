@@ -75,7 +75,7 @@ draw_response.levnet_classes <- function(likelihood, fit, dispersion) {
     (!all(given %in% 0:1) || isTRUE(all.equal(weights, round(weights))) && any(weights > 1))
   trials <- fit$trials %||% if (counted) round(weights) else 1
   draw <- function(row, size) rmultinom(1, size, shares[row, ])
-  counts <- if (is.null(likelihood$dispersion)) {
+  counts <- if (!identical(likelihood$dispersion, 1)) {
     chances <- runif(nrow(shares))
     seconds <- trials * response_quantile(likelihood, chances, shares[, 2], trials, dispersion)
     cbind(trials - seconds, seconds, deparse.level = 0)

@@ -5,6 +5,7 @@
 #   df, scale  of Student's t
 #   whole      whether the responses of a quasi family were counts
 #   known      TRUE where the standard deviations are given
+#   excess     the dispersion, where a search found it to be above the family's own
 #   rough      TRUE while those estimates are only a first guess
 
 likelihoods <- function() {
@@ -51,7 +52,7 @@ check_family <- function(family) {
   if (!inherits(family, "family") || !rlang::is_string(family$family)) {
     abort_argument("family", "a family such as binomial(), or its name", family)
   }
-  if (is.null(family[["linkinv"]])) stored_family(family) else read_family(family)
+  if (is.null(family[["dev.resids"]])) stored_family(family) else read_family(family)
 }
 
 # That of a fit, which users may pass on. Its estimates are learnt again.
@@ -63,7 +64,10 @@ stored_family <- function(family) {
   if (family$family %in% names(own_links)) {
     return(check_family(family$family))
   }
-  replace(family, "known", NULL)
+  if (!is.null(family[["linkinv"]])) {
+    abort_own_family(family)
+  }
+  replace(family, c("known", "excess"), NULL)
 }
 
 # A name proves nothing, and rounds a power or a theta. So the family's functions are probed.

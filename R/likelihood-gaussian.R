@@ -2,7 +2,7 @@
 # precisions.
 
 gaussian_likelihood <- function(family = new_family("gaussian", "identity"), levels = NULL) {
-  dispersion <- if (isTRUE(family[["known"]])) 1
+  dispersion <- family_dispersion(family, if (isTRUE(family[["known"]])) 1)
   if (family$link != "identity") {
     return(linked_likelihood("normal", family, variances$constant, dispersion = dispersion))
   }

@@ -20,6 +20,11 @@ new_likelihood <- function(kinds, family, levels = NULL, ...) {
   `class<-`(replace(traits, names(given), given), paste0("levnet_", kinds))
 }
 
+# In place of the family's `own`. A guess of the noise is trusted for its shape only.
+family_dispersion <- function(family, own) {
+  if (!isTRUE(family[["rough"]])) family[["excess"]] %||% own
+}
+
 likelihood_of <- function(fit) {
   family <- .subset2(fit, "family")
   if (!is.null(.subset2(family, "linkinv"))) {

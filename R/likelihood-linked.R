@@ -5,8 +5,8 @@
 linked_likelihood <- function(kinds, family, scatter, levels = NULL, dispersion = NULL,
                               canonical = FALSE, ...) {
   links <- family_link(family)
-  # A guess of the noise is trusted for its shape only.
-  dispersion <- if (!isTRUE(family[["rough"]])) dispersion
+  dispersion <- family_dispersion(family, dispersion)
+  canonical <- canonical && identical(dispersion, 1)
   new_likelihood(
     c(kinds, if (!canonical) "general", "linked", "deviance"), family, levels, links = links,
     scatter = scatter, dispersion = dispersion,

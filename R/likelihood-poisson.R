@@ -18,9 +18,9 @@ check_response.levnet_counts <- function(likelihood, response, name) {
 
 # As in glm()'s simulate(), a count has the same distribution whatever its weight.
 response_quantile.levnet_poisson <- function(likelihood, p, means, weights, dispersion) {
-  qpois(p, means)
+  if (dispersion > 1) count_quantile(p, means, dispersion * means) else qpois(p, means)
 }
 
 draw_response.levnet_poisson <- function(likelihood, fit, dispersion) {
-  rpois(length(fit$y), fit$fitted.values)
+  if (dispersion > 1) NextMethod() else rpois(length(fit$y), fit$fitted.values)
 }

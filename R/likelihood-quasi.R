@@ -55,12 +55,16 @@ count_quantile <- function(p, means, variances) {
 
 # A beta distribution with that variance, or a beta-binomial one where the weights are trials.
 response_quantile.levnet_overshares <- function(likelihood, p, means, weights, dispersion) {
+  share_quantile(p, means, weights, dispersion, likelihood$stored$whole)
+}
+
+share_quantile <- function(p, means, weights, dispersion, whole = TRUE) {
   means <- pmin(pmax(means, 1e-12), 1 - 1e-12)
   beta_quantile <- function(p, means, share) {
     size <- pmin(1 / pmin(share, 0.999) - 1, 1e12)
     suppressWarnings(qbeta(p, size * means, size * (1 - means)))
   }
-  if (!likelihood$stored$whole) {
+  if (!whole) {
     return(beta_quantile(p, means, dispersion / weights))
   }
   mapply(p, means, pmax(round(weights), 1), FUN = function(p, mean, trials) {

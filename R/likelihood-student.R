@@ -32,10 +32,13 @@ guess_nuisance.levnet_student <- function(likelihood, response) {
 }
 
 # For each df, the scale is the EM algorithm's fixed point, with N - edf for N. So it cannot
-# collapse onto rows that the model meets exactly.
+# collapse onto rows that the model meets exactly. Nor can it collapse onto a pile of equal
+# responses, which says nothing of the noise elsewhere, and so counts as one row.
 learn_nuisance.levnet_student <- function(likelihood, response, means, edf, flexible) {
   squares <- response$precisions * (response$y - means)^2
-  trust <- response$weights
+  counts <- distinct_counts(response$y)
+  trust <- response$weights * counts
+  edf <- edf * mean(counts)
   free <- max(sum(trust) - edf, 1)
   least <- max((1e-13 * median(abs(response$y)))^2 * median(response$precisions), 1e-200)
   ends <- log(c(least, 2 * max(squares * length(squares) / free, least)))
@@ -44,12 +47,18 @@ learn_nuisance.levnet_student <- function(likelihood, response, means, edf, flex
       sum(trust * (df + 1) * squares / (df * exp(log_variance) + squares)) - free
     }
     variance <- exp(if (excess(ends[1]) > 0) uniroot(excess, ends, tol = 1e-10)$root else ends[1])
-    log_likelihood <- max(length(squares) - edf, 1) * (dt(0, df, log = TRUE) - log(variance) / 2) -
-      (df + 1) / 2 * sum(log1p(squares / (df * variance))) - student_rules$caution * log(df)
+    log_likelihood <- max(sum(counts) - edf, 1) * (dt(0, df, log = TRUE) - log(variance) / 2) -
+      (df + 1) / 2 * sum(counts * log1p(squares / (df * variance))) -
+      student_rules$caution * log(df)
     family <- replace(likelihood$stored, c("df", "scale"), list(df, sqrt(variance)))
     list(family = replace(family, "rough", NULL), log_likelihood = log_likelihood)
   })
   fits[[which.max(vapply(fits, `[[`, 0, "log_likelihood"))]]
+}
+
+distinct_counts <- function(y) {
+  piled <- is_piled(y)
+  ifelse(piled, 1 / sum(piled), 1)
 }
 
 # A weight is a precision. What multiplies a row's loss is the trust in it.

@@ -66,6 +66,10 @@ residuals.levmodel <- function(object,
     return(partial_residuals(object))
   }
   scale <- if (type %in% c("deviance", "pearson")) sqrt(object$weights %||% 1) else 1
+  # As for nls(), and unlike lm(), Pearson's are in units of the noise.
+  if (type == "pearson" && inherits(object, "levnls")) {
+    scale <- scale / residual_scale(object)
+  }
   naresid(object$na.action, object$residuals * scale)
 }
 
@@ -115,10 +119,11 @@ logLik.levmodel <- function(object, REML = FALSE, ...) {
     return(logLik(stats_twin(object, "REML = TRUE"), REML = TRUE))
   }
   n <- count_used(object)
+  object$family$excess <- NULL
   value <- log_likelihood(likelihood_of(object), object, fit_deviance(object))
   structure(
     c(value), nall = if (is.null(object$prior.weights)) n, nobs = n,
-    df = object$edf + attr(value, "df"), class = "logLik"
+    df = object$edf + attr(value, "df") + count_noise_parameters(object), class = "logLik"
   )
 }
 
@@ -160,7 +165,8 @@ model.matrix.levmodel <- function(object, data = NULL, ...) {
 #' @export
 family.levmodel <- function(object, ...) {
   family <- refuse_linear_readers(open_fit(object), parent.frame())$family
-  stats_family(family) %||% family
+  functions <- c("linkfun", "linkinv", "mu.eta")
+  stats_family(family) %||% replace(family, functions, make.link(family$link)[functions])
 }
 
 # step() passes its further arguments on, so unknown ones draw no warning here.

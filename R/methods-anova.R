@@ -39,13 +39,14 @@ anova.levmodel <- function(object, ...,
   }
   if (length(fits) > 1) {
     check_same_filling(if (testing) fits)
+    require_given_inputs(if (testing) fits)
     return(compare_fits(fits, testing, likelihood))
   }
   single_anova(object, testing, by_deviance)
 }
 
 single_anova <- function(object, testing, by_deviance) {
-  testable <- is_linear(object) && !is_monotone(object$predictor)
+  testable <- is_linear(object) && !is_monotone(object$predictor) && !chooses_basis(object$predictor)
   if (testable && !is_penalised(object) && !by_deviance) {
     return(sequential_anova(object, testing))
   }
@@ -93,11 +94,15 @@ check_same_filling <- function(fits) {
     if (!is.null(fit[["unfilled"]])) list(fit$imputation$filler, fit[["fill_weights"]])
   })
   if (length(unique(fillings)) > 1) {
-    levnet_abort("not_comparable", c(
-      "No test compares these fits, since each fills or weighs the rows with holes in its own way.",
-      i = "Use {.fn select_model}, or test the terms of one fit with {.fn summary}."
-    ))
+    abort_other_filling()
   }
+}
+
+abort_other_filling <- function() {
+  levnet_abort("not_comparable", c(
+    "No test compares these fits, since each fills or weighs the rows with holes in its own way.",
+    i = "Use {.fn select_model}, or test the terms of one fit with {.fn summary}."
+  ))
 }
 
 # A committee has a size for each member.
@@ -128,11 +133,14 @@ compare_fits <- function(fits, testing, likelihood) {
   estimated <- is.null(likelihood$dispersion)
   richest <- fits[[which.min(df)]]
   pearson <- if (by_deviance) sum(residuals(richest, "pearson")^2, na.rm = TRUE)
-  scatter <- pearson %||% deviance(richest)
+  variance <- if (estimated) {
+    (pearson %||% deviance(richest)) / min(df)
+  } else {
+    richest[["family"]][["excess"]] %||% 1
+  }
   comparison_table(
     df, vapply(fits, loss, numeric(1)), labels = vapply(fits, fit_label, character(1)),
-    testing = testing && same_size, by_deviance, if (estimated) scatter / min(df) else 1,
-    if (estimated) min(df) else Inf,
+    testing = testing && same_size, by_deviance, variance, if (estimated) min(df) else Inf,
     note = if (!same_size) {
       test <- if (estimated) "F" else "chi-squared"
       paste("The", test, "test does not hold between numbers of hidden units.")

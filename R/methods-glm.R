@@ -90,10 +90,10 @@ simulate.levnet_glm <- function(object, nsim = 1, seed = NULL, ...) {
 
 #' @export
 summary.levnet_glm <- function(object, ..., dispersion = NULL) {
-  summary <- summary.levmodel(object, ...)
-  object <- open_fit(object)
+  object <- open_fit(object, ...)
+  summary <- summarise_fit(object, if (!is.null(dispersion)) check_amount(dispersion))
   if (!is.null(dispersion)) {
-    summary$coefficients <- coefficient_table(object, sqrt(check_amount(dispersion)))
+    summary$coefficients <- coefficient_table(object, sqrt(dispersion))
   }
   # Deviance residuals, as everywhere else.
   top <- match(row.names(summary$influential), row_labels(object)[weighted_rows(object)])
@@ -107,6 +107,5 @@ summary.levnet_glm <- function(object, ..., dispersion = NULL) {
     names(summary$sizes) <- sub("^(loo_)?rmse", "\\1deviance", names(summary$sizes))
   }
   summary$dispersion <- dispersion %||% (residual_scale(object)^2)
-  summary$checks <- c(summary$checks, dispersion = doubt_dispersion(object, dispersion %||% 1))
   summary
 }

@@ -4,33 +4,34 @@
 #' model to each group of rows by itself, as `nlme::nlsList()` does. Several variables, as in
 #' `~ plate + run`, make a group of each combination. Rows with a missing group are left out.
 #'
-#' The groups run on several threads, and borrow starts from each other. A group that fails, or
-#' whose fit is in doubt, is named in one warning, and the others go on. The groups run one after
-#' another, and more slowly, if the model is not compiled or has indexed parameters, if it uses
-#' a summary such as `mean(x)`, which each group takes from its own rows, or with `noise`,
-#' `frequencies`, or the families `"negbin"` and `"student"`.
+#' Each group gets the fit, and the checks, that a separate call would give it. A summary such as
+#' `mean(x)` in the formula is that of the group's own rows. A group that fails, or that would draw a
+#' warning, is named in one warning for all, and the others go on. Where parameters can change
+#' places, all the groups choose alike.
 #'
-#' No group is checked for mistyped values until you call [summary()] or [suspect_rows()] on its
-#' fit. Every group has its own noise level. To share the noise or some parameters between groups,
-#' make one fit with indexed parameters, such as `top[plate]`.
+#' Every group has its own noise level. To share the noise or some parameters between groups, make
+#' one fit with indexed parameters, such as `top[plate]`.
 #'
-#' @param x,object The result of [levnls()] with groups, of class `levnls_list`.
+#' @param x,object,model The result of [levnls()] with groups, of class `levnls_list`.
 #' @param i,name Groups, by name or position.
 #' @param newdata New rows. Each is predicted by the group that it names. By default, the rows that
 #'   were fitted.
 #' @param digits Significant digits to print.
-#' @param ... Passed to the method for one fit.
+#' @param ... Passed to the method for one fit. `weights` in `predict()` may have a value for each
+#'   row.
 #' @return
-#' * `[[` and `$` give one group's [levnls()] fit, or `NULL` if it failed. `[` gives fewer groups,
-#'   and `as.list()` all the fits.
+#' The result is a list of [levnls()] fits, with `NULL` for a group that failed, so `for` and
+#' `lapply()` go through the fits. Functions that are not listed here take one fit at a time.
+#' * `[[` and `$` give one group's fit. `[` gives fewer groups, and `as.list()` a plain list.
 #' * `coef()` gives a data frame with a row for each group.
 #' * `tidy()` and `glance()` give the tables of the fits, one below the other, after the variables
 #'   of the groups. `glance()` ends with each group's `status`, which is `"ok"` or says what is
 #'   wrong. `summary()` is `tidy()`.
 #' * `predict()` gives a vector or, with an interval, a matrix. If `newdata` lacks the variables of
 #'   the groups, it gives a data frame with every row for every group.
-#' * `fitted()` and `residuals()` give vectors, in the order of the data.
-#' * `nobs()`, `deviance()` and `df.residual()` are sums over the groups that have a fit, and
+#' * `fitted()`, `residuals()`, `weights()`, `hatvalues()`, `rstandard()`, `rstudent()` and
+#'   `cooks.distance()` give vectors, in the order of the data.
+#' * `nobs()`, `deviance()`, `df.residual()` and `logLik()` are sums over the groups that have a fit.
 #'   `sigma()` is their pooled noise level. `confint()` and `vcov()` give a list.
 #' @examples
 #' fits <- levnls(density ~ top / (1 + (half / conc)^slope), DNase, by = ~ Run)
@@ -42,27 +43,26 @@
 #' @name levnls_list
 NULL
 
-group_numbers <- function(x) as.integer(unlist(unclass(x), use.names = FALSE))
-
 #' @rdname levnls_list
 #' @export
 `[.levnls_list` <- function(x, i) {
-  numbers <- if (missing(i)) TRUE else if (is.factor(i)) as.character(i) else i
-  chosen <- if_possible(.subset(x, numbers))
-  if (is.null(chosen) || any(lengths(chosen) == 0)) {
+  x <- open_groups(x)
+  wanted <- if (missing(i)) TRUE else if (is.factor(i)) as.character(i) else i
+  numbers <- if_possible(setNames(seq_along(x), names(x))[wanted], NA)
+  if (anyNA(numbers)) {
     abort_argument("i", paste("among the groups", list_some(names(x))), i)
   }
-  structure(chosen, batch = open_groups(x), class = class(x))
+  subset_groups(x, unname(numbers))
 }
 
 #' @rdname levnls_list
 #' @export
 `[[.levnls_list` <- function(x, i) {
-  number <- group_numbers(x[i])
-  if (length(number) != 1) {
+  chosen <- x[i]
+  if (length(chosen) != 1) {
     abort_argument("i", "one group", i)
   }
-  group_fit(open_groups(x), number)
+  .subset2(chosen, 1)
 }
 
 #' @rdname levnls_list
@@ -71,34 +71,36 @@ group_numbers <- function(x) as.integer(unlist(unclass(x), use.names = FALSE))
 
 #' @rdname levnls_list
 #' @export
-as.list.levnls_list <- function(x, ...) {
-  lapply(setNames(group_numbers(x), names(x)), group_fit, batch = open_groups(x, ...))
-}
+as.list.levnls_list <- function(x, ...) c(unclass(open_groups(x, ...)))
 
 #' @export
-getCall.levnls_list <- function(x, ...) open_groups(x, ...)$call
+getCall.levnls_list <- function(x, ...) attr(open_groups(x, ...), "groups")$call
 
 #' @export
-formula.levnls_list <- function(x, ...) open_groups(x, ...)$formula
+formula.levnls_list <- function(x, ...) attr(open_groups(x, ...), "groups")$formula
 
 #' @rdname levnls_list
 #' @export
 coef.levnls_list <- function(object, ...) {
-  estimates <- open_groups(object, ...)$coefficients[group_numbers(object), , drop = FALSE]
-  as.data.frame(estimates, row.names = make.unique(names(object)))
+  estimates <- lapply(as.list(object, ...), `[[`, "coefficients")
+  names <- unique(unlist(lapply(estimates, names)))
+  values <- unlist(lapply(estimates, function(own) c(own, NA_real_)[names]), use.names = FALSE)
+  values <- matrix(as.double(values), length(estimates), byrow = TRUE, dimnames = list(NULL, names))
+  as.data.frame(values, row.names = make.unique(names(object)))
 }
 
 #' @rdname levnls_list
 #' @export
 print.levnls_list <- function(x, digits = max(3, getOption("digits") - 3), ...) {
-  batch <- open_groups(x)
+  fits <- open_groups(x)
+  groups <- attr(fits, "groups")
   most <- 20
-  print_heading(batch$call, paste(
-    "Nonlinear model", deparse1(batch$formula), "for", count_of(length(x), "group")
+  print_heading(groups$call, paste(
+    "Nonlinear model", deparse1(groups$formula), "for", count_of(length(x), "group")
   ))
   cat("\nCoefficients:\n")
-  print(utils::head(coef(x), most), digits = digits)
-  status <- batch$status[group_numbers(x)]
+  print(utils::head(coef(fits), most), digits = digits)
+  status <- groups$status
   troubled <- status != "ok"
   verdict <- if (any(troubled)) paste("!", describe_statuses(names(x)[troubled], status[troubled]))
   writeLines(c(
@@ -111,12 +113,11 @@ print.levnls_list <- function(x, digits = max(3, getOption("digits") - 3), ...) 
 # The table that `describe` gives for each fit, after the variables of its group. A group that has
 # none gets a row of NA.
 stack_groups <- function(x, describe) {
-  tables <- Map(as.list(x), names(x), f = function(fit, name) {
-    if (!is.null(fit)) naming_group(as.data.frame(describe(fit)), name)
-  })
+  x <- open_groups(x)
+  tables <- each_group(x, function(fit, k) as.data.frame(describe(fit)))
   blank <- Find(Negate(is.null), tables)[NA_integer_, , drop = FALSE]
   tables <- lapply(tables, `%||%`, blank)
-  keys <- take(open_groups(x)$keys, rep(group_numbers(x), vapply(tables, NROW, 0)))
+  keys <- take(attr(x, "groups")$keys, rep(seq_along(x), vapply(tables, NROW, 0)))
   columns <- lapply(setNames(nm = names(blank)), function(name) {
     do.call(c, unname(lapply(tables, `[[`, name)))
   })
@@ -124,46 +125,75 @@ stack_groups <- function(x, describe) {
   `names<-`(table, rev(make.unique(rev(names(table)))))
 }
 
-# A fit that can give no answer, for want of full rank say, must not cost the other groups theirs.
-naming_group <- function(expr, name) {
-  tell <- function(condition) {
-    text <- conditionMessage(condition)
-    levnet_warn(sub("^levnet_[a-z]+_", "", class(condition)[1]), "In group {name}: {text}")
-    NULL
+# A named list of what `compute` gives for each fit and its number, and NULL for a group that has no
+# answer. That must not cost the others theirs, so its error becomes a warning. If no group has an
+# answer, the question is at fault.
+each_group <- function(x, compute) {
+  fits <- as.list(x)
+  tell <- function(condition, k) {
+    cause <- sub("^levnet_[a-z]+_", "", class(condition)[1])
+    levnet_warn(cause, "In group {names(fits)[k]}: {conditionMessage(condition)}")
   }
-  tryCatch(
-    withCallingHandlers(expr, levnet_warning = function(warning) {
-      tell(warning)
-      invokeRestart("muffleWarning")
-    }),
-    levnet_error_rank_deficient = tell, levnet_error_no_residual_df = tell
-  )
+  answers <- with_messages_once(Map(fits, seq_along(fits), f = function(fit, k) {
+    tryCatch(levnet_error = identity, withCallingHandlers(
+      if (!is.null(fit)) compute(fit, k),
+      levnet_warning = function(warning) {
+        tell(warning, k)
+        invokeRestart("muffleWarning")
+      }
+    ))
+  }))
+  failed <- vapply(answers, inherits, NA, "levnet_error")
+  of_data <- vapply(answers, inherits, NA, paste0("levnet_error_", c("rank_deficient", "no_residual_df")))
+  if (all(failed | lengths(answers) == 0) && any(failed & !of_data)) {
+    stop(answers[[which(failed & !of_data)[1]]])
+  }
+  Map(tell, answers[failed], which(failed))
+  replace(answers, failed, list(NULL))
 }
 
 #' @rdname levnls_list
 #' @export
 predict.levnls_list <- function(object, newdata = NULL, ...) {
-  batch <- open_groups(object)
+  object <- open_groups(object)
+  groups <- attr(object, "groups")
+  arguments <- list(...)
+  predict_rows <- function(fit, newdata, rows, n) {
+    rlang::exec(predicted_columns, fit, newdata, !!!arguments_of_rows(arguments, rows, n))
+  }
   if (is.null(newdata)) {
-    return(in_data_order(object, function(fit) predicted_columns(fit, ...)))
+    return(in_data_order(object, function(fit) {
+      predict_rows(fit, NULL, match(result_labels(fit), groups$labels), length(groups$labels))
+    }))
   }
   newdata <- as.data.frame(check_data(newdata, "newdata"), optional = TRUE)
-  if (!all(all.vars(batch$by) %in% names(newdata))) {
-    return(stack_groups(object, function(fit) cbind(newdata, predicted_columns(fit, newdata, ...))))
+  if (!all(all.vars(groups$by) %in% names(newdata))) {
+    return(stack_groups(object, function(fit) {
+      predicted <- predicted_columns(fit, newdata, ...)
+      cbind(take(newdata, rownames(predicted)), predicted)
+    }))
   }
-  labels <- group_labels(group_keys(batch$by, newdata, nrow(newdata), "newdata"))
-  unseen <- setdiff(labels, c(names(object), NA))
+  rows <- split(seq_len(nrow(newdata)), factor(new_owners(object, newdata), seq_along(object)))
+  merge_rows(row.names(newdata), each_group(object, function(fit, k) {
+    own <- rows[[k]]
+    if (length(own) > 0) predict_rows(fit, take(newdata, own), own, nrow(newdata))
+  }))
+}
+
+# The number of each new row's group, or NA where a key is missing.
+new_owners <- function(x, newdata) {
+  groups <- attr(x, "groups")
+  keys <- group_keys(groups$by, newdata, nrow(newdata), "newdata")
+  codes <- group_codes(keys, groups$keys)
+  owners <- match(codes, group_codes(groups$keys))
+  unseen <- unique(group_labels(keys)[is.na(owners) & !is.na(codes)])
   if (length(unseen) > 0) {
     levnet_abort("new_level", c(
       "{.arg newdata} has {cli::qty(unseen)}{?a group/groups} with no fit: {.val {unseen}}.",
-      i = "The groups are {list_some(names(object), 10)}."
+      i = "The groups are {list_some(names(x), 10)}."
     ))
   }
-  rows <- split(seq_along(labels), labels)
-  values <- Map(as.list(object[names(rows)]), rows, names(rows), f = function(fit, own, name) {
-    if (!is.null(fit)) naming_group(predicted_columns(fit, take(newdata, own), ...), name)
-  })
-  merge_rows(values, rows, row.names(newdata))
+  owners
 }
 
 predicted_columns <- function(fit, ...) {
@@ -172,27 +202,17 @@ predicted_columns <- function(fit, ...) {
   cbind(fit = values, se.fit = if (is.list(predicted)) predicted$se.fit)
 }
 
-# Matrices of some `rows` each, as one. A single column becomes a vector.
-merge_rows <- function(values, rows, names) {
-  columns <- colnames(Find(Negate(is.null), values)) %||% "fit"
-  merged <- matrix(NA_real_, length(names), length(columns), dimnames = list(names, columns))
-  for (k in which(lengths(values) > 0)) {
-    merged[rows[[k]], ] <- values[[k]]
-  }
-  if (length(columns) == 1) setNames(merged[, 1], names) else merged
+# Matrices of some named rows each, as one with those `names`. A single column becomes a vector.
+merge_rows <- function(names, values) {
+  stacked <- do.call(rbind, unname(values)) %||% cbind(fit = numeric())
+  merged <- stacked[match(names, rownames(stacked)), , drop = FALSE]
+  if (ncol(merged) == 1) setNames(merged[, 1], names) else `rownames<-`(merged, names)
 }
 
 # Rows that their group's fit lacks are NA.
 in_data_order <- function(x, compute) {
-  batch <- open_groups(x)
-  members <- which(rep(seq_along(batch$counts), batch$counts) %in% group_numbers(x))
-  names <- row.names(batch$table)[members[order(batch$positions[members])]]
-  values <- Map(as.list(x), names(x), f = function(fit, name) {
-    if (!is.null(fit)) naming_group(cbind(compute(fit)), name)
-  })
-  places <- match(unlist(lapply(values, rownames)), names)
-  owners <- factor(rep(seq_along(values), vapply(values, NROW, 0)), seq_along(values))
-  merge_rows(values, split(places, owners), names)
+  x <- open_groups(x)
+  merge_rows(attr(x, "groups")$labels, each_group(x, function(fit, k) cbind(compute(fit))))
 }
 
 #' @rdname levnls_list
@@ -210,8 +230,8 @@ residuals.levnls_list <- function(object, ...) {
 summary.levnls_list <- function(object, ...) generics::tidy(object, ...)
 
 over_groups <- function(x, compute, ...) {
-  fits <- Filter(Negate(is.null), as.list(x))
-  Map(function(fit, name) naming_group(compute(fit, ...), name), fits, names(fits))
+  x <- open_groups(x)
+  each_group(x, function(fit, k) compute(fit, ...))[lengths(unclass(x)) > 0]
 }
 
 #' @export
@@ -238,3 +258,55 @@ confint.levnls_list <- function(object, parm = TRUE, level = 0.95, ...) {
 
 #' @export
 vcov.levnls_list <- function(object, ...) over_groups(object, vcov, ...)
+
+#' @rdname levnls_list
+#' @export
+hatvalues.levnls_list <- function(model, ...) {
+  in_data_order(model, function(fit) hatvalues(fit, ...))
+}
+
+#' @rdname levnls_list
+#' @export
+rstandard.levnls_list <- function(model, ...) {
+  in_data_order(model, function(fit) rstandard(fit, ...))
+}
+
+#' @rdname levnls_list
+#' @export
+rstudent.levnls_list <- function(model, ...) {
+  in_data_order(model, function(fit) rstudent(fit, ...))
+}
+
+#' @rdname levnls_list
+#' @export
+cooks.distance.levnls_list <- function(model, ...) {
+  in_data_order(model, function(fit) cooks.distance(fit, ...))
+}
+
+#' @rdname levnls_list
+#' @export
+weights.levnls_list <- function(object, ...) {
+  weighted <- !all(vapply(over_groups(object, weights, ...), is.null, NA))
+  if (weighted) in_data_order(object, function(fit) 0 * fitted(fit) + weights(fit, ...))
+}
+
+#' @rdname levnls_list
+#' @export
+logLik.levnls_list <- function(object, ...) {
+  values <- over_groups(object, logLik, ...)
+  total <- function(name) sum(vapply(values, attr, 0, name))
+  structure(sum(unlist(values)), df = total("df"), nobs = total("nobs"), class = "logLik")
+}
+
+#' @rawNamespace S3method(anova, levnls_list, refuse_groups)
+#' @rawNamespace S3method(augment, levnls_list, refuse_groups)
+#' @rawNamespace S3method(dfbeta, levnls_list, refuse_groups)
+#' @rawNamespace S3method(dfbetas, levnls_list, refuse_groups)
+#' @rawNamespace S3method(influence, levnls_list, refuse_groups)
+#' @rawNamespace S3method(model.frame, levnls_list, refuse_groups)
+#' @rawNamespace S3method(model.matrix, levnls_list, refuse_groups)
+#' @rawNamespace S3method(profile, levnls_list, refuse_groups)
+#' @rawNamespace S3method(simulate, levnls_list, refuse_groups)
+NULL
+
+refuse_groups <- function(...) open_fit(..1)

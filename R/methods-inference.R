@@ -5,17 +5,26 @@
 #' the values at which the best fit with that parameter held is just significantly worse. A limit is
 #' the bound where the profile meets one, and `NA`, with a warning, where it never rises far enough.
 #' Under `monotone` a limit stops at 0, and a weight that rests on 0 has `NA` as its other limit.
+#' A column that a wide linear fit left out gets the limits that it would have if it alone were
+#' added, widened to hold 0.
+#'
+#' A profile takes the noise to be the same in all rows. Where a formula's residuals plainly grow
+#' with the prediction or with an input, the *calibrated* interval follows the profile farther, or
+#' less far, by as much as that noise changes the parameter's error. Otherwise the two are equal.
+#' The estimates and [vcov()] stay those of [nls()]; `noise` in [levnls()] improves them too.
 #'
 #' @param object A fit.
 #' @param parm The coefficients wanted, by name or position. By default, all.
 #' @param level The confidence level.
 #' @param ... Unused; anything here draws a warning.
+#' @param method For [levnls()], `"calibrated"`, or `"profile"` for the interval of [nls()].
 #' @return A matrix with a row per coefficient.
 #' @examples
 #' confint(levnet(dist ~ speed, cars, size = 0))
 #' @export
-confint.levmodel <- function(object, parm, level = 0.95, ...) {
+confint.levmodel <- function(object, parm, level = 0.95, ..., method = c("calibrated", "profile")) {
   object <- open_fit(object, ...)
+  calibrated <- check_choice(method, c("calibrated", "profile")) == "calibrated"
   estimates <- coef(object)
   chosen <- setNames(seq_along(estimates), names(estimates))[if (missing(parm)) TRUE else parm]
   if (anyNA(chosen)) {
@@ -24,13 +33,23 @@ confint.levmodel <- function(object, parm, level = 0.95, ...) {
   quantile <- t_quantile(level, test_df(object))
   errors <- sqrt(diag(vcov(object)))
   limits <- if (inherits(object, "levnls")) {
-    profile_limits(object, chosen, errors, quantile)
+    slopes <- diag(length(errors))[chosen, , drop = FALSE]
+    profile_limits(object, chosen, errors, profile_reaches(object, slopes, level, calibrated))
   } else {
-    within_signs(estimates + outer(errors, c(-quantile, quantile)), object)[chosen, , drop = FALSE]
+    wald_limits(object, errors, quantile)[chosen, , drop = FALSE]
   }
   tails <- 100 * (1 + c(-1, 1) * level) / 2
   colnames(limits) <- paste(format(tails, trim = TRUE, scientific = FALSE, digits = 3), "%")
   limits
+}
+
+wald_limits <- function(fit, errors, quantile) {
+  limits <- fit$coefficients + outer(errors, c(-quantile, quantile))
+  left_out <- which(!is.na(fit$coefficients))[left_out_coefficients(fit)]
+  if (length(left_out) > 0) {
+    limits[left_out, ] <- added_column_limits(fit, quantile)
+  }
+  within_signs(limits, fit)
 }
 
 # A weight that rests on 0 has no standard error to say how far from 0 it might be.
@@ -83,9 +102,15 @@ calibrated_draws <- function(fit) {
   }
 }
 
-# A column from each call of `draw`, with the seed handled as simulate() documents.
+# A column from each call of `draw`.
 simulation_table <- function(fit, nsim, seed, draw) {
   names <- paste0("sim_", seq_len(check_count(nsim)))
+  draws <- with_simulation_seed(seed, lapply(setNames(nm = names), function(name) draw()))
+  structure(draws, class = "data.frame", row.names = rownames(as.matrix(fitted(fit))))
+}
+
+# The seed is handled, and noted on the result, as simulate() documents.
+with_simulation_seed <- function(seed, expr) {
   if (!exists(".Random.seed", globalenv(), inherits = FALSE)) {
     runif(1)
   }
@@ -96,6 +121,5 @@ simulation_table <- function(fit, nsim, seed, draw) {
     set.seed(seed)
     state <- structure(seed, kind = as.list(RNGkind()))
   }
-  draws <- lapply(setNames(nm = names), function(name) draw())
-  structure(draws, class = "data.frame", row.names = rownames(as.matrix(fitted(fit))), seed = state)
+  structure(expr, seed = state)
 }

@@ -56,7 +56,7 @@ formula_notes <- function(fit) {
       paste0("Held fixed: ", list_some(names(fit$coefficients)[is_fixed(fit)], 10), ".")
     },
     if (length(constants) > 0) paste0("Taken as constant: ", list_some(constants, 10), "."),
-    describe_elements(fit), describe_times(fit$predictor, fit$data),
+    describe_elements(fit), describe_times(fit$predictor, fit$data), describe_twins(fit),
     if (isTRUE(fit[["findings"]]$rescue)) "The start did poorly, and a search found this one."
   )
 }
@@ -64,26 +64,29 @@ formula_notes <- function(fit) {
 # Which level each element of an indexed parameter stands for.
 describe_elements <- function(fit) {
   skeleton <- fit$predictor$skeleton
-  formula <- fit$predictor$formula
+  formula <- fit$predictor$learnt %||% fit$predictor$formula
   indices <- parameter_indices(rlang::f_rhs(formula), names(skeleton))
   unique(unlist(Map(names(indices), indices, f = function(name, index) {
     levels <- levels(if_possible(eval(index, fit$data, environment(formula))))
     if (length(levels) > 1 && length(levels) <= length(skeleton[[name]])) {
       elements <- names(unlist(skeleton[name]))[seq_along(levels)]
-      paste0("By ", deparse1(index), ": ", list_some(paste(elements, "is", levels), 12), ".")
+      label <- deparse1(if (rlang::is_call(index, "factor")) index[[2]] else index)
+      paste0("By ", label, ": ", list_some(paste(elements, "is", levels), 12), ".")
     }
   }), use.names = FALSE))
 }
 
 describe_calibration <- function(fit) {
-  terms <- fit$calibration$terms
-  columns <- unlist(lapply(terms, `[[`, "column"))
-  along <- c(
-    if ("prediction" %in% lapply(terms, `[[`, "kind")) "the prediction",
-    fit$columns$names[fit$columns$kept][columns]
-  )
+  uneven <- uneven_noise(fit)
+  along <- uneven$along %||% noise_variables(fit$calibration, fit$columns$names[fit$columns$kept])
   if (length(along) > 0) {
-    sprintf("The noise varies with %s, and so do the intervals.", paste(along, collapse = " and "))
+    paste0(
+      "The noise varies with ", paste(along, collapse = " and "), if (is.null(uneven)) {
+        ", and so do the intervals."
+      } else {
+        ". confint() and derived() allow for that, and the standard errors do not: see `noise`."
+      }
+    )
   }
 }
 

@@ -129,6 +129,7 @@ link_spread <- function(fit, inputs, link, request,
   scales <- interval_scales(likelihood_of(fit), link, request$type)
   columns <- Map(limits, scales, f = function(own, scale) {
     errors <- sqrt(own$variance)
+    own <- if (request$interval == "none") own else hold_prediction(own, own$centre)
     if (request$type == "link") {
       return(c(list(se = errors), own[c("lwr", "upr")]))
     }
@@ -153,24 +154,33 @@ observation_spread <- function(fit, inputs, newdata, link, weights, request) {
     }
     spread <- sqrt(1 / weights + carried)
     limits <- cv_plus_limits(fit, inputs, newdata, spread, request$level, n_folds)
-    return(possible_limits(likelihood, limits, weights))
+    limits <- possible_limits(likelihood, limits, weights)
+  } else {
+    of_mean <- link_limits(fit, inputs, link, request)
+    noise <- family_noise(fit, weights, request$scale, request$df)
+    limits <- c(
+      link_spread(fit, inputs, link, request, of_mean)["se"],
+      observation_limits(likelihood, link, of_mean[[1]], noise, request$level)
+    )
   }
-  limits <- link_limits(fit, inputs, link, request)
-  noise <- family_noise(fit, weights, request$scale, request$df)
-  c(
-    link_spread(fit, inputs, link, request, limits)["se"],
-    observation_limits(likelihood, link, limits[[1]], noise, request$level)
-  )
+  means <- within_range(inverse_link(likelihood, unname(link)), likelihood$scatter$range)
+  hold_prediction(limits, means, response_steps(likelihood, weights))
+}
+
+# How many values a response can take in each unit, or NULL if it can take any.
+response_steps <- function(likelihood, weights) {
+  if (likelihood$scatter$counted && !isFALSE(likelihood$stored[["whole"]])) {
+    if (is_shares(likelihood)) pmax(round(weights), 1) else 1
+  }
 }
 
 # The same responses lie between these limits, which are ones that a response can take.
 possible_limits <- function(likelihood, limits, weights) {
-  scatter <- likelihood$scatter
-  limits <- lapply(limits, within_range, scatter$range)
-  if (!scatter$counted || isFALSE(likelihood$stored[["whole"]])) {
+  limits <- lapply(limits, within_range, likelihood$scatter$range)
+  steps <- response_steps(likelihood, weights)
+  if (is.null(steps)) {
     return(limits)
   }
-  steps <- if (is.finite(scatter$range[2])) pmax(round(weights), 1) else 1
   upr <- floor(limits$upr * steps + 1e-9)
   list(lwr = pmin(ceiling(limits$lwr * steps - 1e-9), upr) / steps, upr = upr / steps)
 }

@@ -100,6 +100,7 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
   if (request$interval != "none" && by_terms) {
     result <- c(result, spread[c("lwr", "upr")])
   } else if (request$interval != "none") {
+    spread <- hold_prediction(spread, values)
     result$fit <- cbind(fit = values, lwr = spread$lwr, upr = spread$upr)
   }
   if (!se.fit && !by_terms) {
@@ -238,4 +239,17 @@ predict_terms <- function(fit, inputs, root, chosen) {
     return(by_term(function(j) rowSums((x[, j, drop = FALSE] %*% root[j, , drop = FALSE])^2)))
   }
   structure(by_term(function(j) x[, j, drop = FALSE] %*% theta[j]), constant = sum(centres * theta))
+}
+
+# The `arguments` of predict() for some of the `n` rows that they were given for.
+arguments_of_rows <- function(arguments, rows, n) {
+  for (k in which(rlang::names2(arguments) %in% c("weights", "pred.var"))) {
+    if (is.numeric(arguments[[k]]) && length(arguments[[k]]) != 1) {
+      if (length(arguments[[k]]) != n) {
+        abort_argument(names(arguments)[k], "one number, or one for each row", arguments[[k]])
+      }
+      arguments[[k]] <- arguments[[k]][rows]
+    }
+  }
+  arguments
 }

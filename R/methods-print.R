@@ -104,7 +104,8 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
     "", describe_residuals(x$sigma, x[["deviance"]], x$df[2], x$loo, digits),
     if (length(x$na.action) > 0) paste0("  (", naprint(x$na.action), ")"),
     if (!is.null(x[["chi_squared"]])) describe_chi_squared(x$chi_squared, digits),
-    paste0(explained, " ", shares[1], ",  adjusted: ", shares[2]), strwrap(x$notes, exdent = 2)
+    if (!is.na(x$r.squared)) paste0(explained, " ", shares[1], ",  adjusted: ", shares[2]),
+    strwrap(x$notes, exdent = 2)
   ))
   if (!is.null(x[["discounted"]])) {
     print_discounted(x$discounted, digits)

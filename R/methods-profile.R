@@ -59,7 +59,7 @@ profile.levmodel <- function(fitted, which = NULL, maxpts = 100, alphamax = 0.01
 #' @rdname profile.levmodel
 #' @export
 confint.levnet_profile <- function(object, parm = names(object), level = 0.95, ...) {
-  confint(attr(object, "original.fit"), parm, level, ...)
+  confint(attr(object, "original.fit"), parm, level, ..., method = "profile")
 }
 
 #' @rdname profile.levmodel

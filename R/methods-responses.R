@@ -127,7 +127,10 @@ dfbetas.levnet_responses <- function(model, ...) each_response(model, dfbetas, .
 formula.levnet_responses <- function(x, ...) x$formula
 
 #' @export
-terms.levnet_responses <- function(x, ...) terms(x$formula, ...)
+terms.levnet_responses <- function(x, ...) {
+  refuse_linear_readers(x, parent.frame())
+  terms(x$formula, ...)
+}
 
 #' @rdname levnet_responses
 #' @export
@@ -150,15 +153,8 @@ summary.levnet_responses <- function(object, ...) {
 
 #' @export
 simulate.levnet_responses <- function(object, nsim = 1, seed = NULL, ...) {
-  draw <- function() each_response(object, simulate, nsim, ...)
-  if (is.null(seed)) {
-    return(draw())
-  }
   # One stream, or every response would get the same noise.
-  with_own_stream({
-    set.seed(seed)
-    draw()
-  })
+  with_simulation_seed(seed, each_response(object, simulate, nsim, ...))
 }
 
 #' @rdname levnet_responses
@@ -236,6 +232,9 @@ joint_twin <- function(fit, what) {
     twin[[field]] <- do.call(cbind, lapply(twins, function(one) unclass(one[[field]])))
   }
   twin$terms[[2]] <- twin$call$formula[[2]] <- fit$formula[[2]]
+  # stats has no weighted tests of several responses, but the effects and the QR are weighted already.
+  twin$residuals <- twin$residuals * sqrt(twin$weights %||% 1)
+  twin$weights <- NULL
   `class<-`(twin, c("mlm", "lm"))
 }
 

@@ -32,8 +32,10 @@
 #' summary(fit)
 #' print(summary(fit), details = TRUE)
 #' @export
-summary.levmodel <- function(object, ...) {
-  object <- open_fit(object, ...)
+summary.levmodel <- function(object, ...) summarise_fit(open_fit(object, ...))
+
+# A `dispersion` is one that the user gave.
+summarise_fit <- function(object, dispersion = NULL) {
   shared <- c(
     "call", "size", "layers", "degree", "decay", "edf", "converged", "stop_reason", "iterations",
     "na.action"
@@ -59,7 +61,7 @@ summary.levmodel <- function(object, ...) {
   )
   own$filled <- filled_table(object)
   own$printed <- printed_coefficients(object)
-  own$checks <- failed_checks(object, own)
+  own$checks <- failed_checks(object, c(own, given_dispersion = dispersion))
   shared <- unclass(object)[intersect(shared, names(object))]
   structure(c(shared, own, explained_variance(object)), class = "summary.levmodel")
 }
@@ -68,7 +70,7 @@ coefficient_table <- function(fit, scale = residual_scale(fit)) {
   estimates <- coef(fit, complete = FALSE)
   variances <- rowSums(fit$roots[[1]]^2) + unseen_coefficient_variances(fit)
   errors <- if (has_full_rank(fit)) scale * sqrt(variances) else NA * variances
-  errors[is_fixed(fit) & is_monotone(fit$predictor)] <- NA
+  errors[is_fixed(fit) & is_monotone(fit$predictor) | left_out_coefficients(fit)] <- NA
   t_values <- replace(estimates / errors, is_fixed(fit) | chooses_basis(fit$predictor), NA)
   p_values <- if (test_df(fit) > 0) 2 * pt(-abs(t_values), test_df(fit)) else NaN
   statistic <- sprintf(c("%s value", "Pr(>|%s|)"), if (is.finite(test_df(fit))) "t" else "z")
@@ -77,7 +79,7 @@ coefficient_table <- function(fit, scale = residual_scale(fit)) {
 
 explained_variance <- function(fit) {
   null <- null_model(likelihood_of(fit), fit)
-  unexplained <- deviance(fit) / null$deviance
+  unexplained <- if (is_implicit(fit)) NA_real_ else deviance(fit) / null$deviance
   list(r.squared = 1 - unexplained, adj.r.squared = 1 - unexplained * null$df / fit$df.residual)
 }
 

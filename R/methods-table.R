@@ -16,12 +16,9 @@ predict.levnet_table <- function(object, newdata = NULL, ...) {
   object <- open_fit(object)
   shown <- attr(object$na.action, "rows")
   arguments <- list(...)
-  per_row <- rlang::names2(arguments) %in% c("weights", "pred.var") &
-    vapply(arguments, function(value) is.numeric(value) && length(value) == length(shown), NA)
   predict_rows <- function(newdata, rows, own = NULL) {
-    arguments[per_row] <- lapply(arguments[per_row], `[`, rows)
     plain <- `class<-`(object, setdiff(class(object), "levnet_table"))
-    rlang::exec(predict, plain, newdata, !!!arguments, !!!own)
+    rlang::exec(predict, plain, newdata, !!!arguments_of_rows(arguments, rows, length(shown)), !!!own)
   }
   fill_empty_rows(predict_rows(NULL, match(object$rows, shown)), object, function(rows) {
     given <- object$table$arguments
@@ -45,7 +42,7 @@ simulate.levnet_table <- function(object, nsim = 1, seed = NULL, ...) {
 fill_empty_rows <- function(values, fit, compute) {
   rows <- if (is_table(fit) && length(unmovable_terms(fit)) == 0) which(fit$table$frequencies == 0)
   filling <- if (length(rows) > 0) {
-    if_possible({
+    unless_refused({
       rows <- rows[has_known_levels(fit, take(fit$table$data, rows))]
       if (length(rows) > 0) compute(rows)
     })

@@ -9,10 +9,12 @@ twin_obstacle <- function(fit) {
     "this fit has more than two classes"
   } else if (is_penalised(fit) || !is.null(fit$held_out)) {
     "this fit has a penalty or was stopped early"
-  } else if (!is.null(fit$noise_model %||% likelihood_of(fit)$nuisance)) {
+  } else if (!is.null(fit$noise_model %||% likelihood_of(fit)$nuisance) || has_excess(fit)) {
     "this fit has a model of its noise"
   } else if (is_monotone(fit$predictor)) {
     "they would not hold the signs that `monotone` asks for"
+  } else if (any(fit$fitted.values == fit[["floor"]])) {
+    "they would not hold this fit's predictions at 0 or above"
   } else if (any(filled_rows(fit))) {
     "they would take this fit's filled inputs for measured ones"
   } else if (isTRUE(fit$family[["known"]])) {

@@ -88,7 +88,8 @@ autoplot.levmodel <- function(object, type = "fit", level = 0.95, inputs = NULL,
     roc = plot_roc, surface = function(fit) plot_surface(fit, inputs, at)
   )
   # As an abbreviation, "r" means "residuals".
-  figures[[check_choice(if (identical(type, "r")) "residuals" else type, names(figures))]](object)
+  type <- if (identical(type, "r")) "residuals" else type
+  figures[[check_choice(type, names(figures))]](object)
 }
 
 #' @rdname autoplot.levmodel

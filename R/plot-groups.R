@@ -4,7 +4,7 @@
 #' @param level The level of the confidence bands.
 #' @export
 autoplot.levnls_list <- function(object, type = c("fit", "coefficients"), level = 0.95, ...) {
-  open_groups(object, ...)
+  object <- open_groups(object, ...)
   if (check_choice(type, c("fit", "coefficients")) == "coefficients") {
     return(plot_group_coefficients(object))
   }
@@ -35,11 +35,13 @@ autoplot.levnls_list <- function(object, type = c("fit", "coefficients"), level 
     ggplot2::facet_wrap(~group) +
     captioned(
       axis$title %||% "Fitted value", fit_words(fits[[1]])$mean,
-      title = paste("The fit for each", paste(names(open_groups(object)$keys), collapse = "/")),
+      title = paste("The fit for each", grouping_label(object)),
       if (!is.null(along)) paste(percent(level), "confidence bands."),
       if (length(object) > most) sprintf("The first %d of %d groups.", most, length(object))
     )
 }
+
+grouping_label <- function(fits) paste(names(attr(fits, "groups")$keys), collapse = "/")
 
 group_curve <- function(fit, along, level, axis) {
   input <- axis_sweep(axis, training_inputs(fit)[[along]], 80)
@@ -52,8 +54,9 @@ plot_group_coefficients <- function(fits) {
     estimates <- coefficient_table(fit)
     data.frame(.term = rownames(estimates), .estimate = estimates[, 1], .error = estimates[, 2])
   })
-  keys <- names(open_groups(fits)$keys)
-  table$.group <- factor(group_labels(table[keys]), unique(names(fits)))
+  keys <- attr(fits, "groups")$keys
+  owners <- match(group_codes(table[seq_along(keys)], keys), group_codes(keys))
+  table$.group <- factor(names(fits)[owners], unique(names(fits)))
   table <- table[!is.na(table$.estimate), ]
   table$.term <- in_order(table$.term)
   reach <- ggplot2::aes(
@@ -65,7 +68,7 @@ plot_group_coefficients <- function(fits) {
     ggplot2::scale_x_discrete(breaks = evenly(levels(table$.group), 12)) +
     ggplot2::facet_grid(.term ~ ., scales = "free_y") +
     captioned(
-      paste(keys, collapse = "/"), "Estimate", title = "The parameters of each group",
+      grouping_label(fits), "Estimate", title = "The parameters of each group",
       "Bars: two standard errors on each side."
     )
 }

@@ -49,8 +49,9 @@ constant_parts <- function(expr, parameters) {
 }
 
 # The model on the `n` rows of `data`: its `values` and `jacobian` as functions of theta, and its
-# `tape` if it has one. The values are always R's own, so a fit predicts as its formula reads.
-formula_functions <- function(formula, skeleton, data) {
+# `tape` if it has one and is not to be `interpreted`. The values are always R's own, so a fit
+# predicts as its formula reads.
+formula_functions <- function(formula, skeleton, data, interpreted = FALSE) {
   n <- .row_names_info(data, 2L)
   rhs <- formula[[length(formula)]]
   data_env <- list2env(unclass(data), parent = environment(formula))
@@ -68,9 +69,10 @@ formula_functions <- function(formula, skeleton, data) {
     }
     rep_len(as.double(result), n)
   }
-  compiled <- if (n > 0) compile_tape(rhs, skeleton, data_env, n)
-  if (!is.null(compiled)) {
-    compiled$n <- n
+  compiled <- if (n > 0 && !interpreted) compile_tape(rhs, skeleton, data_env, n)
+  probe <- generic_point(skeleton)
+  if (!is.null(compiled) &&
+        tape_agrees(compiled, probe, if_possible(suppressWarnings(values(probe)), NA))) {
     jacobian <- function(theta) engine_formula_jacobian(compiled, as.double(theta))
     return(c(compiled, list(values = values, jacobian = jacobian)))
   }
@@ -83,6 +85,12 @@ formula_functions <- function(formula, skeleton, data) {
     n = n, values = values, jacobian = jacobian, inaccuracy = derivative_inaccuracy,
     columns = if (n > 0) bind_columns(numbers, n), rowwise = FALSE
   )
+}
+
+# Near any start, with no two values alike and none 0 or 1, where different models would coincide.
+generic_point <- function(skeleton) {
+  theta <- unlist(skeleton, use.names = FALSE)
+  replace(theta, is.na(theta) | theta == 0, 1) * (1 + sin(seq_along(theta)) / 10)
 }
 
 # The same model, but NaN where it stops with an error. `failure()` gives the first such error.

@@ -18,16 +18,17 @@ with_size.levnet_formula <- function(predictor, size, form) predictor
 
 predictor_inputs.levnet_formula <- function(predictor, blueprint, frame) {
   data <- frame %||% blueprint$data
-  if (!is.null(frame) && isFALSE(blueprint[["tangent"]]$full_rank)) {
+  if (!is.null(frame) && !(any(held_parameters(predictor)) && blueprint$tangent$full_rank)) {
     check_new_indices(predictor, blueprint, frame)
   }
-  c(formula_functions(predictor$learnt %||% predictor$formula, predictor$skeleton, data), list(
+  formula <- predictor$learnt %||% predictor$formula
+  c(formula_functions(formula, predictor$skeleton, data, isTRUE(predictor$interpreted)), list(
     row_names = as.character(attr(data, "row.names")), frame = frame %||% blueprint$model,
     xlevels = blueprint$xlevels
   ))
 }
 
-# A group that is numbered, as g is in a[g], has no estimate unless the fit saw it.
+# A group that is numbered, as g is in a[g], has no estimate unless the fit saw it or held it.
 check_new_indices <- function(predictor, fit, frame) {
   env <- environment(predictor$formula)
   for (index in parameter_indices(rlang::f_rhs(predictor$formula), names(predictor$skeleton))) {

@@ -10,7 +10,7 @@ check_depth <- function(formula) {
   size <- engine_expression_size(formula)
   if (size[1] > deepest_formula[["other"]] || size[2] > 1e5) {
     plain <- size[1] <= deepest_formula[["plain"]] && size[2] <= 1e5 &&
-      all(all.names(formula) %in% c("~", "|", rowwise_words, all.vars(formula)))
+      all(called_names(formula) %in% c("~", "|", rowwise_words))
     if (!plain) {
       levnet_abort("too_large", c(
         "The formula is too large. It may hold 100,000 calls, nested {deepest_formula[['plain']]}
@@ -90,6 +90,7 @@ false_constants <- function(objects, formula, start, data) {
   odd <- Filter(is_odd, names(objects))
   c(
     if (length(odd) > 0) intersect(odd, numeric_names(rhs)),
+    names(Filter(Negate(is.atomic), parameter_indices(rhs, names(Filter(is.data.frame, objects))))),
     if (length(start) == 0) intersect(names(objects), self_start_names(rhs, environment(formula)))
   )
 }
@@ -115,13 +116,8 @@ find_parameters <- function(formula, start, fixed, data) {
     objects[false_constants(objects, formula, start, data)] <- NULL
   }
   unknown <- others[!others %in% names(objects)]
-  guessed <- unknown[!startsWith(unknown, ".lin")]
-  if (length(start) > 0 && length(guessed) > 0) {
-    levnet_warn("guessed_parameters", c(
-      "{.var {guessed}} {?is/are} in neither {.arg start} nor the data, and will be fitted.",
-      i = "If you meant a column, check its spelling."
-    ))
-  }
+  all_parameters <- all(names %in% c(given, unknown))
+  warn_guessed(unknown[!startsWith(unknown, ".lin")], start, formula, data, all_parameters)
   parameters <- unique(c(names(start), names[names %in% c(given, unknown)]))
   if (length(parameters) == 0) {
     levnet_abort("start", c(
@@ -130,4 +126,42 @@ find_parameters <- function(formula, start, fixed, data) {
     ))
   }
   parameters
+}
+
+# A name that is found nowhere is fitted, though it may be a column misspelt or a file misread.
+warn_guessed <- function(guessed, start, formula, data, all_parameters) {
+  unused <- if (length(guessed) > 0 && is.list(data)) setdiff(names(data), all.vars(formula))
+  alike <- unused[tolower(printable(as.character(unused))) %in% tolower(guessed)]
+  doubted <- if (length(start) > 0 || all_parameters && length(guessed) > 1 && length(unused) > 0) {
+    guessed
+  } else {
+    guessed[tolower(guessed) %in% tolower(alike)]
+  }
+  if (length(doubted) > 0) {
+    levnet_warn("guessed_parameters", c(
+      "{.var {doubted}} {?is/are} in neither {.arg start} nor the data, and will be fitted.",
+      i = if (length(alike) > 0) {
+        "The data have {.var {alike}}, and names are case-sensitive."
+      } else if (all_parameters && length(unused) > 0) {
+        "The model uses none of the columns {list_some(unused, 8)}.{misread_hint(guessed, data)}"
+      } else {
+        "If you meant a column, check its spelling."
+      }
+    ))
+  }
+}
+
+# Those of the names that the formula takes as numbers from outside its data, as "k = 3".
+describe_constants <- function(formula, names) {
+  values <- mget(setdiff(names, "pi"), environment(formula), ifnotfound = list(NULL))
+  values <- Filter(is.numeric, values)
+  # As a named argument, T or F is plainly a flag.
+  for (flag in setdiff(intersect(c("T", "F"), names), names(values))) {
+    is_given <- function(call) flag %in% as.character(as.list(call)[rlang::names2(call) == ""])
+    if (any(vapply(all_calls(formula), is_given, NA))) values[[flag]] <- as.double(flag == "T")
+  }
+  shown <- vapply(values, function(value) list_some(signif(value, 7), 3), "")
+  if (length(values) > 0) {
+    paste(names(values), "=", ifelse(lengths(values) == 1, shown, paste0("(", shown, ")")))
+  }
 }

@@ -35,7 +35,20 @@ form_degrees <- c(plain = 1L, quadratic = 2L, peak = 2L, formula = NA)
 predictor_inputs.levnet_network <- function(predictor, blueprint, frame) {
   frame <- frame %||% blueprint$model
   design <- design_matrix(frame, blueprint$contrasts, blueprint$xlevels)
-  network_inputs(design, blueprint$columns$kept, frame_offset(frame))
+  inputs <- network_inputs(design, blueprint$columns$kept, frame_offset(frame))
+  hidden <- any(blueprint[["size"]] > 0)
+  if (hidden && !is.finite(sum(inputs$x))) without_infinities(inputs) else inputs
+}
+
+# tanh would turn an infinite input into an ordinary output.
+without_infinities <- function(inputs) {
+  infinite <- is.infinite(inputs$x)
+  if (any(infinite)) {
+    levnet_warn("not_finite", "{.var {colnames(infinite)[colSums(infinite) > 0]}} {?is/are} infinite
+      in {name_rows(inputs$row_names[rowSums(infinite) > 0])}, so the prediction there is NA.")
+    inputs$x[infinite] <- NA
+  }
+  inputs
 }
 
 network_inputs <- function(design, kept, offset) {

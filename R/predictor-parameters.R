@@ -13,6 +13,29 @@ parameter_indices <- function(expr, parameters) {
   }
 }
 
+# Numbers such as 101 and 205 are the labels of two groups, and not positions, unless the parameter
+# is `given` a value for each position. The formula with such indices as factors, or NULL if it has
+# none.
+with_labelled_indices <- function(formula, parameters, given, data) {
+  rhs <- formula[[length(formula)]]
+  if (is.null(parameter_indices(rhs, parameters))) {
+    return(NULL)
+  }
+  formula[[length(formula)]] <- replace_calls(rhs, function(part) {
+    index <- if (is_indexed_parameter(part, parameters) && is.name(part[[3]])) part[[3]]
+    values <- if (!is.null(index)) data[[as.character(index)]]
+    if (!is.numeric(values)) {
+      return(NULL)
+    }
+    labels <- as.double(sort(unique(values)))
+    if (!all(labels %in% seq_len(max(length(labels), length(given[[as.character(part[[2]])]]))))) {
+      part[[3]] <- call("factor", index, labels)
+    }
+    part
+  })
+  if (!identical(formula[[length(formula)]], rhs)) formula
+}
+
 # A named list of numeric vectors. A table of two rows gives a range in each column, and a date or a
 # duration counts as its number.
 as_start_list <- function(start, name = "start") {

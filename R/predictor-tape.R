@@ -11,7 +11,7 @@ tape_limits <- c(instructions = 8000, depth = 50)
 frame_words <- c(
   "return", "break", "next", "<<-", "UseMethod", "NextMethod", "standardGeneric", "missing",
   "nargs", "sys.call", "sys.function", "match.call", "parent.frame", "environment", "on.exit",
-  "substitute", "Recall", "..."
+  "substitute", "Recall", "hasArg", "..."
 )
 
 # What only a tape needs rewritten, since other languages have it.
@@ -53,27 +53,33 @@ are_known_functions <- function(names, env) {
 # The `tape` and its `columns`, or NULL if the formula needs R. It is `rowwise` if each row's value
 # plainly depends on that row alone.
 compile_tape <- function(rhs, skeleton, data_env, n) {
-  key <- list(rhs, lengths(skeleton))
-  reuse_tape(key, data_env, n) %||% if_possible({
+  # Tracing runs the user's code.
+  if_possible({
     tape <- list2env(list(n = n, names = character(), by_row = logical(), depth = 0))
     tape$rowwise <- TRUE
-    tape$scope <- new_scope(data_env)
+    scope <- new_scope(data_env)
     positions <- parameter_positions(skeleton)
     for (name in names(skeleton)) {
-      bind_traced(tape$scope, name, list(replace(skeleton[[name]], TRUE, positions[[name]])))
+      bind_traced(scope, name, list(replace(skeleton[[name]], TRUE, positions[[name]])))
     }
-    result <- operand(suppressWarnings(trace_value(rhs, tape$scope, tape)), tape)
+    result <- operand(suppressWarnings(trace_value(rhs, scope, tape)), tape)
     # The last instruction is the result.
     steps <- matrix(unlist(c(tape$steps, tape$steps[result])), 4)
-    compiled <- list(
+    list(
       tape = list(
         operations = c(tape$names, tape$names[result]), operands = steps[1:3, ], values = steps[4, ]
       ),
-      rowwise = tape$rowwise
+      rowwise = tape$rowwise, columns = bind_columns(tape$columns, n), n = n
     )
-    remember_tape(key, compiled, tape, data_env)
-    c(compiled, list(columns = bind_columns(tape$columns, n)))
   })
+}
+
+# Whether a `compiled` formula gives R's `values` at theta, wherever those are finite. Tracing can
+# miss what a function learns from its own call, as with hasArg() or a lazy default.
+tape_agrees <- function(compiled, theta, values) {
+  rows <- which(is.finite(values))
+  gaps <- abs(engine_formula_values(compiled, cbind(as.double(theta)))[rows] - values[rows])
+  isTRUE(all(gaps <= 1e-6 * max(abs(values[rows]), 0)))
 }
 
 untraceable <- function() stop("The formula needs R.", call. = FALSE)
@@ -102,18 +108,15 @@ emit <- function(tape, name, operands = NULL, value = 0, by_row = any(tape$by_ro
   count
 }
 
-# The `source` is the part of the formula that gave the values, if they came straight from one.
-emit_column <- function(tape, name, values, source = NULL) {
+emit_column <- function(tape, name, values) {
   if (length(values) != tape$n) {
     untraceable()
   }
   values <- as.double(values)
-  same <- function(k) identical(tape$sources[[k]], source) && identical(tape$columns[[k]], values)
-  position <- Position(same, seq_along(tape$columns))
+  position <- Position(function(column) identical(column, values), tape$columns)
   if (is.na(position)) {
     position <- length(tape$columns) + 1
     tape$columns <- c(tape$columns, list(values))
-    tape$sources <- c(tape$sources, list(source))
   }
   emit(tape, name, value = position, by_row = TRUE)
 }
@@ -136,7 +139,7 @@ operand <- function(traced, tape) {
   if (length(value) == 1 && (plain || !is.na(value))) {
     emit(tape, if (plain) "constant" else "parameter", value = as.double(value), by_row = FALSE)
   } else if (plain) {
-    emit_column(tape, "column", value, traced[["source"]])
+    emit_column(tape, "column", value)
   } else {
     # The core counts these positions from 0.
     emit_column(tape, "element", value - 1)

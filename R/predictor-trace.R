@@ -2,21 +2,13 @@
 
 is_plain <- function(expr, scope) !any(all.vars(expr) %in% names(scope$traced))
 
-# A traced value or, named `plain`, one of R's own. Where that is a part of the formula itself, the
-# tape notes it as a `source` or among its `constants`, so that it can be reused.
+# A traced value or, named `plain`, one of R's own.
 trace_value <- function(expr, scope, tape) {
   if (!is.language(expr)) {
     return(list(plain = expr))
   }
   if (is_plain(expr, scope)) {
-    value <- evaluate_plain(expr, scope, tape)
-    if (!identical(scope, tape$scope)) {
-      return(list(plain = value))
-    }
-    if (length(value) == 1) {
-      tape$constants <- c(tape$constants, list(list(expr, value)))
-    }
-    return(list(plain = value, source = expr))
+    return(list(plain = evaluate_plain(expr, scope, tape)))
   }
   if (is.name(expr)) {
     return(scope$traced[[as.character(expr)]])
@@ -31,11 +23,10 @@ trace_value <- function(expr, scope, tape) {
 }
 
 evaluate_plain <- function(expr, scope, tape) {
-  words <- all.names(expr)
-  if (any(words %in% frame_words)) {
+  if (any(all.names(expr) %in% frame_words)) {
     untraceable()
   }
-  for (name in words[!words %in% all.vars(expr)]) {
+  for (name in if (is.call(expr)) called_names(expr)) {
     is_rowwise <- name %in% rowwise_words &&
       identical(get0(name, scope$env, "function"), tape_words[[name]]$meaning)
     tape$rowwise <- tape$rowwise && is_rowwise

@@ -11,28 +11,24 @@ contradiction <- list(
   least_share = 0.05 # of the moves: a free fit overshoots a sharp step in fewer
 )
 
-remark_on_monotone <- function(fit) {
+note_contradictions <- function(fit) {
   if (is_monotone(fit$predictor)) {
     fit$contradicted <- with_own_stream(contradicted_inputs(fit))
-  }
-  if (length(fit[["contradicted"]]) > 0) {
-    levnet_warn("monotone", c("{doubt_monotone(fit)}", i = "{monotone_advice}"))
   }
   fit
 }
 
-doubt_monotone <- function(fit) {
+check_signs <- function(fit, ...) {
   names <- fit[["contradicted"]]
   if (length(names) > 0) {
     ways <- ifelse(fit$specification$monotone[names] > 0, "falls", "rises")
-    paste0(
+    finding <- paste0(
       "The data disagree with `monotone`: a free fit plainly ",
       list_some(paste(ways, "with", names)), ", over part of their range or all of it."
     )
+    doubt(finding, "Check the sign, or leave that input free.", "monotone")
   }
 }
-
-monotone_advice <- "Check the sign, or leave that input free."
 
 contradicted_inputs <- function(fit) {
   free <- free_minimum(fit)

@@ -11,7 +11,7 @@ run_procedure <- function(specification, formula, data, call, na_action) {
       specification$select, own_sample(setup), function(name) data[[name]]
     )
   }
-  fit <- fit_setup(setup, if (by_scheme) resample_sizes)
+  fit <- warn_of(fit_setup(setup, if (by_scheme) resample_sizes), fit_checks("search"))
   if (is.null(specification$committee)) fit else average_members(fit, specification$committee$n)
 }
 
@@ -25,7 +25,7 @@ set_up_given <- function(specification, formula, data, call, na_action) {
 # What the user hears of the data once, and not again from each fold.
 remark_on_data <- function(fit) {
   fit <- note_frame_counts(remark_on_holes(fit))
-  warn_overdispersed(warn_suspects(remark_on_monotone(fit)))
+  warn_of(note_contradictions(fit), fit_checks("data"))
 }
 
 # The risk of each choice of layers, by the scheme in `select`.

@@ -16,6 +16,13 @@ own_recipe <- function(setup, columns) {
     specification$early_stop <- mean(setup$held_out)
   }
   specification$parameters <- names(setup$predictor$skeleton)
+  # A network's start may have seen the rows that a fold holds out.
+  if (!is.null(specification$start) && !anyNA(setup$predictor$size)) {
+    layers <- size_of_start(specification$start, specification$size, setup$predictor)
+    specification$size <- if (length(layers[[1]]) > 1) layers else layers[[1]]
+    specification$degree <- form_degrees[[setup$predictor$form]]
+    specification$start <- NULL
+  }
   formula <- setup$predictor$learnt %||% given_formula(setup, fit_formula(setup))
   if ("(model)" %in% names(unmovable_terms(setup))) {
     formula <- on_all_rows(formula, setup$data, columns)
@@ -86,11 +93,10 @@ refit_on.levnet_call_recipe <- function(recipe, sample) {
 
 # What the expressions need from where the formula was written or, failing that, from the caller.
 recipe_environment <- function(expressions, formula, env, columns) {
-  names <- unlist(lapply(expressions, function(expr) if (is.language(expr)) all.names(expr)))
-  names <- setdiff(names, columns)
-  unseen <- names[!vapply(names, exists, NA, envir = environment(formula))]
-  from_caller <- as.list(slim_environment(unseen, env), all.names = TRUE)
-  slim_environment(names, environment(formula), from_caller)
+  written <- environment(formula)
+  from_caller <- as.list(slim_environment(expressions, env, columns), all.names = TRUE)
+  unseen <- !vapply(names(from_caller), exists, NA, envir = written)
+  slim_environment(expressions, written, columns, from_caller[unseen])
 }
 
 recipe_packages <- function(recipes) {

@@ -23,7 +23,7 @@ findings <- function(index, column, expected, reason, severity) {
 errors_with <- function(fit, screen, rows, column, values) {
   data <- take(fit$data, rows)
   data[[column]] <- values
-  errors <- if_possible({
+  errors <- unless_refused({
     require_own_rows(fit, "No value can be tried in one row")
     measured <- measurements(fit, data)
     predicted <- screen$model$predict(measured)

@@ -46,7 +46,10 @@ gaussian_scale.levnet_poisson <- function(likelihood) {
 }
 
 response_values <- function(fit, data) {
-  as.double(eval(attr(fit$terms, "predvars")[[2]], data, environment(fit$terms)))
+  as.double(with_levnet_errors(
+    eval(attr(fit$terms, "predvars")[[2]], data, environment(fit$terms)), "new_data",
+    "The response cannot be evaluated."
+  ))
 }
 
 # The `inputs`, their matrix `x` and the response `y` on that scale, of the fit's rows or of `data`.
@@ -103,7 +106,7 @@ own_references.levnet_formula <- function(predictor, fit, weights, trusted) {
   first <- pool_minimum(fit$pool, fit$members, predictor)
   if (!all(trusted)) {
     data <- splittable_data(fit)
-    again <- if_possible(
+    again <- unless_refused(
       refit_on(own_recipe(fit, names(data)), list(data = data, weights = weights * trusted))
     )
     if (!is.null(again)) first <- pool_minimum(again$pool, again$members, predictor)

@@ -2,30 +2,27 @@
 
 # The search runs only if a glance finds something, and in large data only on a sample with the
 # rows that caught the eye.
-warn_suspects <- function(fit) {
+check_gross_mistakes <- function(fit, ...) {
   striking <- striking_rows(unclass(fit))
   if (length(striking) == 0) {
-    return(fit)
+    return(NULL)
   }
   n <- length(fit$rows)
   rows <- sort(union(evenly(seq_len(n), suspicion$most_rows - length(striking)), striking))
   # Such a model cannot run on a part of the rows.
   if (length(rows) < n && "(model)" %in% names(unmovable_terms(fit))) {
-    return(fit)
+    return(NULL)
   }
   found <- find_suspects(if (length(rows) < n) fit_rows(fit, rows) else fit, n)
   # A robust fit has dealt with wild responses, and its summary lists them.
   found <- found[found$gross & !found$row %in% discounted_rows(fit)$row, ]
   if (nrow(found) > 0) {
-    lines <- describe_suspects(found)
-    shown <- utils::head(seq_along(lines), 5)
-    levnet_warn("suspect_rows", c(
+    doubt(
       if (nrow(found) == 1) "A value looks like a mistake." else "Some values look like mistakes.",
-      setNames(sprintf("{lines[%d]}", shown), rep("x", length(shown))),
-      i = "No row was dropped. Correct them or use `subset`; `suspect_rows()` lists them all."
-    ))
+      "No row was dropped. Correct them or use `subset`; `suspect_rows()` lists them all.",
+      "suspect_rows", "a value looks like a mistake", utils::head(describe_suspects(found), 5)
+    )
   }
-  fit
 }
 
 # The rows with the most extreme error or value of a variable, where that is extreme enough. This
@@ -76,19 +73,18 @@ count_mistaken <- function(n) {
 
 describe_suspects <- function(found) {
   paste0(
-    "Row ", found$row, ifelse(found$label == found$row, "", paste0(" (\"", found$label, "\")")),
-    ": `", found$column, "` is ", format_each(found$value, 7),
+    "Row ", found$name, ": `", found$column, "` is ", format_each(found$value, 7),
     ifelse(is.na(found$expected), "", paste(", expected about", format_each(found$expected, 3))),
     " (", found$reason, ")."
   )
 }
 
-failed_suspects <- function(fit) {
+check_suspects <- function(fit, ...) {
   found <- find_suspects(fit)
   if (nrow(found) > 0) {
-    paste0(
-      count_mistaken(nrow(found)), ", in ", name_rows(unique(found$row)),
-      ". See suspect_rows(), and check against your records."
+    doubt(
+      paste0(count_mistaken(nrow(found)), ", in ", name_rows(found$name), "."),
+      "See suspect_rows(), and check against your records."
     )
   }
 }

@@ -37,14 +37,33 @@ screen_responses <- function(fit, measured, trusted, barred) {
 best_screen <- function(sample, references) {
   best <- NULL
   for (reference in references) {
-    screen <- if_possible(screen_by(reference, sample, best))
+    screen <- unless_refused(screen_by(reference, sample, best))
     if (!is.null(screen) && (is.null(best) || isTRUE(outdoes(screen, best, sample)))) {
       best <- c(screen, list(reference = reference))
     } else if (isTRUE(screen$model$size >= suspicion$patient_size)) {
       break
     }
   }
-  if (!is.null(best) && most_mistakes(length(best$out)) > 3) probe_holes(best, sample) else best
+  if (is.null(best)) {
+    return(NULL)
+  }
+  reference <- best$reference
+  best <- if (most_mistakes(length(best$out)) > 3) probe_holes(best, sample) else best
+  without_unchecked(best, reference, sample)
+}
+
+# A reference passes through some rows whatever their values, as it does through the corners of a
+# factorial that has lost one. A miss that rests on such rows may as well be theirs, or the
+# reference's, so only a value that is wild by itself keeps the blame.
+without_unchecked <- function(screen, reference, sample) {
+  unchecked <- !screen$out & is.nan(screen$error)
+  doubted <- screen$out & sample$trusted
+  if (any(unchecked) && any(doubted)) {
+    keep <- !screen$out & !unchecked
+    again <- unless_refused(judge_rows(reference(keep, screen$model), sample, keep))
+    screen$score[doubted] <- pmin(screen$score, again$score %||% 0)[doubted]
+  }
+  screen
 }
 
 # A cluster of mistakes can bend even a robust fit, but leaves a misfit around it. So the reference
@@ -62,7 +81,7 @@ probe_holes <- function(best, sample) {
     centre <- which.max(misfits)
     misfits[near[centres, centre]] <- 0
     guide <- list(score = ifelse(best$out, 0, -ranks[, centre]), model = best$model)
-    screen <- if_possible(screen_by(reference, sample, guide))
+    screen <- unless_refused(screen_by(reference, sample, guide))
     handicap <- if (sum(screen$out) > sum(best$out)) 0 else suspicion$least_gain
     if (!is.null(screen) && isTRUE(gain_over(best, screen, sample) > handicap)) {
       best <- screen

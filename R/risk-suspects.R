@@ -76,6 +76,8 @@ suspicion <- list(
 #' * `expected` is what the other rows suggest, in the same units. For an input it is the repaired
 #'   value or, failing that, an ordinary one that suits the response.
 #' * `reason` is the likeliest kind of mistake.
+#'
+#' Its row names are those of the data, by which warnings, summaries and plots call a row.
 #' @examples
 #' typed <- cars
 #' typed$dist[20] <- 260
@@ -84,8 +86,11 @@ suspicion <- list(
 #' suspect_rows(fit)
 #' @export
 suspect_rows <- function(fit) {
-  found <- find_suspects(open_fit(fit))[c("row", "column", "value", "expected", "reason")]
-  structure(found, class = c("levnet_suspects", "data.frame"))
+  found <- find_suspects(open_fit(fit))
+  structure(
+    found[c("row", "column", "value", "expected", "reason")], row.names = make.unique(found$name),
+    class = c("levnet_suspects", "data.frame")
+  )
 }
 
 #' @export
@@ -101,7 +106,7 @@ print.levnet_suspects <- function(x, digits = max(3, getOption("digits") - 4), .
     shown[[name]] <- format_each(x[[name]], precision[[name]])
   }
   writeLines(paste0(count_mistaken(nrow(x)), ":"))
-  print(shown, row.names = FALSE, ...)
+  print(shown, row.names = !identical(row.names(x), make.unique(as.character(x$row))), ...)
   invisible(x)
 }
 
@@ -112,8 +117,7 @@ tidy.levnet_suspects <- function(x, ...) {
   as_tidy(x)
 }
 
-# The table of suspect_rows(), with each row's `label` and whether its mistake is `gross` in a
-# fit to `n` rows.
+# The table of suspect_rows(), with whether each mistake is `gross` in a fit to `n` rows.
 find_suspects <- function(fit, n = count_used(fit)) {
   force(n)
   fit$weights <- fit$model[["(weights)"]] <- base_weights(fit)
@@ -121,7 +125,7 @@ find_suspects <- function(fit, n = count_used(fit)) {
   if (!all(weighted_rows(fit))) {
     fit <- fit_rows(fit, which(weighted_rows(fit)))
   }
-  found <- with_own_stream(suppressWarnings(blame_rows(fit)))
+  found <- with_own_stream(suppressWarnings(blame_apart_from_pile(fit)))
   found <- found[order(found$index), ]
   found <- found[!excused_by_filling(fit, found), ]
   found <- found[!duplicated(paste(fit$rows[found$index], found$column)), ]
@@ -132,7 +136,7 @@ find_suspects <- function(fit, n = count_used(fit)) {
   }
   label <- given_labels(attr(fit$data, "row.names")[found$index])
   list2DF(c(
-    list(row = fit$rows[found$index], value = value, label = label),
+    list(row = fit$rows[found$index], value = value, name = label),
     found[c("column", "expected", "reason")], list(gross = found$severity > gross_error(n))
   ))
 }
@@ -150,23 +154,38 @@ excused_by_filling <- function(fit, found) {
   }))
 }
 
-blame_rows <- function(fit) {
+# Responses that pile up on one value, as on a floor at 0, would make every other look wild. So the
+# others are judged by themselves, and the rows of the pile by their inputs alone.
+blame_apart_from_pile <- function(fit) {
   inputs <- plain_numbers(fit, setdiff(measured_inputs(fit), categorical_inputs(fit)))
   places <- lapply(fit$data[inputs], place_values)
+  piled <- if (!is.null(gaussian_scale(likelihood_of(fit)))) is_piled(fit$y)
+  if (!any(piled) || all(piled) || length(unmovable_terms(fit)) > 0) {
+    return(blame_rows(fit, places))
+  }
+  others <- which(!piled)
+  found <- blame_rows(fit_rows(fit, others), lapply(places, lapply, `[`, others))
+  found$index <- others[found$index]
+  of_inputs <- blame_rows(fit, places, by_response = FALSE)
+  rbind(found, of_inputs[piled[of_inputs$index], ])
+}
+
+# `places` has place_values() of each input.
+blame_rows <- function(fit, places, by_response = TRUE) {
   any_input <- function(what) Reduce(`|`, lapply(places, `[[`, what), logical(length(fit$rows)))
   apart <- any_input("apart")
   screen <- NULL
-  has_response <- any(all.vars(fit$terms[[2]]) %in% names(fit$data)) &&
+  has_response <- by_response && any(all.vars(fit$terms[[2]]) %in% names(fit$data)) &&
     !any(attr(fit$terms, "reach")[names(fit$model)[1]] %in% c("window", "all"))
   if (has_response && !is.null(gaussian_scale(likelihood_of(fit)))) {
     measured <- measurements(fit)
     wild <- place_values(fit$y)$far
     # In a design, or with many inputs, too many rows lie apart to do without them.
     barred <- any_input(if (sum(apart) <= most_mistakes(length(apart))) "apart" else "far")
-    screen <- if_possible(screen_responses(fit, measured, !barred & !wild, barred))
+    screen <- screen_responses(fit, measured, !barred & !wild, barred)
   }
   found <- findings(integer(), "", 0, "", 0)
-  for (name in inputs) {
+  for (name in names(places)) {
     found <- rbind(found, blame_outlying(fit, screen, name, places[[name]]))
   }
   rows <- setdiff(screen$discordant, found$index)

@@ -30,14 +30,18 @@ whole_basis <- function(components, problem) {
   target <- selection_target(problem)
   squares <- components$spreads^2 * target$information
   room <- max(policy$edf_share * count_rows(problem) - length(components$own), 1)
-  excess <- function(log_decay) sum(squares / (squares + exp(log_decay))) - room
   list(
     kind = "whole", columns = components$own, loadings = components$loadings,
     first_decay = ridge_by_evidence(components, problem$training$x, target) * target$information,
-    least_decay = if (length(squares) > room) {
-      exp(uniroot(excess, log(range(squares)) + c(-20, 20))$root)
-    }
+    least_decay = decay_for_edf(squares, room)
   )
+}
+
+# The shared decay under which directions with those `squares` spend `room` degrees of freedom, or
+# NULL if they never spend more.
+decay_for_edf <- function(squares, room) {
+  excess <- function(log_decay) sum(squares / (squares + exp(log_decay))) - room
+  if (length(squares) > room) exp(uniroot(excess, log(range(squares)) + c(-20, 20))$root)
 }
 
 # Roughly the decay with the best evidence for least squares, over the sum of the weights. MacKay's

@@ -63,12 +63,12 @@ network_penalty <- function(strategy, problem, network) {
     order = roles$order, bent = c(3L, 1:3)[roles$order], 1L
   )
   limits <- decay_limits(problem$likelihood, problem$training)
-  if (strategy == "order" && network$size == 0) {
+  if (strategy == "order" && network$size == 0 && is.null(problem$least_decay)) {
     limits[3] <- limits[3] * policy$highest_surface_decay / policy$highest_decay
   }
   basis <- network[["basis"]]
   limits[1] <- (if (network$size == 0) basis$first_decay) %||% limits[1]
-  limits <- pmax(limits, basis$least_decay %||% 0)
+  limits <- pmax(limits, basis$least_decay %||% problem$least_decay %||% 0)
   list(
     decay = limits[1] * !roles$output_bias, group = group * !roles$output_bias,
     fading = 0, lowest = limits[2], highest = limits[3]

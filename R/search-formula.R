@@ -28,12 +28,11 @@ formula_plan <- function(problem, ranges, n_starts) {
   box <- problem$predictor$box
   first <- as.double(ranges$from)
   dim(first) <- c(length(first), 1)
-  none <- first[, 0, drop = FALSE]
   ranged <- any(ranges$from < ranges$to, na.rm = TRUE)
   limit <- problem$control$max_iterations
   plan <- list(
-    starts = none, given = first, hints = none, exploring = "always", seed = 0L, n_descents = 0L,
-    persistence = 1, descent = descent_options(limit)
+    starts = first[, 0, drop = FALSE], given = first, exploring = "always", seed = 0L,
+    n_descents = 0L, persistence = 1, descent = descent_options(limit)
   )
   if (anyNA(first)) {
     plan$given <- if (ranged) draw_parameters(policy$partial_starts, ranges, box) else first
@@ -55,8 +54,9 @@ formula_plan <- function(problem, ranges, n_starts) {
 }
 
 # The `findings` are the parameters that are the `culprits` of how the descent ended, the row of
-# any `rival` minimum, and whether a search had to `rescue` the starts that were given.
-search_formula <- function(problem, plan, estimates = NULL) {
+# any `rival` minimum, and whether a search had to `rescue` the starts that were given. Of twins
+# it takes the one on the branch of the `start`, which has NA where there is none.
+search_formula <- function(problem, plan, start, estimates = NULL) {
   problem$training <- forgiving(problem$training)
   starts <- plan$starts
   trials <- if (ncol(starts) > 1) try_starts(problem, starts)
@@ -66,7 +66,7 @@ search_formula <- function(problem, plan, estimates = NULL) {
     plan$starts <- do.call(cbind, trials$theta[leaders])
   }
   plan$starts <- cbind(plan$starts, estimates)
-  result <- engine_search_formula(problem, plan)
+  result <- on_natural_branch(engine_search_formula(problem, plan), problem, plan, start)
   batch <- result$minima
   # The leaders carry on in their own rows.
   rows <- c(leaders, ncol(starts) + seq_len(length(batch$loss) - length(leaders)))
@@ -114,6 +114,17 @@ abort_failed_starts <- function(problem, first, starts) {
   means <- guard_model(problem$training$values(first))
   n_bad <- sum(!is.finite(means))
   range <- problem$likelihood$scatter$range
+  y <- problem$training$y
+  stuck <- means %in% range & means != y
+  names <- row.names(problem$training$frame)
+  if (n_bad == 0 && any(stuck) && !all(means %in% range)) {
+    levnet_abort("all_failed", c(
+      "The model gives exactly {means[stuck][1]} in {name_rows(names[stuck])}, where the response is
+       {signif(y[stuck][1], 3)}. The {problem$likelihood$family} family cannot have that.",
+      i = "Give the model a background, such as {.code low + (1 - low) * curve} for deaths among the
+           controls, or leave out such rows with {.arg subset}."
+    ))
+  }
   if (n_bad == 0 && is.finite(range[1]) && any(means <= range[1] | means >= range[2])) {
     levnet_abort("all_failed", c(
       "No start gave means that the {problem$likelihood$family} family allows: they must lie between
@@ -131,7 +142,7 @@ abort_failed_starts <- function(problem, first, starts) {
       "The model's gradient or its sum of squares is not finite."
     },
     x = if (n_bad > 0 && n_bad < length(means)) {
-      "It first failed in {name_rows(row.names(problem$training$frame)[!is.finite(means)])}."
+      "It first failed in {name_rows(names[!is.finite(means)])}."
     },
     i = "Give other values or ranges in {.arg start}, or set bounds. If it overflows, centre or
          rescale the variables."

@@ -18,7 +18,7 @@ search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL)
   search <- choose_and_polish(pool, merged, chosen, progress("Polishing", 1))
   search <- settle_nuisance(search, replace(problem, "deadline", list(merged$deadline)))
   problem <- with_family(problem, search$family)
-  refits <- run_refits(problem, search$pool, search$members, progress)
+  refits <- run_refits(problem, search$pool, search$members, progress, !is.null(start))
   c(search, list(
     resampling = resampling, at_limit = is_at_limit(search, problem, sizes), refits = refits,
     timed_out = if (has_passed(problem$deadline) && is.null(refits)) TRUE

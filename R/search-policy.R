@@ -203,6 +203,7 @@ policy <- list(
   finished_starts = 3, # a slow start may yet overtake the leader
   wide_range = 100, # a range over more than this factor is drawn on a logarithmic scale
   partial_starts = 64, # draws of the ranges, where guesses complete them
+  most_twin_moves = 400, # changes of sign and of place: all of them for 27 parameters
   rescue = TRUE, # a start that leads nowhere, or to a plain misfit, gives way to a search,
   rescue_persistence = 0.5 # which gives up sooner, since that misfit is often the model's own
 )

@@ -23,6 +23,7 @@ new_problem <- function(setup, inputs = setup[["inputs"]] %||% model_inputs(setu
     curved <- curved_inputs(problem$training$x)
     problem$curvature <- list(weight = specification$smoothness, inputs = curved)
   }
+  problem$least_decay <- crowded_surface_decay(problem)
   c(problem, list(solver = solver_options(setup$predictor, problem)))
 }
 

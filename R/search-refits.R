@@ -4,10 +4,10 @@
 # NULL where the fit is to have only the virtual score. Otherwise the rows' `groups` and `n_folds`,
 # which is 0 where the virtual score is as good, and the results of refit_on_folds(). They serve
 # the chosen `row` and any later committee.
-run_refits <- function(problem, pool, row, progress) {
+run_refits <- function(problem, pool, row, progress, warm = FALSE) {
   asked <- problem$control$refits
-  # These ask for the thesis's own procedure, or for no search at all.
-  plain <- problem$select %in% c("loo", "rss") || sum(pool$size > 0) == 1
+  # These ask for the thesis's own procedure, or for no search at all. A `warm` start has had one.
+  plain <- problem$select %in% c("loo", "rss") || sum(pool$size > 0) == 1 && !warm
   off <- identical(asked, 0L) || has_passed(problem$deadline)
   if (off || may_skip_refits(all(pool$size == 0) || (is.null(asked) && plain), problem)) {
     return(NULL)

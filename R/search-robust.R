@@ -50,9 +50,10 @@ learn_trust <- function(problem, minimum) {
   n <- length(y)
   q <- length(minimum$theta)
   # Rousseeuw and Leroy's factor makes up for the rows that a trimmed fit meets exactly.
-  spread <- median(errors(start[[1]])) / qnorm(0.75) * (1 + 5 / (n - q))
+  counts <- distinct_counts(part$y)
+  spread <- median(errors(start[[1]])[counts == 1]) / qnorm(0.75) * (1 + 5 / (n - q))
   trust <- ifelse(errors(start[[1]]) <= policy$agreement * spread, 1, policy$least_trust)
-  df <- sum(trust == 1) - q
+  df <- sum(counts[trust == 1]) - q
   if (!isTRUE(df > 0 && any(trust < 1))) {
     return(NULL)
   }
@@ -60,7 +61,7 @@ learn_trust <- function(problem, minimum) {
   minimum$theta <- fit_squares(minimum$predictor, agreeing, start[[1]])
   reach <- engine_tangent(agreeing, minimum, whole = FALSE)$leverages / trust
   missed <- errors(minimum$theta)
-  scores <- missed / sqrt(sum(missed[trust == 1]^2) / df * (1 + reach))
+  scores <- missed / sqrt(sum((counts * missed^2)[trust == 1]) / df * (1 + reach))
   wild <- scores > qt(policy$false_trust_alarm / n, df, lower.tail = FALSE)
   far <- reach > policy$far_leverage * q / n
   aside <- which(trust < 1 & wild & (far | scores > policy$gross_error))

@@ -44,3 +44,19 @@ release_surface <- function(pool, problem, network) {
   }
   pool
 }
+
+# A surface that was asked for may have more terms than there are rows. Its least decay then leaves
+# some degrees of freedom to measure the noise. NULL where it has fewer.
+crowded_surface_decay <- function(problem) {
+  surface <- problem$predictor
+  n <- count_rows(problem)
+  if (surface$form != "quadratic" || count_parameters(surface) < n * surface$n_outputs) {
+    return(NULL)
+  }
+  x <- with_products(problem$training$x, surface)
+  weights <- row_information(problem$training)
+  x <- sweep(x, 2, problem$intercept * colSums(x * proportions(weights))) * sqrt(weights)
+  squares <- svd(x, 0, 0)$d^2
+  room <- min(policy$edf_share * n, n - policy$least_spare_df) - problem$intercept
+  decay_for_edf(squares[squares > policy$least_variance * squares[1]], max(room, 0.5))
+}

@@ -71,15 +71,21 @@ distribution_limits <- function(distribution, level) {
   centre <- distribution$centre
   half_width <- t_quantile(level, distribution$df) * sqrt(distribution$variance)
   lwr <- respect_bound(centre - half_width, distribution$lowest)
-  # Squeezing must not lift the limit above a prediction that is itself possible.
-  lifted <- which(lwr > centre & centre >= 0, useNames = FALSE)
-  lwr[lifted] <- centre[lifted]
   upr <- respect_bound(centre + half_width, distribution$lowest)
   if (!is.null(distribution$observation)) {
     lwr[] <- pmin.int(lwr, observation_quantile(distribution, (1 - level) / 2))
     upr[] <- pmax.int(upr, observation_quantile(distribution, (1 + level) / 2))
   }
   stretch_limits(list(lwr = lwr, upr = upr), distribution$least_width, distribution$lowest)
+}
+
+# Whatever the method, the `limits` hold the predicted `means`. A response that comes in `steps` to
+# the unit gets limits that it can take.
+hold_prediction <- function(limits, means, steps = NULL) {
+  outwards <- function(round) if (is.null(steps)) means else round(signif(means * steps, 12)) / steps
+  limits$lwr[] <- pmin(limits$lwr, outwards(floor))
+  limits$upr[] <- pmax(limits$upr, outwards(ceiling))
+  limits
 }
 
 # Limits that are closer than `width` move apart alike, unless a bound stops the lower one.

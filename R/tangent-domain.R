@@ -72,7 +72,8 @@ learn_domain <- function(fit) {
   c(domain, list(
     thin = thin, margin = if (thin) thin_margin(z) else domain_rules$margin,
     leverage = if (thin) learn_thin_leverage(z, codes) else learn_leverage(z, codes),
-    cover = if (ncol(z) > 0) learn_cover(z)
+    cover = if (ncol(z) > 0) learn_cover(z),
+    aliases = if (length(unmovable_terms(fit)) == 0) learn_aliases(fit)
   ))
 }
 
@@ -118,6 +119,10 @@ locate_rows <- function(fit, variables, domain = learn_domain(fit)) {
     known <- !undefined & is.finite(remoteness)
     holes <- engine_reach_ratios(keep_rows(z, known), domain$cover)
     remoteness[known] <- pmax.int(remoteness[known], (holes > 1) * holes)
+  }
+  inside <- which(remoteness <= 1 & !undefined)
+  if (!is.null(domain$aliases) && length(inside) > 0) {
+    remoteness[needs_alias(fit, variables, domain$aliases, inside)] <- 2
   }
   # log(-1) is not missing, but impossible.
   used <- names(variables) %in% all.vars(as.expression(domain$expressions))

@@ -10,7 +10,7 @@ joint_root <- function(fit, newdata, inputs, outputs, vcov, value = c, mixes = l
     slopes <- lapply(mixes, function(mix) member_jacobian(member, c(inputs, list(mix = mix))))
     do.call(rbind, slopes) %*% member_root(member, fit, vcov, residual_scale(fit))
   }
-  gap <- function(row) value(member_values(pool_member(row, fit), inputs)) - value(outputs)
+  gap <- function(row) value(rival_values(row, fit, inputs)) - value(outputs)
   # The root of a weighted mean of covariances.
   side_by_side <- function(roots, total) {
     shares <- fit$shares %||% (1 / length(roots))

@@ -1,9 +1,11 @@
 # Profile intervals: where tau = sqrt(loss(parameter held) - loss) / s reaches Student's quantile.
 
-profile_limits <- function(fit, chosen, errors, quantile) {
+# `reaches` has that quantile for each parameter that is `chosen`.
+profile_limits <- function(fit, chosen, errors, reaches) {
   problem <- new_problem(fit)
-  limits <- t(vapply(chosen, function(j) {
-    vapply(c(-1, 1) * errors[[j]], function(step) profile_limit(fit, problem, j, step, quantile), 0)
+  limits <- t(vapply(setNames(seq_along(chosen), names(chosen)), function(k) {
+    steps <- c(-1, 1) * errors[[chosen[k]]]
+    vapply(steps, function(step) profile_limit(fit, problem, chosen[[k]], step, reaches[k]), 0)
   }, numeric(2)))
   open <- names(chosen)[rowSums(is.na(limits)) > 0]
   if (length(open) > 0) {

@@ -18,11 +18,11 @@ quantity_slopes <- function(quantity, coefficients, errors) {
 # residuals, and then the roots of any decay. The fit's `coefficients` are linear in them.
 loss_squares <- function(fit) {
   minimum <- pool_minimum(fit$pool, fit$members, fit$predictor)
-  member <- function(theta) pool_member(fit$members, fit, theta)
-  coefficients <- function(theta) member(theta)$coefficients
   identity <- diag(length(minimum$theta))
-  origin <- coefficients(0 * minimum$theta)
-  slopes <- matrix(apply(identity, 2, coefficients) - origin, length(origin))
+  origin <- pool_member(fit$members, fit, 0 * minimum$theta)
+  slopes <- rescale_parameters(minimum$predictor, identity, fit$scaling)
+  coefficients <- function(theta) origin$coefficients + drop(slopes %*% theta)
+  member <- function(theta) list(predictor = origin$predictor, coefficients = coefficients(theta))
   inputs <- model_inputs(fit)
   rows <- weighted_rows(fit)
   likelihood <- likelihood_of(fit)
@@ -66,7 +66,7 @@ solve_squares <- function(squares, start, box) {
     predictor = list(kind = "function", box = box), training = forgiving(part),
     loss = core_loss(gaussian_likelihood(), NULL), control = list(threads = 1L)
   )
-  engine_solve(problem, start, 300L, 1e-12)$theta[[1]]
+  engine_solve(problem, start, policy$trial_iterations, 1e-12)$theta[[1]]
 }
 
 # One more residual pulls the quantity towards a `target`. However weak the pull, no fit with the
@@ -88,11 +88,12 @@ pulled_fit <- function(squares, quantity, errors, start, target, stride) {
 }
 
 # Walks from the estimate in ever longer strides, until tau passes the `quantile`. The limit is
-# infinite if tau levels off, and is where the quantity stalls if it can go no farther.
+# infinite if tau levels off, as it does towards a pole, and is where the quantity stalls if it can
+# go no farther.
 quantity_limit <- function(squares, quantity, errors, stride, quantile) {
   estimate <- quantity(squares$coefficients(squares$theta))
   inner <- list(theta = squares$theta, value = estimate, tau = 0)
-  farthest <- 1e6 * max(abs(stride), abs(estimate))
+  size <- max(abs(stride), abs(estimate))
   for (step in 1:200) {
     pulled <- function(target) pulled_fit(squares, quantity, errors, inner$theta, target, stride)
     outer <- pulled(inner$value + stride)
@@ -100,13 +101,15 @@ quantity_limit <- function(squares, quantity, errors, stride, quantile) {
       return(profile_crossing(pulled, inner, outer, quantile))
     }
     gone <- max((outer$value - inner$value) / stride, 0, na.rm = TRUE)
+    # At this pace a thousand more strides would not reach the quantile.
+    level <- gone > 0.5 && 1000 * (outer$tau - inner$tau) < quantile - outer$tau
     inner <- if (gone > 0) outer else inner
     stride <- stride * if (gone > 0.5) 1.6 else max(gone, 0.1)
     distance <- abs(inner$value - estimate)
-    if (distance > farthest) {
+    if (distance > size * if (level) 1e3 else 1e6) {
       return(sign(stride) * Inf)
     }
-    if (abs(stride) < 1e-9 * max(distance, abs(estimate), 1e-6 * farthest)) {
+    if (abs(stride) < 1e-9 * max(distance, size)) {
       return(inner$value)
     }
   }

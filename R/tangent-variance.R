@@ -55,13 +55,17 @@ delta_variance <- function(fit, inputs, scale, vcov) {
 # have `seen` it: a network's have, and an average's have not. A surface also has a `bend`.
 rival_spread <- function(fit, inputs, outputs, value = identity) {
   moments <- function(row) {
-    gap <- value(member_values(pool_member(row, fit), inputs)) - value(outputs)
+    gap <- value(rival_values(row, fit, inputs)) - value(outputs)
     cbind(gap, gap^2)
   }
   rows <- fit$rivals$rows
   means <- if (length(rows) > 0) mean_over(rows, moments, fit$shares) else cbind(0, 0)
   variance <- fit$rivals$share * unname(means[, 2]) + bend_variance(fit, inputs)
   list(shift = unname(means[, 1]), variance = variance)
+}
+
+rival_values <- function(row, fit, inputs) {
+  on_floor(member_values(pool_member(row, fit), inputs), fit)
 }
 
 # The weaker the signal, the more often a search settles for too plain a model, and most of its

@@ -4,7 +4,7 @@
 \alias{confint.levmodel}
 \title{Confidence intervals for the coefficients}
 \usage{
-\method{confint}{levmodel}(object, parm, level = 0.95, ...)
+\method{confint}{levmodel}(object, parm, level = 0.95, ..., method = c("calibrated", "profile"))
 }
 \arguments{
 \item{object}{A fit.}
@@ -14,6 +14,8 @@
 \item{level}{The confidence level.}
 
 \item{...}{Unused; anything here draws a warning.}
+
+\item{method}{For \code{\link[=levnls]{levnls()}}, \code{"calibrated"}, or \code{"profile"} for the interval of \code{\link[=nls]{nls()}}.}
 }
 \value{
 A matrix with a row per coefficient.
@@ -24,6 +26,14 @@ the normal distribution where the dispersion is known. For \code{\link[=levnls]{
 the values at which the best fit with that parameter held is just significantly worse. A limit is
 the bound where the profile meets one, and \code{NA}, with a warning, where it never rises far enough.
 Under \code{monotone} a limit stops at 0, and a weight that rests on 0 has \code{NA} as its other limit.
+A column that a wide linear fit left out gets the limits that it would have if it alone were
+added, widened to hold 0.
+}
+\details{
+A profile takes the noise to be the same in all rows. Where a formula's residuals plainly grow
+with the prediction or with an input, the \emph{calibrated} interval follows the profile farther, or
+less far, by as much as that noise changes the parameter's error. Otherwise the two are equal.
+The estimates and \code{\link[=vcov]{vcov()}} stay those of \code{\link[=nls]{nls()}}; \code{noise} in \code{\link[=levnls]{levnls()}} improves them too.
 }
 \examples{
 confint(levnet(dist ~ speed, cars, size = 0))

@@ -8,7 +8,7 @@ derived(
   fit,
   ...,
   level = 0.95,
-  method = c("profile", "delta", "bootstrap"),
+  method = c("calibrated", "profile", "delta", "bootstrap"),
   n_resamples = 1000
 )
 }
@@ -20,7 +20,8 @@ name in backticks. An indexed parameter is a vector too, as in \code{top[1] / to
 
 \item{level}{The confidence level.}
 
-\item{method}{\code{"profile"}, \code{"delta"} or \code{"bootstrap"}. More than two classes have no profile.}
+\item{method}{\code{"calibrated"}, \code{"profile"}, \code{"delta"} or \code{"bootstrap"}. More than two classes have
+no profile.}
 
 \item{n_resamples}{The number of the bootstrap's fits.}
 }
@@ -36,9 +37,15 @@ the effect, each with a confidence interval.
 A \emph{profile} interval holds every value of the quantity at which the best fit is not significantly
 worse than the fit itself. It is what \code{\link[=confint]{confint()}} would give if the quantity were a parameter,
 and it need not be symmetric. If the data set no limit on one side, that limit is infinite, with
-a warning. The \emph{delta} method takes the quantity to be linear in the coefficients, and gives the
-estimate plus or minus a multiple of its standard error. The \emph{bootstrap} fits the model again to
-rows that are drawn with replacement, and gives percentiles of the quantity.
+a warning. So it is for \code{1 / rate} where the rate may be 0, and the values of the other sign, past
+that pole, are then possible too. The default, \emph{calibrated}, is that interval with an allowance for noise that varies, as
+in \link[=confint.levmodel]{confint()}. The \emph{delta} method takes the quantity to be linear in the
+coefficients, and gives the estimate plus or minus a multiple of its standard error. The
+\emph{bootstrap} fits the model again to rows that are drawn with replacement, and gives percentiles
+of the quantity.
+
+Where a formula's parameters can change places and give the same curve, a message gives the other
+value of any quantity that this changes.
 
 The weights of hidden units mean nothing by themselves, so a network that has any is refused. Ask
 it with \code{\link[=predict]{predict()}}, \code{\link[=inverse_predict]{inverse_predict()}} or \code{\link[=optimise_inputs]{optimise_inputs()}} instead.

@@ -15,6 +15,12 @@
 \alias{fitted.levnls_list}
 \alias{residuals.levnls_list}
 \alias{summary.levnls_list}
+\alias{hatvalues.levnls_list}
+\alias{rstandard.levnls_list}
+\alias{rstudent.levnls_list}
+\alias{cooks.distance.levnls_list}
+\alias{weights.levnls_list}
+\alias{logLik.levnls_list}
 \alias{autoplot.levnls_list}
 \alias{plot.levnls_list}
 \title{A fit for each group}
@@ -43,14 +49,27 @@
 
 \method{summary}{levnls_list}(object, ...)
 
+\method{hatvalues}{levnls_list}(model, ...)
+
+\method{rstandard}{levnls_list}(model, ...)
+
+\method{rstudent}{levnls_list}(model, ...)
+
+\method{cooks.distance}{levnls_list}(model, ...)
+
+\method{weights}{levnls_list}(object, ...)
+
+\method{logLik}{levnls_list}(object, ...)
+
 \method{autoplot}{levnls_list}(object, type = c("fit", "coefficients"), level = 0.95, ...)
 
 \method{plot}{levnls_list}(x, ...)
 }
 \arguments{
-\item{x, object}{The result of \code{\link[=levnls]{levnls()}} with groups, of class \code{levnls_list}.}
+\item{x, object, model}{The result of \code{\link[=levnls]{levnls()}} with groups, of class \code{levnls_list}.}
 
-\item{...}{Passed to the method for one fit.}
+\item{...}{Passed to the method for one fit. \code{weights} in \code{predict()} may have a value for each
+row.}
 
 \item{i, name}{Groups, by name or position.}
 
@@ -65,17 +84,19 @@ group's estimates, with two standard errors on each side.}
 \item{level}{The level of the confidence bands.}
 }
 \value{
+The result is a list of \code{\link[=levnls]{levnls()}} fits, with \code{NULL} for a group that failed, so \code{for} and
+\code{lapply()} go through the fits. Functions that are not listed here take one fit at a time.
 \itemize{
-\item \code{[[} and \code{$} give one group's \code{\link[=levnls]{levnls()}} fit, or \code{NULL} if it failed. \code{[} gives fewer groups,
-and \code{as.list()} all the fits.
+\item \code{[[} and \code{$} give one group's fit. \code{[} gives fewer groups, and \code{as.list()} a plain list.
 \item \code{coef()} gives a data frame with a row for each group.
 \item \code{tidy()} and \code{glance()} give the tables of the fits, one below the other, after the variables
 of the groups. \code{glance()} ends with each group's \code{status}, which is \code{"ok"} or says what is
 wrong. \code{summary()} is \code{tidy()}.
 \item \code{predict()} gives a vector or, with an interval, a matrix. If \code{newdata} lacks the variables of
 the groups, it gives a data frame with every row for every group.
-\item \code{fitted()} and \code{residuals()} give vectors, in the order of the data.
-\item \code{nobs()}, \code{deviance()} and \code{df.residual()} are sums over the groups that have a fit, and
+\item \code{fitted()}, \code{residuals()}, \code{weights()}, \code{hatvalues()}, \code{rstandard()}, \code{rstudent()} and
+\code{cooks.distance()} give vectors, in the order of the data.
+\item \code{nobs()}, \code{deviance()}, \code{df.residual()} and \code{logLik()} are sums over the groups that have a fit.
 \code{sigma()} is their pooled noise level. \code{confint()} and \code{vcov()} give a list.
 }
 }
@@ -85,15 +106,13 @@ model to each group of rows by itself, as \code{nlme::nlsList()} does. Several v
 \code{~ plate + run}, make a group of each combination. Rows with a missing group are left out.
 }
 \details{
-The groups run on several threads, and borrow starts from each other. A group that fails, or
-whose fit is in doubt, is named in one warning, and the others go on. The groups run one after
-another, and more slowly, if the model is not compiled or has indexed parameters, if it uses
-a summary such as \code{mean(x)}, which each group takes from its own rows, or with \code{noise},
-\code{frequencies}, or the families \code{"negbin"} and \code{"student"}.
+Each group gets the fit, and the checks, that a separate call would give it. A summary such as
+\code{mean(x)} in the formula is that of the group's own rows. A group that fails, or that would draw a
+warning, is named in one warning for all, and the others go on. Where parameters can change
+places, all the groups choose alike.
 
-No group is checked for mistyped values until you call \code{\link[=summary]{summary()}} or \code{\link[=suspect_rows]{suspect_rows()}} on its
-fit. Every group has its own noise level. To share the noise or some parameters between groups,
-make one fit with indexed parameters, such as \code{top[plate]}.
+Every group has its own noise level. To share the noise or some parameters between groups, make
+one fit with indexed parameters, such as \code{top[plate]}.
 }
 \examples{
 fits <- levnls(density ~ top / (1 + (half / conc)^slope), DNase, by = ~ Run)

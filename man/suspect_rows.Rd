@@ -27,6 +27,8 @@ rows that \code{subset} or \code{na.action} left out. So \code{data[row, ]} show
 value or, failing that, an ordinary one that suits the response.
 \item \code{reason} is the likeliest kind of mistake.
 }
+
+Its row names are those of the data, by which warnings, summaries and plots call a row.
 }
 \description{
 Finds slipped decimal points, wrong signs, codes such as 9999 or -999, and other wild values, in

@@ -211,16 +211,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_search_groups
-SEXP cpp_search_groups(SEXP objective, SEXP counts, SEXP plan, SEXP runtime);
-RcppExport SEXP _levnet_cpp_search_groups(SEXP objectiveSEXP, SEXP countsSEXP, SEXP planSEXP, SEXP runtimeSEXP) {
+// cpp_find_twins
+SEXP cpp_find_twins(SEXP objective, SEXP theta, SEXP images, SEXP runtime);
+RcppExport SEXP _levnet_cpp_find_twins(SEXP objectiveSEXP, SEXP thetaSEXP, SEXP imagesSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type images(imagesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_search_groups(objective, counts, plan, runtime));
+    rcpp_result_gen = Rcpp::wrap(cpp_find_twins(objective, theta, images, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -403,7 +403,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_formula_jacobian", (DL_FUNC) &_levnet_cpp_formula_jacobian, 4},
     {"_levnet_cpp_solve", (DL_FUNC) &_levnet_cpp_solve, 4},
     {"_levnet_cpp_search_formula", (DL_FUNC) &_levnet_cpp_search_formula, 3},
-    {"_levnet_cpp_search_groups", (DL_FUNC) &_levnet_cpp_search_groups, 4},
+    {"_levnet_cpp_find_twins", (DL_FUNC) &_levnet_cpp_find_twins, 4},
     {"_levnet_cpp_follow_formula", (DL_FUNC) &_levnet_cpp_follow_formula, 6},
     {"_levnet_cpp_expression_size", (DL_FUNC) &_levnet_cpp_expression_size, 1},
     {"_levnet_cpp_kernel_function", (DL_FUNC) &_levnet_cpp_kernel_function, 3},

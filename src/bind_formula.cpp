@@ -1,10 +1,9 @@
 // Formulas: their values, their descents and their searches.
 
-#include <numeric>
-
 #include "bind_loss.h"
 #include "bind_read.h"
-#include "formula/groups.h"
+#include "formula/fit.h"
+#include "formula/twins.h"
 #include "loss/gaussian_loss.h"
 
 namespace {
@@ -12,7 +11,6 @@ namespace {
 using levnet::Candidate;
 using levnet::DescentOptions;
 using levnet::Exploring;
-using levnet::Formula;
 using levnet::FormulaFit;
 using levnet::FormulaPlan;
 using levnet::FormulaProblem;
@@ -20,7 +18,6 @@ using levnet::Index;
 using levnet::Matrix;
 using levnet::Minimum;
 using levnet::Objective;
-using levnet::Range;
 using levnet::Vector;
 using levnet::bind::Input;
 using levnet::bind::read_formula;
@@ -33,28 +30,19 @@ DescentOptions read_descent(const Input& options) {
           options["precision"].number(0), options["near"].flag()};
 }
 
-// The problem on some rows of an `objective`, which also holds a `squares`: the `y`, the `weights`
-// and any `havens` of least squares.
-FormulaProblem read_problem(const Input& objective, std::shared_ptr<const Formula> formula,
-                            Range rows, Runner& runner) {
-  const Index n = objective["loss"]["y"].matrix().rows();
-  const Input squares = objective["squares"];
-  const auto box = levnet::bind::read_box(objective["box"], formula->n_parameters());
-  const auto loss = levnet::bind::read_loss(objective["loss"], runner.context().kernels(), rows);
-  objective.require(box && loss->n_outputs() == 1 && formula->n_rows() == rows.size(),
-                    "be a formula with a box, and one output for each row");
-  const Input havens = squares["havens"];
-  return {
-      Objective({formula, loss, nullptr, box}, runner.context()),
-      {formula, squares["y"].vector(n).segment(rows.first, rows.size()),
-       squares["weights"].vector(n).segment(rows.first, rows.size()), box},
-      havens.is_null() ? Matrix() : Matrix(havens.matrix(n).middleRows(rows.first, rows.size()))};
-}
-
+// An `objective` also holds a `squares`: the `y`, the `weights` and any `havens` of least squares.
 FormulaProblem read_problem(const Input& objective, Index n_parameters, Runner& runner) {
   const Index n = objective["loss"]["y"].matrix().rows();
-  return read_problem(objective, read_formula(objective["predictor"], n, n_parameters, runner),
-                      {0, n}, runner);
+  const auto formula = read_formula(objective["predictor"], n, n_parameters, runner);
+  const Input squares = objective["squares"];
+  const auto box = levnet::bind::read_box(objective["box"], formula->n_parameters());
+  const auto loss = levnet::bind::read_loss(objective["loss"], runner.context().kernels());
+  objective.require(box && loss->n_outputs() == 1 && formula->n_rows() == n,
+                    "be a formula with a box, and one output for each row");
+  const Input havens = squares["havens"];
+  return {Objective({formula, loss, nullptr, box}, runner.context()),
+          {formula, squares["y"].vector(n), squares["weights"].vector(n), box},
+          havens.is_null() ? Matrix() : Matrix(havens.matrix(n))};
 }
 
 std::vector<Vector> read_points(const Input& points, Index n_parameters) {
@@ -71,7 +59,6 @@ FormulaPlan read_plan(const Input& plan) {
   levnet::Expedition& expedition = result.expedition;
   expedition.given = plan["given"].matrix();
   plan["given"].require(expedition.given.size() > 0, "have a column");
-  expedition.hints = read_points(plan["hints"], expedition.given.rows());
   expedition.seed = plan["seed"].count();
   expedition.persistence = plan["persistence"].number(0);
   expedition.n_descents = plan["n_descents"].count();
@@ -153,39 +140,30 @@ SEXP cpp_search_formula(SEXP objective, SEXP plan, SEXP runtime) {
               fit.best().analysis.get());
 }
 
-// The rows of the objective come group by group, with those `counts`. Each group has one of the
-// `minima`, a column of `rivals`, which is NaN if it has none, and whether its start was `rescued`.
+// The response of the objective is the formula's values at `theta`. The first column of the result
+// has each parameter's role: 1 if it is linear or held, 2 for a location, and 3 for any other. The
+// twins that the columns of `images` lead to follow.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_search_groups(SEXP objective, SEXP counts, SEXP plan, SEXP runtime) {
+SEXP cpp_find_twins(SEXP objective, SEXP theta, SEXP images, SEXP runtime) {
+  constexpr Index kRows = 1000;
   Runner runner({runtime, "runtime"});
-  const Input whole(objective, "objective");
-  const FormulaPlan search = read_plan({plan, "plan"});
-  const Index order = search.expedition.given.rows();
-  const Index n = whole["loss"]["y"].matrix().rows();
-  const auto formula = read_formula(whole["predictor"], n, order, runner);
-  std::vector<FormulaProblem> problems;
-  Range rows = {0, 0};
-  for (const int count : Input(counts, "counts").counts(1, n)) {
-    rows = {rows.last, rows.last + count};
-    whole.require(rows.last <= n, "have the rows of all the groups");
-    std::vector<Index> own(count);
-    std::iota(own.begin(), own.end(), rows.first);
-    problems.push_back(read_problem(whole, formula->on_rows(own), rows, runner));
-  }
-  const std::vector<FormulaFit> fits = levnet::fit_groups(
-      problems, search, [&](Index count, const auto& task) { runner.for_each(count, task); });
-  std::vector<Candidate> candidates(fits.size());
-  Matrix rivals = Matrix::Constant(order, static_cast<Index>(fits.size()), levnet::kNotANumber);
-  Matrix rescued(1, rivals.cols());
-  for (Index k = 0; k < rivals.cols(); ++k) {
-    candidates[k] = fits[k].best().candidate;
-    rescued(0, k) =
-        !search.starts.empty() && fits[k].chosen >= static_cast<Index>(search.starts.size());
-    if (fits[k].rival != FormulaFit::kNone) {
-      rivals.col(k) = fits[k].minima[fits[k].rival].candidate.theta;
+  const Vector point = Input(theta, "theta").vector();
+  const FormulaProblem problem = read_problem({objective, "objective"}, point.size(), runner);
+  const std::vector<Vector> starts = read_points({images, "images"}, point.size());
+  return to_r(runner.run([&] {
+    const levnet::Sample curve = problem.sample.at_most(std::max(kRows, 20 * point.size()));
+    const auto guide = levnet::guide_for(curve, *problem.sample.formula, point);
+    const std::vector<Vector> twins = levnet::find_twins(curve, *guide, point, starts);
+    Matrix result(point.size(), 1 + twins.size());
+    for (Index j = 0; j < point.size(); ++j) {
+      const bool location = guide->role(j) == levnet::Guide::Role::kLocation;
+      result(j, 0) = guide->is_nonlinear(j) ? 3 - static_cast<int>(location) : 1;
     }
-  }
-  return to_r(candidates, {{"rivals", rivals}, {"rescued", rescued}});
+    for (Index k = 1; k < result.cols(); ++k) {
+      result.col(k) = twins[k - 1];
+    }
+    return result;
+  }));
 }
 
 // Where the minimum `theta` moves under each column of `changes`, or NaN where it is lost. A column

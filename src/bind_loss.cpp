@@ -37,11 +37,10 @@ Link read_link(const Input& link) {
   return Link(Link::Kind::kPower, power);
 }
 
-std::shared_ptr<const Scatter> read_scatter(const Input& loss, Range rows) {
+std::shared_ptr<const Scatter> read_scatter(const Input& loss) {
   const Input scatter = loss["scatter"];
   const std::string kind = scatter["kind"].text();
-  const auto whole = loss["y"].vector();
-  const auto y = whole.segment(rows.first, rows.size());
+  const auto y = loss["y"].vector();
   if (kind == "power") {
     return std::make_shared<PowerScatter>(y, scatter["power"].count(0, 3));
   }
@@ -52,8 +51,7 @@ std::shared_ptr<const Scatter> read_scatter(const Input& loss, Range rows) {
     return std::make_shared<NegativeBinomialScatter>(y, read_positive(scatter["theta"]));
   }
   if (kind == "student") {
-    const auto precisions =
-        loss["precisions"].vector(whole.size()).segment(rows.first, rows.size()).eval();
+    const auto precisions = loss["precisions"].vector(y.size());
     loss["precisions"].require((precisions.array() >= 0).all(), "not be negative or missing");
     return std::make_shared<StudentScatter>(y, precisions, read_positive(scatter["df"]),
                                             read_positive(scatter["scale"]));
@@ -63,40 +61,35 @@ std::shared_ptr<const Scatter> read_scatter(const Input& loss, Range rows) {
 
 }  // namespace
 
-std::shared_ptr<const Loss> read_loss(const Input& loss, const Kernels& kernels,
-                                      std::optional<Range> rows) {
+std::shared_ptr<const Loss> read_loss(const Input& loss, const Kernels& kernels) {
   const std::string kind = loss["kind"].text();
   const Input y = loss["y"];
   const Index n = y.matrix().rows();
   y.require(n > 0, "have a row");
-  const Range used = rows.value_or(Range{0, n});
-  const auto part = [&](const auto& whole) {
-    return whole.middleRows(used.first, used.size()).eval();
-  };
-  const Vector weights = part(loss["weights"].vector(n));
+  const Vector weights = loss["weights"].vector(n);
   loss["weights"].require((weights.array() >= 0).all(), "not be negative or missing");
   const Input known = loss["dispersion"];
   const auto dispersion = known.is_null() ? std::nullopt : std::optional(read_positive(known));
   const Input offset = loss["offset"];
   if (kind == "gaussian") {
     offset.require(offset.is_null(), "be NULL for a Gaussian loss");
-    return std::make_shared<GaussianLoss>(part(y.vector()), weights, dispersion);
+    return std::make_shared<GaussianLoss>(y.vector(), weights, dispersion);
   }
-  const Vector offsets = offset.is_null() ? Vector::Zero(used.size()) : part(offset.vector(n));
+  const Vector offsets = offset.is_null() ? Vector(Vector::Zero(n)) : Vector(offset.vector(n));
   if (kind == "linked") {
-    LinkedLoss::Parts parts = {read_link(loss["link"]), read_scatter(loss, used), offsets,
+    LinkedLoss::Parts parts = {read_link(loss["link"]), read_scatter(loss), offsets,
                                read_positive(loss["scale"])};
     return std::make_shared<LinkedLoss>(std::move(parts), weights, dispersion, kernels);
   }
   if (kind == "poisson") {
-    return std::make_shared<PoissonLoss>(part(y.matrix(n, 1)), weights, offsets, kernels);
+    return std::make_shared<PoissonLoss>(y.matrix(n, 1), weights, offsets, kernels);
   }
   if (kind == "binomial") {
-    return std::make_shared<MultinomialLoss>(part(y.matrix(n, 2)), weights, offsets, kernels);
+    return std::make_shared<MultinomialLoss>(y.matrix(n, 2), weights, offsets, kernels);
   }
   if (kind == "multinomial") {
     y.require(y.matrix().cols() >= 2, "have a column for each of two or more classes");
-    return std::make_shared<MultinomialLoss>(part(y.matrix()), weights, offsets, kernels);
+    return std::make_shared<MultinomialLoss>(y.matrix(), weights, offsets, kernels);
   }
   loss["kind"].refuse("be gaussian, linked, poisson, binomial or multinomial");
 }

@@ -13,9 +13,7 @@ namespace levnet::bind {
 //   gaussian                         perhaps with a known `dispersion`
 //   poisson, binomial, multinomial   on the canonical link, perhaps with an `offset`
 //   linked                           with a `link`, a `scatter`, a `scale`, and perhaps those two
-// It is on all the rows, or on some.
-std::shared_ptr<const Loss> read_loss(const Input& loss, const Kernels& kernels,
-                                      std::optional<Range> rows = std::nullopt);
+std::shared_ptr<const Loss> read_loss(const Input& loss, const Kernels& kernels);
 
 }  // namespace levnet::bind
 

@@ -73,7 +73,7 @@ class Explorer {
     if (order_ == 0 || model_.work() > kMostWork) {
       return false;
     }
-    const double rounds = expedition_.patience * static_cast<double>(2 + 2 * order_);
+    const auto rounds = static_cast<double>(2 + 2 * order_);
     if (stale_rounds_ < rounds) {
       return true;
     }

@@ -13,9 +13,7 @@ struct Expedition {
   // Any point whose signs and order are to be preferred.
   Vector natural;
   std::uint64_t seed = 0;
-  // Scales how long the search goes on without a gain, and how much longer where the best fit
-  // misses the shape of the data.
-  double patience = 1;
+  // Scales how much longer the search goes on where the best fit misses the shape of the data.
   double persistence = 1;
   // Above 0, it makes exactly that many descents, and reports them all.
   Index n_descents = 0;

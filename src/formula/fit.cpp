@@ -22,11 +22,8 @@ Objective least_squares(const Sample& sample, const VectorView& y) {
   return {{sample.formula, loss, nullptr, sample.box}, sample.formula->context()};
 }
 
-std::unique_ptr<Guide> guide_for(const Sample& sample, const Formula& whole) {
-  if (dynamic_cast<const TapePredictor*>(&whole) != nullptr) {
-    return std::make_unique<TapeGuide>(sample, whole);
-  }
-  return blind_guide(sample);
+bool is_compiled(const Formula& formula) {
+  return dynamic_cast<const TapePredictor*>(&formula) != nullptr;
 }
 
 class Search {
@@ -38,19 +35,16 @@ class Search {
     for (const Vector& start : plan_.starts) {
       add(solve(start, plan_.descent.near));
     }
-    fit_.doubtful = fit_.minima.empty() || is_doubtful(kMostUnexplained, 4 * kFewRows);
     if (plan_.exploring == Exploring::kAlways ||
-        (plan_.exploring == Exploring::kToRescue && fit_.doubtful)) {
+        (plan_.exploring == Exploring::kToRescue && is_doubtful(kMostUnexplained, 4 * kFewRows))) {
       const Index rows = std::max(kFewRows, kRowsPerParameter * model_.n_parameters());
       explore_rows(rows);
-      fit_.doubtful = is_doubtful(0.5, kMoreRows);
-      if (fit_.doubtful && rows < std::min(model_.n_observations(), kMoreRows) &&
-          plan_.starts.empty() && plan_.expedition.n_descents == 0) {
+      if (rows < std::min(model_.n_observations(), kMoreRows) && plan_.starts.empty() &&
+          plan_.expedition.n_descents == 0 && is_doubtful(0.5, kMoreRows)) {
         explore_rows(kMoreRows);
       }
     } else if (fit_.minima.size() > 1) {
-      find_rival(*guide_for(problem_.sample, *problem_.sample.formula),
-                 fit_.best().candidate.theta);
+      find_rival(*guide_of(problem_.sample), fit_.best().candidate.theta);
     }
     Candidate& end = fit_.minima[fit_.chosen].candidate;
     if (end.summary.stop != Stop::kIterationLimit &&
@@ -61,20 +55,31 @@ class Search {
   }
 
  private:
+  // A function that can only be called, such as a solver of equations, may not bear wild values. So
+  // where it has a start, it is kept near that unless the fit plainly fails.
+  bool stays_near_start() const {
+    return !plan_.starts.empty() && !is_compiled(*problem_.sample.formula);
+  }
+
+  std::unique_ptr<Guide> guide_of(const Sample& sample) const {
+    return guide_for(sample, *problem_.sample.formula,
+                     stays_near_start() && !explored_ ? plan_.starts.front() : Vector());
+  }
+
   bool is_doubtful(double most_unexplained, Index rows) const {
     if (!fit_.best().is_sound()) {
       return true;
     }
     const Misfit misfit =
         measure_misfit(problem_.sample.at_most(rows), fit_.best().candidate.theta);
-    return misfit.patterned || misfit.unexplained > most_unexplained;
+    return (misfit.patterned && !stays_near_start()) || misfit.unexplained > most_unexplained;
   }
 
   // Otherwise the model has more parameters than any data of this design could determine.
   bool has_full_rank_elsewhere() const {
     constexpr int kTries = 4;
     const Sample sample = problem_.sample.at_most(kMoreRows);
-    const std::unique_ptr<Guide> guide = guide_for(sample, *problem_.sample.formula);
+    const std::unique_ptr<Guide> guide = guide_of(sample);
     const Objective squares = least_squares(sample, sample.y);
     Random random(0);
     for (int tries = 0; tries < kTries; ++tries) {
@@ -129,10 +134,11 @@ class Search {
   }
 
   void explore_rows(Index rows) {
+    explored_ = true;
     const Sample sample = problem_.sample.at_most(rows);
-    const std::unique_ptr<Guide> guide = guide_for(sample, *problem_.sample.formula);
+    const std::unique_ptr<Guide> guide = guide_of(sample);
     Expedition expedition = plan_.expedition;
-    expedition.hints.insert(expedition.hints.begin(), plan_.starts.begin(), plan_.starts.end());
+    expedition.hints = plan_.starts;
     if (!fit_.minima.empty() && !fit_.best().failed()) {
       expedition.hints.push_back(fit_.best().candidate.theta);
     }
@@ -232,9 +238,17 @@ class Search {
   const Objective& model_;
   const FormulaPlan& plan_;
   FormulaFit fit_;
+  bool explored_ = false;
 };
 
 }  // namespace
+
+std::unique_ptr<Guide> guide_for(const Sample& sample, const Formula& whole, const Vector& known) {
+  if (is_compiled(whole)) {
+    return std::make_unique<TapeGuide>(sample, whole);
+  }
+  return blind_guide(sample, known);
+}
 
 Vector possible_start(const FormulaProblem& problem, const Vector& start) {
   const auto is_possible = [&](const Vector& theta) {

@@ -39,11 +39,12 @@ struct FormulaFit {
   Index chosen = 0;
   // Another minimum that fits about as well, and is no mere relabelling of the chosen one.
   Index rival = kNone;
-  // Whether an exploration, or a longer one, might do better.
-  bool doubtful = false;
 
   const Minimum& best() const { return minima[chosen]; }
 };
+
+// The `sample` is drawn from the formula `whole`. For `known`, see blind_guide().
+std::unique_ptr<Guide> guide_for(const Sample& sample, const Formula& whole, const Vector& known);
 
 Vector possible_start(const FormulaProblem& problem, const Vector& start);
 

@@ -7,7 +7,7 @@ constexpr double kPositiveShare = 0.8;
 
 class BlindGuide final : public Guide {
  public:
-  explicit BlindGuide(const Sample& sample) : Guide(sample) {
+  BlindGuide(const Sample& sample, Vector known) : Guide(sample), known_(std::move(known)) {
     const Index count = sample.formula->n_parameters();
     std::vector<Role> roles(count, Role::kOther);
     set_roles(roles);
@@ -28,12 +28,17 @@ class BlindGuide final : public Guide {
   void complete(Vector& theta, Random& random) override {
     for (const Index j : nonlinear()) {
       if (std::isnan(theta[j])) {
-        theta[j] = within_bounds(j, any_value(random), random);
+        theta[j] = guess(j, random);
       }
     }
   }
 
  private:
+  double guess(Index j, Random& random) const {
+    const bool near = known_.size() > 0 && known_[j] != 0;
+    return within_bounds(j, near ? known_[j] * random.factor(0.1) : any_value(random), random);
+  }
+
   // A few points at which the formula is finite and not flat.
   std::vector<Vector> trial_points() {
     constexpr std::size_t kPoints = 4;
@@ -43,7 +48,7 @@ class BlindGuide final : public Guide {
     for (int tries = 0; tries < kMostTries && points.size() < kPoints; ++tries) {
       Vector theta = sample().box->lower;
       for (const Index j : nonlinear()) {
-        theta[j] = within_bounds(j, any_value(random), random);
+        theta[j] = guess(j, random);
       }
       const Vector values = sample().formula->predict(theta);
       if (values.allFinite() && values.maxCoeff() - values.minCoeff() > 1e-6 * values.norm()) {
@@ -53,23 +58,26 @@ class BlindGuide final : public Guide {
     return points;
   }
 
-  // Whether the values lie on a line as the `chosen` parameters go to 0, and on to their opposites.
-  // Parameter j must have an effect somewhere.
+  // Whether the values lie on a line as the `chosen` parameters go to 0 and on to their opposites
+  // or, near a known point, only a part of that way. Parameter j must have an effect somewhere.
   bool is_linear_in(const Vector& chosen, Index j, const std::vector<Vector>& points) const {
     const Formula& formula = *sample().formula;
+    const double step = known_.size() > 0 ? 0.2 : 1;
     bool matters = false;
     for (Vector theta : points) {
       const Vector here = formula.predict(theta);
-      const Vector middle = formula.predict(theta - theta.cwiseProduct(chosen));
-      const Vector beyond = formula.predict(theta - 3 * theta.cwiseProduct(chosen));
+      const Vector middle = formula.predict(theta - step * theta.cwiseProduct(chosen));
+      const Vector beyond = formula.predict(theta - 3 * step * theta.cwiseProduct(chosen));
       if (!((2 * here - 3 * middle + beyond).norm() < 1e-10 * (here.norm() + middle.norm()))) {
         return false;
       }
-      theta[j] = 0;
+      theta[j] *= 1 - step;
       matters = matters || (formula.predict(theta) - here).norm() > 1e-6 * here.norm();
     }
     return matters;
   }
+
+  Vector known_;
 };
 
 }  // namespace
@@ -135,8 +143,8 @@ double Guide::within_bounds(Index j, double value, Random& random) const {
                        : upper - (value - upper) * random.factor(1);
 }
 
-std::unique_ptr<Guide> blind_guide(const Sample& sample) {
-  return std::make_unique<BlindGuide>(sample);
+std::unique_ptr<Guide> blind_guide(const Sample& sample, Vector known) {
+  return std::make_unique<BlindGuide>(sample, std::move(known));
 }
 
 }  // namespace levnet

@@ -57,8 +57,9 @@ class Guide {
   std::vector<std::vector<Index>> features_;
 };
 
-// For a formula that can only be called. Trials show which parameters are linear.
-std::unique_ptr<Guide> blind_guide(const Sample& sample);
+// For a formula that can only be called. Trials show which parameters are linear. Unless
+// `known` is empty, the trials and the guesses stay near that point.
+std::unique_ptr<Guide> blind_guide(const Sample& sample, Vector known);
 
 }  // namespace levnet
 

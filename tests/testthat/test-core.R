@@ -378,15 +378,15 @@ test_that("the same holds for the calls of formulas, and for their tapes", {
     objective = with_squares(list(predictor = predictor, loss = core_loss("gaussian")[1:3])),
     predictor = predictor, n_rows = core_rows, theta = theta, thetas = cbind(theta),
     starts = cbind(theta), options = descent_options(2L), runtime = runtime(0L)[-1],
-    counts = c(75, 75), changes = cbind(core_data$weights), by_response = FALSE,
+    images = cbind(-theta), changes = cbind(core_data$weights), by_response = FALSE,
     plan = list(
-      starts = cbind(theta), given = cbind(theta), hints = cbind(theta), exploring = "never",
-      seed = 0, n_descents = 0, persistence = 1, descent = descent_options(2L)
+      starts = cbind(theta), given = cbind(theta), exploring = "never", seed = 0,
+      n_descents = 0, persistence = 1, descent = descent_options(2L)
     )
   )
   functions <- c(
     "cpp_formula_values", "cpp_formula_jacobian", "cpp_solve", "cpp_search_formula",
-    "cpp_search_groups", "cpp_follow_formula"
+    "cpp_find_twins", "cpp_follow_formula"
   )
   for (name in functions) {
     own <- good[names(formals(name))]
@@ -398,8 +398,8 @@ test_that("the same holds for the calls of formulas, and for their tapes", {
         tryCatch(!is.null(core_call(name, own)), `std::invalid_argument` = function(error) FALSE)
       }, NA))
     }, core_paths(own))
-    # Unused parameters, and rows beyond the last group, do no harm.
-    expect_length(setdiff(names(own)[vapply(accepted, `[`, 0, 1)], c("theta", "counts")), 0)
+    # Unused parameters do no harm.
+    expect_length(setdiff(names(own)[vapply(accepted, `[`, 0, 1)], "theta"), 0)
   }
   faulty <- function(...) {
     spoilt <- modifyList(predictor, list(...))

@@ -29,6 +29,20 @@ expect_stored_answers <- function(kind, answers, questions) {
     }
     if (identical(fit$size, 0L)) answers$anova <- NULL
   }
+  # NEWS.md has these corrections, and other tests hold them to independent answers.
+  if (inherits(fit, "levmodel") && fit$format_version < 3) {
+    if (inherits(fit, "levnls") && !inherits(fit, "levnet_glm")) {
+      questions$residuals_pearson <- quote(residuals(fit, "deviance"))
+    }
+    if (inherits(fit, "levnls")) {
+      questions$confint <- quote(confint(fit, level = 0.9, method = "profile"))
+      answers$tidy_limits <- NULL
+    }
+    if (!is.null(fit[["noise_model"]] %||% fit[["noise"]])) {
+      answers[c("logLik", "AIC", "criteria", "glance")] <- NULL
+    }
+    if (!is.null(fit$predictor[["wide"]])) answers$anova <- NULL
+  }
   # Python's text gains a helper wherever it could raise an error, and keeps its numbers.
   if (!is.null(answers$export_python)) {
     answers$export_python$text <- NULL

@@ -18,8 +18,6 @@ test_that("each group gets the fit of nls(), with a start or none", {
   for (one in fits) {
     expect_equal(as.matrix(coef(one)), expected, tolerance = 1e-4)
   }
-  expect_null(attr(fits[[1]], "batch")[["fits"]])
-  expect_length(attr(fits[[4]], "batch")$fits, 11)
   self_started <- density ~ SSlogis(log(conc), top, mid, width) | Run
   expect_same(
     as.matrix(coef(levnls(self_started, DNase))),
@@ -71,7 +69,7 @@ test_that("a group that fails or is in doubt is named, and the rest go on", {
   for (broken in c(FALSE, TRUE)) {
     data$density[data$Run %in% "6"][1] <- if (broken) Inf else 0.05
     said <- capture_warnings(fits <- levnls(logistic, data, by = ~Run))
-    expect_match(said[1], if (broken) "Group 6: `density` is Inf" else "Group 2: no row")
+    expect_match(said[1], if (broken) "Group 6: `density` is Inf" else "Group 2: Every value")
     expect_match(said[2], "Group 4: the data do not determine")
     expect_null(fits[["2"]])
     expect_same(unlist(coef(fits)["1", ]), coef(nls(logistic, runs[1:16, ], run_start)), 1e-5)

@@ -442,7 +442,7 @@ test_that("a slow start of a formula may overtake the leader", {
   data$y <- exp(3) * data$u + sin(3) * data$v
   problem <- new_problem(levnls(y ~ exp(a) * u + sin(a) * v, data, start = list(a = 2)))
   plan <- formula_plan(problem, list(from = 0, to = 0), 1)
-  search <- search_formula(problem, replace(plan, "starts", list(rbind(c(-20, 250)))))
+  search <- search_formula(problem, replace(plan, "starts", list(rbind(c(-20, 250)))), 2)
   expect_identical(search$members, 2L)
   expect_same(search$pool$theta[[2]], 3)
 })

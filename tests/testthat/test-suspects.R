@@ -106,9 +106,11 @@ test_that("rows are counted in the data as given", {
   typed$w <- replace(rep(1, 50), 25, 0)
   expect_warning(
     fit <- levnet(y ~ a + b, typed, size = 0, subset = -1, weights = w, na.action = na.exclude),
-    "Row 20 (\"{run20}\"): `y` is 9999", fixed = TRUE, class = warned
+    "Row {run20}: `y` is 9999", fixed = TRUE, class = warned
   )
   expect_equal(suspect_rows(fit)$row, 20)
+  expect_identical(row.names(suspect_rows(fit)), "{run20}")
+  expect_match(summary(fit)$checks[["suspects"]], "row {run20}", fixed = TRUE)
 })
 
 test_that("weights, offsets and factors explain what would otherwise be mistakes", {

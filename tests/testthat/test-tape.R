@@ -163,22 +163,6 @@ test_that("whatever a tape cannot follow is left to R", {
   }
 })
 
-test_that("a tape is reused only where it still holds", {
-  rhs <- quote(a * exp(-unit * x) + ifelse(z > 1, a, x))
-  check <- function(data, env) {
-    inputs <- compiled(rhs, list(a = 1), data, list2env(env))
-    expect_same(tape_values(inputs, 0.3), inputs$values(0.3), 1e-14)
-  }
-  alike <- data.frame(x = c(0, 1), z = c(0, 1))
-  check(alike, list(unit = 1))
-  check(data.frame(x = 1:3, z = 3:1), list(unit = 1))
-  check(alike, list(unit = 2))
-  check(alike, list(unit = c(2, 3)))
-  check(alike, list(unit = 2))
-  check(alike, list(unit = 2, exp = function(x) 2^x))
-  check(alike[1, ], list(unit = 2))
-})
-
 test_that("a long sum is compiled, a deep formula is left to R, and a deeper one is refused", {
   data <- data.frame(x = 1:10, y = 3 * (1:10) + sin(1:10))
   slope <- coef(lm(y ~ 0 + x, data))

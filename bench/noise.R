@@ -1,0 +1,34 @@
+# Noise that varies. First, the error of a network with `noise` over that of one without it, on
+# curves that span decades or start from 0. Then how often the intervals of a formula's parameters
+# cover the truth when the noise is not declared. An argument shifts the seeds.
+source("bench/common.R")
+options(levnet.threads = 1)
+shift <- as.integer(c(commandArgs(trailingOnly = TRUE), 0)[1])
+
+replicated <- function(count, run) {
+  do.call(rbind, parallel::mclapply(seq_len(count), mc.cores = 2, function(seed) {
+    set.seed(seed + shift)
+    quietly(run(seed))
+  }))
+}
+
+# Each draws a curve on x from 0 to 1.
+curves <- list(
+  decay = function(x) 100 * exp(-runif(1, 3, 12) * x),
+  growth = function(x) exp(runif(1, 3, 9) * x),
+  onset = function(x) 20 * pmax(x - runif(1, 0.3, 0.7), 0)^sample(1:2, 1)
+)
+
+ratios <- replicated(200, function(seed) {
+  kind <- names(curves)[seed %% 3 + 1]
+  n <- sample(c(25, 50, 100), 1)
+  x <- if (runif(1) < 0.5) seq(0, 1, length.out = n) else runif(n)
+  truth <- curves[[kind]](x)
+  data <- data.frame(x, y = truth * exp(rnorm(n, 0, runif(1, 0.05, 0.2))))
+  noise <- if (seed %% 2 == 0) ~.fitted else ~x
+  error <- function(fit) sqrt(mean((fitted(fit) - truth)^2))
+  data.frame(kind, ratio = error(levnet(y ~ x, data, noise = noise)) / error(levnet(y ~ x, data)))
+})
+print(digits = 3, do.call(rbind, lapply(split(ratios$ratio, ratios$kind), function(ratio) {
+  c(fits = length(ratio), mean = exp(mean(log(ratio))), worst = max(ratio), over_3 = sum(ratio > 3))
+})))
