@@ -166,7 +166,8 @@ formula_expression <- function(fit) {
   expr <- replace_calls(rlang::f_rhs(predictor$learnt %||% predictor$formula), function(part) {
     if (is_indexed_parameter(part, names(parameters))) {
       values <- unname(eval(part, fit$data, env))
-      if (any(all.vars(part) %in% names(fit$data))) lookup(part[[3]], values, fit) else values
+      key <- if (rlang::is_call(part[[3]], "factor")) part[[c(3, 2)]] else part[[3]]
+      if (any(all.vars(part) %in% names(fit$data))) lookup(key, values, fit) else values
     }
   })
   self_contained(expr, names(fit$data), env)

@@ -93,7 +93,7 @@ group_call <- function(batch, k, rows) {
   call <- batch$call
   call$by <- NULL
   call$formula <- `attributes<-`(batch$formula, NULL)
-  whole <- as.list(call)[intersect(names(call), c("data", "subset", names(batch$extras)))]
+  whole <- as.list(call)[intersect(names(call), c("data", "subset", names(batch$extras)[-1]))]
   if (!all(vapply(whole, function(value) is.language(value) || rlang::is_scalar_atomic(value), NA))) {
     own <- c(list(data = group_table(batch, rows)), as.list(batch$extras)[-1])
     return(as.call(c(as.list(call)[!names(call) %in% names(whole)], own)))

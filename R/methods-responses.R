@@ -255,4 +255,7 @@ estVar.levnet_responses <- function(object, ...) estVar(SSD(object, ...))
 #' @export
 logLik.levnet_responses <- function(object, ...) open_fit(object)
 
+#' @export
+profile.levnet_responses <- function(fitted, ...) open_fit(fitted)
+
 risk_sample.levnet_responses <- function(fit, data, env) open_fit(fit)

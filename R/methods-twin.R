@@ -13,6 +13,8 @@ twin_obstacle <- function(fit) {
     "this fit has a model of its noise"
   } else if (is_monotone(fit$predictor)) {
     "they would not hold the signs that `monotone` asks for"
+  } else if (fit$degree == 2 && any(vapply(fit$model[-1], is_time, NA))) {
+    "they cannot square a date or a time"
   } else if (any(fit$fitted.values == fit[["floor"]])) {
     "they would not hold this fit's predictions at 0 or above"
   } else if (any(filled_rows(fit))) {

@@ -117,7 +117,11 @@ find_parameters <- function(formula, start, fixed, data) {
   }
   unknown <- others[!others %in% names(objects)]
   all_parameters <- all(names %in% c(given, unknown))
-  warn_guessed(unknown[!startsWith(unknown, ".lin")], start, formula, data, all_parameters)
+  # Without its response, the call has an error to come that says more.
+  response <- if (length(formula) == 3) free_variables(formula[[2]])
+  if (length(find_variables(response, data, environment(formula))) == length(response)) {
+    warn_guessed(unknown[!startsWith(unknown, ".lin")], start, formula, data, all_parameters)
+  }
   parameters <- unique(c(names(start), names[names %in% c(given, unknown)]))
   if (length(parameters) == 0) {
     levnet_abort("start", c(

@@ -151,9 +151,11 @@ judge_rows <- function(model, sample, keep) {
   df <- sum(keep) - model$edf
   least <- max(sample$least, least_noise(sample, keep, isTRUE(model$size > 0)))
   informative <- keep & freedom > 1e-6
-  noise_at <- noise_curve(
-    predicted$values[informative], (error^2 / variance)[informative], freedom[informative], least
-  )
+  means <- predicted$values[informative]
+  squares <- (error^2 / variance)[informative]
+  curve <- noise_curve(means, squares, freedom[informative], least)
+  relative <- relative_noise_curve(means, squares, freedom[informative])
+  noise_at <- function(at) pmax(curve(at), relative(at))
   error[keep & !informative] <- NaN
   score <- score_errors(error, variance, predicted, noise_at)
   # Nor does a row count towards its own noise. One that the reference passes through never did.
@@ -213,6 +215,22 @@ noise_curve <- function(means, squares, shares, least) {
   function(at) {
     pmax(sqrt(overall) * pmax(exp(c(basis(at) %*% coefficients) / 2), suspicion$quietest), least)
   }
+}
+
+# Noise that is a power of the mean is common, and its loudest rows are the first to be left out, so
+# the curve above may miss it. Where some power is likelier than none, no row is taken to be quieter
+# than the highest plausible power makes it.
+relative_noise_curve <- function(means, squares, shares) {
+  least <- uneven_rules$least_mean * max(abs(means), 0)
+  powers <- uneven_rules$powers[uneven_rules$powers <= 1]
+  shape <- function(at, power) pmax(abs(at), least)^power
+  level <- function(power) weighted.mean(squares / shape(means, power)^2, shares)
+  costs <- vapply(powers, function(power) sum(shares * log(level(power) * shape(means, power)^2)), 0)
+  if (!isTRUE(min(costs) < costs[1] - suspicion$power_gain)) {
+    return(function(at) 0)
+  }
+  power <- max(powers[costs <= min(costs) + suspicion$power_gain])
+  function(at) sqrt(level(power)) * shape(at, power)
 }
 
 # Bonferroni's limit for the largest of n errors.

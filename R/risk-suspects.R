@@ -37,6 +37,7 @@ suspicion <- list(
   trimming_steps = 2,
   growing_steps = 12,
   scoring_steps = 5,
+  power_gain = 2, # on -2 log of a likelihood: what AIC charges for the power of the mean
   curve_df = 12, # fewer cannot show how the noise changes
   iterations = 60L
 )
@@ -166,6 +167,8 @@ blame_apart_from_pile <- function(fit) {
   others <- which(!piled)
   found <- blame_rows(fit_rows(fit, others), lapply(places, lapply, `[`, others))
   found$index <- others[found$index]
+  # A few such values may have any spread.
+  found <- found[length(others) >= suspicion$few_rows | found$reason == reasons$code, ]
   of_inputs <- blame_rows(fit, places, by_response = FALSE)
   rbind(found, of_inputs[piled[of_inputs$index], ])
 }

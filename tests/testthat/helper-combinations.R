@@ -198,9 +198,12 @@ export_fault <- function(fit, new) {
   }
 }
 
-groups_fault <- function(fits, new, env) {
+groups_fault <- function(fits, new, call, env) {
+  call$by <- NULL
+  chosen <- call$subset %||% TRUE
   for (name in names(which(vapply(fits, function(fit) isTRUE(fit$converged), NA)))) {
-    alone <- answer_or_refusal(eval(getCall(fits[[name]]), env))
+    call$subset <- bquote(.(chosen) & lot == .(name))
+    alone <- answer_or_refusal(eval(call, env))
     rows <- new[new$lot == name, ]
     ask <- function(fit) answer_or_refusal(predict(fit, rows, interval = "prediction"))
     same <- isTRUE(all.equal(coef(fits[[name]]), coef(alone), tolerance = 1e-3)) &&
@@ -242,6 +245,6 @@ combination_faults <- function(seed) {
   request <- sample(resampled_requests, 1)[[1]]
   examine(toString(request), limits_fault(fit, new, request))
   examine("export", export_fault(fit, new))
-  examine("by", if (inherits(fit, "levnls_list")) groups_fault(fit, new, env))
+  examine("by", if (inherits(fit, "levnls_list")) groups_fault(fit, new, drawn$call, env))
   structure(faults, fitted = TRUE)
 }

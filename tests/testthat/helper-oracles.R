@@ -40,3 +40,10 @@ seeded <- function(expr, seed = 1) withr::with_seed(seed, expr)
 
 # For real counts, which often draw that warning.
 overdispersed <- function(expr) suppressWarnings(expr, classes = "levnet_warning_overdispersed")
+
+# One of the package's own functions is another until the test ends.
+local_replaced <- function(name, value, env = parent.frame()) {
+  original <- get(name, asNamespace("levnet"))
+  utils::assignInNamespace(name, value, "levnet")
+  withr::defer(utils::assignInNamespace(name, original, "levnet"), env)
+}

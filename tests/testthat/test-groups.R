@@ -134,3 +134,57 @@ test_that("the groups' noise pools as in one fit with parameters for each", {
   expect_identical(confint(fits, level = 0.9)$treated, confint(fits$treated, level = 0.9))
   expect_identical(vcov(fits)$untreated, vcov(fits$untreated))
 })
+
+test_that("the result is a list of fits, whose status is what each would warn of", {
+  data <- runs[1:48, ]
+  data$density[20] <- 9999
+  data$density[33:48] <- 0.05 * data$conc[33:48] + 1e-3 * data$conc[33:48]^2
+  expect_caution(
+    fits <- levnls(density ~ top * conc / (half + conc), data, by = ~Run, lower = 0),
+    "group_doubtful", "2 of 3"
+  )
+  for (fit in fits) expect_s3_class(fit, "levnls")
+  expect_identical(glance(fits)$status[1], "ok")
+  expect_match(glance(fits)$status[2], "mistake")
+  expect_match(glance(fits)$status[3], "runs off|do not determine")
+  expect_identical(suspect_rows(fits[[2]])$row, 20L)
+})
+
+test_that("keys never collide, and no row goes missing", {
+  data <- data.frame(a = c("1/2", "1", "NA", NA), b = c("3", "2/3", "3", "3"), x = rep(1:6, each = 4))
+  data$y <- data$x * 1:4 + sin(1:24) / 100
+  fits <- levnls(y ~ k * x, data, c(k = 1), by = ~ a + b, na.action = na.exclude)
+  expect_same(predict(fits, data[1:3, ]), 1:3, 0.01)
+  expect_identical(unname(is.na(residuals(fits))), is.na(data$a))
+  expect_length(residuals(update(fits, na.action = na.omit)), 18)
+  expect_identical(anyDuplicated(names(fits)), 0L)
+  data$when <- as.POSIXct("2024-01-01", "UTC") + 3600 * 0:3
+  expect_same(predict(levnls(y ~ k * x, data, c(k = 1), by = ~when), data[1, ]), 1, 0.01)
+})
+
+test_that("what goes with a row reaches its group", {
+  data <- transform(runs[1:32, ], n = 10 + round(conc))
+  data$share <- round(data$n * data$density / 2) / data$n
+  new <- transform(data[c(30, 5), ], n = c(7, 400))
+  fits <- levnls(share ~ conc / (half + conc), data, c(half = 3), weights = n, family = binomial, by = ~Run)
+  alone <- update(fits, by = NULL, subset = Run == "1")
+  ask <- function(fit, ...) predict(fit, ..., interval = "prediction")
+  expect_equal(ask(fits, new)[2, ], ask(alone, new)[2, ])
+  expect_equal(ask(fits, new, weights = c(9, 50))[2, ], ask(alone, new, weights = 50)[2, ])
+  expect_equal(ask(fits, weights = 1:32)[1:16, ], ask(alone, weights = 1:16))
+  expect_equal(hatvalues(fits)[1:16], hatvalues(alone))
+  expect_equal(AIC(fits), AIC(fits[[1]]) + AIC(fits[[2]]))
+  expect_refusal(ask(fits, new, weights = 1:3), "argument", "each row")
+  expect_refusal(simulate(fits), "unsupported", "one group at a time")
+})
+
+test_that("saved groups hold each row once, and nothing of the frame that made them", {
+  make <- function(count) {
+    unrelated <- numeric(1e6)
+    data <- data.frame(g = rep(seq_len(count), each = 20), x = 1:20, y = 1:20 + sin(1:20))
+    fits <- do.call(levnls, list(y ~ a * x, data, c(a = 1), by = ~g, na.action = quote(na.omit)))
+    length(serialize(fits, NULL))
+  }
+  expect_lt(make(2), 1e5)
+  expect_lt(make(80), 2.1 * make(40))
+})

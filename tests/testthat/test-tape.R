@@ -201,3 +201,42 @@ test_that("the number of threads changes no bit of a long fit", {
   expect_same(coef(summary(fits[[1]]))[, 1:2], coef(summary(reference))[, 1:2], 1e-5)
   expect_same(coef(seeded(levnls(model, data)))[names(start)], coef(reference), 1e-5)
 })
+
+test_that("a fit is of the model that R evaluates, whatever tracing makes of it", {
+  data <- data.frame(x = 1:12, y = 3 * (1:12)^2 + sin(1:12))
+  expected <- coef(lm(y ~ 0 + I(x^2), data))
+  power <- 1
+  models <- list(
+    function(x, a, power) if (methods::hasArg(power)) a * x^power else a * x,
+    function(x, a, power, scaled = a * x) {
+      x <- x^power
+      scaled
+    },
+    function(x, a, power) a * x^if (exists("power", inherits = FALSE)) 2 else 1
+  )
+  for (curve in models) {
+    fit <- levnls(y ~ curve(x, a, 2), data, c(a = 1))
+    expect_same(coef(fit), coef(nls(y ~ curve(x, a, 2), data, c(a = 1))), 1e-6)
+    expect_same(jacobian_matrix(fit), finite_jacobian(model_inputs(fit)$values, coef(fit)), 1e-6)
+  }
+  expect_same(coef(fit), expected, 1e-6)
+})
+
+test_that("a tape that parts from R only at the estimates gives way too", {
+  data <- data.frame(x = 1:12, y = 3 * (1:12) + sin(1:12))
+  real <- compile_tape
+  local_replaced("compile_tape", function(rhs, ...) real(quote(a * x + pmax(a - 2, 0) * x), ...))
+  fit <- levnls(y ~ a * x, data, c(a = 1))
+  expect_same(coef(fit), coef(lm(y ~ 0 + x, data)), 1e-8)
+  expect_same(jacobian_matrix(fit), data$x, 1e-8)
+})
+
+test_that("a name may be a function and a variable, and a function may change between fits", {
+  data <- data.frame(mean = 1:12, y = 2 * sqrt(1:12) + sin(1:12) / 10)
+  model <- y ~ shape * shape(mean - mean(mean) + 7)
+  for (shape in c(function(u) u, function(u) sqrt(u))) {
+    fit <- levnls(model, data, c(shape = 1))
+    expect_same(coef(fit), coef(nls(model, data, c(shape = 1))), 1e-6)
+    expect_same(predict(fit, data[1:2, ]), fitted(fit)[1:2])
+  }
+})
