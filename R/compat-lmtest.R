@@ -31,7 +31,9 @@ coeftest.levnet_responses <- function(x, vcov. = NULL, df = NULL, ...) {
 
 #' @exportS3Method lmtest::coefci
 coefci.levnet_responses <- function(x, parm = NULL, level = 0.95, vcov. = NULL, df = NULL, ...) {
-  tables <- response_tables(x, vcov., function(fit, own) lmtest::coefci(fit, NULL, level, own, df, ...))
+  tables <- response_tables(x, vcov., function(fit, own) {
+    lmtest::coefci(fit, NULL, level, own, df, ...)
+  })
   do.call(rbind, tables)[parm %||% TRUE, , drop = FALSE]
 }
 
@@ -44,7 +46,9 @@ response_tables <- function(x, vcov, compute) {
     if (is.matrix(vcov) && !all(labels %in% rownames(vcov))) {
       abort_argument("vcov.", "a function, or a matrix with the names that vcov() gives", vcov)
     }
-    own <- if (is.matrix(vcov)) matrix(vcov[labels, labels], length(terms), dimnames = list(terms, terms))
+    own <- if (is.matrix(vcov)) {
+      matrix(vcov[labels, labels], length(terms), dimnames = list(terms, terms))
+    }
     table <- compute(fit, own %||% vcov)
     `rownames<-`(table, paste0(name, ":", rownames(table)))
   }))

@@ -106,7 +106,8 @@ with_idle_levels <- function(frame, xlevels) {
     unseen <- !values %in% c(xlevels[[name]], NA)
     if (any(unseen)) {
       levnet_warn("new_level", c(
-        "{.var {name}} has a level that the fit never saw in {name_rows(row.names(frame)[unseen])}.",
+        "{.var {name}} has a level that the fit never saw in
+         {name_rows(row.names(frame)[unseen])}.",
         i = "The fit dropped {.var {name}}, so the predictions take it to have no effect."
       ))
       frame[[name]] <- replace(values, unseen, xlevels[[name]][1])

@@ -48,7 +48,8 @@ engine_search_formula <- function(problem, plan) {
 # elements: see cpp_find_twins().
 engine_find_twins <- function(problem, theta, images) {
   found <- on_objective(
-    cpp_find_twins, problem, problem$predictor, theta, images, formula_runtime(problem, ncol(images))
+    cpp_find_twins, problem, problem$predictor, theta, images,
+    formula_runtime(problem, ncol(images))
   )
   list(roles = c("linear", "location", "other")[found[, 1]], twins = found[, -1, drop = FALSE])
 }

@@ -6,7 +6,8 @@
 #'
 #' Every solution within the input's range in the data gets a row. A reading that has none there
 #' gets `NA`, with a warning. A limit may lie outside the data. It is infinite if the band never
-#' lets go of the reading on that side, as on the flat end of a curve.
+#' lets go of the reading on that side, as on the flat end of a curve. A formula that runs in R is
+#' not followed past 0 if its input never was, nor farther than about 17 times the input's range.
 #'
 #' @param fit A fit from [levnet()] or [levnls()], with or without groups, or a [committee()].
 #' @param y Readings, on the scale of the mean: that of the formula's left side, and for two classes
@@ -21,8 +22,8 @@
 #' @param replicates How many measurements each reading is the mean of. For a proportion, the
 #'   number of its trials.
 #' @param weights The weight of one such measurement: a number, or a one-sided formula in the
-#'   inputs. By default, the fit's own `weights` if they are a function of the inputs. Counts take
-#'   none.
+#'   inputs. By default, the fit's own `weights` if they are a function of the inputs or of the
+#'   response. Counts take none.
 #' @param x,object The result.
 #' @param ... Unused.
 #' @return A data frame of class `levnet_inverse`, with a row for each solution: `y`, `estimate`,

@@ -4,7 +4,8 @@
 #' range of each input, and to settings that are [in_domain()], since a model is only guessing
 #' elsewhere. Factors, and numbers that took only two values, are tried at each of their values.
 #' Other numbers may take any value, even if they were whole.
-#' Inputs that had a constant sum in the data, as the parts of a mixture do, keep it.
+#' Inputs that had a constant sum in the data, as the parts of a mixture do, keep it. Where the runs
+#' cannot separate some terms of a surface, only settings that do not depend on those are searched.
 #'
 #' The best of many predictions tends to be one that errs upwards. So the interval for the true mean
 #' is wider than that of [predict()], by as much as simulations from the fit's own uncertainty show
@@ -24,7 +25,8 @@
 #' @param lower,upper Named bounds for some inputs, in place of their range in the data.
 #' @param at Named values at which inputs are held.
 #' @param constraint A one-sided formula in the inputs, such as `~ a + b <= 1`. Join several
-#'   conditions with `&`.
+#'   conditions with `&`. It speaks of one setting, so `min(a, b)` is the lesser of two inputs. A
+#'   summary of one input, such as `max(a)`, is that of the data.
 #' @param level The level of the interval.
 #' @param x,object The result.
 #' @param ... Unused.
@@ -133,8 +135,8 @@ remark_on_optimum <- function(goals, row, space, point, score) {
   aliased <- aliased_products(space$domain, space$fit)
   if (length(aliased) > 0) {
     levnet_inform("aliased", paste0(
-      "These runs cannot tell ", list_some(aliased), " from the other terms, so only settings that ",
-      "do not depend on that were searched. Add runs that vary one input at a time."
+      "These runs cannot tell ", list_some(aliased), " from the other terms, so only settings ",
+      "that do not depend on that were searched. Add runs that vary one input at a time."
     ))
   }
   if (length(places) > 0) {

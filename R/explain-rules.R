@@ -88,7 +88,8 @@ for_each_setting <- function(expr, rows, env) {
   do.call(c, values)
 }
 
-# The domain leaves out the settings that need a term which the fit dropped. This leads to the others.
+# The domain leaves out the settings that need a term which the fit dropped. This leads to the
+# others.
 alias_rules <- function(domain, fit) {
   excess <- function(rows) {
     sqrt(rowSums(alias_gaps(fit, rows, domain$aliases)^2)) - domain_rules$resolution / 2

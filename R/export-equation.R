@@ -40,10 +40,10 @@
 #' It is in English notation, with English function names, commas between arguments and a decimal
 #' point, so a spreadsheet in another language needs it translated. It needs Excel 2010 or later.
 #'
-#' With several classes, or where one formula would pass Excel's limits of 8,192 characters and 64
-#' levels of nesting, the result is a data frame with a row for each `cell`, what it `holds` and its
-#' `formula`. The inputs come first and have an empty formula. The last cell is the prediction, or
-#' the last cells are the probabilities of the classes.
+#' With several classes, or where one formula would pass Excel's limits of 8,192 characters, 16,384
+#' bytes and 64 levels of nesting, the result is a data frame with a row for each `cell`, what it
+#' `holds` and its `formula`. The inputs come first and have an empty formula. The last cell is the
+#' prediction, or the last cells are the probabilities of the classes.
 #'
 #' Categories are text, and their case matters. Logical values are `TRUE` and `FALSE`, dates and
 #' times are the spreadsheet's own (in UTC, with 1970-01-01 as day 25569), and a matrix takes a cell
@@ -52,7 +52,8 @@
 #'
 #' A spreadsheet has no infinity. An infinite constant in the model is refused, and an infinite or
 #' undefined step gives an error value, which `is.na()` takes as missing. Logistic curves and the
-#' probabilities of classes still reach 0 and 1. A spreadsheet also takes numbers that share 15
+#' probabilities of classes still reach 0 and 1, and a curve such as `top / (1 + half / dose)` keeps
+#' its value at a dose of 0. A spreadsheet also takes numbers that share 15
 #' digits as equal, so a comparison, `floor()`, `%%` or `%/%` can differ from R's that close to a
 #' step: `1 %/% 0.1` is 10. Excel reads 15 digits of a number, so where the fit needs more, numbers
 #' are written as sums of two.

@@ -41,7 +41,7 @@ limit_expression <- function(limits, others, name) {
     first <- !duplicated(others[[1]])
     return(call(".lookup", as.name(names(others)), as.character(others[[1]][first]), limits[first]))
   }
-  levnet_warn("export", "Where {.var {name}} is 0 the equation divides by 0, so a spreadsheet gives an
-    error there, although R gives a value.")
+  levnet_warn("export", "Where {.var {name}} is 0 the equation divides by 0, so a spreadsheet gives
+    an error there, although R gives a value.")
   NULL
 }

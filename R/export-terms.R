@@ -173,7 +173,8 @@ formula_expression <- function(fit) {
   self_contained(expr, names(fit$data), env)
 }
 
-# A name that a block assigns to is its own. If it had a value outside, the block sets out from that.
+# A name that a block assigns to is its own. If it had a value outside, the block sets out from
+# that.
 self_contained_block <- function(block, columns, env) {
   assigned <- setdiff(assigned_names(block), columns)
   inherited <- find_variables(intersect(assigned, free_variables(block)), NULL, env)

@@ -42,14 +42,17 @@ has_excess <- function(fit) !is.null(fit[["family"]][["excess"]])
 allow_for_excess <- function(fit, setup, search) {
   tuned <- any(fit$pool$size > 0) || any(fit$decay > 0) && !is.numeric(setup$specification$decay)
   visible <- isTRUE(fit$family[["known"]]) || !is.null(wider_family(likelihood_of(fit), fit))
+  held_out <- fit$pool$loo_rmse[fit$members]^2
   if (!tuned || !visible || isTRUE(fit[["timed_out"]]) ||
-        isTRUE(fit$pool$loo_rmse[fit$members]^2 < dispersion_rules$plain_excess)) {
+        isTRUE(held_out < dispersion_rules$plain_excess)) {
     return(fit)
   }
   rough <- setup
   rough$family$rough <- TRUE
   setup$family$excess <- excess_scatter(search_pilot(rough, search))
-  if (has_excess(setup)) search_in_rounds(setup, search) else fit
+  # The noise cannot plainly exceed the error on rows left out. If it seems to, the pilot underfits.
+  underfits <- isTRUE(setup$family$excess > dispersion_rules$plain_excess * held_out)
+  if (has_excess(setup) && !underfits) search_in_rounds(setup, search) else fit
 }
 
 # How many counts were `seen` to be 0 and how many are `expected`, if the first are plainly more.

@@ -42,8 +42,9 @@ blend_members <- function(fit, values, inputs) {
   on_floor(average, fit)
 }
 
-# A response that is 0 again and again, and never less, cannot be negative. What a search of networks
-# chooses ripples about such a floor, and is held to it. A linear model that was asked for is lm()'s.
+# A response that is 0 again and again, and never less, cannot be negative. What a search of
+# networks chooses ripples about such a floor, and is held to it. A linear model that was asked for
+# is lm()'s.
 learn_floor <- function(fit, likelihood) {
   searched <- any(fit$pool$size > 0, na.rm = TRUE) && likelihood$link == "identity"
   y <- if (searched) fit$y[weighted_rows(fit)]

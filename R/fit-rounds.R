@@ -62,9 +62,9 @@ search_with_noise <- function(setup, search, pilot, least, is_wrecked) {
   settled_search(setup, search)
 }
 
-# Weights of many decades let a network give up the loud rows to follow the quiet ones, and its misfit
-# then passes for noise. As in Hausman's test, its gap to the `first` fit, which had no such weights,
-# is measured against the squared error of that one, sum(h sigma^2).
+# Weights of many decades let a network give up the loud rows to follow the quiet ones, and its
+# misfit then passes for noise. As in Hausman's test, its gap to the `first` fit, which had no such
+# weights, is measured against the squared error of that one, sum(h sigma^2).
 strays_from <- function(fit, first) {
   if (!has_hidden_units(fit) && !has_hidden_units(first)) {
     return(FALSE)

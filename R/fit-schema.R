@@ -132,7 +132,8 @@ open_fit <- function(fit, ...) {
   }
   if (inherits(fit, "levnls_list")) {
     levnet_abort("unsupported", c(
-      "This takes one group at a time.", i = "Take a fit as in {.code fits[[1]]}, or use {.fn lapply}."
+      "This takes one group at a time.",
+      i = "Take a fit as in {.code fits[[1]]}, or use {.fn lapply}."
     ))
   }
   check_class(fit, "levmodel", "a fit from levnet() or levnls()")

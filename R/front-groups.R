@@ -5,7 +5,8 @@
 # `written` is the result of split_off_groups().
 fit_by_group <- function(specification, formula, written, data, call, na_action) {
   parameters <- find_parameters(formula, specification$start, specification[["fixed"]], data)
-  batch <- read_groups(formula, written$by, c(specification, list(parameters = parameters)), data, call)
+  reading <- c(specification, list(parameters = parameters))
+  batch <- read_groups(formula, written$by, reading, data, call)
   batch$call <- call
   if (length(parameters) > length(specification$start)) {
     specification$parameters <- parameters
@@ -15,7 +16,8 @@ fit_by_group <- function(specification, formula, written, data, call, na_action)
   results <- with_messages_once(lapply(seq_along(rows), function(k) {
     if (!is.null(report)) report(k - 1)
     with_status({
-      fit <- run_procedure(specification, batch$formula, group_table(batch, rows[[k]]), batch$extras, na_action)
+      table <- group_table(batch, rows[[k]])
+      fit <- run_procedure(specification, batch$formula, table, batch$extras, na_action)
       remark_on_data(place_group(own_rows(fit), batch, k, rows[[k]]))
     })
   }))
@@ -54,7 +56,7 @@ group_table <- function(batch, rows) {
 
 # The `value` of a fit, or its `error`, and the `status` that sums up its warnings.
 with_status <- function(expr) {
-  first_line <- function(condition) sub("\\s*\n.*", "", cli::ansi_strip(conditionMessage(condition)))
+  first_line <- function(said) sub("\\s*\n.*", "", cli::ansi_strip(conditionMessage(said)))
   heard <- character()
   hear <- function(warning) {
     heard <<- union(heard, warning$brief %||% first_line(warning))
@@ -94,7 +96,8 @@ group_call <- function(batch, k, rows) {
   call$by <- NULL
   call$formula <- `attributes<-`(batch$formula, NULL)
   whole <- as.list(call)[intersect(names(call), c("data", "subset", names(batch$extras)[-1]))]
-  if (!all(vapply(whole, function(value) is.language(value) || rlang::is_scalar_atomic(value), NA))) {
+  is_written <- function(value) is.language(value) || rlang::is_scalar_atomic(value)
+  if (!all(vapply(whole, is_written, NA))) {
     own <- c(list(data = group_table(batch, rows)), as.list(batch$extras)[-1])
     return(as.call(c(as.list(call)[!names(call) %in% names(whole)], own)))
   }

@@ -112,10 +112,11 @@ fill_frame <- function(frame, outcomes) {
   na.omit(frame)
 }
 
-# sandwich finds a fit's clusters through expand.model.frame(), which runs the fit's na.action again.
-# It needs only the same rows, and a cluster must not be filled.
+# sandwich finds a fit's clusters through expand.model.frame(), which runs the fit's na.action
+# again. It needs only the same rows, and a cluster must not be filled.
 is_expanding_fit <- function() {
   any(vapply(seq_len(sys.nframe()), FUN.VALUE = NA, function(k) {
-    identical(sys.function(k), stats::expand.model.frame) && inherits(sys.frame(k)$model, "levmodel")
+    identical(sys.function(k), stats::expand.model.frame) &&
+      inherits(sys.frame(k)$model, "levmodel")
   }))
 }

@@ -27,7 +27,8 @@
 #'   the default search adds more where its best minima disagree. From 20,000 rows `NULL` also runs
 #'   the starts on a sample, and finishes only the best few on all the rows.
 #' @param start Coefficients to start from, laid out as [coef()] returns them. It is the only start,
-#'   unless `n_starts` asks for more.
+#'   unless `n_starts` asks for more. Folds begin from fresh starts, since this one may have seen
+#'   the rows that they hold out.
 #' @param select How one minimum is chosen. `"auto"` scores each by its evidence and its
 #'   leave-one-out error together, and among those that score about equally takes the one nearest to
 #'   an average of the best.
@@ -53,8 +54,9 @@
 #'   uneven noise without it.
 #' @param known_sd The known standard deviation of each row, or one for all, found like `weights`.
 #'   Standard errors and intervals then rest on it, and nothing is rescaled by the residuals.
-#'   [summary()] gives chi-squared with its p-value. A prediction interval takes the standard
-#'   deviation of a new row from the same columns of `newdata`.
+#'   [summary()] gives chi-squared with its p-value. Only if a search of networks finds far more
+#'   scatter than that does it allow for the excess, with a warning. A prediction interval takes the
+#'   standard deviation of a new row from the same columns of `newdata`.
 #' @param control See [levnet_control()].
 #' @param degree `2` adds the squares and pairwise products of the numeric inputs as direct terms,
 #'   so `size = 0, degree = 2` is the response surface that [lm()] fits. `1` adds none. `NULL` lets
@@ -86,6 +88,9 @@
 #' After the search it refits such networks on inner folds, which gives [prediction_error()] and
 #' calibrates the intervals. `refits` in [levnet_control()] governs that.
 #'
+#' Where the response is 0 in several rows and never less, what a search of networks chooses
+#' predicts no less than 0.
+#'
 #' A value that looks like a gross mistake draws a warning, but stays in: see [suspect_rows()].
 #'
 #' [set.seed()] fixes the result, whatever the number of threads.
@@ -111,7 +116,8 @@
 #' columns that matter, and ridge and lasso regressions compete, and the fit says which won. Its
 #' coefficients are always those of your own columns, with 0 for one that it leaves out.
 #' [prediction_error()] and the default prediction intervals allow for that choice. Standard errors
-#' take it as given, so confidence intervals can be too narrow where the signal is weak.
+#' take it as given, so confidence intervals can be too narrow where the signal is weak, and no
+#' coefficient is tested.
 #'
 #' With a positive number for `decay`, or a `start`, the model uses all the columns, and so does
 #' `size = 0` with `"evidence"` or `"loo"`: that is ridge regression. `size = 0` with no decay still

@@ -4,7 +4,8 @@
 #' methods. It needs no starting values, and it can fit each of many groups in one call.
 #'
 #' @param formula,data,subset,weights,na.action As in [nls()]. Parameters may be indexed, as in
-#'   `a[group]`, and the model may be self-starting. [na_impute()] keeps rows with missing inputs.
+#'   `a[group]`, and the model may be self-starting. Numbers in an index are labels, unless `start`
+#'   has a value for each position. [na_impute()] keeps rows with missing inputs.
 #' @param start A named list or vector. Each parameter has a value, or a range `c(from, to)` to draw
 #'   starts from; a vector has a value for each element. Parameters that are left out, or all of
 #'   them, are searched for.
@@ -41,8 +42,9 @@
 #' mathematical functions, `ifelse()`, `pmin()`, `pmax()`, `plogis()`, `pnorm()`, `dnorm()`, the
 #' self-starting models of stats, or your own functions made of those. It then runs on threads, with
 #' exact derivatives. Parts that hold no parameter may use any function. Any other formula runs in
-#' R, more slowly, with numerical derivatives of about ten digits. A formula may nest 1,500 calls
-#' deep, or 120 if it has indices or other functions.
+#' R, more slowly, with numerical derivatives of about ten digits. So does one whose compiled values
+#' differ from R's, which every fit checks. A formula may nest 1,500 calls deep, or 120 if it has
+#' indices or other functions.
 #'
 #' A summary such as `mean(x)` or `scale(x)` keeps its fitted value on new data. A date counts as
 #' days, and a date-time as seconds, since 1970. A duration keeps the unit that it had in the fit.
@@ -51,11 +53,18 @@
 #' Without a start, the parameters that enter linearly are solved exactly. The others are guessed
 #' from the formula and the data, in whatever units, and the solver runs from the best guesses until
 #' more of them stop helping. That seldom misses, but it is no proof: [candidates()] lists the
-#' minima that were kept. Of minima that are the same curve, it takes the one with the lowest
-#' frequencies and with positive parameters.
+#' minima that were kept.
 #'
 #' The same search runs if your start fails, or ends in a fit that plainly misses the shape of the
-#' data. Its result is taken only if it is clearly better, and a message then says so.
+#' data. Its result is taken only if it is clearly better, and a message then says so. A formula
+#' that runs in R, such as a solver of equations, may not bear wild guesses. It stays near its start
+#' unless that fails, or leaves much of the response unexplained.
+#'
+#' Two sets of parameters may give the very same curve, as when the rates of absorption and of
+#' elimination change places. No data can choose between such *twins*. The fit takes the one with
+#' the signs and the order of your start. Without a start it goes by the usual names, such as `ka`
+#' above `ke` and `top` above `bottom`, and then takes positive values and low frequencies.
+#' [summary()] names the other twin, and [derived()] says what it would give.
 #'
 #' A warning says when the fit cannot be trusted:
 #' * The data do not determine a parameter, or it runs off towards 0 or infinity.
@@ -67,6 +76,10 @@
 #' the same two rows fits as well. Hold it with `fixed` to get the errors of the other parameters.
 #'
 #' @section Noise that varies:
+#' Without `noise`, the estimates and [vcov()] are those of [nls()]. Where the residuals plainly
+#' grow with the prediction or with an input, the default intervals of [predict()],
+#' [confint()][confint.levmodel] and [derived()] still allow for that.
+#'
 #' The power under `noise = ~ .fitted` allows for the parameters that were fitted, as a restricted
 #' likelihood does, where `nlme::gnls()` does not. The two agree closely unless the rows are too few
 #' to determine the power. Like that function's, the standard errors take the power as known.

@@ -31,9 +31,13 @@
 #' | `performance::model_performance()` | [glance()][levnet-tidiers] |
 #' | `MASS::dose.p()` | [uniroot()] on `predict()`, less the probability that you want |
 #'
+#' What levnet's own methods withhold, these withhold too: tests in a wide fit that chose its
+#' columns, and comparisons between fits that filled their holes in different ways.
+#'
 #' For [dffits()], [covratio()] and [influence.measures()], see [levmodel-influence]. On other fits
 #' than those linear ones, `performance::r2()` is the share of the deviance that is explained.
 #' `sandwich::vcovCL()` defaults to `type = "HC1"` for `lm` alone, so name the type to compare them.
+#' A fit keeps no data but its own variables, so inside a function give the `cluster` as a vector.
 #'
 #' @section emmeans:
 #' emmeans has the standard errors of [predict.levmodel()] wherever those are calibrated. Unless a

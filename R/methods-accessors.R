@@ -2,13 +2,14 @@
 #'
 #' These behave as they do for [lm()]. With a decay, the effective number of parameters takes the
 #' place of the rank. Rows with a zero weight do not count in `nobs()`, the degrees of freedom or
-#' `logLik()`.
+#' `logLik()`, whose degrees of freedom include the parameters of any `noise`.
 #'
 #' @param object,x,formula,fit A fit.
 #' @param complete Whether to keep the `NA`s of a linear model's aliased coefficients.
 #' @param type For `residuals()`, `"pearson"` and `"deviance"` multiply by the square root of the
-#'   weights, and `"partial"` needs `size = 0`. For `weights()`, `"working"` gives those of the last
-#'   step of scoring, which differ unless the fit is by least squares. For `vcov()` with a decay,
+#'   weights, and `"partial"` needs `size = 0`. For a formula, `"pearson"` also divides by
+#'   `sigma()`, as for [nls()]. For `weights()`, `"working"` gives those of the last step of
+#'   scoring, which differ unless the fit is by least squares. For `vcov()` with a decay,
 #'   and \eqn{A = Z'Z + \Lambda}{A = Z'Z + Lambda}: `"bayesian"` is \eqn{s^2 A^{-1}}, and
 #'   `"frequentist"` is \eqn{s^2 A^{-1} Z'Z A^{-1}}, which is smaller because it ignores the bias.
 #' @param dispersion The variance of a response of weight 1, in place of the fit's own.

@@ -46,7 +46,8 @@ anova.levmodel <- function(object, ...,
 }
 
 single_anova <- function(object, testing, by_deviance) {
-  testable <- is_linear(object) && !is_monotone(object$predictor) && !chooses_basis(object$predictor)
+  predictor <- object$predictor
+  testable <- is_linear(object) && !is_monotone(predictor) && !chooses_basis(predictor)
   if (testable && !is_penalised(object) && !by_deviance) {
     return(sequential_anova(object, testing))
   }

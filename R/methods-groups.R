@@ -5,8 +5,8 @@
 #' `~ plate + run`, make a group of each combination. Rows with a missing group are left out.
 #'
 #' Each group gets the fit, and the checks, that a separate call would give it. A summary such as
-#' `mean(x)` in the formula is that of the group's own rows. A group that fails, or that would draw a
-#' warning, is named in one warning for all, and the others go on. Where parameters can change
+#' `mean(x)` in the formula is that of the group's own rows. A group that fails, or that would draw
+#' a warning, is named in one warning for all, and the others go on. Where parameters can change
 #' places, all the groups choose alike.
 #'
 #' Every group has its own noise level. To share the noise or some parameters between groups, make
@@ -31,8 +31,8 @@
 #'   the groups, it gives a data frame with every row for every group.
 #' * `fitted()`, `residuals()`, `weights()`, `hatvalues()`, `rstandard()`, `rstudent()` and
 #'   `cooks.distance()` give vectors, in the order of the data.
-#' * `nobs()`, `deviance()`, `df.residual()` and `logLik()` are sums over the groups that have a fit.
-#'   `sigma()` is their pooled noise level. `confint()` and `vcov()` give a list.
+#' * `nobs()`, `deviance()`, `df.residual()` and `logLik()` are sums over the groups that have a
+#'   fit. `sigma()` is their pooled noise level. `confint()` and `vcov()` give a list.
 #' @examples
 #' fits <- levnls(density ~ top / (1 + (half / conc)^slope), DNase, by = ~ Run)
 #' fits
@@ -144,7 +144,8 @@ each_group <- function(x, compute) {
     ))
   }))
   failed <- vapply(answers, inherits, NA, "levnet_error")
-  of_data <- vapply(answers, inherits, NA, paste0("levnet_error_", c("rank_deficient", "no_residual_df")))
+  causes <- c("levnet_error_rank_deficient", "levnet_error_no_residual_df")
+  of_data <- vapply(answers, inherits, NA, causes)
   if (all(failed | lengths(answers) == 0) && any(failed & !of_data)) {
     stop(answers[[which(failed & !of_data)[1]]])
   }

@@ -7,8 +7,8 @@
 #' * `"calibrated"` starts from `"minima"`, and corrects it by the held-out errors of
 #'   [prediction_error()]. Where those show it, the width varies with the prediction, with up to
 #'   three inputs and with the model's own uncertainty, the tails are heavier, and the limits are
-#'   skewed. If the data show that the response cannot be negative, nor can the limits, even
-#'   where the prediction itself dips a little below 0.
+#'   skewed. If the data show that the response cannot be negative, nor can the limits, unless the
+#'   prediction itself is.
 #'   Standard errors and confidence intervals follow the same local noise. Where the errors give no
 #'   reason for more, it equals `"minima"`. It is the default for [levnls()], and for a network or
 #'   committee with held-out errors, unless you give `scale`, `pred.var` or a matrix as `vcov`.
@@ -31,7 +31,7 @@
 #' The last two are random, and run under your [future::plan()]. The bootstrap of a [levnls()] fit
 #' runs on its threads instead.
 #'
-#' A rank-deficient fit has no intervals.
+#' Limits always hold their prediction. A rank-deficient fit has no intervals.
 #'
 #' @section Away from the data:
 #' An interval or a standard error for a row that is not [in_domain()] draws a warning of class
@@ -45,8 +45,12 @@
 #' version 0.1.0.
 #'
 #' @param object A fit.
-#' @param newdata A data frame, whose columns are matched by name. By default, the training rows.
-#' @param se.fit,interval,level,scale,df,terms,na.action,pred.var,weights As in [predict.lm()].
+#' @param newdata A data frame, whose columns are matched by name, as are those of a matrix in it.
+#'   By default, the training rows. A network gives `NA` for a row with an infinite input.
+#' @param se.fit,interval,level,scale,df,terms,na.action,pred.var As in [predict.lm()].
+#' @param weights Those of the new observations, as in [predict.lm()]. By default they come from the
+#'   fit's own expression for `weights` or `known_sd`, if `newdata` has its variables. A summary in
+#'   it, as in `w / mean(w)`, keeps its fitted value, and the prediction stands in for the response.
 #' @param method `"calibrated"`, `"delta"`, `"minima"`, `"cv+"` or `"bootstrap"`: see below.
 #' @param resample What the bootstrap draws: the `"pairs"` of inputs and response, which allows for
 #'   uneven noise, or the `"residuals"`, which keeps the design.

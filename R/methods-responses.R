@@ -232,7 +232,8 @@ joint_twin <- function(fit, what) {
     twin[[field]] <- do.call(cbind, lapply(twins, function(one) unclass(one[[field]])))
   }
   twin$terms[[2]] <- twin$call$formula[[2]] <- fit$formula[[2]]
-  # stats has no weighted tests of several responses, but the effects and the QR are weighted already.
+  # stats has no weighted tests of several responses, but the effects and the QR are weighted
+  # already.
   twin$residuals <- twin$residuals * sqrt(twin$weights %||% 1)
   twin$weights <- NULL
   `class<-`(twin, c("mlm", "lm"))

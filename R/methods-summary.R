@@ -9,7 +9,9 @@
 #' no row decides its own fitted value, no column was dropped, a larger network was allowed, the
 #' error figure can be trusted, the model beats the simple ones, and replicates show no
 #' [lack_of_fit()]. For counts and proportions, the residuals must be no more variable than the
-#' family allows, and with `known_sd` they must agree with it.
+#' family allows, and counts must not have far too many zeros. With `known_sd` the residuals must
+#' agree with it. No value may look like a mistake, and no other minimum of a formula may fit as
+#' well.
 #'
 #' @param object A fit.
 #' @param x A fit or its summary.

@@ -18,7 +18,8 @@ predict.levnet_table <- function(object, newdata = NULL, ...) {
   arguments <- list(...)
   predict_rows <- function(newdata, rows, own = NULL) {
     plain <- `class<-`(object, setdiff(class(object), "levnet_table"))
-    rlang::exec(predict, plain, newdata, !!!arguments_of_rows(arguments, rows, length(shown)), !!!own)
+    theirs <- arguments_of_rows(arguments, rows, length(shown))
+    rlang::exec(predict, plain, newdata, !!!theirs, !!!own)
   }
   fill_empty_rows(predict_rows(NULL, match(object$rows, shown)), object, function(rows) {
     given <- object$table$arguments

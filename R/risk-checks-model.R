@@ -3,7 +3,8 @@
 check_freedom <- function(fit, ...) {
   if (has_full_rank(fit) && test_df(fit) <= 0) {
     doubt(
-      "The model has as many parameters as rows, so the noise is unknown.", "Simplify it, or add rows."
+      "The model has as many parameters as rows, so the noise is unknown.",
+      "Simplify it, or add rows."
     )
   }
 }
@@ -68,7 +69,11 @@ check_dispersion <- function(fit, summary = NULL) {
 }
 
 describe_excess <- function(fit) {
-  if (has_excess(fit)) "The search and the intervals allow for that." else "The intervals are too narrow."
+  if (has_excess(fit)) {
+    "The search and the intervals allow for that."
+  } else {
+    "The intervals are too narrow."
+  }
 }
 
 check_zeros <- function(fit, ...) {
@@ -114,7 +119,8 @@ check_gain <- function(fit, summary) {
     )
   } else if (isTRUE(risks["linear"] < lowest && risks["linear"] < 0.95 * error$risk)) {
     doubt(
-      "The linear model predicts clearly better.", "Use levnet() with `size = 0`, or revise this model."
+      "The linear model predicts clearly better.",
+      "Use levnet() with `size = 0`, or revise this model."
     )
   }
 }
@@ -122,6 +128,7 @@ check_gain <- function(fit, summary) {
 check_pure_error <- function(fit, ...) {
   change <- if (anyNA(fit$size)) "Revise the formula" else "Add terms or hidden units"
   doubt(
-    doubt_pure_error(fit), paste0(change, ", unless the replicates are repeated readings of one run.")
+    doubt_pure_error(fit),
+    paste0(change, ", unless the replicates are repeated readings of one run.")
   )
 }

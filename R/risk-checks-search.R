@@ -25,7 +25,9 @@ check_convergence <- function(fit, summary = NULL) {
       } else {
         "Raise `max_iterations` in levnet_control()."
       },
-      if (has_hidden_units(fit) && !is_penalised(fit)) "Without a `decay`, weights may grow for ever."
+      if (has_hidden_units(fit) && !is_penalised(fit)) {
+        "Without a `decay`, weights may grow for ever."
+      }
     )
     doubt(
       paste0("The fit did not converge", how, "."), paste(advice, collapse = " "), "convergence",
@@ -51,13 +53,13 @@ doubt_separation <- function(fit) {
       "The fit drives the mean of", response, "to the edge of its range in some rows: the inputs",
       "separate them perfectly, or the minimum lies on that edge."
     )
-    advice <- "The intervals assume a minimum inside the range, and mean little. Simplify the model."
+    advice <- "The intervals assume a minimum inside that, and mean little. Simplify the model."
   } else {
     finding <- paste0(
       "Perfect separation: the inputs predict some rows of ", response,
       " exactly, so the weights grow without limit."
     )
-    advice <- "Their values and standard errors mean nothing. The default `decay` keeps them finite."
+    advice <- "Their values and errors mean nothing. The default `decay` keeps them finite."
   }
   doubt(finding, advice, "separation", "some means lie on the edge of their range")
 }
@@ -118,11 +120,15 @@ check_accepted <- function(fit, ...) {
     n_parameters <- length(fit$coefficients)
     doubt(
       sprintf(
-        "Every minimum was rejected (%s); this is the best one.", toString(paste(counts, names(counts)))
+        "Every minimum was rejected (%s); this is the best one.",
+        toString(paste(counts, names(counts)))
       ),
       "Use a smaller `size`, a `decay`, or more starts.", "all_rejected",
       details = if (n_parameters >= count_used(fit)) {
-        sprintf("The network has %d parameters for %s.", n_parameters, count_of(count_used(fit), "row"))
+        paste0(
+          "The network has ", n_parameters, " parameters for ", count_of(count_used(fit), "row"),
+          "."
+        )
       }
     )
   }

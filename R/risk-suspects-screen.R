@@ -225,7 +225,8 @@ relative_noise_curve <- function(means, squares, shares) {
   powers <- uneven_rules$powers[uneven_rules$powers <= 1]
   shape <- function(at, power) pmax(abs(at), least)^power
   level <- function(power) weighted.mean(squares / shape(means, power)^2, shares)
-  costs <- vapply(powers, function(power) sum(shares * log(level(power) * shape(means, power)^2)), 0)
+  cost <- function(power) sum(shares * log(level(power) * shape(means, power)^2))
+  costs <- vapply(powers, cost, 0)
   if (!isTRUE(min(costs) < costs[1] - suspicion$power_gain)) {
     return(function(at) 0)
   }

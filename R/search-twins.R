@@ -1,5 +1,5 @@
-# Twins are sets of a formula's parameters that give the same curve, as when two rates change places.
-# No data can tell them apart, so the choice goes by the start, the names and the formula.
+# Twins are sets of a formula's parameters that give the same curve, as when two rates change
+# places. No data can tell them apart, so the choice goes by the start, the names and the formula.
 
 # Where two such parameters can change places, the first is meant to be the larger.
 ordered_names <- list(

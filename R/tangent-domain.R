@@ -24,11 +24,13 @@ domain_rules <- list(
 #' * **Distance.** It is within reach of a training row. Each reaches as far as its own neighbours
 #'   are, so the interior of a sparse design passes, and the middle of a ring or of a wide gap
 #'   between clusters does not.
+#' * **Aliases.** Where a linear model dropped a term that its runs could not tell from the others,
+#'   the row's prediction does not depend on that term.
 #'
 #' With wide data (see [levnet()]), nearly every new row is beyond the range of some input. The
 #' limits of the first two tests are then 1.4 times as far as training rows lie from the others.
 #'
-#' The domain depends on the inputs alone, and not on the response or on the model that was chosen.
+#' But for aliases, the domain depends on the inputs alone, and not on the response or the model.
 #' A network's own leverage would not do, since its units level off far from the data. An input is
 #' taken as the formula has it, such as `log(dose)`, but powers, products and splines of it add
 #' nothing. Offsets and rows with a weight of 0 do not count.

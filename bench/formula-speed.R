@@ -35,19 +35,15 @@ show_table("24 rows, four parameters", lapply(names(dose_models), function(name)
   start <- dose_models[[name]][[2]]
   fit <- levnls(model, one, start)
   new <- data.frame(dose = c(0.1, 1, 10))
-  # The latest tape is kept, so two forms of the model take turns to time a first call.
-  forms <- list(model, replace(model, 3, list(call("(", model[[3]]))))
-  fresh_model <- function() (forms <<- rev(forms))[[1]]
   times <- race(rounds = 15, repeats = 40, list(
     peer = function() nls_lm(model, one, start), start = function() levnls(model, one, start),
     none = function() levnls(model, one),
-    first = function() levnls(fresh_model(), one, start),
     bootstrap = function() predict(fit, new, interval = "confidence", method = "bootstrap")
   ))
   data.frame(
     model = name, nlslm_ms = 1000 * times[["peer"]],
     with_start = times[["start"]] / times[["peer"]],
-    first_call = times[["first"]] / times[["peer"]], no_start = times[["none"]] / times[["peer"]],
+    no_start = times[["none"]] / times[["peer"]],
     bootstrap_over_fit = times[["bootstrap"]] / times[["start"]]
   )
 }))
@@ -80,21 +76,18 @@ show_table("200,000 rows, from 10% off the truth", lapply(names(large_models), f
 model <- dose_models$power[[1]]
 start <- dose_models$power[[2]]
 many <- curves(1000)
-more <- curves(10000)
+few <- many[many$plate <= 100, ]
 pieces <- split(many, many$plate)
-times <- race(rounds = 5, list(
+times <- race(rounds = 2, list(
   loop = function() lapply(pieces, function(piece) nls_lm(model, piece, start)),
   start = function() levnls(model, many, start, by = ~plate),
   none = function() levnls(model, many, by = ~plate),
-  more = function() quietly(levnls(model, more, start, by = ~plate)),
-  more_none = function() quietly(levnls(model, more, by = ~plate))
+  few = function() levnls(model, few, start, by = ~plate)
 ))
 lowest <- vapply(pieces, function(piece) deviance(nls_lm(model, piece, start)), 0)
 unaided <- vapply(as.list(levnls(model, many, by = ~plate)), deviance, 0)
 show_table("1,000 curves of 24 rows", data.frame(
-  loop_s = times[["loop"]], times_faster = times[["loop"]] / times[["start"]],
-  with_no_start = times[["loop"]] / times[["none"]],
-  tenfold_groups = times[["more"]] / times[["start"]],
-  tenfold_no_start = times[["more_none"]] / times[["none"]],
+  loop_s = times[["loop"]], with_start = times[["start"]] / times[["loop"]],
+  no_start = times[["none"]] / times[["loop"]], tenfold_groups = times[["start"]] / times[["few"]],
   reach_peer = mean(unaided <= lowest * (1 + 1e-6))
 ))

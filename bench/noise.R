@@ -32,3 +32,19 @@ ratios <- replicated(200, function(seed) {
 print(digits = 3, do.call(rbind, lapply(split(ratios$ratio, ratios$kind), function(ratio) {
   c(fits = length(ratio), mean = exp(mean(log(ratio))), worst = max(ratio), over_3 = sum(ratio > 3))
 })))
+
+# A dose-response curve on eight doses in triplicate.
+assay <- y ~ low + (top - low) / (1 + (half / dose)^slope)
+truth <- c(low = 0.05, top = 3, half = 400, slope = 1.1)
+plate <- data.frame(dose = rep(1000 / 2^(0:7), 3))
+means <- eval(assay[[3]], c(as.list(truth), plate))
+spreads <- list(`6% of the mean` = 0.06 * means, even = 0.05)
+print(digits = 3, t(vapply(spreads, FUN.VALUE = c(default = 0, profile = 0), function(spread) {
+  100 * colMeans(replicated(1000, function(seed) {
+    fit <- levnls(assay, cbind(plate, y = rnorm(24, means, spread)), truth)
+    vapply(c("calibrated", "profile"), FUN.VALUE = NA, function(method) {
+      limits <- confint(fit, "half", method = method)
+      !isTRUE(limits[1] > truth[["half"]]) && !isTRUE(limits[2] < truth[["half"]])
+    })
+  }))
+})))

@@ -37,10 +37,11 @@ the effect, each with a confidence interval.
 A \emph{profile} interval holds every value of the quantity at which the best fit is not significantly
 worse than the fit itself. It is what \code{\link[=confint]{confint()}} would give if the quantity were a parameter,
 and it need not be symmetric. If the data set no limit on one side, that limit is infinite, with
-a warning. So it is for \code{1 / rate} where the rate may be 0, and the values of the other sign, past
-that pole, are then possible too. The default, \emph{calibrated}, is that interval with an allowance for noise that varies, as
-in \link[=confint.levmodel]{confint()}. The \emph{delta} method takes the quantity to be linear in the
-coefficients, and gives the estimate plus or minus a multiple of its standard error. The
+a warning. So it is for \code{1 / rate} where the rate may be 0, and the values of the other sign,
+past that pole, are then possible too. The default, \emph{calibrated}, is that interval with an
+allowance for noise that varies, as in \link[=confint.levmodel]{confint()}. The \emph{delta} method takes
+the quantity to be linear in the coefficients, and gives the estimate plus or minus a multiple of
+its standard error. The
 \emph{bootstrap} fits the model again to rows that are drawn with replacement, and gives percentiles
 of the quantity.
 

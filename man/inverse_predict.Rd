@@ -42,8 +42,8 @@ default for a binomial fit.}
 number of its trials.}
 
 \item{weights}{The weight of one such measurement: a number, or a one-sided formula in the
-inputs. By default, the fit's own \code{weights} if they are a function of the inputs. Counts take
-none.}
+inputs. By default, the fit's own \code{weights} if they are a function of the inputs or of the
+response. Counts take none.}
 
 \item{x, object}{The result.}
 
@@ -62,7 +62,8 @@ input around it in which the band of \code{\link[=predict]{predict()}} holds \co
 \details{
 Every solution within the input's range in the data gets a row. A reading that has none there
 gets \code{NA}, with a warning. A limit may lie outside the data. It is infinite if the band never
-lets go of the reading on that side, as on the flat end of a curve.
+lets go of the reading on that side, as on the flat end of a curve. A formula that runs in R is
+not followed past 0 if its input never was, nor farther than about 17 times the input's range.
 }
 \examples{
 assay <- levnls(density ~ SSlogis(log(conc), top, middle, width), subset(DNase, Run == 1))

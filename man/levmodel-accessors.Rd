@@ -79,8 +79,9 @@
 \item{...}{Unused; anything here draws a warning.}
 
 \item{type}{For \code{residuals()}, \code{"pearson"} and \code{"deviance"} multiply by the square root of the
-weights, and \code{"partial"} needs \code{size = 0}. For \code{weights()}, \code{"working"} gives those of the last
-step of scoring, which differ unless the fit is by least squares. For \code{vcov()} with a decay,
+weights, and \code{"partial"} needs \code{size = 0}. For a formula, \code{"pearson"} also divides by
+\code{sigma()}, as for \code{\link[=nls]{nls()}}. For \code{weights()}, \code{"working"} gives those of the last step of
+scoring, which differ unless the fit is by least squares. For \code{vcov()} with a decay,
 and \eqn{A = Z'Z + \Lambda}{A = Z'Z + Lambda}: \code{"bayesian"} is \eqn{s^2 A^{-1}}, and
 \code{"frequentist"} is \eqn{s^2 A^{-1} Z'Z A^{-1}}, which is smaller because it ignores the bias.}
 
@@ -100,7 +101,7 @@ What the method for \code{lm} returns. \code{model.matrix()} is the \code{\link[
 \description{
 These behave as they do for \code{\link[=lm]{lm()}}. With a decay, the effective number of parameters takes the
 place of the rank. Rows with a zero weight do not count in \code{nobs()}, the degrees of freedom or
-\code{logLik()}.
+\code{logLik()}, whose degrees of freedom include the parameters of any \code{noise}.
 }
 \examples{
 fit <- levnet(dist ~ speed, cars, size = 1)

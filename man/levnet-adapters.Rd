@@ -38,9 +38,13 @@ Other fits are refused, as is a quadratic where the function would miss its prod
 }
 
 
+What levnet's own methods withhold, these withhold too: tests in a wide fit that chose its
+columns, and comparisons between fits that filled their holes in different ways.
+
 For \code{\link[=dffits]{dffits()}}, \code{\link[=covratio]{covratio()}} and \code{\link[=influence.measures]{influence.measures()}}, see \link{levmodel-influence}. On other fits
 than those linear ones, \code{performance::r2()} is the share of the deviance that is explained.
 \code{sandwich::vcovCL()} defaults to \code{type = "HC1"} for \code{lm} alone, so name the type to compare them.
+A fit keeps no data but its own variables, so inside a function give the \code{cluster} as a vector.
 }
 
 \section{emmeans}{

@@ -82,7 +82,10 @@ deviance, which is the sum of squares for the Gaussian family, and the fit behav
 \code{\link[=power]{power()}}. A family or a link with code of its own is refused. The dispersion, which multiplies
 the family's variance, is estimated where \code{glm()} estimates it. A response outside the family's
 range is an error. A Poisson or binomial fit whose response varies over 1.5 times as much as the
-family allows, beyond chance, draws a warning of class \code{levnet_warning_overdispersed}.
+family allows, beyond chance, draws a warning of class \code{levnet_warning_overdispersed}. A search
+of networks then allows for that scatter, and so do its intervals, while a linear model or a
+formula keeps the family's own, as \code{glm()} does. Counts with far too many zeros draw a warning
+too.
 
 A network's output is the link of the mean. A \code{\link[=levnls]{levnls()}} formula gives the mean itself, so it
 holds any link, as in \code{plogis(a + b * x)}. Under a formula, and under links such as the Gamma's

@@ -59,7 +59,8 @@ the default search adds more where its best minima disagree. From 20,000 rows \c
 the starts on a sample, and finishes only the best few on all the rows.}
 
 \item{start}{Coefficients to start from, laid out as \code{\link[=coef]{coef()}} returns them. It is the only start,
-unless \code{n_starts} asks for more.}
+unless \code{n_starts} asks for more. Folds begin from fresh starts, since this one may have seen
+the rows that they hold out.}
 
 \item{select}{How one minimum is chosen. \code{"auto"} scores each by its evidence and its
 leave-one-out error together, and among those that score about equally takes the one nearest to
@@ -97,8 +98,9 @@ both compete when \code{size} is \code{NULL}, and is otherwise 1.}
 
 \item{known_sd}{The known standard deviation of each row, or one for all, found like \code{weights}.
 Standard errors and intervals then rest on it, and nothing is rescaled by the residuals.
-\code{\link[=summary]{summary()}} gives chi-squared with its p-value. A prediction interval takes the standard
-deviation of a new row from the same columns of \code{newdata}.}
+\code{\link[=summary]{summary()}} gives chi-squared with its p-value. Only if a search of networks finds far more
+scatter than that does it allow for the excess, with a warning. A prediction interval takes the
+standard deviation of a new row from the same columns of \code{newdata}.}
 
 \item{frequencies}{How many identical observations each row stands for, found like \code{weights}.
 See \link{levnet-tables}.}
@@ -144,6 +146,9 @@ it has as many terms as rows. \code{\link[=summary]{summary()}} says which kind 
 After the search it refits such networks on inner folds, which gives \code{\link[=prediction_error]{prediction_error()}} and
 calibrates the intervals. \code{refits} in \code{\link[=levnet_control]{levnet_control()}} governs that.
 
+Where the response is 0 in several rows and never less, what a search of networks chooses
+predicts no less than 0.
+
 A value that looks like a gross mistake draws a warning, but stays in: see \code{\link[=suspect_rows]{suspect_rows()}}.
 
 \code{\link[=set.seed]{set.seed()}} fixes the result, whatever the number of threads.
@@ -172,7 +177,8 @@ do. Then only constant columns are dropped. Models on the leading principal comp
 columns that matter, and ridge and lasso regressions compete, and the fit says which won. Its
 coefficients are always those of your own columns, with 0 for one that it leaves out.
 \code{\link[=prediction_error]{prediction_error()}} and the default prediction intervals allow for that choice. Standard errors
-take it as given, so confidence intervals can be too narrow where the signal is weak.
+take it as given, so confidence intervals can be too narrow where the signal is weak, and no
+coefficient is tested.
 
 With a positive number for \code{decay}, or a \code{start}, the model uses all the columns, and so does
 \code{size = 0} with \code{"evidence"} or \code{"loo"}: that is ridge regression. \code{size = 0} with no decay still

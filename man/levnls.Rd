@@ -28,7 +28,8 @@ levnls(
 }
 \arguments{
 \item{formula, data, subset, weights, na.action}{As in \code{\link[=nls]{nls()}}. Parameters may be indexed, as in
-\code{a[group]}, and the model may be self-starting. \code{\link[=na_impute]{na_impute()}} keeps rows with missing inputs.}
+\code{a[group]}, and the model may be self-starting. Numbers in an index are labels, unless \code{start}
+has a value for each position. \code{\link[=na_impute]{na_impute()}} keeps rows with missing inputs.}
 
 \item{start}{A named list or vector. Each parameter has a value, or a range \code{c(from, to)} to draw
 starts from; a vector has a value for each element. Parameters that are left out, or all of
@@ -85,8 +86,9 @@ The formula is compiled if what it does with the parameters is arithmetic, compa
 mathematical functions, \code{ifelse()}, \code{pmin()}, \code{pmax()}, \code{plogis()}, \code{pnorm()}, \code{dnorm()}, the
 self-starting models of stats, or your own functions made of those. It then runs on threads, with
 exact derivatives. Parts that hold no parameter may use any function. Any other formula runs in
-R, more slowly, with numerical derivatives of about ten digits. A formula may nest 1,500 calls
-deep, or 120 if it has indices or other functions.
+R, more slowly, with numerical derivatives of about ten digits. So does one whose compiled values
+differ from R's, which every fit checks. A formula may nest 1,500 calls deep, or 120 if it has
+indices or other functions.
 
 A summary such as \code{mean(x)} or \code{scale(x)} keeps its fitted value on new data. A date counts as
 days, and a date-time as seconds, since 1970. A duration keeps the unit that it had in the fit.
@@ -97,11 +99,18 @@ days, and a date-time as seconds, since 1970. A duration keeps the unit that it 
 Without a start, the parameters that enter linearly are solved exactly. The others are guessed
 from the formula and the data, in whatever units, and the solver runs from the best guesses until
 more of them stop helping. That seldom misses, but it is no proof: \code{\link[=candidates]{candidates()}} lists the
-minima that were kept. Of minima that are the same curve, it takes the one with the lowest
-frequencies and with positive parameters.
+minima that were kept.
 
 The same search runs if your start fails, or ends in a fit that plainly misses the shape of the
-data. Its result is taken only if it is clearly better, and a message then says so.
+data. Its result is taken only if it is clearly better, and a message then says so. A formula
+that runs in R, such as a solver of equations, may not bear wild guesses. It stays near its start
+unless that fails, or leaves much of the response unexplained.
+
+Two sets of parameters may give the very same curve, as when the rates of absorption and of
+elimination change places. No data can choose between such \emph{twins}. The fit takes the one with
+the signs and the order of your start. Without a start it goes by the usual names, such as \code{ka}
+above \code{ke} and \code{top} above \code{bottom}, and then takes positive values and low frequencies.
+\code{\link[=summary]{summary()}} names the other twin, and \code{\link[=derived]{derived()}} says what it would give.
 
 A warning says when the fit cannot be trusted:
 \itemize{
@@ -116,6 +125,10 @@ the same two rows fits as well. Hold it with \code{fixed} to get the errors of t
 }
 
 \section{Noise that varies}{
+
+Without \code{noise}, the estimates and \code{\link[=vcov]{vcov()}} are those of \code{\link[=nls]{nls()}}. Where the residuals plainly
+grow with the prediction or with an input, the default intervals of \code{\link[=predict]{predict()}},
+\link[=confint.levmodel]{confint()} and \code{\link[=derived]{derived()}} still allow for that.
 
 The power under \code{noise = ~ .fitted} allows for the parameters that were fitted, as a restricted
 likelihood does, where \code{nlme::gnls()} does not. The two agree closely unless the rows are too few

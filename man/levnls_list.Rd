@@ -96,8 +96,8 @@ wrong. \code{summary()} is \code{tidy()}.
 the groups, it gives a data frame with every row for every group.
 \item \code{fitted()}, \code{residuals()}, \code{weights()}, \code{hatvalues()}, \code{rstandard()}, \code{rstudent()} and
 \code{cooks.distance()} give vectors, in the order of the data.
-\item \code{nobs()}, \code{deviance()}, \code{df.residual()} and \code{logLik()} are sums over the groups that have a fit.
-\code{sigma()} is their pooled noise level. \code{confint()} and \code{vcov()} give a list.
+\item \code{nobs()}, \code{deviance()}, \code{df.residual()} and \code{logLik()} are sums over the groups that have a
+fit. \code{sigma()} is their pooled noise level. \code{confint()} and \code{vcov()} give a list.
 }
 }
 \description{
@@ -107,8 +107,8 @@ model to each group of rows by itself, as \code{nlme::nlsList()} does. Several v
 }
 \details{
 Each group gets the fit, and the checks, that a separate call would give it. A summary such as
-\code{mean(x)} in the formula is that of the group's own rows. A group that fails, or that would draw a
-warning, is named in one warning for all, and the others go on. Where parameters can change
+\code{mean(x)} in the formula is that of the group's own rows. A group that fails, or that would draw
+a warning, is named in one warning for all, and the others go on. Where parameters can change
 places, all the groups choose alike.
 
 Every group has its own noise level. To share the noise or some parameters between groups, make

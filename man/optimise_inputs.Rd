@@ -31,7 +31,8 @@ scale of \code{\link[=predict]{predict()}}. For several responses, a named list 
 \item{at}{Named values at which inputs are held.}
 
 \item{constraint}{A one-sided formula in the inputs, such as \code{~ a + b <= 1}. Join several
-conditions with \code{&}.}
+conditions with \code{&}. It speaks of one setting, so \code{min(a, b)} is the lesser of two inputs. A
+summary of one input, such as \code{max(a)}, is that of the data.}
 
 \item{level}{The level of the interval.}
 
@@ -51,7 +52,8 @@ Finds the settings at which the model's mean is highest, lowest or on target. It
 range of each input, and to settings that are \code{\link[=in_domain]{in_domain()}}, since a model is only guessing
 elsewhere. Factors, and numbers that took only two values, are tried at each of their values.
 Other numbers may take any value, even if they were whole.
-Inputs that had a constant sum in the data, as the parts of a mixture do, keep it.
+Inputs that had a constant sum in the data, as the parts of a mixture do, keep it. Where the runs
+cannot separate some terms of a surface, only settings that do not depend on those are searched.
 }
 \details{
 The best of many predictions tends to be one that errs upwards. So the interval for the true mean

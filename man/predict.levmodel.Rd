@@ -27,9 +27,10 @@
 \arguments{
 \item{object}{A fit.}
 
-\item{newdata}{A data frame, whose columns are matched by name. By default, the training rows.}
+\item{newdata}{A data frame, whose columns are matched by name, as are those of a matrix in it.
+By default, the training rows. A network gives \code{NA} for a row with an infinite input.}
 
-\item{se.fit, interval, level, scale, df, terms, na.action, pred.var, weights}{As in \code{\link[=predict.lm]{predict.lm()}}.}
+\item{se.fit, interval, level, scale, df, terms, na.action, pred.var}{As in \code{\link[=predict.lm]{predict.lm()}}.}
 
 \item{method}{\code{"calibrated"}, \code{"delta"}, \code{"minima"}, \code{"cv+"} or \code{"bootstrap"}: see below.}
 
@@ -39,6 +40,10 @@ the coefficients.}
 \item{...}{Unused; anything here draws a warning.}
 
 \item{type}{\code{"response"} or, for a linear model, \code{"terms"}.}
+
+\item{weights}{Those of the new observations, as in \code{\link[=predict.lm]{predict.lm()}}. By default they come from the
+fit's own expression for \code{weights} or \code{known_sd}, if \code{newdata} has its variables. A summary in
+it, as in \code{w / mean(w)}, keeps its fitted value, and the prediction stands in for the response.}
 
 \item{resample}{What the bootstrap draws: the \code{"pairs"} of inputs and response, which allows for
 uneven noise, or the \code{"residuals"}, which keeps the design.}
@@ -59,8 +64,8 @@ There are five methods for intervals. The first three take no new fit.
 \item \code{"calibrated"} starts from \code{"minima"}, and corrects it by the held-out errors of
 \code{\link[=prediction_error]{prediction_error()}}. Where those show it, the width varies with the prediction, with up to
 three inputs and with the model's own uncertainty, the tails are heavier, and the limits are
-skewed. If the data show that the response cannot be negative, nor can the limits, even
-where the prediction itself dips a little below 0.
+skewed. If the data show that the response cannot be negative, nor can the limits, unless the
+prediction itself is.
 Standard errors and confidence intervals follow the same local noise. Where the errors give no
 reason for more, it equals \code{"minima"}. It is the default for \code{\link[=levnls]{levnls()}}, and for a network or
 committee with held-out errors, unless you give \code{scale}, \code{pred.var} or a matrix as \code{vcov}.
@@ -84,7 +89,7 @@ new rows are like the old. It runs the whole search again in each fold. At level
 The last two are random, and run under your \code{\link[future:plan]{future::plan()}}. The bootstrap of a \code{\link[=levnls]{levnls()}} fit
 runs on its threads instead.
 
-A rank-deficient fit has no intervals.
+Limits always hold their prediction. A rank-deficient fit has no intervals.
 }
 \section{Away from the data}{
 

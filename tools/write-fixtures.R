@@ -33,6 +33,11 @@ rows <- within(rows, {
   wild <- replace(y, c(4, 19), c(6, -5))
   often <- rep_len(c(1, 3, 0, 2), n)
 })
+rows <- within(rows, {
+  fading <- round((4.05 - x) * exp(rnorm(n, 0, 0.2)), 3)
+  relative <- round(3 * x / (0.7 + x) * (1 + rnorm(n, 0, 0.03 * x^2)), 3)
+  batch <- rep_len(c(10, 20, 30), n)
+})
 saturation <- function(x, top, half) top * x / (half + x)
 
 kinds <- alist(
@@ -93,6 +98,13 @@ kinds <- alist(
   levnls_rival = levnls(rate ~ a * (exp(-b * x) - exp(-c * x)) / (c - b) * c, rows),
   levnls_groups = levnls(rate ~ top * x / (half + x), rows, by = ~g),
   levnls_groups_in_turn = levnls(rate ~ top * x / (half * mean(x) + x), rows, by = ~g),
+  levnls_groups_known_sd = levnls(rate ~ top * x / (half + x), rows, known_sd = w / 5, by = ~g),
+  levnls_uneven = levnls(relative ~ top * x / (half + x), rows),
+  levnls_labelled = levnls(rate ~ top[batch] * x / (half + x), rows),
+  levnls_twins = levnls(rate ~ low + (top - low) / (1 + (half / x)^power), rows),
+  floor = levnet(fading ~ x, rows),
+  excess = levnet(y ~ x + z, rows, known_sd = 0.01),
+  weights_expression = levnet(y ~ x + z, rows, size = 1, weights = w / mean(w), n_starts = 3),
   responses = levnet(cbind(y, rate) ~ x + z, rows, size = 0:1, n_starts = 3),
   committee_of_responses = committee(levnet(cbind(y, rate) ~ x, rows, size = 1, n_starts = 3)),
   selection_scheme = select_model(

@@ -3,7 +3,8 @@
 
 combination_data <- function(n = 54) {
   data <- data.frame(
-    x = runif(n, 0.2, 4), z = runif(n), g = gl(3, 1, n, c("a", "b", "c")), lot = rep(1:2, each = n / 2),
+    x = runif(n, 0.2, 4), z = runif(n), g = gl(3, 1, n, c("a", "b", "c")),
+    lot = rep(1:2, each = n / 2),
     w = sample(c(0.5, 1.5, 2.5), n, TRUE), often = sample(0:2, n, TRUE, c(1, 6, 3)), trials = 12
   )
   mean <- 3 * data$x / (0.8 + data$x) + 0.5 * data$z
@@ -35,7 +36,9 @@ features <- list(
   negbin = list(response = quote(count), arguments = alist(family = "negbin")),
   gamma = list(response = quote(amount), arguments = alist(family = Gamma("log"))),
   student = list(arguments = alist(family = "student")),
-  trials = network(response = quote(cbind(hits, trials - hits)), arguments = alist(family = binomial)),
+  trials = network(
+    response = quote(cbind(hits, trials - hits)), arguments = alist(family = binomial)
+  ),
   two_classes = network(response = quote(event)),
   three_classes = network(response = quote(grade)),
   responses = network(response = quote(cbind(y, y2))),
@@ -52,7 +55,9 @@ features <- list(
   subset = list(arguments = alist(subset = x < 3.7)),
   excluded = list(before = with_holes, arguments = alist(na.action = na.exclude)),
   filled = list(before = with_holes, arguments = alist(na.action = na_impute)),
-  row_names = list(before = function(data) `row.names<-`(data, paste0("run", rev(seq_along(data$x))))),
+  row_names = list(before = function(data) {
+    `row.names<-`(data, paste0("run", rev(rownames(data))))
+  }),
   replicates = list(before = function(data) transform(data, x = ceiling(x), z = round(z))),
   linear = network(arguments = alist(size = 0)),
   quadratic = network(arguments = alist(size = 0, degree = 2)),
@@ -124,7 +129,8 @@ every_method <- alist(
 slow_methods <- alist(
   cross_validate(fit, k_fold(2)), lack_of_fit(fit), optimise_inputs(fit), profile(fit),
   optimise_inputs(fit, "min", constraint = ~ max(x, z) <= 3), suggest_points(fit, goal = "max"),
-  virtual_loo(fit, "refit"), risk_bound(fit, cap = 1), select_model(list(one = fit, two = fit), "aic"),
+  virtual_loo(fit, "refit"), risk_bound(fit, cap = 1),
+  select_model(list(one = fit, two = fit), "aic"),
   plot(fit), plot(fit, "effects"), plot(fit, "residuals"), plot(fit, "leverage"),
   plot(fit, "calibration")
 )
@@ -183,7 +189,8 @@ other_rows_fault <- function(fit, new, request) {
     if (is.list(predicted)) unlist(lapply(predicted, first)) else predicted[1, ]
   }
   together <- limits(TRUE)
-  if (!is.null(together) && !isTRUE(all.equal(first(limits(1)), first(together), tolerance = 1e-7))) {
+  if (!is.null(together) &&
+        !isTRUE(all.equal(first(limits(1)), first(together), tolerance = 1e-7))) {
     "A row's answer depends on the other rows."
   }
 }
@@ -240,7 +247,9 @@ combination_faults <- function(seed) {
     examine(deparse1(question), if (is.null(answer_or_refusal(eval(question, env)))) NULL)
   }
   for (request in interval_requests) {
-    examine(toString(request), c(limits_fault(fit, new, request), other_rows_fault(fit, new, request)))
+    examine(
+      toString(request), c(limits_fault(fit, new, request), other_rows_fault(fit, new, request))
+    )
   }
   request <- sample(resampled_requests, 1)[[1]]
   examine(toString(request), limits_fault(fit, new, request))

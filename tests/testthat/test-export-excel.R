@@ -107,6 +107,7 @@ model_cases <- function() {
   texts <- data.frame(y = sheet_data$y, `=A1` = odd, check.names = FALSE)
   boxed <- data.frame(y = sheet_data$y, m = I(as.matrix(sheet_data[1:2])), w = sheet_data$cyl)
   gaps <- transform(sheet_data, x = replace(x, 2:3, NA))
+  blanks <- rbind(data.frame(conc = 0, rate = 1, state = "treated"), Puromycin)
   far <- data.frame(x = 1, y = c(-1e5, 1e5))
   bad <- data.frame(x = c(NA, 1, 1, 1, 1), g = c("a", NA, "b", "a", "a"), cyl = c(4, 4, 4, 5, 4))
   bad$on <- c(TRUE, TRUE, TRUE, TRUE, NA)
@@ -122,6 +123,8 @@ model_cases <- function() {
       curve = sheet_case(
         seeded(levnls(rate ~ top[state] * conc / (half + conc), Puromycin)), Puromycin
       ),
+      blank = sheet_case(levnls(rate ~ top / (1 + (half / conc)^power), blanks), blanks[1:3, ]),
+      blanks = sheet_case(levnls(rate ~ top[state] / (1 + half[state] / conc), blanks), blanks),
       texts = sheet_case(sheet_net(y ~ ., texts, size = 0), texts[1:5, ]),
       matrix = sheet_case(sheet_net(y ~ m + w, boxed), boxed[1:4, ]),
       gaps = sheet_case(
@@ -244,6 +247,14 @@ test_that("a table starts with the inputs and ends with the classes, and names s
   expect_identical(tail(table$holds, 3), sprintf("the probability of \"%s\"", levels(data$g)))
   expect_match(table$holds, "^[a-z]")
   expect_identical(vapply(c(26, 27, 703, 16384), cell_name, ""), c("Z2", "AA2", "AAA2", "XFD2"))
+})
+
+test_that("a formula of short numbers is spread over cells before it passes 16,384 bytes", {
+  # Each number takes 9 bytes, however it is written.
+  terms <- paste(rep("1.5*A2", 1000), collapse = "+")
+  expect_lt(nchar(terms), 8191)
+  expect_false(fits_cell(terms))
+  expect_true(fits_cell(substr(terms, 1, 5599)))
 })
 
 test_that("what a spreadsheet cannot hold is refused", {

@@ -238,3 +238,29 @@ test_that("the text is what one would write by hand", {
   fit <- quick_net(g ~ sqrt(x) + I((x / z)^2) + pmin(abs(x), 3), size = 1)
   expect_snapshot(cat(suppressWarnings(export_equation(fit, "latex", digits = 1))))
 })
+
+test_that("a parameter or a constant is substituted inside function() and inside a block", {
+  data <- data.frame(t = 1:12, y = 5 * exp(-0.3 * 1:12) + seeded(rnorm(12, 0, 0.05)))
+  lag <- 0.5
+  formulas <- list(
+    y ~ sapply(t, function(u) a * exp(-k * (u - lag))),
+    y ~ sapply(t, function(a, rate = k) exp(-rate * a)) * a,
+    y ~ {
+      lag <- lag + 1
+      a * exp(-k * (t - lag))
+    }
+  )
+  for (formula in formulas) {
+    fit <- levnls(formula, data, c(a = 4, k = 0.2))
+    expect_same(run_r(fit, data), predict(fit, data))
+  }
+})
+
+test_that("an exported network holds a response that is never negative at 0, as predict() does", {
+  data <- data.frame(x = seq(0, 10, length.out = 80))
+  data$y <- pmax(8 - data$x, 0) * exp(seeded(rnorm(80, 0, 0.2)))
+  fit <- seeded(levnet(y ~ x, data))
+  beyond <- data.frame(x = c(5, seq(8, 14, 0.25)))
+  expect_identical(min(predict(fit, beyond)), 0)
+  expect_exported(fit, beyond)
+})

@@ -221,3 +221,11 @@ test_that("a fit from a newer format gets a clear error", {
     expect_refusal(method(fit), "format_version", "Update levnet")
   }
 })
+
+test_that("a subset of saved groups is a list of their fits", {
+  for (case in Filter(function(case) inherits(case$fit, "levnls_list"), saved)) {
+    tops <- numeric()
+    for (fit in case$fit[]) tops <- c(tops, coef(fit)[["top"]])
+    expect_same(tops, case$answers$coef$top, 1e-6)
+  }
+})

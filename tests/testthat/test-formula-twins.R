@@ -17,7 +17,8 @@ test_that("names come before signs, and signs serve where the names say nothing"
   falling <- doses[doses$plate == 1, ]
   opaque <- function(x, lo, hi, s) vapply(x, function(u) lo + (hi - lo) / (1 + u^-s), 0)
   named <- list(
-    y ~ bottom + (top - bottom) / (1 + dose^-s), y ~ Emin + (Emax - Emin) / (1 + exp(-s * log(dose))),
+    y ~ bottom + (top - bottom) / (1 + dose^-s),
+    y ~ Emin + (Emax - Emin) / (1 + exp(-s * log(dose))),
     y ~ opaque(dose, lo, hi, s)
   )
   for (model in named) {
@@ -45,7 +46,9 @@ test_that("all groups are on one branch, fitted apart or with indexed parameters
 test_that("summary() and derived() name the twin where it changes an answer", {
   fit <- seeded(levnls(oral, Theoph))
   expect_match(summary(fit)$notes, "change places.*ke = 1.49, ka = 0.0801", all = FALSE)
-  expect_message(derived(fit, life = log(2) / ke), "life\\s+is\\s+0.465", class = "levnet_message_twin")
+  expect_message(
+    derived(fit, life = log(2) / ke), "life\\s+is\\s+0.465", class = "levnet_message_twin"
+  )
   expect_no_message(derived(fit, area = 4 / cl))
   peak <- data.frame(x = -5:5, y = exp(-(-5:5)^2 / 8) + cos(-5:5 * 2) / 20)
   width <- seeded(levnls(y ~ a * exp(-(x / s)^2), peak))

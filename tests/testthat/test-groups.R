@@ -151,7 +151,9 @@ test_that("the result is a list of fits, whose status is what each would warn of
 })
 
 test_that("keys never collide, and no row goes missing", {
-  data <- data.frame(a = c("1/2", "1", "NA", NA), b = c("3", "2/3", "3", "3"), x = rep(1:6, each = 4))
+  data <- data.frame(
+    a = c("1/2", "1", "NA", NA), b = c("3", "2/3", "3", "3"), x = rep(1:6, each = 4)
+  )
   data$y <- data$x * 1:4 + sin(1:24) / 100
   fits <- levnls(y ~ k * x, data, c(k = 1), by = ~ a + b, na.action = na.exclude)
   expect_same(predict(fits, data[1:3, ]), 1:3, 0.01)
@@ -166,7 +168,9 @@ test_that("what goes with a row reaches its group", {
   data <- transform(runs[1:32, ], n = 10 + round(conc))
   data$share <- round(data$n * data$density / 2) / data$n
   new <- transform(data[c(30, 5), ], n = c(7, 400))
-  fits <- levnls(share ~ conc / (half + conc), data, c(half = 3), weights = n, family = binomial, by = ~Run)
+  fits <- levnls(
+    share ~ conc / (half + conc), data, c(half = 3), weights = n, family = binomial, by = ~Run
+  )
   alone <- update(fits, by = NULL, subset = Run == "1")
   ask <- function(fit, ...) predict(fit, ..., interval = "prediction")
   expect_equal(ask(fits, new)[2, ], ask(alone, new)[2, ])

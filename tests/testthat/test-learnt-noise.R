@@ -43,11 +43,11 @@ test_that("a search does not fit scatter that known_sd or the family denies", {
   data <- seeded(data.frame(
     x, y = sin(x) + rnorm(60, 0, 0.4), count = rnbinom(60, 4, mu = 80 * exp(sin(x) / 2)),
     hits = rbinom(60, 200, plogis(sin(x) + rnorm(60, 0, 0.5)))
-  ))
+  ), 2)
   cases <- list(
     list(quote(levnet(y ~ x, data, known_sd = 0.04)), sin(x), data$y),
     list(quote(levnet(count ~ x, data, family = poisson())), 80 * exp(sin(x) / 2), data$count),
-    list(quote(levnet(cbind(hits, 200 - hits) ~ x, data, family = binomial())), NULL, data$hits / 200)
+    list(quote(levnet(cbind(hits, 200 - hits) ~ x, data, family = binomial)), NULL, data$hits / 200)
   )
   holds <- function(limits, values) mean(values >= limits[, "lwr"] & values <= limits[, "upr"])
   for (case in cases) {
@@ -58,6 +58,15 @@ test_that("a search does not fit scatter that known_sd or the family denies", {
   }
   expect_no_warning(right <- seeded(levnet(y ~ x, data, known_sd = 0.4)))
   expect_identical(residual_scale(right), 1)
+})
+
+test_that("a right known_sd lets few rows follow a curve that they would take for noise", {
+  x <- seq(0, 4.75, length.out = 15)
+  data <- data.frame(x, y = sin(3 * x) + seeded(rnorm(15, 0, 0.01)))
+  fit <- seeded(suppressWarnings(levnet(y ~ x, data, known_sd = 0.01)))
+  between <- data.frame(x = x[-1] - 0.17)
+  expect_lt(sd(predict(fit, between) - sin(3 * between$x)), 0.15)
+  expect_identical(residual_scale(fit), 1)
 })
 
 test_that("counts with far too many zeros are named, and ordinary ones are not", {

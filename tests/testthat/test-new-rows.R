@@ -33,7 +33,8 @@ test_that("the prediction stands in for a response that sets the weight", {
   fit <- levnet(y ~ x, line, size = 0, weights = 1 / y^2)
   new <- data.frame(x = c(3, 25))
   expected <- predict(
-    lm(y ~ x, line, weights = 1 / y^2), new, interval = "prediction", weights = 1 / predict(fit, new)^2
+    lm(y ~ x, line, weights = 1 / y^2), new, interval = "prediction",
+    weights = 1 / predict(fit, new)^2
   )
   expect_same(predict(fit, new, interval = "prediction"), expected)
 })
@@ -54,7 +55,9 @@ test_that("known_sd keeps its summaries and functions, also once saved and in gr
 test_that("a weight that a new row cannot have is said to be unknown", {
   new <- data.frame(x = c(-1, 2))
   fit <- levnet(y ~ x, line, size = 0, weights = 1 / x)
-  expect_caution(limits <- predict(fit, new, interval = "prediction"), "prediction_weights", "row 1")
+  expect_caution(
+    limits <- predict(fit, new, interval = "prediction"), "prediction_weights", "row 1"
+  )
   expect_identical(unname(is.na(limits[, "upr"])), c(TRUE, FALSE))
   ranked <- levnet(y ~ x, line, size = 0, weights = rank(x) / 7)
   expect_caution(predict(ranked, new, interval = "prediction"), "prediction_weights", "weight of 1")

@@ -85,8 +85,8 @@ test_that("an interval that reaches a pole is open, even on a ridge", {
 })
 
 test_that("a column that a wide fit left out has the limits that adding it would give", {
-  x <- matrix(seeded(rnorm(40 * 60)), 40, dimnames = list(NULL, paste0("v", 1:60)))
-  data <- data.frame(x, y = 3 * x[, 1] + seeded(rnorm(40, 0, 0.5), 2))
+  x <- matrix(seeded(rnorm(40 * 60), 2), 40, dimnames = list(NULL, paste0("v", 1:60)))
+  data <- data.frame(x, y = 3 * x[, 1] + seeded(rnorm(40, 0, 0.5), 3))
   fit <- seeded(levnet(y ~ ., data))
   expect_named(which(coef(fit) != 0), c("(Intercept)", "v1"))
   added <- confint(lm(y ~ v1 + v9, data))["v9", ]
@@ -115,7 +115,8 @@ test_that("a function that can only be called is kept near its start and its dat
   data$y <- round(200 * (1 - exp(-data$t)) + 12 * sin(3 * data$t))
   fit <- overdispersed(levnls(y ~ tank(t, a, b), data, c(a = 1.2, b = 180), family = poisson()))
   closed <- overdispersed(update(fit, y ~ b / a * (1 - exp(-a * t))))
-  expect_equal(tidy(inverse_predict(fit, 100)), tidy(inverse_predict(closed, 100)), tolerance = 1e-6)
+  reading <- function(fit) tidy(inverse_predict(fit, 100))
+  expect_equal(reading(fit), reading(closed), tolerance = 1e-6)
   suppressWarnings(inverse_predict(fit, c(37, 197)))
   seen <- do.call(rbind, c(seen, environment(environment(formula(fit))$tank)$seen))
   expect_true(all(seen[, 1] >= 0 & seen[, 2] < 200))

@@ -79,12 +79,12 @@ for (kernel in supported_kernels()) {
       )
     )
     for (rhs in calls) {
-      inputs <- compiled(rhs, list(a = 1), data)
-      agree <- same_values(tape_values(inputs, 1), suppressWarnings(inputs$values(1)), 1e-12)
       # R itself warns that a remainder of such numbers is lost.
       lost <- any(c("%%", "%/%") %in% all.names(rhs)) & abs(log10(abs(data$x))) > 200
+      inputs <- compiled(rhs, list(a = 1), data[!lost %in% TRUE, ])
+      agree <- same_values(tape_values(inputs, 1), suppressWarnings(inputs$values(1)), 1e-12)
       expect_false(is.null(inputs$tape))
-      expect_true(all(agree | lost), label = deparse1(rhs))
+      expect_true(all(agree), label = deparse1(rhs))
     }
   })
 }

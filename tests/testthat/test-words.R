@@ -33,8 +33,10 @@ test_that("levnls() says how a file may have been misread", {
   expect_refusal(levnls(model, read.delim(text = text)), "formula", "`sep`")
   expect_refusal(levnls(model, read.csv2(text = text, header = FALSE)), "formula", "`header`")
   expect_refusal(levnls(model, setNames(Puromycin, toupper(names(Puromycin)))), "formula", "case")
-  renamed <- function(name) capture_warnings(levnls(model, setNames(Puromycin[1:2], c(name, "rate"))))
-  expect_match(renamed("CONC")[1], "`conc` is in neither.*`CONC`")
+  renamed <- function(name) {
+    capture_warnings(levnls(model, setNames(Puromycin[1:2], c(name, "rate"))))
+  }
+  expect_match(renamed("CONC")[1], "`conc`.* in neither.*`CONC`")
   expect_match(renamed("conc..uM.")[1], "none of the columns conc..uM.")
 })
 
