@@ -23,7 +23,9 @@ fit_by_group <- function(specification, formula, written, data, call, na_action)
   }))
   fits <- lapply(results, `[[`, "value")
   if (all(lengths(fits) == 0)) {
-    stop(results[[1]]$error)
+    # An odd group, such as a row of units, may fail for an odd reason.
+    causes <- vapply(results, function(result) class(result$error)[1], "")
+    stop(results[[match(names(which.max(table(causes))), causes)]]$error)
   }
   n_rescued <- sum(unlist(lapply(fits, function(fit) fit$findings$rescue)))
   if (length(specification$start) == 0) {

@@ -9,7 +9,7 @@ namespace {
 // Towards a loss of 0 the steps converge quadratically, so a longer descent is going elsewhere.
 constexpr int kIterations = 30;
 // A tenth of a second. After it, an image counts only if it is a twin as it stands.
-constexpr double kMostWork = 2e8;
+constexpr double kMostTwinWork = 2e8;
 // Of the response's squared length: the curves agree to ten digits.
 constexpr double kSameCurve = 1e-20;
 
@@ -50,7 +50,7 @@ std::vector<Vector> find_twins(const Sample& curve, const Guide& guide, const Ve
       continue;
     }
     model.evaluate_from(image, at);
-    if (std::isfinite(at.loss) && at.loss > same_curve && model.work() < kMostWork) {
+    if (std::isfinite(at.loss) && at.loss > same_curve && model.work() < kMostTwinWork) {
       minimise(model, solver, at, none);
     }
     if (!(at.loss <= same_curve)) {

@@ -192,3 +192,8 @@ test_that("saved groups hold each row once, and nothing of the frame that made t
   expect_lt(make(2), 1e5)
   expect_lt(make(80), 2.1 * make(40))
 })
+
+test_that("where every group fails, the error is that of most", {
+  units <- rbind(c("ppm", "counts", ""), transform(Puromycin, state = as.character(state)))
+  expect_refusal(levnls(rate ~ top * conc / (half + conc), units, by = ~state), "numbers_as_text")
+})
