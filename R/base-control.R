@@ -19,13 +19,14 @@
 #'   size that the search has reached.
 #' @param refits The number of inner folds on which [levnet()] refits its networks, to measure their
 #'   [prediction_error()] and calibrate their intervals. `NULL` chooses. `0` turns the refits off,
-#'   which saves about a quarter of the time; the fit then has only the virtual leave-one-out score
+#'   which saves about a third of the time; the fit then has only the virtual leave-one-out score
 #'   and the plain intervals. A linear model and a [levnls()] fit need no folds.
 #' @param max_seconds The time after which [levnet()] ends its search, with the best fit so far and
 #'   a warning of class `levnet_warning_time_limit`. Polishing that fit may take a quarter as long
 #'   again, and the diagnostics come on top. Refits that do not finish in time are left out. A call
 #'   that searches several times, as for a noise model or several responses, gives this time to
-#'   each search. A result that was cut short depends on the machine, whatever the seed.
+#'   each search, and [committee()] has it again. A result that was cut short depends on the
+#'   machine, whatever the seed.
 #'
 #' @section Kernels:
 #' The inner loops come in three versions, `"avx512"`, `"avx2"` and `"portable"`, and the fastest
@@ -75,4 +76,18 @@ as_control <- function(control) {
     ))
   }
   do.call(levnet_control, unclass(control))
+}
+
+# Random starts that are the same each time, and leave the user's stream where it was.
+with_own_stream <- function(expr) {
+  previous <- globalenv()$.Random.seed
+  kinds <- RNGkind()
+  on.exit(if (is.null(previous)) {
+    suppressWarnings(RNGkind(kinds[1], kinds[2], kinds[3]))
+    rm(".Random.seed", envir = globalenv())
+  } else {
+    assign(".Random.seed", previous, globalenv())
+  })
+  set.seed(1, "Mersenne-Twister", "Inversion", "Rejection")
+  expr
 }

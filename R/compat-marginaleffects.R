@@ -39,7 +39,7 @@ get_vcov.levmodel <- function(model, vcov = NULL, ...) {
 #' @exportS3Method marginaleffects::get_coef
 get_coef.levnet_committee <- function(model, ...) {
   model <- open_fit(model)
-  n <- sum(vapply(model$roots, ncol, 0L)) + if (model$rivals$seen) 0 else length(model$rivals$rows)
+  n <- sum(vapply(model$roots, ncol, 0L)) + length(model$rivals$minima)
   setNames(rep(1, n), paste0("error", seq_len(n)))
 }
 

@@ -30,12 +30,8 @@ find_mixtures <- function(x, kept) {
     return(list())
   }
   rows <- unique(round(seq(1, nrow(x), length.out = min(nrow(x), 20 * sum(kept) + 20))))
-  slopes <- qr.coef(qr(x[rows, kept, drop = FALSE]), x[rows, dropped, drop = FALSE])
-  Filter(length, lapply(seq_along(dropped), function(k) {
-    parts <- c(which(kept)[which(abs(slopes[, k] + 1) < 1e-6)], dropped[k])
-    totals <- rowSums(x[, parts, drop = FALSE])
-    if (totals[1] > 0 && all(abs(totals / totals[1] - 1) < 1e-9)) unname(parts)
-  }))
+  normals <- column_relations(x[rows, , drop = FALSE], kept, dropped)
+  Filter(length, lapply(asplit(normals, 2), mixture_parts, x, 1e-8))
 }
 
 # Scheffe's formula leaves out the intercept only because the mixture's components add up to it.
@@ -53,10 +49,6 @@ has_three_values <- function(values) any(values > min(values) & values < max(val
 aliased_columns <- function(columns) {
   columns$names[setdiff(which(!as.logical(columns$kept)), unlist(columns$mixtures))]
 }
-
-# The columns that earlier ones do not explain, in lm()'s order of preference. lm()'s tolerance,
-# 1e-7, would drop columns that are merely ill-conditioned; this one allows only for rounding.
-independent_columns <- function(x, weights) engine_independent_columns(x, weights, 1e-10)
 
 warn_aliased <- function(names, n_rows, n_kept) {
   collinear <- "constant, or a linear combination of other columns"

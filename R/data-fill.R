@@ -58,23 +58,16 @@ error_excess <- function(learnt, cells, holes) {
   ifelse(counts > 1 & is.finite(excess) & excess >= 0, excess, 1)
 }
 
-# The linear relations z N = c that hold in all the complete rows, as a mixture's sum does: the
-# `normals` N and the `constants` c.
+# The constant_combinations() of the complete rows, such as a mixture's sum.
 exact_relations <- function(z, numeric) {
   x <- z[complete.cases(z[, numeric, drop = FALSE]), , drop = FALSE]
-  if (nrow(x) < sum(numeric) + fill_rules$spare_rows) {
-    return(NULL)
+  columns <- if (nrow(x) > 0) Filter(function(j) has_three_values(x[, j]), which(numeric))
+  relations <- constant_combinations(x[, columns, drop = FALSE], 1e-9, fill_rules$spare_rows)
+  if (!is.null(relations)) {
+    normals <- matrix(0, ncol(z), length(relations$constants))
+    normals[columns, ] <- relations$normals
+    replace(relations, "normals", list(normals))
   }
-  columns <- Filter(function(j) has_three_values(x[, j]), which(numeric))
-  x <- unique(x[, columns, drop = FALSE])
-  if (length(columns) < 2 || nrow(x) < length(columns) + fill_rules$spare_rows) {
-    return(NULL)
-  }
-  parts <- svd(t(t(x) - colMeans(x)), nu = 0)
-  exact <- parts$v[, parts$d < 1e-9 * parts$d[1], drop = FALSE]
-  normals <- matrix(0, ncol(z), ncol(exact))
-  normals[columns, ] <- exact
-  if (ncol(exact) > 0) list(normals = normals, constants = drop(colMeans(x) %*% exact))
 }
 
 # The variables, with no hole left in those that the filler knows.

@@ -149,7 +149,7 @@ inverse_table <- function(line, request) {
 widening_search <- function(line, crossings) {
   grid <- range_grid(line$values)
   limits <- crossings(grid)
-  stages <- outer_grids(line$values, anyNA(line$fit$size) && is.null(model_inputs(line$fit)$tape))
+  stages <- outer_grids(line$values, is_nls(line$fit) && is.null(model_inputs(line$fit)$tape))
   for (side in 1:2) {
     for (points in stages[[side]]) {
       if (!any(is.infinite(limits[, side]))) break

@@ -5,17 +5,12 @@
 flat_rules <- function(inputs, free, fit) {
   numbers <- Filter(function(x) is.numeric(x) && NCOL(x) == 1 && sd(x) > 0, inputs)
   numbers <- numbers[!names(numbers) %in% categorical_inputs(fit)]
-  x <- bind_columns(numbers, nrow(inputs))
-  if (length(numbers) < 2 || max(number_settings(x)) < length(numbers) + 2) {
-    return(list())
-  }
-  z <- scale(x)
-  spectrum <- eigen(crossprod(z) / (nrow(z) - 1), symmetric = TRUE)
-  flats <- spectrum$vectors[, spectrum$values < domain_rules$resolution^2, drop = FALSE]
-  rules <- lapply(seq_len(ncol(flats)), function(k) {
-    weights <- zapsmall(flats[, k], 10) / attr(z, "scaled:scale")
-    total <- sum(weights * attr(z, "scaled:center"))
-    excess <- function(rows) c(bind_columns(rows[names(numbers)], nrow(rows)) %*% weights) - total
+  relations <- constant_combinations(bind_columns(numbers, nrow(inputs)), domain_rules$resolution)
+  rules <- lapply(seq_along(relations$constants), function(k) {
+    weights <- relations$normals[, k]
+    excess <- function(rows) {
+      c(bind_columns(rows[names(numbers)], nrow(rows)) %*% weights) - relations$constants[k]
+    }
     if (any(weights[names(numbers) %in% free] != 0)) list(excess = excess, equal = TRUE, scale = 1)
   })
   Filter(Negate(is.null), rules)

@@ -22,7 +22,7 @@ is_fixed <- function(fit) {
 }
 
 # That of a fit with one member.
-fit_predictor <- function(fit) in_columns(pool_predictor(fit$pool, fit$members, fit$predictor))
+fit_predictor <- function(fit) in_columns(first_minimum(fit)$predictor)
 
 fit_formula <- function(fit) fit$predictor$formula %||% formula(fit$terms)
 
@@ -34,7 +34,7 @@ is_implicit <- function(fit) length(fit_formula(fit)) == 2
 # A formula has no link to speak of.
 fit_words <- function(fit) {
   likelihood <- likelihood_of(fit)
-  likelihood$label <- family_label(fit$family, with_link = !anyNA(fit$size))
+  likelihood$label <- family_label(fit$family, with_link = !is_nls(fit))
   likelihood_words(likelihood, response_name(fit))
 }
 
@@ -46,12 +46,18 @@ row_labels <- function(fit) {
 # The names of the rows that predict() and residuals() give.
 result_labels <- function(fit) attr(fit$na.action, "labels") %||% row_labels(fit)
 
+# Whether a fit, or its setup, is of a formula and not of a network.
+is_nls <- function(fit) inherits(fit[["specification"]], "levnet_formula_specification")
+
 has_hidden_units <- function(fit) isTRUE(any(fit$size > 0))
 
 # For each member, as "8" or "8 + 4".
-layer_labels <- function(fit) {
-  vapply(fit$members, function(row) describe_layers(pool_layers(row, fit$pool)), "")
-}
+layer_labels <- function(fit) vapply(fit$minima, function(own) describe_layers(own$layers), "")
+
+# For each member, the units of its second layer, or 0.
+second_layers <- function(fit) vapply(fit$minima, function(own) sum(own$layers[-1]), 0L)
+
+member_column <- function(fit, name) unlist(lapply(fit$minima, `[[`, name))
 
 is_linear <- function(fit) identical(fit$size, 0L) && !is.null(fit$coefficients)
 
@@ -107,3 +113,13 @@ linear_columns <- function(fit) {
 }
 
 linear_design <- function(fit, inputs) term_design(fit_predictor(fit), inputs)
+
+require_full_rank <- function(fit) {
+  if (!has_full_rank(fit)) {
+    levnet_abort("rank_deficient", c(
+      "The Jacobian is rank deficient, so the fit has no standard errors or intervals.",
+      i = if (inherits(fit, "levnet")) "Use a smaller {.arg size} or a {.arg decay}.",
+      i = "{.fn check_rank} names the under-determined parameters."
+    ))
+  }
+}

@@ -8,9 +8,16 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
   if (!identical(fit[["family"]], problem$likelihood$stored)) {
     problem <- with_likelihood(problem, likelihood_of(fit))
   }
-  fit$size <- search$pool$size[search$members]
+  pool <- search$pool
+  fit$minima <- lapply(search$members, take_minimum, pool)
+  fit$overview <-
+    search_overview(pool, search$members, selection_scores(pool, problem$select, problem))
+  fit$size <- pool$size[search$members]
   fit$layers <- member_layers(fit)
-  fit$degree <- as.vector(form_degrees[search$pool$form[search$members]])
+  fit$degree <- as.vector(form_degrees[pool$form[search$members]])
+  if (length(fit[["findings"]]$rival) > 0) {
+    fit$findings$rival_theta <- pool$theta[[fit$findings$rival]]
+  }
   fit$floor <- learn_floor(fit, problem$likelihood)
   fit <- c(fit, combine(fit, problem))
   inputs <- problem$inputs
@@ -22,27 +29,22 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
     list(edf = edf, df.residual = length(leverages) * NCOL(outputs) - edf)
   )
   fit$rivals$bend <- if (2 %in% fit$degree) learn_bend(fit, problem)
-  if (!is.null(fit$refits) && has_held_out_errors(fit) && problem$likelihood$plain) {
+  if (has_held_out_errors(fit) && problem$likelihood$plain) {
     fit$calibration <- learn_calibration(fit, inputs)
   }
   new_fit(fit, fit$kind)
 }
 
-# What a fit's search hands on to other members from its pool.
-search_leftovers <- function(fit) {
-  .subset(fit, intersect(c("refits", "fixed_order", "timed_out"), names(fit)))
-}
-
 # A committee has a list, with an element for each member. A formula has none.
 member_layers <- function(fit) {
-  layers <- if (!anyNA(fit$size)) lapply(fit$members, pool_layers, fit$pool)
+  layers <- if (!is_nls(fit)) lapply(fit$minima, `[[`, "layers")
   if (is.null(fit$specification[["committee"]])) layers[[1]] else layers
 }
 
-# The engine's tangent at a row of the pool, with its `root` and any `withdrawn` outputs in the
+# The engine's tangent at a minimum, with its `root` and any `withdrawn` outputs in the
 # data's units. A search may have left it as its `analysis`.
-member_tangent <- function(row, fit, problem, whole) {
-  minimum <- pool_minimum(fit$pool, row, problem$predictor)
+member_tangent <- function(minimum, fit, problem, whole) {
+  minimum <- with_predictor(minimum, problem$predictor)
   tangent <- fit[["analysis"]] %||% engine_tangent(problem, minimum, whole)
   withdrawn <- withdrawn_outputs(problem$likelihood, problem, minimum, tangent)
   tangent$withdrawn <- if (!is.null(withdrawn)) restore_outputs(withdrawn, fit)
@@ -60,10 +62,11 @@ restore_outputs <- function(outputs, fit) {
 single_member <- function(fit, problem) {
   pool <- fit$pool
   row <- fit$members
-  member <- pool_member(row, fit)
-  tangent <- member_tangent(row, fit, problem, whole = TRUE)
+  minimum <- fit$minima[[1]]
+  member <- as_member(minimum, fit)
+  tangent <- member_tangent(minimum, fit, problem, whole = TRUE)
   tangent$full_rank <- tangent$rank == length(tangent$singular_values)
-  tangent$penalised <- any(pool$decays[[row]] > 0) || (!is.null(problem$curvature) && fit$size > 0)
+  tangent$penalised <- any(minimum$decays > 0) || (!is.null(problem$curvature) && fit$size > 0)
   if (identical(fit$size, 0L) && !tangent$penalised && !is_wide(fit$predictor)) {
     x <- with_products(problem$inputs$x, member$predictor, member$predictor$products$origin)
     member$coefficients <-
@@ -72,15 +75,15 @@ single_member <- function(fit, problem) {
   }
   stop <- if (pool$separated[row]) "separation" else pool$stop[row]
   list(
-    kind = if (is.na(fit$size)) "levnls" else "levnet",
+    kind = if (is_nls(fit)) "levnls" else "levnet",
     coefficients = name_coefficients(member$predictor, member$coefficients, fit),
     roots = list(tangent$root), tangent = tangent[!names(tangent) %in% c("root", "rank")],
     rivals = c(describe_rivals(pool, row, problem), share = 1, seen = TRUE), rank = tangent$rank,
     decay = if (identical(problem$decay, "relevance")) {
-      network <- pool_predictor(pool, row, fit$predictor)
-      input_decays(explicit_decays(pool, row), network, colnames(problem$inputs$x))
+      network <- first_minimum(fit)$predictor
+      input_decays(explicit_decays(minimum), network, colnames(problem$inputs$x))
     } else {
-      typical_decays(pool, row)
+      typical_decay(explicit_decays(minimum))
     },
     converged = has_converged(stop), stop_reason = stop, iterations = pool$iterations[row],
     history = training_history(pool, row, problem)

@@ -2,7 +2,7 @@
 # q + c (q - mean q)^2, as for a peak that levels off, with a Gaussian prior on c. Most designs
 # determine c. Runs at a centre and on one sphere cannot, and there the prior widens the intervals.
 
-# The pool's `row` for the surface, its `centre`, the coefficients that it `absorbed` of the square,
+# The surface's `minimum`, its `centre`, the coefficients that it `absorbed` of the square,
 # and the mean of c^2 as `variance`. NULL unless a search of few rows chose a surface.
 learn_bend <- function(fit, problem) {
   pool <- fit$pool
@@ -13,13 +13,14 @@ learn_bend <- function(fit, problem) {
   if (!searched || is.na(row) || !any(curved)) {
     return(NULL)
   }
-  member <- pool_member(row, fit)
+  minimum <- take_minimum(row, pool)
+  member <- as_member(minimum, fit)
   inputs <- list(x = keep_rows(problem$inputs$x, weighted_rows(fit)), offset = 0)
   heights <- member_values(member, inputs)
   square <- (heights - mean(heights))^2
   weights <- row_weights(fit)
   design <- member_jacobian(member, inputs)
-  root <- member_tangent(row, fit, problem, whole = FALSE)$root
+  root <- member_tangent(minimum, fit, problem, whole = FALSE)$root
   absorbed <- drop(root %*% crossprod(design %*% root, weights * square))
   left <- weights * (square - drop(design %*% absorbed))
   noise <- fit_sigma(fit)^2
@@ -27,7 +28,7 @@ learn_bend <- function(fit, problem) {
   variance <- 1 / (1 / prior + max(sum(left * square), 0) / noise)
   shift <- variance * sum(left * problem$training$y) * fit$scaling$y_scale / noise
   share <- sum((fit$shares %||% (1 / length(curved))) * curved)
-  bend <- list(row = row, centre = mean(heights), absorbed = absorbed)
+  bend <- list(minimum = minimum, centre = mean(heights), absorbed = absorbed)
   if (is.finite(variance + shift)) c(bend, variance = share * (variance + shift^2))
 }
 
@@ -36,7 +37,7 @@ bend_variance <- function(fit, inputs) {
   if (is.null(bend)) {
     return(0)
   }
-  member <- pool_member(bend$row, fit)
+  member <- as_member(bend$minimum, fit)
   inputs$offset <- 0
   square <- (member_values(member, inputs) - bend$centre)^2
   bend$variance * unname(square - predictor_values(member$predictor, inputs, bend$absorbed))^2

@@ -4,8 +4,6 @@ calibration_rules <- list(
   least_rows = 10,
   most_rows = 5000, # enough to know a scale to 1%
   tail_dfs = c(4, 6, 10, 30), # from very heavy tails to nearly Gaussian ones
-  # The refits' own variances allow for part of their pessimism, and for all of it in an average.
-  least_shrink = c(single = 0.8, average = 1),
   side_prior = 10, # rows' worth of belief that either side holds half of the errors
   # The log evidence that it takes to leave the plain interval. That of lm() or nls() is what users
   # check against. The noise of an amount nearly always varies with it, so there the odds start the
@@ -21,13 +19,12 @@ as_held_out <- function(fit, inputs) {
   groups <- error_groups(fit, inputs)
   held <- held_out_predictions(fit, groups)
   variance <- fit_sigma(fit)^2
-  shrink <- max(held$shrink, calibration_rules$least_shrink[[refit_column(fit)]])
   errors <- held$errors %||% (fit$y[weighted_rows(fit)] - held$centre)
   list(
     centre = held$centre, noise = variance / row_weights(fit),
     variance = variance * held$variance + held$gap,
     x = keep_rows(input_matrix(fit$predictor, inputs), weighted_rows(fit)),
-    errors = errors * shrink, groups = groups
+    errors = errors * held$correction, groups = groups
   )
 }
 
@@ -51,7 +48,7 @@ learn_calibration <- function(fit, inputs) {
   }
   used <- used[seq(1, length(used), length.out = min(length(used), calibration_rules$most_rows))]
   rows <- lapply(rows, function(values) unname(take(values, used)))
-  kind <- if (any(fit$pool$size > 0, na.rm = TRUE)) "network" else "classical"
+  kind <- if (fit$overview$hidden) "network" else "classical"
   is_amount <- kind == "network" && min(y) >= 0 && length(y) >= calibration_rules$amount_rows
   needed <- calibration_rules$evidence[[if (is_amount) "amount" else kind]]
   calibration <- learn_scatter(rows, plain$df, needed) %||% plain

@@ -1,30 +1,34 @@
 # A fit that averages several members.
 
-# `n` is as in committee().
+# `n` is as in committee(). A search that ran out of time gets no more.
 average_members <- function(fit, n) {
   problem <- new_problem(fit)
-  ranking <- fit$fixed_order %||% committee_ranking(fit$pool, problem)
-  members <- committee_rows(fit$pool, problem, n, ranking)
-  if (length(members) < (n %||% 0)) {
+  seconds <- if (isTRUE(fit[["timed_out"]])) 0 else problem$control[["max_seconds"]]
+  search <- with_own_stream(search_committee(
+    fit$pool, replace(problem, "deadline", list(deadline_in(seconds))), fit$specification, n,
+    isTRUE(fit[["averaged"]])
+  ))
+  found <- length(search$members)
+  if (found < (n %||% 0)) {
     levnet_warn("few_minima", c(
-      "The search found {length(members)} distinct minim{?um/a}, fewer than {.code n = {n}}.",
+      "The search found {found} distinct minim{?um/a}, fewer than {.code n = {n}}.",
       i = "More sizes or starts may find others."
     ))
   }
   fit$specification$committee <- list(n = n)
-  search <- list(pool = fit$pool, members = members, resampling = fit$resampling)
-  search <- c(search, search_leftovers(fit))
-  assemble_fit(fit, problem, search, function(setup, problem) {
+  search <- c(search, list(resampling = fit$resampling, averaged = TRUE))
+  together <- assemble_fit(fit, problem, search, function(setup, problem) {
     several_members(setup, problem, fit$converged)
   })
+  warn_of(together, if (is.null(fit[["timed_out"]])) list(check_time))
 }
 
 several_members <- function(fit, problem, search_converged) {
   pool <- fit$pool
   rows <- fit$members
-  tangents <- lapply(rows, member_tangent, fit, problem, whole = FALSE)
+  tangents <- lapply(fit$minima, member_tangent, fit, problem, whole = FALSE)
   # Both rules are of use only where the noise is estimated, and has the response's scale.
-  blended <- problem$likelihood$plain && length(rows) > 1 && is.null(fit$fixed_order)
+  blended <- problem$likelihood$plain && length(rows) > 1
   shares <- if (blended && is.null(fit$specification$committee$n)) {
     member_shares(tangents, fit, problem)
   }
@@ -41,10 +45,10 @@ several_members <- function(fit, problem, search_converged) {
       full_rank = all(pool$rank[rows] == lengths(pool$theta[rows]))
     ),
     rivals = list(
-      rows = rows, gap = mean((predictions - rowMeans(predictions))^2),
+      minima = fit$minima, gap = mean((predictions - rowMeans(predictions))^2),
       share = max(policy$committee_gap_share, if (blended) fewness(problem)), seen = FALSE
     ),
-    decay = typical_decays(pool, rows),
+    decay = vapply(lapply(fit$minima, explicit_decays), typical_decay, 0),
     # Members stop at the search's tolerance, or wait when they have nearly stopped.
     converged = !any(pool$stop[rows] == "early_stop") &&
       (search_converged || any(has_converged(pool$stop[rows])))
@@ -66,11 +70,11 @@ design_shares <- function(tangents, fit, problem) {
   n <- count_rows(problem)
   runs <- keep_rows(problem$inputs$x, weighted_rows(fit))
   between <- list(x = between_runs(runs, policy$probes_per_run * n)$x)
-  variances <- mapply(fit$members, tangents, FUN = function(row, tangent) {
-    member <- pool_member(row, fit)
+  variances <- mapply(fit$minima, tangents, FUN = function(minimum, tangent) {
+    member <- as_member(minimum, fit)
     mean(predictor_variance(member$predictor, between, member$coefficients, tangent$root))
   })
-  scores <- selection_scores(fit$pool, "average", problem)[fit$members]
+  scores <- selection_scores(fit$pool, "auto", problem)[fit$members]
   evidence_shares(scores, problem) / (1 + variances * mean(row_weights(fit)))
 }
 

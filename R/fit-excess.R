@@ -40,9 +40,9 @@ has_excess <- function(fit) !is.null(fit[["family"]][["excess"]])
 # A pilot that estimates the dispersion then tells whether there is an excess, and the search is run
 # again under that. A model with nothing to tune keeps the family's dispersion, as in glm().
 allow_for_excess <- function(fit, setup, search) {
-  tuned <- any(fit$pool$size > 0) || any(fit$decay > 0) && !is.numeric(setup$specification$decay)
+  tuned <- fit$overview$hidden || any(fit$decay > 0) && !is.numeric(setup$specification$decay)
   visible <- isTRUE(fit$family[["known"]]) || !is.null(wider_family(likelihood_of(fit), fit))
-  held_out <- fit$pool$loo_rmse[fit$members]^2
+  held_out <- member_column(fit, "loo_rmse")^2
   if (!tuned || !visible || isTRUE(fit[["timed_out"]]) ||
         isTRUE(held_out < dispersion_rules$plain_excess)) {
     return(fit)

@@ -114,7 +114,7 @@ weigh_filled_rows <- function(setup, search) {
 }
 
 filling_pilot <- function(setup, search) {
-  if (!anyNA(setup$predictor$size) && is.null(setup$specification$start)) {
+  if (!is_nls(setup) && is.null(setup$specification$start)) {
     setup$specification$n_starts <- filled_rules$pilot_starts
   }
   search_pilot(setup, search)

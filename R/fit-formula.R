@@ -138,12 +138,12 @@ check_formula_size <- function(skeleton, control) {
   }
 }
 
-fit_setup.levnet_formula_specification <- function(setup, choose_size) {
+fit_setup.levnet_formula_specification <- function(setup) {
   setup$inputs <- inputs <- model_inputs(setup)
   fit <- search_in_rounds(setup, search_and_assemble_formula)
   if (!is.null(inputs$tape) && !tape_agrees(inputs, fit$coefficients, fitted_outputs(fit, TRUE))) {
     setup$predictor$interpreted <- TRUE
-    return(fit_setup(setup, choose_size))
+    return(fit_setup(setup))
   }
   if (inputs$rowwise) fit else learn_model_reach(fit)
 }

@@ -1,8 +1,8 @@
 # A member is a predictor with its `coefficients` and the `root` of their covariance. A fit's
 # outputs are a blend of its members', and a single network or a formula has one.
 
-pool_member <- function(row, fit, theta = fit$pool$theta[[row]]) {
-  predictor <- pool_predictor(fit$pool, row, fit$predictor)
+as_member <- function(minimum, fit, theta = minimum$theta) {
+  predictor <- with_predictor(minimum, fit$predictor)$predictor
   coefficients <- c(to_data_units(predictor, theta, fit$scaling))
   list(predictor = in_columns(predictor), coefficients = coefficients)
 }
@@ -10,7 +10,7 @@ pool_member <- function(row, fit, theta = fit$pool$theta[[row]]) {
 # A fit's own `coefficients` come first, since other packages move them.
 fit_members <- function(fit) {
   members <- if (is.null(fit$coefficients)) {
-    lapply(fit$members, pool_member, fit)
+    lapply(fit$minima, as_member, fit)
   } else {
     coefficients <- as.double(estimated_coefficients(fit))
     list(list(predictor = fit_predictor(fit), coefficients = coefficients))
@@ -46,7 +46,7 @@ blend_members <- function(fit, values, inputs) {
 # networks chooses ripples about such a floor, and is held to it. A linear model that was asked for
 # is lm()'s.
 learn_floor <- function(fit, likelihood) {
-  searched <- any(fit$pool$size > 0, na.rm = TRUE) && likelihood$link == "identity"
+  searched <- fit$overview$hidden && likelihood$link == "identity"
   y <- if (searched) fit$y[weighted_rows(fit)]
   if (sum(y == 0) > 1 && min(y) == 0 && likelihood$scatter$range[1] < 0) 0
 }
@@ -69,7 +69,8 @@ model_jacobian <- function(fit, inputs) {
 # A fit's one minimum as the solver saw it, with its `problem`. A view keeps its own.
 fit_minimum <- function(fit) {
   fit[["minimum"]] %||% c(
-    pool_minimum(fit$pool, require_coefficients(fit)$members, fit$predictor),
-    list(problem = new_problem(fit))
+    first_minimum(require_coefficients(fit)), list(problem = new_problem(fit))
   )
 }
+
+first_minimum <- function(fit) with_predictor(fit$minima[[1]], fit$predictor)

@@ -2,13 +2,6 @@
 
 network_specification <- function(arguments) `class<-`(arguments, "levnet_network_specification")
 
-# The setup of a fit, with the `inputs` of its training rows. `call` supplies the unevaluated
-# subset, weights and offset.
-set_up <- function(specification, formula, data, call, na_action) UseMethod("set_up")
-
-# `choose_size` is NULL, or a function of a setup and the sizes that were tried.
-fit_setup <- function(setup, choose_size) UseMethod("fit_setup", setup$specification)
-
 set_up.levnet_network_specification <- function(specification, formula, data, call, na_action) {
   setup <- read_frame(formula, data, call, na_action, specification$noise)
   frame <- setup$model
@@ -91,12 +84,11 @@ surface_terms <- function(setup, columns, x, weights, scaling) {
   if (by_default && ncol(x) + sum(independent$kept) >= nrow(x)) products else independent
 }
 
-fit_setup.levnet_network_specification <- function(setup, choose_size) {
-  search <- function(setup) search_and_assemble(setup, choose_size)
-  allow_for_excess(search_in_rounds(setup, search), setup, search)
+fit_setup.levnet_network_specification <- function(setup) {
+  allow_for_excess(search_in_rounds(setup, search_and_assemble), setup, search_and_assemble)
 }
 
-search_and_assemble <- function(setup, choose_size) {
+search_and_assemble <- function(setup) {
   specification <- setup$specification
   problem <- with_bases(new_problem(setup))
   setup$predictor <- problem$predictor
@@ -106,6 +98,6 @@ search_and_assemble <- function(setup, choose_size) {
   }
   assemble_fit(setup, problem, search_networks(
     problem, size, specification$n_starts, specification$start,
-    if (!is.null(choose_size)) function(sizes) choose_size(setup, sizes)
+    function(tried) choose_size(specification$select, setup, tried)
   ))
 }

@@ -66,7 +66,7 @@ learn_noise_model <- function(fit, formula, least, ridge = NULL) {
   prior <- base_weights(fit)[weighted_rows(fit)] %||% 1
   withdrawn <- engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)$residuals
   # A formula does not overfit, so r^2 / (1 - h) has the noise's own variance.
-  shrink <- if (anyNA(fit$size)) 1 - fit$tangent$leverages else 1
+  shrink <- if (is_nls(fit)) 1 - fit$tangent$leverages else 1
   squares <- prior * shrink * (withdrawn / sqrt(row_weights(fit)))^2
   known <- is.finite(squares)
   # The floor keeps a stretch of exact data from driving the variance to zero.
@@ -82,7 +82,7 @@ learn_noise_model <- function(fit, formula, least, ridge = NULL) {
   basis <- cbind(noise_basis(x, knots), power_basis(power, means))
   alone <- one_sided && ncol(x) == 2
   only_power <- noise_rules$only_power
-  ridges <- ridge %||% c(if (!alone || !anyNA(fit$size)) noise_rules$ridges, only_power[alone])
+  ridges <- ridge %||% c(if (!alone || !is_nls(fit)) noise_rules$ridges, only_power[alone])
   fits <- lapply(ridges, function(ridge) {
     all <- c(0, rep(ridge, ncol(basis) - 1 - one_sided), if (one_sided) noise_rules$power_ridge)
     fit_log_variance(all, basis[known, , drop = FALSE], squares)

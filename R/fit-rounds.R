@@ -52,7 +52,7 @@ search_with_noise <- function(setup, search, pilot, least, is_wrecked) {
     setup$noise_model <- pilot$noise_model
     setup$weights <- (base_weights(setup) %||% 1) / unname(relative_noise(pilot))
     change <- max(abs(log(setup$weights / pilot$weights %||% 1)), na.rm = TRUE)
-    done <- if (anyNA(pilot$size)) change < policy$settled_noise else round == policy$noise_rounds
+    done <- if (is_nls(pilot)) change < policy$settled_noise else round == policy$noise_rounds
     if (done) break
     pilot <- search_pilot(setup, search)
     if (is_wrecked(pilot)) {
@@ -77,7 +77,7 @@ strays_from <- function(fit, first) {
 
 # A network may rightly bend to rows that lie far out, so only a fixed model sets any aside.
 trusted_rows <- function(fit) {
-  if (!is_robust(fit) || any(fit$pool$size > 0, na.rm = TRUE)) {
+  if (!is_robust(fit) || fit$overview$hidden) {
     return(NULL)
   }
   minimum <- fit_minimum(fit)

@@ -9,7 +9,6 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   field             stage         type      per    required
   call              specification language  -      TRUE
   specification     specification list      -      TRUE   # the checked arguments
-  plain_band        specification logical   fit    FALSE  # it does not widen outside the data
   model             training      list      row    TRUE
   data              training      list      row    TRUE   # the variables behind the model frame
   rows              training      numeric   row    TRUE   # their positions among those given
@@ -37,22 +36,24 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   predictor         blueprint     list      -      TRUE   # but for each member's size and form
   precision         blueprint     list      -      FALSE  # see learn_precision()
   noise_model       blueprint     list      -      FALSE
-  pool              search        list      -      TRUE
+  pool              search        list      -      FALSE  # only for choosing other members
+  overview          search        list      -      TRUE   # see search_overview()
   members           search        numeric   -      TRUE   # rows of the pool
   resampling        search        list      -      FALSE  # the risk of each size, by a scheme
   refits            search        list      -      FALSE  # see run_refits()
-  fixed_order       search        list      -      FALSE  # fixes the members of a plain average
   at_limit          search        logical   fit    FALSE
   timed_out         search        logical   fit    FALSE
+  averaged          search        logical   fit    FALSE  # the pool has what a committee needs
   by_hand           search        logical   fit    FALSE
   findings          search        list      -      FALSE  # see search_formula()
+  minima            result        list      member TRUE   # see take_minimum()
   rivals            result        list      -      TRUE   # see rival_spread()
   shares            result        numeric   member FALSE  # unequal weights of the members
   floor             result        numeric   fit    FALSE  # see learn_floor()
   restraint         result        list      -      FALSE  # see restrain()
   roots             result        list      member TRUE   # a covariance is s^2 root root'
   tangent           result        list      -      TRUE   # leverages, and the analysis of the rank
-  coefficients      result        numeric   -      FALSE  # a committee's members have the pool's
+  coefficients      result        numeric   -      FALSE  # a committee has only its `minima`
   size              result        numeric   member TRUE
   layers            result        any       -      FALSE  # see member_layers()
   degree            result        numeric   member TRUE
@@ -115,7 +116,7 @@ inconsistent_fields <- function(fit) {
   n_estimated <- sum(!is.na(fit$coefficients))
   names(which(c(
     pool = any(lengths(fit$pool) != n_starts),
-    members = !all(c(fit$members, fit$rivals$rows) %in% seq_len(n_starts)),
+    members = n_starts > 0 && !all(fit$members %in% seq_len(n_starts)),
     scaling = !identical(lengths(fit$scaling), lengths(no_scaling(n_inputs))),
     coefficients = !is.null(fit$coefficients) && n_estimated != NROW(fit$roots[[1]])
   )))

@@ -2,7 +2,7 @@
 
 # A list of other coefficients that give the same curve, and differ by more than their signs.
 fit_twins <- function(fit) {
-  if (!anyNA(fit$size) || !fit$converged || !has_full_rank(fit)) {
+  if (!is_nls(fit) || !fit$converged || !has_full_rank(fit)) {
     return(list())
   }
   problem <- new_problem(fit)
@@ -26,7 +26,7 @@ describe_values <- function(other, estimates) {
 
 # A twin that is the fit's rival has had its warning.
 describe_twins <- function(fit) {
-  rival <- unlist(fit$pool$theta[fit[["findings"]]$rival])
+  rival <- fit[["findings"]]$rival_theta
   twins <- Filter(function(twin) is.null(rival) || !is_same_point(twin, rival), fit_twins(fit))
   if (length(twins) > 0) {
     paste0(

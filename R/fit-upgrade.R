@@ -7,19 +7,45 @@ upgrade_fit <- function(fit) {
   upgrade_format_2(if (fit$format_version == 1) upgrade_format_1(fit) else fit)
 }
 
+upgrade_format_2 <- function(old) {
+  fit <- unless_damaged(without_pool_2(with_precision_2(unclass(old))))
+  new_fit(fit, intersect(c("levnet", "levnet_committee", "levnls"), class(old)))
+}
+
+# Format 2 pointed into the pool for its minima, and one search with one set of refits served a
+# network and its committee.
+without_pool_2 <- function(fit) {
+  fit$pool$second <- fit$pool$second %||% integer(length(fit$pool$size))
+  pool <- fit$pool
+  fit$averaged <- TRUE
+  fit$minima <- lapply(fit$members, take_minimum, pool)
+  fit$overview <- search_overview(pool, fit$members, pool$loo_rmse)
+  fit$rivals$minima <- lapply(fit$rivals$rows, take_minimum, pool)
+  if (!is.null(fit$rivals$bend)) {
+    fit$rivals$bend$minimum <- take_minimum(fit$rivals$bend$row, pool)
+  }
+  if (length(fit[["findings"]]$rival) > 0) {
+    fit$findings$rival_theta <- pool$theta[[fit$findings$rival]]
+  }
+  own <- if (is.null(fit$coefficients)) "average" else "single"
+  if (own == "single" && !isTRUE(fit$members == fit$refits$row)) {
+    fit$refits <- NULL
+  } else if (isTRUE(fit$refits$n_folds > 0)) {
+    fit$refits[c("outputs", "variance")] <- fit$refits[paste0(own, c("", "_variance"))]
+  }
+  fit
+}
+
 # Format 2 took only known_sd and trials from new data, and weights that follow from the inputs.
-upgrade_format_2 <- function(fit) {
+with_precision_2 <- function(fit) {
   known <- isTRUE(fit$family[["known"]]) && !is.null(fit$call$known_sd)
-  unless_damaged({
-    variables <- all.vars(fit$call$weights)
-    of_inputs <- length(variables) > 0 && all(variables %in% input_names(fit))
-    if (known || of_inputs || inherits(likelihood_of(fit), "levnet_binomial")) {
-      weights <- fit$model[["(weights)"]]
-      fit$precision <-
-        learn_precision(fit$call, fit$data, environment(fit$terms), weights, length(weights), known)
-    }
-  })
-  fit$format_version <- format_version
+  variables <- all.vars(fit$call$weights)
+  of_inputs <- length(variables) > 0 && all(variables %in% input_names(fit))
+  if (known || of_inputs || inherits(likelihood_of(fit), "levnet_binomial")) {
+    weights <- fit$model[["(weights)"]]
+    fit$precision <-
+      learn_precision(fit$call, fit$data, environment(fit$terms), weights, length(weights), known)
+  }
   fit
 }
 
@@ -33,10 +59,9 @@ upgrade_format_1 <- function(old) {
   fit$degree <- unname(form_degrees[fit$pool$form[fit$members]])
   fit$roots <- lapply(old$networks %||% list(old$tangent), `[[`, "root")
   fit$tangent[c("root", "rank", "free_constant")] <- NULL
-  # Their intervals stay the plain ones.
+  # Format 1 made no refits.
   old$arguments$control$refits <- 0L
   old$arguments$family <- check_family(old$arguments[["family"]] %||% "gaussian")
-  fit$plain_band <- TRUE
   fit$noise_model <- old[["noise"]]
   fit$rivals <- list(rows = old$rivals$rows, gap = old$rivals$gap %||% 0, share = 1, seen = TRUE)
   if (kind == "levnls") {
@@ -49,12 +74,11 @@ upgrade_format_1 <- function(old) {
   fit$scaling <- old$settings$scaling
   fit$columns <- list(names = old$network$columns, assign = old$assign)
   fit$columns[c("kept", "limits")] <- old$network[c("kept", "limits")]
-  fit$fixed_order <- unless_damaged(ranking_1(fit$pool, old))
   if (kind == "levnet_committee") {
     fit$specification$committee <- list(n = old[["n"]])
     fit$rivals[c("rows", "share", "seen")] <- list(old$members, 0.5, FALSE)
   }
-  fit$layers <- member_layers(fit)
+  fit$layers <- if (kind == "levnet") fit$size else as.list(fit$size)
   new_fit(fit, kind)
 }
 
@@ -71,25 +95,4 @@ upgrade_pool_1 <- function(search) {
     "theta", "decays", "implicit_decay", "stop", "training_curve", "validation_curve", "polished"
   )
   c(pool[kept], table[setdiff(names(table), c("decay", "converged", "chosen"))])
-}
-
-# As committee_ranking(), by the rules of format 1, so that a saved fit's committee stays the same.
-ranking_1 <- function(pool, old) {
-  n <- length(old$tangent$leverages)
-  loo <- misfit(likelihood_of(old), pool$loo_rmse^2, 1e-12 * old$settings$scaling$y_scale^2)
-  by_input <- pool$strategy == "relevance"
-  n_tuned <- (pool$strategy %in% c("evidence", "loo")) + by_input * (sum(old$network$kept) + 1)
-  evidence <- -2 * (pool$log_evidence - 1.5 * pmin(n_tuned, pool$edf - 1)) / n
-  score <- function(share) {
-    scores <- share * evidence + (1 - share) * loo + by_input * pool$edf / (2 * n)
-    scores <- if (old$settings$smoothness > 0) loo + 2 * pool$edf / n else scores
-    scores <- if (any(old$held_out)) log(pool$validation_rmse^2) else scores
-    replace(scores, is.na(scores), Inf)
-  }
-  all <- ranked_rows(pool, scores = score(0.3))
-  lowest <- function(strategy) min(score(0.5)[all][pool$strategy[all] == strategy], Inf)
-  outdone <- lowest("evidence") > lowest("relevance") + 0.1
-  rows <- all[pool$strategy[all] != "evidence" | !outdone]
-  margin <- 0.1 + (12 + 3 * pool$edf[all[1]]) / n
-  list(all = all, worth = utils::head(rows[score(0.3)[rows] <= score(0.3)[rows[1]] + margin], 32))
 }

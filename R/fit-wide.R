@@ -89,16 +89,9 @@ count_solver_columns <- function(frame, specification) {
   min(count, if (gives_cost(specification)) nrow(frame) else max(policy$component_ladder)) + 1
 }
 
-member_bases <- function(fit) lapply(fit$members, pool_basis, fit$pool, fit$predictor)
+member_bases <- function(fit) {
+  lapply(fit$minima, function(minimum) numbered_basis(minimum[["basis"]], fit$predictor))
+}
 
 # Whether the response helped to choose the inputs.
 has_chosen_inputs <- function(fit) any(vapply(member_bases(fit), sees_response, NA))
-
-# Of each row of a wide pool, for candidates().
-basis_table <- function(fit) {
-  pool <- fit$pool
-  if (is_wide(fit$predictor)) {
-    kinds <- c("none", vapply(fit$predictor$wide$bases, `[[`, "", "kind"))
-    list(basis = kinds[pool$basis + 1], inputs = pool$width)
-  }
-}

@@ -37,7 +37,7 @@
 #' Where the search chooses the size, it also rejects a `"saturated"` network or surface: one with
 #' as many parameters as rows, whose decay leaves too few degrees of freedom to measure the noise.
 #'
-#' Under `decay = "auto"` two layers are also tuned as `"unit"`, with a decay for the input weights
+#' For a [committee()], two layers are also tuned as `"unit"`, with a decay for the input weights
 #' of each unit, and as `"weight"`, with one for each of those weights.
 #'
 #' `use_candidate()` returns a fit.
@@ -48,12 +48,12 @@
 #' use_candidate(fit, which(table$size == 2)[1])
 #' @export
 candidates <- function(fit) {
-  fit <- open_fit(fit)
+  fit <- require_pool(open_fit(fit))
+  decays <- Map(`-`, fit$pool$decays, fit$pool$implicit_decay)
   table <- c(fit$pool, list(
-    decay = typical_decays(fit$pool), converged = has_converged(fit$pool$stop),
+    decay = vapply(decays, typical_decay, 0), converged = has_converged(fit$pool$stop),
     chosen = seq_along(fit$pool$size) %in% fit$members, degree = unname(form_degrees[fit$pool$form])
   ))
-  table$second <- second_sizes(table)
   list2DF(c(table[c(
     "size", "start", "decay", "rss", "edf", "rank", "condition", "max_leverage", "loo_rmse", "mu",
     "log_evidence", "iterations", "converged", "status", "chosen", "strategy",
@@ -64,7 +64,7 @@ candidates <- function(fit) {
 #' @rdname candidates
 #' @export
 use_candidate <- function(fit, row) {
-  fit <- open_fit(fit)
+  fit <- require_pool(open_fit(fit))
   row <- check_count(row, highest = length(fit$pool$status))
   if (fit$pool$status[row] == "failed") {
     levnet_abort("argument", "The start in {.arg row} {row} failed, so it gives no fit.")
@@ -73,11 +73,30 @@ use_candidate <- function(fit, row) {
   problem <- with_isolated_rows(new_problem(fit))
   pool <- polish_row(fit$pool, row, merge_copies(problem))
   search <- list(pool = pool, members = row, by_hand = TRUE)
-  search <- c(search, search_leftovers(fit))
+  search <- c(search, .subset(fit, intersect(c("timed_out", "averaged"), names(fit))))
+  search$refits <- if (identical(row, fit$members) && !is.null(fit$coefficients)) fit$refits
   fit <- warn_of(assemble_fit(fit, problem, search), list(check_convergence))
   status <- fit$pool$status[row]
   if (status != "ok") {
     levnet_warn("rejected", "The search rejected the minimum in row {row}: {status}.")
   }
   fit
+}
+
+require_pool <- function(fit) {
+  if (is.null(fit[["pool"]])) {
+    levnet_abort("damaged_fit", c(
+      "The fit has lost the {.field pool} of its search.", i = "Fit the model again."
+    ))
+  }
+  fit
+}
+
+# Of each row of a wide pool, for candidates().
+basis_table <- function(fit) {
+  pool <- fit$pool
+  if (is_wide(fit$predictor)) {
+    kinds <- c("none", vapply(fit$predictor$wide$bases, `[[`, "", "kind"))
+    list(basis = kinds[pool$basis + 1], inputs = pool$width)
+  }
 }

@@ -2,7 +2,12 @@
 #'
 #' Networks that fit the data equally well differ between the rows, and their errors partly cancel.
 #' On real data with several inputs, their average is usually the best predictor that a search
-#' offers. It takes no new search. Under a link, the average is on the link scale.
+#' offers. Under a link, the average is on the link scale.
+#'
+#' [levnet()] searches for what one network needs. If it chose its own sizes, `committee()` takes
+#' that search on, with networks of two layers and with further starts where the best minima
+#' disagree. It then measures its own [prediction_error()]. All that takes about twice as long as
+#' the fit did. The result is the same each time, and your random numbers are left as they were.
 #'
 #' For Gaussian noise of unknown size, two rules guard the average. By default a member's weight
 #' falls with the rank of its score, and with its high leverages; with `n`, the weights are equal.
@@ -32,5 +37,5 @@ committee <- function(fit, n = NULL) {
     return(new_responses(each_response(fit, committee, n), fit$call, fit$formula))
   }
   fit <- open_fit(check_class(fit, c("levnet", "levnet_committee"), "a fit from levnet()"))
-  average_members(fit, if (!is.null(n)) check_count(n))
+  average_members(require_pool(fit), if (!is.null(n)) check_count(n))
 }

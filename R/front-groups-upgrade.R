@@ -26,7 +26,7 @@ assemble_group_2 <- function(batch, k, rows) {
   data <- group_table(batch, rows)
   setup <- set_up(specification, batch$formula, data, batch$extras, batch$na_action)
   setup$estimates <- if (!anyNA(batch$rivals[, k])) batch$rivals[, k]
-  fit <- fit_setup(setup, NULL)
+  fit <- fit_setup(setup)
   fit$specification[c("start", "n_starts")] <- batch$specification[c("start", "n_starts")]
   fit$iterations <- fit$iterations + batch$iterations[k]
   fit

@@ -24,14 +24,13 @@
 #'   `"student"` or `"multinomial"`: see [levnet-families]. A factor, text or logical response
 #'   chooses its family by itself.
 #' @param n_starts Random starts for each size. `NULL` chooses from the size of the problem, and
-#'   the default search adds more where its best minima disagree. From 20,000 rows `NULL` also runs
+#'   [committee()] adds more where the best minima disagree. From 20,000 rows `NULL` also runs
 #'   the starts on a sample, and finishes only the best few on all the rows.
 #' @param start Coefficients to start from, laid out as [coef()] returns them. It is the only start,
 #'   unless `n_starts` asks for more. Folds begin from fresh starts, since this one may have seen
 #'   the rows that they hold out.
 #' @param select How one minimum is chosen. `"auto"` scores each by its evidence and its
-#'   leave-one-out error together, and among those that score about equally takes the one nearest to
-#'   an average of the best.
+#'   leave-one-out error together, and keeps a plane unless a curved model is clearly better.
 #'   `"loo"` takes the minima whose leave-one-out error is within 2% of the lowest,
 #'   and among them the one whose leverages are the most even; with several inputs that tends to
 #'   overfit. `"evidence"` takes the largest marginal likelihood. All these first reject degenerate
@@ -76,13 +75,13 @@
 #'
 #' The units of a second layer take those of the first as their inputs, and replace them in the sum.
 #' Their coefficients are named `g1`, `g1:(Intercept)`, `g1:h1` and so on. The default search tries
-#' a second layer once the first has stopped paying, if the rows are many enough.
+#' a second layer on more than 500 rows, and under `monotone`. Otherwise [committee()] does.
 #'
 #' By default three models of degree 2 compete with the networks: the quadratic surface, hidden
 #' units over that surface, and a *single peak*. The last is one unit whose inputs include the
 #' squares and products, so that it makes a hill or a hollow which levels off. Their terms are named
-#' as in [lm()]: `I(a^2)` and `a:b`. A competing surface has a decay unless the data determine it
-#' well, and then it is exactly that of `lm()`. A surface that is asked for has a decay only where
+#' as in [lm()]: `I(a^2)` and `a:b`. A competing surface has a decay, which is slight where the data
+#' determine it well. A surface that is asked for has a decay only where
 #' it has as many terms as rows. [summary()] says which kind of model won.
 #'
 #' After the search it refits such networks on inner folds, which gives [prediction_error()] and

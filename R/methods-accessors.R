@@ -68,7 +68,7 @@ residuals.levmodel <- function(object,
   }
   scale <- if (type %in% c("deviance", "pearson")) sqrt(object$weights %||% 1) else 1
   # As for nls(), and unlike lm(), Pearson's are in units of the noise.
-  if (type == "pearson" && inherits(object, "levnls")) {
+  if (type == "pearson" && is_nls(object)) {
     scale <- scale / residual_scale(object)
   }
   naresid(object$na.action, object$residuals * scale)

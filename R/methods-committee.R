@@ -2,7 +2,7 @@
 
 describe_model.levnet_committee <- function(fit) {
   member <- if (all(fit$degree == 1)) "network" else "model"
-  second <- second_sizes(fit$pool)[fit$members]
+  second <- second_layers(fit)
   paste0(
     "Committee of ", count_of(length(fit$members), member), " with ",
     paste(unique(range(fit$size + second)), collapse = " to "), " hidden units",
@@ -13,11 +13,13 @@ describe_model.levnet_committee <- function(fit) {
 
 #' @export
 tidy.levnet_committee <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
-  columns <- c("size", "decay", "edf", "rss", "loo_rmse")
   x <- open_fit(x, ...)
   weight <- x$shares %||% (1 / length(x$members))
-  members <- candidates(x)[x$members, ]
-  as_tidy(data.frame(member = x$members, members[columns], weight, members[c("degree", "second")]))
+  scores <- lapply(setNames(nm = c("edf", "rss", "loo_rmse")), member_column, fit = x)
+  as_tidy(data.frame(
+    member = x$members, x[c("size", "decay")], scores, weight, degree = x$degree,
+    second = second_layers(x)
+  ))
 }
 
 changed_call.levnet_committee <- function(fit, call, changes) {

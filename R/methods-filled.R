@@ -34,7 +34,7 @@ describe_filled_error <- function(fit, groups) {
   held <- held_out_predictions(fit, groups)
   figures <- vapply(c(FALSE, TRUE), function(kind) {
     rows <- filled == kind & is.finite(held$losses)
-    risk <- weighted.mean(held$losses[rows], prior_weights(fit)[rows]) * held$shrink^2
+    risk <- weighted.mean(held$losses[rows], prior_weights(fit)[rows]) * held$correction^2
     if (held$loss == "squared") format(sqrt(risk), digits = 3) else percent(round(risk, 3))
   }, "")
   sprintf(

@@ -32,7 +32,7 @@ confint.levmodel <- function(object, parm, level = 0.95, ..., method = c("calibr
   }
   quantile <- t_quantile(level, test_df(object))
   errors <- sqrt(diag(vcov(object)))
-  limits <- if (inherits(object, "levnls")) {
+  limits <- if (is_nls(object)) {
     slopes <- diag(length(errors))[chosen, , drop = FALSE]
     profile_limits(object, chosen, errors, profile_reaches(object, slopes, level, calibrated))
   } else {

@@ -1,19 +1,18 @@
 # What a summary says in words of the model and of how it was chosen.
 
-# The kinds of model that those rows of the pool hold, simplest first.
-model_kinds <- function(pool, rows) {
-  kinds <- c(
+# Those results of model_kind() in words, simplest first.
+describe_kinds <- function(kinds) {
+  words <- c(
     `0 plain` = "a linear model", `0 quadratic` = "a quadratic surface", `1 plain` = "a network",
     `1 peak` = "a single peak", `1 quadratic` = "a network over a quadratic surface",
     `2 plain` = "a network with two layers", `2 quadratic` = "two layers over a quadratic surface"
   )
-  depths <- (pool$size > 0) + is_deep(pool)
-  unname(kinds[names(kinds) %in% paste(depths, pool$form)[rows]])
+  unname(words[names(words) %in% kinds])
 }
 
 describe_choice <- function(fit) {
-  won <- model_kinds(fit$pool, fit$members)
-  lost <- setdiff(model_kinds(fit$pool, TRUE), won)
+  won <- describe_kinds(model_kind(fit$size, second_layers(fit), member_column(fit, "form")))
+  lost <- setdiff(describe_kinds(fit$overview$kinds), won)
   if (length(won) + length(lost) > 1 && !isTRUE(fit$by_hand)) {
     strwrap(cli::pluralize(
       if (length(won) > 1) "It averages these kinds of model: {won}." else "The search chose {won}",
@@ -26,13 +25,23 @@ fit_notes <- function(fit) {
   c(
     if (!is.null(fit$noise_model)) describe_noise(fit) else describe_calibration(fit),
     describe_dispersion(fit), describe_mixture(fit), describe_basis_errors(fit),
-    if (inherits(fit, "levnls")) formula_notes(fit), describe_monotone(fit),
+    if (is_nls(fit)) formula_notes(fit), describe_monotone(fit),
     if (is_linear(fit) && fit$degree == 2) describe_surface(fit),
     if (any(fit$held_out)) {
       paste("The fit stopped early, with", count_of(sum(fit$held_out), "row"), "held out.")
     },
     if (isTRUE(fit$by_hand)) "This minimum was chosen with use_candidate()."
   )
+}
+
+suggest_committee <- function(fit, loo) {
+  gap <- if (fit$rivals$seen && has_hidden_units(fit)) rival_disagreement(fit, loo)
+  if (!is.null(gap)) {
+    paste(
+      "Other minima fit about as well and differ by", gap,
+      "of the error, so committee() is likely to predict clearly better."
+    )
+  }
 }
 
 describe_monotone <- function(fit) {

@@ -7,7 +7,7 @@ describe_model.default <- function(fit) {
     if (any(is_fixed(fit)) && !has_hidden_units(fit)) sprintf(" (%d fixed)", sum(is_fixed(fit))),
     if (is_penalised(fit)) sprintf(" (%.1f effective)", fit$edf),
     if (any(fit$decay > 0)) {
-      paste(", decay", format(typical_decays(fit$pool, fit$members), digits = 2))
+      paste(", decay", format(typical_decay(explicit_decays(fit$minima[[1]])), digits = 2))
     }
   )
 }

@@ -26,7 +26,7 @@
 profile.levmodel <- function(fitted, which = NULL, maxpts = 100, alphamax = 0.01, delta.t = NULL,
                              ...) {
   fit <- open_fit(fitted, ...)
-  if (!inherits(fit, "levnls")) {
+  if (!is_nls(fit)) {
     levnet_abort("unsupported", c(
       "Only a fit from {.fn levnls} has profiles.",
       i = "A network's weights mean nothing one at a time. For a linear model, use {.fn confint}."

@@ -59,7 +59,8 @@ summarise_fit <- function(object, dispersion = NULL) {
   )
   own$notes <- c(
     own$notes, describe_tame_error(object, own$discounted, groups),
-    describe_filled_error(object, groups), describe_fillable(object)
+    describe_filled_error(object, groups), describe_fillable(object),
+    suggest_committee(object, own$loo)
   )
   own$filled <- filled_table(object)
   own$printed <- printed_coefficients(object)
@@ -87,31 +88,17 @@ explained_variance <- function(fit) {
 
 # For each size, the minimum that the fit's rule prefers.
 compare_sizes <- function(fit) {
-  if (inherits(fit, "levnls")) {
+  sizes <- fit$overview$sizes
+  if (is.null(sizes)) {
     return(NULL)
   }
-  table <- candidates(fit)
-  unlisted <- intersect(c("form", "basis", "width", "cost", "optimism"), names(fit$pool))
-  table[unlisted] <- fit$pool[unlisted]
-  keys <- layer_keys(table)
-  ended <- table$status != "failed"
-  problem <- new_problem(fit)
-  rows <- lapply(split(table[ended, ], keys[ended]), function(starts) {
-    best <- starts[if (sum(starts$chosen) == 1) starts$chosen else best_row(starts, problem), ]
-    data.frame(
-      best[c("size", if (any(is_deep(table))) "second")],
-      starts = sum(table$size == best$size & table$second == best$second),
-      accepted = sum(starts$status == "ok"), edf = best$edf, rmse = sqrt(best$rss / nobs(fit)),
-      best[intersect(c("loo_rmse", "mu", "log_evidence", "validation_rmse"), names(best))],
-      degree = best$degree, chosen = any(starts$chosen)
-    )
-  })
-  sizes <- `rownames<-`(do.call(rbind, rows), NULL)
-  resampling <- fit$resampling
-  if (is.null(resampling)) {
-    return(sizes)
-  }
-  measure <- if (all(is.na(resampling$rmse))) "risk" else "rmse"
-  sizes[[paste0("cv_", measure)]] <- resampling[sort(unique(keys)) %in% keys[ended], measure]
-  sizes[order(names(sizes) == "chosen")]
+  sizes$rmse <- sqrt(sizes$rss / nobs(fit))
+  measure <- if (all(is.na(fit$resampling$rmse))) "risk" else "rmse"
+  sizes[[paste0("cv_", measure)]] <- fit$resampling[[measure]][seq_len(nrow(sizes))]
+  columns <- c(
+    "size", if (any(sizes$second > 0)) "second", "starts", "accepted", "edf", "rmse", "loo_rmse",
+    "mu", "log_evidence", if (any(fit$held_out)) "validation_rmse", "degree", "cv_risk", "cv_rmse",
+    "chosen"
+  )
+  `rownames<-`(sizes[!sizes$failed, intersect(columns, names(sizes))], NULL)
 }

@@ -25,7 +25,7 @@ update.levmodel <- function(object, formula., ..., evaluate = TRUE) {
   formula <- formula(object)
   if (!missing(formula.)) {
     new <- check_formula(formula., parent.frame(), one_sided = TRUE)
-    if (inherits(object, "levnls")) {
+    if (is_nls(object)) {
       formula <- substitute_dots(formula, new)
       call$start <- carried_start(object, formula)
     } else {

@@ -113,6 +113,6 @@ useful_figures <- function(fit) {
   c(
     "fit", "residuals", "leverage",
     if (is.null(curve_variables(fit)) && length(single_inputs(fit)) > 0) "effects",
-    if (length(unique(layer_keys(fit$pool))) > 1) "selection"
+    if (NROW(fit$overview$sizes) > 1 && !is.null(fit[["pool"]])) "selection"
   )
 }

@@ -1,7 +1,7 @@
 # The diagram of a network.
 
 plot_network <- function(fit) {
-  if (inherits(fit, "levnls")) {
+  if (is_nls(fit)) {
     levnet_abort("unsupported", c(
       "A {.fn levnls} fit has no network to draw.",
       i = "{.fn export_equation} writes it out, and {.code type = \"effects\"} shows what it does."

@@ -39,7 +39,7 @@ error_cap <- function(starts) {
 
 plot_selection <- function(fit) {
   starts <- start_table(fit)
-  by_size <- !inherits(fit, "levnls")
+  by_size <- !is_nls(fit)
   axis <- size_axis(starts)
   starts$place <- if (by_size) axis$places else rank(starts$training, ties.method = "first")
   starts$left_out <- capped(starts$left_out, if (by_size) error_cap(starts) else Inf)
@@ -127,7 +127,7 @@ plot_training <- function(fit) {
     )
   }
   row <- fit$members[fit$size > 0][1]
-  history <- training_history(fit$pool, row, new_problem(fit))
+  history <- training_history(require_pool(fit)$pool, row, new_problem(fit))
   curves <- data.frame(
     iteration = history$iteration,
     error = c(history$training, history$validation)^fit_words(fit)$power,

@@ -18,20 +18,16 @@ new_slice <- function(fit, at) {
   list(held = held, given = given, mixture = mixture)
 }
 
-# The `parts` that have the same `total` in every row, up to rounding, or NULL. Their sum is the
-# direction in which the inputs vary least.
+# The `parts` that have the same `total` in every row, up to rounding, or NULL.
 find_mixture <- function(inputs) {
   is_amount <- function(x) is.numeric(x) && is.null(dim(x)) && min(x) >= 0 && max(x) > min(x)
   amounts <- as.matrix(Filter(function(x) isTRUE(is_amount(x)), inputs))
-  if (ncol(amounts) < 2 || nrow(amounts) <= ncol(amounts)) {
-    return(NULL)
-  }
-  spreads <- apply(amounts, 2, sd)
-  direction <- abs(eigen(cor(amounts), symmetric = TRUE)$vectors[, ncol(amounts)])
-  parts <- direction > 1e-3 & direction / spreads > max((direction / spreads)[direction > 1e-3]) / 2
-  totals <- rowSums(amounts[, parts, drop = FALSE])
-  if (sd(totals) < domain_rules$resolution * max(spreads[parts])) {
-    list(parts = colnames(amounts)[parts], total = median(totals))
+  relations <- constant_combinations(amounts, domain_rules$resolution)
+  for (k in seq_along(relations$constants)) {
+    parts <- mixture_parts(relations$normals[, k], amounts, domain_rules$resolution)
+    if (!is.null(parts)) {
+      return(list(parts = colnames(amounts)[parts], total = median(rowSums(amounts[, parts]))))
+    }
   }
 }
 

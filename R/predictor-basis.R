@@ -56,3 +56,8 @@ enter_basis <- function(network, theta) {
   }
   c(move_parameters(theta, in_columns(network), network, function(w) gather_weights(basis, w)))
 }
+
+is_wide <- function(predictor) !is.null(predictor[["wide"]])
+
+# Whether there is more than one basis to choose from.
+chooses_basis <- function(predictor) isFALSE(predictor[["wide"]]$exact)

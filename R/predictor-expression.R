@@ -70,9 +70,13 @@ formula_functions <- function(formula, skeleton, data, interpreted = FALSE) {
     rep_len(as.double(result), n)
   }
   compiled <- if (n > 0 && !interpreted) compile_tape(rhs, skeleton, data_env, n)
-  probe <- generic_point(skeleton)
-  if (!is.null(compiled) &&
-        tape_agrees(compiled, probe, if_possible(suppressWarnings(values(probe)), NA))) {
+  # Every fit checks its tape at the estimates. One that went through a user's function may be wrong
+  # in a way that misleads the search, so it is checked first too.
+  is_sound <- function(probe = generic_point(skeleton)) {
+    are_known_functions(called_names(rhs), environment(formula)) ||
+      tape_agrees(compiled, probe, if_possible(suppressWarnings(values(probe)), NA))
+  }
+  if (!is.null(compiled) && is_sound()) {
     jacobian <- function(theta) engine_formula_jacobian(compiled, as.double(theta))
     return(c(compiled, list(values = values, jacobian = jacobian)))
   }

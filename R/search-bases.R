@@ -7,11 +7,6 @@
 # The last two look at the response, so they pay a `cost` from the evidence, which is -2 log of
 # their prior, and `optimism` from the leave-one-out score. A `least_decay` bounds a tuned one.
 
-is_wide <- function(predictor) !is.null(predictor[["wide"]])
-
-# Whether there is more than one basis to choose from.
-chooses_basis <- function(predictor) isFALSE(predictor[["wide"]]$exact)
-
 sees_response <- function(basis) isTRUE(basis$kind %in% c("selection", "lasso"))
 
 # The columns that come first in every basis, as they are, and are in no other input.
@@ -62,11 +57,10 @@ learn_bases <- function(problem) {
   )
 }
 
-# NULL for the columns themselves, which the pool numbers 0.
-pool_basis <- function(row, pool, predictor) {
-  number <- pool[["basis"]][row]
-  if (isTRUE(number > 0)) predictor$wide$bases[[number]]
-}
+# NULL for the columns themselves, which have the number 0.
+numbered_basis <- function(number, predictor) if (isTRUE(number > 0)) predictor$wide$bases[[number]]
+
+pool_basis <- function(row, pool, predictor) numbered_basis(pool[["basis"]][row], predictor)
 
 # The pool's further columns, for `count` starts of a network.
 basis_columns <- function(network, count) {
@@ -80,17 +74,17 @@ basis_columns <- function(network, count) {
   ))
 }
 
-# Many networks are tried in many bases, so the best of them owes more to chance than a linear
-# model does. A decay for each input is one more choice for each. And as a network's edf nears the
-# number of observations, its scores grow optimistic in the way for which AIC has a correction.
+# On wide data a decay for each input is one more choice for each, at AIC's price. And as a
+# network's edf nears the number of observations, its scores grow optimistic in the way that AICc
+# corrects.
 wide_handicap <- function(pool, problem) {
   if (is.null(pool[["basis"]])) {
     return(0)
   }
   n <- count_rows(problem) * problem$likelihood$n_outputs
   crowding <- pool$edf^2 / pmax(n - pool$edf, 1)
-  (policy$network_price + policy$crowding_price * crowding) * (pool$size > 0) +
-    policy$relevance_price * pool$width * (pool$strategy == "relevance")
+  policy$crowding_price * crowding * (pool$size > 0) +
+    2 * pool$width * (pool$strategy == "relevance")
 }
 
 # A function that gives the like of any of those `bases`, learnt from the rows of a `fold` alone.

@@ -1,8 +1,14 @@
-# The search for a second hidden layer.
+# The search for a second hidden layer. Its minima differ more than those of one layer, so on few
+# rows it serves a committee, and not a network that predicts alone.
 
-# It needs rows to carry it, inputs to combine, and a first layer that has clearly beaten the linear
-# model. Under signs one layer can make few shapes, and two are safe on any data. A rule or a
-# regulariser that was asked for by name keeps to one layer.
+# Whether one network needs it: under signs one layer can make few shapes, and many rows can
+# determine two.
+needs_depth <- function(problem) {
+  is_monotone(problem$predictor) || count_rows(problem) > policy$many_rows
+}
+
+# It needs inputs to combine, and a first layer that has clearly beaten the linear model. A rule or
+# a regulariser that was asked for by name keeps to one layer.
 may_deepen <- function(pool, problem) {
   network <- problem$predictor
   open <- identical(problem$decay, "auto") && problem$select == "auto" &&
@@ -23,39 +29,10 @@ search_depth <- function(pool, problem, n_starts, progress) {
     }
     pool <- search_size(pool, problem, network, n_starts, NULL, progress)
     latest <- min(standing_scores(pool, problem)[is_deep(pool)], Inf)
-    if (!isTRUE(latest < best - policy$depth_gain)) {
+    if (!isTRUE(latest < best - policy$least_gain)) {
       break
     }
     best <- latest
   }
   pool
-}
-
-# Times edf / N, for each row of the pool. Signs halve the room of a weight, so its prior is twice
-# as dense, and they leave two layers little to overfit with.
-depth_handicaps <- function(pool, problem, alone) {
-  if (is_monotone(problem$predictor)) {
-    -policy$monotone_credit
-  } else if (alone) {
-    policy$depth_handicap * is_deep(pool) +
-      policy$erratic_handicap * pool$strategy %in% c("unit", "weight")
-  } else {
-    policy$crowd_handicap * any(is_deep(pool)) * min(policy$crowd_rows / count_rows(problem), 1)^2
-  }
-}
-
-# With many rows, two layers take minutes to polish, and one wide layer is mostly as good.
-is_slow_in_depth <- function(problem) {
-  count_rows(problem) > policy$depth_rows && !is_monotone(problem$predictor)
-}
-
-# What each row of the pool pays for that, to be chosen alone.
-depth_prices <- function(pool, problem) {
-  policy$depth_price * (is_deep(pool) & is_scouting(problem) & is_slow_in_depth(problem))
-}
-
-# Whether two layers are the best even for a model that is to predict alone, so that a wide single
-# layer is not worth a try.
-depth_leads <- function(pool, problem) {
-  !is_slow_in_depth(problem) && isTRUE(is_deep(pool)[ranked_rows(pool, problem, "auto")[1]])
 }

@@ -57,7 +57,7 @@ tune_lasso <- function(problem, own) {
   if (penalties[1] < policy$exact_share || max(groups) < policy$folds) {
     return(NULL)
   }
-  folds <- sample(rep_len(seq_len(policy$folds), max(groups)))[groups]
+  folds <- assign_folds(n, policy$folds, groups = groups)
   errors <- Reduce(`+`, lapply(seq_len(policy$folds), function(k) {
     out <- folds == k
     # The own columns are fitted again without the fold.

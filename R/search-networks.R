@@ -1,9 +1,8 @@
 # The whole search of a network: the pool, the choice, and the refits.
 
 # Returns the `pool`, its chosen row as `members`, whether its size is `at_limit`, the `family`, the
-# `refits` and whether it `timed_out`. `choose_size`, if given, is a function of the layers that
-# were tried.
-search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL) {
+# `refits` and whether it `timed_out`. `choose_size` is a function of the layers that were tried.
+search_networks <- function(problem, sizes, n_starts, start, choose_size) {
   progress <- progress_bar(problem$control$progress)
   problem$deadline <- deadline_in(problem$control[["max_seconds"]])
   problem$scouting <- may_scout(problem, sizes, n_starts, start)
@@ -12,13 +11,14 @@ search_networks <- function(problem, sizes, n_starts, start, choose_size = NULL)
   merged <- merge_copies(problem)
   pool <- fill_pool(merged, sizes, n_starts, start, progress)
   tried <- tried_layers(pool)
-  resampling <- if (!is.null(choose_size) && !has_passed(problem$deadline)) choose_size(tried)
+  resampling <- if (!has_passed(problem$deadline)) choose_size(tried)
   merged$deadline <- polishing_deadline(problem)
   chosen <- unlist(tried[resampling$chosen])
   search <- choose_and_polish(pool, merged, chosen, progress("Polishing", 1))
   search <- settle_nuisance(search, replace(problem, "deadline", list(merged$deadline)))
   problem <- with_family(problem, search$family)
-  refits <- run_refits(problem, search$pool, search$members, progress, !is.null(start))
+  # The refits tune their own decays, so they follow the start as it was before any raise.
+  refits <- run_refits(problem, pool, search$members, progress, warm = !is.null(start))
   c(search, list(
     resampling = resampling, at_limit = is_at_limit(search, problem, sizes), refits = refits,
     timed_out = if (has_passed(problem$deadline) && is.null(refits)) TRUE

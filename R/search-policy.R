@@ -3,10 +3,10 @@
 
 policy <- list(
   # Sizes. Beyond a few units, one more makes too little difference to be worth its cost.
-  size_ladder = c(0:6, 8L, 10L, 13L, 16L, 20L, 25L, 32L),
+  size_ladder = c(0:4, 6L, 8L, 11L, 16L, 22L, 32L),
   most_parameters = 400, # keeps an automatic search quick,
   always_tried = 2, # but the smallest networks are tried however wide the data
-  patience = 3, # sizes in a row may fail to pay: a unit may be useless until another joins it
+  patience = 2, # sizes in a row may fail to pay: a unit may be useless until another joins it
   least_sizes = 5, # so that the first network is among the sizes to beat
   least_gain = 0.01, # less is within the luck of the starts
   catching_up = 0.05, # a gain of one size over the last, while the linear model still leads
@@ -14,21 +14,12 @@ policy <- list(
 
   # A second layer. Its minima differ more than those of one, so a committee gains more from them.
   depth_ladder = list(4:3, c(8L, 4L), c(12L, 6L), c(16L, 8L), c(20L, 9L)),
-  widest_before_depth = 13, # a wider layer is tried only if two do not lead
   depth_need = 0.05, # the least by which one layer has beaten the linear model
-  depth_gain = 0.01, # as for one layer, but with no patience: each step doubles the cost
-  depth_starts = 15L, # five for each way of sharing the decay,
-  depth_rows = 2000, # but with more rows the minima are much alike,
-  depth_price = 0.02, # and two layers must then gain this much to be worth their long polish
+  many_rows = 500, # with more, one network gains from it too, and its decay is not tuned on
   depth_iterations = 80L, # later ones mostly fit the noise
-  depth_handicap = 0.8, # times edf / N: alone, two layers overfit more than their scores show,
-  erratic_handicap = 5, # and far more with a decay for each unit or weight;
-  crowd_handicap = 0.5, # with two layers in the pool, the best scores are more often luck,
-  crowd_rows = 500, # which fades quickly beyond this many rows
 
   # Monotone networks. Their signs restrain them, so a small one is needlessly stiff.
   least_monotone_size = 6,
-  monotone_credit = 2 * log(2), # times edf / N: see depth_handicaps()
 
   # Few rows. To leave out a run of a design is to extrapolate, so Ep says little.
   few_rows = c(40, 50), # where the rules for designs give way to the others
@@ -41,8 +32,6 @@ policy <- list(
   probes_per_run = 3, # settings between the runs, at which minima are compared
   least_spare_df = 3, # a network that could meet every run must leave these to measure the noise
   surface_units = 4L, # enough to bend a surface in any direction; the decay stills the spare ones
-  plane_handicap = 0.5, # of plane_favour(); the whole would let curves win on true planes
-  idle_decay = 1, # a decay that takes less than one degree of freedom from a surface is dropped
 
   # Starts. There are more where they are cheap, in batches that the strategies share evenly.
   batch_of_starts = 6,
@@ -64,27 +53,16 @@ policy <- list(
   dear_iteration = 1.5e8, # and above this the minima are so alike
   dear_scouts = 2L, # that these serve
   roughness = c(10, 30), # times the tolerance: the rest of the way changes no prediction
-  unscouted_size = 5L, # without it, the steps are long enough
-  scouting_patience = 2, # for this to see as far
-  tuning_rows = 500, # with more, the chosen scout is polished under the decay that it has
   leaders = 8, # minima, whose gap is measured
   gap_per_batch = 0.03, # of the squared error, which pays for as many starts again at one size
   most_batches = 5,
+  agreeing_rows = 2000, # with more, the minima are much alike, and there are no further starts
 
   # Descents.
   screening_iterations = 150L, # a slower start waits, and goes on only if it is chosen
   polishing_time = 0.25, # of `max_seconds`, even past it: the diagnostics need a minimum
   linear_iterations = 500L, # a limit meant for networks should not cut the linear solution short
   exact_share = 1e-12, # a residual of a millionth of the response's spread is an exact fit
-
-  # Tuned decays. For least squares they are multiples of the case weights.
-  first_decay = 0.01, # weak, so that units find their place before the evidence judges them
-  lowest_decay = 1e-12, # keeps the curvature positive on exact data
-  highest_decay = 1e4, # switches a weight off
-  highest_surface_decay = 1, # only halves a term of a surface, whose standard error is read
-  first_deviance_decay = 0.1, # a deviance is noisier than standardised squares
-  lowest_deviance_decay = 0.01, # a prior of 10 on a weight: separable classes drive it to 0
-  follow_leader = TRUE, # two starts in three take the strategy that leads so far
 
   # Separation: a fitted mean sinks to 0, and with it the information in some direction or the loss.
   vanishing_mean = 1e-9,
@@ -94,16 +72,13 @@ policy <- list(
   # Scores. Ep alone favours large networks, whose overfitting it cannot see, and the evidence alone
   # favours small ones where the noise is low.
   evidence_share = 0.5,
-  average_evidence_share = 0.3, # averaging cancels much of the overfitting, so Ep counts for more
-  relevance_handicap = 0.5, # times edf / N: a decay per input gains more by chance in a large net
-  smoothness_cost = 2, # times edf / N, as in AIC, where there is no evidence
-  loo_tie_share = 0.02, # "nearly the smallest Ep"; bench/selection.R compares other values
+  curve_price = 6, # over N: the best of some twenty curved models gains about that by chance
+  loo_tie_share = 0.02, # "nearly the smallest Ep": up to 5% does as well, and 10% does worse
 
   # Rivals. Chance alone moves a score by about edf / N, so the margin closes as the data grow.
   rival_margin = 12, # with the edf, over N
   average_margin_per_edf = 2, # an average forgives a weak member, the more as each one overfits
   most_rivals = 10, # enough for a mean squared gap
-  rivals_screened = 50, # starts among which the distinct rivals are sought
   most_members = 32, # an average gains nothing from more
   probe_rows = 2000, # enough rows to compare two minima
   resolution = 50, # starts closer than this fraction of the error have found the same minimum
@@ -111,15 +86,9 @@ policy <- list(
   committee_gap_share = 0.5, # averaging cancels part of the members' gap, unless rows are few
   weak_signal_share = 1.5, # more of that gap, times the deviance left, for a family's intervals
 
-  # Choice. The rivals' average predicts best, so the rival nearest to it is the best bet.
-  typicality = 10, # the weight of the gap to the average, beside the score
-  confirming_starts = 3, # that end at the best minimum show that it is no fluke
-  probe_step = 0.25, # of the way from one row to another: a new row lies about that far out,
-  probe_reach = 30, # or this over N, since more rows leave less room
-  least_probes = 300, # or the gaps of a few would decide
-  raise_rate = 50, # the evidence misses the variance between rivals, so their gap raises the decay
-  rough_raise_rate = 30, # scouts differ by more than their minima do
-  least_raise = 1.5, # less is not worth leaving the evidence's own decay for
+  # The decay of the chosen network.
+  raise_rate = 30, # the evidence misses the variance between rivals, so their gap raises the decay
+  least_raise = 1.5, # below it the decay goes on being tuned, which exact data need to converge
 
   # Noise that is learnt from the fit: a noise model, a theta, or Student's scale.
   noise_rounds = 2, # the first noise model comes from a fit that ignored it, so there is a second
@@ -142,21 +111,12 @@ policy <- list(
   # Refits on inner folds, which measure the error on new data.
   ample_rows = 50, # to an effective parameter: the virtual score is then within a per cent or two
   folds = 10, # lose little of the data,
-  few_folds = 5, # but fewer serve where a fit is slow, or the search too short to pay for more
-  slow_rows = 1000,
-  short_search = 40, # starts
-  starts_per_fold = 4, # the chosen network and three of the committee; more changed no figure
-  roomy_rows = 15, # to an effective parameter: a third fewer then add under 2% to the error,
-  roomy_refits = list(n_folds = 3, n_starts = 2), # and an average gains little
+  few_folds = 5, # but fewer serve where a fit is slow,
+  slow_rows = 1000, # as it is beyond this many rows
+  starts_per_fold = 3, # with two, the gap between starts is too rough to calibrate by
   refit_iterations = 100L, # a held-out error needs no polish
-  refit_tolerance = 1e-3,
-  rough_refit_tolerance = 1e-2, # as rough as the scouts that they stand for
+  refit_tolerance = 1e-2, # as rough as the scouts that they stand for
   stuck_ratio = 1.5, # a refit with an Ep this far above its fold's best would not have been kept
-  # Rows with equal inputs are near-copies if enough of them agree to a third of the error.
-  least_copies = 5,
-  least_copy_share = 0.05,
-  copy_variance = 0.1,
-  many_settings = 30, # from here a new row is likely to be at a new setting
 
   # Wide data. A price is on the scale of -2 log of a likelihood, and over N it adds to a score.
   least_variance = 1e-14, # of the first component's: a smaller one is the rounding of X'X
@@ -170,9 +130,7 @@ policy <- list(
   trial_size = 2L, # the least that can bend both ways, which tells the bases apart
   basis_margin = 0.3, # more units seldom make up for a basis that is farther behind
   plain_columns = 0.5, # of the rows: with fewer, networks on all the columns compete
-  network_price = 6, # the best of some twenty fair tries gains about that by chance
   crowding_price = 0.25, # times edf^2 / (N - edf), where AIC has 2: Ep sees most of it
-  relevance_price = 2, # for each input, as AIC charges for a parameter
 
   # The choice of columns.
   rows_per_term = 3, # with fewer, any columns can meet the rows

@@ -93,13 +93,10 @@ pool_layers <- function(row, pool) {
   c(pool$size[row], second[second > 0])
 }
 
-# The units of each row's second layer. A pool that was saved with one layer may lack the column.
-second_sizes <- function(pool) pool$second %||% integer(length(pool$size))
-
-is_deep <- function(pool) second_sizes(pool) > 0
+is_deep <- function(pool) pool$second > 0
 
 # For each row, a number that its layers alone decide. It grows with the second, and then the first.
-layer_keys <- function(pool) pool$size + (max(pool$size) + 1) * second_sizes(pool)
+layer_keys <- function(pool) pool$size + (max(pool$size) + 1) * pool$second
 
 # Each choice of layers that the pool has tried, in the order of their keys.
 tried_layers <- function(pool) {
@@ -107,10 +104,22 @@ tried_layers <- function(pool) {
   lapply(match(sort(unique(keys)), keys), pool_layers, pool)
 }
 
-pool_predictor <- function(pool, row, predictor) {
-  predictor <- in_basis(predictor, pool_basis(row, pool, predictor))
-  with_size(predictor, pool_layers(row, pool), pool$form[row])
+# A row as plain data, which is all that a fit keeps of it. `basis` is a number, or NULL.
+take_minimum <- function(row, pool) {
+  columns <- c(
+    "form", "basis", "theta", "decays", "implicit_decay", "rss", "edf", "loo_rmse", "separated",
+    "optimism"
+  )
+  c(list(layers = pool_layers(row, pool)), lapply(pool[names(pool) %in% columns], `[[`, row))
 }
+
+# The minimum with its own `predictor`, as the engine takes it. `predictor` is the problem's.
+with_predictor <- function(minimum, predictor) {
+  predictor <- in_basis(predictor, numbered_basis(minimum[["basis"]], predictor))
+  c(minimum, list(predictor = with_size(predictor, minimum$layers, minimum$form)))
+}
+
+pool_predictor <- function(pool, row, predictor) pool_minimum(pool, row, predictor)$predictor
 
 # Those rows, in groups that share a predictor.
 by_shape <- function(pool, rows) {
@@ -118,12 +127,7 @@ by_shape <- function(pool, rows) {
   unname(split(rows, match(shapes, shapes)))
 }
 
-pool_minimum <- function(pool, row, predictor) {
-  list(
-    predictor = pool_predictor(pool, row, predictor), theta = pool$theta[[row]],
-    decays = pool$decays[[row]]
-  )
-}
+pool_minimum <- function(pool, row, predictor) with_predictor(take_minimum(row, pool), predictor)
 
 # The penalty with which a row carries on. The strategies in `held` tune it no further.
 pool_penalty <- function(row, pool, problem, held = NULL,
@@ -153,8 +157,7 @@ polish_row <- function(pool, row, problem, report = NULL) {
 carry_on <- function(predictor, problem, pool, row, n_iterations, report) UseMethod("carry_on")
 
 carry_on.levnet_network <- function(predictor, problem, pool, row, n_iterations, report) {
-  held <- if (keeps_scouted_decay(problem)) pool$strategy[row] else c("loo", "raised")
-  penalty <- pool_penalty(row, pool, problem, held)
+  penalty <- pool_penalty(row, pool, problem, c("loo", "raised"))
   engine_polish(problem, predictor, pool$theta[[row]], penalty, n_iterations, report)
 }
 

@@ -2,9 +2,9 @@
 # would have ended without a row. Fresh starts without the row can.
 
 # NULL where the fit is to have only the virtual score. Otherwise the rows' `groups` and `n_folds`,
-# which is 0 where the virtual score is as good, and the results of refit_on_folds(). They serve
-# the chosen `row` and any later committee.
-run_refits <- function(problem, pool, row, progress, warm = FALSE) {
+# which is 0 where the virtual score is as good, and the results of refit_on_folds(). `rows` are the
+# members, which are to be `averaged` or else predict alone.
+run_refits <- function(problem, pool, rows, progress, averaged = FALSE, warm = FALSE) {
   asked <- problem$control$refits
   # These ask for the thesis's own procedure, or for no search at all. A `warm` start has had one.
   plain <- problem$select %in% c("loo", "rss") || sum(pool$size > 0) == 1 && !warm
@@ -13,18 +13,28 @@ run_refits <- function(problem, pool, row, progress, warm = FALSE) {
     return(NULL)
   }
   part <- problem$training
-  minimum <- pool_minimum(pool, row, problem$predictor)
-  hidden <- pool$size[row] > 0
+  minimum <- pool_minimum(pool, rows[1], problem$predictor)
   groups <- problem$groups %||%
-    holdout_groups(part$x, part$weights, hidden, virtual_errors(problem, minimum))
-  members <- committee_rows(pool, problem, NULL)
-  plan <- plan_refits(pool, c(row, members), problem)
-  n_folds <- min(asked %||% plan$n_folds, max(groups))
-  refits <- list(row = row, groups = groups, n_folds = if (n_folds > 1) n_folds else 0)
-  results <- if (n_folds > 1) {
-    refit_on_folds(problem, pool, refits, members, plan$n_starts, progress)
+    holdout_groups(part$x, part$weights, any(pool$size[rows] > 0), virtual_errors(problem, minimum))
+  n_folds <- min(asked %||% count_folds(pool, rows, problem), max(groups))
+  needless <- n_folds < 2 || may_skip_refits(all(pool$size[rows] == 0), problem)
+  results <- if (!needless) {
+    folds <- assign_folds(length(groups), n_folds, groups = groups)
+    models <- refit_rows(pool, problem, rows, averaged, n_folds)
+    refit_on_folds(problem, pool, models, folds, averaged, progress)
   }
-  if (!has_passed(problem$deadline)) c(refits, results)
+  if (!has_passed(problem$deadline)) {
+    c(list(groups = groups, n_folds = if (needless) 0 else n_folds), results)
+  }
+}
+
+# The rows of the pool whose like each fold refits, a column for each fold. A network that predicts
+# alone comes first, and its rivals show how far starts differ.
+refit_rows <- function(pool, problem, rows, averaged, n_folds) {
+  others <- if (averaged) rows else rival_rows(pool, problem)
+  count <- n_folds * (policy$starts_per_fold - !averaged)
+  others <- rep_len(others[sample.int(length(others))], count)
+  rbind(if (!averaged) rows, matrix(others, ncol = n_folds))
 }
 
 # However `needless` they seem, only refits can see what a choice of basis owes to luck.
@@ -40,40 +50,28 @@ virtual_errors <- function(problem, minimum) {
   engine_leave_one_out(residuals, engine_tangent(problem, minimum, FALSE)$leverages)$residuals
 }
 
-# The `n_folds`, and the `n_starts` in each, that those rows of the pool need.
-plan_refits <- function(pool, rows, problem) {
+# The folds that those rows of the pool need.
+count_folds <- function(pool, rows, problem) {
   n_rows <- count_rows(problem)
-  room <- n_rows / max(pool$edf[rows])
-  slow <- n_rows > policy$slow_rows
-  short <- !is_scouting(problem) && length(pool$size) < policy$short_search
-  plan <- if (slow && room >= policy$roomy_rows) {
-    policy$roomy_refits
-  } else {
-    n_folds <- if (short || slow) policy$few_folds else policy$folds
-    list(n_folds = n_folds, n_starts = policy$starts_per_fold)
+  if (may_skip_refits(n_rows >= policy$ample_rows * max(pool$edf[rows]), problem)) {
+    return(0)
   }
-  needless <- all(pool$size[rows] == 0) || room >= policy$ample_rows
-  if (may_skip_refits(needless, problem)) replace(plan, "n_folds", 0) else plan
+  if (n_rows > policy$slow_rows) policy$few_folds else policy$folds
 }
 
-# For each training row: the outputs of one refit like the chosen row (`single`), the `average` of
-# those and of some like the committee's members, their variances in units of the noise's, and the
-# variance between the refits (`gap`). All are on the solver's scale.
-refit_on_folds <- function(problem, pool, refits, members, n_starts, progress) {
-  n_folds <- refits$n_folds
-  folds <- sample(rep_len(seq_len(n_folds), max(refits$groups)))[refits$groups]
-  others <- rep_len(members[sample.int(length(members))], n_folds * (n_starts - 1))
-  models <- rbind(refits$row, matrix(others, ncol = n_folds))
+# For each training row, the held-out `outputs`, their `variance` in units of the noise's, the
+# `average` of its fold's refits, and the variance between those (`gap`). All are on the solver's
+# scale. `models` is from refit_rows().
+refit_on_folds <- function(problem, pool, models, folds, averaged, progress) {
   tasks <- fold_tasks(problem, pool, models, folds)
-  least <- if (is_scouting(problem)) policy$rough_refit_tolerance else policy$refit_tolerance
   solver <- utils::modifyList(problem$solver, list(
     max_iterations = min(problem$control$max_iterations, policy$refit_iterations),
-    tolerance = max(problem$control$tolerance, least)
+    tolerance = max(problem$control$tolerance, policy$refit_tolerance)
   ))
   report <- progress("Refitting on folds", length(tasks))
   ends <- engine_refit_folds(tasks, solver, problem$control$threads, report, problem$deadline)
-  by_fold <- lapply(seq_len(n_folds), function(k) {
-    combine_refits(ends[col(models) == k], pool$loo_rmse[models[, k]])
+  by_fold <- lapply(seq_len(ncol(models)), function(k) {
+    combine_refits(ends[col(models) == k], pool$loo_rmse[models[, k]], averaged)
   })
   lapply(do.call(Map, c(rbind, by_fold)), function(values) {
     drop_column(values[order(order(folds)), , drop = FALSE])
@@ -116,25 +114,22 @@ is_blind_start <- function(problem, network) {
 
 # A row's `network`, and the `penalty` from which its refits set out.
 refit_model <- function(row, network, pool, problem) {
-  strategy <- pool$strategy[row]
-  # A surface that was released from its decay may need it without a fold's runs.
-  if (strategy == "none" && has_decay_by_order(network, problem)) {
-    return(list(network = network, penalty = network_penalty("order", problem, network)))
-  }
   penalty <- pool_penalty(row, pool, problem, held = c("loo", "raised"), network)
-  list(network = network, penalty = replace(penalty, "decay", list(explicit_decays(pool, row))))
+  penalty$decay <- explicit_decays(take_minimum(row, pool))
+  list(network = network, penalty = penalty)
 }
 
 # `expected` is the Ep of each refit's model. Those stuck in a poor minimum are left out.
-combine_refits <- function(ends, expected) {
+combine_refits <- function(ends, expected, averaged) {
   ratios <- vapply(ends, `[[`, 0, "loo_rmse") / expected
   ratios[is.na(ratios)] <- .Machine$double.xmax
   ends <- ends[ratios <= policy$stuck_ratio * min(ratios)]
   average <- mean_over(ends, function(end) end$outputs)
   spread <- mean_over(ends, function(end) rowSums((end$outputs - average)^2))
+  own <- if (averaged) ends else ends[1]
   list(
-    single = ends[[1]]$outputs, average = average, single_variance = cbind(ends[[1]]$variance),
-    average_variance = cbind(mean_over(ends, function(end) end$variance)),
+    outputs = mean_over(own, function(end) end$outputs), average = average,
+    variance = cbind(mean_over(own, function(end) end$variance)),
     gap = cbind(spread * length(ends) / max(length(ends) - 1, 1))
   )
 }

@@ -1,17 +1,17 @@
 # Rivals are the minima that fit about as well as the best.
 
-# Best first. The margin closes as the data grow, and a unique minimum is left with no rival.
-rival_rows <- function(pool, problem, rule = "auto", most = policy$most_rivals,
+# Best first. The margin closes as the data grow, and a unique minimum is left with no rival. It is
+# wider where the rivals are to be `averaged`.
+rival_rows <- function(pool, problem, most = policy$most_rivals, averaged = FALSE,
                        design_margin = policy$design_margin) {
-  scores <- selection_scores(pool, rule, problem)
-  rows <- ranked_rows(pool, problem, rule, scores)
+  scores <- selection_scores(pool, "auto", problem)
+  rows <- ranked_rows(pool, problem, "auto", scores)
   # The edf grows with the classes, and what an average forgives does not.
-  forgiven <- if (rule == "average") policy$average_margin_per_edf else 0
-  per_edf <- 1 + forgiven / problem$likelihood$n_outputs
+  per_edf <- 1 + averaged * policy$average_margin_per_edf / problem$likelihood$n_outputs
   # A plane on picked columns, or of many classes, overfits little for its edf, so weaker models
   # would only dilute it.
   picked <- sees_response(pool_basis(rows[1], pool, problem$predictor))
-  if (rule == "average" && (picked || has_many_classes(problem)) && pool$size[rows[1]] == 0) {
+  if (averaged && (picked || has_many_classes(problem)) && pool$size[rows[1]] == 0) {
     per_edf <- 0
   }
   margin <- policy$rival_margin + per_edf * pool$edf[rows[1]]
@@ -19,16 +19,16 @@ rival_rows <- function(pool, problem, rule = "auto", most = policy$most_rivals,
   utils::head(rows[scores[rows] <= scores[rows[1]] + margin], most)
 }
 
-# Settings a `step` of the way between pairs of the rows of `x`, where models that agree at the rows
-# may differ. Each takes its dummies `from` the first row of the pair.
-between_runs <- function(x, count, step = 0.5) {
+# Settings halfway between pairs of the rows of `x`, where models that agree at the rows may differ.
+# Each takes its dummies `from` the first row of the pair.
+between_runs <- function(x, count) {
   n <- nrow(x)
   from <- (seq_len(count) - 1) %% n + 1
   # Steps of the golden ratio spread the partners evenly, whatever the order of the rows.
   to <- (from + floor((n - 1) * (seq_len(count) * 0.618034) %% 1)) %% n + 1
   graded <- apply(x, 2, has_three_values)
   between <- x[from, , drop = FALSE]
-  between[, graded] <- (1 - step) * between[, graded] + step * x[to, graded]
+  between[, graded] <- (between[, graded] + x[to, graded]) / 2
   list(from = from, x = between)
 }
 
@@ -65,32 +65,11 @@ error_variance <- function(pool, rows, problem) {
   problem$likelihood$dispersion %||% (min(pool$loo_rmse[rows])^2)
 }
 
-# Each rival's mean squared gap to their average, as a share of the squared error.
-rival_gaps <- function(pool, rows, problem, shares = rep(1, length(rows))) {
+# The rivals' mean squared gap to their average, as a share of the squared error.
+rival_gap <- function(pool, rows, problem) {
   predictions <- probe_predictions(pool, rows, problem)
-  average <- drop(predictions %*% proportions(shares))
-  gaps <- colMeans((predictions - average)^2) / error_variance(pool, rows, problem)
-  replace(gaps, !is.finite(gaps), 0)
-}
-
-# Settings as far from the rows as a new row would be.
-beside_rows <- function(problem) {
-  part <- sampled_rows(problem)
-  step <- min(policy$probe_step, policy$probe_reach / count_rows(problem))
-  beside <- between_runs(part$x, max(nrow(part$x), policy$least_probes), step)
-  replace(lapply(part, take, beside$from), "x", beside["x"])
-}
-
-# Each rival's gap to a committee's average, beside the rows. That is near what it would add to the
-# committee's error on new data.
-committee_gaps <- function(pool, rows, problem) {
-  members <- rival_rows(pool, problem, "average", policy$most_members)
-  predictions <- probe_predictions(pool, c(rows, members), problem, beside_rows(problem))
-  own <- seq_along(rows)
-  average <- drop(predictions[, -own, drop = FALSE] %*% proportions(rev(seq_along(members))))
-  gaps <- colMeans((predictions[, own, drop = FALSE] - average)^2)
-  gaps <- gaps / error_variance(pool, rows, problem)
-  replace(gaps, !is.finite(gaps), 0)
+  gap <- mean((predictions - rowMeans(predictions))^2) / error_variance(pool, rows, problem)
+  if (is.finite(gap)) gap else 0
 }
 
 # The mean squared gap beyond which two starts have found different minima.
@@ -110,28 +89,29 @@ distinct_rows <- function(pool, rows, problem, most) {
   rows[distinct]
 }
 
-distinct_rivals <- function(pool, problem, design_margin) {
-  rows <- rival_rows(pool, problem, "auto", policy$rivals_screened, design_margin)
+distinct_rivals <- function(pool, problem) {
+  rows <- rival_rows(pool, problem, policy$most_members, FALSE, policy$design_interval_margin)
   if (length(rows) > 1) distinct_rows(pool, rows, problem, policy$most_rivals) else rows
 }
 
-# The distinct rivals of the chosen row, and their mean squared gap to it. A formula has none.
+# The distinct rivals of the chosen row as `minima`, and their mean squared `gap` to it. A formula
+# has none.
 describe_rivals <- function(pool, row, problem) {
-  rows <- if (!is.na(pool$size[row])) distinct_rivals(pool, problem, policy$design_interval_margin)
-  if (is.null(rows) || identical(rows, row)) {
-    return(list(rows = rows, gap = 0))
+  rows <- if (!is.na(pool$size[row])) distinct_rivals(pool, problem)
+  rivals <- list(minima = lapply(rows, take_minimum, pool), gap = 0)
+  if (any(rows != row)) {
+    predictions <- probe_predictions(pool, c(row, rows), problem, sampled_rows(problem))
+    rivals$gap <- mean((predictions[, -1] - predictions[, 1])^2)
   }
-  predictions <- probe_predictions(pool, c(row, rows), problem, sampled_rows(problem))
-  list(rows = rows, gap = mean((predictions[, -1] - predictions[, 1])^2))
-}
-
-# The rows in the order in which a committee takes them: `all`, and those `worth` averaging.
-committee_ranking <- function(pool, problem) {
-  worth <- rival_rows(pool, problem, "average", policy$most_members)
-  list(all = ranked_rows(pool, problem, "average"), worth = worth)
+  rivals
 }
 
 # The `n` best distinct minima or, by default, those that are worth averaging.
-committee_rows <- function(pool, problem, n, ranking = committee_ranking(pool, problem)) {
-  distinct_rows(pool, if (is.null(n)) ranking$worth else ranking$all, problem, n %||% Inf)
+committee_rows <- function(pool, problem, n) {
+  rows <- if (is.null(n)) {
+    rival_rows(pool, problem, policy$most_members, averaged = TRUE)
+  } else {
+    ranked_rows(pool, problem, "auto")
+  }
+  distinct_rows(pool, rows, problem, n %||% Inf)
 }

@@ -14,8 +14,7 @@ selection_scores <- function(pool, rule, problem) {
     loo = loo,
     rss = log(pmax(pool$rss, .Machine$double.xmin)),
     evidence = -2 * pool$log_evidence / n,
-    auto = automatic_scores(pool, loo, problem, alone = TRUE),
-    average = automatic_scores(pool, loo, problem, alone = FALSE),
+    auto = automatic_scores(pool, loo, problem),
     aic = score(pool$rss / n) + 2 * pool$edf / n + optimism,
     bic = score(pool$rss / n) + log(n) * pool$edf / n + optimism,
     optimism + score(penalised_errors(pool$rss, pool$edf, n, problem$likelihood$dispersion)[[
@@ -40,40 +39,24 @@ evidence_shares <- function(scores, problem) {
   exp(-count_rows(problem) * gaps / (2 * policy$design_temperature))
 }
 
-# A blend of Ep and the evidence, for a model that is to predict `alone` or in an average.
-automatic_scores <- function(pool, loo, problem, alone) {
+# A blend of Ep and the evidence.
+automatic_scores <- function(pool, loo, problem) {
   n <- count_rows(problem)
   if (!is.null(problem$validation)) {
     return(log(pmax(pool$validation_rmse^2, .Machine$double.xmin)))
   }
   if (!is.null(problem$curvature)) {
-    return(loo + policy$smoothness_cost * pool$edf / n)
+    # There is no evidence, so AIC's price stands in.
+    return(loo + 2 * pool$edf / n)
   }
-  share <- if (alone) policy$evidence_share else policy$average_evidence_share
+  share <- policy$evidence_share
   share <- share + (policy$design_evidence_share - share) * fewness(problem)
-  # The edf grows with the classes, and the luck of a decay per input does not.
-  by_input <- pool$strategy %in% c("relevance", "weight") / problem$likelihood$n_outputs
-  per_edf <- policy$relevance_handicap * by_input + depth_handicaps(pool, problem, alone)
-  handicap <- per_edf * pool$edf +
-    policy$plane_handicap * fewness(problem) * plane_favour(pool, problem) +
-    wide_handicap(pool, problem)
-  share * -2 * pool$log_evidence / n + (1 - share) * loo + handicap / n +
-    alone * depth_prices(pool, problem)
-}
-
-# BIC charges a plane log N for each slope. A prior as wide as the slopes, which is what its rivals
-# pay for, charges 1 + log F, where F is the plane's F ratio. That is more where the noise is low.
-plane_favour <- function(pool, problem) {
-  if (!is_design(problem) || !problem$likelihood$plain || is_wide(problem$predictor)) {
-    return(0)
-  }
-  n <- count_rows(problem)
-  part <- problem$training
-  total <- sum(part$weights * part$y^2) * problem$scaling$y_scale^2
-  slopes <- pool$edf - problem$intercept
-  ratio <- (total / pmax(pool$rss, exact_rss(problem)) - 1) * (n - pool$edf) / slopes
-  plane <- pool$size %in% 0 & pool$form == "plain" & pool$rss > exact_rss(problem) & slopes > 0
-  ifelse(plane, slopes * log(pmax(exp(1) * ratio / n, 1)), 0)
+  # A sign halves the room of a weight, so its prior is twice as dense.
+  credit <- is_monotone(problem$predictor) * 2 * log(2) * pool$edf
+  # Many curved models are tried, and only one plane.
+  curved <- pool$size > 0 | pool$form != "plain"
+  price <- policy$curve_price * curved + wide_handicap(pool, problem)
+  share * -2 * pool$log_evidence / n + (1 - share) * loo + (price - credit) / n
 }
 
 penalised_errors <- function(deviance, df, n, sigma2 = NULL) {
@@ -98,8 +81,7 @@ eligible_rows <- function(pool) {
   if (length(accepted) > 0) accepted else which(pool$status != "failed")
 }
 
-# A raised decay is the choice's own doing, so it does not compete.
 ranked_rows <- function(pool, problem, rule, scores = selection_scores(pool, rule, problem)) {
-  rows <- setdiff(eligible_rows(pool), which(pool$strategy == "raised"))
+  rows <- eligible_rows(pool)
   rows[order(scores[rows])]
 }

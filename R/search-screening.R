@@ -27,17 +27,15 @@ search_by_screening <- function(problem, sizes, progress) {
   pool
 }
 
-# The best networks for a committee, the best of each size near theirs, the best by itself, and the
-# best of one layer.
+# The best networks, the best of each size near theirs, and the best of one layer.
 finalist_rows <- function(pool, problem) {
-  rows <- ranked_rows(pool, problem, "average")
+  rows <- ranked_rows(pool, problem, "auto")
   rows <- rows[pool$size[rows] > 0]
   keys <- layer_keys(pool)
   by_size <- rows[!duplicated(keys[rows])]
   by_size <- by_size[order(keys[by_size])]
   steps <- seq_along(by_size) - match(rows[1], by_size)
-  alone <- intersect(ranked_rows(pool, problem, "auto")[1], rows)
   near <- by_size[steps %in% policy$finalist_steps]
   shallow <- utils::head(rows[!is_deep(pool)[rows]], 1)
-  unique(c(utils::head(rows, policy$finalists), near, alone, shallow))
+  unique(c(utils::head(rows, policy$finalists), near, shallow))
 }

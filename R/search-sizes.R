@@ -2,7 +2,7 @@
 
 # Without a decay they keep to fewer parameters than rows.
 automatic_sizes <- function(problem) {
-  sizes <- setdiff(policy$size_ladder, if (is_scouting(problem)) policy$unscouted_size)
+  sizes <- policy$size_ladder
   allowed <- vapply(sizes, function(size) {
     is_affordable(with_size(problem$predictor, size), problem, size <= policy$always_tried)
   }, NA)
@@ -32,7 +32,7 @@ solve_linear <- function(problem, network, strategy) {
 }
 
 search_linear <- function(pool, problem, network) {
-  strategy <- decay_strategies(problem, network, pool)
+  strategy <- decay_strategies(problem, network)
   grown <- add_to_pool(pool, solve_linear(problem, network, strategy), problem, network, strategy)
   if (identical(problem$decay, "auto") && utils::tail(grown$separated, 1)) {
     return(search_linear(pool, replace(problem, "decay", "evidence"), network))
@@ -41,7 +41,7 @@ search_linear <- function(pool, problem, network) {
   if (strategy == "none" && is_scouting(problem) && has_many_classes(problem)) {
     return(search_linear(grown, replace(problem, "decay", "evidence"), network))
   }
-  if (strategy == "order") release_surface(grown, problem, network) else grown
+  grown
 }
 
 search_size <- function(pool, problem, network, n_starts, start, progress) {
@@ -51,7 +51,7 @@ search_size <- function(pool, problem, network, n_starts, start, progress) {
   if (network$size == 0) {
     return(search_linear(pool, problem, network))
   }
-  strategies <- decay_strategies(problem, network, pool)
+  strategies <- decay_strategies(problem, network)
   penalties <- lapply(strategies, network_penalty, problem, network)
   n_starts <- n_starts %||% if (is.null(start)) default_starts(problem, network) else 1L
   starts <- cbind(
@@ -70,9 +70,9 @@ search_size <- function(pool, problem, network, n_starts, start, progress) {
 }
 
 # The scores by which a search decides to go on. The training error always falls, so it cannot say
-# when to stop. "auto" goes on for as long as a committee would gain.
+# when to stop.
 standing_scores <- function(pool, problem) {
-  rule <- if (problem$select %in% c("auto", "rss")) "average" else problem$select
+  rule <- if (problem$select == "rss") "auto" else problem$select
   replace(selection_scores(pool, rule, problem), pool$status != "ok", Inf)
 }
 
@@ -84,8 +84,7 @@ still_paying <- function(pool, problem) {
   shallow <- !is_deep(pool)
   best <- tapply(standing_scores(pool, problem)[shallow], pool$size[shallow], min)
   count <- length(best)
-  patience <- if (is_scouting(problem)) policy$scouting_patience else policy$patience
-  latest <- seq_len(count) > count - patience
+  latest <- seq_len(count) > count - policy$patience
   count < policy$least_sizes || min(best[latest]) < min(best[!latest]) - policy$least_gain ||
     (has_many_classes(problem) && best[count] < min(best[-c(1, count)]) - policy$catching_up)
 }
@@ -93,27 +92,15 @@ still_paying <- function(pool, problem) {
 has_many_classes <- function(problem) problem$predictor$n_outputs >= policy$least_sizes
 
 search_ladder <- function(problem, sizes, n_starts, start, progress) {
-  add_size <- function(pool, size) {
-    search_size(pool, problem, with_size(problem$predictor, size), n_starts, start, progress)
+  pool <- NULL
+  for (size in sizes %||% automatic_sizes(problem)) {
+    growing <- is.null(sizes) && !is.null(pool)
+    if (growing && (fits_exactly(pool, problem) || !still_paying(pool, problem))) break
+    network <- with_size(problem$predictor, size)
+    pool <- search_size(pool, problem, network, n_starts, start, progress)
   }
-  climb <- function(pool, ladder) {
-    for (size in ladder) {
-      if (fits_exactly(pool, problem) || !still_paying(pool, problem)) break
-      pool <- add_size(pool, size)
-    }
-    pool
-  }
-  if (is.null(sizes)) {
-    ladder <- automatic_sizes(problem)
-    narrow <- ladder <= policy$widest_before_depth
-    pool <- climb(add_size(NULL, 0L), ladder[narrow][-1])
+  if (is.null(sizes) && needs_depth(problem)) {
     pool <- search_depth(pool, problem, n_starts, progress)
-    pool <- climb(pool, ladder[!narrow & !depth_leads(pool, problem)])
-  } else {
-    pool <- Reduce(add_size, sizes, NULL)
   }
-  if (is.null(start)) {
-    pool <- search_surfaces(pool, problem, sizes, n_starts, progress)
-  }
-  if (is_scouting(problem)) reinforce(pool, problem, progress) else pool
+  if (is.null(start)) search_surfaces(pool, problem, sizes, n_starts, progress) else pool
 }

@@ -8,9 +8,6 @@ default_starts <- function(problem, network) {
   }
   batches <- round(policy$batch_budget / iteration_cost(problem, network))
   most <- if (identical(problem$decay, 0)) policy$most_plain_starts else policy$most_starts
-  if (!is.null(network$second) && count_rows(problem) <= policy$depth_rows) {
-    return(policy$depth_starts)
-  }
   as.integer(min(most, policy$batch_of_starts * max(batches, 1)))
 }
 

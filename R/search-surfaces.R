@@ -28,23 +28,6 @@ surface_leads <- function(pool, problem) {
   problem$predictor$form == "plain" && any(pool$size[rows] == 0 & pool$form[rows] == "quadratic")
 }
 
-# Where its decay makes no difference to speak of, the pool's latest row becomes the surface that
-# lm() gives. It keeps its evidence, since a model with no prior has none to compare.
-release_surface <- function(pool, problem, network) {
-  row <- length(pool$size)
-  count <- count_parameters(network)
-  if (!isTRUE(pool$edf[row] > count - policy$idle_decay) || count >= count_rows(problem)) {
-    return(pool)
-  }
-  free <- add_to_pool(NULL, solve_linear(problem, network, "none"), problem, network, "none")
-  if (free$status == "ok" && !free$separated) {
-    for (column in setdiff(names(free), c("log_evidence", "start"))) {
-      pool[[column]][row] <- free[[column]]
-    }
-  }
-  pool
-}
-
 # A surface that was asked for may have more terms than there are rows. Its least decay then leaves
 # some degrees of freedom to measure the noise. NULL where it has fewer.
 crowded_surface_decay <- function(problem) {

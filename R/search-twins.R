@@ -58,7 +58,8 @@ wanted_orders <- function(predictor) {
   pair <- function(first, second) {
     if (length(first) == length(second)) cbind(first, second, deparse.level = 0)
   }
-  by_name <- lapply(ordered_names, function(words) {
+  used <- Filter(function(words) any(grepl(words[1], names, fixed = TRUE)), ordered_names)
+  by_name <- lapply(used, function(words) {
     partners <- match(sub(words[1], words[2], names, fixed = TRUE), names)
     first <- which(partners != seq_along(names))
     do.call(rbind, Map(pair, positions[first], positions[partners[first]]))

@@ -26,7 +26,7 @@ search_planes <- function(problem) {
   bases <- Filter(function(basis) !isTRUE(basis$curved), problem$predictor$wide$bases)
   pools <- lapply(bases, function(basis) {
     network <- in_basis(problem$predictor, basis)
-    strategy <- decay_strategies(problem, network, NULL)
+    strategy <- decay_strategies(problem, network)
     solve <- if (strategy == "evidence") solve_briefly else solve_linear
     add_to_pool(NULL, solve(problem, network, strategy), problem, network, strategy)
   })
@@ -57,7 +57,7 @@ search_units <- function(problem, sizes, search) {
   }, NA)
   pools <- lapply(bases[tried], search, trial)
   scores <- vapply(pools, function(pool) {
-    min(selection_scores(pool, "average", problem)[eligible_rows(pool)], Inf)
+    min(selection_scores(pool, "auto", problem)[eligible_rows(pool)], Inf)
   }, 0)
   ranked <- order(scores)
   leads <- !duplicated(kinds[tried][ranked]) & scores[ranked] <= min(scores) + policy$basis_margin

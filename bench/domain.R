@@ -17,25 +17,13 @@ folds <- reference_csv("experiments", "folds.csv")
 held_out <- function(name) {
   data <- reference_csv("experiments", paste0(name, ".csv"))
   fold <- with(folds[folds$name == name, ], fold[order(row)])
-  rows <- do.call(rbind, lapply(1:5, function(k) {
-    set.seed(k)
-    fit <- quietly(levnet(y ~ ., data[fold != k, ]))
-    test <- data[fold == k, ]
-    limits <- function(fit) I(quietly(predict(fit, test, interval = "prediction")))
-    # That field switches the widening off, as it does for the fits of version 0.1.0.
-    own <- limits(replace(fit, "plain_band", TRUE))
-    data.frame(y = test$y, inside = in_domain(fit, test), default = limits(fit), own)
-  }))
-  with(rows, data.frame(
-    name, accepted = mean(inside), coverage = covers(default, y), own_coverage = covers(own, y),
-    score_over_own = interval_score(default, y) / interval_score(own, y)
-  ))
+  inside <- lapply(1:5, function(k) {
+    in_domain(domain_of(data[fold != k, names(data) != "y"]), data[fold == k, ])
+  })
+  data.frame(name, accepted = mean(unlist(inside)))
 }
 sets <- show_table("Held-out rows", lapply(problems$name, held_out))
-print(round(with(sets, c(
-  accepted = mean(accepted), worst = min(accepted), coverage = mean(coverage),
-  own_coverage = mean(own_coverage), score_over_own = geometric_mean(score_over_own)
-)), 4))
+print(round(c(accepted = mean(sets$accepted), worst = min(sets$accepted)), 4))
 
 set.seed(1)
 car <- data.frame(wt = 1.7, disp = 450)

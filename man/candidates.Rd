@@ -45,7 +45,7 @@ gives a row a \code{"leverage of 1"}, has \code{"separated"} the classes, or \co
 Where the search chooses the size, it also rejects a \code{"saturated"} network or surface: one with
 as many parameters as rows, whose decay leaves too few degrees of freedom to measure the noise.
 
-Under \code{decay = "auto"} two layers are also tuned as \code{"unit"}, with a decay for the input weights
+For a \code{\link[=committee]{committee()}}, two layers are also tuned as \code{"unit"}, with a decay for the input weights
 of each unit, and as \code{"weight"}, with one for each of those weights.
 
 \code{use_candidate()} returns a fit.

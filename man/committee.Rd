@@ -19,9 +19,14 @@ numbers in \code{\link[=candidates]{candidates()}}, and \code{size} their sizes.
 \description{
 Networks that fit the data equally well differ between the rows, and their errors partly cancel.
 On real data with several inputs, their average is usually the best predictor that a search
-offers. It takes no new search. Under a link, the average is on the link scale.
+offers. Under a link, the average is on the link scale.
 }
 \details{
+\code{\link[=levnet]{levnet()}} searches for what one network needs. If it chose its own sizes, \code{committee()} takes
+that search on, with networks of two layers and with further starts where the best minima
+disagree. It then measures its own \code{\link[=prediction_error]{prediction_error()}}. All that takes about twice as long as
+the fit did. The result is the same each time, and your random numbers are left as they were.
+
 For Gaussian noise of unknown size, two rules guard the average. By default a member's weight
 falls with the rank of its score, and with its high leverages; with \code{n}, the weights are equal.
 And where the members' mean gap to their average exceeds the response's standard deviation, which

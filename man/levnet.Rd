@@ -55,7 +55,7 @@ only for wide data, for classes that it separates, or in a search among six clas
 chooses its family by itself.}
 
 \item{n_starts}{Random starts for each size. \code{NULL} chooses from the size of the problem, and
-the default search adds more where its best minima disagree. From 20,000 rows \code{NULL} also runs
+\code{\link[=committee]{committee()}} adds more where the best minima disagree. From 20,000 rows \code{NULL} also runs
 the starts on a sample, and finishes only the best few on all the rows.}
 
 \item{start}{Coefficients to start from, laid out as \code{\link[=coef]{coef()}} returns them. It is the only start,
@@ -63,8 +63,7 @@ unless \code{n_starts} asks for more. Folds begin from fresh starts, since this 
 the rows that they hold out.}
 
 \item{select}{How one minimum is chosen. \code{"auto"} scores each by its evidence and its
-leave-one-out error together, and among those that score about equally takes the one nearest to
-an average of the best.
+leave-one-out error together, and keeps a plane unless a curved model is clearly better.
 \code{"loo"} takes the minima whose leave-one-out error is within 2\% of the lowest,
 and among them the one whose leverages are the most even; with several inputs that tends to
 overfit. \code{"evidence"} takes the largest marginal likelihood. All these first reject degenerate
@@ -134,13 +133,13 @@ of a mixture, whose inputs have a constant sum, is dropped without one.
 
 The units of a second layer take those of the first as their inputs, and replace them in the sum.
 Their coefficients are named \code{g1}, \code{g1:(Intercept)}, \code{g1:h1} and so on. The default search tries
-a second layer once the first has stopped paying, if the rows are many enough.
+a second layer on more than 500 rows, and under \code{monotone}. Otherwise \code{\link[=committee]{committee()}} does.
 
 By default three models of degree 2 compete with the networks: the quadratic surface, hidden
 units over that surface, and a \emph{single peak}. The last is one unit whose inputs include the
 squares and products, so that it makes a hill or a hollow which levels off. Their terms are named
-as in \code{\link[=lm]{lm()}}: \code{I(a^2)} and \code{a:b}. A competing surface has a decay unless the data determine it
-well, and then it is exactly that of \code{lm()}. A surface that is asked for has a decay only where
+as in \code{\link[=lm]{lm()}}: \code{I(a^2)} and \code{a:b}. A competing surface has a decay, which is slight where the data
+determine it well. A surface that is asked for has a decay only where
 it has as many terms as rows. \code{\link[=summary]{summary()}} says which kind of model won.
 
 After the search it refits such networks on inner folds, which gives \code{\link[=prediction_error]{prediction_error()}} and

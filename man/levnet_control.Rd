@@ -41,14 +41,15 @@ size that the search has reached.}
 
 \item{refits}{The number of inner folds on which \code{\link[=levnet]{levnet()}} refits its networks, to measure their
 \code{\link[=prediction_error]{prediction_error()}} and calibrate their intervals. \code{NULL} chooses. \code{0} turns the refits off,
-which saves about a quarter of the time; the fit then has only the virtual leave-one-out score
+which saves about a third of the time; the fit then has only the virtual leave-one-out score
 and the plain intervals. A linear model and a \code{\link[=levnls]{levnls()}} fit need no folds.}
 
 \item{max_seconds}{The time after which \code{\link[=levnet]{levnet()}} ends its search, with the best fit so far and
 a warning of class \code{levnet_warning_time_limit}. Polishing that fit may take a quarter as long
 again, and the diagnostics come on top. Refits that do not finish in time are left out. A call
 that searches several times, as for a noise model or several responses, gives this time to
-each search. A result that was cut short depends on the machine, whatever the seed.}
+each search, and \code{\link[=committee]{committee()}} has it again. A result that was cut short depends on the
+machine, whatever the seed.}
 }
 \value{
 A list of class \code{levnet_control}.

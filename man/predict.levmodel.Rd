@@ -66,10 +66,11 @@ There are five methods for intervals. The first three take no new fit.
 three inputs and with the model's own uncertainty, the tails are heavier, and the limits are
 skewed. If the data show that the response cannot be negative, nor can the limits, unless the
 prediction itself is.
-Standard errors and confidence intervals follow the same local noise. Where the errors give no
-reason for more, it equals \code{"minima"}. It is the default for \code{\link[=levnls]{levnls()}}, and for a network or
-committee with held-out errors, unless you give \code{scale}, \code{pred.var} or a matrix as \code{vcov}.
-\code{size = 0} keeps the intervals of \code{\link[=lm]{lm()}} unless you ask for it.
+In standard errors and confidence intervals, the model's own variance follows that local noise.
+Where the errors give no reason for more, it equals \code{"minima"}. It is the default for
+\code{\link[=levnls]{levnls()}}, and for a network or committee with held-out errors, unless you give \code{scale},
+\code{pred.var} or a matrix as \code{vcov}. \code{size = 0} keeps the intervals of \code{\link[=lm]{lm()}} unless you ask for
+it.
 \item \code{"delta"} linearises the model. With \eqn{z} the gradient of the prediction, \eqn{A = Z'Z} plus
 any penalty, and Student's \eqn{t}, the interval is
 \eqn{f \pm t s \sqrt{z'A^{-1}z}}{f +/- t s sqrt(z'A^-1 z)} for the mean and
@@ -100,8 +101,7 @@ A model's own band can narrow away from the data, where its units or its formula
 the default band, and the calibrated one, stay as wide as they were at fixed stops on the way
 out. Outside the domain a network's also gains a variance that grows with the distance. That is a
 caution, and promises no coverage. A link can still squeeze the limits. The other methods, when
-you name them, give the model's own band, and so do \code{size = 0} and fits that were saved by
-version 0.1.0.
+you name them, give the model's own band, and so does \code{size = 0}.
 }
 
 \examples{

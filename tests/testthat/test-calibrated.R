@@ -92,7 +92,8 @@ test_that("intervals nest, and hold the confidence interval and the fit", {
   expect_true(all(is.na(predict(motorcycle, new, interval = "prediction")[3, ])))
   expect_identical(dim(predict(motorcycle, new[0, , drop = FALSE], interval = "pred")), c(0L, 3L))
   heavy <- limits(interval = "prediction", weights = 9)
-  expect_true(all(widths(heavy) < 0.7 * widths(limits(interval = "prediction"))))
+  # At the first time the noise is the lesser part of the error.
+  expect_true(all(widths(heavy) < c(1, rep(0.7, 4)) * widths(limits(interval = "prediction"))))
 })
 
 test_that("the response's units do not change the intervals", {

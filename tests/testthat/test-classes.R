@@ -162,8 +162,6 @@ test_that("a row deep inside a class has a narrow interval, unless a method is n
   expect_equal(limits_of(fit, deep), plogis(limits_of(fit, deep, type = "link")))
   expect_equal(limits_of(fit, deep)[3, ], limits_of(fit, deep[3, ])[1, ])
   expect_true(all(limits_of(fit, data, level = 0.8)[, "upr"] <= limits_of(fit, data)[, "upr"]))
-  fit$plain_band <- TRUE
-  expect_equal(limits_of(fit, deep), limits_of(fit, deep, method = "delta"))
 
   set.seed(1)
   flowers <- levnet(Species ~ Petal.Length + Petal.Width, iris, size = 1)

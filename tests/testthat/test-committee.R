@@ -1,11 +1,20 @@
 air <- na.omit(airquality[1:4])
 air_fit <- seeded(levnet(Ozone ~ ., air, size = 2:5, decay = 0.05, n_starts = 8))
 
-test_that("a committee is the average of its members, with no new search", {
-  set.seed(1)
+test_that("a committee searches on, the same way each time, and leaves the user's stream alone", {
+  fit <- seeded(levnet(y ~ ., teacher_data(150)))
+  set.seed(7)
   state <- .Random.seed
-  together <- committee(air_fit, 4)
+  together <- committee(fit)
   expect_identical(.Random.seed, state)
+  expect_identical(together, seeded(committee(fit), 8))
+  expect_gt(max(candidates(together)$second), max(candidates(fit)$second))
+  expect_identical(head(candidates(together)$rss, nrow(candidates(fit))), candidates(fit)$rss)
+  expect_identical(fitted(committee(together)), fitted(together))
+})
+
+test_that("a committee is the average of its members", {
+  together <- committee(air_fit, 4)
   expect_identical(which(candidates(together)$chosen), sort(together$members))
   members <- lapply(together$members, use_candidate, fit = together)
   average <- function(method) rowMeans(sapply(members, method))
@@ -90,4 +99,12 @@ test_that("members that differ wildly are pulled to the mean, in the exported co
   expect_same(predict(together, far), average + moved)
   expect_match(export_equation(together, "latex"), "\\\\max")
   expect_exported(together, far)
+})
+
+test_that("the summary points to a committee where minima disagree, and only there", {
+  hint <- function(fit) any(grepl("committee()", summary(fit)$notes, fixed = TRUE))
+  uncertain <- seeded(levnet(medv ~ ., MASS::Boston[seq(1, 506, 2), ]))
+  expect_true(hint(uncertain))
+  expect_false(hint(committee(uncertain)))
+  expect_false(hint(seeded(levnet(y ~ ., teacher_data(400)))))
 })

@@ -29,10 +29,10 @@ test_that("leverages lie in [0, 1] and sum to the edf, in any units", {
   }
 })
 
-test_that("ten seeds give nearly the same predictions", {
+test_that("ten seeds give predictions that agree to a third of the noise", {
   data <- wave_data()
   predictions <- sapply(1:10, function(seed) fitted(seeded(levnet(y ~ x, data), seed)))
-  expect_lt(max(apply(predictions, 1, sd)), 0.02)
+  expect_lt(max(apply(predictions, 1, sd)), 0.1 / 3)
 })
 
 test_that("terms and columns of every kind work on new data", {

@@ -1,6 +1,6 @@
 test_that("two suggested points remove the uncertainty about where a step lies", {
   measure <- function(x) data.frame(x, y = 0.3 * x + tanh(2 * (x - 5)) + rnorm(length(x), 0, 0.05))
-  fit_step <- function(data) levnet(y ~ x, data, size = 1, skip = TRUE, decay = 0)
+  fit_step <- function(data) seeded(levnet(y ~ x, data, size = 1, skip = TRUE, decay = 0))
   grid <- data.frame(x = seq(0, 10, 0.05))
   errors <- function(fit) predict(fit, grid, se.fit = TRUE, method = "delta")$se.fit / sigma(fit)
   for (seed in 1:5) {

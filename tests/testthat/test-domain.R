@@ -147,13 +147,8 @@ test_that("the default band does not narrow away from the data, where the model'
   expect_same(band_widths(car_network, across[5, ]), widths[5])
 })
 
-test_that("the band is unchanged among the data, for a linear model, and for format 1", {
+test_that("the band is unchanged among the data, and for a linear model", {
   expect_same(band_widths(car_network, mtcars), band_widths(car_network, NULL))
   linear <- levnet(mpg ~ wt + disp, mtcars, size = 0)
   expect_same(band_widths(linear, cars_asked), band_widths(lm(mpg ~ wt + disp, mtcars), cars_asked))
-  for (case in readRDS(test_path("fixtures", "format-1.rds"))) {
-    far <- rapply(case$newdata, function(x) x + 100, "numeric", how = "replace")
-    expect_false(all(in_domain(case$fit, far)))
-    expect_same(band_widths(case$fit, far), band_widths(case$fit, far, method = "minima"))
-  }
 })

@@ -15,6 +15,13 @@ answer_tolerance <- function(name) {
   if (name == "use_other_candidate") 5e-3 else if (grepl(solved, name)) 1e-4 else 1e-6
 }
 
+# These take a default interval, the stated error or a new choice of members.
+by_present_rules <- c(
+  "confidence", "confidence_training", "confidence_frequentist", "prediction", "predict_link",
+  "prediction_weighted", "prediction_error", "augment_new", "emmeans", "suggest_points",
+  "committee", "committee_of_3"
+)
+
 expect_stored_answers <- function(kind, answers, questions) {
   # Which start stands for a size that was not chosen goes by the present scores.
   if (!is.null(answers$summary$sizes)) {
@@ -42,15 +49,27 @@ expect_stored_answers <- function(kind, answers, questions) {
       answers[c("logLik", "AIC", "criteria", "glance")] <- NULL
     }
     if (!is.null(fit$predictor[["wide"]])) answers$anova <- NULL
+    answers[names(answers) %in% by_present_rules] <- NULL
+    answers$glance[c("prediction.error", "error.low", "error.high")] <- NULL
   }
+  if (inherits(fit, "levnet_selection") && fit$best$format_version == 1) answers$confidence <- NULL
   # Python's text gains a helper wherever it could raise an error, and keeps its numbers.
   if (!is.null(answers$export_python)) {
     answers$export_python$text <- NULL
   }
+  # A fit of the present format must answer without its pool, unless the question is of its search.
+  case_for <- function(name) {
+    case <- saved[[kind]]
+    if (identical(.subset2(fit, "format_version"), format_version) &&
+          !grepl("candidate|committee", name)) {
+      case$fit$pool <- NULL
+    }
+    case
+  }
   changes <- unlist(lapply(names(answers), function(name) {
     tryCatch(
       answer_changes(
-        answers[[name]], plain_answer(ask(questions[[name]], saved[[kind]])), name,
+        answers[[name]], plain_answer(ask(questions[[name]], case_for(name))), name,
         answer_tolerance(name)
       ),
       error = function(error) paste0(name, ": ", conditionMessage(error))
@@ -199,7 +218,9 @@ test_that("the first four fits of format 1 still open, whole", {
   withr::local_pdf(NULL)
   for (case in readRDS(test_path("fixtures", "format-1.rds"))) {
     fit <- case$fit
-    expect_equal(predict(fit, case$newdata, interval = "prediction"), case$prediction)
+    expect_equal(
+      predict(fit, case$newdata, interval = "prediction", method = "minima"), case$prediction
+    )
     expect_equal(hatvalues(fit), case$hatvalues)
     expect_equal(virtual_loo(fit)$rmse, case$loo_rmse)
     expect_output(print(fit), "Call")

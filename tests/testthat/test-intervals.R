@@ -161,3 +161,14 @@ test_that("the limits from refits are the order statistics that sorting gives", 
     expect_same(rbind(limits$lwr, limits$upr), expected)
   }
 })
+
+test_that("CV+ holds out near-copies together, so that they cannot vouch for each other", {
+  skip_on_cran()
+  draw <- function(n) transform(data.frame(a = runif(n), b = runif(n)), y = a + rnorm(n, 0, 0.3))
+  data <- seeded(draw(32))[rep(1:32, each = 4), ]
+  data$y <- data$y + seeded(rnorm(128, 0, 0.003), 2)
+  new <- seeded(draw(300), 3)
+  fit <- seeded(suppressWarnings(levnet(y ~ a + b, data, size = 10, decay = 1e-4, n_starts = 2)))
+  limits <- seeded(suppressWarnings(predict(fit, new, interval = "prediction", method = "cv+")))
+  expect_gt(mean(new$y > limits[, "lwr"] & new$y < limits[, "upr"]), 0.85)
+})

@@ -33,7 +33,10 @@ test_that("integer64 is read as its numbers", {
   big$id <- bit64::as.integer64("9007199254740992") + 0:49 %/% 10
   expect_silent(fit <- levnet(dist ~ speed, big, size = 0))
   expect_identical(cross_validate(fit, k_fold(5, groups = "id"))$folds$n_test, rep(10L, 5))
-  expect_warning(levnet(dist ~ id, big, size = 0), class = "levnet_warning_precision")
+  expect_warning(
+    suppressWarnings(levnet(dist ~ id, big, size = 0), classes = "levnet_warning_aliased"),
+    class = "levnet_warning_precision"
+  )
 })
 
 test_that("refits follow no option that was changed since", {

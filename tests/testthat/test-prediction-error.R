@@ -33,7 +33,7 @@ test_that("near-copies are held out together, and true replicates are not", {
 test_that("copies of the rows do not flatter a network", {
   data <- teacher_data(50, noise = 0.5)
   copies <- transform(data[rep(1:50, 3), ], y = y + rnorm(150, 0, 0.01))
-  fit <- seeded(levnet(y ~ ., copies, size = 8))
+  fit <- seeded(levnet(y ~ ., copies, size = 8), 2)
   fresh <- teacher_data(2000, noise = 0.5, seed = 2)
   truth <- sqrt(mean((fresh$y - predict(fit, fresh))^2))
   expect_lt(virtual_loo(fit)$rmse, 0.6 * truth)

@@ -1,8 +1,8 @@
 # The layout that docs/design.md describes, checked on the sources.
 
 rooms <- c(
-  "base", "engine", "data", "likelihood", "predictor", "search", "fit", "tangent", "risk", "front",
-  "methods", "explain", "export", "plot", "compat", "manual"
+  "base", "engine", "data", "likelihood", "predictor", "prior", "search", "fit", "predict",
+  "assess", "check", "front", "methods", "explain", "export", "plot", "compat", "manual"
 )
 
 # Under R CMD check the sources are in the unpacked tarball.
@@ -35,7 +35,7 @@ upward_calls <- function(sources) {
   methods <- methods[setdiff(names(methods), c("terms", "formula", "model.frame", "model.matrix"))]
   unlist(lapply(names(sources), function(file) {
     used <- used_names(sources[[file]])
-    any_model <- startsWith(file, "risk") || file == "fit-foreign"
+    any_model <- grepl("^(assess|check)", file) || file == "fit-foreign"
     targets <- c(
       homes[intersect(unlist(used), names(homes))],
       if (!any_model) methods[intersect(used$functions, names(methods))]
@@ -43,6 +43,16 @@ upward_calls <- function(sources) {
     above <- targets[floors[targets] > floors[[file]]]
     sprintf("%s uses %s from %s", file, names(above), above)
   }))
+}
+
+# For each room, those of its names that other rooms use.
+names_used_outside <- function(sources) {
+  owners <- sub("-.*", "", names(sources))
+  used <- lapply(sources, function(code) unlist(used_names(code)))
+  lapply(split(sources, factor(owners, rooms)), function(own) {
+    defined <- unlist(lapply(own, function(code) names(definitions(code))), use.names = FALSE)
+    intersect(defined, unlist(used[owners != sub("-.*", "", names(own)[1])]))
+  })
 }
 
 files_matching <- function(pattern) {
@@ -53,6 +63,25 @@ test_that("every file is in a room, and uses only its own and those below", {
   sources <- source_files()
   expect_setequal(sub("-.*", "", names(sources)), rooms)
   expect_identical(upward_calls(sources), character())
+})
+
+test_that("each room is used only through what it offers, and offers nothing that is not used", {
+  offers <- strsplit(read.dcf(test_path("rooms.dcf"))[1, ], "\\s+")
+  used <- names_used_outside(source_files())
+  for (room in rooms) {
+    expect_identical(setdiff(used[[room]], offers[[room]]), character(), label = room)
+    expect_true(all(offers[[room]] %in% used[[room]]), label = room)
+  }
+})
+
+test_that("only the choice of other members, and the search's own figures, read the pool", {
+  expect_setequal(
+    grep("^search", files_matching("[$]pool\\b|\"pool\""), invert = TRUE, value = TRUE),
+    c(
+      "fit-assemble", "fit-bend", "fit-committee", "fit-schema", "fit-upgrade", "front-candidates",
+      "front-nls", "plot-autoplot", "plot-search"
+    )
+  )
 })
 
 test_that("a call upwards is noticed, directly or through a generic", {

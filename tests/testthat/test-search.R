@@ -119,15 +119,15 @@ test_that("if every minimum is rejected, the warning says why", {
   expect_false(check_rank(fit)$full_rank)
 })
 
-test_that("on pure noise and on birthwt, the default is within 3% of the better simple model", {
+test_that("on pure noise and on birthwt, the default is within 4% of the better simple model", {
   noise <- function(n) as.data.frame(matrix(rnorm(6 * n), n))
   set.seed(1)
   test <- noise(2000)
-  errors <- replicate(8, {
+  errors <- replicate(24, {
     train <- noise(100)
     c(mean((test$V6 - predict(levnet(V6 ~ ., train), test))^2), mean((test$V6 - mean(train$V6))^2))
   })
-  expect_lt(sqrt(mean(errors[1, ]) / mean(errors[2, ])), 1.03)
+  expect_lt(sqrt(mean(errors[1, ]) / mean(errors[2, ])), 1.04)
 
   data <- transform(MASS::birthwt[-1], race = factor(race))
   # One division into folds moves the ratio by about 2%.

@@ -160,7 +160,7 @@ test_that("on pure noise, the stated error does not fall for the choice of colum
     refits <- run_refits(problem, pool, row, progress_bar(FALSE))
     c(
       virtual = pool$loo_rmse[row] / sd(data$y),
-      refits = sqrt(mean((refits$single - problem$training$y)^2))
+      refits = sqrt(mean((refits$outputs - problem$training$y)^2))
     )
   }, numeric(2))
   expect_lt(mean(ratios["virtual", ]), 0.9)

@@ -1,0 +1,227 @@
+# The models that rows are judged by. The fit itself will not do: it may have bent to meet a
+# mistake, or been flattened by one. A reference is a function of the rows to `keep` and of its
+# previous result. It gives the `edf`, and a function to `predict` the values of any measurements,
+# with their variance in units of the noise's.
+
+# The scale on which a likelihood's noise is about Gaussian: the way `there` and `back`, each row's
+# `weight`, and the `least` noise there can be. NULL for classes, any of which may occur.
+gaussian_scale <- function(likelihood) UseMethod("gaussian_scale")
+
+gaussian_scale.default <- function(likelihood) NULL
+
+gaussian_scale.levnet_normal <- function(likelihood) {
+  if (likelihood$link != "identity") {
+    return(NextMethod())
+  }
+  list(there = `-`, back = `+`, weight = function(offset) 1, least = 0)
+}
+
+gaussian_scale.levnet_student <- gaussian_scale.levnet_normal
+
+gaussian_scale.levnet_classes <- gaussian_scale.default
+
+# An offset is an exposure under the log link, which the logarithm of an amount simply loses. Under
+# another link it stays in the response.
+gaussian_scale.levnet_linked <- function(likelihood) {
+  scatter <- likelihood$scatter
+  exposure <- function(offset) exp(offset * (likelihood$link == "log"))
+  power <- scatter$core$power %||% 2
+  list(
+    there = function(y, offset) scatter$steady(y / exposure(offset)),
+    back = function(y, offset) scatter$unsteady(y) * exposure(offset),
+    weight = function(offset) exposure(offset)^(2 - power), least = 0
+  )
+}
+
+# Anscombe's root, of the rate.
+gaussian_scale.levnet_poisson <- function(likelihood) {
+  if (likelihood$link != "log") {
+    return(replace(NextMethod(), "least", 1))
+  }
+  list(
+    there = function(y, offset) 2 * sqrt((y + 3 / 8) / exp(offset)),
+    back = function(y, offset) pmax(pmax(y / 2, 0)^2 * exp(offset) - 3 / 8, 0),
+    weight = exp, least = 1
+  )
+}
+
+response_values <- function(fit, data) {
+  as.double(with_levnet_errors(
+    eval(attr(fit$terms, "predvars")[[2]], data, environment(fit$terms)), "new_data",
+    "The response cannot be evaluated."
+  ))
+}
+
+# The `inputs`, their matrix `x` and the response `y` on that scale, of the fit's rows or of `data`.
+measurements <- function(fit, data = NULL) {
+  scale <- gaussian_scale(likelihood_of(fit))
+  inputs <- model_inputs(fit, data)
+  offset <- inputs$offset %||% 0
+  y <- scale$there(if (is.null(data)) fit$y else response_values(fit, data), offset)
+  x <- unname(input_matrix(fit$predictor, inputs))
+  list(
+    inputs = inputs, x = if (is_wide(fit$predictor)) few_inputs(fit, x) else x, y = unname(y),
+    offset = rep_len(offset, length(y)), exposure = rep_len(scale$weight(offset), length(y))
+  )
+}
+
+# Wide columns would leave a reference no degree of freedom. It gets those that the fit kept or
+# picked, and the leading components.
+few_inputs <- function(fit, x) {
+  bases <- Filter(function(basis) !sees_response(basis), fit$predictor$wide$bases)
+  widest <- bases[[which.max(vapply(bases, count_basis_inputs, 0))]]
+  most <- ceiling(suspicion$component_share * count_used(fit))
+  columns <- union(widest$columns, utils::head(member_bases(fit)[[1]]$columns, most))
+  loadings <- widest$loadings[, seq_len(min(ncol(widest$loadings), most)), drop = FALSE]
+  cbind(x[, columns, drop = FALSE], standardise_inputs(x, fit$scaling) %*% loadings)
+}
+
+reference_at <- function(problem, minimum, encode, scaling = no_scaling(0)) {
+  tangent <- engine_tangent(problem, minimum, whole = FALSE)
+  list(minimum = minimum, edf = sum(tangent$leverages), predict = function(measured) {
+    inputs <- encode(measured)
+    values <- unname(predictor_values(minimum$predictor, inputs, minimum$theta))
+    # A network may shoot off where it has no rows, so what passes the responses seen is unsure.
+    seen <- if (isTRUE(minimum$predictor$size > 0)) range(problem$training$y) else c(-Inf, Inf)
+    list(
+      values = scaling$y_centre + scaling$y_scale * values, doubt = inputs[["doubt"]] %||% 1,
+      overshoot = scaling$y_scale * pmax(seen[1] - values, values - seen[2], 0),
+      variance = predictor_variance(minimum$predictor, inputs, minimum$theta, tangent$root)
+    )
+  })
+}
+
+# The references that a fit's own predictor adds to the general ones.
+own_references <- function(predictor, fit, weights, trusted) UseMethod("own_references")
+
+own_references.default <- function(predictor, fit, weights, trusted) list()
+
+# A wild value may have led the search astray, so it is run again without those that show.
+own_references.levnet_formula <- function(predictor, fit, weights, trusted) {
+  # The references work on that scale, which is the formula's own only for a constant variance.
+  if (is.finite(likelihood_of(fit)$scatter$range[1])) {
+    return(list())
+  }
+  problem <- least_squares_problem(new_problem(fit), fit$y, weights)
+  first <- first_minimum(fit)
+  if (!all(trusted)) {
+    data <- splittable_data(fit)
+    again <- unless_refused(
+      refit_on(own_recipe(fit, names(data)), list(data = data, weights = weights * trusted))
+    )
+    if (!is.null(again)) first <- with_predictor(again$minima[[1]], predictor)
+  }
+  list(function(keep, previous) {
+    problem$training$weights <- weights * keep
+    minimum <- previous$minimum %||% first
+    minimum$theta <- engine_solve(problem, minimum$theta, suspicion$iterations, 1e-8)$theta[[1]]
+    reference_at(problem, minimum, function(measured) measured$inputs)
+  })
+}
+
+# A plane, a quadratic surface and ever larger networks, as far as the rows can support them.
+general_references <- function(fit, measured, weights, trusted) {
+  n <- sum(trusted)
+  response <- output_scaling(
+    gaussian_likelihood(), list(y = measured$y[trusted], weights = weights[trusted]), TRUE
+  )
+  scaling <- replace(no_scaling(0), c("y_centre", "y_scale"), response)
+  y <- (measured$y - scaling$y_centre) / scaling$y_scale
+  seen <- measured$x[trusted, , drop = FALSE]
+  linear <- learn_encoding(seen, function(column) identity)
+  x <- linear(seen)
+  graded <- apply(x, 2, function(column) length(unique(column)) > 2)
+  reference <- function(size, expand, decay = "auto") {
+    encode <- function(measured) {
+      doubt <- if (!is.numeric(decay)) remoteness(linear(measured$x)[, graded, drop = FALSE])
+      list(x = expand(measured$x), offset = 0, doubt = doubt)
+    }
+    part <- list(x = expand(measured$x), y = y, weights = weights)
+    network_reference(part, size, decay, encode, scaling, fit$specification$control$threads)
+  }
+  room <- min(n - suspicion$least_df, suspicion$most_parameters)
+  quadratic <- learn_quadratic(x, room)
+  sizes <- Filter(function(size) {
+    count_parameters(network_predictor(ncol(x), size, FALSE)) <=
+      min(room, n / suspicion$rows_per_weight)
+  }, suspicion$sizes)
+  c(
+    # The faint decay gives a level that has lost its rows a variance without limit.
+    if (ncol(x) <= n - suspicion$least_df) reference(0L, linear, 1e-10 * mean(weights)),
+    if (!is.null(quadratic)) reference(0L, function(x) quadratic(linear(x)), "evidence"),
+    if (ncol(x) > 1) lapply(sizes, reference, learn_encoding(seen, learn_unskewing))
+  )
+}
+
+# A function that adds products to the columns of `x`: all of them, or only the squares, or NULL if
+# even those need more `room`. A design aliases many terms, so it is their rank that counts. A
+# surface can also acquit a row that a plane accuses, which is worth one more degree of freedom.
+learn_quadratic <- function(x, room) {
+  if (ncol(x) > suspicion$most_parameters) {
+    return(NULL)
+  }
+  pairs <- which(upper.tri(diag(ncol(x) - 1), diag = TRUE), arr.ind = TRUE) + 1
+  for (terms in list(pairs, pairs[pairs[, 1] == pairs[, 2], , drop = FALSE])) {
+    expand <- function(x) cbind(x, x[, terms[, 1], drop = FALSE] * x[, terms[, 2], drop = FALSE])
+    affordable <- ncol(x) > 1 && ncol(x) + nrow(terms) <= suspicion$most_parameters
+    if (affordable && qr(expand(x))$rank <= room + 1) {
+      return(expand)
+    }
+  }
+}
+
+# A function of a model matrix that gives a constant and the columns that vary in `seen`,
+# transformed and standardised.
+learn_encoding <- function(seen, learn_transform) {
+  varying <- which(apply(seen, 2, function(column) any(column != column[1])))
+  transforms <- lapply(varying, function(j) learn_transform(seen[, j]))
+  transform <- function(x) {
+    columns <- Map(function(f, j) f(column_of(x, j)), transforms, varying)
+    do.call(cbind, c(list(rep(1, nrow(x))), columns))
+  }
+  scaling <- learn_scaling(transform(seen), rep(1, nrow(seen)), TRUE, list(0, 1))
+  function(x) standardise_inputs(transform(x), scaling)
+}
+
+# Doses and other inputs with a long upper tail tend to act through their logarithm.
+learn_unskewing <- function(column) {
+  if (!is_skewed(column)) {
+    return(identity)
+  }
+  above <- column - min(column)
+  unit <- quantile(above[above > 0], 0.25, names = FALSE)
+  function(values) asinh((values - min(column)) / unit)
+}
+
+# In the thin tail of an input, a curve may do anything between the rows. So an error there is
+# divided by the row's leverage on a plane over twice the mean, which evenly spread rows never
+# reach.
+remoteness <- function(x) pmax((1 + rowSums(x^2)) / (2 * (1 + ncol(x))), 1)
+
+network_reference <- function(part, size, decay, encode, scaling, threads) {
+  network <- network_predictor(ncol(part$x), size, FALSE)
+  whole <- list(
+    predictor = network, training = part, intercept = TRUE,
+    decay = decay, control = list(threads = threads), solver = list(
+      max_iterations = suspicion$iterations, tolerance = 1e-3,
+      negligible_loss = policy$exact_share * sum(part$weights), equilibrate = FALSE
+    )
+  )
+  function(keep, previous) {
+    problem <- with_likelihood(problem_rows(whole, which(keep)), gaussian_likelihood())
+    if (is.null(previous)) {
+      strategies <- rep_len(decay_strategies(problem, network), if (size > 0) 3 else 1)
+      penalties <- lapply(strategies, network_penalty, problem, network)
+      starts <- if (size > 0) draw_starts(problem, network, 3) else cbind(numeric(ncol(part$x)))
+    } else {
+      penalties <- list(previous$penalty)
+      starts <- cbind(previous$minimum$theta)
+    }
+    ends <- engine_descend(problem, network, starts, penalties)
+    best <- order(ends$loo_rmse)[1]
+    minimum <- list(predictor = network, theta = ends$theta[[best]], decays = ends$decays[[best]])
+    c(reference_at(problem, minimum, encode, scaling), list(
+      penalty = replace(penalties[[best]], "decay", list(minimum$decays)), size = size
+    ))
+  }
+}

@@ -1,0 +1,33 @@
+# The whole procedure, from a checked specification to a fit.
+
+run_procedure <- function(specification, formula, data, call, na_action) {
+  specification <- `oldClass<-`(own_copy(unclass(specification)), oldClass(specification))
+  setup <- plain_setup(specification, formula, data, call, na_action) %||%
+    set_up_given(specification, formula, data, call, na_action)
+  setup$specification$select <- settle_rule(specification$select, setup, data)
+  fit <- warn_of(fit_setup(setup), search_checks())
+  if (is.null(specification$committee)) fit else average_members(fit, specification$committee$n)
+}
+
+set_up_given <- function(specification, formula, data, call, na_action) {
+  extras <- as.vector(call, "list")[names(call) %in% c(frame_arguments, "frequencies")]
+  used <- all.vars(as.expression(c(formula, extras, specification$noise)))
+  given <- read_integer64_variables(c(used, if ("." %in% used) names(data)), formula, data)
+  set_up(specification, given$formula, given$data, call, na_action)
+}
+
+# The setup of a fit, with the `inputs` of its training rows. `call` supplies the unevaluated
+# subset, weights and offset.
+set_up <- function(specification, formula, data, call, na_action) UseMethod("set_up")
+
+fit_setup <- function(setup) UseMethod("fit_setup", setup$specification)
+
+# The `rule` in `select` is a name, or a resampling scheme, which has to find its strata and groups.
+settle_rule <- function(rule, setup, data) UseMethod("settle_rule")
+
+settle_rule.default <- function(rule, setup, data) rule
+
+# A table of the layers that were `tried`, with one `chosen`. NULL leaves that to the scores.
+choose_size <- function(rule, setup, tried) UseMethod("choose_size")
+
+choose_size.default <- function(rule, setup, tried) NULL

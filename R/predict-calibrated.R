@@ -1,0 +1,65 @@
+# From the plain distribution to the calibrated one.
+
+# A fit that keeps none has one from its virtual errors.
+fit_calibration <- function(fit) fit$calibration %||% learn_calibration(fit, model_inputs(fit))
+
+# The model's `own` variance comes from the noise, and follows its local size. The gap to the
+# `rivals` already has that size, and only half of a gap between two networks is the error of
+# either. Their average predicts better than one network, so a new observation is centred halfway to
+# it.
+calibrate <- function(plain, fit, inputs, noise, own, rivals) {
+  calibration <- fit_calibration(fit)
+  distribution <- plain
+  if (!is.null(calibration$terms)) {
+    rows <- list(
+      centre = plain$centre + fit$rivals$seen * rivals$shift / 2, variance = plain$variance,
+      noise = rep(fit_sigma(fit)^2 / mean(row_weights(fit)), length(plain$centre)),
+      x = input_matrix(fit$predictor, inputs)
+    )
+    distribution$variance <- own * local_noise(calibration, rows, plain$df)^2 +
+      rivals$variance / (1 + fit$rivals$seen)
+    if (!is.null(noise)) {
+      rows$noise <- rep_len(noise, length(rows$centre))
+      distribution$observation <- calibrated_observation(calibration, rows)
+    }
+  }
+  if (is.null(calibration$lowest)) distribution else bounded(distribution, fit, calibration$lowest)
+}
+
+# A prediction a little below 0 is the model's error. One far below contradicts the bound, as a line
+# does beyond the data, and is left to speak for itself.
+bounded <- function(distribution, fit, lowest) {
+  possible <- distribution$centre > -3 * sqrt(distribution$variance + fit_sigma(fit)^2)
+  distribution$lowest <- ifelse(possible, lowest, NA)
+  if (!is.null(distribution$observation)) {
+    centre <- distribution$observation$centre
+    distribution$observation$centre <- ifelse(possible, pmax(centre, 0), centre)
+  }
+  distribution
+}
+
+calibrated_observation <- function(calibration, rows) {
+  c(calibration[c("df", "below")], list(
+    centre = rows$centre, lower = side_scale(calibration, rows, -1),
+    upper = side_scale(calibration, rows, 1)
+  ))
+}
+
+# The width of the 95% interval over the plain one's. The standard error follows it.
+local_noise <- function(calibration, rows, plain_df) {
+  shape <- calibrated_observation(calibration, rows)
+  (shape$lower + shape$upper) / 2 * qt(0.975, shape$df) /
+    (sqrt(rows$noise + rows$variance) * qt(0.975, plain_df))
+}
+
+# For each held-out row, its `centre`, and the lowest level whose interval would have `covered` it.
+held_out_levels <- function(fit) {
+  rows <- as_held_out(fit, model_inputs(fit))
+  calibrated <- default_method(fit) == "calibrated"
+  calibration <- if (calibrated) fit_calibration(fit) else plain_calibration(fit)
+  shape <- calibrated_observation(calibration, rows)
+  low <- rows$errors < 0
+  tails <- 2 * ifelse(low, shape$below, 1 - shape$below) *
+    pt(-abs(rows$errors) / ifelse(low, shape$lower, shape$upper), shape$df)
+  na.omit(data.frame(centre = rows$centre, covered = abs(1 - 2 * tails)))
+}

@@ -1,0 +1,124 @@
+# The predictive distribution, which is under every interval, plot and adapter.
+
+default_method <- function(fit) {
+  # A formula has no search for refits to see, so its virtual errors serve.
+  by_formula <- is_nls(fit) && !identical(fit$specification$control$refits, 0L) &&
+    likelihood_of(fit)$plain
+  if (!is.null(fit$calibration) || by_formula) "calibrated" else plain_method(fit)
+}
+
+# A linear model that only just beat some networks is no surer than they are.
+plain_method <- function(fit) {
+  contested <- length(fit$rivals$minima) > 1 || !is.null(fit$rivals$bend)
+  if (has_hidden_units(fit) || contested) "minima" else "delta"
+}
+
+# For each row, on one of the likelihood's interval_scales(): the `centre`, with its `variance` and
+# `df`. Given the `noise` variance, also the distribution of a new `observation`. `request` holds
+# the `method`, the `vcov`, and the noise's `scale` and `df`.
+predictive_distribution <- function(fit, inputs, outputs, request, noise = NULL,
+                                    scale = list(value = identity)) {
+  require_full_rank(fit)
+  outputs <- unname(outputs)
+  inputs$mix <- scale$mix
+  own <- delta_variance(fit, inputs, request$scale, request$vcov)
+  rivals <- list(variance = 0)
+  if (request$method != "delta") {
+    rivals <- rival_spread(fit, inputs, outputs, scale$value)
+  }
+  plain <- list(centre = scale$value(outputs), variance = own + rivals$variance, df = request$df)
+  if (!is.null(noise)) {
+    # The cap keeps a prediction interval wider than the confidence interval.
+    seen <- fit$rivals$seen * fit$rivals$gap * noise_spread(noise, request$scale)^2
+    seen <- pmin(seen, noise / 2, na.rm = TRUE)
+    plain <- with_observation(plain, own + pmax(rivals$variance - seen, 0) + noise)
+  }
+  if (request$method == "calibrated") calibrate(plain, fit, inputs, noise, own, rivals) else plain
+}
+
+# An observation is Student's t on each side of its `centre`, with the scales `lower` and `upper`,
+# and lies `below` it with that probability.
+with_observation <- function(distribution, variance) {
+  c(distribution, list(observation = list(
+    centre = distribution$centre, lower = sqrt(variance), upper = sqrt(variance),
+    df = distribution$df, below = 0.5
+  )))
+}
+
+# One probability, or one for each row.
+observation_quantile <- function(distribution, p) {
+  shape <- distribution$observation
+  down <- qt(pmin(p / shape$below, 1) / 2, shape$df)
+  up <- -qt(pmin((1 - p) / (1 - shape$below), 1) / 2, shape$df)
+  # One of the two is 0, which an infinite scale must not multiply.
+  distances <- (if (any(down != 0)) shape$lower * down else 0) +
+    (if (any(up != 0)) shape$upper * up else 0)
+  respect_bound(shape$centre + distances, distribution$lowest)
+}
+
+# Where 0 is a bound, what lies below the `lowest` response is squeezed smoothly into the room above
+# 0, so that no coverage is lost. If that response is 0, it becomes the chance of exactly 0.
+respect_bound <- function(values, lowest) {
+  if (is.null(lowest)) {
+    return(values)
+  }
+  low <- which(values < lowest, useNames = FALSE)
+  replace(values, low, lowest[low]^2 / (2 * lowest[low] - values[low]))
+}
+
+# The limits of the mean or of any new observation, which hold those of the mean.
+distribution_limits <- function(distribution, level) {
+  centre <- distribution$centre
+  half_width <- t_quantile(level, distribution$df) * sqrt(distribution$variance)
+  lwr <- respect_bound(centre - half_width, distribution$lowest)
+  upr <- respect_bound(centre + half_width, distribution$lowest)
+  if (!is.null(distribution$observation)) {
+    lwr[] <- pmin.int(lwr, observation_quantile(distribution, (1 - level) / 2))
+    upr[] <- pmax.int(upr, observation_quantile(distribution, (1 + level) / 2))
+  }
+  stretch_limits(list(lwr = lwr, upr = upr), distribution$least_width, distribution$lowest)
+}
+
+# Whatever the method, the `limits` hold the predicted `means`. A response that comes in `steps` to
+# the unit gets limits that it can take.
+hold_prediction <- function(limits, means, steps = NULL) {
+  outwards <- function(round) {
+    if (is.null(steps)) means else round(signif(means * steps, 12)) / steps
+  }
+  limits$lwr[] <- pmin(limits$lwr, outwards(floor))
+  limits$upr[] <- pmax(limits$upr, outwards(ceiling))
+  limits
+}
+
+# Limits that are closer than `width` move apart alike, unless a bound stops the lower one.
+stretch_limits <- function(limits, width, lowest) {
+  short <- which(limits$upr - limits$lwr < width, useNames = FALSE)
+  if (length(short) > 0) {
+    lwr <- limits$lwr[short]
+    floor <- if (is.null(lowest)) NA else pmin(lwr, lowest[short])
+    limits$lwr[short] <- pmax((lwr + limits$upr[short] - width[short]) / 2, floor, na.rm = TRUE)
+    limits$upr[short] <- limits$lwr[short] + width[short]
+  }
+  limits
+}
+
+# The noise's standard deviation at each row, in units of its `scale`.
+noise_spread <- function(noise, scale) if (isTRUE(scale > 0)) sqrt(noise) / scale else 1
+
+default_request <- function(fit) {
+  scale <- residual_scale(fit)
+  list(method = default_method(fit), vcov = "bayesian", scale = scale, df = test_df(fit))
+}
+
+has_intervals <- function(fit) has_full_rank(fit) && test_df(fit) > 0
+
+t_quantile <- function(level, df) {
+  check_fraction(level)
+  if (df <= 0) {
+    levnet_abort("no_residual_df", c(
+      "The fit has as many parameters as rows, so the noise level is unknown.",
+      i = "Intervals need a smaller model or more rows."
+    ))
+  }
+  qt((1 + level) / 2, df)
+}
