@@ -25,6 +25,10 @@ cpp_independent_columns <- function(x, weights, tolerance, runtime) {
     .Call(`_levnet_cpp_independent_columns`, x, weights, tolerance, runtime)
 }
 
+cpp_log_scale <- function(errors, basis, precisions, runtime) {
+    .Call(`_levnet_cpp_log_scale`, errors, basis, precisions, runtime)
+}
+
 cpp_select_units <- function(objective, offered, size, runtime) {
     .Call(`_levnet_cpp_select_units`, objective, offered, size, runtime)
 }

@@ -96,7 +96,7 @@ needs_standings <- function(sample, splits) {
 
 # Where a fold's `predicted` rows stand among its fit's predictions for its own training rows.
 fold_standings <- function(fit, train, predicted, n_rows = 500) {
-  rows <- train$data[evenly_spaced(seq_len(nrow(train$data)), n_rows), , drop = FALSE]
+  rows <- train$data[evenly(seq_len(nrow(train$data)), n_rows), , drop = FALSE]
   among <- if (!is.null(fit)) collect_conditions(risk_predictions(fit, rows, train$levels))$value
   if (is.null(among) || anyNA(among)) {
     return(NA * predicted)

@@ -3,7 +3,8 @@
 
 # Barber, Candes, Ramdas and Tibshirani's CV+. Each fold is fitted from scratch, selection included,
 # which its guarantee of 1 - 2 alpha - sqrt(2 / N) needs.
-cv_plus_limits <- function(fit, inputs, newdata, spread, level, n_folds) {
+cv_plus_limits <- function(fit, inputs, newdata, spread, request) {
+  level <- request$level
   sample <- own_sample(fit)
   n <- length(sample$observed)
   rank <- ceiling(level * (n + 1))
@@ -14,7 +15,7 @@ cv_plus_limits <- function(fit, inputs, newdata, spread, level, n_folds) {
   groups <- -seq_along(fit$rows)
   groups[weighted_rows(fit)] <- error_groups(fit, model_inputs(fit))
   groups <- groups[sample$weighted]
-  fold <- assign_folds(n, min(n_folds, length(unique(groups))), groups = groups)
+  fold <- assign_folds(n, min(request$n_resamples %||% 10, length(unique(groups))), groups = groups)
   newdata <- as.data.frame(check_data(newdata) %||% splittable_data(fit), optional = TRUE)
   # predict() has warned already.
   newdata <- suppressWarnings(with_computed(newdata, fit, sample), "levnet_warning_other_rows")
@@ -64,56 +65,50 @@ centred_errors <- function(fit) {
   equalised - mean(equalised)
 }
 
-# For each column of `scales`, how the replicates' values on it deviate from their own mean.
-# Centring on the mean keeps a decay's bias from being counted twice.
-bootstrap_deviations <- function(fit, inputs, outputs, kind, n_replicates, errors = NULL,
-                                 scales = list(list(value = identity))) {
-  replicates <- bootstrap_outputs(fit, inputs, kind, n_replicates, errors)
+bootstrap_limits <- function(fit, inputs, newdata, spread, request) {
+  bootstrap_scales(fit, inputs, list(list(value = identity)), request, spread)[[1]]
+}
+
+# For each of the `scales` of the outputs: the `centre`, its `variance` and its limits. These are
+# the replicates' deviations from their own mean, which keeps a decay's bias from counting twice.
+bootstrap_scales <- function(fit, inputs, scales, request, spread = 0) {
+  require_full_rank(fit)
+  outputs <- unname(model_values(fit, inputs))
+  n <- request$n_resamples %||% 200
+  with_noise <- any(spread > 0, na.rm = TRUE)
+  errors <- if (with_noise || request$resample != "pairs") centred_errors(fit)
+  replicates <- bootstrap_outputs(fit, inputs, request$resample, n, errors)
   failed <- vapply(replicates, function(values) sum(is.finite(values)), 0) < sum(is.finite(outputs))
   if (any(failed)) {
-    levnet_warn(
-      "replicates_failed", "{sum(failed)} of {n_replicates} replicates failed, and are left out."
-    )
+    levnet_warn("replicates_failed", "{sum(failed)} of {n} replicates failed, and are left out.")
   }
+  errors <- if (with_noise) quantile(errors, ppoints(100), type = 6, names = FALSE) else 0
   lapply(scales, function(scale) {
     values <- matrix(as.double(unlist(lapply(replicates[!failed], scale$value))), NROW(outputs))
-    values - rowMeans(values)
+    distances <- bootstrap_distances(values - rowMeans(values), spread, errors, request$level)
+    # The noise already holds the error of any filling.
+    filling <- filling_variance(request$filling, outputs, scale$value)
+    unheld <- (!with_noise) * qt((1 + request$level) / 2, max(request$df, 1))^2 * filling
+    distances <- lapply(distances, function(own) sqrt(own^2 + unheld))
+    centre <- scale$value(outputs)
+    list(
+      centre = centre, lwr = centre - distances$below, upr = centre + distances$above,
+      variance = rowSums((values - rowMeans(values))^2) / (ncol(values) - 1) + filling
+    )
   })
 }
 
-bootstrap_link_limits <- function(fit, inputs, link, scales, request) {
-  n <- request$n_resamples %||% 200
-  require_full_rank(fit)
-  deviations <- bootstrap_deviations(fit, inputs, link, "pairs", n, scales = scales)
-  Map(deviations, scales, f = function(deviations, scale) {
-    centre <- scale$value(unname(link))
-    c(list(centre = centre), limits_about(centre, deviations, 0, 0, request$level))
-  })
-}
-
-bootstrap_limits <- function(fit, inputs, values, spread, level, kind, n_replicates) {
-  errors <- centred_errors(fit)
-  deviations <- bootstrap_deviations(fit, inputs, values, kind, n_replicates, errors)[[1]]
-  with_noise <- any(spread > 0, na.rm = TRUE)
-  errors <- if (with_noise) quantile(errors, ppoints(100), type = 6, names = FALSE) else 0
-  limits_about(values, deviations, spread, errors, level)
-}
-
-# The deviations, with any errors of the noise, put around the fit.
-limits_about <- function(values, deviations, spread, errors, level) {
-  # Type 6 of quantile(), among the sums of each deviation with each error.
+# How far the limits lie `below` and `above` the fit: type 6 of quantile(), among the sums of each
+# deviation with each error of the noise.
+bootstrap_distances <- function(deviations, spread, errors, level) {
   count <- as.double(ncol(deviations)) * length(errors)
   place <- min(max((count + 1) * (1 - level) / 2, 1), count)
-  lowest <- function(sign) {
+  lapply(c(below = 1, above = -1), function(sign) {
     lists <- rep(list(sort(sign * errors)), ncol(deviations))
     pair <- engine_order_statistics(lists, -sign * deviations, spread, max(floor(place), 1))
     gaps <- ifelse(place %% 1 > 0 & is.finite(pair[, 1]), pair[, 2] - pair[, 1], 0)
-    pair[, 1] + place %% 1 * gaps
-  }
-  list(
-    lwr = values + lowest(1), upr = values - lowest(-1),
-    variance = rowSums(deviations^2) / (ncol(deviations) - 1)
-  )
+    pmax(-pair[, 1] - place %% 1 * gaps, 0)
+  })
 }
 
 # The outputs at `inputs` of each replicate, which are NA where it failed. Drawing rows with

@@ -45,7 +45,7 @@ check_rank <- function(fit) {
     tests = tests,
     case = if (vanishing) 1L else if (has_full_rank(fit) && all(tests, na.rm = TRUE)) 3L else 2L,
     undetermined = undetermined_coefficients(fit),
-    high_leverage = leverages[leverages > high_leverage * largest_leverage(fit)]
+    high_leverage = leverages[leverages > thresholds$leverage * largest_leverage(fit)]
   ))
 }
 
@@ -59,8 +59,6 @@ member_spectra <- function(fit) {
   problem <- new_problem(fit)
   lapply(fit$minima, function(own) engine_tangent(problem, with_predictor(own, fit$predictor)))
 }
-
-high_leverage <- 0.99
 
 named_leverages <- function(fit) {
   setNames(fit$tangent$leverages, row_labels(fit)[weighted_rows(fit)])

@@ -26,7 +26,7 @@ held_out_standings <- function(fit, inputs, held) {
   member <- fit_members(fit)[[1]]
   used <- which(weighted_rows(fit))
   bases <- function(rows) whitened_outputs(member, inputs, used[rows], ncol(fitted))
-  others <- evenly_spaced(
+  others <- evenly(
     order(own[, 1]), max(standing_rules$comparisons %/% n, standing_rules$fewest)
   )
   m <- length(others)

@@ -65,7 +65,7 @@ doubt_bounds <- function(fit) {
 }
 
 doubt_leverage <- function(fit) {
-  rows <- names(which(named_leverages(fit) > high_leverage * largest_leverage(fit)))
+  rows <- names(which(named_leverages(fit) > thresholds$leverage * largest_leverage(fit)))
   if (length(rows) > 0) paste0("The leverage is near 1 in ", name_rows(rows), ".")
 }
 

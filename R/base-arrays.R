@@ -25,6 +25,11 @@ bind_columns <- function(columns, n) {
   `dim<-`(values, c(n, length(values) / n))
 }
 
+# At most `n` of `values`, evenly spread from the first to the last.
+evenly <- function(values, n) {
+  if (length(values) <= n) values else values[round(seq.int(1, length(values), length.out = n))]
+}
+
 in_batches <- function(rows, size) unname(split(rows, (seq_along(rows) - 1L) %/% as.integer(size)))
 
 drop_column <- function(values) if (ncol(values) == 1) values[, 1] else values

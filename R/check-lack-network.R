@@ -102,19 +102,14 @@ equalised_residuals <- function(trial) {
 # structure. So the rows are weighted by any steady trend of the noise along one input or the
 # prediction. A freer model of the noise would explain away the structure too.
 noise_trend <- function(trial) {
-  squares <- equalised_residuals(trial)^2
-  squares <- pmax(squares / mean(squares), 1e-8, na.rm = TRUE)
+  errors <- equalised_residuals(trial)
   along <- c(Filter(is.numeric, trial$inputs), list(trial$prediction))
-  bases <- lapply(along, function(x) cbind(1, rank(x) / length(x)))
-  # This ridge expects the variance to change some fifty-fold.
-  trends <- lapply(bases, fit_log_variance, ridges = c(0, 1 / 16), squares = squares)
-  evidence <- vapply(trends, `[[`, 0, "log_evidence")
-  even <- fit_log_variance(0, matrix(1, length(squares)), squares)$log_evidence
-  best <- which.max(evidence)
-  if (evidence[best] <= even + log(trend_odds * length(along))) {
-    return(1)
-  }
-  exp(drop(bases[[best]] %*% trends[[best]]$theta) / 2)
+  rows <- list(centre = trial$prediction, x = vapply(along, rank, errors))
+  even <- even_scatter(errors / sqrt(max(mean(errors^2), .Machine$double.xmin)), rows)
+  trends <- lapply(seq_along(along), function(j) {
+    offer_terms(even, list(input_term(j, rows, most = 2)), log(trend_odds * length(along)))
+  })
+  trends[[which.max(vapply(trends, `[[`, 0, "evidence"))]]$scales
 }
 
 # The wild bootstrap: each row keeps the size of its residual and takes a random sign, so uneven

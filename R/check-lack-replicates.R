@@ -126,13 +126,6 @@ pure_error_test <- function(fit, loss) {
   )
 }
 
-# Whether the residuals are no more than the solver's tolerance, or than the response's rounding.
-is_exact <- function(fit) {
-  y <- fit$y[weighted_rows(fit)]
-  largest <- max(abs(fit$residuals[weighted_rows(fit)]))
-  largest <= max(1e-10 * diff(range(y)), 16 * .Machine$double.eps * max(abs(y)))
-}
-
 is_scattered <- function(replicates) {
   any(vapply(replicates$inputs, function(x) is.numeric(x) && length(unique(x)) > most_levels, NA))
 }

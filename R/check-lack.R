@@ -164,8 +164,7 @@ may_be_near_copies <- function(fit, replicates) {
   if (!is_scattered(replicates)) {
     return(FALSE)
   }
-  rows <- which(!duplicated(replicates$settings))
-  rows <- rows[seq(1, length(rows), length.out = min(length(rows), 1000))]
+  rows <- evenly(which(!duplicated(replicates$settings)), thresholds$sample_rows)
   trial <- network_trial(fit, replicates, rows)
   observed <- list(
     along = function(directions) crossprod(directions, trial$residuals),

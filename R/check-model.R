@@ -36,7 +36,7 @@ check_known_sd <- function(fit, summary = NULL) {
   failed <- if (is.null(summary)) {
     !is.null(test) && !is.null(excess_scatter(fit))
   } else {
-    isTRUE(abs(test$p.value - 0.5) > 0.5 - dispersion_rules$level)
+    isTRUE(abs(test$p.value - 0.5) > 0.5 - thresholds$strict_level)
   }
   if (failed) {
     ratio <- signif(sqrt(test$statistic / test$df), 2)

@@ -2,12 +2,8 @@
 # that other rows have of one input. The data disagree if many such moves go plainly the wrong way.
 
 contradiction <- list(
-  spare_units = 2L, # beyond the fit's own, to make the turn that its signs forbid
-  starts = 6,
-  rows = 2000, # show any disagreement that matters
   moves = 400,
-  standard_errors = 3, # a move is plainly wrong beyond both of these,
-  least_fall = 0.2, # the second in standard deviations of the noise
+  least_fall = 0.2, # of the noise's standard deviation, for a move to be plainly wrong
   least_share = 0.05 # of the moves: a free fit overshoots a sharp step in fewer
 )
 
@@ -45,23 +41,24 @@ contradicted_inputs <- function(fit) {
     ways <- sign(drop((after - before) %*% sign))
     falls <- (-ways * moves(engine_predict) / free$noise)[ways != 0]
     errors <- sqrt(rowSums((moves(engine_jacobian) %*% free$root)^2))[ways != 0]
-    mean(falls > pmax(contradiction$standard_errors * errors, contradiction$least_fall))
+    mean(falls > pmax(thresholds$usual * errors, contradiction$least_fall))
   })
   colnames(signs)[which(wrong > contradiction$least_share)]
 }
 
-# The best of a short search with no signs, with its `problem`, its `root` and its `noise`.
+# The best of a short search with no signs, with its `problem`, its `root` and its `noise`. It has
+# spare units, to make the turn that the signs forbid.
 free_minimum <- function(fit) {
   problem <- new_problem(fit)
   n <- count_rows(problem)
-  problem <- problem_rows(problem, sort(sample.int(n, min(n, contradiction$rows))))
+  problem <- problem_rows(problem, sort(sample.int(n, min(n, thresholds$sample_rows))))
   problem[c("decay", "select", "validation", "curvature")] <- list("auto", "auto", NULL, NULL)
   problem$predictor <- with_signs(first_minimum(fit)$predictor, NULL)
   sizes <- Filter(function(size) {
     size == 0 || problem$intercept && is_affordable(with_size(problem$predictor, size), problem)
-  }, unique(c(0L, contradiction$spare_units + c(0L, fit$size[1]))))
+  }, unique(c(0L, policy$least_size + c(0L, fit$size[1]))))
   pool <- search_ladder(
-    with_isolated_rows(problem), sizes, contradiction$starts, NULL, progress_bar(FALSE)
+    with_isolated_rows(problem), sizes, max(policy$starts), NULL, progress_bar(FALSE)
   )
   row <- best_row(pool, problem)
   minimum <- pool_minimum(pool, row, problem$predictor)

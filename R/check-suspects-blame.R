@@ -45,7 +45,7 @@ likeliest_slip <- function(fit, screen, rows, column, limits = c(-Inf, Inf)) {
   errors[possible] <- errors_with(
     fit, screen, rows[row(repaired)[possible]], column, repaired[possible]
   )
-  odds <- exp(-errors^2 / 2) * (abs(errors) < suspicion$agreement) *
+  odds <- exp(-errors^2 / 2) * (abs(errors) < thresholds$usual) *
     rep(slip_chances, each = length(rows))
   best <- max.col(odds, "first")
   list(slip = slips[best], odds = odds[cbind(seq_along(rows), best)])
@@ -70,7 +70,7 @@ untransform <- function(fit, rows, column, targets) {
   ranked <- order(fit$y)
   values <- fit$data[[column]][ranked[pmax(findInterval(targets, fit$y[ranked]), 1)]]
   reach <- 1
-  for (iteration in seq_len(suspicion$iterations)) {
+  for (iteration in seq_len(policy$brief_iterations)) {
     misses <- miss(values)
     nudge <- 1e-7 * (abs(values) + (values == 0))
     trial <- values - reach * misses * nudge / (miss(values + nudge) - misses)
@@ -102,7 +102,7 @@ blame_outlying <- function(fit, screen, column, place) {
   swept <- errors_with(fit, screen, rep(rows, length(grid)), column, rep(grid, each = length(rows)))
   swept <- matrix(swept, length(rows))
   borne_out <- is.finite(rowSums(swept)) &
-    pmax(-row_maxima(swept), -row_maxima(-swept)) > suspicion$agreement
+    pmax(-row_maxima(swept), -row_maxima(-swept)) > thresholds$usual
   miss <- abs(errors_with(fit, screen, rows, column, values[rows]))
   contradicted <- miss > suspicion$least_cutoff & !place$tail[rows]
   repair <- likeliest_slip(fit, screen, rows, column, limits)
@@ -130,7 +130,7 @@ blame_discordant <- function(fit, screen, measured, rows, places, response) {
     repair <- likeliest_slip(fit, screen, rows, name)
     found$reason[repair$odds > 0] <- describe_slip(repair$slip[repair$odds > 0])
     code <- engine_are_codes(fit$data[[name]][rows]) &
-      (repair$odds == 0 | scores > suspicion$gross)
+      (repair$odds == 0 | scores > thresholds$gross)
     found$reason[code] <- reasons$code
     odds <- repair$odds + code
   }

@@ -1,10 +1,5 @@
 # What one column says by itself: which of its values lie apart from the rest.
 
-# At most n of these positions, evenly spread.
-evenly <- function(positions, n) {
-  if (length(positions) <= n) positions else positions[round(seq(1, length(positions), len = n))]
-}
-
 most_mistakes <- function(n) min(max(ceiling(suspicion$most_share * n), 2), (n - 1) %/% 3)
 
 is_skewed <- function(values) {

@@ -114,7 +114,7 @@ own_references.levnet_formula <- function(predictor, fit, weights, trusted) {
   list(function(keep, previous) {
     problem$training$weights <- weights * keep
     minimum <- previous$minimum %||% first
-    minimum$theta <- engine_solve(problem, minimum$theta, suspicion$iterations, 1e-8)$theta[[1]]
+    minimum$theta <- engine_solve(problem, minimum$theta, policy$brief_iterations, 1e-8)$theta[[1]]
     reference_at(problem, minimum, function(measured) measured$inputs)
   })
 }
@@ -130,44 +130,57 @@ general_references <- function(fit, measured, weights, trusted) {
   seen <- measured$x[trusted, , drop = FALSE]
   linear <- learn_encoding(seen, function(column) identity)
   x <- linear(seen)
-  graded <- apply(x, 2, function(column) length(unique(column)) > 2)
-  reference <- function(size, expand, decay = "auto") {
+  graded <- curved_inputs(x)
+  reference <- function(network, expand = linear, decay = "auto") {
     encode <- function(measured) {
       doubt <- if (!is.numeric(decay)) remoteness(linear(measured$x)[, graded, drop = FALSE])
       list(x = expand(measured$x), offset = 0, doubt = doubt)
     }
     part <- list(x = expand(measured$x), y = y, weights = weights)
-    network_reference(part, size, decay, encode, scaling, fit$specification$control$threads)
+    whole <- scouting_problem(network, part, decay, fit$specification$control$threads)
+    function(keep, previous) {
+      problem <- problem_rows(whole, which(keep))
+      ends <- if (is.null(previous)) {
+        search_size(NULL, problem, network, policy$starts[1], NULL, progress_bar(FALSE))
+      } else {
+        descend_again(NULL, previous$ends, previous$row, problem)
+      }
+      row <- best_row(ends, problem)
+      minimum <- pool_minimum(ends, row, network)
+      c(reference_at(problem, minimum, encode, scaling), list(ends = ends, row = row))
+    }
   }
-  room <- min(n - suspicion$least_df, suspicion$most_parameters)
-  quadratic <- learn_quadratic(x, room)
-  sizes <- Filter(function(size) {
-    count_parameters(network_predictor(ncol(x), size, FALSE)) <=
-      min(room, n / suspicion$rows_per_weight)
-  }, suspicion$sizes)
+  plane <- network_predictor(ncol(x), 0L, FALSE)
+  room <- min(n - thresholds$least_df, suspicion$most_parameters)
+  networks <- Filter(function(network) {
+    ncol(x) > 1 && count_parameters(network) <= min(room, n / suspicion$rows_per_weight)
+  }, lapply(suspicion$sizes, with_size, predictor = plane))
   c(
     # The faint decay gives a level that has lost its rows a variance without limit.
-    if (ncol(x) <= n - suspicion$least_df) reference(0L, linear, 1e-10 * mean(weights)),
-    if (!is.null(quadratic)) reference(0L, function(x) quadratic(linear(x)), "evidence"),
-    if (ncol(x) > 1) lapply(sizes, reference, learn_encoding(seen, learn_unskewing))
+    if (ncol(x) <= n - thresholds$least_df) {
+      reference(plane, decay = decay_rules$lowest_decay * sum(weights))
+    },
+    lapply(utils::head(affordable_surfaces(x, room), 1), reference, decay = "evidence"),
+    lapply(networks, reference, learn_encoding(seen, learn_unskewing))
   )
 }
 
-# A function that adds products to the columns of `x`: all of them, or only the squares, or NULL if
-# even those need more `room`. A design aliases many terms, so it is their rank that counts. A
-# surface can also acquit a row that a plane accuses, which is worth one more degree of freedom.
-learn_quadratic <- function(x, room) {
-  if (ncol(x) > suspicion$most_parameters) {
-    return(NULL)
+# The quadratics on `x`, with all products and with the squares alone, that need no more `room`. A
+# design aliases many terms, so it is their rank that counts. A surface can also acquit a row that a
+# plane accuses, which is worth one more degree of freedom.
+affordable_surfaces <- function(x, room) {
+  if (ncol(x) == 1 || ncol(x) > room + 1) {
+    return(list())
   }
-  pairs <- which(upper.tri(diag(ncol(x) - 1), diag = TRUE), arr.ind = TRUE) + 1
-  for (terms in list(pairs, pairs[pairs[, 1] == pairs[, 2], , drop = FALSE])) {
-    expand <- function(x) cbind(x, x[, terms[, 1], drop = FALSE] * x[, terms[, 2], drop = FALSE])
-    affordable <- ncol(x) > 1 && ncol(x) + nrow(terms) <= suspicion$most_parameters
-    if (affordable && qr(expand(x))$rank <= room + 1) {
-      return(expand)
-    }
-  }
+  products <- learn_products(x, seq_len(ncol(x))[-1], no_scaling(ncol(x)))
+  surfaces <- lapply(list(TRUE, is_square(products$pairs)), function(wanted) {
+    products$kept <- products$kept & wanted
+    network_predictor(ncol(x), 0L, FALSE, 1L, products, "quadratic")
+  })
+  Filter(function(surface) {
+    length(surface$pairs) > 0 && count_parameters(surface) <= suspicion$most_parameters &&
+      qr(with_products(x, surface))$rank <= room + 1
+  }, surfaces)
 }
 
 # A function of a model matrix that gives a constant and the columns that vary in `seen`,
@@ -197,31 +210,3 @@ learn_unskewing <- function(column) {
 # divided by the row's leverage on a plane over twice the mean, which evenly spread rows never
 # reach.
 remoteness <- function(x) pmax((1 + rowSums(x^2)) / (2 * (1 + ncol(x))), 1)
-
-network_reference <- function(part, size, decay, encode, scaling, threads) {
-  network <- network_predictor(ncol(part$x), size, FALSE)
-  whole <- list(
-    predictor = network, training = part, intercept = TRUE,
-    decay = decay, control = list(threads = threads), solver = list(
-      max_iterations = suspicion$iterations, tolerance = 1e-3,
-      negligible_loss = policy$exact_share * sum(part$weights), equilibrate = FALSE
-    )
-  )
-  function(keep, previous) {
-    problem <- with_likelihood(problem_rows(whole, which(keep)), gaussian_likelihood())
-    if (is.null(previous)) {
-      strategies <- rep_len(decay_strategies(problem, network), if (size > 0) 3 else 1)
-      penalties <- lapply(strategies, network_penalty, problem, network)
-      starts <- if (size > 0) draw_starts(problem, network, 3) else cbind(numeric(ncol(part$x)))
-    } else {
-      penalties <- list(previous$penalty)
-      starts <- cbind(previous$minimum$theta)
-    }
-    ends <- engine_descend(problem, network, starts, penalties)
-    best <- order(ends$loo_rmse)[1]
-    minimum <- list(predictor = network, theta = ends$theta[[best]], decays = ends$decays[[best]])
-    c(reference_at(problem, minimum, encode, scaling), list(
-      penalty = replace(penalties[[best]], "decay", list(minimum$decays)), size = size
-    ))
-  }
-}

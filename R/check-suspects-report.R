@@ -34,7 +34,7 @@ striking_rows <- function(fit) {
   }
   used <- weighted_rows(fit)
   errors <- if (!is.null(gaussian_scale(likelihood_of(fit)))) left_out_errors(fit)
-  limits <- c(suspicion$glance, gross_error(sum(used)))
+  limits <- c(thresholds$usual, gross_error(sum(used)))
   placed <- if (all(used)) errors$values else replace(used * NA, used, errors$values %||% NA)
   lone <- if (isTRUE(errors$df > 0)) lone_error(errors)
   rows <- engine_striking_rows(columns, placed, limits, suspicion)

@@ -29,7 +29,7 @@ screen_responses <- function(fit, measured, trusted, barred) {
   discordant <- which(best$out & best$score > cutoff(length(weights), best$df))
   # So many are a sign of a poor reference, unless they are gross.
   crowded <- sum(!barred[discordant]) > most_mistakes(length(weights))
-  c(best, list(discordant = discordant[!crowded | best$score[discordant] > suspicion$gross]))
+  c(best, list(discordant = discordant[!crowded | best$score[discordant] > thresholds$gross]))
 }
 
 # Each reference sets out from the best so far, so that a network which could bend to a mistake
@@ -40,7 +40,7 @@ best_screen <- function(sample, references) {
     screen <- unless_refused(screen_by(reference, sample, best))
     if (!is.null(screen) && (is.null(best) || isTRUE(outdoes(screen, best, sample)))) {
       best <- c(screen, list(reference = reference))
-    } else if (isTRUE(screen$model$size >= suspicion$patient_size)) {
+    } else if (isTRUE(screen$model$minimum$predictor$size > policy$least_size)) {
       break
     }
   }
@@ -109,7 +109,7 @@ outdoes <- function(challenger, holder, sample) {
   luck <- suspicion$least_gain + suspicion$choice_cost * (1 + dropped) / challenger$df
   acquits <- dropped == 0 && any(holder$out & !challenger$out)
   noise <- function(screen) mean(screen$noise_at(sample$y[!holder$out])^2)
-  quieter <- noise(holder) / noise(challenger) > qf(1 - suspicion$level, holder$df, challenger$df)
+  quieter <- noise(holder) / noise(challenger) > qf(1 - thresholds$level, holder$df, challenger$df)
   acquits && quieter || gain_over(holder, challenger, sample) > if (acquits) 0 else luck
 }
 
@@ -117,12 +117,12 @@ screen_by <- function(reference, sample, former) {
   judge <- function(keep, screen) judge_rows(reference(keep, screen$model), sample, keep)
   screen <- NULL
   guide <- former %||% (screen <- judge(sample$trusted, NULL))
-  for (step in seq_len(suspicion$trimming_steps)) {
+  for (step in seq_len(policy$trimming_steps)) {
     keep <- best_rows(guide, sample$trusted)
     guide <- screen <- judge(keep, screen)
   }
   seen <- list()
-  for (step in seq_len(suspicion$growing_steps)) {
+  for (step in seq_len(policy$most_rounds)) {
     seen <- c(seen, list(keep))
     following <- !sample$barred & !discordant(screen, sample$barred)
     # A row that goes in and out by turns stays in.
@@ -136,7 +136,7 @@ screen_by <- function(reference, sample, former) {
 }
 
 best_rows <- function(screen, trusted) {
-  dropped <- min(suspicion$trimmed_share * sum(trusted), (sum(trusted) - screen$model$edf) / 3)
+  dropped <- min(2 * suspicion$most_share * sum(trusted), (sum(trusted) - screen$model$edf) / 3)
   ranks <- rank(replace(screen$score, !trusted, Inf), ties.method = "first")
   ranks <= sum(trusted) - max(round(dropped), 0)
 }
@@ -149,18 +149,16 @@ judge_rows <- function(model, sample, keep) {
   error <- (sample$y - predicted$values) / freedom
   variance <- ifelse(keep, 1 / (weights * freedom), 1 / weights + predicted$variance)
   df <- sum(keep) - model$edf
-  least <- max(sample$least, least_noise(sample, keep, isTRUE(model$size > 0)))
+  least <- max(sample$least, least_noise(sample, keep, isTRUE(model$minimum$predictor$size > 0)))
   informative <- keep & freedom > 1e-6
-  means <- predicted$values[informative]
-  squares <- (error^2 / variance)[informative]
-  curve <- noise_curve(means, squares, freedom[informative], least)
-  relative <- relative_noise_curve(means, squares, freedom[informative])
-  noise_at <- function(at) pmax(curve(at), relative(at))
+  noise_at <- noise_curve(
+    predicted$values[informative], (error / sqrt(variance))[informative], freedom[informative], least
+  )
   error[keep & !informative] <- NaN
   score <- score_errors(error, variance, predicted, noise_at)
   # Nor does a row count towards its own noise. One that the reference passes through never did.
-  counted <- keep & freedom > suspicion$least_freedom
-  own <- pmin(score, suspicion$agreement)^2 * counted
+  counted <- keep & freedom > 1 - thresholds$leverage
+  own <- pmin(score, thresholds$usual)^2 * counted
   score <- score * sqrt(pmax(df - counted, 0) / pmax(df - own, 1e-6))
   list(
     model = model, df = df, noise_at = noise_at, out = !keep, expected = sample$y - error,
@@ -182,60 +180,20 @@ least_noise <- function(sample, keep, approximate) {
   max(rounding, share * sd(y), 1e-12 * max(abs(y))) * sqrt(median(sample$weights))
 }
 
-# The noise's standard deviation as a function of the mean. Its logarithm is linear in the mean and
-# in the mean's rank where that pays by the BIC, and is otherwise constant. Large errors are
-# capped, lest the small mistakes hide the large ones.
-noise_curve <- function(means, squares, shares, least) {
-  cap <- suspicion$agreement^2
-  overall <- Inf
-  for (step in seq_len(suspicion$scoring_steps)) {
-    overall <- max(weighted.mean(pmin(squares, cap * overall), shares), least^2)
+# The noise's standard deviation as a function of the mean, from errors `z` that each count for
+# their `freedom`.
+noise_curve <- function(means, z, freedom, least) {
+  unit <- sqrt(sum(freedom * z^2) / sum(freedom))
+  if (!isTRUE(unit > least)) {
+    return(function(at) rep(least, length(at)))
   }
-  constant <- function(at) rep(sqrt(overall), length(at))
-  if (sum(shares) < suspicion$curve_df) {
-    return(constant)
-  }
-  squares <- squares / overall
-  sorted <- sort(means)
-  ends <- range(sorted)
-  basis <- function(at) {
-    cbind(1, findInterval(at, sorted), pmin(pmax(at, ends[1]), ends[2]) - ends[1])
-  }
-  x <- basis(means)
-  logs <- numeric(length(means))
-  for (step in seq_len(suspicion$scoring_steps)) {
-    scoring <- lm.wfit(x, logs + pmin(squares / exp(logs), cap) - 1, shares)
-    logs <- pmax(scoring$fitted.values, 2 * log(suspicion$quietest))
-  }
-  gain <- sum(shares * (pmin(squares, cap) - pmin(squares / exp(logs), cap) - logs))
-  if (!isTRUE(gain > 2 * log(length(means)))) {
-    return(constant)
-  }
-  coefficients <- replace(scoring$coefficients, is.na(scoring$coefficients), 0)
-  function(at) {
-    pmax(sqrt(overall) * pmax(exp(c(basis(at) %*% coefficients) / 2), suspicion$quietest), least)
-  }
-}
-
-# Noise that is a power of the mean is common, and its loudest rows are the first to be left out, so
-# the curve above may miss it. Where some power is likelier than none, no row is taken to be quieter
-# than the highest plausible power makes it.
-relative_noise_curve <- function(means, squares, shares) {
-  least <- uneven_rules$least_mean * max(abs(means), 0)
-  powers <- uneven_rules$powers[uneven_rules$powers <= 1]
-  shape <- function(at, power) pmax(abs(at), least)^power
-  level <- function(power) weighted.mean(squares / shape(means, power)^2, shares)
-  cost <- function(power) sum(shares * log(level(power) * shape(means, power)^2))
-  costs <- vapply(powers, cost, 0)
-  if (!isTRUE(min(costs) < costs[1] - suspicion$power_gain)) {
-    return(function(at) 0)
-  }
-  power <- max(powers[costs <= min(costs) + suspicion$power_gain])
-  function(at) sqrt(level(power)) * shape(at, power)
+  model <- offer_power(even_scatter(z / unit, list(centre = means), freedom), 0)
+  model <- offer_terms(model, list(list(kind = "prediction", knots = place_knots(means))))
+  function(at) pmax(unit * scatter_scale(model, list(centre = at)), least)
 }
 
 # Bonferroni's limit for the largest of n errors.
-cutoff <- function(n, df) max(-qt(suspicion$level / (2 * n), max(df, 0.1)), suspicion$least_cutoff)
+cutoff <- function(n, df) max(-qt(thresholds$level / (2 * n), max(df, 0.1)), suspicion$least_cutoff)
 
 # The rows to leave out next. Leaving out the worst k of n rows flatters the rest, so together
 # they must also pass an F test that allows for the choose(n, k) ways to pick them.
@@ -246,7 +204,7 @@ discordant <- function(screen, barred) {
   out <- !barred & scores > limits
   if (any(out) && identical(out, screen$out & !barred)) {
     k <- seq_len(sum(out))
-    levels <- log(suspicion$level) - lchoose(sum(!screen$out) + k, k)
+    levels <- log(thresholds$level) - lchoose(sum(!screen$out) + k, k)
     chances <- pf(cumsum(sort(scores[out])^2) / k, k, df, lower.tail = FALSE, log.p = TRUE)
     out[which(out)[which.min(scores[out])]] <- all(chances < levels)
   }

@@ -6,40 +6,25 @@ suspicion <- list(
   far_gap = 1.5, # is seldom chance,
   few_rows = 12, # except among fewer rows than this
   skew = 4, # a tail this many times as long as the other calls for a logarithm
-  glance = 3, # robust deviations, within which no value is worth a second look at fit time
   code_gap = 0.5, # nines need less, since they are rare by chance
 
   # Errors.
-  level = 0.05, # the chance that a clean Gaussian set has a suspect
   least_cutoff = 5, # real noise has longer tails than Gaussian noise
-  agreement = 3, # a repaired row must come this close
   luck = 7, # at this error, a lone input's repair is as likely as a wrong response
-  gross = 10, # for a warning; and the row must also add
-  gross_share = 0.5, # this share to the sum of squares
-  quietest = 0.2, # no part of the data is taken to have less than this share of the noise
-  least_freedom = 0.01, # one minus the leverage, below which only the decay leaves a residual
+  gross_share = 0.5, # of the sum of squares, which a row must add to draw a warning
   network_accuracy = 0.003, # of the response's spread
 
   # References.
   sizes = c(1L, 2L, 4L, 7L, 12L, 20L),
-  patient_size = 4, # a smaller network may fail where a larger one pays
   most_parameters = 130,
-  least_df = 3,
   component_share = 0.15, # of the rows of wide data, which leaves most of them to judge by
   rows_per_weight = 2.5, # with fewer, a network can fit any chosen rows too well
   least_gain = 0.1, # in the logarithm of the squared error; less is luck
   choice_cost = 4, # over the degrees of freedom: what chance gains by each further choice
   excess_cost = 10, # on the same scale, for the share of rows left out beyond `most_share`
   most_rows = 1000, # enough to fit a reference, which then judges them all
-  trimmed_share = 0.2, # well above the share of mistakes
   holes = 2, # places where a reference may have bent to a cluster of mistakes,
-  hole_centres = 20, # chosen among this many of its worst rows
-  trimming_steps = 2,
-  growing_steps = 12,
-  scoring_steps = 5,
-  power_gain = 2, # on -2 log of a likelihood: what AIC charges for the power of the mean
-  curve_df = 12, # fewer cannot show how the noise changes
-  iterations = 60L
+  hole_centres = 20 # chosen among this many of its worst rows
 )
 
 #' Rows that look like mistakes
@@ -204,7 +189,7 @@ blame_rows <- function(fit, places, by_response = TRUE) {
   missed$severity[turning] <- 0
   turned <- turning & sum(turning) > most_mistakes(nrow(measured$x))
   # Far beyond the other rows any reference is only guessing, and in a long tail it is unsure.
-  unsure <- any_input("far")[rows] | any_input("tail")[rows] & missed$severity <= suspicion$gross
+  unsure <- any_input("far")[rows] | any_input("tail")[rows] & missed$severity <= thresholds$gross
   rbind(found, missed[!(unsure | turned) | missed$reason == reasons$code, ])
 }
 
@@ -222,4 +207,4 @@ always_missed <- function(x, rows) {
   own %in% own[duplicated(own)] & !own %in% settings[-rows]
 }
 
-gross_error <- function(n) max(suspicion$gross, sqrt(suspicion$gross_share * n))
+gross_error <- function(n) max(thresholds$gross, sqrt(suspicion$gross_share * n))

@@ -29,7 +29,7 @@ find_mixtures <- function(x, kept) {
   if (length(dropped) == 0 || sum(kept) > 300) {
     return(list())
   }
-  rows <- unique(round(seq(1, nrow(x), length.out = min(nrow(x), 20 * sum(kept) + 20))))
+  rows <- evenly(seq_len(nrow(x)), thresholds$sample_rows)
   normals <- column_relations(x[rows, , drop = FALSE], kept, dropped)
   Filter(length, lapply(asplit(normals, 2), mixture_parts, x, 1e-8))
 }

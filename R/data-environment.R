@@ -3,7 +3,7 @@
 # user's constants, and the user's functions with whatever they need in turn. Those in the workspace
 # count, since another process lacks them too.
 slim_environment <- function(exprs, env, supplied = NULL, values = list()) {
-  exprs <- as.expression(Filter(is.language, exprs))
+  exprs <- as.expression(exprs[vapply(exprs, is.language, NA)])
   names <- all.vars(exprs)
   keep_bindings(names[!names %in% supplied], called_names(exprs), env, values)
 }
@@ -23,20 +23,20 @@ keep_bindings <- function(variables, functions, env, values = list(), depth = 0)
   frames <- user_frames(env, top)
   find <- function(names, wanted) {
     found <- list()
-    for (name in names) {
-      for (frame in frames) {
-        value <- if (exists(name, frame, inherits = FALSE)) if_possible(get(name, frame))
+    for (frame in frames) {
+      for (name in names[names %in% names(frame) & !names %in% names(found)]) {
+        value <- if_possible(get(name, frame))
         if (wanted(value)) {
           found[[name]] <- if (is.function(value)) slim_function(value, depth) else own_copy(value)
-          break
         }
       }
     }
     found
   }
   variables <- variables[!variables %in% names(values)]
-  values <- c(own_copy(values), find(variables, Negate(is.null)))
-  functions <- find(setdiff(functions, names(Filter(is.function, values))), is.function)
+  values <- c(own_copy(values), find(variables, function(value) !is.null(value)))
+  kept <- names(values)[vapply(values, is.function, NA)]
+  functions <- find(functions[!functions %in% kept], is.function)
   hidden <- names(functions) %in% names(values)
   parent <- if (any(hidden)) list2env(functions[hidden], parent = top) else top
   list2env(c(values, functions[!hidden]), new.env(parent = parent))

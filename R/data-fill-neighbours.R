@@ -19,14 +19,13 @@ neighbours_mean <- function(gaps, errors, power) {
 # neighbours' error that do best when each donor is left out. `left` is the share of the Gaussian's
 # squared error that then remains. NULL if no column gains.
 learn_neighbours <- function(centred, holes, errors, blocks) {
-  rows <- which(!duplicated(replace(centred, holes, NA)))
-  rows <- rows[unique(round(seq(1, length(rows), length.out = fill_rules$most_donors)))]
+  rows <- evenly(which(!duplicated(replace(centred, holes, NA))), fill_rules$most_donors)
   donors <- centred[rows, , drop = FALSE]
   holes <- holes[rows, , drop = FALSE]
   errors <- errors[rows, , drop = FALSE]
   tuned <- vapply(split(seq_along(blocks), blocks), function(j) {
     known <- !holes[, j[1]]
-    if (sum(known) < fill_rules$least_donors) {
+    if (sum(known) < thresholds$least_rows) {
       return(c(power = 1, trust = 0, left = 1))
     }
     others <- donors[known, -j, drop = FALSE]

@@ -11,7 +11,6 @@ fill_rules <- list(
   settled = 0.02, # standard deviations that a sweep moves the guesses, far less than their error
   least_freedom = 0.1, # longer steps overshoot, since all the rows move at once
   most_donors = 500,
-  least_donors = 10,
   powers = c(1, 2, 4), # from a wide neighbourhood to nearly the nearest row alone
   least_gap = 1e-3, # rows within a thirtieth of a standard deviation count alike
   spare_rows = 5, # complete rows beyond the number of columns, to believe in an exact relation
@@ -23,10 +22,8 @@ fill_rules <- list(
 learn_filler <- function(variables, categories, logged) {
   codes <- learn_codes(variables, categories, logged)
   few <- length(codes$owner) <= fill_rules$few_columns
-  n <- nrow(variables)
   most <- fill_rules$most_rows[[if (few) "few" else "many"]]
-  rows <- round(seq(1, n, length.out = min(n, most)))
-  z <- encode_variables(codes, variable_rows(variables, rows))
+  z <- encode_variables(codes, variable_rows(variables, evenly(seq_len(nrow(variables)), most)))
   holes <- is.na(z)
   blocks <- cumsum(!(is_dummy(codes) & duplicated(codes$owner)))
   learnt <- learn_gaussian(z, blocks)

@@ -26,14 +26,8 @@ frame_arguments <- c("subset", "weights", "offset", "known_sd")
 
 # The training set, but for its response. `call` has those arguments and `frequencies`, unevaluated.
 read_frame <- function(formula, data, call, na_action, noise = NULL) {
-  plain <- if (is.null(noise) && !any(c(frame_arguments, "frequencies") %in% names(call))) {
-    read_plain_rows(formula, data, na_action)
-  }
-  if (!is.null(plain)) {
-    return(plain)
-  }
   formula <- drop_unused_variables(formula, without_frequencies(data, call$frequencies, formula))
-  extras <- as.list(call)[intersect(frame_arguments, names(call))]
+  extras <- as.vector(call, "list")[frame_arguments[frame_arguments %in% names(call)]]
   extras$known_sd <- for_each_row(extras$known_sd, formula)
   read <- withCallingHandlers(
     read_table(formula, data, extras, call$frequencies, na_action, noise) %||%
@@ -56,7 +50,7 @@ read_rows <- function(formula, data, extras, na_action, noise, wanted = NULL) {
   }
   inputs <- if (!is.null(noise)) as.list(attr(terms(noise), "variables"))[-1]
   inputs <- lapply(inputs, function(input) do.call(substitute, list(input, list(.fitted = 1))))
-  inputs <- Filter(function(input) length(all.vars(input)) > 0, inputs)
+  inputs <- inputs[lengths(lapply(inputs, all.vars)) > 0]
   if (length(inputs) > 0) {
     # NA where a variable of `noise` is missing, so that the row is dropped.
     complete <- as.call(c(quote(stats::complete.cases), inputs))
@@ -86,7 +80,7 @@ read_rows <- function(formula, data, extras, na_action, noise, wanted = NULL) {
     ),
     levnet_error_formula = function(error) check_numbers_as_text(variables)
   )
-  rows <- frame[["(position)"]]
+  rows <- .subset2(frame, "(position)")
   frame[["(position)"]] <- NULL
   frame <- with_known_weights(read_integer64(frame))
   n_given <- NROW(suppressWarnings(eval(formula[[2]], data, environment(formula))))
@@ -173,7 +167,7 @@ find_variables <- function(names, data, env) {
 }
 
 check_unique_names <- function(data, wanted) {
-  repeated <- intersect(names(data)[duplicated(names(data))], wanted)
+  repeated <- unique(names(data)[duplicated(names(data)) & names(data) %in% wanted])
   if (length(repeated) > 0) {
     levnet_abort("data", c(
       "The data have more than one column named {.var {repeated}}.",
@@ -190,7 +184,7 @@ take_rows <- function(columns, rows, row_names) {
   taken <- lapply(columns, function(column) {
     if (identical(rows, seq_len(NROW(column)))) column else take(column, rows)
   })
-  structure(taken, class = "data.frame", row.names = row_names)
+  `attributes<-`(taken, list(names = names(taken), class = "data.frame", row.names = row_names))
 }
 
 # The na.action, with checks that need to see the frame before and after it.
@@ -202,9 +196,9 @@ checked_na_action <- function(na_action) {
     if (nrow(frame) == 0) {
       abort_no_rows()
     }
-    check_not_empty(frame)
-    incomplete <- names(frame)[vapply(frame, anyNA, logical(1))]
+    incomplete <- names(frame)[vapply(unclass(frame), anyNA, NA)]
     if (length(incomplete) > 0) {
+      check_not_empty(frame)
       context <- paste0("There are missing values in ", list_some(incomplete), ".")
       given <- frame
       frame <- with_levnet_errors(na_action(frame), "missing_values", context)

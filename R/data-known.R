@@ -11,7 +11,7 @@ repeat_single <- function(values, response) {
 }
 
 with_known_weights <- function(frame) {
-  sd <- frame[["(known_sd)"]]
+  sd <- .subset2(frame, "(known_sd)")
   if (is.null(sd)) {
     return(frame)
   }

@@ -95,7 +95,10 @@ column_expressions <- function(terms, offset) {
 learn_reach <- function(terms, offset, data) {
   env <- environment(terms)
   expressions <- column_expressions(terms, offset)
-  values <- lapply(expressions, function(expr) if_possible(evaluate_quietly(expr, data, env)))
+  values <- lapply(expressions, function(expr) {
+    if (is.name(expr)) .subset2(data, as.character(expr)) else
+      if_possible(evaluate_quietly(expr, data, env))
+  })
   warn_shifted_series(expressions, values, data)
   reach <- character()
   for (k in which(vapply(values, NROW, 0) == nrow(data))) {
@@ -118,14 +121,14 @@ learn_reach <- function(terms, offset, data) {
 
 # stats::lag() moves a series' times and not its values, and a model frame ignores the times.
 warn_shifted_series <- function(expressions, values, data) {
-  times <- Filter(Negate(is.null), lapply(values, attr, "tsp"))
+  times <- lapply(values, attr, "tsp")
   shifted <- Filter(function(name) {
     expr <- expressions[[name]]
     sources <- if (is.name(expr)) values[vapply(expressions, is.name, NA)] else
       .subset(data, intersect(all.vars(expr), names(data)))
     usual <- c(unlist(lapply(sources, attr, "tsp")), 1, nrow(data), 1)[1:3]
     usual[3] == times[[name]][3] && abs(usual[1] - times[[name]][1]) * usual[3] > 0.5
-  }, names(times))
+  }, names(times)[lengths(times) > 0])
   if (length(shifted) > 0) {
     levnet_warn("time_shift", c(
       "The time shift of {.var {shifted}} is ignored: rows are matched by position, so there is no

@@ -179,6 +179,11 @@ engine_refine_linear <- function(x, response, root, coefficients) {
   cpp_refine_linear(x, response$y, response$weights, root, coefficients)
 }
 
+# `errors` has `z`, their `counts` and Student's `df`.
+engine_log_scale <- function(errors, basis, precisions) {
+  cpp_log_scale(errors, basis, precisions, runtime_for(10 * length(basis) * ncol(basis)))
+}
+
 engine_leave_one_out <- function(residuals, leverages) cpp_leave_one_out(residuals, leverages)
 
 # A vector or a matrix, with a column for each output under each column of `theta`.

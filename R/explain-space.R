@@ -32,7 +32,7 @@ input_space <- function(fit, lower = NULL, upper = NULL, at = NULL, constraint =
   # A number that took two values may be a dummy, unless it has bounds.
   numbers <- Filter(function(name) name %in% bounded || length(unique(inputs[[name]])) > 2, numbers)
   space <- c(space_bounds(inputs[numbers], lower, upper), list(
-    fit = fit, held = held_settings(fit, at), domain = learn_domain(fit),
+    fit = fit, held = held_settings(fit, at), domain = fit_domain(fit),
     levels = lapply(inputs[setdiff(free, numbers)], function(values) sort(unique(values)))
   ))
   space$rules <- c(

@@ -123,3 +123,10 @@ require_full_rank <- function(fit) {
     ))
   }
 }
+
+# Whether the residuals are no more than the solver's tolerance, or than the response's rounding.
+is_exact <- function(fit) {
+  y <- fit$y[weighted_rows(fit)]
+  largest <- max(abs(fit$residuals[weighted_rows(fit)]))
+  largest <= max(1e-10 * diff(range(y)), 16 * .Machine$double.eps * max(abs(y)))
+}

@@ -35,7 +35,7 @@ several_members <- function(fit, problem, search_converged) {
   average <- function(name) {
     if (!is.null(tangents[[1]][[name]])) mean_over(tangents, function(one) one[[name]], shares)
   }
-  predictions <- probe_predictions(pool, rows, problem, sampled_rows(problem))
+  predictions <- probe_predictions(pool, rows, problem)
   list(
     kind = "levnet_committee", roots = lapply(tangents, `[[`, "root"), shares = shares,
     # The pull depends on how far the members differ, which need not be monotone.
@@ -58,7 +58,7 @@ several_members <- function(fit, problem, search_converged) {
 # They fall with the rank of the score, so that the last member let in counts for little. A member
 # that bends to meet single rows has held-out errors of a large variance, mean(1 / (1 - h)).
 member_shares <- function(tangents, fit, problem) {
-  inflation <- function(tangent) mean(1 / (1 - pmin(tangent$leverages, policy$leverage_cap)))
+  inflation <- function(tangent) mean(1 / (1 - pmin(tangent$leverages, thresholds$leverage)))
   shares <- rev(seq_along(tangents)) / vapply(tangents, inflation, 0)
   few <- fewness(problem)
   proportions(shares^(1 - few) * if (few > 0) design_shares(tangents, fit, problem)^few else 1)
@@ -67,15 +67,27 @@ member_shares <- function(tangents, fit, problem) {
 # With few runs the scores differ enough to tell members apart, and what a member does between the
 # runs matters more than its leverages at them.
 design_shares <- function(tangents, fit, problem) {
-  n <- count_rows(problem)
-  runs <- keep_rows(problem$inputs$x, weighted_rows(fit))
-  between <- list(x = between_runs(runs, policy$probes_per_run * n)$x)
+  between <- list(x = between_runs(keep_rows(problem$inputs$x, weighted_rows(fit))))
   variances <- mapply(fit$minima, tangents, FUN = function(minimum, tangent) {
     member <- as_member(minimum, fit)
     mean(predictor_variance(member$predictor, between, member$coefficients, tangent$root))
   })
   scores <- selection_scores(fit$pool, "auto", problem)[fit$members]
-  evidence_shares(scores, problem) / (1 + variances * mean(row_weights(fit)))
+  gaps <- ifelse(scores > min(scores), scores - min(scores), 0)
+  exp(-count_rows(problem) * gaps / (2 * policy$design_temperature)) /
+    (1 + variances * mean(row_weights(fit)))
+}
+
+# Settings halfway between pairs of the rows of `x`, with the dummies of the first of each pair.
+between_runs <- function(x) {
+  n <- nrow(x)
+  from <- rep(seq_len(n), policy$probes_per_run)
+  # Steps of the golden ratio spread the partners evenly, whatever the order of the rows.
+  to <- (from + floor((n - 1) * (seq_along(from) * 0.618034) %% 1)) %% n + 1
+  graded <- apply(x, 2, has_three_values)
+  between <- x[from, , drop = FALSE]
+  between[, graded] <- (between[, graded] + x[to, graded]) / 2
+  between
 }
 
 # The response's mean and standard deviation, less any offset.

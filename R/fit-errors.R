@@ -1,9 +1,8 @@
 # Each training row's prediction by a fit that did not see it.
 
-# Refits have fewer rows and starts, so they err upwards, and the virtual score errs downwards. The
-# stated error gives the latter this share, on a logarithmic scale. It is more for a committee,
-# whose refits average far fewer networks than it does.
-virtual_share <- c(single = 0.1, average = 0.25)
+# A committee's refits average far fewer networks than it does, so they err upwards, and the virtual
+# score errs downwards. Its stated error gives the latter this share, on a logarithmic scale.
+virtual_share <- 0.25
 
 # Whether there are refits, or the search found that the virtual score stands for them.
 has_held_out_errors <- function(fit) !is.null(fit$refits)
@@ -65,8 +64,8 @@ held_out_predictions <- function(fit, groups) {
   losses <- prior_weights(fit) * cbind(virtual$losses, held$losses)
   totals <- colSums(losses[is.finite(rowSums(losses)), , drop = FALSE])
   # A virtual score above the refits' has met a leverage near 1, and says nothing more.
-  ratio <- if (all(totals > 0) && !has_chosen_inputs(fit)) min(totals[1] / totals[2], 1) else 1
-  c(held, correction = sqrt(ratio)^virtual_share[[1 + is.null(fit$coefficients)]])
+  blended <- is.null(fit$coefficients) && all(totals > 0) && !has_chosen_inputs(fit)
+  c(held, correction = if (blended) min(totals[1] / totals[2], 1)^(virtual_share / 2) else 1)
 }
 
 # The weights that the user gave, without those of a noise model.

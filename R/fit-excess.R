@@ -2,7 +2,6 @@
 
 dispersion_rules <- list(
   plain_excess = 1.5, # a variance this many times too large makes a 95% interval one of 89%
-  level = 0.001,
   least_variance = 0.2 # of a row's count; the squared residuals of sparser rows are rare spikes
 )
 
@@ -30,7 +29,7 @@ excess_scatter <- function(fit, expected = 1) {
   ratio <- sum(scaled_residuals(fit)[rows]^2) / df
   shape <- df / mean(2 + 1 / variances[rows])
   plain <- df >= 1 && ratio / expected > dispersion_rules$plain_excess &&
-    pgamma(ratio / expected, shape, shape, lower.tail = FALSE) < dispersion_rules$level
+    pgamma(ratio / expected, shape, shape, lower.tail = FALSE) < thresholds$strict_level
   if (isTRUE(plain)) ratio
 }
 
@@ -70,5 +69,5 @@ spare_zeros <- function(fit) {
   zeros <- list(seen = sum(fit$y[rows] == 0), expected = sum(chances))
   # A binomial of that mean has the longer tail.
   tail <- pbinom(zeros$seen - 1, sum(rows), mean(chances), lower.tail = FALSE)
-  if (isTRUE(tail < dispersion_rules$level)) zeros
+  if (isTRUE(tail < thresholds$strict_level)) zeros
 }

@@ -3,12 +3,7 @@
 filled_rules <- list(
   most_cells = 4e6, # of drawn inputs, held at once
   pilot_starts = 2, # the pilot has only to show the slopes and the size of the noise
-  tail_df = 5, # the error of a filled value has long tails
-  scale_prior = 0.5, # on the logarithm of what the carried variances are multiplied by
-  noise_prior = 3, # on that of the noise's variance, which only complete rows show well
-  least_weight = 1e-4,
-  most_rounds = 4, # a pilot that filled rows have misled overstates the noise, so there is another,
-  settled = 0.5 # until the logarithms of the weights move by less than this on average
+  least_weight = 1e-4
 )
 
 # For the `rows` of `inputs` that had holes, how each draw of those `moves` what `compute` gives of
@@ -75,24 +70,6 @@ filling_variance <- function(filling, outputs, value = identity) {
   })
 }
 
-# A `spread` about the `centre`, with a further independent error of that `variance`.
-widen_spread <- function(spread, centre, variance, request) {
-  rows <- which(variance > 0)
-  if (length(rows) == 0) {
-    return(spread)
-  }
-  spread$variance[rows] <- spread$variance[rows] + variance[rows]
-  quantile <- qt((1 + request$level) / 2, max(request$df, 1))
-  for (side in intersect(c("lwr", "upr"), names(spread))) {
-    reach <- sqrt((spread[[side]][rows] - centre[rows])^2 + quantile^2 * variance[rows])
-    limits <- centre[rows] + if (side == "lwr") -reach else reach
-    # A bound at 0 that the limit respected stays one.
-    bounded <- !is.na(spread[["lowest"]][rows] %||% NA) & spread[[side]][rows] >= 0
-    spread[[side]][rows] <- ifelse(bounded, pmax(limits, 0), limits)
-  }
-  spread
-}
-
 # A filled row misses by the noise and by the error of its filling. Weighing it by the first over
 # their sum leaves sigma() the noise of a complete row. A family with no scale to share out keeps
 # its weights.
@@ -103,12 +80,13 @@ weigh_filled_rows <- function(setup, search) {
     return(setup)
   }
   given <- setup$weights %||% 1
-  for (round in seq_len(filled_rules$most_rounds)) {
+  # A pilot that filled rows have misled overstates the noise, so there is another.
+  for (round in seq_len(policy$most_searches)) {
     before <- setup[["fill_weights"]] %||% 1
     setup$fill_weights <- learn_fill_weights(filling_pilot(setup, search))
     setup$weights <- given * setup$fill_weights
     moves <- abs(log(setup$fill_weights / before))[filled_rows(setup)]
-    if (mean(moves) < filled_rules$settled) break
+    if (mean(moves) / 2 < policy$noise_drift) break
   }
   setup
 }
@@ -132,28 +110,31 @@ learn_fill_weights <- function(pilot) {
     residuals <- unname(pilot$residuals[used]) * sqrt(precisions)
     filling_ratios(engine_leave_one_out(residuals, pilot$tangent$leverages)$residuals, carried)
   } else {
-    carried / dispersion
+    1 + carried / dispersion
   }
-  weights <- pmax(1 / (1 + ratios), filled_rules$least_weight, na.rm = TRUE)
+  weights <- pmax(1 / ratios, filled_rules$least_weight, na.rm = TRUE)
   replace(rep(1, length(used)), used, weights)
 }
 
-# c v / a, where the held-out `errors` are likeliest with the variance a + c v.
+# The variance of each row's held-out error over that of a complete row. The noise is not known
+# beside what is `carried`, so it is learnt in turn with the model of their sum.
 filling_ratios <- function(errors, carried) {
   known <- is.finite(errors + carried)
-  size <- mean(errors[known]^2)
-  if (!isTRUE(size > 0)) {
-    return(0 * carried)
+  noise <- mean(errors[known]^2)
+  if (!isTRUE(noise > 0)) {
+    return(1 + 0 * carried)
   }
-  squares <- errors[known]^2 / size
-  df <- filled_rules$tail_df
-  cost <- function(logs) {
-    variances <- (exp(logs[1]) + exp(logs[2]) * carried[known] / size) * (df - 2)
-    sum(log(variances) + (df + 1) * log1p(squares / variances)) +
-      sum((logs / c(filled_rules$noise_prior, filled_rules$scale_prior))^2)
+  for (round in seq_len(policy$most_rounds)) {
+    # The first row is a complete one.
+    rows <- scatter_rows(numeric(1 + length(carried)), NULL, noise, c(0, carried))
+    seen <- lapply(rows, `[`, c(FALSE, known))
+    model <- even_scatter(errors[known] / seen$plain, seen)
+    model <- offer_terms(model, list(list(kind = "variance", mean_share = mean(seen$share))))
+    variances <- (rows$plain * scatter_scale(model, rows, doubt = 0))^2
+    if (abs(log(variances[1] / noise)) < policy$noise_drift) break
+    noise <- variances[1]
   }
-  logs <- nlminb(c(0, 0), cost, lower = -20, upper = 20)$par
-  exp(logs[2] - logs[1]) * carried / size
+  pmax(variances[-1] / variances[1], 1)
 }
 
 # The weights under any model of the noise: the user's, and those of the filling.

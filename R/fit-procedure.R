@@ -2,18 +2,13 @@
 
 run_procedure <- function(specification, formula, data, call, na_action) {
   specification <- `oldClass<-`(own_copy(unclass(specification)), oldClass(specification))
-  setup <- plain_setup(specification, formula, data, call, na_action) %||%
-    set_up_given(specification, formula, data, call, na_action)
-  setup$specification$select <- settle_rule(specification$select, setup, data)
-  fit <- warn_of(fit_setup(setup), search_checks())
-  if (is.null(specification$committee)) fit else average_members(fit, specification$committee$n)
-}
-
-set_up_given <- function(specification, formula, data, call, na_action) {
   extras <- as.vector(call, "list")[names(call) %in% c(frame_arguments, "frequencies")]
   used <- all.vars(as.expression(c(formula, extras, specification$noise)))
   given <- read_integer64_variables(c(used, if ("." %in% used) names(data)), formula, data)
-  set_up(specification, given$formula, given$data, call, na_action)
+  setup <- set_up(specification, given$formula, given$data, call, na_action)
+  setup$specification$select <- settle_rule(specification$select, setup, data)
+  fit <- warn_of(fit_setup(setup), search_checks())
+  if (is.null(specification$committee)) fit else average_members(fit, specification$committee$n)
 }
 
 # The setup of a fit, with the `inputs` of its training rows. `call` supplies the unevaluated

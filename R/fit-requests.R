@@ -6,7 +6,8 @@ check_family_options <- function(specification, frame) {
     smoothness = specification$smoothness > 0, noise = !is.null(specification$noise),
     offset = !is.null(model.offset(frame))
   )
-  refused <- names(given)[given & names(given) %in% family_likelihood(specification$family)$refuses]
+  refuses <- family_likelihood(specification$family, NULL)$refuses
+  refused <- names(given)[given & names(given) %in% refuses]
   if (length(refused) > 0) {
     levnet_abort("unsupported", "The {family} family does not take {.arg {refused}}.")
   }

@@ -45,14 +45,16 @@ settled_search <- function(setup, search) {
 # The noise model and the fit are learnt in turn. No variance falls below the `least` share of the
 # mean one. A pilot that `is_wrecked` ends the rounds, since nothing can be learnt from it.
 search_with_noise <- function(setup, search, pilot, least, is_wrecked) {
-  for (round in seq_len(policy$most_noise_rounds)) {
-    ridge <- if (round > policy$noise_rounds) pilot$noise_model$ridge
+  for (round in seq_len(policy$most_rounds)) {
+    # The form of the model is held after the first rounds, so that a formula's can settle.
+    step <- if (round > policy$noise_rounds) pilot$noise_model$step
     setup <- after_pilot(setup, pilot)
-    pilot$noise_model <- learn_noise_model(pilot, setup$specification$noise, least, ridge)
+    pilot$noise_model <- learn_noise_model(pilot, setup$specification$noise, least, step)
     setup$noise_model <- pilot$noise_model
     setup$weights <- (base_weights(setup) %||% 1) / unname(relative_noise(pilot))
     change <- max(abs(log(setup$weights / pilot$weights %||% 1)), na.rm = TRUE)
-    done <- if (is_nls(pilot)) change < policy$settled_noise else round == policy$noise_rounds
+    settled <- change < setup$specification$control$tolerance
+    done <- if (is_nls(pilot)) settled else round == policy$noise_rounds
     if (done) break
     pilot <- search_pilot(setup, search)
     if (is_wrecked(pilot)) {
@@ -70,7 +72,7 @@ strays_from <- function(fit, first) {
     return(FALSE)
   }
   hat <- first$tangent$leverages
-  variances <- scaled_residuals(first)^2 / (1 - pmin(hat, policy$leverage_cap))
+  variances <- scaled_residuals(first)^2 / (1 - pmin(hat, thresholds$leverage))
   gaps <- (fitted_outputs(fit) - fitted_outputs(first)) * root_weights(first)
   sum(gaps^2) > noise_rules$most_gap * sum(hat * variances)
 }

@@ -70,6 +70,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   working_weights   result        numeric   row    FALSE
   theta             result        numeric   fit    FALSE  # a negative binomial's, as in glm.nb()
   calibration       result        list      -      FALSE  # see learn_calibration()
+  domain            result        list      -      FALSE  # see with_domain()
   edf               result        numeric   fit    TRUE
   df.residual       result        numeric   fit    TRUE
   format_version    result        numeric   fit    TRUE

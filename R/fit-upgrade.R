@@ -8,7 +8,7 @@ upgrade_fit <- function(fit) {
 }
 
 upgrade_format_2 <- function(old) {
-  fit <- unless_damaged(without_pool_2(with_precision_2(unclass(old))))
+  fit <- unless_damaged(without_pool_2(with_scatter_2(with_precision_2(unclass(old)))))
   new_fit(fit, intersect(c("levnet", "levnet_committee", "levnls"), class(old)))
 }
 
@@ -46,6 +46,35 @@ with_precision_2 <- function(fit) {
     fit$precision <-
       learn_precision(fit$call, fit$data, environment(fit$terms), weights, length(weights), known)
   }
+  fit
+}
+
+# Format 2 modelled the log variance: by ramps from 0 to 1 and a straight trend for each variable,
+# and then any power. Its doubt was two thirds of the present one.
+with_scatter_2 <- function(fit) {
+  old <- fit[["noise_model"]]
+  if (is.null(old)) {
+    return(fit)
+  }
+  terms <- list(list(kind = "level"))
+  map <- diag(length(old$theta))
+  last <- 1
+  for (j in which(lengths(old$knots) > 1)) {
+    widths <- diff(old$knots[[j]])
+    steps <- last + seq_along(widths)
+    last <- max(steps) + 1
+    map[c(steps, last), last] <- c(3 * proportions(widths), 0)
+    map[1, ] <- map[1, ] + colSums(map[steps, , drop = FALSE]) / 2
+    terms <- c(terms, list(list(kind = "input", column = j, knots = old$knots[[j]])))
+  }
+  power <- if (!is.null(old[["power"]])) c(old$power, kind = "power", origin = log(old$power$least))
+  kept <- 1 - (old[["ridge"]] %||% 0) * rowSums(old$root^2)[seq_len(last)[-1]]
+  fit$noise_model <- c(old[c("terms", "xlevels", "contrasts")], list(
+    edf = length(old$theta) - last + round(sum(kept), 4), scatter = list(
+      terms = c(terms, Filter(length, list(power))), theta = drop(map %*% old$theta) / 2,
+      covariance = tcrossprod(map %*% old$root) / (2 * scatter_rules$doubt)
+    )
+  ))
   fit
 }
 

@@ -37,5 +37,7 @@ committee <- function(fit, n = NULL) {
     return(new_responses(each_response(fit, committee, n), fit$call, fit$formula))
   }
   fit <- open_fit(check_class(fit, c("levnet", "levnet_committee"), "a fit from levnet()"))
-  average_members(require_pool(fit), if (!is.null(n)) check_count(n))
+  together <- average_members(require_pool(fit), if (!is.null(n)) check_count(n))
+  together$domain <- fit[["domain"]]
+  together
 }

@@ -180,7 +180,8 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   formula <- check_formula(if (!missing(formula)) formula, parent.frame())
   na_action <- if (missing(na.action)) getOption("na.action") else na.action
   fit_one <- function(formula, data, call) {
-    remark_on_data(own_rows(run_procedure(specification, formula, data, call, na_action)))
+    fit <- own_rows(run_procedure(specification, formula, data, call, na_action))
+    remark_on_data(with_domain(fit))
   }
   parts <- if (is_unbounded(specification$family)) response_parts(formula, data)
   if (is.null(parts)) {

@@ -42,15 +42,15 @@ read_response <- function(frame, family) {
     check_numbers_as_text(frame[1])
   }
   classes <- is_categorical(y) && NCOL(y) == 1
-  family <- family %||% if (classes) check_family("multinomial") else gaussian_likelihood()$stored
-  response <- parse_response(family_likelihood(family), frame)
+  family <- family %||% if (classes) check_family("multinomial") else gaussian_family
+  response <- parse_response(family_likelihood(family, NULL), frame)
   if (length(response$levels) == 2 && family$family == "multinomial") {
     family$family <- "binomial"
   }
   weights <- frame_weights(frame)
   response$weights <- if (is.null(response$trials)) weights else (weights %||% 1) * response$trials
-  check_response(family_likelihood(family), response, names(frame)[1])
-  c(response, list(family = guess_nuisance(family_likelihood(family), response)))
+  check_response(family_likelihood(family, NULL), response, names(frame)[1])
+  c(response, list(family = guess_nuisance(family_likelihood(family, NULL), response)))
 }
 
 parse_response <- function(likelihood, frame) UseMethod("parse_response")

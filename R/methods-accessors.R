@@ -124,7 +124,7 @@ logLik.levmodel <- function(object, REML = FALSE, ...) {
   value <- log_likelihood(likelihood_of(object), object, fit_deviance(object))
   structure(
     c(value), nall = if (is.null(object$prior.weights)) n, nobs = n,
-    df = object$edf + attr(value, "df") + count_noise_parameters(object), class = "logLik"
+    df = object$edf + attr(value, "df") + sum(object$noise_model$edf), class = "logLik"
   )
 }
 

@@ -92,10 +92,9 @@ plain_draws <- function(fit) {
 
 calibrated_draws <- function(fit) {
   inputs <- model_inputs(fit)
-  noise <- observation_noise(fit, NULL, inputs, fit_sigma(fit), NULL, NULL) +
-    filling_variance(filling_moves(fit, NULL, inputs), fit$fitted.values)
-  request <- default_request(fit)
-  distribution <- predictive_distribution(fit, inputs, fit$fitted.values, request, noise)
+  noise <- observation_noise(fit, NULL, inputs, fit_sigma(fit), NULL, NULL)
+  request <- c(default_request(fit), list(filling = filling_moves(fit, NULL, inputs)))
+  distribution <- predictive_distributions(fit, inputs, fit$fitted.values, request, noise)[[1]]
   function() {
     draws <- unname(observation_quantile(distribution, runif(length(fit$y))))
     napredict(fit$na.action, replace(draws, !is.finite(draws), NA))

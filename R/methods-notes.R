@@ -87,7 +87,7 @@ describe_elements <- function(fit) {
 
 describe_calibration <- function(fit) {
   uneven <- uneven_noise(fit)
-  along <- uneven$along %||% noise_variables(fit$calibration, fit$columns$names[fit$columns$kept])
+  along <- uneven$along %||% scatter_variables(fit$calibration, fit$columns$names[fit$columns$kept])
   if (length(along) > 0) {
     paste0(
       "The noise varies with ", paste(along, collapse = " and "), if (is.null(uneven)) {
@@ -119,8 +119,8 @@ describe_noise <- function(fit) {
   levels <- signif(sigma(fit) * sqrt(range(relative_noise(fit))), 3)
   model <- fit$noise_model
   variables <- list_some(sub("^[.]fitted$", "the mean", all.vars(model$terms)))
-  if (identical(model[["ridge"]], noise_rules$only_power)) {
-    variables <- paste("the mean to the power", signif(model$theta[length(model$theta)] / 2, 2))
+  if (identical(vapply(model$scatter$terms, `[[`, "", "kind"), c("level", "power"))) {
+    variables <- paste("the mean to the power", signif(model$scatter$theta[2], 2))
   }
   paste0("The noise varies with ", variables, ", from ", levels[1], " to ", levels[2], ".")
 }

@@ -104,18 +104,10 @@ checked_means <- function(likelihood, link, row_names) {
 # For each of the likelihood's interval_scales(), the `centre`, its `variance`, and its limits.
 link_limits <- function(fit, inputs, link, request) {
   scales <- function(link) interval_scales(likelihood_of(fit), link, request$type)
-  limits <- if (request$method == "bootstrap") {
-    bootstrap_link_limits(fit, inputs, link, scales(link), request)
-  } else {
-    tangent_link_limits(fit, inputs, link, scales, request)
+  if (request$method == "bootstrap") {
+    return(bootstrap_scales(fit, inputs, scales(link), request))
   }
-  Map(limits, scales(link), f = function(own, scale) {
-    widen_spread(own, own$centre, filling_variance(request$filling, link, scale$value), request)
-  })
-}
-
-tangent_link_limits <- function(fit, inputs, link, scales, request) {
-  distributions <- widened_distributions(fit, inputs, link, request, scales = scales)
+  distributions <- predictive_distributions(fit, inputs, link, request, scales = scales)
   Map(distributions, scales(link), f = function(distribution, scale) {
     limits <- distribution_limits(distribution, request$level)
     limits <- default_limits(likelihood_of(fit), limits, fit, inputs, distribution, scale, request)
@@ -147,13 +139,11 @@ observation_spread <- function(fit, inputs, newdata, link, weights, request) {
   likelihood <- likelihood_of(fit)
   weights <- 1 / observation_noise(fit, newdata, inputs, 1, NULL, weights)
   if (request$method == "cv+") {
-    n_folds <- request$n_resamples %||% 10
     carried <- filling_variance(request$filling, link)
     if (any(carried > 0, na.rm = TRUE)) {
       carried <- carried * unit_information(likelihood, unname(link)) / request$scale^2
     }
-    spread <- sqrt(1 / weights + carried)
-    limits <- cv_plus_limits(fit, inputs, newdata, spread, request$level, n_folds)
+    limits <- cv_plus_limits(fit, inputs, newdata, sqrt(1 / weights + carried), request)
     limits <- possible_limits(likelihood, limits, weights)
   } else {
     of_mean <- link_limits(fit, inputs, link, request)

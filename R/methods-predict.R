@@ -5,8 +5,8 @@
 #' There are five methods for intervals. The first three take no new fit.
 #'
 #' * `"calibrated"` starts from `"minima"`, and corrects it by the held-out errors of
-#'   [prediction_error()]. Where those show it, the width varies with the prediction, with up to
-#'   three inputs and with the model's own uncertainty, the tails are heavier, and the limits are
+#'   [prediction_error()]. Where those show it, the width varies with the prediction, with some
+#'   inputs and with the model's own uncertainty, the tails are heavier, and the limits are
 #'   skewed. If the data show that the response cannot be negative, nor can the limits, unless the
 #'   prediction itself is.
 #'   In standard errors and confidence intervals, the model's own variance follows that local noise.
@@ -39,10 +39,11 @@
 #' `levnet_warning_extrapolation`, which names the rows.
 #'
 #' A model's own band can narrow away from the data, where its units or its formula level off. So
-#' the default band, and the calibrated one, stay as wide as they were at fixed stops on the way
-#' out. Outside the domain a network's also gains a variance that grows with the distance. That is a
-#' caution, and promises no coverage. A link can still squeeze the limits. The other methods, when
-#' you name them, give the model's own band, and so does `size = 0`.
+#' out of an input's range the default band, and the calibrated one, stay as wide as they were at
+#' its edge, and at fixed distances beyond it. Outside the domain a network's also gains a variance
+#' that grows with the distance. That is a caution, and promises no coverage. A link or a bound at 0
+#' can still squeeze the limits. The other methods, when you name them, give the model's own band,
+#' and so does `size = 0`.
 #'
 #' @param object A fit.
 #' @param newdata A data frame, whose columns are matched by name, as are those of a matrix in it.
@@ -83,11 +84,10 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
   inputs <- model_inputs(object, newdata, na.action)
   pad <- function(values) if (is.null(newdata)) napredict(object$na.action, values) else values
   by_terms <- request$type == "terms"
-  values <- if (by_terms) {
-    predict_terms(object, inputs, NULL, terms)
-  } else {
-    setNames(model_values(object, inputs), inputs$row_names)
+  compute <- function(inputs) {
+    if (by_terms) predict_terms(object, inputs, NULL, terms) else model_values(object, inputs)
   }
+  values <- if (by_terms) compute(inputs) else setNames(compute(inputs), inputs$row_names)
   if (!se.fit && request$interval == "none") {
     return(pad(values))
   }
@@ -95,10 +95,11 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
   places <- warn_extrapolation(place_rows(object, newdata, inputs), inputs$row_names)
   request$places <- if (is.null(method) || request$method == "calibrated") places
   request <- c(request, list(terms = terms), given_scale(object, scale, df))
+  request$filling <- filling_moves(object, newdata, inputs, compute)
   noise <- if (request$interval == "prediction") {
     observation_noise(object, newdata, inputs, request$scale, pred.var, weights)
   }
-  spread <- filled_spread(object, inputs, newdata, values, noise, request)
+  spread <- prediction_spread(object, inputs, newdata, values, noise, request)
   errors <- if (se.fit || by_terms) sqrt(spread$variance) + 0 * c(values)
   result <- list(fit = values, se.fit = errors)
   if (request$interval != "none" && by_terms) {
@@ -168,55 +169,26 @@ given_scale <- function(fit, scale, df) {
   list(scale = check_amount(scale), df = df)
 }
 
-# prediction_spread(), with the error of any filling. It adds to that of the mean, and a new
-# observation sees it as more noise, as the training rows did.
-filled_spread <- function(fit, inputs, newdata, values, noise, request) {
-  by_terms <- request$type == "terms"
-  compute <- function(inputs) {
-    if (by_terms) predict_terms(fit, inputs, NULL, request$terms) else model_values(fit, inputs)
-  }
-  carried <- filling_variance(filling_moves(fit, newdata, inputs, compute), values)
-  as_noise <- !is.null(noise) && !by_terms
-  spread <- prediction_spread(
-    fit, inputs, newdata, values, if (as_noise) noise + carried else noise, request
-  )
-  if (!as_noise) {
-    return(widen_spread(spread, values, carried, request))
-  }
-  rows <- which(carried > 0)
-  if (length(rows) > 0 && !is.null(spread$observation)) {
-    # The limits of an observation still hold those of the mean.
-    mean <- spread[!names(spread) %in% c("observation", "least_width")]
-    mean[c("lwr", "upr")] <- distribution_limits(mean, request$level)
-    mean <- widen_spread(mean, values, carried, request)
-    spread$lwr[rows] <- pmin(spread$lwr, mean$lwr)[rows]
-    spread$upr[rows] <- pmax(spread$upr, mean$upr)[rows]
-  }
-  replace(spread, "variance", list(spread$variance + carried))
-}
-
 # The `variance` of each prediction and, for an interval, its limits `lwr` and `upr`. `noise` is the
 # variance of a new observation about its mean, or NULL for the mean itself.
 prediction_spread <- function(fit, inputs, newdata, values, noise, request) {
-  spread <- if (is.null(noise)) 0 else noise_spread(noise, request$scale)
-  n <- request$n_resamples
-  if (request$method == "cv+") {
-    return(cv_plus_limits(fit, inputs, newdata, spread, request$level, n %||% 10))
-  }
-  require_full_rank(fit)
-  if (request$method == "bootstrap") {
-    n <- n %||% 200
-    return(bootstrap_limits(fit, inputs, values, spread, request$level, request$resample, n))
+  if (request$method %in% c("cv+", "bootstrap")) {
+    carried <- filling_variance(request$filling, values)
+    spread <- if (is.null(noise)) 0 else noise_spread(noise + carried, request$scale)
+    limits <- if (request$method == "cv+") cv_plus_limits else bootstrap_limits
+    return(limits(fit, inputs, newdata, spread, request))
   }
   if (request$type == "terms") {
+    require_full_rank(fit)
     root <- member_root(fit_members(fit)[[1]], fit, request$vcov, request$scale)
-    variance <- predict_terms(fit, inputs, root, request$terms)
+    variance <- predict_terms(fit, inputs, root, request$terms) +
+      filling_variance(request$filling, values)
     distribution <- list(centre = values, variance = variance, df = request$df)
     if (!is.null(noise)) {
       distribution <- with_observation(distribution, variance + noise)
     }
   } else {
-    distribution <- widened_distributions(fit, inputs, values, request, noise)[[1]]
+    distribution <- predictive_distributions(fit, inputs, values, request, noise)[[1]]
   }
   c(distribution, if (request$interval != "none") distribution_limits(distribution, request$level))
 }

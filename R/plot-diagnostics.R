@@ -4,7 +4,7 @@ plot_leverage <- function(fit) {
   rows <- row_table(fit)
   name <- curve_variables(fit)$along
   rows$input <- if (is.null(name)) rows$position else training_inputs(fit)[[name]]
-  n_labels <- min(10, max(3, sum(rows$leverage > high_leverage * largest_leverage(fit))))
+  n_labels <- min(10, max(3, sum(rows$leverage > thresholds$leverage * largest_leverage(fit))))
   stems <- if (nrow(rows) <= crowd) {
     ggplot2::geom_linerange(ggplot2::aes(ymin = 0, ymax = .data$leverage), colour = "grey70")
   }

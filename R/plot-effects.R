@@ -13,7 +13,7 @@ plot_effects <- function(fit, level = 0.95, inputs = NULL, at = NULL) {
   used <- used_inputs(fit, available)
   shown <- inputs %||% utils::head(used, most)
   slice <- new_slice(fit, at)
-  domain <- learn_domain(fit)
+  domain <- fit_domain(fit)
   curves <- lapply(setNames(nm = unique(as.character(shown))), function(name) {
     effect_curve(fit, name, slice, level, domain)
   })

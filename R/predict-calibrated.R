@@ -8,18 +8,16 @@ fit_calibration <- function(fit) fit$calibration %||% learn_calibration(fit, mod
 # either. Their average predicts better than one network, so a new observation is centred halfway to
 # it.
 calibrate <- function(plain, fit, inputs, noise, own, rivals) {
-  calibration <- fit_calibration(fit)
+  calibration <- fit$calibration
   distribution <- plain
   if (!is.null(calibration$terms)) {
-    rows <- list(
-      centre = plain$centre + fit$rivals$seen * rivals$shift / 2, variance = plain$variance,
-      noise = rep(fit_sigma(fit)^2 / mean(row_weights(fit)), length(plain$centre)),
-      x = input_matrix(fit$predictor, inputs)
-    )
-    distribution$variance <- own * local_noise(calibration, rows, plain$df)^2 +
+    centre <- plain$centre + fit$rivals$seen * rivals$shift / 2
+    x <- input_matrix(fit$predictor, inputs)
+    typical <- scatter_rows(centre, x, fit_sigma(fit)^2 / mean(row_weights(fit)), plain$variance)
+    distribution$variance <- own * local_noise(calibration, typical, plain$df)^2 +
       rivals$variance / (1 + fit$rivals$seen)
     if (!is.null(noise)) {
-      rows$noise <- rep_len(noise, length(rows$centre))
+      rows <- scatter_rows(centre, x, noise, plain$variance)
       distribution$observation <- calibrated_observation(calibration, rows)
     }
   }
@@ -29,7 +27,8 @@ calibrate <- function(plain, fit, inputs, noise, own, rivals) {
 # A prediction a little below 0 is the model's error. One far below contradicts the bound, as a line
 # does beyond the data, and is left to speak for itself.
 bounded <- function(distribution, fit, lowest) {
-  possible <- distribution$centre > -3 * sqrt(distribution$variance + fit_sigma(fit)^2)
+  possible <-
+    distribution$centre > -thresholds$usual * sqrt(distribution$variance + fit_sigma(fit)^2)
   distribution$lowest <- ifelse(possible, lowest, NA)
   if (!is.null(distribution$observation)) {
     centre <- distribution$observation$centre
@@ -40,16 +39,15 @@ bounded <- function(distribution, fit, lowest) {
 
 calibrated_observation <- function(calibration, rows) {
   c(calibration[c("df", "below")], list(
-    centre = rows$centre, lower = side_scale(calibration, rows, -1),
-    upper = side_scale(calibration, rows, 1)
+    centre = rows$centre, lower = rows$plain * scatter_scale(calibration, rows, -1),
+    upper = rows$plain * scatter_scale(calibration, rows, 1)
   ))
 }
 
 # The width of the 95% interval over the plain one's. The standard error follows it.
 local_noise <- function(calibration, rows, plain_df) {
-  shape <- calibrated_observation(calibration, rows)
-  (shape$lower + shape$upper) / 2 * qt(0.975, shape$df) /
-    (sqrt(rows$noise + rows$variance) * qt(0.975, plain_df))
+  sides <- scatter_scale(calibration, rows, -1) + scatter_scale(calibration, rows, 1)
+  sides / 2 * qt(0.975, calibration$df) / qt(0.975, plain_df)
 }
 
 # For each held-out row, its `centre`, and the lowest level whose interval would have `covered` it.

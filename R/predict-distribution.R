@@ -13,13 +13,51 @@ plain_method <- function(fit) {
   if (has_hidden_units(fit) || contested) "minima" else "delta"
 }
 
-# For each row, on one of the likelihood's interval_scales(): the `centre`, with its `variance` and
-# `df`. Given the `noise` variance, also the distribution of a new `observation`. `request` holds
-# the `method`, the `vcov`, and the noise's `scale` and `df`.
-predictive_distribution <- function(fit, inputs, outputs, request, noise = NULL,
-                                    scale = list(value = identity)) {
+# A distribution for each of the `scales` of the outputs, as from interval_scales(). It has for each
+# row the `centre`, with its `variance` and `df` and, given the `noise` variance, the distribution
+# of a new `observation`. `request` holds the `method`, the `vcov`, the noise's `scale` and `df`,
+# and any `places` of the rows and `filling` of their holes. The variance is the sum of
+#   own      from the error of the coefficients, which the calibration scales with the noise
+#   rivals   from the gap to the other minima
+#   drift    of the truth, outside the domain
+#   filling  from the error of filled inputs, which a new observation sees as more noise
+predictive_distributions <- function(fit, inputs, outputs, request, noise = NULL,
+                                     scales = function(outputs) list(list(value = identity))) {
   require_full_rank(fit)
-  outputs <- unname(outputs)
+  if (request$method == "calibrated") {
+    fit$calibration <- fit_calibration(fit)
+  }
+  at <- function(inputs, outputs, noise) {
+    lapply(scales(outputs), model_distribution, fit, inputs, unname(outputs), request, noise)
+  }
+  if (!is.null(noise)) {
+    noise <- rep_len(noise + filling_variance(request$filling, outputs), length(outputs))
+  }
+  distributions <- at(inputs, outputs, noise)
+  places <- if (!keeps_own_band(fit)) request$places
+  clamped <- clamped_rows(fit, places)
+  if (!is.null(clamped)) {
+    # The rows themselves have already drawn any warning.
+    inner <- suppressWarnings({
+      inputs <- model_inputs(fit, clamped$variables)
+      at(inputs, model_values(fit, inputs), noise[clamped$rows])
+    })
+    distributions <- Map(at_least_as_wide, distributions, inner, list(clamped$rows))
+  }
+  Map(distributions, scales(outputs), f = function(distribution, scale) {
+    drift <- drift_variance(fit, places, scale)
+    drift[is.na(drift)] <- 0
+    distribution$variance <-
+      distribution$variance + drift + filling_variance(request$filling, outputs, scale$value)
+    for (side in intersect(c("lower", "upper"), names(distribution$observation))) {
+      distribution$observation[[side]] <- sqrt(distribution$observation[[side]]^2 + drift)
+    }
+    distribution
+  })
+}
+
+# The part that the model and its rivals give, on one `scale`.
+model_distribution <- function(scale, fit, inputs, outputs, request, noise) {
   inputs$mix <- scale$mix
   own <- delta_variance(fit, inputs, request$scale, request$vcov)
   rivals <- list(variance = 0)
@@ -76,7 +114,7 @@ distribution_limits <- function(distribution, level) {
     lwr[] <- pmin.int(lwr, observation_quantile(distribution, (1 - level) / 2))
     upr[] <- pmax.int(upr, observation_quantile(distribution, (1 + level) / 2))
   }
-  stretch_limits(list(lwr = lwr, upr = upr), distribution$least_width, distribution$lowest)
+  list(lwr = lwr, upr = upr)
 }
 
 # Whatever the method, the `limits` hold the predicted `means`. A response that comes in `steps` to
@@ -87,18 +125,6 @@ hold_prediction <- function(limits, means, steps = NULL) {
   }
   limits$lwr[] <- pmin(limits$lwr, outwards(floor))
   limits$upr[] <- pmax(limits$upr, outwards(ceiling))
-  limits
-}
-
-# Limits that are closer than `width` move apart alike, unless a bound stops the lower one.
-stretch_limits <- function(limits, width, lowest) {
-  short <- which(limits$upr - limits$lwr < width, useNames = FALSE)
-  if (length(short) > 0) {
-    lwr <- limits$lwr[short]
-    floor <- if (is.null(lowest)) NA else pmin(lwr, lowest[short])
-    limits$lwr[short] <- pmax((lwr + limits$upr[short] - width[short]) / 2, floor, na.rm = TRUE)
-    limits$upr[short] <- limits$lwr[short] + width[short]
-  }
   limits
 }
 

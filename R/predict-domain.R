@@ -51,6 +51,13 @@ in_domain <- function(fit, newdata = NULL) {
   if (is.null(newdata)) unname(napredict(fit$na.action, inside)) else inside
 }
 
+# A fit that has held-out errors keeps its domain. For any other it would cost more than the fit.
+with_domain <- function(fit) {
+  if (has_held_out_errors(fit)) replace(fit, "domain", list(learn_domain(fit))) else fit
+}
+
+fit_domain <- function(fit) fit[["domain"]] %||% learn_domain(fit)
+
 # What it takes to place any row.
 learn_domain <- function(fit) {
   expressions <- coordinate_expressions(fit)
@@ -101,7 +108,7 @@ standard_coordinates <- function(domain, columns, n) {
 
 # For each row, its `remoteness`, which is at most 1 in the domain and grows with the distance from
 # it. `causes` lists, by coordinate, the rows that it alone puts outside.
-locate_rows <- function(fit, variables, domain = learn_domain(fit)) {
+locate_rows <- function(fit, variables, domain = fit_domain(fit)) {
   variables <- fill_new_data(fit, variables)
   columns <- coordinate_values(domain$expressions, fit, variables)
   n <- if (length(columns) > 0) length(columns[[1]]) else nrow(variables)

@@ -9,7 +9,7 @@ place_rows <- function(fit, newdata, inputs) {
   if (length(inputs$omitted) > 0) {
     variables <- variable_rows(variables, seq_len(nrow(variables))[-inputs$omitted])
   }
-  domain <- learn_domain(fit)
+  domain <- fit_domain(fit)
   c(locate_rows(fit, variables, domain), list(variables = variables, domain = domain))
 }
 
@@ -35,64 +35,82 @@ warn_extrapolation <- function(places, row_names) {
   invisible(places)
 }
 
-# A predictive_distribution() on each of the `scales` of the outputs. Given `request$places`, a row
-# is at least as uncertain as the stops on its way out of the data.
-widened_distributions <- function(fit, inputs, outputs, request, noise = NULL,
-                                  scales = function(outputs) list(list(value = identity))) {
-  if (request$method == "calibrated") {
-    fit$calibration <- fit_calibration(fit)
-  }
-  places <- if (!keeps_own_band(fit)) request$places
-  at <- function(inputs, outputs, noise, remoteness) {
-    lapply(scales(outputs), function(scale) {
-      own <- predictive_distribution(fit, inputs, outputs, request, noise, scale)
-      if (has_hidden_units(fit)) add_drift(own, fit, remoteness, scale) else own
-    })
-  }
-  distributions <- at(inputs, outputs, noise, places$remoteness)
-  # The row itself has already drawn any warning.
-  suppressWarnings(fold_stops(fit, places, distributions, function(distributions, stops) {
-    inputs <- model_inputs(fit, stops$variables)
-    noise <- if (length(noise) > 1) noise[stops$rows] else noise
-    passed <- at(inputs, model_values(fit, inputs), noise, stops$remoteness)
-    Map(hold_band, distributions, passed, MoreArgs = list(stops$rows, request$level))
-  }))
-}
-
 # A linear model's band is lm()'s, unless rivals or held-out errors have corrected it.
 keeps_own_band <- function(fit) {
   is_linear(fit) && plain_method(fit) == "delta" && is.null(fit$calibration$terms)
 }
 
 # Outside the domain the truth drifts from a network in proportion to the distance, as a line would,
-# on the scale on which the fitted values vary.
-add_drift <- function(distribution, fit, remoteness, scale) {
-  rows <- which(remoteness > 1)
-  if (length(rows) == 0) {
-    return(distribution)
+# on the `scale` on which the fitted values vary.
+drift_variance <- function(fit, places, scale) {
+  if (!has_hidden_units(fit) || !any(places$remoteness > 1, na.rm = TRUE)) {
+    return(0)
   }
   fitted <- scale$value(fitted_outputs(fit) - (fit$offset[weighted_rows(fit)] %||% 0))
-  drift <- var(fitted) * (remoteness[rows] - 1)^2
-  distribution$variance[rows] <- distribution$variance[rows] + drift
-  for (side in intersect(c("lower", "upper"), names(distribution$observation))) {
-    distribution$observation[[side]][rows] <- sqrt(distribution$observation[[side]][rows]^2 + drift)
-  }
-  distribution
+  ifelse(places$remoteness > 1 & var(fitted) > 0, var(fitted) * (places$remoteness - 1)^2, 0)
 }
 
-# Each of `rows` takes the largest variance and width among the stops that it `passed`.
-hold_band <- function(distribution, passed, rows, level) {
-  hold <- function(own, others) {
+# A row beyond the ranges of the inputs is clamped to each box that it lies outside. The boxes are
+# those ranges, scaled about their middles by these factors.
+box_factors <- c(1, 1 + 2^(-3:6))
+
+# The `variables` of the clamped rows, and the `rows` of `places` that they come from. NULL if no
+# row is out of range.
+clamped_rows <- function(fit, places) {
+  names <- if (!is.null(places)) movable_inputs(fit, places$domain)
+  if (length(names) == 0) {
+    return(NULL)
+  }
+  ranges <- apply(quantities(training_inputs(fit)[names]), 2, range, na.rm = TRUE)
+  x <- t(quantities(places$variables[names]))
+  half <- (ranges[2, ] - ranges[1, ]) / 2
+  excess <- pmax(ranges[1, ] - x, x - ranges[2, ], 0) / half
+  sizes <- 1 + row_maxima(t(replace(excess, is.na(excess) | half == 0, 0)))
+  # Among many inputs, any new row is out of some range.
+  away <- which(places$remoteness > places$domain$thin)
+  counts <- findInterval(sizes[away], box_factors, left.open = TRUE)
+  rows <- rep(away, counts)
+  if (length(rows) > 0) {
+    room <- outer(half, box_factors[sequence(counts)] - 1)
+    x <- pmin(pmax(x[, rows, drop = FALSE], ranges[1, ] - room), ranges[2, ] + room)
+    variables <- variable_rows(places$variables, rows)
+    list(rows = rows, variables = with_quantities(variables, names, t(x)))
+  }
+}
+
+# The inputs that are quantities. There are none if a term takes its values from a table, as data$x
+# does, or from other rows, since then no row can be repeated.
+movable_inputs <- function(fit, domain) {
+  atomic <- all(vapply(fit$data[input_names(fit)], is.atomic, NA))
+  used <- intersect(input_names(fit), all.vars(as.expression(domain$expressions)))
+  if (atomic && length(unmovable_terms(fit)) == 0) setdiff(used, categorical_inputs(fit))
+}
+
+# Dates and matrices too, as one matrix of numbers.
+quantities <- function(variables) {
+  matrix(as.double(unlist(variables, use.names = FALSE)), nrow(variables))
+}
+
+with_quantities <- function(variables, names, x) {
+  owners <- rep(names, vapply(variables[names], NCOL, 0L))
+  for (name in names) {
+    variables[[name]] <- `attributes<-`(c(x[, owners == name]), attributes(variables[[name]]))
+  }
+  variables
+}
+
+# A `distribution` in which each of `rows` is at least as wide as its `clamped` copies are.
+at_least_as_wide <- function(distribution, clamped, rows) {
+  widest <- function(own, others) {
     wider <- which(is.finite(others) & others > own[rows])
     # Of several values for a row, the last is kept.
     wider <- wider[order(others[wider])]
     replace(own, rows[wider], others[wider])
   }
-  distribution$variance <- hold(distribution$variance, passed$variance)
-  if (!is.null(level) && passed$df > 0) {
-    limits <- distribution_limits(passed, level)
-    so_far <- distribution$least_width %||% numeric(length(distribution$variance))
-    distribution$least_width <- hold(so_far, limits$upr - limits$lwr)
+  distribution$variance <- widest(distribution$variance, clamped$variance)
+  for (side in intersect(c("lower", "upper"), names(distribution$observation))) {
+    distribution$observation[[side]] <-
+      widest(distribution$observation[[side]], clamped$observation[[side]])
   }
   distribution
 }

@@ -26,6 +26,6 @@ joint_root <- function(fit, newdata, inputs, outputs, vcov, value = c, mixes = l
   }
   request <- replace(default_request(fit), "vcov", vcov)
   request$places <- place_rows(fit, newdata, inputs)
-  local <- widened_distributions(fit, inputs, outputs, request)[[1]]$variance
+  local <- predictive_distributions(fit, inputs, outputs, request)[[1]]$variance
   root * sqrt(local / pmax(rowSums(root^2), .Machine$double.xmin))
 }

@@ -66,7 +66,7 @@ solve_squares <- function(squares, start, box) {
     predictor = list(kind = "function", box = box), training = forgiving(part),
     loss = core_loss(gaussian_likelihood(), NULL), control = list(threads = 1L)
   )
-  engine_solve(problem, start, policy$trial_iterations, 1e-12)$theta[[1]]
+  engine_solve(problem, start, policy$brief_iterations, 1e-12)$theta[[1]]
 }
 
 # One more residual pulls the quantity towards a `target`. However weak the pull, no fit with the

@@ -24,8 +24,3 @@ whitened_outputs <- function(member, inputs, rows, n_outputs) {
 output_moves <- function(bases, u) {
   do.call(cbind, lapply(bases, function(basis) c(tcrossprod(basis, u))))
 }
-
-# At most `n` of `values`, evenly spaced.
-evenly_spaced <- function(values, n) {
-  if (length(values) <= n) values else values[ceiling((seq_len(n) - 0.5) * length(values) / n)]
-}

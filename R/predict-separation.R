@@ -92,7 +92,7 @@ rival_sides <- function(fit, inputs, value, rows, quantile, method) {
 # Without a decay, estimates are biased away from even odds, and the way back is longer by that.
 likelihood_reach <- function(fit, inputs, rows, heights, scale) {
   training <- model_inputs(fit)
-  parts <- lapply(evenly_spaced(fit_members(fit), separation_rules$members), function(member) {
+  parts <- lapply(evenly(fit_members(fit), separation_rules$members), function(member) {
     witnesses <- witness_rows(fit, member, training, 2 * scale)
     pull <- if (is_penalised(fit)) 0 * member$root[1, ] else scale * jeffreys_pull(witnesses)
     do.call(rbind, lapply(in_batches(seq_along(rows), separation_rules$batch), function(batch) {

@@ -68,6 +68,8 @@ rival_values <- function(minimum, fit, inputs) {
   on_floor(member_values(as_member(minimum, fit), inputs), fit)
 }
 
+weak_signal_share <- 1.5
+
 # The weaker the signal, the more often a search settles for too plain a model, and most of its
 # rivals with it. Gaussian noise has held-out errors to correct for that, and classes have their own
 # limits.
@@ -76,7 +78,7 @@ default_rival_share <- function(fit) {
     return(fit$rivals$share)
   }
   unexplained <- fit_deviance(fit) / null_model(likelihood_of(fit), fit)$deviance
-  fit$rivals$share + policy$weak_signal_share * min(unexplained, 1, na.rm = TRUE)
+  fit$rivals$share + weak_signal_share * min(unexplained, 1, na.rm = TRUE)
 }
 
 check_vcov <- function(vcov) {

@@ -122,5 +122,5 @@ observation_noise <- function(fit, newdata, inputs, scale, pred_var, weights) {
     return(check_per_row(pred_var, inputs, "pred.var"))
   }
   weights <- observation_weights(fit, newdata, inputs, weights)
-  scale^2 * without_omitted(relative_noise(fit, newdata, widened = TRUE), inputs) / weights
+  scale^2 * without_omitted(relative_noise(fit, newdata, scatter_rules$doubt), inputs) / weights
 }

@@ -19,7 +19,7 @@ numeric_terms <- function(frame) {
 learn_products <- function(x, numeric, scaling) {
   far <- abs(scaling$x_centre) > far_from_zero * scaling$x_scale
   origin <- far * round(scaling$x_centre, -floor(log10(scaling$x_scale)))
-  labels <- colnames(x)
+  labels <- colnames(x, do.NULL = FALSE)
   labels[far] <- sprintf("I(%s - %.15g)", labels[far], origin[far])
   crossed <- which(lower.tri(diag(length(numeric))), arr.ind = TRUE)
   first <- numeric[crossed[, "col"]]

@@ -45,7 +45,7 @@ selection_target <- function(problem) {
     y <- sqrt(y / exp(part$offset))
   }
   if (!is.null(part[["precisions"]])) {
-    y <- median(y) + hold_within(y - median(y), policy$agreement * robust_spread(y))
+    y <- median(y) + hold_within(y - median(y), thresholds$usual * robust_spread(y))
   }
   list(y = as.matrix(y), weights = weights / mean(weights), information = information)
 }
@@ -74,7 +74,7 @@ new_path <- function(x, own, others, target, curved) {
   x <- x[, others, drop = FALSE]
   offers <- list(unit_columns(without_span(root * x, span)))
   # A long tail would let a power pick out one row.
-  tame <- if (curved) hold_within(x, policy$tame_deviations)
+  tame <- if (curved) hold_within(x, thresholds$usual)
   for (power in if (curved) 2:3) {
     offer <- without_span(root * tame^power, span)
     for (lower in offers) {
@@ -91,9 +91,9 @@ new_path <- function(x, own, others, target, curved) {
   )
 }
 
-# Of a term that brings that many `new` columns.
+# Of a term that brings that many `new` columns. One that `bends` was picked among three ways to.
 term_price <- function(path, new, bends) {
-  ncol(path$y) * log(nrow(path$y)) + 2 * new * log(path$n_columns) + bends * policy$bend_price
+  ncol(path$y) * log(nrow(path$y)) + 2 * new * log(path$n_columns) + 2 * bends * log(3)
 }
 
 # By Wilks's ratio, a term that explains that `share` of the whitened residuals gains
@@ -112,7 +112,7 @@ best_term <- function(path) {
   new <- c(!owners %in% chosen, pairs$new)
   bends <- seq_along(left) > path$n_columns
   profits <- -n * log1p(-pmin(shares, 1 - policy$exact_share)) - term_price(path, new, bends)
-  best <- which.max(replace(profits, left < policy$least_novelty, NA))
+  best <- which.max(replace(profits, left < sqrt(policy$exact_share), NA))
   if (length(best) == 0) {
     return(NULL)
   }
@@ -202,7 +202,7 @@ walk_back <- function(path) {
 selection_bases <- function(problem, own, curved) {
   n_columns <- ncol(problem$training$x)
   ranking <- rank_columns(problem, own, curved)
-  widths <- max(ranking$worth, 1) + if (curved) policy$curved_steps else policy$straight_steps
+  widths <- max(ranking$worth, 1) + policy$nearby[!curved | policy$nearby %in% 0:1]
   lapply(intersect(widths, which(!is.na(ranking$optimism))), function(width) {
     list(
       kind = "selection", columns = c(own, ranking$order[seq_len(width)]),

@@ -29,8 +29,8 @@ search_committee <- function(pool, problem, specification, n, complete) {
 # An average of m minima errs by their mean squared gap over m, and the best of more starts is
 # better by about as much. So the further starts grow with that gap.
 reinforce <- function(pool, problem, progress) {
-  rows <- utils::head(ranked_rows(pool, problem, "auto"), policy$leaders)
-  agreeing <- count_rows(problem) > policy$agreeing_rows || fits_exactly(pool, problem)
+  rows <- utils::head(ranked_rows(pool, problem, "auto"), policy$most_rivals)
+  agreeing <- count_rows(problem) > thresholds$sample_rows || fits_exactly(pool, problem)
   if (agreeing || !isTRUE(pool$size[rows[1]] > 0)) {
     return(pool)
   }
@@ -38,7 +38,7 @@ reinforce <- function(pool, problem, progress) {
   rows <- utils::head(rows[pool$size[rows] > 0], min(batches, policy$most_batches))
   for (alike in by_shape(pool, rows)) {
     network <- pool_predictor(pool, alike[1], problem$predictor)
-    n_starts <- length(alike) * count_scouts(problem, network)
+    n_starts <- length(alike) * default_starts(problem, network)
     pool <- search_size(pool, problem, network, n_starts, NULL, progress)
   }
   pool

@@ -10,7 +10,7 @@ principal_components <- function(part, own, most = Inf) {
   x <- part$x[, others, drop = FALSE] * sqrt(proportions(part$weights))
   dual <- ncol(x) > nrow(x)
   spectrum <- eigen(if (dual) tcrossprod(x) else crossprod(x), symmetric = TRUE)
-  kept <- utils::head(which(spectrum$values > policy$least_variance * spectrum$values[1]), most)
+  kept <- utils::head(which(spectrum$values > policy$exact_share * spectrum$values[1]), most)
   spreads <- sqrt(spectrum$values[kept])
   vectors <- spectrum$vectors[, kept, drop = FALSE]
   if (dual) {
@@ -72,10 +72,11 @@ leading_basis <- function(components, width, evening) {
 }
 
 component_bases <- function(components, n_rows) {
-  room <- max(floor(policy$component_share * (n_rows - length(components$own))), 1)
+  room <- max(floor(policy$edf_share * (n_rows - length(components$own))), 1)
   widths <- unique(pmin(policy$component_ladder, room, length(components$spreads)))
+  # A linear model may also favour the large components, with no sharp end.
   c(
     lapply(widths, leading_basis, components = components, evening = policy$evening),
-    lapply(policy$tapers, leading_basis, components = components, width = max(widths))
+    list(leading_basis(components, max(widths), -policy$evening))
   )
 }

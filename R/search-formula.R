@@ -1,13 +1,5 @@
 # The search over the starts of a formula.
 
-draw_between <- function(n, from, to) {
-  if (from * to > 0 && max(from / to, to / from) > policy$wide_range) {
-    sign(from) * exp(log(abs(from)) + runif(n) * log(to / from))
-  } else {
-    runif(n, from, to)
-  }
-}
-
 # One start to a column, within the bounds. A parameter that has no range is NA.
 draw_parameters <- function(n, ranges, box, scatter = 0) {
   draws <- vapply(seq_along(ranges$from), function(j) {
@@ -16,7 +8,8 @@ draw_parameters <- function(n, ranges, box, scatter = 0) {
     }
     lower <- box$lower[[j]]
     upper <- box$upper[[j]]
-    values <- draw_between(n, max(ranges$from[j], lower), min(ranges$to[j], upper))
+    ends <- c(max(ranges$from[j], lower), min(ranges$to[j], upper))
+    values <- draw_between(n, ends, prod(ends) > 0 && max(ends / rev(ends)) > policy$wide_range)
     pmin(pmax(values * exp(scatter * rnorm(n)), lower), upper)
   }, numeric(n))
   t(matrix(draws, n))
@@ -35,7 +28,7 @@ formula_plan <- function(problem, ranges, n_starts) {
     n_descents = 0L, persistence = 1, descent = descent_options(limit)
   )
   if (anyNA(first)) {
-    plan$given <- if (ranged) draw_parameters(policy$partial_starts, ranges, box) else first
+    plan$given <- if (ranged) draw_parameters(policy$range_starts, ranges, box) else first
     return(replace(plan, c("seed", "n_descents"), list(sample.int(1e9, 1), n_starts %||% 0L)))
   }
   plan$starts <- if (ranged) {
@@ -47,7 +40,7 @@ formula_plan <- function(problem, ranges, n_starts) {
   }
   plan$given[!held_parameters(problem$predictor)] <- NA
   # A count of starts, or a low limit of iterations, says how much searching the user wants.
-  rescues <- policy$rescue && is.null(n_starts) && limit >= policy$trial_iterations
+  rescues <- is.null(n_starts) && limit >= policy$brief_iterations
   plan$exploring <- if (rescues) "to rescue" else "never"
   plan$persistence <- policy$rescue_persistence
   plan
@@ -93,7 +86,7 @@ search_formula <- function(problem, plan, start, estimates = NULL) {
 
 try_starts <- function(problem, starts) {
   engine_solve(
-    problem, starts, min(problem$control$max_iterations, policy$trial_iterations),
+    problem, starts, min(problem$control$max_iterations, policy$brief_iterations),
     problem$control$tolerance, progress_bar(problem$control$progress)("Fitting", ncol(starts))
   )
 }

@@ -22,8 +22,8 @@ lasso_path <- function(x, y, penalties) {
   pulls <- drop(y %*% x) / n
   level <- max(abs(pulls))
   active <- which.max(abs(pulls))
-  most <- min(policy$lasso_share * n, policy$most_terms)
-  for (step in seq_len(policy$lasso_steps * most)) {
+  most <- min(policy$edf_share * n, policy$most_terms)
+  for (step in seq_len(n + ncol(x))) {
     if (level <= min(penalties) || length(active) > most) break
     fit <- qr(x[, active, drop = FALSE])
     if (fit$rank < length(active)) break
@@ -48,7 +48,8 @@ lasso_path <- function(x, y, penalties) {
 }
 
 # The basis at the penalty that cross-validation chooses, or NULL if that keeps no column. Its
-# optimism is the gap from the leave-one-out error in that basis to the cross-validated one.
+# optimism is the gap from the leave-one-out error in that basis to the cross-validated one, and
+# AIC's price for the penalty.
 tune_lasso <- function(problem, own) {
   data <- lasso_data(problem, own)
   n <- nrow(data$x)
@@ -75,7 +76,7 @@ tune_lasso <- function(problem, own) {
   hat <- inputs %*% solve(crossprod(inputs) + diag(n * basis$penalty, ncol(inputs)))
   leverages <- rowSums(hat * inputs) + rowSums(data$span^2)
   virtual <- (data$y - hat %*% crossprod(inputs, data$y)) / pmax(1 - leverages, 1e-6)
-  c(basis, optimism = n * max(log(min(errors) / sum(virtual^2)), 0) + policy$lasso_price)
+  c(basis, optimism = n * max(log(min(errors) / sum(virtual^2)), 0) + 2)
 }
 
 lasso_basis <- function(problem, own, penalty, data = lasso_data(problem, own)) {

@@ -26,7 +26,7 @@ search_networks <- function(problem, sizes, n_starts, start, choose_size) {
 }
 
 fill_pool <- function(problem, sizes, n_starts, start, progress) {
-  many_rows <- count_rows(problem) >= policy$screening_from &&
+  many_rows <- count_rows(problem) >= max(policy$screening_rows) &&
     any(unlist(sizes %||% automatic_sizes(problem)) > 0)
   if (is_wide(problem$predictor)) {
     search_bases(problem, sizes, n_starts, start, progress)

@@ -34,7 +34,7 @@ settle_row <- function(pool, row, problem) {
   flexible <- hidden || any(pool$decays[[row]] > 0)
   part <- problem$training
   spent <- pool$iterations[row]
-  for (step in seq_len(policy$settling_steps[[if (hidden) "network" else "other"]])) {
+  for (step in seq_len(if (hidden) policy$most_searches else policy$most_rounds)) {
     likelihood <- problem$likelihood
     outputs <- core_outputs(predictor, part, pool$theta[[row]])
     means <- inverse_link(likelihood, part$offset + problem$scaling$y_scale * outputs)

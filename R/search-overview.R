@@ -3,7 +3,7 @@
 # The `statuses` of the starts with their counts, the `kinds` of model that were tried, whether any
 # had `hidden` units, and a table of the `sizes`. `scores` say which start stands for a size.
 search_overview <- function(pool, members, scores) {
-  statuses <- sort.default(unique.default(pool$status))
+  statuses <- unique.default(pool$status)
   list(
     statuses = setNames(tabulate(match(pool$status, statuses)), statuses),
     kinds = unique.default(model_kind(pool$size, pool$second, pool$form)),

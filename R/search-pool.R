@@ -25,7 +25,7 @@ score_batch <- function(batch, problem, predictor) {
 # Under separation the likelihood rises for ever along some direction, unless a decay stops it.
 is_separated <- function(batch) {
   batch$least_mean < policy$vanishing_mean & !is.na(batch$loss) &
-    (batch$condition > policy$separated_condition | batch$loss < policy$vanishing_loss)
+    (batch$condition > policy$separated_condition | batch$loss < sqrt(policy$exact_share))
 }
 
 # Why each minimum may not be selected, or "ok".
@@ -34,7 +34,7 @@ batch_status <- function(batch, separated, predictor, problem) {
   if (problem$select != "rss") {
     hidden <- predictor$size > 0
     n <- count_rows(problem) * problem$likelihood$n_outputs
-    saturated <- lengths(batch$theta) >= n & batch$edf > n - policy$least_spare_df
+    saturated <- lengths(batch$theta) >= n & batch$edf > n - thresholds$least_df
     unasked <- is.null(problem$sizes) && (hidden || predictor$form != problem$predictor$form)
     status[which(saturated & unasked)] <- "saturated"
     spent <- batch$edf > policy$edf_share * n & chooses_basis(problem$predictor)

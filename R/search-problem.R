@@ -41,6 +41,15 @@ least_squares_problem <- function(problem, y, weights) {
   with_likelihood(problem, gaussian_likelihood())
 }
 
+# The default search's problem for least squares on a `part` that is standardised already.
+scouting_problem <- function(network, part, decay, threads) {
+  problem <- with_likelihood(likelihood = gaussian_likelihood(), list(
+    predictor = network, scaling = no_scaling(0), intercept = TRUE, training = part, decay = decay,
+    select = "auto", scouting = TRUE, n_isolated = Inf, control = levnet_control(threads)
+  ))
+  c(problem, list(solver = solver_options(network, problem)))
+}
+
 solver_options <- function(predictor, problem) UseMethod("solver_options")
 
 solver_options.levnet_network <- function(predictor, problem) {

@@ -56,7 +56,7 @@ count_folds <- function(pool, rows, problem) {
   if (may_skip_refits(n_rows >= policy$ample_rows * max(pool$edf[rows]), problem)) {
     return(0)
   }
-  if (n_rows > policy$slow_rows) policy$few_folds else policy$folds
+  policy$folds %/% (1 + (n_rows > policy$many_rows))
 }
 
 # For each training row, the held-out `outputs`, their `variance` in units of the noise's, the
@@ -65,8 +65,8 @@ count_folds <- function(pool, rows, problem) {
 refit_on_folds <- function(problem, pool, models, folds, averaged, progress) {
   tasks <- fold_tasks(problem, pool, models, folds)
   solver <- utils::modifyList(problem$solver, list(
-    max_iterations = min(problem$control$max_iterations, policy$refit_iterations),
-    tolerance = max(problem$control$tolerance, policy$refit_tolerance)
+    max_iterations = min(problem$control$max_iterations, policy$brief_iterations),
+    tolerance = problem$control$tolerance * max(policy$roughness)
   ))
   report <- progress("Refitting on folds", length(tasks))
   ends <- engine_refit_folds(tasks, solver, problem$control$threads, report, problem$deadline)

@@ -6,7 +6,7 @@ warm_starts.levnet_student <- function(likelihood, problem, predictor, theta) {
   part <- problem$training
   y <- (part$y - part$offset) / problem$scaling$y_scale
   n <- length(y)
-  n_kept <- max(ceiling(policy$trimmed_share * n), (n + length(theta) + 1) %/% 2)
+  n_kept <- (n + length(theta) + 1) %/% 2
   if (n_kept >= n) {
     return(list())
   }
@@ -52,7 +52,7 @@ learn_trust <- function(problem, minimum) {
   # Rousseeuw and Leroy's factor makes up for the rows that a trimmed fit meets exactly.
   counts <- distinct_counts(part$y)
   spread <- median(errors(start[[1]])[counts == 1]) / qnorm(0.75) * (1 + 5 / (n - q))
-  trust <- ifelse(errors(start[[1]]) <= policy$agreement * spread, 1, policy$least_trust)
+  trust <- ifelse(errors(start[[1]]) <= thresholds$usual * spread, 1, sqrt(policy$exact_share))
   df <- sum(counts[trust == 1]) - q
   if (!isTRUE(df > 0 && any(trust < 1))) {
     return(NULL)
@@ -62,8 +62,8 @@ learn_trust <- function(problem, minimum) {
   reach <- engine_tangent(agreeing, minimum, whole = FALSE)$leverages / trust
   missed <- errors(minimum$theta)
   scores <- missed / sqrt(sum((counts * missed^2)[trust == 1]) / df * (1 + reach))
-  wild <- scores > qt(policy$false_trust_alarm / n, df, lower.tail = FALSE)
+  wild <- scores > qt(thresholds$strict_level / n, df, lower.tail = FALSE)
   far <- reach > policy$far_leverage * q / n
-  aside <- which(trust < 1 & wild & (far | scores > policy$gross_error))
-  if (length(aside) > 0) replace(rep(1, n), aside, policy$least_trust)
+  aside <- which(trust < 1 & wild & (far | scores > thresholds$gross))
+  if (length(aside) > 0) replace(rep(1, n), aside, sqrt(policy$exact_share))
 }

@@ -33,12 +33,6 @@ fewness <- function(problem) {
   min(max((policy$few_rows[2] - count_rows(problem)) / diff(policy$few_rows), 0), 1)
 }
 
-# How far each of those scores is to be believed, beside the best.
-evidence_shares <- function(scores, problem) {
-  gaps <- ifelse(scores > min(scores), scores - min(scores), 0)
-  exp(-count_rows(problem) * gaps / (2 * policy$design_temperature))
-}
-
 # A blend of Ep and the evidence.
 automatic_scores <- function(pool, loo, problem) {
   n <- count_rows(problem)
@@ -49,8 +43,7 @@ automatic_scores <- function(pool, loo, problem) {
     # There is no evidence, so AIC's price stands in.
     return(loo + 2 * pool$edf / n)
   }
-  share <- policy$evidence_share
-  share <- share + (policy$design_evidence_share - share) * fewness(problem)
+  share <- sum(policy$evidence_share * c(1 - fewness(problem), fewness(problem)))
   # A sign halves the room of a weight, so its prior is twice as dense.
   credit <- is_monotone(problem$predictor) * 2 * log(2) * pool$edf
   # Many curved models are tried, and only one plane.

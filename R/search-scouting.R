@@ -9,22 +9,12 @@ may_scout <- function(problem, sizes, n_starts, start) {
 
 is_scouting <- function(problem) isTRUE(problem[["scouting"]])
 
-# Each further class costs an iteration more than its parameters show.
-count_scouts <- function(problem, network) {
-  cost <- iteration_cost(problem, network) * network$n_outputs
-  usual <- policy$scouts[length(network_layers(network))]
-  if (cost > policy$dear_iteration) {
-    return(policy$dear_scouts)
-  }
-  if (cost < policy$cheap_iteration) 2L * usual else usual
-}
-
 # The solver for the starts of a network, before any polish.
 rough_solver <- function(problem, network) {
   solver <- problem$solver
   depth <- length(network_layers(network))
   if (depth == 2 && identical(problem$decay, "auto") && is_held(problem)) {
-    solver$max_iterations <- min(solver$max_iterations, policy$depth_iterations)
+    solver$max_iterations <- min(solver$max_iterations, policy$brief_iterations)
   }
   if (is_scouting(problem)) {
     solver$tolerance <- solver$tolerance * policy$roughness[depth]

@@ -12,22 +12,14 @@ search_by_screening <- function(problem, sizes, progress) {
   if (surface_leads(screened, smaller)) {
     pool <- search_linear(pool, problem, with_size(problem$predictor, 0L, "quadratic"))
   }
-  # These starts are near their minima, and even two layers are to be told apart as finely as one.
-  finishing <- problem
-  finishing$solver <- rough_solver(problem, with_size(problem$predictor, 1L))
   for (rows in by_shape(screened, finalists[order(layer_keys(screened)[finalists])])) {
-    network <- pool_predictor(screened, rows[1], problem$predictor)
-    penalties <- lapply(rows, pool_penalty, pool = screened, problem = problem)
-    label <- paste("Finishing size", describe_layers(network_layers(network)))
-    report <- progress(label, length(rows))
-    starts <- do.call(cbind, screened$theta[rows])
-    batch <- engine_descend(finishing, network, starts, penalties, report)
-    pool <- add_to_pool(pool, batch, problem, network, screened$strategy[rows])
+    label <- paste("Finishing size", describe_layers(pool_layers(rows[1], screened)))
+    pool <- descend_again(pool, screened, rows, problem, progress(label, length(rows)))
   }
   pool
 }
 
-# The best networks, the best of each size near theirs, and the best of one layer.
+# The best network, the best of each size near its own, and the best of one layer.
 finalist_rows <- function(pool, problem) {
   rows <- ranked_rows(pool, problem, "auto")
   rows <- rows[pool$size[rows] > 0]
@@ -35,7 +27,7 @@ finalist_rows <- function(pool, problem) {
   by_size <- rows[!duplicated(keys[rows])]
   by_size <- by_size[order(keys[by_size])]
   steps <- seq_along(by_size) - match(rows[1], by_size)
-  near <- by_size[steps %in% policy$finalist_steps]
+  near <- by_size[steps %in% policy$nearby]
   shallow <- utils::head(rows[!is_deep(pool)[rows]], 1)
-  unique(c(utils::head(rows, policy$finalists), near, shallow))
+  unique(c(near, shallow))
 }

@@ -4,7 +4,7 @@
 automatic_sizes <- function(problem) {
   sizes <- policy$size_ladder
   allowed <- vapply(sizes, function(size) {
-    is_affordable(with_size(problem$predictor, size), problem, size <= policy$always_tried)
+    is_affordable(with_size(problem$predictor, size), problem, size <= policy$least_size)
   }, NA)
   sizes <- sizes[sizes == 0 | (allowed & problem$predictor$n_columns > 1)]
   least <- if (is_monotone(problem$predictor) && is_held(problem)) policy$least_monotone_size else 0
@@ -37,8 +37,8 @@ search_linear <- function(pool, problem, network) {
   if (identical(problem$decay, "auto") && utils::tail(grown$separated, 1)) {
     return(search_linear(pool, replace(problem, "decay", "evidence"), network))
   }
-  # BIC charges a plane of many classes far more than the evidence charges its rivals.
-  if (strategy == "none" && is_scouting(problem) && has_many_classes(problem)) {
+  # BIC charges a plane of several classes far more than the evidence charges its rivals.
+  if (strategy == "none" && is_scouting(problem) && network$n_outputs > 1) {
     return(search_linear(grown, replace(problem, "decay", "evidence"), network))
   }
   grown
@@ -69,6 +69,17 @@ search_size <- function(pool, problem, network, n_starts, start, progress) {
   add_to_pool(pool, batch, problem, network, strategies)
 }
 
+# The `pool` with the ends of further descents on this problem, which set out from those `rows` of
+# an `earlier` pool. The rows share a predictor.
+descend_again <- function(pool, earlier, rows, problem, report = NULL) {
+  network <- pool_predictor(earlier, rows[1], problem$predictor)
+  penalties <- lapply(rows, pool_penalty, pool = earlier, problem = problem)
+  # These starts are near their minima, and even two layers are to be told apart as finely as one.
+  problem$solver <- rough_solver(problem, with_size(network, 1L))
+  batch <- engine_descend(problem, network, do.call(cbind, earlier$theta[rows]), penalties, report)
+  add_to_pool(pool, batch, problem, network, earlier$strategy[rows])
+}
+
 # The scores by which a search decides to go on. The training error always falls, so it cannot say
 # when to stop.
 standing_scores <- function(pool, problem) {
@@ -78,18 +89,15 @@ standing_scores <- function(pool, problem) {
 
 fits_exactly <- function(pool, problem) any(pool$rss <= exact_rss(problem), na.rm = TRUE)
 
-# Whether any of the latest sizes of one layer lowered the score enough, or the networks are fast
-# catching up with the linear model. A few units cannot even hold that of many classes.
+# Whether any of the latest sizes of one layer has beaten the smaller ones by enough. A few units
+# cannot even hold the linear model of several classes, so that is left out.
 still_paying <- function(pool, problem) {
-  shallow <- !is_deep(pool)
-  best <- tapply(standing_scores(pool, problem)[shallow], pool$size[shallow], min)
-  count <- length(best)
-  latest <- seq_len(count) > count - policy$patience
-  count < policy$least_sizes || min(best[latest]) < min(best[!latest]) - policy$least_gain ||
-    (has_many_classes(problem) && best[count] < min(best[-c(1, count)]) - policy$catching_up)
+  rows <- !is_deep(pool) & (pool$size > 0 | problem$predictor$n_outputs == 1)
+  best <- tapply(standing_scores(pool, problem)[rows], pool$size[rows], min)
+  latest <- seq_along(best) > length(best) - policy$patience
+  sum(names(best)[!latest] != "0") < policy$patience ||
+    min(best[latest]) < min(best[!latest]) - policy$least_gain
 }
-
-has_many_classes <- function(problem) problem$predictor$n_outputs >= policy$least_sizes
 
 search_ladder <- function(problem, sizes, n_starts, start, progress) {
   pool <- NULL

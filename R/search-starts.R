@@ -1,29 +1,35 @@
 # Where the descents of a network begin.
 
-iteration_cost <- function(problem, network) count_rows(problem) * count_parameters(network)^2
-
+# Each further class costs an iteration more than its parameters show.
 default_starts <- function(problem, network) {
-  if (is_scouting(problem)) {
-    return(count_scouts(problem, network))
+  cost <- count_rows(problem) * count_parameters(network)^2 * network$n_outputs
+  count <- policy$starts[if (is_scouting(problem)) length(network_layers(network)) else 2]
+  if (cost < policy$iteration_costs[1]) {
+    if (identical(problem$decay, 0)) policy$plain_starts else 2L * count
+  } else if (cost > policy$iteration_costs[2] && is_scouting(problem)) {
+    2L
+  } else {
+    count
   }
-  batches <- round(policy$batch_budget / iteration_cost(problem, network))
-  most <- if (identical(problem$decay, 0)) policy$most_plain_starts else policy$most_starts
-  as.integer(min(most, policy$batch_of_starts * max(batches, 1)))
 }
 
 # An order of the inputs that their values decide, so that each gets the same random numbers however
 # the formula lists them.
 input_ranks <- function(x) {
-  rows <- round(seq.int(1, nrow(x), length.out = min(nrow(x), 200)))
+  rows <- evenly(seq_len(nrow(x)), thresholds$sample_rows)
   order(order(colSums(x[rows, -1, drop = FALSE] * sin(seq_along(rows)))))
+}
+
+draw_between <- function(n, ends, logarithmic) {
+  if (logarithmic) ends[1] * exp(runif(n) * log(ends[2] / ends[1])) else runif(n, ends[1], ends[2])
 }
 
 # The input weights of random units, one to a column. Each turns at a training row, in a random
 # direction, so none starts saturated or out of sight of the data. The more units share an input,
 # the steeper they may be.
-draw_units <- function(n_units, network, x, steepness) {
+draw_units <- function(n_units, network, x) {
   n_slopes <- network$n_inputs - 1
-  steepness <- exp(runif(n_units, log(steepness[1]), log(steepness[2]))) *
+  steepness <- draw_between(n_units, policy$steepness, logarithmic = TRUE) *
     sqrt(network$size^(1 / n_slopes))
   slopes <- matrix(rnorm(n_units * n_slopes), n_units)[, input_ranks(x), drop = FALSE]
   slopes <- take_signs(slopes, rep(input_signs(network)[-1], each = n_units))
@@ -40,11 +46,11 @@ draw_starts <- function(problem, network, n_starts) {
   }
   if (is_plain_search(problem) && is.null(network$second) && !is_monotone(network)) {
     wide <- with_size(network, policy$units_offered * network$size)
-    units <- draw_units(wide$size * n_starts, network, x, policy$plain_steepness)
+    units <- draw_units(wide$size * n_starts, network, x)
     offered <- pack_networks(wide, units, 0, n_starts)
     return(engine_select_units(problem, wide, offered, network$size))
   }
-  units <- draw_units(network$size * n_starts, network, x, policy$steepness)
+  units <- draw_units(network$size * n_starts, network, x)
   outward <- rnorm(last_layer(network) * n_starts * network$n_outputs, sd = policy$output_spread)
   between <- if (!is.null(network$second)) draw_links(network, n_starts)
   starts <- pack_networks(network, units, matrix(outward, network$n_outputs), n_starts, between)
@@ -55,7 +61,7 @@ draw_starts <- function(problem, network, n_starts) {
 draw_links <- function(network, n_starts) {
   n_weights <- network$size + 1
   n_units <- network$second * n_starts
-  spreads <- exp(runif(n_units, log(policy$link_spread[1]), log(policy$link_spread[2])))
+  spreads <- draw_between(n_units, policy$link_spread, logarithmic = TRUE)
   matrix(rnorm(n_weights * n_units, sd = rep(spreads, each = n_weights)), n_weights) /
     sqrt(n_weights)
 }
@@ -65,7 +71,7 @@ draw_links <- function(network, n_starts) {
 bend_surface <- function(problem, network, x, n_starts) {
   surface <- solve_linear(problem, with_size(network, 0L, "quadratic"), "order")$theta[[1]]
   heights <- drop(x %*% surface)
-  bends <- policy$peak_bend * (2 * (seq_len(n_starts) - runif(n_starts)) / n_starts - 1)
+  bends <- atanh(2 * (seq_len(n_starts) - runif(n_starts)) / n_starts - 1)
   gain <- policy$peak_gain / max(sd(heights), policy$output_spread)
   units <- matrix(gain * surface, length(surface), n_starts)
   units[1, ] <- units[1, ] - gain * mean(heights) + bends

@@ -40,6 +40,6 @@ crowded_surface_decay <- function(problem) {
   weights <- row_information(problem$training)
   x <- sweep(x, 2, problem$intercept * colSums(x * proportions(weights))) * sqrt(weights)
   squares <- svd(x, 0, 0)$d^2
-  room <- min(policy$edf_share * n, n - policy$least_spare_df) - problem$intercept
-  decay_for_edf(squares[squares > policy$least_variance * squares[1]], max(room, 0.5))
+  room <- min(policy$edf_share * n, n - thresholds$least_df) - problem$intercept
+  decay_for_edf(squares[squares > policy$exact_share * squares[1]], max(room, 0.5))
 }

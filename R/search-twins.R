@@ -22,14 +22,14 @@ twin_images <- function(theta, skeleton) {
   positions <- unname(parameter_positions(skeleton))
   sizes <- lengths(positions)
   pairs <- which(outer(sizes, sizes, `==`) & upper.tri(diag(length(sizes))), arr.ind = TRUE)
-  pairs <- pairs[seq_len(min(nrow(pairs), policy$most_twin_moves)), , drop = FALSE]
+  pairs <- pairs[seq_len(min(nrow(pairs), policy$most_parameters)), , drop = FALSE]
   moves <- c(
     lapply(positions, cbind), Map(cbind, positions[pairs[, 1]], positions[pairs[, 2]])
   )
   singly <- lapply(Filter(function(move) nrow(move) > 1, moves), function(move) {
     lapply(seq_len(nrow(move)), take, values = move)
   })
-  moves <- utils::head(c(moves, unlist(singly, FALSE)), policy$most_twin_moves)
+  moves <- utils::head(c(moves, unlist(singly, FALSE)), policy$most_parameters)
   bind_columns(n = length(theta), lapply(moves, function(move) {
     replace(theta, move, if (ncol(move) == 1) -theta[move] else theta[move[, 2:1]])
   }))

@@ -43,10 +43,10 @@ core_outputs.levnet_formula <- function(predictor, part, theta) guard_model(part
 fit_squares <- function(predictor, problem, theta) UseMethod("fit_squares")
 
 fit_squares.levnet_network <- function(predictor, problem, theta) {
-  decays <- rep(policy$faint_decay * mean(problem$training$weights), length(theta))
+  decays <- rep(decay_rules$lowest_decay * sum(problem$training$weights), length(theta))
   engine_descend(problem, predictor, cbind(0 * theta), list(fixed_penalty(decays)))$theta[[1]]
 }
 
 fit_squares.levnet_formula <- function(predictor, problem, theta) {
-  engine_solve(problem, theta, policy$trial_iterations, problem$control$tolerance)$theta[[1]]
+  engine_solve(problem, theta, policy$brief_iterations, problem$control$tolerance)$theta[[1]]
 }

@@ -37,7 +37,7 @@ search_planes <- function(problem) {
 solve_briefly <- function(problem, network, strategy) {
   penalty <- network_penalty(strategy, problem, network)
   first <- possible_start(problem, network, 0 * penalty$decay)
-  problem$solver$max_iterations <- policy$tuning_iterations
+  problem$solver$max_iterations <- policy$brief_iterations
   tuned <- engine_descend(problem, network, cbind(first), list(penalty))
   problem$solver$max_iterations <- policy$linear_iterations
   engine_descend(problem, network, cbind(tuned$theta[[1]]), list(fixed_penalty(tuned$decays[[1]])))
@@ -47,7 +47,7 @@ solve_briefly <- function(problem, network, strategy) {
 # and the others only in the best of each kind. Where the rows can carry them, the columns
 # themselves compete too.
 search_units <- function(problem, sizes, search) {
-  trial <- if (length(sizes) > 0) sizes[ceiling(length(sizes) / 2)] else policy$trial_size
+  trial <- if (length(sizes) > 0) sizes[ceiling(length(sizes) / 2)] else policy$least_size
   bases <- Filter(function(basis) {
     isTRUE(basis$curved) || identical(basis$evening, policy$evening)
   }, problem$predictor$wide$bases)

@@ -62,8 +62,8 @@ Takes the arguments of \code{\link[=predict.lm]{predict.lm()}}, and returns the 
 There are five methods for intervals. The first three take no new fit.
 \itemize{
 \item \code{"calibrated"} starts from \code{"minima"}, and corrects it by the held-out errors of
-\code{\link[=prediction_error]{prediction_error()}}. Where those show it, the width varies with the prediction, with up to
-three inputs and with the model's own uncertainty, the tails are heavier, and the limits are
+\code{\link[=prediction_error]{prediction_error()}}. Where those show it, the width varies with the prediction, with some
+inputs and with the model's own uncertainty, the tails are heavier, and the limits are
 skewed. If the data show that the response cannot be negative, nor can the limits, unless the
 prediction itself is.
 In standard errors and confidence intervals, the model's own variance follows that local noise.
@@ -98,9 +98,9 @@ An interval or a standard error for a row that is not \code{\link[=in_domain]{in
 \code{levnet_warning_extrapolation}, which names the rows.
 
 A model's own band can narrow away from the data, where its units or its formula level off. So
-the default band, and the calibrated one, stay as wide as they were at fixed stops on the way
-out. Outside the domain a network's also gains a variance that grows with the distance. That is a
-caution, and promises no coverage. A link can still squeeze the limits. The other methods, when
+out of an input's range the default band, and the calibrated one, stay as wide as they were at
+its edge, and at fixed distances beyond it. Outside the domain a network's also gains a variance that grows with the distance. That is a
+caution, and promises no coverage. A link or a bound at 0 can still squeeze the limits. The other methods, when
 you name them, give the model's own band, and so does \code{size = 0}.
 }
 

@@ -91,6 +91,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_log_scale
+SEXP cpp_log_scale(SEXP errors, SEXP basis, SEXP precisions, SEXP runtime);
+RcppExport SEXP _levnet_cpp_log_scale(SEXP errorsSEXP, SEXP basisSEXP, SEXP precisionsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type errors(errorsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type basis(basisSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type precisions(precisionsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_log_scale(errors, basis, precisions, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_select_units
 SEXP cpp_select_units(SEXP objective, SEXP offered, SEXP size, SEXP runtime);
 RcppExport SEXP _levnet_cpp_select_units(SEXP objectiveSEXP, SEXP offeredSEXP, SEXP sizeSEXP, SEXP runtimeSEXP) {
@@ -394,6 +407,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_withdrawn_outputs", (DL_FUNC) &_levnet_cpp_withdrawn_outputs, 5},
     {"_levnet_cpp_leave_one_out", (DL_FUNC) &_levnet_cpp_leave_one_out, 2},
     {"_levnet_cpp_independent_columns", (DL_FUNC) &_levnet_cpp_independent_columns, 4},
+    {"_levnet_cpp_log_scale", (DL_FUNC) &_levnet_cpp_log_scale, 4},
     {"_levnet_cpp_select_units", (DL_FUNC) &_levnet_cpp_select_units, 4},
     {"_levnet_cpp_descend", (DL_FUNC) &_levnet_cpp_descend, 7},
     {"_levnet_cpp_refit_folds", (DL_FUNC) &_levnet_cpp_refit_folds, 3},

@@ -2,6 +2,7 @@
 
 #include "algebra/independent_columns.h"
 #include "bind_read.h"
+#include "diagnostics/log_scale.h"
 
 namespace {
 
@@ -87,4 +88,17 @@ SEXP cpp_independent_columns(SEXP x, SEXP weights, SEXP tolerance, SEXP runtime)
   const double share = Input(tolerance, "tolerance").number();
   return to_r(runner.run(
       [&] { return independent_columns(columns, row_weights, share, runner.context()); }));
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_log_scale(SEXP errors, SEXP basis, SEXP precisions, SEXP runtime) {
+  Runner runner({runtime, "runtime"});
+  const Input given(errors, "errors");
+  const Vector z = given["z"].vector();
+  const levnet::ErrorSample sample = {z.cwiseAbs2(), given["counts"].vector(z.size()),
+                                      given["df"].number(0)};
+  const Vector prior = Input(precisions, "precisions").vector();
+  const auto columns = Input(basis, "basis").matrix(z.size(), prior.size());
+  given.require(z.size() > 0 && prior.size() > 0, "have a row and a term");
+  return to_r(runner.run([&] { return fit_log_scale(sample, columns, prior, runner.context()); }));
 }

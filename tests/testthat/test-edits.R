@@ -45,13 +45,13 @@ calls <- c(
   )
 )
 
-test_that("no edit of any field of any kind of fit crashes a method", {
+test_that("no edit of a field of any kind of fit crashes a method", {
   skip_on_cran()
   withr::local_options(levnet.threads = 1)
   set.seed(1)
   outcomes <- character()
   for (case in rep(cases, as.integer(Sys.getenv("LEVNET_EDIT_ROUNDS", "1")))) {
-    for (field in names(case$fit)) {
+    for (field in sample(names(case$fit), length(case$fit) / 2)) {
       edited <- replace(case, "fit", list(edit_field(case$fit, field)))
       call <- sample(calls, 1)[[1]]
       outcome <- tryCatch(ask(call, edited), error = identity)

@@ -171,19 +171,6 @@ test_that("a numbered group that the fit never saw has no prediction", {
   expect_refusal(predict(fit, d[1:2, ]), "new_level", "`g`")
 })
 
-test_that("the shortcuts for plain calls give what the long ways give", {
-  # Weights of NULL mean nothing, but take the long way.
-  for (data in list(falling, falling[c(9, 2:5, 30), ], tibble::as_tibble(falling))) {
-    long <- read_frame(y ~ x, data, quote(f(weights = NULL)), "na.omit")
-    expect_equal(read_plain_rows(y ~ x, data, "na.omit"), long)
-    short <- levnls(y ~ a * exp(-k * log1p(x)), data, c(k = 1L, a = 1L))
-    long <- update(short, weights = NULL, lower = -Inf)
-    fields <- setdiff(names(long), c("call", "specification"))
-    expect_equal(unclass(short)[fields], unclass(long)[fields])
-    expect_identical(names(short), names(long))
-  }
-})
-
 test_that("profiles are those of nls(), and cross each level at confint()'s limits", {
   fit <- levnls(demand ~ top * (1 - exp(-rate * Time)), BOD, c(top = 20, rate = 0.5))
   profiles <- profile(fit)

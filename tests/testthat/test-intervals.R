@@ -153,12 +153,12 @@ test_that("the limits from refits are the order statistics that sorting gives", 
   }
   deviations <- rbind(matrix(rnorm(90), 3), NA)
   for (errors in list(0, rexp(11) - 1)) {
-    limits <- limits_about(1:4, deviations, c(0, 1, 2, 1), errors, 0.9)
+    distances <- bootstrap_distances(deviations, c(0, 1, 2, 1), errors, 0.9)
     expected <- sapply(1:4, function(i) {
       draws <- outer(-deviations[i, ], c(0, 1, 2, 1)[i] * errors, `+`)
-      i + quantile(draws, c(0.05, 0.95), type = 6, na.rm = TRUE)
+      quantile(draws, c(0.05, 0.95), type = 6, na.rm = TRUE)
     })
-    expect_same(rbind(limits$lwr, limits$upr), expected)
+    expect_same(rbind(-distances$below, distances$above), expected)
   }
 })
 

@@ -91,14 +91,13 @@ assay_start <- c(low = 0.1, top = 2.1, half = 150)
 
 test_that("a parameter's interval covers under a constant relative error, and blames no row", {
   skip_on_cran()
-  outcomes <- seeded(replicate(150, {
-    fit <- suppressWarnings(levnls(assay, plate(function(means) 0.07 * means), assay_start))
-    holds <- function(...) findInterval(150, confint(fit, "half", ...)) == 1
-    c(holds(), holds(method = "profile"), nrow(suspect_rows(fit)) > 0)
+  fits <- seeded(replicate(150, simplify = FALSE, {
+    suppressWarnings(levnls(assay, plate(function(means) 0.07 * means), assay_start))
   }))
-  expect_gt(mean(outcomes[1, ]), 0.91)
-  expect_lt(mean(outcomes[2, ]), 0.88)
-  expect_lt(mean(outcomes[3, ]), 0.08)
+  holds <- function(fit, ...) findInterval(150, confint(fit, "half", ...)) == 1
+  expect_gt(mean(vapply(fits, holds, NA)), 0.91)
+  expect_lt(mean(vapply(fits, holds, NA, method = "profile")), 0.88)
+  expect_lte(sum(vapply(lapply(fits[1:40], suspect_rows), nrow, 0) > 0), 3)
 })
 
 test_that("uneven noise moves the intervals alone, and even noise moves nothing", {

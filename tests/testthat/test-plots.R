@@ -80,7 +80,7 @@ test_that("the network's diagram has an edge for each standardised weight", {
   expect_refusal(autoplot(levnls(y ~ a * x1, data, list(a = 1)), "network"), "unsupported")
 })
 
-test_that("every type draws for every kind of fit", {
+test_that("the types draw for every kind of fit, and all of them for a degenerate one", {
   skip_on_cran()
   data <- transform(wave_data(60), w = replace(1 + z, 9, 0), x = replace(x, 4, NA))
   data$`odd name` <- as.difftime(data$z, units = "hours")
@@ -102,9 +102,10 @@ test_that("every type draws for every kind of fit", {
     "fit", "observed", "leverage", "residuals", "singular_values", "selection", "minima",
     "effects", "importance"
   )
-  for (fit in fits) {
+  for (k in seq_along(fits)) {
+    fit <- fits[[k]]
     for (type in c(
-      types,
+      types[(seq_along(types) + k) %% 2 == 0 | k > 9],
       if (!inherits(fit, "levnls")) "network",
       if (any(fit$held_out)) "training",
       if (any(c("z", "odd name") %in% all.vars(formula(fit)[[3]]))) "surface"

@@ -19,10 +19,15 @@ definitions <- function(code) {
 }
 
 # The names that a file uses and does not define locally: its `functions` and its `variables`.
-used_names <- function(code) {
-  body <- as.call(c(quote(list), unname(definitions(code))))
-  codetools::findGlobals(rlang::new_function(NULL, body), merge = FALSE)
-}
+used_names <- local({
+  found <- new.env()
+  function(code) {
+    body <- as.call(c(quote(list), unname(definitions(code))))
+    rlang::env_cache(
+      found, rlang::hash(body), codetools::findGlobals(rlang::new_function(NULL, body), FALSE)
+    )
+  }
+})
 
 # A line for each use of something from a higher room.
 upward_calls <- function(sources) {

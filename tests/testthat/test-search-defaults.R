@@ -99,15 +99,6 @@ test_that("runs on one circle leave room for a peak between it and the centre", 
   expect_lte(n_covered(method = "delta"), 1)
 })
 
-test_that("minima that agree at the runs and differ between them are distinct", {
-  runs <- transform(data.frame(x = rep(-1:1, 4)), y = x + sin(1:12) / 10)
-  problem <- new_problem(levnet(y ~ x, runs, size = 0))
-  pool <- hand_pool(c(0.1, 0.1), problem = problem)
-  end <- max(problem$training$x[, 2])
-  pool$theta <- lapply(c(0.1, 50), function(slope) c(0, 1 / tanh(slope * end), 0, slope))
-  expect_length(committee_rows(pool, problem, NULL), 2)
-})
-
 test_that("most starts without a decay reach the lowest minimum", {
   # Three in four do, and one in three if they do not begin under a decay that fades.
   rss <- candidates(seeded(levnet(y ~ x, wave_data(), size = 2, decay = 0, n_starts = 200)))$rss
@@ -138,8 +129,10 @@ test_that("a slow start of a formula may overtake the leader", {
 })
 
 test_that("a range over many decades gets starts in each, and a narrow one is even", {
-  expect_gt(min(table(cut(log10(seeded(draw_between(600, 1e-3, 1e3))), -3:3))), 50)
-  expect_equal(mean(seeded(draw_between(600, 1, 50))), 25.5, tolerance = 0.1)
+  box <- list(lower = c(-Inf, -Inf), upper = c(Inf, Inf))
+  starts <- seeded(draw_parameters(600, list(from = c(1e-3, 1), to = c(1e3, 50)), box))
+  expect_gt(min(table(cut(log10(starts[1, ]), -3:3))), 50)
+  expect_equal(mean(starts[2, ]), 25.5, tolerance = 0.1)
 })
 
 test_that("with no start, a narrow peak far from 1 is found", {
