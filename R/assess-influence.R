@@ -39,13 +39,6 @@ row_influence.default <- function(fit) {
   )
 }
 
-# theta - theta(-i) = A^-1 z_i r_i / (1 - h_i)
-coefficient_changes <- function(fit, rows) {
-  root <- require_coefficients(fit)$roots[[1]]
-  changes <- tcrossprod(scaled_jacobian(fit) %*% root, root) * rows$withdrawn
-  `colnames<-`(changes, names(estimated_coefficients(fit)))
-}
-
 # By Cook's distance, after any row whose leverage is so near 1 that it has none.
 influential_rows <- function(fit, n = 3) {
   rows <- row_influence(fit)

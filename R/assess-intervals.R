@@ -195,3 +195,13 @@ bootstrap_members <- function(index, fit, problem, kind, errors) {
     if (!is.null(theta)) as_member(kept, fit, theta)
   })
 }
+
+# The theta that a minimum moves to on a changed problem, or NULL if it is lost. The size and the
+# decay are held. An early stop is stood in for by its decay.
+follow_minimum <- function(predictor, problem, minimum) {
+  problem[c("decay", "validation")] <- NULL
+  held <- list(fixed_penalty(minimum$decays))
+  moved <- engine_descend(problem, predictor, cbind(minimum$theta), held)
+  # A linear model that loses all the rows of a level cannot predict it.
+  if (predictor$size > 0 || isTRUE(moved$rank == length(minimum$theta))) moved$theta[[1]]
+}

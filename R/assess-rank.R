@@ -51,15 +51,6 @@ check_rank <- function(fit) {
 
 largest_leverage <- function(fit) likelihood_of(fit)$n_outputs
 
-# Each member's `singular_values`, `rank` and `condition`.
-member_spectra <- function(fit) {
-  if (!is.null(fit$tangent$singular_values)) {
-    return(list(c(fit$tangent, fit["rank"])))
-  }
-  problem <- new_problem(fit)
-  lapply(fit$minima, function(own) engine_tangent(problem, with_predictor(own, fit$predictor)))
-}
-
 named_leverages <- function(fit) {
   setNames(fit$tangent$leverages, row_labels(fit)[weighted_rows(fit)])
 }

@@ -104,3 +104,17 @@ recipe_packages <- function(recipes) {
     c(recipe$packages, recipe_packages(recipe$recipes))
   })))
 }
+
+# R's options as they must be to fit a model again: the contrasts that were in force, read off the
+# factors that had none of their own and none `given`.
+refit_options <- function(fit, given) {
+  coded <- Filter(is.character, fit[["contrasts"]])
+  own <- names(Filter(function(column) !is.null(attr(column, "contrasts")), fit[["model"]]))
+  coded <- unlist(coded[setdiff(names(coded), c(own, given))])
+  ordered <- attr(fit[["terms"]], "dataClasses")[names(coded)] %in% "ordered"
+  usual <- getOption("contrasts")
+  list(
+    contrasts = unname(c(c(coded[!ordered], usual[1])[1], c(coded[ordered], usual[2])[1])),
+    na.action = "na.omit"
+  )
+}

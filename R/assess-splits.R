@@ -109,3 +109,8 @@ restrict_scheme <- function(scheme, positions) {
   scheme$groups <- scheme$groups[positions]
   scheme
 }
+
+label_integer64 <- function(value) {
+  rlang::check_installed("bit64", "to read integer64 values.")
+  as.character(value)
+}

@@ -10,14 +10,6 @@ chi_squared_test <- function(fit) {
   }
 }
 
-describe_chi_squared <- function(test, digits = 4) {
-  p_value <- if (isTRUE(test$p.value < 1e-4)) "p < 0.0001" else sprintf("p = %.2g", test$p.value)
-  paste(
-    "Chi-squared:", format(test$statistic, digits = digits), "on",
-    format(round(test$df, 1), scientific = FALSE), "degrees of freedom,", p_value
-  )
-}
-
 # The rows that a robust fit treats as wild, worst first. NULL for other fits.
 discounted_rows <- function(fit) {
   if (!is_robust(fit)) {

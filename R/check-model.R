@@ -132,3 +132,19 @@ check_pure_error <- function(fit, ...) {
     paste0(change, ", unless the replicates are repeated readings of one run.")
   )
 }
+
+check_corner <- function(fit, ...) {
+  if (identical(fit$stop_reason, "corner")) {
+    finding <- paste0(
+      "The minimum is on a kink or an edge of the model in ", name_culprits(fit),
+      ", where the standard errors are rough."
+    )
+    doubt(finding, "confint() does not rest on them.")
+  }
+}
+
+check_size_limit <- function(fit, ...) {
+  if (isTRUE(fit$at_limit)) {
+    doubt("The chosen size is the largest that was allowed.", "A larger `size` may do better.")
+  }
+}

@@ -151,9 +151,8 @@ judge_rows <- function(model, sample, keep) {
   df <- sum(keep) - model$edf
   least <- max(sample$least, least_noise(sample, keep, isTRUE(model$minimum$predictor$size > 0)))
   informative <- keep & freedom > 1e-6
-  noise_at <- noise_curve(
-    predicted$values[informative], (error / sqrt(variance))[informative], freedom[informative], least
-  )
+  z <- (error / sqrt(variance))[informative]
+  noise_at <- noise_curve(predicted$values[informative], z, freedom[informative], least)
   error[keep & !informative] <- NaN
   score <- score_errors(error, variance, predicted, noise_at)
   # Nor does a row count towards its own noise. One that the reference passes through never did.

@@ -5,8 +5,8 @@ suspicion <- list(
   apart_gap = 0.25, # leaves a value too lonely to help judge itself
   far_gap = 1.5, # is seldom chance,
   few_rows = 12, # except among fewer rows than this
-  skew = 4, # a tail this many times as long as the other calls for a logarithm
   code_gap = 0.5, # nines need less, since they are rare by chance
+  skew = 4, # a tail this many times as long as the other calls for a logarithm
 
   # Errors.
   least_cutoff = 5, # real noise has longer tails than Gaussian noise

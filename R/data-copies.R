@@ -85,8 +85,3 @@ read_integer64_variables <- function(names, formula, data) {
   }
   list(formula = formula, data = data)
 }
-
-label_integer64 <- function(value) {
-  rlang::check_installed("bit64", "to read integer64 values.")
-  as.character(value)
-}

@@ -42,20 +42,6 @@ internal_design <- function(frame, xlevels = NULL) {
   design_matrix(frame, NULL, xlevels)
 }
 
-# R's options as they must be to fit a model again: the contrasts that were in force, read off the
-# factors that had none of their own and none `given`.
-refit_options <- function(fit, given) {
-  coded <- Filter(is.character, fit[["contrasts"]])
-  own <- names(Filter(function(column) !is.null(attr(column, "contrasts")), fit[["model"]]))
-  coded <- unlist(coded[setdiff(names(coded), c(own, given))])
-  ordered <- attr(fit[["terms"]], "dataClasses")[names(coded)] %in% "ordered"
-  usual <- getOption("contrasts")
-  list(
-    contrasts = unname(c(c(coded[!ordered], usual[1])[1], c(coded[ordered], usual[2])[1])),
-    na.action = "na.omit"
-  )
-}
-
 # The number of columns that each term will take, without building them.
 term_widths <- function(frame) {
   terms <- attr(frame, "terms")

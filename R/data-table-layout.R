@@ -59,13 +59,6 @@ table_row_labels <- function(fit) {
   attr(fit$na.action, "labels")[match(fit$rows, attr(fit$na.action, "rows"))]
 }
 
-describe_table <- function(fit) {
-  if (is_table(fit)) {
-    used <- fit$rows[weighted_rows(fit)]
-    paste(count_of(length(used), "observation"), "in", count_of(length(unique(used)), "row"))
-  }
-}
-
 # A row for each observation, with the table's other columns too if `env` can find the table.
 observed_data <- function(fit, env) {
   table <- if_possible(eval(fit$call$data, env))

@@ -51,12 +51,6 @@ is_nls <- function(fit) inherits(fit[["specification"]], "levnet_formula_specifi
 
 has_hidden_units <- function(fit) isTRUE(any(fit$size > 0))
 
-# For each member, as "8" or "8 + 4".
-layer_labels <- function(fit) vapply(fit$minima, function(own) describe_layers(own$layers), "")
-
-# For each member, the units of its second layer, or 0.
-second_layers <- function(fit) vapply(fit$minima, function(own) sum(own$layers[-1]), 0L)
-
 member_column <- function(fit, name) unlist(lapply(fit$minima, `[[`, name))
 
 is_linear <- function(fit) identical(fit$size, 0L) && !is.null(fit$coefficients)

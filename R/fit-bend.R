@@ -31,14 +31,3 @@ learn_bend <- function(fit, problem) {
   bend <- list(minimum = minimum, centre = mean(heights), absorbed = absorbed)
   if (is.finite(variance + shift)) c(bend, variance = share * (variance + shift^2))
 }
-
-bend_variance <- function(fit, inputs) {
-  bend <- fit$rivals$bend
-  if (is.null(bend)) {
-    return(0)
-  }
-  member <- as_member(bend$minimum, fit)
-  inputs$offset <- 0
-  square <- (member_values(member, inputs) - bend$centre)^2
-  bend$variance * unname(square - predictor_values(member$predictor, inputs, bend$absorbed))^2
-}

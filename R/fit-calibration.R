@@ -26,8 +26,9 @@ as_held_out <- function(fit, inputs) {
 
 # `noise` and `variance` are the plain variances of the noise and of the prediction.
 scatter_rows <- function(centre, x, noise, variance) {
-  share <- noise / (noise + variance)
-  list(centre = centre, x = x, share = replace(share, is.nan(share), 1), plain = sqrt(noise + variance))
+  total <- noise + variance
+  share <- noise / total
+  list(centre = centre, x = x, share = replace(share, is.nan(share), 1), plain = sqrt(total))
 }
 
 plain_calibration <- function(fit) list(df = fit$df.residual, below = 0.5)

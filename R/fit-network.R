@@ -101,3 +101,19 @@ search_and_assemble <- function(setup) {
     function(tried) choose_size(specification$select, setup, tried)
   ))
 }
+
+# Which rows of the model frame `early_stop` holds out.
+held_out_rows <- function(early_stop, training) {
+  usable <- which(weighted_rows(training))
+  if (is_number(early_stop) && early_stop > 0 && early_stop < 1) {
+    rows <- usable[sample.int(length(usable), max(1, round(early_stop * length(usable))))]
+  } else if (are_counts(early_stop, 1) && max(early_stop) <= training$n_given) {
+    rows <- intersect(which(training$rows %in% early_stop), usable)
+  } else {
+    abort_argument("early_stop", "a share between 0 and 1, or row numbers of the data", early_stop)
+  }
+  if (length(rows) %in% c(0, length(usable))) {
+    levnet_abort("argument", "{.arg early_stop} must leave rows both to fit and to stop on.")
+  }
+  seq_along(training$rows) %in% rows
+}

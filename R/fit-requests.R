@@ -83,3 +83,17 @@ size_of_start <- function(start, size, network) {
   }
   list(layers)
 }
+
+# Coefficients that name a product show the form of the network that they came from.
+form_of_start <- function(start, products) {
+  names_one <- function(prefix) any(paste0(prefix, products$names[products$kept]) %in% names(start))
+  if (!any(products$kept)) {
+    "plain"
+  } else if (names_one("h1:")) {
+    "peak"
+  } else if (names_one("")) {
+    "quadratic"
+  } else {
+    "plain"
+  }
+}

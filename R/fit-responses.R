@@ -2,11 +2,6 @@
 
 has_responses <- function(fit) inherits(fit, "levnet_responses")
 
-new_responses <- function(fits, call, formula) {
-  fit <- list(responses = fits, call = call, formula = formula, format_version = format_version)
-  `class<-`(fit, "levnet_responses")
-}
-
 # The fit of each response by name, be there one or several.
 response_fits <- function(fit) {
   if (!has_responses(fit)) {

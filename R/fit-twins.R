@@ -23,15 +23,3 @@ describe_values <- function(other, estimates) {
   shown <- which(gaps > 0.01 * max(gaps, na.rm = TRUE))
   list_some(paste(names(estimates)[shown], "=", signif(other[shown], 3)), 6)
 }
-
-# A twin that is the fit's rival has had its warning.
-describe_twins <- function(fit) {
-  rival <- fit[["findings"]]$rival_theta
-  twins <- Filter(function(twin) is.null(rival) || !is_same_point(twin, rival), fit_twins(fit))
-  if (length(twins) > 0) {
-    paste0(
-      "Parameters can change places: the curve is the same with ",
-      describe_values(twins[[1]], fit$coefficients), ". A start or a bound chooses."
-    )
-  }
-}

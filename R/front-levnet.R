@@ -277,3 +277,15 @@ check_combination <- function(specification) {
     )
   }
 }
+
+storable_call <- function(call, fitter) {
+  # do.call() puts the function itself there, and a saved fit would keep that version of it.
+  if (is.function(call[[1]])) {
+    call[[1]] <- fitter
+  }
+  # A formula object in the call would bring its environment along.
+  for (k in seq_along(call)) {
+    if (inherits(call[[k]], "formula")) attributes(call[[k]]) <- NULL
+  }
+  duplicate(call)
+}

@@ -178,3 +178,22 @@ note_constants <- function(formula, written, parameters, variables, data) {
     ))
   }
 }
+
+# A formula gives the mean itself.
+family_of_means <- function(family) {
+  family <- check_family(family)
+  if (is.null(family_likelihood(family)[["scatter"]])) {
+    levnet_abort("unsupported", c(
+      "The multinomial family needs a mean for each class, and a formula gives only one.",
+      i = "For two classes use {.fn binomial}, and for more use {.fn levnet}."
+    ))
+  }
+  usual <- if (is.null(family[["theta"]])) check_family(family$family)$link else "log"
+  if (!family$link %in% c(usual, "identity")) {
+    levnet_inform("link", paste0(
+      "In levnls() the formula gives the mean itself, so the link \"", family$link,
+      "\" is not applied to it."
+    ))
+  }
+  replace(replace(family, "link", "identity"), "power", NULL)
+}

@@ -81,3 +81,13 @@ fit_responses <- function(parts, formula, data, call, fit_one) {
 formula_of_all <- function(fits, formula) {
   `environment<-`(formula, environment(fits[[1]]$terms))
 }
+
+new_responses <- function(fits, call, formula) {
+  fit <- list(responses = fits, call = call, formula = formula, format_version = format_version)
+  `class<-`(fit, "levnet_responses")
+}
+
+# Whether a response may be any number. With no family it may.
+is_unbounded <- function(family) {
+  is.null(family) || identical(family_likelihood(family)$scatter$range, c(-Inf, Inf))
+}

@@ -112,12 +112,6 @@ fitted_fields <- function(likelihood, training, link) UseMethod("fitted_fields")
 # A column for each network's outputs, on a scale where the noise is the same for all rows.
 stabilise <- function(likelihood, outputs, response, scaling) UseMethod("stabilise")
 
-# Twice the negative log likelihood per row, up to a constant. No mean loss counts below `floor`.
-misfit <- function(likelihood, mean_loss, floor) {
-  known <- likelihood$dispersion
-  if (is.null(known)) log(pmax(mean_loss, floor)) else mean_loss / known
-}
-
 # The log likelihood at that loss, up to a constant that is 0 for plain Gaussian noise. A dispersion
 # that is not known is at its likeliest.
 loss_log_likelihood <- function(likelihood, loss, weights) {
@@ -157,19 +151,7 @@ response_quantile <- function(likelihood, p, means, weights, dispersion) {
 likelihood_words <- function(likelihood, response) UseMethod("likelihood_words")
 
 # Where the loss is a sum of squares, the tangent model is exact in the outputs.
-# Whether a response may be any number. With no family it may.
-is_unbounded <- function(family) {
-  is.null(family) || identical(family_likelihood(family)$scatter$range, c(-Inf, Inf))
-}
-
 is_least_squares <- function(likelihood) likelihood$quadratic
-
-require_gaussian <- function(fit, what) {
-  if (!is_least_squares(likelihood_of(fit))) {
-    family <- family_label(fit$family)
-    levnet_abort("unsupported", "{what} needs least squares, and this fit's family is {family}.")
-  }
-}
 
 is_multiclass <- function(fit) length(fit[["levels"]]) > 2
 
@@ -181,4 +163,11 @@ require_one_output <- function(fit) {
     ))
   }
   invisible(fit)
+}
+
+require_gaussian <- function(fit, what) {
+  if (!is_least_squares(likelihood_of(fit))) {
+    family <- family_label(fit$family)
+    levnet_abort("unsupported", "{what} needs least squares, and this fit's family is {family}.")
+  }
 }

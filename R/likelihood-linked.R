@@ -172,3 +172,11 @@ draw_response.levnet_linked <- function(likelihood, fit, dispersion) {
   means <- unname(fit$fitted.values)
   response_quantile(likelihood, runif(length(means)), means, weights, dispersion)
 }
+
+# What a measurement of weight 1 says of each of those outputs. NA where its mean is impossible.
+unit_information <- function(likelihood, link) {
+  means <- inverse_link(likelihood, link)
+  possible <- means == within_range(means, likelihood$scatter$range)
+  variances <- ifelse(possible, pmax(link_variance(likelihood, link), 1e-100), NA)
+  likelihood$links$slope(link)^2 / (variances * likelihood$stride)
+}

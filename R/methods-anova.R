@@ -195,3 +195,6 @@ sequential_anova <- function(fit, testing) {
   }
   anova_table(table, paste("Response:", deparse1(formula(fit)[[2]])))
 }
+
+# For each member, as "8" or "8 + 4".
+layer_labels <- function(fit) vapply(fit$minima, function(own) describe_layers(own$layers), "")

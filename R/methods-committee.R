@@ -27,3 +27,6 @@ changed_call.levnet_committee <- function(fit, call, changes) {
   call <- changed_call.levmodel(fit, call, changes[names(changes) != "n"])
   bquote(levnet::committee(.(call), n = .(n)))
 }
+
+# For each member, the units of its second layer, or 0.
+second_layers <- function(fit) vapply(fit$minima, function(own) sum(own$layers[-1]), 0L)

@@ -122,3 +122,20 @@ with_simulation_seed <- function(seed, expr) {
   }
   structure(expr, seed = state)
 }
+
+# Their limits: those that each would have if its column alone were added to a linear fit, widened
+# to hold 0. A network has no such answer.
+added_column_limits <- function(fit, quantile) {
+  left_out <- left_out_coefficients(fit)
+  if (!is_linear(fit) || likelihood_of(fit)$n_outputs > 1) {
+    return(matrix(NA_real_, sum(left_out), 2))
+  }
+  x <- scaled_jacobian(fit)
+  basis <- x %*% fit$roots[[1]]
+  x <- x[, left_out, drop = FALSE]
+  information <- colSums(x^2) - colSums(crossprod(basis, x)^2)
+  information[information <= 1e-10 * colSums(x^2)] <- NA
+  slopes <- drop(crossprod(x, scaled_residuals(fit))) / information
+  reach <- quantile * residual_scale(fit) / sqrt(information)
+  cbind(pmin(slopes - reach, 0), pmax(slopes + reach, 0))
+}

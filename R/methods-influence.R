@@ -87,3 +87,10 @@ influence.levmodel <- function(model, do.coef = !is.null(model$coefficients), ..
     wt.res = pad_influence(model, rows$residuals)
   ))
 }
+
+# theta - theta(-i) = A^-1 z_i r_i / (1 - h_i)
+coefficient_changes <- function(fit, rows) {
+  root <- require_coefficients(fit)$roots[[1]]
+  changes <- tcrossprod(scaled_jacobian(fit) %*% root, root) * rows$withdrawn
+  `colnames<-`(changes, names(estimated_coefficients(fit)))
+}

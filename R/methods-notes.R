@@ -147,3 +147,35 @@ describe_surface <- function(fit) {
     }
   )
 }
+
+# A twin that is the fit's rival has had its warning.
+describe_twins <- function(fit) {
+  rival <- fit[["findings"]]$rival_theta
+  twins <- Filter(function(twin) is.null(rival) || !is_same_point(twin, rival), fit_twins(fit))
+  if (length(twins) > 0) {
+    paste0(
+      "Parameters can change places: the curve is the same with ",
+      describe_values(twins[[1]], fit$coefficients), ". A start or a bound chooses."
+    )
+  }
+}
+
+# What the numbers of the times in a formula count, as sentences.
+describe_times <- function(predictor, data) {
+  rhs <- rlang::f_rhs(predictor$learnt %||% predictor$formula)
+  env <- environment(predictor$formula)
+  parts <- if (!is.null(predictor$learnt)) constant_parts(rhs, names(predictor$skeleton))
+  unique(unlist(lapply(parts, function(part) {
+    if (!rlang::is_call(part, "as.numeric", n = 1)) {
+      return(NULL)
+    }
+    value <- if_possible(evaluate_quietly(part[[2]], data, env))
+    unit <- if (inherits(value, "difftime")) {
+      units(value)
+    } else if (is_time(value)) {
+      paste(if (inherits(value, "Date")) "days" else "seconds", "since 1970-01-01")
+    }
+    written <- if (rlang::is_call(part[[2]], "units<-")) part[[c(2, 2)]] else part[[2]]
+    if (!is.null(unit)) paste0("The model counts ", deparse1(written), " in ", unit, ".")
+  })))
+}

@@ -229,3 +229,14 @@ arguments_of_rows <- function(arguments, rows, n) {
   }
   arguments
 }
+
+# Whatever the method, the `limits` hold the predicted `means`. A response that comes in `steps` to
+# the unit gets limits that it can take.
+hold_prediction <- function(limits, means, steps = NULL) {
+  outwards <- function(round) {
+    if (is.null(steps)) means else round(signif(means * steps, 12)) / steps
+  }
+  limits$lwr[] <- pmin(limits$lwr, outwards(floor))
+  limits$upr[] <- pmax(limits$upr, outwards(ceiling))
+  limits
+}

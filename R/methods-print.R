@@ -155,3 +155,11 @@ print_details <- function(x, digits) {
     print(x$sizes, digits = digits, row.names = FALSE)
   }
 }
+
+describe_chi_squared <- function(test, digits = 4) {
+  p_value <- if (isTRUE(test$p.value < 1e-4)) "p < 0.0001" else sprintf("p = %.2g", test$p.value)
+  paste(
+    "Chi-squared:", format(test$statistic, digits = digits), "on",
+    format(round(test$df, 1), scientific = FALSE), "degrees of freedom,", p_value
+  )
+}

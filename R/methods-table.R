@@ -69,3 +69,10 @@ replace_rows <- function(values, rows, filling) {
   }
   values
 }
+
+describe_table <- function(fit) {
+  if (is_table(fit)) {
+    used <- fit$rows[weighted_rows(fit)]
+    paste(count_of(length(used), "observation"), "in", count_of(length(unique(used)), "row"))
+  }
+}

@@ -93,3 +93,12 @@ plot_singular_values <- function(fit) {
       if (near_limit) "Dashed: the limit that max_condition sets."
     )
 }
+
+# Each member's `singular_values`, `rank` and `condition`.
+member_spectra <- function(fit) {
+  if (!is.null(fit$tangent$singular_values)) {
+    return(list(c(fit$tangent, fit["rank"])))
+  }
+  problem <- new_problem(fit)
+  lapply(fit$minima, function(own) engine_tangent(problem, with_predictor(own, fit$predictor)))
+}

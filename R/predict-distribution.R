@@ -117,17 +117,6 @@ distribution_limits <- function(distribution, level) {
   list(lwr = lwr, upr = upr)
 }
 
-# Whatever the method, the `limits` hold the predicted `means`. A response that comes in `steps` to
-# the unit gets limits that it can take.
-hold_prediction <- function(limits, means, steps = NULL) {
-  outwards <- function(round) {
-    if (is.null(steps)) means else round(signif(means * steps, 12)) / steps
-  }
-  limits$lwr[] <- pmin(limits$lwr, outwards(floor))
-  limits$upr[] <- pmax(limits$upr, outwards(ceiling))
-  limits
-}
-
 # The noise's standard deviation at each row, in units of its `scale`.
 noise_spread <- function(noise, scale) if (isTRUE(scale > 0)) sqrt(noise) / scale else 1
 

@@ -92,3 +92,14 @@ symmetric_root <- function(matrix) {
   spectrum <- eigen(matrix / outer(scales, scales), symmetric = TRUE)
   scales * sweep(spectrum$vectors, 2, sqrt(pmax(spectrum$values, 0)), `*`)
 }
+
+bend_variance <- function(fit, inputs) {
+  bend <- fit$rivals$bend
+  if (is.null(bend)) {
+    return(0)
+  }
+  member <- as_member(bend$minimum, fit)
+  inputs$offset <- 0
+  square <- (member_values(member, inputs) - bend$centre)^2
+  bend$variance * unname(square - predictor_values(member$predictor, inputs, bend$absorbed))^2
+}

@@ -116,3 +116,16 @@ forgiving <- function(inputs) {
   inputs$jacobian <- forgive(inputs$jacobian, TRUE)
   c(inputs, failure = function() failure)
 }
+
+# For each parameter that the formula indexes, as in a[g], its index expressions.
+parameter_indices <- function(expr, parameters) {
+  if (!any(c("[", "[[") %in% all.names(expr))) {
+    return(NULL)
+  }
+  if (is_indexed_parameter(expr, parameters)) {
+    return(setNames(list(expr[[3]]), as.character(expr[[2]])))
+  }
+  if (is.call(expr)) {
+    do.call(c, lapply(unname(as.list(expr)[-1]), parameter_indices, parameters), quote = TRUE)
+  }
+}

@@ -57,20 +57,6 @@ term_columns <- function(network, columns) {
   )
 }
 
-# Coefficients that name a product show the form of the network that they came from.
-form_of_start <- function(start, products) {
-  names_one <- function(prefix) any(paste0(prefix, products$names[products$kept]) %in% names(start))
-  if (!any(products$kept)) {
-    "plain"
-  } else if (names_one("h1:")) {
-    "peak"
-  } else if (names_one("")) {
-    "quadratic"
-  } else {
-    "plain"
-  }
-}
-
 # The model matrix of those columns, dropped ones included.
 term_design <- function(network, inputs) {
   if (network$form == "plain") {

@@ -38,23 +38,3 @@ rewrite_times <- function(expr, timed, value_of, as_number = FALSE) {
   }
   if (as_number && is_time(value)) call("as.numeric", expr) else expr
 }
-
-# What the numbers of the times in a formula count, as sentences.
-describe_times <- function(predictor, data) {
-  rhs <- rlang::f_rhs(predictor$learnt %||% predictor$formula)
-  env <- environment(predictor$formula)
-  parts <- if (!is.null(predictor$learnt)) constant_parts(rhs, names(predictor$skeleton))
-  unique(unlist(lapply(parts, function(part) {
-    if (!rlang::is_call(part, "as.numeric", n = 1)) {
-      return(NULL)
-    }
-    value <- if_possible(evaluate_quietly(part[[2]], data, env))
-    unit <- if (inherits(value, "difftime")) {
-      units(value)
-    } else if (is_time(value)) {
-      paste(if (inherits(value, "Date")) "days" else "seconds", "since 1970-01-01")
-    }
-    written <- if (rlang::is_call(part[[2]], "units<-")) part[[c(2, 2)]] else part[[2]]
-    if (!is.null(unit)) paste0("The model counts ", deparse1(written), " in ", unit, ".")
-  })))
-}

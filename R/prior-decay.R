@@ -86,12 +86,6 @@ decay_limits <- function(likelihood, part) {
   c(decay_rules$first_deviance_decay, lowest, decay_rules$highest_decay * total * max(part$y))
 }
 
-# Plain least squares has many poor minima, so its starts get two kinds of help. Under a decay the
-# help would only make the minima more alike, and early stopping must set out from small weights.
-is_plain_search <- function(problem) {
-  identical(problem$decay, 0) && problem$likelihood$quadratic && is.null(problem$validation)
-}
-
 # The decays of a minimum that were asked for or tuned, without what stands for an early stop.
 explicit_decays <- function(minimum) minimum$decays - minimum$implicit_decay
 

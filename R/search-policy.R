@@ -104,5 +104,5 @@ policy <- list(
   range_starts = 20, # a range narrows the search, so a few starts serve
   finished_starts = 3, # a slow start may yet overtake the leader
   wide_range = 100, # a range over more than this factor is drawn on a logarithmic scale
-  rescue_persistence = 0.5 # a search that rescues a start gives up sooner: the model may be at fault
+  rescue_persistence = 0.5 # a rescue gives up sooner, since the model itself may be at fault
 )

@@ -91,3 +91,9 @@ with_isolated_rows <- function(problem) {
   }
   problem
 }
+
+# Plain least squares has many poor minima, so its starts get two kinds of help. Under a decay the
+# help would only make the minima more alike, and early stopping must set out from small weights.
+is_plain_search <- function(problem) {
+  identical(problem$decay, 0) && problem$likelihood$quadratic && is.null(problem$validation)
+}

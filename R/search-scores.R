@@ -78,3 +78,9 @@ ranked_rows <- function(pool, problem, rule, scores = selection_scores(pool, rul
   rows <- eligible_rows(pool)
   rows[order(scores[rows])]
 }
+
+# Twice the negative log likelihood per row, up to a constant. No mean loss counts below `floor`.
+misfit <- function(likelihood, mean_loss, floor) {
+  known <- likelihood$dispersion
+  if (is.null(known)) log(pmax(mean_loss, floor)) else mean_loss / known
+}

@@ -1,7 +1,6 @@
-# Classes with a known truth: the held-out AUC, and intervals as the classes come apart.
-# Rscript bench/classes.R [replicates]
+# Classes with a known truth. The part "scores" has the held-out AUC, and intervals as the classes
+# come apart. The part "many" has the time of a default fit beside nnet::multinom().
 source("bench/common.R")
-replicates <- as.integer(c(commandArgs(TRUE), 200)[1])
 
 # Each problem gives the log odds of the classes against the first.
 problem <- function(n, n_inputs, log_odds, ...) {
@@ -26,7 +25,7 @@ fit_problem <- function(problem, data) {
 
 over_problems <- function(problems, measure, slow = FALSE) {
   Map(names(problems), problems, f = function(name, problem) {
-    n <- if (slow || is.null(problem$arguments$size)) ceiling(replicates / 5) else replicates
+    n <- if (slow || is.null(problem$arguments$size)) replicates(40) else replicates(200)
     runs <- do.call(rbind, lapply(seq_len(n), function(seed) {
       set.seed(seed)
       measure(problem, draw(problem, problem$n)$data)
@@ -104,6 +103,55 @@ measure_folds <- function(problem, data) {
   c(ten_folds = bias(k_fold(10)), leave_one_out = bias(leave_one_out()))
 }
 
-show_table("The stated AUC less that on new rows", over_problems(auc_problems, measure_auc))
-show_table("The same by cross-validation", over_problems(auc_problems[2:3], measure_folds, TRUE))
-show_table("95% confidence intervals", over_problems(interval_problems, measure_intervals))
+if (wanted("scores")) {
+  show_table("The stated AUC less that on new rows", over_problems(auc_problems, measure_auc))
+  show_table("The same by cross-validation", over_problems(auc_problems[2:3], measure_folds, TRUE))
+  show_table("95% confidence intervals", over_problems(interval_problems, measure_intervals))
+}
+
+# Each class has random log odds in six inputs. If `bent`, they also depend on two products.
+draw_classes <- function(n_rows, n_classes, bent) {
+  set.seed(n_classes)
+  slopes <- matrix(rnorm(8 * n_classes), 8) * c(rep(1, 6), bent, bent)
+  x <- matrix(rnorm(6 * n_rows), n_rows)
+  odds <- exp(cbind(x, x[, 1] * x[, 2], x[, 3]^2 - 1) %*% slopes)
+  data.frame(x, y = factor(apply(odds, 1, function(row) sample.int(n_classes, 1, prob = row))))
+}
+
+# In CPU seconds, which other work on the machine disturbs less.
+measure <- function(fit_to, type, training, test) {
+  set.seed(1)
+  seconds <- system.time(fit <- fit_to(training))[["user.self"]]
+  probabilities <- predict(fit, test, type = type)
+  chosen <- cbind(seq_len(nrow(test)), match(test$y, colnames(probabilities)))
+  list(fit = fit, seconds = seconds, log_loss = -mean(log(probabilities[chosen]), na.rm = TRUE))
+}
+
+ours <- function(data) quietly(levnet(y ~ ., data, control = levnet_control(threads = 1)))
+theirs <- function(data) nnet::multinom(y ~ ., data, trace = FALSE, maxit = 1000)
+
+if (wanted("many")) {
+  require_packages(any_version("nnet"))
+  counts <- if (quick) 5L else c(5L, 20L, 50L)
+  invisible(ours(draw_classes(60, 3, FALSE)))
+  cases <- expand.grid(classes = counts, bent = c(FALSE, TRUE))
+  rows <- lapply(split(cases, seq_len(nrow(cases))), function(case) {
+    data <- draw_classes(3000, case$classes, case$bent)
+    training <- droplevels(data[1:1000, ])
+    levnet <- measure(ours, "response", training, data[-(1:1000), ])
+    multinom <- measure(theirs, "probs", training, data[-(1:1000), ])
+    data.frame(
+      case,
+      size = levnet$fit$size, levnet = levnet[-1], multinom = multinom[-1],
+      ratio = levnet$seconds / multinom$seconds
+    )
+  })
+  table <- show_table("1,000 rows and 6 inputs: seconds, and the log loss on new rows", rows)
+  for (truth in split(table, table$bent)) {
+    cat(sprintf(
+      "%s truth: %d classes take %.1f times as long as %d\n",
+      if (truth$bent[1]) "Bent" else "Linear", max(counts),
+      truth$levnet.seconds[which.max(counts)] / truth$levnet.seconds[which.min(counts)], min(counts)
+    ))
+  }
+}

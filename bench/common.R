@@ -4,6 +4,20 @@ install_levnet(any_version("MASS"))
 library(levnet)
 options(width = 120)
 
+# A script's arguments name the parts to run, and "quick" takes a twentieth of the replicates.
+quick <- "quick" %in% commandArgs(trailingOnly = TRUE)
+arguments <- setdiff(commandArgs(trailingOnly = TRUE), "quick")
+wanted <- function(part) length(arguments) == 0 || any(part %in% arguments)
+replicates <- function(count) if (quick) max(count %/% 20, 1) else count
+
+# A row for each seed, from two processes.
+replicated <- function(count, trial, ...) {
+  do.call(rbind, parallel::mclapply(seq_len(replicates(count)), mc.cores = 2, function(seed) {
+    set.seed(seed)
+    suppressMessages(suppressWarnings(trial(...)))
+  }))
+}
+
 reference_csv <- function(...) {
   root <- Sys.getenv("LEVNET_REFERENCE_DATA")
   if (root == "") {

@@ -1,11 +1,11 @@
 # Default fits of small designed experiments: their error against the truth over the best peer's,
-# and the coverage of their 95% intervals. An argument gives the first of the 20 seeds.
+# and the coverage of their 95% intervals.
 source("bench/common.R")
 source("bench/design-problems.R")
 source("bench/design-peers.R")
 options(levnet.threads = 1)
 
-seeds <- as.integer(c(commandArgs(trailingOnly = TRUE), 1)[1]) + 0:19
+seeds <- seq_len(replicates(20))
 
 score_fit <- function(fit, test) {
   limits <- function(interval) quietly(predict(fit, test, interval = interval))
@@ -40,7 +40,7 @@ run_problem <- function(name) {
 }
 
 results <- parallel::mclapply(names(design_problems), run_problem, mc.cores = 2)
-targets <- sapply(c("single", "committee"), function(kind) {
+figures <- sapply(c("single", "committee"), function(kind) {
   with(show_table(kind, lapply(results, `[[`, kind)), c(
     `error over the best peer's` = geometric_mean(over_best_peer),
     `on the worst problem` = max(over_best_peer),
@@ -50,4 +50,4 @@ targets <- sapply(c("single", "committee"), function(kind) {
   ))
 })
 cat("\n")
-print(round(targets, 3))
+print(round(figures, 3))

@@ -37,7 +37,7 @@ show_table("A light car with a large engine", data.frame(
 # Each of `cases` draws some data and some new rows.
 acceptance <- function(title, cases) {
   show_table(title, Map(function(case, name) {
-    shares <- replicate(20, with(case(), mean(in_domain(domain_of(data), new))))
+    shares <- replicate(replicates(20), with(case(), mean(in_domain(domain_of(data), new))))
     data.frame(case = name, accepted = mean(shares), least = min(shares), most = max(shares))
   }, cases, names(cases)))
 }
@@ -100,7 +100,7 @@ largest_fall <- function(widths) max(1 - widths / cummax(widths))
 # Each ray starts at a training row, and is followed from where it last leaves the domain.
 ray_falls <- function(fit, inputs, width) {
   steps <- c(seq(0, 10, by = 0.1), 15, 20, 50, 100)
-  replicate(20, {
+  replicate(replicates(20), {
     direction <- rnorm(ncol(inputs)) * (seq_along(inputs) %in% sample(ncol(inputs), 2, TRUE))
     direction <- direction / sqrt(sum(direction^2)) * vapply(inputs, sd, 0)
     ray <- inputs[rep(sample(nrow(inputs), 1), length(steps)), , drop = FALSE] +

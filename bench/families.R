@@ -1,18 +1,8 @@
 # For each family, with a known truth: how often default 95% intervals cover the mean and a new
 # observation. Then a robust fit's error beside least squares, and the time of an iteration.
-# The arguments are the number of replicates, and the parts to run: coverage, robust or time.
+# The parts are "coverage", "robust" and "time".
 source("bench/common.R")
 options(levnet.threads = 1)
-arguments <- commandArgs(trailingOnly = TRUE)
-n_replicates <- as.integer(c(arguments, 200)[1])
-parts <- if (length(arguments) > 1) arguments[-1] else c("coverage", "robust", "time")
-
-replicated <- function(run) {
-  do.call(rbind, parallel::mclapply(seq_len(n_replicates), mc.cores = 2, function(seed) {
-    set.seed(seed)
-    suppressMessages(quietly(run()))
-  }))
-}
 
 # Michael, Schucany and Haas's method.
 draw_inverse_gaussian <- function(mean, dispersion) {
@@ -67,9 +57,9 @@ coverages <- function(fit, test) {
   )
 }
 
-if ("coverage" %in% parts) {
+if (wanted("coverage")) {
   show_table("Coverage of 95% intervals, in per cent", Map(function(name, noise) {
-    results <- replicated(function() {
+    results <- replicated(200, function() {
       data <- draw_rows(150, curves$network, noise)
       test <- draw_rows(100, curves$network, noise)
       network <- eval(as.call(c(quote(levnet), y ~ x + z, quote(data), noise$arguments)))
@@ -128,10 +118,10 @@ robust_errors <- function(problem) {
     gaussian_on_outliers = error(wild, "gaussian")
   )
 }
-if ("robust" %in% parts) {
+if (wanted("robust")) {
   title <- "Student's RMSE over that of least squares on the clean data"
   show_table(title, Map(function(name, problem) {
-    errors <- sqrt(colMeans(replicated(function() robust_errors(problem))))
+    errors <- sqrt(colMeans(replicated(200, robust_errors, problem)))
     data.frame(problem = name, t(errors[-1] / errors[1]))
   }, names(robust_problems), robust_problems))
 }
@@ -168,11 +158,11 @@ iteration_seconds <- function(noises, size, n_inputs, n_rounds) {
   least <- apply(rounds, 1:2, min)
   (least[2, ] - least[1, ]) / 20
 }
-if ("time" %in% parts) {
+if (wanted("time")) {
   timings <- c(list(gaussian = noise(1, amounts)), noises[-(1:2)])
   seconds <- mapply(
     iteration_seconds, list(timings), size = c(3, 5, 10), n_inputs = c(2, 5, 10),
-    n_rounds = c(15, 9, 3)
+    n_rounds = vapply(c(15, 9, 3), replicates, 0)
   )
   colnames(seconds) <- paste(c(13, 36, 121), "parameters")
   show_table(

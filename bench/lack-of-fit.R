@@ -1,10 +1,5 @@
-# The size and the power of lack_of_fit(). The arguments are the number of data sets for each true
-# model (a wrong one has a quarter of it), and a pattern for the names of the problems to run.
+# The size and the power of lack_of_fit().
 source("bench/common.R")
-
-arguments <- commandArgs(TRUE)
-n_sets <- as.integer(c(arguments, 400)[1])
-pattern <- if (length(arguments) > 1) arguments[2] else ""
 
 even <- function(n) data.frame(x = seq(0, 10, length.out = n))
 triplicates <- function(n) data.frame(x = rep(even(n / 3)$x, 3))
@@ -89,14 +84,10 @@ wrong_models <- list(
 )
 
 simulate_tests <- function(problems, n_sets) {
-  problems <- problems[grepl(pattern, names(problems))]
-  if (length(problems) == 0) {
-    return(data.frame())
-  }
   do.call(rbind, unlist(recursive = FALSE, Map(function(name, problem) {
     lapply(problem$sizes, function(n) {
       set.seed(n + nchar(name))
-      outcomes <- rowMeans(replicate(n_sets, {
+      outcomes <- rowMeans(replicate(replicates(n_sets), {
         data <- problem$design(n)
         data$y <- eval(problem$response, cbind(data, e = rnorm(n)))
         fit <- quietly(problem$fit(data))
@@ -119,7 +110,7 @@ gaps <- replicate(100, {
 })
 cat("Largest relative gap between the pure-error F and anova()'s:", format(max(gaps)), "\n")
 
-show_table("True models: share rejected at the 5% level", simulate_tests(true_models, n_sets)[-4])
+show_table("True models: share rejected at the 5% level", simulate_tests(true_models, 160)[-4])
 show_table(
-  "Wrong models: share rejected, and with the right input", simulate_tests(wrong_models, n_sets / 4)
+  "Wrong models: share rejected, and with the right input", simulate_tests(wrong_models, 40)
 )

@@ -4,11 +4,12 @@
 source("bench/common.R")
 options(levnet.threads = 1)
 
-arguments <- commandArgs(trailingOnly = TRUE)
 problems <- reference_csv("experiments", "problems.csv")
 names <- problems$name[problems$inputs >= 6]
 if (any(names %in% arguments)) {
   names <- intersect(names, arguments)
+} else if (quick) {
+  names <- names[2]
 }
 seed <- as.integer(c(grep("^[0-9]+$", arguments, value = TRUE), 0)[1])
 folds <- reference_csv("experiments", "folds.csv")

@@ -3,7 +3,7 @@
 source("bench/common.R")
 options(levnet.threads = 1)
 
-n_sets <- as.integer(c(commandArgs(trailingOnly = TRUE), 30)[1])
+n_sets <- replicates(30)
 truth <- function(mean, monotone, inputs = names(monotone)) {
   list(mean = mean, monotone = monotone, inputs = inputs)
 }

@@ -17,11 +17,11 @@ peers <- lapply(c("baselines.csv", "observed-baselines.csv"), function(file) {
 })
 peers <- do.call(rbind, peers)
 
-arguments <- commandArgs(trailingOnly = TRUE)
 numbers <- as.integer(grep("^[0-9]+$", arguments, value = TRUE))
 jobs <- expand.grid(
   name = if (any(arguments %in% names(sets))) intersect(arguments, names(sets)) else names(sets),
-  seed = if (length(numbers) > 0) numbers else 0:2, stringsAsFactors = FALSE
+  seed = if (length(numbers) > 0) numbers else seq_len(replicates(3)) - 1,
+  stringsAsFactors = FALSE
 )
 
 # The test rows of all five folds, as each of the two models predicts them.

@@ -14,7 +14,7 @@ one_start <- function(data, ..., size = 10, decay = "evidence") {
   timed(quietly(levnet(y ~ ., data, size, decay, n_starts = 1, control = levnet_control(...))))
 }
 
-fastest <- function(run, times = 3) min(replicate(times, run()$seconds))
+fastest <- function(run, times = 3) min(replicate(replicates(times), run()$seconds))
 report <- function(label, value) cat(sprintf("%-72s %8.2f\n", label, value))
 megabytes <- function(field) {
   as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024

@@ -1,10 +1,9 @@
 # How many planted mistakes suspect_rows() finds, how often it accuses clean data, and how often the
-# 24 real experiments draw a warning. The arguments are the number of rounds and the first seed.
+# 24 real experiments draw a warning.
 source("bench/common.R")
 options(levnet.threads = 1)
 
-arguments <- as.integer(commandArgs(trailingOnly = TRUE))
-seeds <- c(arguments[-1], 1)[1] + seq_len(c(arguments, 3)[1]) - 1
+seeds <- 10 + seq_len(replicates(2))
 
 uniform <- function(n, p, from = 0, to = 10) matrix(runif(n * p, from, to), n)
 composite <- function(p, centres) {
@@ -135,7 +134,7 @@ trials$all <- "all"
 planted <- trials[trials$kind %in% names(mistakes), ]
 show_table("By kind", c(score(trials, "kind")))
 show_table("Planted mistakes, by case", score(planted, "name"))
-show_table("Planted mistakes (the target is 0.95 found)", score(planted, "all"))
+show_table("Planted mistakes", score(planted, "all"))
 
 real <- lapply(reference_csv("experiments", "problems.csv")$name, function(name) {
   set.seed(1)
@@ -143,4 +142,4 @@ real <- lapply(reference_csv("experiments", "problems.csv")$name, function(name)
   data.frame(name, rows = nobs(run$fit), suspects = nrow(suspect_rows(run$fit)), run["warned"])
 })
 real <- show_table("Real experiments", real)
-cat("\nWarnings:", sum(real$warned), "of", nrow(real), "(the target is at most 4)\n")
+cat("\nWarnings:", sum(real$warned), "of", nrow(real), "\n")

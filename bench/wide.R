@@ -3,8 +3,6 @@
 source("bench/common.R")
 require_packages(any_version("pls", "glmnet", "modeldata"))
 options(levnet.threads = 1)
-parts <- commandArgs(trailingOnly = TRUE)
-wanted <- function(part) length(parts) == 0 || part %in% parts
 
 as_frame <- function(x, y) {
   frame <- data.frame(y = y)
@@ -72,7 +70,7 @@ summarise <- function(name, runs) {
 }
 
 random_splits <- function(data, n, count) {
-  replicate(count, compare(data, sample.int(nrow(data), n)))
+  replicate(replicates(count), compare(data, sample.int(nrow(data), n)))
 }
 
 meats <- as.data.frame(modeldata::meats)
@@ -85,7 +83,7 @@ if (wanted("spectra")) {
     })
   }
   show_table("meats, tested on rows 173 to 215", by_case(function(data, n) {
-    replicate(3, compare(data, seq_len(n), 173:215))
+    replicate(replicates(3), compare(data, seq_len(n), 173:215))
   }))
   show_table("Random splits", c(by_case(function(data, n) random_splits(data, n, 6)), list(
     summarise("gasoline 40", random_splits(with(pls::gasoline, as_frame(NIR, octane)), 40, 12)),
@@ -136,7 +134,7 @@ shapes <- list(
 if (wanted("simulated")) {
   set.seed(2)
   show_table("Simulated, on 80 rows", Map(names(shapes), shapes, f = function(name, draw) {
-    summarise(name, replicate(12, {
+    summarise(name, replicate(replicates(12), {
       drawn <- draw(380)
       data <- as_frame(drawn$x, drawn$truth + rnorm(380, sd = drawn$noise))
       compare(data, 1:80, truth = drawn$truth)

@@ -99,9 +99,10 @@ An interval or a standard error for a row that is not \code{\link[=in_domain]{in
 
 A model's own band can narrow away from the data, where its units or its formula level off. So
 out of an input's range the default band, and the calibrated one, stay as wide as they were at
-its edge, and at fixed distances beyond it. Outside the domain a network's also gains a variance that grows with the distance. That is a
-caution, and promises no coverage. A link or a bound at 0 can still squeeze the limits. The other methods, when
-you name them, give the model's own band, and so does \code{size = 0}.
+its edge, and at fixed distances beyond it. Outside the domain a network's also gains a variance
+that grows with the distance. That is a caution, and promises no coverage. A link or a bound at 0
+can still squeeze the limits. The other methods, when you name them, give the model's own band,
+and so does \code{size = 0}.
 }
 
 \examples{

@@ -1,18 +1,5 @@
 # From `start`, `lower` and `upper` to the parameters of a formula.
 
-# For each parameter that the formula indexes, as in a[g], its index expressions.
-parameter_indices <- function(expr, parameters) {
-  if (!any(c("[", "[[") %in% all.names(expr))) {
-    return(NULL)
-  }
-  if (is_indexed_parameter(expr, parameters)) {
-    return(setNames(list(expr[[3]]), as.character(expr[[2]])))
-  }
-  if (is.call(expr)) {
-    do.call(c, lapply(unname(as.list(expr)[-1]), parameter_indices, parameters), quote = TRUE)
-  }
-}
-
 # Numbers such as 101 and 205 are the labels of two groups, and not positions, unless the parameter
 # is `given` a value for each position. The formula with such indices as factors, or NULL if it has
 # none.

@@ -50,14 +50,6 @@ loss_squares <- function(fit) {
   )
 }
 
-# What a measurement of weight 1 says of each of those outputs. NA where its mean is impossible.
-unit_information <- function(likelihood, link) {
-  means <- inverse_link(likelihood, link)
-  possible <- means == within_range(means, likelihood$scatter$range)
-  variances <- ifelse(possible, pmax(link_variance(likelihood, link), 1e-100), NA)
-  likelihood$links$slope(link)^2 / (variances * likelihood$stride)
-}
-
 # The parameters within a `box` at which `n` residuals have their least sum of squares. `squares`
 # has that number, and functions for their `values` and `jacobian`.
 solve_squares <- function(squares, start, box) {

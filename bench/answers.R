@@ -1,17 +1,11 @@
-# The answers from a fit, against a known truth: the coverage of derived(), inverse_predict() and
-# optimise_inputs(), and their time. Arguments name the parts to run; by default, all.
+# The answers from a fit. The parts "curves", "surfaces" and "time" are for derived(),
+# inverse_predict() and optimise_inputs(), against a known truth; "pools" is for suggest_points(),
+# and "responses" for several responses.
 source("bench/common.R")
+source("bench/design-peers.R")
 options(levnet.threads = 1)
-parts <- commandArgs(TRUE)
-wanted <- function(part) length(parts) == 0 || part %in% parts
+
 silently <- function(expr) suppressMessages(suppressWarnings(expr))
-over_seeds <- function(count, trial, ...) {
-  rows <- parallel::mclapply(seq_len(count), mc.cores = 2, function(seed) {
-    set.seed(seed)
-    silently(trial(...))
-  })
-  do.call(rbind, rows)
-}
 holds <- function(lower, upper, truth) any(lower <= truth & truth <= upper)
 
 # Each has a `mean`, its true coefficients, a `quantity`, and an `unknown` input to recover.
@@ -69,7 +63,7 @@ network_trial <- function() {
 
 if (wanted("curves")) {
   trials <- c(lapply(curves, over_seeds, count = 500, trial = curve_trial), list(
-    network = over_seeds(500, network_trial)
+    network = replicated(500, network_trial)
   ))
   show_table("Per cent of 500 covered by 95% intervals", Map(function(name, results) {
     data.frame(model = name, t(100 * colMeans(results)))
@@ -110,7 +104,7 @@ surface_trial <- function(surface) {
 
 if (wanted("surfaces")) {
   show_table("Per cent of 100 optima", Map(function(name, surface) {
-    data.frame(surface = name, t(100 * colMeans(over_seeds(100, surface_trial, surface))))
+    data.frame(surface = name, t(100 * colMeans(replicated(100, surface_trial, surface))))
   }, names(surfaces), surfaces))
 }
 
@@ -138,4 +132,98 @@ if (wanted("time")) {
   show_table("Time over that of a default fit", list(
     data.frame(answer = names(times), seconds = times, ratio = times / default_fit)
   ))
+}
+
+goals <- c(
+  `crossed-barrel` = "max", p3ht = "max", suzuki = "max", fullerenes = "max", hplc = "max",
+  agnp = "min", `photo-wf3` = "min", `colors-bob` = "min"
+)
+other_goals <- c(
+  alkox = "max", autoam = "max", `qsar-fish` = "max", `real-estate` = "max", `colors-n9` = "min",
+  `photo-pce10` = "min", perovskite = "min", airfoil = "min"
+)
+
+fitted_to <- function(runs) suppressMessages(quietly(levnet(y ~ ., runs)))
+
+# Each rule gives the positions of four rows of `rest`.
+rules <- list(
+  levnet = function(runs, rest, goal) {
+    match(rownames(suggest_points(fitted_to(runs), rest, 4, goal)), rownames(rest))
+  },
+  process = function(runs, rest, goal) {
+    runs$y <- if (goal == "max") runs$y else -runs$y
+    expected_improvers(runs, rest, 4)
+  },
+  chance = function(runs, rest, goal) sample(nrow(rest), 4)
+)
+
+# The share of a pool's best twentieth that 50 runs find, in batches of 4 after 10 random rows.
+found <- function(pool, goal, rule) {
+  seen <- sample(nrow(pool), 10)
+  while (length(seen) < 50) {
+    rest <- setdiff(seq_len(nrow(pool)), seen)
+    seen <- c(seen, rest[rule(pool[seen, ], pool[rest, names(pool) != "y"], goal)])
+  }
+  best <- order(pool$y, decreasing = goal == "max")[seq_len(ceiling(nrow(pool) / 20))]
+  mean(best %in% seen)
+}
+
+show_pools <- function(goals, n_seeds) {
+  table <- show_table("Per cent of the best twentieth found", Map(function(name, goal) {
+    pool <- aggregate(y ~ ., reference_csv("experiments", paste0(name, ".csv")), mean)
+    shares <- lapply(rules, function(rule) 100 * mean(replicated(n_seeds, found, pool, goal, rule)))
+    data.frame(pool = name, rows = nrow(pool), shares)
+  }, names(goals), goals))
+  print(round(colMeans(table[names(rules)]), 1))
+}
+
+if (wanted("pools")) {
+  show_pools(goals, 20)
+  show_pools(other_goals, 5)
+}
+
+# Whether responses should share hidden units. nnet can do both, with the best of its settings.
+sets <- list(
+  `slump-three` = list(responses = c("slump", "flow", "strength"), sizes = c(3, 6, 10)),
+  `energy-two` = list(responses = c("heating_load", "cooling_load"), sizes = c(10, 20))
+)
+
+# The RMSE of each response over five folds, in its standard deviations.
+held_out <- function(x, y, predictor) {
+  set.seed(1)
+  folds <- sample(rep_len(1:5, nrow(x)))
+  errors <- parallel::mclapply(1:5, mc.cores = 2, function(fold) {
+    set.seed(fold)
+    predictor(x[folds != fold, ], y[folds != fold, ], x[folds == fold, ]) - y[folds == fold, ]
+  })
+  apply(do.call(rbind, errors), 2, rmse)
+}
+
+if (wanted("responses")) {
+  show_table("Held-out RMSE over the response's sd", Map(function(name, set) {
+    data <- scale(reference_csv("experiments", paste0(name, ".csv")))
+    x <- data[, !colnames(data) %in% set$responses]
+    y <- data[, set$responses]
+    best_of <- function(shared) {
+      grid <- expand.grid(size = set$sizes, decay = c(0.003, 0.03, 0.3))
+      errors <- mapply(grid$size, grid$decay, FUN = function(size, decay) {
+        network <- function(x, y, new) {
+          fit <- nnet::nnet(
+            x, y, size = size, decay = decay, linout = TRUE, maxit = 500, trace = FALSE
+          )
+          predict(fit, new)
+        }
+        apart <- function(x, y, new) apply(y, 2, function(one) network(x, one, new))
+        held_out(x, y, if (shared) network else apart)
+      })
+      if (shared) errors[, which.min(colMeans(log(errors)))] else apply(errors, 1, min)
+    }
+    own <- held_out(x, y, function(x, y, new) {
+      predict(suppressMessages(quietly(levnet(y ~ ., data.frame(x)))), data.frame(new))
+    })
+    data.frame(
+      set = name, response = set$responses, shared = best_of(TRUE), apart = best_of(FALSE),
+      levnet = own
+    )
+  }, names(sets), sets))
 }
