@@ -18,7 +18,7 @@
 #'   output's bias free: `"evidence"` by MacKay's evidence, `"relevance"` the same with one decay
 #'   for each input, and `"loo"` by virtual leave-one-out. `"auto"` lets `"evidence"` and
 #'   `"relevance"` compete, and puts no decay on a fit that stops early. The linear model has one
-#'   only for wide data, for classes that it separates, or in a search among six classes or more.
+#'   only for wide data, for classes that it separates, or in a search among several classes.
 #' @param skip Whether to add direct terms from the inputs to the output.
 #' @param family Any of R's families with any of its links, such as `Gamma("log")`, or `"negbin"`,
 #'   `"student"` or `"multinomial"`: see [levnet-families]. A factor, text or logical response

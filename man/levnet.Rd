@@ -46,7 +46,7 @@ every weight, biases included, and \code{0} is plain least squares. The rest tun
 output's bias free: \code{"evidence"} by MacKay's evidence, \code{"relevance"} the same with one decay
 for each input, and \code{"loo"} by virtual leave-one-out. \code{"auto"} lets \code{"evidence"} and
 \code{"relevance"} compete, and puts no decay on a fit that stops early. The linear model has one
-only for wide data, for classes that it separates, or in a search among six classes or more.}
+only for wide data, for classes that it separates, or in a search among several classes.}
 
 \item{skip}{Whether to add direct terms from the inputs to the output.}
 

@@ -49,9 +49,9 @@ for that figure. It takes no new fit.
 }
 
 
-Refits have fewer rows and starts than the fit, and err upwards, while the virtual score errs
-downwards. The stated error lies a tenth of the way from theirs to the virtual score or, for a
-committee, a quarter.
+A committee's refits average fewer networks than it does, and err upwards, while the virtual
+score errs downwards. So its stated error lies a quarter of the way from theirs to the virtual
+score.
 
 The virtual score is as good as refits for a \code{\link[=levnls]{levnls()}} model, and for a network with 50 rows to
 each effective parameter. A network also has only the virtual score under \code{select = "loo"} or
