@@ -81,6 +81,22 @@ cpp_kernel_function <- function(name, x, runtime) {
     .Call(`_levnet_cpp_kernel_function`, name, x, runtime)
 }
 
+cpp_settle_variances <- function(objective, start, max_iterations, runtime) {
+    .Call(`_levnet_cpp_settle_variances`, objective, start, max_iterations, runtime)
+}
+
+cpp_condition <- function(objective, asked, theta, root, runtime) {
+    .Call(`_levnet_cpp_condition`, objective, asked, theta, root, runtime)
+}
+
+cpp_mixed_influence <- function(objective, theta, root, withdrawing, runtime) {
+    .Call(`_levnet_cpp_mixed_influence`, objective, theta, root, withdrawing, runtime)
+}
+
+cpp_sigma_points <- function(objective, theta, decay, step, runtime) {
+    .Call(`_levnet_cpp_sigma_points`, objective, theta, decay, step, runtime)
+}
+
 cpp_neighbour_distances <- function(anchors, k, runtime) {
     .Call(`_levnet_cpp_neighbour_distances`, anchors, k, runtime)
 }

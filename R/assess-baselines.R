@@ -6,7 +6,8 @@ baseline_errors <- function(fit, inputs, groups, level = 0.9) {
   x <- input_matrix(fit$predictor, inputs)
   is_plane <- is_linear(fit) && fit$degree == 1
   designs <- list(linear = if (!is_plane && ncol(x) > 1) x, mean = cbind(mean = x[, 1]^0))
-  designs <- Filter(function(x) isTRUE(ncol(x) < max(groups)) && !is_implicit(fit), designs)
+  most <- if (is_dependent(fit)) length(groups) else max(groups)
+  designs <- Filter(function(x) isTRUE(ncol(x) < most) && !is_implicit(fit), designs)
   lapply(designs, function(design) {
     baseline <- linear_baseline(fit, design)
     stated_error(baseline, groups, level, network_inputs(design, baseline$columns$kept, fit$offset))
@@ -23,7 +24,7 @@ linear_baseline <- function(fit, design) {
   }
   setup$specification <- network_specification(list(
     size = 0L, degree = 1L, decay = "auto", skip = FALSE, select = "rss", smoothness = 0,
-    control = levnet_control(threads = 1, progress = FALSE)
+    control = levnet_control(threads = 1, progress = FALSE), dependence = dependence_of(fit)
   ))
   suppressWarnings(classes = "levnet_warning", {
     blueprint <- network_blueprint(setup, design, likelihood_of(setup))

@@ -68,7 +68,7 @@ withdrawn_deviances <- function(fit, link) {
 }
 
 loo_score.levnet_glm <- function(fit, method) {
-  link <- withdrawn_link(fit, method)
+  link <- if (is_dependent(fit)) followed_predictions(fit)$outputs else withdrawn_link(fit, method)
   loo <- score_residuals(withdrawn_deviances(fit, link), fit)
   loo$deviance <- loo$press
   if (!is.null(fit$levels)) {

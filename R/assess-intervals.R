@@ -21,8 +21,12 @@ cv_plus_limits <- function(fit, inputs, newdata, spread, request) {
   newdata <- suppressWarnings(with_computed(newdata, fit, sample), "levnet_warning_other_rows")
   newdata <- newdata[setdiff(seq_len(nrow(newdata)), inputs$omitted), , drop = FALSE]
   recipe <- own_recipe(fit, names(sample$data))
+  clock <- if (is_dependent(fit)) held_out_units(sample, 1, rows = TRUE)$clock
+  splits <- lapply(seq_len(max(fold)), function(k) {
+    list(test = which(fold == k), train = rows_apart(fold == k, clock))
+  })
   results <- map_replicates(
-    split(seq_len(n), fold), cv_plus_fold,
+    splits, cv_plus_fold,
     recipe = recipe, sample = sample, newdata = newdata, packages = recipe$packages
   )
   held_out <- unsplit(lapply(results, `[[`, "held_out"), fold)
@@ -49,18 +53,23 @@ noise_size <- function(likelihood, fitted) {
   function(means) sqrt(pmax(variance(means), least))
 }
 
-cv_plus_fold <- function(test, recipe, sample, newdata) {
+cv_plus_fold <- function(split, recipe, sample, newdata) {
   outcome <- collect_conditions({
-    fit <- refit_on(recipe, part_of_sample(sample, -test))
-    list(held_out = predict(fit, sample$data[test, , drop = FALSE]), new = predict(fit, newdata))
+    fit <- refit_on(recipe, part_of_sample(sample, split$train))
+    rows <- list(held_out = sample$data[split$test, , drop = FALSE], new = newdata)
+    lapply(rows, function(own) predict(fit, own, conditional = FALSE))
   })
   outcome$value %||%
     levnet_abort("fold_failed", c("A fold of CV+ failed.", x = "{rev(outcome$notes)[1]}"))
 }
 
-# Residuals with the variance of the noise, and mean 0.
+# Residuals with the variance of the noise, and mean 0. Those of dependent rows hold their effects.
 centred_errors <- function(fit) {
-  equalised <- row_influence(fit)$equalised
+  equalised <- if (is_dependent(fit)) {
+    loss_residuals(fit, take(population_outputs(fit), weighted_rows(fit)))
+  } else {
+    row_influence(fit)$equalised
+  }
   equalised <- equalised[is.finite(equalised)]
   equalised - mean(equalised)
 }
@@ -75,6 +84,9 @@ bootstrap_scales <- function(fit, inputs, scales, request, spread = 0) {
   require_full_rank(fit)
   outputs <- unname(model_values(fit, inputs))
   n <- request$n_resamples %||% 200
+  if (request$resample != "pairs") {
+    require_independent(fit, "A bootstrap of residuals", "Whole groups are drawn by default.")
+  }
   with_noise <- any(spread > 0, na.rm = TRUE)
   errors <- if (with_noise || request$resample != "pairs") centred_errors(fit)
   replicates <- bootstrap_outputs(fit, inputs, request$resample, n, errors)
@@ -88,6 +100,9 @@ bootstrap_scales <- function(fit, inputs, scales, request, spread = 0) {
     distances <- bootstrap_distances(values - rowMeans(values), spread, errors, request$level)
     # The noise already holds the error of any filling.
     filling <- filling_variance(request$filling, outputs, scale$value)
+    if (is_dependent(fit) && !with_noise && request$interval == "prediction") {
+      filling <- filling + observation_variance(fit, inputs, 0, request$scale)$variance
+    }
     unheld <- (!with_noise) * qt((1 + request$level) / 2, max(request$df, 1))^2 * filling
     distances <- lapply(distances, function(own) sqrt(own^2 + unheld))
     centre <- scale$value(outputs)
@@ -129,7 +144,7 @@ bootstrap_coefficients <- function(fit, kind, n_replicates, errors = NULL) {
   UseMethod("bootstrap_coefficients", fit$predictor)
 }
 
-bootstrap_coefficients.levnet_network <- function(fit, kind, n_replicates, errors = NULL) {
+bootstrap_coefficients.default <- function(fit, kind, n_replicates, errors = NULL) {
   members <- map_replicates(
     seq_len(n_replicates), bootstrap_members,
     fit = fit, problem = new_problem(fit), kind = kind, errors = errors
@@ -141,6 +156,9 @@ bootstrap_coefficients.levnet_network <- function(fit, kind, n_replicates, error
 # The draws come a few million at a time. A fit that was saved without `one_stream` keeps the draws
 # that a seed gave it.
 bootstrap_coefficients.levnet_formula <- function(fit, kind, n_replicates, errors = NULL) {
+  if (is_dependent(fit)) {
+    return(NextMethod())
+  }
   problem <- new_problem(fit)
   problem$training <- forgiving(problem$training)
   n <- count_rows(problem)
@@ -182,7 +200,9 @@ bootstrap_replicate <- function(index, fit, problem, inputs, kind, errors) {
 bootstrap_members <- function(index, fit, problem, kind, errors) {
   part <- problem$training
   n <- count_rows(problem)
-  if (kind == "pairs") {
+  if (is_dependent(fit)) {
+    problem <- new_problem(draw_units_again(fit))
+  } else if (kind == "pairs") {
     problem$training$weights <- part$weights * tabulate(sample.int(n, n, replace = TRUE), n)
   } else {
     drawn <- errors[sample.int(length(errors), n, replace = TRUE)] / root_weights(fit)
@@ -190,18 +210,21 @@ bootstrap_members <- function(index, fit, problem, kind, errors) {
     problem$training$y <- part$y + change / problem$scaling$y_scale
   }
   lapply(fit$minima, function(kept) {
-    minimum <- with_predictor(kept, fit$predictor)
-    theta <- follow_minimum(minimum$predictor, problem, minimum)
-    if (!is.null(theta)) as_member(kept, fit, theta)
+    moved <- moved_minimum(problem, with_predictor(kept, fit$predictor))
+    if (!is.null(moved)) as_member(kept, fit, moved$theta)
   })
 }
 
-# The theta that a minimum moves to on a changed problem, or NULL if it is lost. The size and the
-# decay are held. An early stop is stood in for by its decay.
-follow_minimum <- function(predictor, problem, minimum) {
-  problem[c("decay", "validation")] <- NULL
-  held <- list(fixed_penalty(minimum$decays))
-  moved <- engine_descend(problem, predictor, cbind(minimum$theta), held)
-  # A linear model that loses all the rows of a level cannot predict it.
-  if (predictor$size > 0 || isTRUE(moved$rank == length(minimum$theta))) moved$theta[[1]]
+# The fit's groups or stretches of time, drawn with replacement. Each draw is a new one.
+draw_units_again <- function(fit) {
+  units <- split(which(weighted_rows(fit)), held_out_units(fit, policy$folds)$units)
+  drawn <- units[sample.int(length(units), replace = TRUE)]
+  draw <- rep(seq_along(drawn), lengths(drawn))
+  fit <- fit_rows(fit, unlist(drawn, use.names = FALSE))
+  if (is_grouped(fit)) {
+    fit$clusters[dependence_of(fit)$terms[[1]]] <- draw
+  } else {
+    fit$times <- fit$times + 2 * draw * diff(range(fit$times))
+  }
+  fit
 }

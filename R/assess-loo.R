@@ -60,6 +60,9 @@ leave_one_out_scores <- function(fit, method = "tangent") {
 loo_score <- function(fit, method) UseMethod("loo_score")
 
 loo_score.default <- function(fit, method) {
+  if (is_dependent(fit)) {
+    return(score_residuals(loss_residuals(fit, followed_predictions(fit)$outputs), fit))
+  }
   tangent <- engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)
   if (method == "tangent") {
     return(tangent)

@@ -46,6 +46,10 @@ refit_on.levnet_own_recipe <- function(recipe, sample) {
   if (is_scheme(specification$select)) {
     specification$select <- restrict_scheme(specification$select, sample$positions)
   }
+  if (isTRUE(specification[["dependence"]]$time)) {
+    sample$data[[".position"]] <- sample$positions
+    specification$dependence$time <- quote(.position)
+  }
   extras <- Filter(Negate(is.null), list(weights = sample$weights, offset = recipe$offset))
   call <- as.call(c(quote(refit), extras))
   rlang::local_options(!!!recipe$options)

@@ -1,7 +1,7 @@
 # The rows on which a fit's risk is estimated. A sample holds the `data`, the `observed`
 # response, the `weights` to fit with, the rows' `positions` among the `n_given`, and the `levels`
 # of a response that is a class. That of a table has a row for each observation, and the `labels` of
-# the table's rows.
+# the table's rows. That of dependent rows has their `clusters` and `times`.
 
 risk_sample <- function(fit, data, env) UseMethod("risk_sample")
 
@@ -106,7 +106,7 @@ per_row_variables <- function(fit, data, env, extra) {
 # `dropped` is the fit's na.action, for the data that it was fitted to.
 sample_from_data <- function(fit, data, env, dropped) {
   call <- getCall(fit)
-  data <- per_row_variables(fit, data, env, all.vars(fit[["specification"]]$noise))
+  data <- per_row_variables(fit, data, env, all.vars(auxiliary_formula(fit[["specification"]])))
   arguments <- call[intersect(c(frame_arguments, "frequencies"), names(call))]
   scope <- recipe_environment(arguments, model_formula(fit), env, names(data))
   evaluate <- function(expr) {
@@ -148,7 +148,7 @@ sample_from_rows <- function(fit, data, weights, subset, dropped) {
   positions <- if (length(dropped) > 0) positions[-dropped] else positions
   # A tree keeps rows with missing inputs, as does a fit that fills them; other models drop them.
   formula <- model_formula(fit)
-  others <- list(formula, call$offset, fit[["specification"]]$noise)
+  others <- list(formula, call$offset, auxiliary_formula(fit[["specification"]]))
   used <- if (inherits(fit, "rpart")) list(formula[[2]]) else others
   used <- lapply(used, use_computed, names(data))
   required <- setdiff(intersect(unlist(lapply(used, all.vars)), names(data)), fillable_names(fit))
@@ -171,6 +171,10 @@ new_risk_sample <- function(fit, data, weights, positions, n_given, formula = mo
     data = data, observed = outcome$observed, levels = outcome$levels, weights = weights,
     importance = importance, positions = positions, n_given = n_given
   )
+  if (is_dependent(fit)) {
+    sample$specification$dependence <- dependence_of(fit)
+    sample <- c(sample, read_dependence(dependence_of(fit), data, positions, environment(fit$terms)))
+  }
   c(part_of_sample(sample, importance > 0), list(weighted = importance > 0))
 }
 
@@ -179,6 +183,8 @@ part_of_sample <- function(sample, rows) {
   for (name in c("observed", "weights", "importance", "positions")) {
     sample[name] <- list(sample[[name]][rows])
   }
+  own <- intersect(c("clusters", "times"), names(sample))
+  sample[own] <- lapply(sample[own], take, rows)
   sample
 }
 

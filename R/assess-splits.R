@@ -49,6 +49,9 @@ draw_splits <- function(scheme, sample) {
   if (scheme$kind == "listed") {
     return(listed_splits(scheme, sample$positions))
   }
+  if (scheme$kind == "k_fold" && is.null(scheme$groups) && is_dependent(sample)) {
+    return(dependent_splits(sample, scheme$k, strata, scheme$repeats))
+  }
   tests <- switch(scheme$kind,
     k_fold = unlist(recursive = FALSE, replicate(scheme$repeats, simplify = FALSE, {
       split(seq_len(n), assign_folds(n, scheme$k, strata, scheme$groups[sample$positions]))
@@ -57,6 +60,18 @@ draw_splits <- function(scheme, sample) {
     holdout = list(holdout_rows(n, scheme$test, strata))
   )
   lapply(unname(tests), function(test) list(test = test))
+}
+
+# Folds of whole groups, or stretches of time with a gap on each side.
+dependent_splits <- function(sample, k, strata = NULL, repeats = 1) {
+  held <- held_out_units(sample, k, rows = TRUE)
+  k <- min(k, max(held$units))
+  unlist(recursive = FALSE, replicate(repeats, simplify = FALSE, {
+    folds <- assign_folds(length(held$units), k, strata, held$units)
+    lapply(seq_len(k), function(own) {
+      list(test = which(folds == own), train = rows_apart(folds == own, held$clock))
+    })
+  }))
 }
 
 holdout_rows <- function(n, share, strata) {

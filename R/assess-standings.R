@@ -11,8 +11,8 @@ standing_rules <- list(
 # A column of standings for each class, or one for a single output, given the `held` outputs of
 # the rows that carry weight. The fit without a row is taken on the tangent model.
 held_out_standings <- function(fit, inputs, held) {
-  fitted <- unname(as.matrix(fitted_outputs(fit)))
-  moves <- as.matrix(virtual_predictions(fit)$outputs) - fitted
+  fitted <- unname(as.matrix(take(population_outputs(fit, inputs), weighted_rows(fit))))
+  moves <- as.matrix(if (is_dependent(fit)) held else virtual_predictions(fit)$outputs) - fitted
   moves[!is.finite(moves)] <- 0
   scales <- if (ncol(fitted) == 1) {
     list(list(value = identity))

@@ -59,9 +59,9 @@
 #' prediction_error(fit)
 #' prediction_error(committee(fit))$rmse
 #' @export
-prediction_error <- function(fit, level = 0.9) {
+prediction_error <- function(fit, level = 0.9, new = NULL) {
   if (has_responses(fit)) {
-    return(each_response(fit, prediction_error, level))
+    return(each_response(fit, prediction_error, level, new))
   }
   if (inherits(fit, "levnet_selection")) {
     levnet_abort("unsupported", c(
@@ -71,11 +71,22 @@ prediction_error <- function(fit, level = 0.9) {
   }
   fit <- open_fit(fit)
   inputs <- model_inputs(fit)
-  stated_error(fit, error_groups(fit, inputs), check_fraction(level), inputs)
+  new <- check_question(new, fit)
+  stated_error(fit, error_groups(fit, inputs, new), check_fraction(level), inputs, new)
 }
 
-stated_error <- function(fit, groups, level, inputs = model_inputs(fit)) {
-  held <- held_out_predictions(fit, groups)
+check_question <- function(new, fit) {
+  new <- check_choice(new %||% error_questions(fit)[1], c("row", "group", "time"), "new")
+  if (!new %in% error_questions(fit)) {
+    needed <- c(group = "groups", time = "serial")[[new]]
+    levnet_abort("argument", "{.code new = \"{new}\"} needs a fit with {.arg {needed}}.")
+  }
+  new
+}
+
+stated_error <- function(fit, groups, level, inputs = model_inputs(fit),
+                         new = error_questions(fit)[1]) {
+  held <- held_out_predictions(fit, groups, new, inputs)
   known <- is.finite(held$losses)
   weights <- prior_weights(fit)[known]
   losses <- held$losses[known] * held$correction^2
@@ -85,7 +96,7 @@ stated_error <- function(fit, groups, level, inputs = model_inputs(fit)) {
     c(risk, risk)
   } else if (squared) {
     parts <- rowsum(weights * (losses / risk - 1), groups[known]) / sum(weights)
-    sqrt(risk * variance_range(parts, fit$edf, level))
+    sqrt(risk * variance_range(parts, if (new == "row") fit$edf else 1, level))
   } else {
     share_range(risk, count_trials(fit, groups), level)
   }
@@ -93,15 +104,20 @@ stated_error <- function(fit, groups, level, inputs = model_inputs(fit)) {
   structure(class = "levnet_prediction_error", c(list(
     risk = risk, rmse = if (squared) sqrt(risk) else NA_real_, lower = limits[1], upper = limits[2],
     level = level, loss = held$loss, residuals = pad_influence(fit, residuals),
-    method = error_method(fit), folds = if (uses_refits(fit)) fit$refits$n_folds else 0,
-    question = if (max(groups) < length(groups)) "new setting" else "new row"
-  ), stated_scores(likelihood_of(fit), fit, inputs, held)))
+    method = error_method(fit, new), folds = held$n_folds %||% 0,
+    question = switch(new,
+      row = if (max(groups) < length(groups)) "new setting" else "new row",
+      group = paste("new", names(dependence_of(fit)$terms)[1]), time = "later row"
+    )
+  ), stated_scores(likelihood_of(fit), fit, inputs, held), list(new = new)))
 }
 
-error_method <- function(fit) {
-  exact <- !has_hidden_units(fit) && !is_nls(fit) && is.null(fit$tangent$withdrawn) &&
-    !chooses_basis(fit$predictor) && !is_monotone(fit$predictor)
-  if (uses_refits(fit)) "refits" else if (exact) "leave-one-out" else "virtual"
+error_method <- function(fit, new) {
+  one_minimum <- !has_hidden_units(fit) && !chooses_basis(fit$predictor)
+  exact <- one_minimum && !is_nls(fit) && is.null(fit$tangent$withdrawn) &&
+    !is_monotone(fit$predictor) && !is_dependent(fit)
+  refitted <- uses_refits(fit) && new == error_questions(fit)[1] || new != "row" && one_minimum
+  if (refitted) "refits" else if (exact) "leave-one-out" else "virtual"
 }
 
 # The range of a mean squared error, over its estimate. `parts` are the groups' shares of it, less
@@ -148,10 +164,14 @@ stated_headline <- function(error, digits) {
   }
   figures <- describe_stated(error, digits)
   sprintf(
-    "Error on new data: %s (%s range %s to %s)",
+    "Error %s: %s (%s range %s to %s)", describe_question(error),
     sprintf(if (error$loss == "squared") "RMSE %s" else "%s misclassified", figures[1]),
     percent(error$level), figures[2], figures[3]
   )
+}
+
+describe_question <- function(error) {
+  switch(error$new, row = "on new data", group = paste("in a", error$question), time = "later on")
 }
 
 stated_method <- function(error) {
@@ -160,9 +180,13 @@ stated_method <- function(error) {
     switch(error$method,
       refits = paste("It comes from refits on", error$folds, "folds."),
       `leave-one-out` = "It comes from exact leave-one-out.",
-      virtual = "It comes from virtual leave-one-out."
+      virtual = paste0("It comes from virtual leave-one-", if (error$folds > 0) "fold-", "out.")
     ),
-    if (error$question == "new setting") {
+    if (error$new == "group") {
+      "Whole groups were held out."
+    } else if (error$new == "time") {
+      "Stretches of time were held out, with a gap on each side."
+    } else if (error$question == "new setting") {
       "It is the error at a new setting: rows with equal inputs were held out together."
     } else {
       "It is the error of a new row like these."

@@ -72,3 +72,5 @@ is_piled <- function(values) {
   top <- which.max(counts)
   firsts == top & counts[top] >= max(length(values) / 10, 3 * max(counts[-top], 1))
 }
+
+in_order <- function(labels) factor(labels, unique(labels))

@@ -69,7 +69,23 @@ fitted_directions <- function(fit, rows) {
   }))
   spectrum <- eigen(crossprod(half), symmetric = TRUE)
   least <- if (is_penalised(fit)) length(members) * length(rows) / count_used(fit) / 2 else 1e-10
-  half %*% spectrum$vectors[, spectrum$values > least, drop = FALSE]
+  plane <- half %*% spectrum$vectors[, spectrum$values > least, drop = FALSE]
+  if (is_grouped(fit)) independent_part(cbind(effect_columns(fit, rows), plane)) else plane
+}
+
+independent_part <- function(x) keep_columns(x, independent_columns(x, rep(1, nrow(x)), 1e-7))
+
+# The directions of the effects that vary. Off them, the test rests on contrasts within groups.
+effect_columns <- function(fit, rows) {
+  terms <- Filter(function(term) fit$variances$components[term$component] > 0, effect_terms(fit))
+  if (sum(vapply(terms, `[[`, 0, "n_levels")) > policy$most_parameters) {
+    levnet_abort("too_large", "A test against a network allows {policy$most_parameters} effects.")
+  }
+  slopes <- if (is_nls(fit)) take(scaled_jacobian(fit), rows) else cbind(row_scales(fit, rows))
+  levels <- lapply(groupings(fit), function(grouping) grouping$level[weighted_rows(fit)][rows])
+  do.call(cbind, lapply(terms, function(term) {
+    outer(levels[[term$grouping]], seq_len(term$n_levels), `==`) * drop(slopes %*% term$direction)
+  }))
 }
 
 # Some rows of sqrt(w) Z. A network's whole Jacobian may not fit in memory. A formula's is narrow,

@@ -10,7 +10,8 @@ find_replicates <- function(fit) {
   inputs <- lapply(input_variables(fit), `[`, rows)
   # Rows that were filled alike need not be alike.
   apart <- if (any(filled_rows(fit))) (filled_rows(fit) * seq_along(rows))[rows]
-  keys <- unlist(c(inputs, list(fit$offset[rows], apart)), use.names = FALSE)
+  groups <- lapply(groupings(fit), function(grouping) grouping$level[rows])
+  keys <- unlist(c(inputs, list(fit$offset[rows], apart), groups), use.names = FALSE)
   settings <- number_settings(matrix(as.double(keys), sum(rows)))
   outputs <- unname(fitted_outputs(fit))
   if (any(abs(outputs - outputs[match(settings, settings)]) > 1e-8 * max(abs(outputs)))) {

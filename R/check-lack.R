@@ -82,6 +82,12 @@ require_testable <- function(fit) {
       i = "Fit one class against the rest, and test that."
     ))
   }
+  if (is_serial(fit)) {
+    levnet_abort("unsupported", c(
+      "Errors that follow each other look like a misfit, so a fit with {.arg serial} has no test.",
+      i = "Compare it with a richer model by {.fn select_model}."
+    ))
+  }
   if (length(fit_formula(fit)) < 3) {
     levnet_abort("unsupported", c(
       "A one-sided formula does not say which variable is the response.",
@@ -132,7 +138,8 @@ tidy.levnet_lack_of_fit <- function(x, ...) {
 # A sentence if the F test fails clearly, and by enough to matter: with thousands of rows, it also
 # rejects a misfit under a fifth of the noise, which adds less than 2% to the error.
 doubt_pure_error <- function(fit) {
-  if (!likelihood_of(fit)$plain || !anyDuplicated(signif(unname(fitted_outputs(fit)), 8))) {
+  testable <- likelihood_of(fit)$plain && !is_serial(fit)
+  if (!testable || !anyDuplicated(signif(unname(fitted_outputs(fit)), 8))) {
     return(NULL)
   }
   replicates <- find_replicates(fit)
@@ -161,7 +168,7 @@ doubt_pure_error <- function(fit) {
 # fails the F test too. That is ruled out if one row from each setting gives odds of 20 to 1 for a
 # network. This draws no random numbers, and looks at no more rows than a summary can afford.
 may_be_near_copies <- function(fit, replicates) {
-  if (!is_scattered(replicates)) {
+  if (!is_scattered(replicates) || is_grouped(fit)) {
     return(FALSE)
   }
   rows <- evenly(which(!duplicated(replicates$settings)), thresholds$sample_rows)

@@ -59,10 +59,34 @@ measurements <- function(fit, data = NULL) {
   offset <- inputs$offset %||% 0
   y <- scale$there(if (is.null(data)) fit$y else response_values(fit, data), offset)
   x <- unname(input_matrix(fit$predictor, inputs))
+  x <- cbind(if (is_wide(fit$predictor)) few_inputs(fit, x) else x, block_columns(fit, data))
   list(
-    inputs = inputs, x = if (is_wide(fit$predictor)) few_inputs(fit, x) else x, y = unname(y),
+    inputs = inputs, x = x, y = unname(y),
     offset = rep_len(offset, length(y)), exposure = rep_len(scale$weight(offset), length(y))
   )
+}
+
+# A mistake would move the effect of its group, and so make the other rows look wrong. So the
+# references take the rows as independent, with a dummy for each of the `blocks`, if they have room.
+with_blocks <- function(fit) {
+  if (is_grouped(fit)) {
+    keys <- groupings(fit)[[1]]$keys
+    room <- min(suspicion$most_parameters, count_used(fit)) / 2
+    fit$blocks <- if (nrow(keys) <= room) list(keys = keys, dependence = dependence_of(fit))
+  }
+  fit$specification$dependence <- NULL
+  fit
+}
+
+block_columns <- function(fit, data) {
+  keys <- fit[["blocks"]]$keys
+  if (!is.null(keys)) {
+    own <- if (!is.null(data)) {
+      read_dependence(fit$blocks$dependence, data, seq_len(nrow(data)), environment(fit$terms))
+    }
+    codes <- group_codes((own %||% fit)$clusters[names(keys)], keys)
+    1 * outer(codes, group_codes(keys)[-1], `==`)
+  }
 }
 
 # Wide columns would leave a reference no degree of freedom. It gets those that the fit kept or

@@ -44,7 +44,7 @@ striking_rows <- function(fit) {
 
 # Each row's error in `values`, the sum of squares that they stand out from, and its `df`.
 left_out_errors <- function(fit) {
-  if (uses_refits(fit)) {
+  if (uses_refits(fit) && !is_dependent(fit)) {
     errors <- loss_residuals(fit, restore_outputs(fit$refits$outputs, fit))
     return(list(values = errors, total = sum(errors^2), df = length(errors) - 1))
   }

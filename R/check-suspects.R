@@ -108,6 +108,7 @@ find_suspects <- function(fit, n = count_used(fit)) {
   force(n)
   fit$weights <- fit$model[["(weights)"]] <- base_weights(fit)
   fit$held_out <- NULL
+  fit <- with_blocks(fit)
   if (!all(weighted_rows(fit))) {
     fit <- fit_rows(fit, which(weighted_rows(fit)))
   }

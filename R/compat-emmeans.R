@@ -55,7 +55,8 @@ emm_basis.levmodel <- function(object, trms, xlev, grid, vcov. = "bayesian", mis
   object$call$offset <- NULL
   inputs <- model_inputs(object, grid)
   inputs$offset <- 0
-  basis <- if (is_linear(object) && !is_multiclass(object)) {
+  by_coefficients <- is_linear(object) && !is_multiclass(object)
+  basis <- if (by_coefficients) {
     linear_basis(object, inputs, check_vcov(covariance))
   } else {
     prediction_basis(object, grid, inputs, check_vcov(covariance))
@@ -65,10 +66,9 @@ emm_basis.levmodel <- function(object, trms, xlev, grid, vcov. = "bayesian", mis
   } else {
     emmeans::.std.link.labels(stats_family(object$family) %||% object$family, list())
   }
-  c(
-    basis,
-    list(misc = misc, dffun = function(k, dfargs) dfargs$df, dfargs = list(df = test_df(object)))
-  )
+  # emmeans strips a function of its environment.
+  df <- function(k) if (by_coefficients) contrast_df(object, rbind(k)) else test_df(object)
+  c(basis, list(misc = misc, dffun = function(k, dfargs) dfargs$df(k), dfargs = list(df = df)))
 }
 
 # A linear model keeps its coefficients, so that emmeans can tell which means are not estimable.

@@ -9,7 +9,8 @@ own_rows <- function(fit) {
   if (length(fields$rows) * as.double(length(fields$data)) > 5e6) {
     gc()
   }
-  copied <- names(fields) %in% c("y", "weights", "offset", "trials", "prior.weights")
+  copied <- names(fields) %in%
+    c("y", "weights", "offset", "trials", "prior.weights", "clusters", "times")
   fields[copied] <- duplicate(fields[copied])
   # A copy of the row names would spell each of them out.
   data <- unclass(fields$data)

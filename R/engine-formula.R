@@ -30,6 +30,9 @@ formula_runtime <- function(problem, n_descents, report = NULL) {
 # Each column of `starts` is a start.
 engine_solve <- function(problem, starts, max_iterations = problem$control$max_iterations,
                          tolerance = 0, report = NULL) {
+  if (!is.null(problem[["effects"]])) {
+    return(engine_settle_variances(problem, problem$predictor, starts, max_iterations))
+  }
   on_objective(
     cpp_solve, problem, problem$predictor, starts, descent_options(max_iterations, tolerance),
     formula_runtime(problem, NCOL(starts), report)

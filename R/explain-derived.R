@@ -76,7 +76,10 @@ derived_table <- function(fit, expressions, request) {
   )
   note_twin_values(fit, quantities, table$estimate)
   reaches <- profile_reaches(fit, slopes, request$level, request$method == "calibrated")
-  switch(request$method,
+  if (request$method == "profile") {
+    require_independent(fit, "A profile", "The default interval is Wald's.")
+  }
+  switch(if (is_dependent(fit)) sub("calibrated", "delta", request$method) else request$method,
     delta = with_limits(table, t(table$estimate + outer(reaches * table$std.error, c(-1, 1)))),
     bootstrap = resampled_table(table, fit, quantities, request),
     profiled_table(table, fit, quantities, errors, reaches)
@@ -178,7 +181,8 @@ resampled_table <- function(table, fit, quantities, request) {
     levnet_warn("replicates_failed", "{lost} of {request$n} replicates failed, and are left out.")
   }
   # Percentiles are too close for few rows, since they divide by n and know nothing of Student's t.
-  widening <- sqrt(count_used(fit) / fit$df.residual)
+  n <- if (is_dependent(fit)) max(error_groups(fit)) else count_used(fit)
+  widening <- sqrt(n / if (is_dependent(fit)) n - 1 else fit$df.residual)
   tails <- pnorm(c(-1, 1) * widening * t_quantile(request$level, test_df(fit)))
   table$std.error <- widening * apply(values, 2, sd, na.rm = TRUE)
   with_limits(table, apply(values, 2, quantile, tails, type = 6, na.rm = TRUE))

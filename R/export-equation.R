@@ -89,6 +89,12 @@ export_equation <- function(fit, language = c("R", "C", "python", "latex", "exce
   model <- if (language == "R") model else lower_model(model, language)
   digits <- choose_digits(digits, model, fit, language)
   note_complete_rows(fit)
+  if (is_dependent(fit)) {
+    levnet_inform("population", paste(
+      "The equation is the population's, as for a new group or a distant time. It leaves out the",
+      "effects that predict() adds for known groups and recent residuals."
+    ))
+  }
   switch(language,
     R = write_r(model, digits),
     C = write_c(model, name, digits),

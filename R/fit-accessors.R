@@ -83,7 +83,8 @@ loss_residuals <- function(fit, outputs = fitted_outputs(fit, rows), rows = weig
 fit_deviance <- function(fit) sum(loss_residuals(fit)^2)
 
 fit_sigma <- function(fit) {
-  if (is_robust(fit)) fit$family$scale else sqrt(per_residual_df(fit_deviance(fit), fit))
+  variance <- function() fit[["variances"]]$dispersion %||% per_residual_df(fit_deviance(fit), fit)
+  if (is_robust(fit)) fit$family$scale else sqrt(variance())
 }
 
 per_residual_df <- function(sum, fit) if (fit$df.residual > 0) sum / fit$df.residual else NaN
@@ -92,11 +93,12 @@ per_residual_df <- function(sum, fit) if (fit$df.residual > 0) sum / fit$df.resi
 # estimated from Pearson's residuals. Where it is known, Student's distribution is the normal one.
 residual_scale <- function(fit) {
   pearson <- function() per_residual_df(sum(scaled_residuals(fit)^2), fit)
-  sqrt(likelihood_of(fit)$dispersion %||% pearson())
+  sqrt(likelihood_of(fit)$dispersion %||% fit[["variances"]]$dispersion %||% pearson())
 }
 
 test_df <- function(fit) {
-  if (is.null(likelihood_of(fit)$dispersion) || is_robust(fit)) fit$df.residual else Inf
+  fit[["variances"]]$least_df %||%
+    if (is.null(likelihood_of(fit)$dispersion) || is_robust(fit)) fit$df.residual else Inf
 }
 
 # The columns of a linear fit, with a quadratic's products: their `names`, which are `kept`, the

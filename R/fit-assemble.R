@@ -20,17 +20,21 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
   }
   fit$floor <- learn_floor(fit, problem$likelihood)
   fit <- c(fit, combine(fit, problem))
-  inputs <- problem$inputs
+  inputs <- with_known(problem$inputs, fit, problem = problem)
   outputs <- name_predictions(model_values(fit, inputs), inputs$row_names, fit$levels)
   leverages <- fit$tangent$leverages
-  edf <- if (is_penalised(fit)) sum(leverages) else fit$rank - sum(pinned_coefficients(fit))
+  shrunk <- is_penalised(fit) || is_dependent(fit)
+  edf <- if (shrunk) sum(leverages) else fit$rank - sum(pinned_coefficients(fit))
   fit <- c(
     fit, fitted_fields(problem$likelihood, fit, outputs),
     list(edf = edf, df.residual = length(leverages) * NCOL(outputs) - edf)
   )
-  fit$rivals$bend <- if (2 %in% fit$degree) learn_bend(fit, problem)
-  if (has_held_out_errors(fit) && problem$likelihood$plain) {
-    fit$calibration <- learn_calibration(fit, inputs)
+  if (is_dependent(fit)) {
+    fit$variances <- learn_variances(fit, problem)
+  } else {
+    fit$rivals$bend <- if (2 %in% fit$degree) learn_bend(fit, problem)
+    calibrated <- has_held_out_errors(fit) && problem$likelihood$plain
+    fit$calibration <- if (calibrated) learn_calibration(fit, inputs)
   }
   new_fit(fit, fit$kind)
 }
@@ -46,7 +50,13 @@ member_layers <- function(fit) {
 member_tangent <- function(minimum, fit, problem, whole) {
   minimum <- with_predictor(minimum, problem$predictor)
   tangent <- fit[["analysis"]] %||% engine_tangent(problem, minimum, whole)
-  withdrawn <- withdrawn_outputs(problem$likelihood, problem, minimum, tangent)
+  if (is_dependent(fit)) {
+    given <- engine_mixed_influence(problem, minimum, tangent$root, !problem$likelihood$quadratic)
+    tangent$leverages <- c(given$leverages)
+    withdrawn <- if (!is.null(given$withdrawn)) drop_column(given$withdrawn)
+  } else {
+    withdrawn <- withdrawn_outputs(problem$likelihood, problem, minimum, tangent)
+  }
   tangent$withdrawn <- if (!is.null(withdrawn)) restore_outputs(withdrawn, fit)
   tangent$root <- rescale_parameters(minimum$predictor, tangent$root, problem$scaling) /
     problem$scaling$y_scale
@@ -67,7 +77,8 @@ single_member <- function(fit, problem) {
   tangent <- member_tangent(minimum, fit, problem, whole = TRUE)
   tangent$full_rank <- tangent$rank == length(tangent$singular_values)
   tangent$penalised <- any(minimum$decays > 0) || (!is.null(problem$curvature) && fit$size > 0)
-  if (identical(fit$size, 0L) && !tangent$penalised && !is_wide(fit$predictor)) {
+  as_lm <- !tangent$penalised && !is_wide(fit$predictor) && !is_dependent(fit)
+  if (identical(fit$size, 0L) && as_lm) {
     x <- with_products(problem$inputs$x, member$predictor, member$predictor$products$origin)
     member$coefficients <-
       refine_linear(problem$likelihood, member$coefficients, x, fit, tangent$root)

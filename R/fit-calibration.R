@@ -18,8 +18,13 @@ as_held_out <- function(fit, inputs) {
   variance <- fit_sigma(fit)^2
   errors <- held$errors %||% (fit$y[weighted_rows(fit)] - held$centre)
   x <- keep_rows(input_matrix(fit$predictor, inputs), weighted_rows(fit))
+  noise <- variance / (fit$weights %||% 1)
+  if (is_dependent(fit)) {
+    noise <- observation_variance(fit, inputs, noise, sqrt(variance))$variance
+  }
+  noise <- rep_len(noise, length(fit$rows))[weighted_rows(fit)]
   c(
-    scatter_rows(held$centre, x, variance / row_weights(fit), variance * held$variance + held$gap),
+    scatter_rows(held$centre, x, noise, variance * held$variance + held$gap),
     list(errors = errors * held$correction, groups = groups)
   )
 }

@@ -12,8 +12,12 @@ uses_refits <- function(fit) {
     (has_hidden_units(fit) || chooses_basis(fit$predictor))
 }
 
-error_groups <- function(fit, inputs) {
-  if (declares_repeats(fit)) {
+# The rows that are held out together, to find the error on what is `new`.
+error_groups <- function(fit, inputs, new = error_questions(fit)[1]) {
+  if (new != "row") {
+    return(held_out_units(fit, policy$folds, new)$units)
+  }
+  if (declares_repeats(fit) || is_dependent(fit)) {
     return(seq_len(count_used(fit)))
   }
   fit$refits$groups %||% holdout_groups(
@@ -42,9 +46,15 @@ virtual_predictions <- function(fit, groups = seq_along(fit$tangent$leverages)) 
 # `variance` of an output is in units of the noise's, and the `gap` between starts in the
 # response's. `centre` is halfway to the average of those starts. `correction` takes their errors to
 # the stated error.
-held_out_predictions <- function(fit, groups) {
+held_out_predictions <- function(fit, groups, new = error_questions(fit)[1],
+                                 inputs = model_inputs(fit)) {
   losses_of <- function(held) {
     c(held, prediction_losses(likelihood_of(fit), take(fit$y, weighted_rows(fit)), held$outputs))
+  }
+  refitted <- uses_refits(fit) && new == error_questions(fit)[1]
+  if (new != "row") {
+    held <- if (refitted) refit_predictions(fit) else followed_predictions(fit, new, inputs)
+    return(losses_of(c(held, correction = 1)))
   }
   # The centre is not y less its error: where the model is nearly flat, that is a function of y.
   # A choice of inputs flatters the virtual errors.
@@ -52,20 +62,51 @@ held_out_predictions <- function(fit, groups) {
     centre = unname(fitted_outputs(fit)), gap = 0,
     correction = exp(mean(member_column(fit, "optimism") %||% 0) / (2 * length(groups)))
   )))
-  if (!uses_refits(fit)) {
+  if (!refitted) {
     return(virtual)
   }
-  refits <- fit$refits
-  held <- losses_of(list(
-    outputs = restore_outputs(refits$outputs, fit), variance = refits$variance,
-    centre = restore_outputs((refits$outputs + refits$average) / 2, fit),
-    gap = fit$rivals$share * refits$gap * fit$scaling$y_scale^2
-  ))
+  held <- losses_of(refit_predictions(fit))
   losses <- prior_weights(fit) * cbind(virtual$losses, held$losses)
   totals <- colSums(losses[is.finite(rowSums(losses)), , drop = FALSE])
   # A virtual score above the refits' has met a leverage near 1, and says nothing more.
   blended <- is.null(fit$coefficients) && all(totals > 0) && !has_chosen_inputs(fit)
   c(held, correction = if (blended) min(totals[1] / totals[2], 1)^(virtual_share / 2) else 1)
+}
+
+refit_predictions <- function(fit) {
+  refits <- fit$refits
+  list(
+    outputs = restore_outputs(refits$outputs, fit), variance = refits$variance,
+    centre = restore_outputs((refits$outputs + refits$average) / 2, fit),
+    gap = fit$rivals$share * refits$gap * fit$scaling$y_scale^2, n_folds = refits$n_folds
+  )
+}
+
+# The same from following the fit's own minima without each fold of groups or of time. A row that is
+# held out in time keeps the effects of its groups.
+followed_predictions <- function(fit, new = error_questions(fit)[1], inputs = model_inputs(fit)) {
+  problem <- new_problem(fit, inputs)
+  held <- held_out_units(fit, policy$folds, new)
+  n_folds <- min(policy$folds, max(held$units))
+  folds <- with_own_stream(assign_folds(count_rows(problem), n_folds, groups = held$units))
+  asked <- problem$training
+  asked$shares <- group_shares(asked$shares, fit) * (new == "time")
+  columns <- seq_len(problem$likelihood$n_outputs + 1)
+  results <- matrix(NaN, length(folds), length(columns))
+  for (k in seq_len(n_folds)) {
+    apart <- seq_along(folds) %in% rows_apart(folds == k, held$clock)
+    problem$training$weights <- asked$weights * apart
+    results[folds == k, ] <- mean_over(fit$minima, shares = fit$shares, function(minimum) {
+      moved <- if (any(apart)) moved_minimum(problem, with_predictor(minimum, fit$predictor))
+      if (is.null(moved)) {
+        return(NaN)
+      }
+      found <- engine_condition(problem, moved, asked, engine_tangent(problem, moved, FALSE)$root)
+      cbind(found$covariances[, 1], found$outputs)[folds == k, ]
+    })
+  }
+  outputs <- restore_outputs(drop_column(results[, -1, drop = FALSE]), fit)
+  list(outputs = outputs, variance = results[, 1], centre = outputs, gap = 0, n_folds = n_folds)
 }
 
 # The weights that the user gave, without those of a noise model.

@@ -25,10 +25,10 @@ set_up.levnet_formula_specification <- function(specification, formula, data, ca
   ranges <- formula_ranges(parameters, specification, learnt %||% setup$formula, setup$data)
   predictor <- formula_predictor(setup$formula, ranges$skeleton, ranges$lower, ranges$upper)
   predictor$learnt <- learnt
-  c(setup, list(
+  with_dependence(c(setup, list(
     call = call, specification = specification, offset = NULL, xlevels = frame_levels(setup$model),
     scaling = no_scaling(0), ranges = ranges, predictor = predictor
-  ))
+  )))
 }
 
 # describe_parameters(), with the bounds `lower` and `upper`. Those hold the `fixed` parameters.
@@ -90,7 +90,7 @@ read_formula_frame <- function(formula, parameters, specification, data, call, n
   listed <- frame_formula(response, names(variables)[counts == n], env)
   indices <- parameter_indices(rhs, parameters)
   na_action <- for_nonlinear_model(na_action, rhs, indices)
-  read <- read_frame(listed, data, call, na_action, specification[["noise"]])
+  read <- read_frame(listed, data, call, na_action, auxiliary_formula(specification))
   read$data <- with_index_levels(read$data, indices, start)
   environment(formula) <-
     slim_environment(list(formula), env, c(parameters, names(read$data)), variables[counts != n])
@@ -141,11 +141,12 @@ check_formula_size <- function(skeleton, control) {
 fit_setup.levnet_formula_specification <- function(setup) {
   setup$inputs <- inputs <- model_inputs(setup)
   fit <- search_in_rounds(setup, search_and_assemble_formula)
-  if (!is.null(inputs$tape) && !tape_agrees(inputs, fit$coefficients, fitted_outputs(fit, TRUE))) {
+  outputs <- population_outputs(fit, inputs)
+  if (!is.null(inputs$tape) && !tape_agrees(inputs, fit$coefficients, outputs)) {
     setup$predictor$interpreted <- TRUE
     return(fit_setup(setup))
   }
-  if (inputs$rowwise) fit else learn_model_reach(fit)
+  if (inputs$rowwise) fit else learn_model_reach(fit, unname(outputs))
 }
 
 # A pilot after the first only carries on from the last one's estimates.
@@ -189,7 +190,7 @@ check_formula_types <- function(formula, data, error) {
 
 # As learn_reach(), for the model as a whole. The predictor's formula with its summaries `learnt`
 # serves for new data.
-learn_model_reach <- function(fit) {
+learn_model_reach <- function(fit, outputs) {
   formula <- fit$predictor$learnt %||% fit$predictor$formula
   env <- environment(formula)
   rhs <- rlang::f_rhs(formula)
@@ -198,7 +199,7 @@ learn_model_reach <- function(fit) {
   names(parts) <- if (length(parts) > 0) vapply(parts, deparse1, "")
   values <- lapply(parts, function(part) if_possible(evaluate_quietly(part, fit$data, env)))
   warn_shifted_series(parts, values, fit$data)
-  reach_of <- function(rhs) model_reach(rhs, parameters, fit$data, env, unname(fit$fitted.values))
+  reach_of <- function(rhs) model_reach(rhs, parameters, fit$data, env, outputs)
   reach <- reach_of(rhs)
   if (reach != "row") {
     formula[[length(formula)]] <- learn_summaries(rhs, fit$data, env, names(parameters))

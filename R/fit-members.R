@@ -4,7 +4,7 @@
 as_member <- function(minimum, fit, theta = minimum$theta) {
   predictor <- with_predictor(minimum, fit$predictor)$predictor
   coefficients <- c(to_data_units(predictor, theta, fit$scaling))
-  list(predictor = in_columns(predictor), coefficients = coefficients)
+  list(predictor = in_columns(predictor), coefficients = coefficients, minimum = minimum)
 }
 
 # A fit's own `coefficients` come first, since other packages move them.
@@ -13,7 +13,8 @@ fit_members <- function(fit) {
     lapply(fit$minima, as_member, fit)
   } else {
     coefficients <- as.double(estimated_coefficients(fit))
-    list(list(predictor = fit_predictor(fit), coefficients = coefficients))
+    minimum <- fit$minima[[1]]
+    list(list(predictor = fit_predictor(fit), coefficients = coefficients, minimum = minimum))
   }
   for (k in seq_along(members)) {
     members[[k]]$root <- fit$roots[[k]]
@@ -22,7 +23,8 @@ fit_members <- function(fit) {
 }
 
 member_values <- function(member, inputs) {
-  predictor_values(member$predictor, inputs, member$coefficients)
+  values <- predictor_values(member$predictor, inputs, member$coefficients)
+  if (is.null(inputs[["known"]])) values else values + known_shift(member, inputs$known)
 }
 
 member_jacobian <- function(member, inputs) {

@@ -3,7 +3,7 @@
 network_specification <- function(arguments) `class<-`(arguments, "levnet_network_specification")
 
 set_up.levnet_network_specification <- function(specification, formula, data, call, na_action) {
-  setup <- read_frame(formula, data, call, na_action, specification$noise)
+  setup <- read_frame(formula, data, call, na_action, auxiliary_formula(specification))
   frame <- setup$model
   specification <- with_known_sd(specification, frame)
   setup <- c(setup, read_response(frame, specification$family), list(call = call))
@@ -22,6 +22,8 @@ set_up.levnet_network_specification <- function(specification, formula, data, ca
     environment(specification$noise) <- environment(setup$terms)
   }
   setup <- c(setup, list(specification = specification, offset = frame_offset(frame)))
+  setup <- with_dependence(setup)
+  check_free_offsets(setup)
   if (!is.null(specification$early_stop)) {
     setup$held_out <- held_out_rows(specification$early_stop, setup)
   }

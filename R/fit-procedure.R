@@ -3,7 +3,7 @@
 run_procedure <- function(specification, formula, data, call, na_action) {
   specification <- `oldClass<-`(own_copy(unclass(specification)), oldClass(specification))
   extras <- as.vector(call, "list")[names(call) %in% c(frame_arguments, "frequencies")]
-  used <- all.vars(as.expression(c(formula, extras, specification$noise)))
+  used <- all.vars(as.expression(c(formula, extras, auxiliary_formula(specification))))
   given <- read_integer64_variables(c(used, if ("." %in% used) names(data)), formula, data)
   setup <- set_up(specification, given$formula, given$data, call, na_action)
   setup$specification$select <- settle_rule(specification$select, setup, data)
@@ -14,6 +14,15 @@ run_procedure <- function(specification, formula, data, call, na_action) {
 # The setup of a fit, with the `inputs` of its training rows. `call` supplies the unevaluated
 # subset, weights and offset.
 set_up <- function(specification, formula, data, call, na_action) UseMethod("set_up")
+
+with_dependence <- function(setup) {
+  if (is_dependent(setup)) {
+    env <- environment(setup$terms)
+    setup <- c(setup, read_dependence(dependence_of(setup), setup$data, setup$rows, env))
+    check_dependence(setup)
+  }
+  setup
+}
 
 fit_setup <- function(setup) UseMethod("fit_setup", setup$specification)
 

@@ -20,6 +20,8 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   weights           training      numeric   row    FALSE  # with trials, filling and any noise model
   offset            training      numeric   row    FALSE
   held_out          training      logical   row    FALSE
+  clusters          training      list      row    FALSE  # see data-dependence.R
+  times             training      numeric   row    FALSE
   trust             training      numeric   row    FALSE  # see learn_trust()
   unfilled          training      list      row    FALSE  # variables with holes, as they were given
   fill_weights      training      numeric   row    FALSE  # see weigh_filled_rows()
@@ -69,6 +71,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   prior.weights     result        numeric   row    FALSE
   working_weights   result        numeric   row    FALSE
   theta             result        numeric   fit    FALSE  # a negative binomial's, as in glm.nb()
+  variances         result        list      -      FALSE  # see learn_variances()
   calibration       result        list      -      FALSE  # see learn_calibration()
   domain            result        list      -      FALSE  # see with_domain()
   edf               result        numeric   fit    TRUE

@@ -32,18 +32,6 @@ group_keys <- function(by, data, n, name = "data") {
   list2DF(keys)
 }
 
-# A text for each row of `keys`, which is the same where the rows are, and NA if a key is missing.
-# Each value is coded by its place among the `known` keys, so that no two combinations collide.
-group_codes <- function(keys, known = keys) {
-  text <- function(key) {
-    as.character(if (is.numeric(key) || inherits(key, "POSIXct")) as.double(key) else key)
-  }
-  codes <- Map(function(key, all) match(text(key), text(all), 0), keys, known)
-  replace(do.call(paste, unname(codes)), !complete.cases(keys), NA)
-}
-
-group_labels <- function(keys) do.call(paste, c(unname(lapply(keys, as.character)), sep = "/"))
-
 # The `table` of the variables, with the rows that the subset chose, and their `positions` in the
 # data. The `keys` of the groups are in order, and each row has its `owner` among them, or NA. The
 # arguments that are found like the variables become columns, which the `extras` name.
@@ -53,7 +41,7 @@ read_groups <- function(formula, by, specification, data, call) {
     with_levnet_errors(eval(expr, data, env), "formula", "The call cannot be evaluated on `data`.")
   }
   noise <- specification[["noise"]]
-  used <- c(unlist(lapply(formula[-1], free_variables)), all.vars(noise))
+  used <- c(unlist(lapply(formula[-1], free_variables)), all.vars(auxiliary_formula(specification)))
   variables <- find_variables(setdiff(used, specification$parameters), data, env)
   two_sided <- length(formula) == 3
   n <- if (two_sided) NROW(evaluate_response(formula, data)) else max(lengths(variables), 0)

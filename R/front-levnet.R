@@ -163,7 +163,7 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
                    n_starts = NULL, start = NULL, select = "auto", early_stop = NULL,
                    smoothness = 0, noise = NULL, control = levnet_control(),
                    rule = c("best", "one_se"), degree = NULL, known_sd, frequencies,
-                   monotone = NULL) {
+                   monotone = NULL, groups = NULL, serial = NULL) {
   call <- storable_call(match.call(), quote(levnet::levnet))
   specification <- network_specification(list(
     family = if (!missing(family)) check_family(family), size = check_size(size),
@@ -175,9 +175,15 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   specification$rule <- check_rule(rule, specification$select)
   specification$monotone <- check_monotone(monotone)
   specification$degree <- check_degree(degree, specification)
-  check_combination(specification)
   data <- if (!missing(data)) check_data(data)
   formula <- check_formula(if (!missing(formula)) formula, parent.frame())
+  written <- split_off_random_terms(formula, as_argument(groups, "groups"))
+  if (isTRUE(written$split)) {
+    call[c("formula", "groups")] <- lapply(written[c("formula", "groups")], `attributes<-`, NULL)
+  }
+  specification$dependence <- as_dependence(written$groups, serial)
+  check_combination(specification)
+  formula <- without_dependence_columns(written$formula, specification$dependence)
   na_action <- if (missing(na.action)) getOption("na.action") else na.action
   fit_one <- function(formula, data, call) {
     fit <- own_rows(run_procedure(specification, formula, data, call, na_action))
@@ -270,6 +276,16 @@ check_combination <- function(specification) {
       "{.arg smoothness} acts on one hidden layer, and {.arg size} asks for two.",
       i = "A {.arg decay} restrains both."
     ))
+  }
+  apart <- c(
+    early_stop = stopping_early, smoothness = specification$smoothness > 0,
+    `decay = "loo"` = identical(specification$decay, "loo")
+  )
+  if (any(apart)) {
+    require_independent(
+      list(specification = specification), paste0("`", names(which(apart))[1], "`"),
+      "The default decay is tuned beside the variances."
+    )
   }
   if (stopping_early && identical(specification$decay, "loo")) {
     levnet_abort(

@@ -99,7 +99,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
                    n_starts = NULL, control = levnet_control(), family = gaussian(), noise = NULL,
                    known_sd, frequencies, fixed = NULL, by = NULL,
                    algorithm = c("default", "plinear", "port", "LM"), trace = FALSE,
-                   model = TRUE) {
+                   model = TRUE, groups = NULL, random = NULL, serial = NULL) {
   call <- storable_call(match.call(), quote(levnet::levnls))
   # The fourth argument of nls() is `control`.
   if (!missing(subset) && rlang::is_call(call$subset, c("nls.control", "nls.lm.control", "list"))) {
@@ -118,6 +118,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
     family = if (missing(family)) gaussian_family else family_of_means(family),
     fixed = if (!is.null(fixed)) as_start_list(fixed, "fixed"), one_stream = TRUE
   ))
+  specification$dependence <- as_dependence(groups, serial, random)
   if (any(specification$control$refits > 0)) {
     levnet_warn("unused_argument", c(
       "Ignoring {.arg refits}: a formula's virtual leave-one-out errors are as good.",

@@ -116,6 +116,9 @@ nobs.levmodel <- function(object, ...) count_used(open_fit(object))
 #' @export
 logLik.levmodel <- function(object, REML = FALSE, ...) {
   object <- open_fit(object, ...)
+  if (is_dependent(object)) {
+    return(marginal_log_likelihood(object, check_flag(REML)))
+  }
   if (check_flag(REML)) {
     return(logLik(stats_twin(object, "REML = TRUE"), REML = TRUE))
   }
@@ -176,7 +179,7 @@ family.levmodel <- function(object, ...) {
 extractAIC.levmodel <- function(fit, scale = 0, k = 2, ...) {
   fit <- open_fit(fit)
   n <- count_used(fit)
-  misfit <- if (!likelihood_of(fit)$plain) {
+  misfit <- if (!likelihood_of(fit)$plain || is_dependent(fit)) {
     AIC(fit) - 2 * fit$edf
   } else if (check_amount(scale) > 0) {
     deviance(fit) / scale - n

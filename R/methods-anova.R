@@ -33,6 +33,9 @@ anova.levmodel <- function(object, ...,
   check_same_outcomes(lapply(fits, fit_outcomes), paste("Model", seq_along(fits)))
   check_same_family(fits)
   known <- scale %||% dispersion
+  if (any(vapply(fits, is_dependent, NA)) && is.null(known)) {
+    return(if (length(fits) == 1) wald_anova(object) else likelihood_anova(fits, testing))
+  }
   usual <- is.null(known) && all(test %in% own_test)
   if (!usual || length(fits) == 1 && by_deviance && has_twin(object)) {
     return(twin_anova(fits, test, known))

@@ -30,9 +30,9 @@ confint.levmodel <- function(object, parm, level = 0.95, ..., method = c("calibr
   if (anyNA(chosen)) {
     abort_argument("parm", paste("among", list_some(names(estimates))), parm)
   }
-  quantile <- t_quantile(level, test_df(object))
   errors <- sqrt(diag(vcov(object)))
-  limits <- if (is_nls(object)) {
+  quantile <- replace(errors, !is.na(estimates), t_quantile(level, contrast_df(object)))
+  limits <- if (is_nls(object) && !is_dependent(object)) {
     slopes <- diag(length(errors))[chosen, , drop = FALSE]
     profile_limits(object, chosen, errors, profile_reaches(object, slopes, level, calibrated))
   } else {
@@ -44,10 +44,10 @@ confint.levmodel <- function(object, parm, level = 0.95, ..., method = c("calibr
 }
 
 wald_limits <- function(fit, errors, quantile) {
-  limits <- fit$coefficients + outer(errors, c(-quantile, quantile))
+  limits <- fit$coefficients + outer(errors * quantile, c(-1, 1))
   left_out <- which(!is.na(fit$coefficients))[left_out_coefficients(fit)]
   if (length(left_out) > 0) {
-    limits[left_out, ] <- added_column_limits(fit, quantile)
+    limits[left_out, ] <- added_column_limits(fit, quantile[left_out])
   }
   within_signs(limits, fit)
 }
@@ -87,7 +87,8 @@ plain_draws <- function(fit) {
   means <- fitted(fit)
   spreads <- residual_scale(fit) / sqrt(weights(fit) %||% 1)
   spreads[is.infinite(spreads)] <- NA
-  function() unname(means + spreads * rnorm(length(means)))
+  draw <- if (is_serial(fit)) serial_draws(fit) else function() rnorm(length(means))
+  function() unname(means + spreads * draw())
 }
 
 calibrated_draws <- function(fit) {
@@ -127,7 +128,7 @@ with_simulation_seed <- function(seed, expr) {
 # to hold 0. A network has no such answer.
 added_column_limits <- function(fit, quantile) {
   left_out <- left_out_coefficients(fit)
-  if (!is_linear(fit) || likelihood_of(fit)$n_outputs > 1) {
+  if (!is_linear(fit) || likelihood_of(fit)$n_outputs > 1 || is_dependent(fit)) {
     return(matrix(NA_real_, sum(left_out), 2))
   }
   x <- scaled_jacobian(fit)

@@ -78,9 +78,10 @@ dfbetas.levmodel <- function(model, ...) {
 
 #' @rdname levmodel-influence
 #' @export
-influence.levmodel <- function(model, do.coef = !is.null(model$coefficients), ...) {
+influence.levmodel <- function(model, do.coef = NULL, ...) {
   model <- open_fit(model, ...)
   rows <- row_influence(require_one_output(model))
+  do.coef <- do.coef %||% (!is.null(model$coefficients) && !is_dependent(model))
   changes <- if (check_flag(do.coef)) list(coefficients = dfbeta(model))
   c(list(hat = hatvalues(model)), changes, list(
     sigma = pad_influence(model, rows$sigma, sigma(model)),
@@ -90,6 +91,7 @@ influence.levmodel <- function(model, do.coef = !is.null(model$coefficients), ..
 
 # theta - theta(-i) = A^-1 z_i r_i / (1 - h_i)
 coefficient_changes <- function(fit, rows) {
+  require_independent(fit, "A row's effect on the coefficients", "{.fn cooks.distance} does not.")
   root <- require_coefficients(fit)$roots[[1]]
   changes <- tcrossprod(scaled_jacobian(fit) %*% root, root) * rows$withdrawn
   `colnames<-`(changes, names(estimated_coefficients(fit)))

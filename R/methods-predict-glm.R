@@ -5,7 +5,8 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
                                method = NULL, vcov = "bayesian", ...,
                                type = c("response", "link", "class", "terms"),
                                na.action = na.pass, dispersion = NULL, terms = NULL,
-                               weights = NULL, resample = "pairs", n_resamples = NULL) {
+                               weights = NULL, resample = "pairs", n_resamples = NULL,
+                               conditional = TRUE) {
   object <- open_fit(object, ...)
   types <- c("response", "link", if (!is.null(object$levels) || missing(type)) "class", "terms")
   type <- check_choice(type, types)
@@ -26,7 +27,7 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
     )
     return(if (is.list(shares)) shares[names(shares) != "df"] else shares)
   }
-  inputs <- model_inputs(object, newdata, na.action)
+  inputs <- predicted_inputs(object, newdata, na.action, conditional, request)
   finish <- function(values) {
     values <- name_predictions(values, inputs$row_names, object$levels)
     if (is.null(newdata)) napredict(object$na.action, values) else values

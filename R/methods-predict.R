@@ -74,14 +74,15 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
                              method = NULL, vcov = "bayesian", ...,
                              type = c("response", "terms"), terms = NULL, scale = NULL, df = Inf,
                              na.action = na.pass, pred.var = NULL, weights = NULL,
-                             resample = c("pairs", "residuals"), n_resamples = NULL) {
+                             resample = c("pairs", "residuals"), n_resamples = NULL,
+                             conditional = TRUE) {
   object <- open_fit(object, ...)
   overridden <- !is.null(scale %||% pred.var) || is.matrix(vcov)
   request <- check_request(
     object, se.fit, interval, level, interval_method(object, method, type, overridden), vcov, type,
     resample, n_resamples
   )
-  inputs <- model_inputs(object, newdata, na.action)
+  inputs <- predicted_inputs(object, newdata, na.action, conditional, request)
   pad <- function(values) if (is.null(newdata)) napredict(object$na.action, values) else values
   by_terms <- request$type == "terms"
   compute <- function(inputs) {
@@ -114,6 +115,14 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
   c(lapply(result, pad), list(df = request$df, residual.scale = request$scale))
 }
 
+# Resampling, the terms, and a covariance that the user chose all speak of the population.
+predicted_inputs <- function(fit, newdata, na_action, conditional, request) {
+  inputs <- model_inputs(fit, newdata, na_action)
+  of_population <- request$method %in% c("cv+", "bootstrap") || request$type == "terms" ||
+    !identical(request$vcov, "bayesian")
+  if (check_flag(conditional) && !of_population) with_known(inputs, fit, newdata) else inputs
+}
+
 # A variance that the user gives has `overridden` the one that was calibrated.
 interval_method <- function(fit, method, type, overridden) {
   if (is.null(method)) {
@@ -129,6 +138,9 @@ interval_method <- function(fit, method, type, overridden) {
        {.arg family} or {.arg known_sd} says of the noise.",
       i = "{.code method = \"cv+\"} gives prediction intervals that do not rest on that."
     ))
+  }
+  if (method == "calibrated") {
+    require_independent(fit, "A calibrated interval", "The default rests on the fit's variances.")
   }
   if (method == "calibrated" && overridden) {
     levnet_abort("argument", c(

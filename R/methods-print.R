@@ -5,7 +5,7 @@ describe_model.default <- function(fit) {
     describe_predictor(fit_predictor(fit)), " ",
     count_of(length(estimated_coefficients(fit)), "parameter"),
     if (any(is_fixed(fit)) && !has_hidden_units(fit)) sprintf(" (%d fixed)", sum(is_fixed(fit))),
-    if (is_penalised(fit)) sprintf(" (%.1f effective)", fit$edf),
+    if (is_penalised(fit)) sprintf(" (%.1f effective)", own_edf(fit)),
     if (any(fit$decay > 0)) {
       paste(", decay", format(typical_decay(explicit_decays(fit$minima[[1]])), digits = 2))
     }
@@ -19,9 +19,9 @@ describe_convergence <- function(x) {
   }
 }
 
-# `loo` has a deviance unless the fit is by least squares.
-describe_residuals <- function(sigma, deviance, df, loo, digits) {
-  squares <- is.null(loo[["deviance"]])
+# A fit by least squares has no `deviance` to show.
+describe_residuals <- function(sigma, deviance, df, digits) {
+  squares <- is.null(deviance)
   paste(
     if (squares) "Residual standard error:" else "Residual deviance:",
     format(if (squares) sigma else deviance, digits = digits), "on",
@@ -50,7 +50,8 @@ print_heading <- function(call, description) {
 print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   fit <- open_fit(x)
   print_heading(fit$call, c(
-    describe_model(fit), fit_words(fit)$description, describe_bases(fit), describe_table(fit)
+    describe_model(fit), fit_words(fit)$description, describe_bases(fit), describe_table(fit),
+    describe_dependence(fit)
   ))
   if (!has_hidden_units(fit) && !is.null(fit$coefficients)) {
     printed <- printed_coefficients(fit)
@@ -62,7 +63,8 @@ print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   writeLines(c(
     stated_headline(prediction_error(fit), max(digits - 1, 1)),
     describe_residuals(
-      fit_sigma(fit), fit_deviance(fit), fit$df.residual, loo_score(fit, "tangent"), digits
+      fit_sigma(fit), if (!is.null(likelihood_of(fit)$fit_class)) fit_deviance(fit),
+      fit$df.residual, digits
     ),
     if (!is.null(chi_squared_test(fit))) describe_chi_squared(chi_squared_test(fit), digits),
     describe_dropped(fit), describe_filled(fit), if (!fit$converged) describe_convergence(fit),
@@ -86,7 +88,7 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
     "", stated_headline(x$error, max(digits - 1, 1)),
     if (length(labels) > 0) paste0("  That compares with ", compared, "."),
     sprintf("  %s", describe_class_scores(x$error)),
-    strwrap(stated_method(x$error), indent = 2, exdent = 2), "",
+    strwrap(c(stated_method(x$error), describe_other_errors(x, digits)), indent = 2, exdent = 2), "",
     if (length(x$checks) > 0) strwrap(paste("!", x$checks), exdent = 2) else "All checks passed."
   ))
   if (!has_hidden_units(x) && !is.null(x$coefficients)) {
@@ -95,13 +97,18 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
     if (!is.null(x[["printed"]]) && all(is.na(shown[, 3]))) {
       print(shown[, 1:2, drop = FALSE], digits = digits)
     } else {
-      printCoefmat(shown, digits = digits, ...)
+      shown <- with_df(shown, x)
+      printCoefmat(shown, digits = digits, cs.ind = 1:2, tst.ind = ncol(shown) - 1, ...)
     }
+  }
+  if (!is.null(x[["variances"]])) {
+    cat("\nVariance components:\n")
+    print(x$variances, digits = max(digits - 1, 1))
   }
   explained <- if (is.null(x[["deviance"]])) "R-squared:" else "Deviance explained:"
   shares <- vapply(c(x$r.squared, x$adj.r.squared), format, "", digits = digits)
   writeLines(c(
-    "", describe_residuals(x$sigma, x[["deviance"]], x$df[2], x$loo, digits),
+    "", describe_residuals(x$sigma, x[["deviance"]], x$df[2], digits),
     if (length(x$na.action) > 0) paste0("  (", naprint(x$na.action), ")"),
     if (!is.null(x[["chi_squared"]])) describe_chi_squared(x$chi_squared, digits),
     if (!is.na(x$r.squared)) paste0(explained, " ", shares[1], ",  adjusted: ", shares[2]),
@@ -118,6 +125,12 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
   }
   cat("\n")
   invisible(x)
+}
+
+# Those of dependent rows differ from coefficient to coefficient.
+with_df <- function(table, summary) {
+  df <- summary[["coefficient_df"]][rownames(table)]
+  cbind(table[, 1:2, drop = FALSE], df = if (!is.null(df)) round(df, 1), table[, 3:4, drop = FALSE])
 }
 
 print_discounted <- function(rows, digits, most = 20) {

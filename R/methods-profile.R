@@ -33,6 +33,7 @@ profile.levmodel <- function(fitted, which = NULL, maxpts = 100, alphamax = 0.01
     ))
   }
   estimates <- coef(fit)
+  require_independent(fit, "A profile", "{.fn confint} gives Wald's intervals.")
   errors <- sqrt(diag(vcov(fit)))
   chosen <- setNames(seq_along(estimates), names(estimates))[which %||% TRUE]
   if (anyNA(chosen)) {

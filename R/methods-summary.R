@@ -48,7 +48,7 @@ summarise_fit <- function(object, dispersion = NULL) {
     error = stated_error(object, groups, 0.9), baselines = baseline_errors(object, inputs, groups),
     description = c(
       describe_model(object), fit_words(object)$description, describe_bases(object),
-      describe_choice(object), describe_table(object)
+      describe_choice(object), describe_table(object), describe_dependence(object)
     ),
     weighted = !is.null(object$weights), residuals = loss_residuals(object), deviance = NULL,
     coefficients = if (!is.null(object$coefficients)) coefficient_table(object),
@@ -62,6 +62,7 @@ summarise_fit <- function(object, dispersion = NULL) {
     describe_filled_error(object, groups), describe_fillable(object),
     suggest_committee(object, own$loo)
   )
+  own <- c(own, summarise_dependence(object, inputs))
   own$filled <- filled_table(object)
   own$printed <- printed_coefficients(object)
   own$checks <- failed_checks(object, c(own, given_dispersion = dispersion))
@@ -75,7 +76,7 @@ coefficient_table <- function(fit, scale = residual_scale(fit)) {
   errors <- if (has_full_rank(fit)) scale * sqrt(variances) else NA * variances
   errors[is_fixed(fit) & is_monotone(fit$predictor) | left_out_coefficients(fit)] <- NA
   t_values <- replace(estimates / errors, is_fixed(fit) | chooses_basis(fit$predictor), NA)
-  p_values <- if (test_df(fit) > 0) 2 * pt(-abs(t_values), test_df(fit)) else NaN
+  p_values <- if (test_df(fit) > 0) 2 * pt(-abs(t_values), contrast_df(fit)) else NaN
   statistic <- sprintf(c("%s value", "Pr(>|%s|)"), if (is.finite(test_df(fit))) "t" else "z")
   `colnames<-`(cbind(estimates, errors, t_values, p_values), c("Estimate", "Std. Error", statistic))
 }

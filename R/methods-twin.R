@@ -5,6 +5,8 @@
 twin_obstacle <- function(fit) {
   if (!is_linear(fit)) {
     "the terms of this fit have no coefficients of their own"
+  } else if (is_dependent(fit)) {
+    "they would take this fit's rows for independent ones"
   } else if (likelihood_of(fit)$n_outputs > 1) {
     "this fit has more than two classes"
   } else if (is_penalised(fit) || !is.null(fit$held_out)) {

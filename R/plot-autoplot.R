@@ -13,6 +13,8 @@ ggplot2::autoplot
 #' | `"calibration"` | Stated against seen coverage, probability or count, on held-out rows. |
 #' | `"roc"` | For two classes, the held-out ROC curve, with the AUC of [prediction_error()]. |
 #' | `"residuals"` | Each residual, and how much it grows when its row is left out. |
+#' | `"order"` | The residuals in time or in the order of the rows, and their autocorrelation. |
+#' | `"groups"` | With `groups`, each group's rows and curve. It is the `"fit"` of [levnls()]. |
 #' | `"leverage"` | The leverage of each row. |
 #' | `"singular_values"` | Those of the Jacobian, as in [check_rank()]. |
 #' | `"selection"` | The training and leave-one-out error of every start, by size. |
@@ -85,10 +87,11 @@ autoplot.levmodel <- function(object, type = "fit", level = 0.95, inputs = NULL,
     selection = plot_selection, minima = plot_minima, training = plot_training,
     effects = function(fit) plot_effects(fit, level, inputs, at),
     importance = plot_importance, network = plot_network, calibration = plot_calibration,
-    roc = plot_roc, surface = function(fit) plot_surface(fit, inputs, at)
+    roc = plot_roc, surface = function(fit) plot_surface(fit, inputs, at),
+    order = plot_order, groups = plot_each_group
   )
-  # As an abbreviation, "r" means "residuals".
-  type <- if (identical(type, "r")) "residuals" else type
+  # Two abbreviations would otherwise be ambiguous.
+  type <- switch(if (rlang::is_string(type)) type else "", r = "residuals", o = "observed", type)
   figures[[check_choice(type, names(figures))]](object)
 }
 
@@ -112,6 +115,7 @@ plot.levmodel <- function(x, type = NULL,
 useful_figures <- function(fit) {
   c(
     "fit", "residuals", "leverage",
+    if (is_serial(fit)) "order", if (is_grouped(fit) && !is_nls(fit) && !is_multiclass(fit)) "groups",
     if (is.null(curve_variables(fit)) && length(single_inputs(fit)) > 0) "effects",
     if (NROW(fit$overview$sizes) > 1 && !is.null(fit[["pool"]])) "selection"
   )

@@ -48,8 +48,6 @@ ring <- function(data) {
 
 whole_breaks <- function(limits) Filter(function(x) x == round(x), pretty(limits))
 
-in_order <- function(labels) factor(labels, unique(labels))
-
 # The training rows that carry weight, in the order of the influence measures.
 row_table <- function(fit) {
   used <- weighted_rows(fit)

@@ -3,7 +3,7 @@
 default_method <- function(fit) {
   # A formula has no search for refits to see, so its virtual errors serve.
   by_formula <- is_nls(fit) && !identical(fit$specification$control$refits, 0L) &&
-    likelihood_of(fit)$plain
+    likelihood_of(fit)$plain && !is_dependent(fit)
   if (!is.null(fit$calibration) || by_formula) "calibrated" else plain_method(fit)
 }
 
@@ -65,6 +65,9 @@ model_distribution <- function(scale, fit, inputs, outputs, request, noise) {
     rivals <- rival_spread(fit, inputs, outputs, scale$value)
   }
   plain <- list(centre = scale$value(outputs), variance = own + rivals$variance, df = request$df)
+  if (is_dependent(fit)) {
+    return(dependent_distribution(plain, fit, inputs, request, noise))
+  }
   if (!is.null(noise)) {
     # The cap keeps a prediction interval wider than the confidence interval.
     seen <- fit$rivals$seen * fit$rivals$gap * noise_spread(noise, request$scale)^2
@@ -74,12 +77,33 @@ model_distribution <- function(scale, fit, inputs, outputs, request, noise) {
   if (request$method == "calibrated") calibrate(plain, fit, inputs, noise, own, rivals) else plain
 }
 
+# A new observation also has the effects that it does not share with the data. Under a link they
+# count as an error of its mean. The parts of a variance rest on the same components, so their
+# relative errors add.
+dependent_distribution <- function(plain, fit, inputs, request, noise) {
+  own_df <- request$df == test_df(fit)
+  if (own_df && !is.null(fit$variances$points$roots)) {
+    plain$df <- contrast_df(fit, model_jacobian(fit, inputs))
+  }
+  if (is.null(noise) && !identical(request$interval, "prediction")) {
+    return(plain)
+  }
+  new <- observation_variance(fit, inputs, noise %||% 0, request$scale)
+  total <- plain$variance + new$variance
+  df <- (total / (plain$variance / sqrt(plain$df) + new$variance / sqrt(new$df)))^2
+  df <- if (own_df) replace(df, is.na(df), request$df) else request$df
+  if (is.null(noise)) {
+    return(replace(plain, c("variance", "df"), list(total, df)))
+  }
+  with_observation(plain, total, df)
+}
+
 # An observation is Student's t on each side of its `centre`, with the scales `lower` and `upper`,
 # and lies `below` it with that probability.
-with_observation <- function(distribution, variance) {
+with_observation <- function(distribution, variance, df = distribution$df) {
   c(distribution, list(observation = list(
-    centre = distribution$centre, lower = sqrt(variance), upper = sqrt(variance),
-    df = distribution$df, below = 0.5
+    centre = distribution$centre, lower = sqrt(variance), upper = sqrt(variance), df = df,
+    below = 0.5
   )))
 }
 
@@ -129,7 +153,7 @@ has_intervals <- function(fit) has_full_rank(fit) && test_df(fit) > 0
 
 t_quantile <- function(level, df) {
   check_fraction(level)
-  if (df <= 0) {
+  if (any(df <= 0)) {
     levnet_abort("no_residual_df", c(
       "The fit has as many parameters as rows, so the noise level is unknown.",
       i = "Intervals need a smaller model or more rows."

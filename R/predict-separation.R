@@ -22,7 +22,7 @@ default_limits.default <- function(likelihood, limits, ...) limits
 
 default_limits.levnet_classes <- function(likelihood, limits, fit, inputs, distribution, scale,
                                           request) {
-  if (keeps_wald_limits(fit, request)) {
+  if (keeps_wald_limits(fit, request) || is_dependent(fit)) {
     return(limits)
   }
   centre <- distribution$centre

@@ -50,7 +50,7 @@ calibrated_noise <- function(fit) {
 
 # For each row of `slopes`, which is the gradient of a quantity, the tau at which its interval ends.
 profile_reaches <- function(fit, slopes, level, calibrated) {
-  reaches <- rep(t_quantile(level, test_df(fit)), nrow(slopes))
+  reaches <- rep_len(t_quantile(level, contrast_df(fit, slopes)), nrow(slopes))
   noise <- if (calibrated) uneven_noise(fit)
   if (is.null(noise)) {
     return(reaches)

@@ -15,6 +15,7 @@ member_root <- function(member, fit, vcov, scale) {
   if (vcov == "bayesian" || !is_penalised(fit)) {
     return(scale * member$root)
   }
+  require_independent(fit, "The frequentist covariance of a fit with a decay")
   # A^-1 Z'Z A^-1 = root (Z root)'(Z root) root'
   scale * member$root %*% symmetric_root(crossprod(scaled_jacobian(fit, member) %*% member$root))
 }
@@ -40,6 +41,9 @@ scaled_jacobian <- function(fit, member = fit_members(fit)[[1]]) {
 # them whose gradient is `inputs$mix`.
 delta_variance <- function(fit, inputs, scale, vcov) {
   variance <- mean_over(fit_members(fit), function(member) {
+    if (!is.null(inputs[["known"]])) {
+      return(scale^2 * known_variances(member, inputs))
+    }
     root <- member_root(member, fit, vcov, scale)
     predictor_variance(member$predictor, inputs, member$coefficients, root)
   }, fit$shares)

@@ -23,7 +23,7 @@ with_bases <- function(problem) {
 # row with the sum of their weights gives the same minima, and honest scores.
 merge_copies <- function(problem) {
   part <- problem$training
-  if (!is_wide(problem$predictor) || !is.null(problem$curvature)) {
+  if (!is_wide(problem$predictor) || !is.null(problem$curvature %||% problem[["effects"]])) {
     return(problem)
   }
   copies <- number_settings(do.call(cbind, part[names(part) != "weights"]))

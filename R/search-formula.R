@@ -51,6 +51,26 @@ formula_plan <- function(problem, ranges, n_starts) {
 # it takes the one on the branch of the `start`, which has NA where there is none.
 search_formula <- function(problem, plan, start, estimates = NULL) {
   problem$training <- forgiving(problem$training)
+  search <- search_pooled(replace(problem, "effects", NULL), plan, start, estimates)
+  mixed <- !is.null(problem[["effects"]])
+  settle_nuisance(if (mixed) vary_by_group(search, problem) else search, problem)
+}
+
+# The mixed model sets out from the pooled one.
+vary_by_group <- function(pooled, problem) {
+  batch <- engine_solve(problem, pooled$pool$theta[[pooled$members]])
+  pool <- add_to_pool(NULL, batch, problem, problem$predictor, "none")
+  if (is.na(pool$rss)) {
+    levnet_abort("all_failed", c(
+      "The model is not finite once its parameters vary by group.",
+      i = "Name fewer of them in {.arg random}, or write a positive one as {.code exp(log_k)}."
+    ))
+  }
+  pool$polished <- TRUE
+  list(pool = pool, members = 1L, findings = list(rescue = pooled$findings$rescue))
+}
+
+search_pooled <- function(problem, plan, start, estimates) {
   starts <- plan$starts
   trials <- if (ncol(starts) > 1) try_starts(problem, starts)
   leaders <- seq_len(min(ncol(starts), policy$finished_starts))
@@ -81,7 +101,7 @@ search_formula <- function(problem, plan, start, estimates = NULL) {
   search <- list(pool = pool, members = chosen, findings = findings)
   # Settling a family's own parameters moves the minimum.
   search$analysis <- if (is.null(problem$likelihood$nuisance)) result$tangent
-  settle_nuisance(search, problem)
+  search
 }
 
 try_starts <- function(problem, starts) {

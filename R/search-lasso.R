@@ -54,7 +54,8 @@ tune_lasso <- function(problem, own) {
   data <- lasso_data(problem, own)
   n <- nrow(data$x)
   penalties <- max(abs(data$y %*% data$x)) / n * policy$lasso_penalties
-  groups <- number_settings(problem$training$x)
+  independent <- is.null(problem[["effects"]])
+  groups <- if (independent) number_settings(problem$training$x) else problem$groups
   if (penalties[1] < policy$exact_share || max(groups) < policy$folds) {
     return(NULL)
   }

@@ -31,14 +31,14 @@ settle_nuisance <- function(search, problem) {
 settle_row <- function(pool, row, problem) {
   predictor <- pool_predictor(pool, row, problem$predictor)
   hidden <- isTRUE(predictor$size > 0)
-  flexible <- hidden || any(pool$decays[[row]] > 0)
+  flexible <- hidden || any(pool$decays[[row]] > 0) || !is.null(problem[["effects"]])
   part <- problem$training
   spent <- pool$iterations[row]
   for (step in seq_len(if (hidden) policy$most_searches else policy$most_rounds)) {
     likelihood <- problem$likelihood
-    outputs <- core_outputs(predictor, part, pool$theta[[row]])
+    outputs <- training_outputs(problem, pool_minimum(pool, row, problem$predictor))
     means <- inverse_link(likelihood, part$offset + problem$scaling$y_scale * outputs)
-    learnt <- learn_nuisance(likelihood, part, means, pool$edf[row], flexible)
+    learnt <- learn_nuisance(likelihood, part, means, spent_df(problem, pool, row), flexible)
     # An early stop must stay where it is.
     if (hidden && !is.null(problem$validation)) break
     problem <- with_family(problem, learnt$family)
@@ -50,6 +50,24 @@ settle_row <- function(pool, row, problem) {
     if (change < if (hidden) policy$noise_drift / 10 else 1e-9) break
   }
   c(learnt, list(pool = pool))
+}
+
+# With the effects of the rows' groups.
+training_outputs <- function(problem, minimum) {
+  if (is.null(problem[["effects"]])) {
+    return(core_outputs(minimum$predictor, problem$training, minimum$theta))
+  }
+  drop_column(engine_condition(problem, minimum, problem$training)$outputs)
+}
+
+# With those of the effects.
+spent_df <- function(problem, pool, row) {
+  if (is.null(problem[["effects"]])) {
+    return(pool$edf[row])
+  }
+  minimum <- pool_minimum(pool, row, problem$predictor)
+  root <- engine_tangent(problem, minimum, whole = FALSE)$root
+  sum(engine_mixed_influence(problem, minimum, root, FALSE)$leverages)
 }
 
 # How far the variance of a typical response differs between two likelihoods, on a logarithmic
@@ -67,6 +85,7 @@ rescore_rows <- function(pool, rows, problem) {
   problem[c("validation", "decay")] <- NULL
   problem$solver$max_iterations <- 0L
   columns <- c("rss", "loo_rmse", "edf", "max_leverage", "mu", if (!stopped_early) "log_evidence")
+  columns <- c(columns, intersect(c("components", "log_volume"), names(pool)))
   for (alike in by_shape(pool, rows)) {
     predictor <- pool_predictor(pool, alike[1], problem$predictor)
     scores <- score_batch(score_minima(predictor, problem, pool, alike), problem, predictor)

@@ -11,7 +11,8 @@ score_batch <- function(batch, problem, predictor) {
   separated <- n_penalised == 0 & is_separated(batch)
   copied <- c(
     "theta", "decays", "implicit_decay", "stop", "iterations", "training_curve", "validation_curve",
-    "edf", "condition", "max_leverage", "mu"
+    "edf", "condition", "max_leverage", "mu",
+    if (!is.null(problem[["effects"]])) c("components", "log_volume")
   )
   c(batch[copied], list(
     rss = batch$loss * y_scale^2, rank = as.integer(batch$rank), separated = separated,
@@ -64,7 +65,8 @@ log_evidence <- function(batch, decays, n_penalised, problem) {
     cost <- cost + colSums(decays * unlist(batch$theta)^2)
   }
   cost <- pmax.int(cost, problem$solver$negligible_loss) * problem$scaling$y_scale^2
-  loss_log_likelihood(problem$likelihood, pmax.int(cost, .Machine$double.xmin), weights) + occam / 2
+  loss_log_likelihood(problem$likelihood, pmax.int(cost, .Machine$double.xmin), weights) +
+    (occam - batch$log_volume) / 2
 }
 
 add_to_pool <- function(pool, batch, problem, predictor, strategies) {
@@ -108,7 +110,7 @@ tried_layers <- function(pool) {
 take_minimum <- function(row, pool) {
   columns <- c(
     "form", "basis", "theta", "decays", "implicit_decay", "rss", "edf", "loo_rmse", "separated",
-    "optimism"
+    "optimism", "components", "log_volume"
   )
   c(list(layers = pool_layers(row, pool)), lapply(pool[names(pool) %in% columns], `[[`, row))
 }
@@ -116,7 +118,9 @@ take_minimum <- function(row, pool) {
 # The minimum with its own `predictor`, as the engine takes it. `predictor` is the problem's.
 with_predictor <- function(minimum, predictor) {
   predictor <- in_basis(predictor, numbered_basis(minimum[["basis"]], predictor))
-  c(minimum, list(predictor = with_size(predictor, minimum$layers, minimum$form)))
+  predictor <- with_size(predictor, minimum$layers, minimum$form)
+  predictor$components <- minimum[["components"]]
+  c(minimum, list(predictor = predictor))
 }
 
 pool_predictor <- function(pool, row, predictor) pool_minimum(pool, row, predictor)$predictor
@@ -162,5 +166,30 @@ carry_on.levnet_network <- function(predictor, problem, pool, row, n_iterations,
 }
 
 carry_on.levnet_formula <- function(predictor, problem, pool, row, n_iterations, report) {
-  engine_solve(problem, pool$theta[[row]], n_iterations)
+  engine_solve(replace(problem, "predictor", list(predictor)), pool$theta[[row]], n_iterations)
+}
+
+# The core's result for where a `minimum` moves on a changed problem. The size and the decay are
+# held. An early stop is stood in for by its decay.
+follow_minimum <- function(predictor, problem, minimum) UseMethod("follow_minimum")
+
+follow_minimum.levnet_network <- function(predictor, problem, minimum) {
+  problem[c("decay", "validation")] <- NULL
+  engine_descend(problem, predictor, cbind(minimum$theta), list(fixed_penalty(minimum$decays)))
+}
+
+follow_minimum.levnet_formula <- function(predictor, problem, minimum) {
+  problem[c("predictor", "training")] <- list(predictor, forgiving(problem$training))
+  engine_solve(problem, minimum$theta)
+}
+
+# That minimum with its predictor, or NULL if it is lost. A linear model that loses all the rows of
+# a level cannot predict it.
+moved_minimum <- function(problem, minimum) {
+  moved <- follow_minimum(minimum$predictor, problem, minimum)
+  if (isTRUE(moved$rank == length(minimum$theta)) || isTRUE(minimum$predictor$size > 0)) {
+    minimum$theta <- moved$theta[[1]]
+    minimum$predictor$components <- moved$components[[1]]
+    minimum
+  }
 }

@@ -23,8 +23,20 @@ new_problem <- function(setup, inputs = setup[["inputs"]] %||% model_inputs(setu
     curved <- curved_inputs(problem$training$x)
     problem$curvature <- list(weight = specification$smoothness, inputs = curved)
   }
+  problem <- with_effects(problem, setup)
   problem$least_decay <- crowded_surface_decay(problem)
   c(problem, list(solver = solver_options(setup$predictor, problem)))
+}
+
+with_effects <- function(problem, setup) {
+  if (!is_dependent(setup)) {
+    return(problem)
+  }
+  core <- core_effects(setup, row_information(problem$training))
+  held <- held_out_units(setup, policy$folds)
+  per_row <- lapply(core[c("memberships", "shares")], keep_rows, weighted_rows(setup))
+  problem$training <- c(problem$training, per_row, held[names(held) == "clock"])
+  replace(problem, c("effects", "groups"), list(core$effects, held$units))
 }
 
 with_likelihood <- function(problem, likelihood) {
@@ -37,7 +49,7 @@ with_likelihood <- function(problem, likelihood) {
 least_squares_problem <- function(problem, y, weights) {
   problem$training[c("offset", "information")] <- NULL
   problem$training[c("y", "weights")] <- list(y, weights)
-  problem[c("validation", "curvature", "decay")] <- NULL
+  problem[c("validation", "curvature", "decay", "effects")] <- NULL
   with_likelihood(problem, gaussian_likelihood())
 }
 
@@ -95,5 +107,6 @@ with_isolated_rows <- function(problem) {
 # Plain least squares has many poor minima, so its starts get two kinds of help. Under a decay the
 # help would only make the minima more alike, and early stopping must set out from small weights.
 is_plain_search <- function(problem) {
-  identical(problem$decay, 0) && problem$likelihood$quadratic && is.null(problem$validation)
+  identical(problem$decay, 0) && problem$likelihood$quadratic &&
+    is.null(problem$validation %||% problem[["effects"]])
 }

@@ -95,7 +95,8 @@ fold_tasks <- function(problem, pool, models, folds) {
   }
   templates <- Map(refit_model, rows, networks, MoreArgs = list(pool = pool, problem = problem))
   unlist(recursive = FALSE, lapply(seq_len(ncol(models)), function(k) {
-    training <- merge_copies(problem_rows(problem, which(folds != k)))
+    apart <- rows_apart(folds == k, problem$training[["clock"]])
+    training <- merge_copies(problem_rows(problem, apart))
     x <- problem$training$x[folds == k, , drop = FALSE]
     own <- fold_models(training, templates[match(models[, k], rows)])
     Map(own, starts[col(models) == k], f = function(model, start) {

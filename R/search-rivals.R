@@ -34,7 +34,11 @@ probe_predictions <- function(pool, rows, problem) {
 
 # The scale of the squared error that gaps are measured against.
 error_variance <- function(pool, rows, problem) {
-  problem$likelihood$dispersion %||% (min(pool$loo_rmse[rows])^2)
+  best <- rows[which.min(pool$loo_rmse[rows])]
+  components <- unlist(pool[["components"]][best])
+  offsets <- utils::head(components, length(components) - 2 * !is.null(problem[["effects"]]$gaps))
+  (problem$likelihood$dispersion %||% (min(pool$loo_rmse[rows])^2)) *
+    (1 + sum(offsets) * mean(row_information(problem$training)))
 }
 
 # The rivals' mean squared gap to their average, as a share of the squared error.

@@ -6,13 +6,15 @@ selection_scores <- function(pool, rule, problem) {
   # Exact fits tie, and the smallest of them wins.
   floor <- max(exact_rss(problem), .Machine$double.xmin) / n
   score <- function(mean_loss) misfit(problem$likelihood, mean_loss, floor)
+  # The losses of dependent rows are whitened, each by its own covariance.
+  volume <- pool[["log_volume"]] %||% 0
   # A choice of columns that saw the response flatters every score.
-  optimism <- (pool[["optimism"]] %||% 0) / n
+  optimism <- ((pool[["optimism"]] %||% 0) + volume) / n
   pool$log_evidence <- pool$log_evidence - (pool[["cost"]] %||% 0) / 2
   loo <- score(pool$loo_rmse^2) + optimism
   scores <- switch(rule,
     loo = loo,
-    rss = log(pmax(pool$rss, .Machine$double.xmin)),
+    rss = log(pmax(pool$rss, .Machine$double.xmin)) + volume / n,
     evidence = -2 * pool$log_evidence / n,
     auto = automatic_scores(pool, loo, problem),
     aic = score(pool$rss / n) + 2 * pool$edf / n + optimism,

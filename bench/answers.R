@@ -62,7 +62,7 @@ network_trial <- function() {
 }
 
 if (wanted("curves")) {
-  trials <- c(lapply(curves, over_seeds, count = 500, trial = curve_trial), list(
+  trials <- c(lapply(curves, replicated, count = 500, trial = curve_trial), list(
     network = replicated(500, network_trial)
   ))
   show_table("Per cent of 500 covered by 95% intervals", Map(function(name, results) {

@@ -2,7 +2,7 @@
 # argument "quick", each takes a twentieth of its replicates.
 benchmarks <- c(
   "real", "accuracy", "designs", "wide", "intervals", "families", "classes", "monotone", "missing",
-  "lack-of-fit", "domain", "suspects", "formulas", "answers", "speed", "scale"
+  "dependence", "lack-of-fit", "domain", "suspects", "formulas", "answers", "speed", "scale"
 )
 
 arguments <- commandArgs(trailingOnly = TRUE)

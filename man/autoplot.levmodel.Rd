@@ -48,6 +48,8 @@ vector or a data frame of one row.}
    \code{"calibration"} \tab Stated against seen coverage, probability or count, on held-out rows. \cr
    \code{"roc"} \tab For two classes, the held-out ROC curve, with the AUC of \code{\link[=prediction_error]{prediction_error()}}. \cr
    \code{"residuals"} \tab Each residual, and how much it grows when its row is left out. \cr
+   \code{"order"} \tab The residuals in time or in the order of the rows, and their autocorrelation. \cr
+   \code{"groups"} \tab With \code{groups}, each group's rows and curve. It is the \code{"fit"} of \code{\link[=levnls]{levnls()}}. \cr
    \code{"leverage"} \tab The leverage of each row. \cr
    \code{"singular_values"} \tab Those of the Jacobian, as in \code{\link[=check_rank]{check_rank()}}. \cr
    \code{"selection"} \tab The training and leave-one-out error of every start, by size. \cr

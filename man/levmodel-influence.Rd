@@ -23,7 +23,7 @@
 
 \method{dfbetas}{levmodel}(model, ...)
 
-\method{influence}{levmodel}(model, do.coef = !is.null(model$coefficients), ...)
+\method{influence}{levmodel}(model, do.coef = NULL, ...)
 }
 \arguments{
 \item{model}{A fit.}

@@ -31,7 +31,8 @@
   terms = NULL,
   weights = NULL,
   resample = "pairs",
-  n_resamples = NULL
+  n_resamples = NULL,
+  conditional = TRUE
 )
 }
 \arguments{

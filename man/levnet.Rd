@@ -27,7 +27,9 @@ levnet(
   degree = NULL,
   known_sd,
   frequencies,
-  monotone = NULL
+  monotone = NULL,
+  groups = NULL,
+  serial = NULL
 )
 }
 \arguments{

@@ -23,7 +23,10 @@ levnls(
   by = NULL,
   algorithm = c("default", "plinear", "port", "LM"),
   trace = FALSE,
-  model = TRUE
+  model = TRUE,
+  groups = NULL,
+  random = NULL,
+  serial = NULL
 )
 }
 \arguments{

@@ -21,7 +21,8 @@
   pred.var = NULL,
   weights = NULL,
   resample = c("pairs", "residuals"),
-  n_resamples = NULL
+  n_resamples = NULL,
+  conditional = TRUE
 )
 }
 \arguments{

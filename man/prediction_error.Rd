@@ -5,7 +5,7 @@
 \alias{tidy.levnet_prediction_error}
 \title{The error on new data}
 \usage{
-prediction_error(fit, level = 0.9)
+prediction_error(fit, level = 0.9, new = NULL)
 
 \method{tidy}{levnet_prediction_error}(x, ...)
 }

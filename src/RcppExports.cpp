@@ -274,6 +274,61 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_settle_variances
+SEXP cpp_settle_variances(SEXP objective, SEXP start, SEXP max_iterations, SEXP runtime);
+RcppExport SEXP _levnet_cpp_settle_variances(SEXP objectiveSEXP, SEXP startSEXP, SEXP max_iterationsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type max_iterations(max_iterationsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_settle_variances(objective, start, max_iterations, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_condition
+SEXP cpp_condition(SEXP objective, SEXP asked, SEXP theta, SEXP root, SEXP runtime);
+RcppExport SEXP _levnet_cpp_condition(SEXP objectiveSEXP, SEXP askedSEXP, SEXP thetaSEXP, SEXP rootSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type asked(askedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_condition(objective, asked, theta, root, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_mixed_influence
+SEXP cpp_mixed_influence(SEXP objective, SEXP theta, SEXP root, SEXP withdrawing, SEXP runtime);
+RcppExport SEXP _levnet_cpp_mixed_influence(SEXP objectiveSEXP, SEXP thetaSEXP, SEXP rootSEXP, SEXP withdrawingSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type withdrawing(withdrawingSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mixed_influence(objective, theta, root, withdrawing, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sigma_points
+SEXP cpp_sigma_points(SEXP objective, SEXP theta, SEXP decay, SEXP step, SEXP runtime);
+RcppExport SEXP _levnet_cpp_sigma_points(SEXP objectiveSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP stepSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type step(stepSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sigma_points(objective, theta, decay, step, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_neighbour_distances
 SEXP cpp_neighbour_distances(SEXP anchors, SEXP k, SEXP runtime);
 RcppExport SEXP _levnet_cpp_neighbour_distances(SEXP anchorsSEXP, SEXP kSEXP, SEXP runtimeSEXP) {
@@ -421,6 +476,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_follow_formula", (DL_FUNC) &_levnet_cpp_follow_formula, 6},
     {"_levnet_cpp_expression_size", (DL_FUNC) &_levnet_cpp_expression_size, 1},
     {"_levnet_cpp_kernel_function", (DL_FUNC) &_levnet_cpp_kernel_function, 3},
+    {"_levnet_cpp_settle_variances", (DL_FUNC) &_levnet_cpp_settle_variances, 4},
+    {"_levnet_cpp_condition", (DL_FUNC) &_levnet_cpp_condition, 5},
+    {"_levnet_cpp_mixed_influence", (DL_FUNC) &_levnet_cpp_mixed_influence, 5},
+    {"_levnet_cpp_sigma_points", (DL_FUNC) &_levnet_cpp_sigma_points, 5},
     {"_levnet_cpp_neighbour_distances", (DL_FUNC) &_levnet_cpp_neighbour_distances, 3},
     {"_levnet_cpp_reach_ratios", (DL_FUNC) &_levnet_cpp_reach_ratios, 5},
     {"_levnet_cpp_order_statistics", (DL_FUNC) &_levnet_cpp_order_statistics, 5},

@@ -1,7 +1,7 @@
 // An objective at a minimum: its rank, its leverages, and its outputs with each row left out.
 
 #include "algebra/independent_columns.h"
-#include "bind_read.h"
+#include "bind_mixed.h"
 #include "diagnostics/log_scale.h"
 
 namespace {
@@ -23,12 +23,12 @@ SEXP cpp_tangent(SEXP objective, SEXP theta, SEXP decay, SEXP whole, SEXP equili
                  SEXP runtime) {
   Runner runner({runtime, "runtime"});
   const Vector point = Input(theta, "theta").vector();
-  const Objective model = read_objective({objective, "objective"}, point.size(), runner);
+  const auto model = levnet::bind::read_model({objective, "objective"}, point.size(), runner);
   const Vector decays = Input(decay, "decay").vector(point.size());
   const bool unit_columns = Input(equilibrate, "equilibrate").flag();
   const auto analyse = [&](const auto& method) {
-    return to_r(
-        runner.run([&] { return method(model, model.evaluated_at(point), decays, unit_columns); }));
+    return to_r(runner.run(
+        [&] { return method(*model, model->evaluated_at(point), decays, unit_columns); }));
   };
   return Input(whole, "whole").flag() ? analyse(levnet::analyse_rank)
                                       : analyse(levnet::quick_tangent);

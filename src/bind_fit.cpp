@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bind_read.h"
+#include "bind_mixed.h"
 #include "model/linear_refinement.h"
 #include "search/regularisers.h"
 #include "search/unit_selection.h"
@@ -13,12 +13,14 @@ namespace {
 using levnet::Candidate;
 using levnet::Index;
 using levnet::Matrix;
+using levnet::Model;
 using levnet::Network;
 using levnet::Objective;
 using levnet::Penalty;
 using levnet::SearchOptions;
 using levnet::Vector;
 using levnet::bind::Input;
+using levnet::bind::read_model;
 using levnet::bind::read_objective;
 using levnet::bind::read_penalty;
 using levnet::bind::read_search_options;
@@ -33,9 +35,9 @@ std::unique_ptr<Objective> read_validation(const Input& validation, Index n_para
              : std::make_unique<Objective>(read_objective(validation, n_parameters, runner));
 }
 
-Candidate run_start(const Objective& model, const Objective* validation, const Vector& start,
+Candidate run_start(const Model& model, const Objective* validation, const Vector& start,
                     const Penalty& penalty, const SearchOptions& options) {
-  if (model.predictor().is_linear()) {
+  if (model.is_linear()) {
     return levnet::solve_linear(model, start, penalty, options);
   }
   return validation != nullptr ? levnet::stop_early(model, *validation, start, penalty, options)
@@ -44,7 +46,7 @@ Candidate run_start(const Objective& model, const Objective* validation, const V
 
 // One start on the training rows of a fold, and the network on its test rows.
 struct Refit {
-  Objective model;
+  std::unique_ptr<Model> model;
   std::unique_ptr<Objective> validation;
   Vector start;
   Penalty penalty;
@@ -56,7 +58,7 @@ Refit read_refit(const Input& refit, Runner& runner) {
   const auto x = refit["x"].matrix();
   const auto shape =
       levnet::bind::read_shape(refit["objective"]["predictor"], x.cols(), start.size());
-  Refit result = {read_objective(refit["objective"], start.size(), runner), nullptr, start,
+  Refit result = {read_model(refit["objective"], start.size(), runner), nullptr, start,
                   read_penalty(refit["penalty"], start.size()),
                   Network(shape, x, runner.context())};
   result.validation = read_validation(refit["validation"], start.size(), runner);
@@ -67,11 +69,11 @@ Matrix run_refit(const Refit& refit, const SearchOptions& options) {
   const Index n_rows = refit.tested.n_rows();
   const Index n_outputs = refit.tested.shape().n_outputs;
   Matrix result = Matrix::Constant(n_rows, n_outputs + 2, levnet::kNotANumber);
-  if (refit.model.context().is_hurried()) {
+  if (refit.model->context().is_hurried()) {
     return result;
   }
   const Candidate end =
-      run_start(refit.model, refit.validation.get(), refit.start, refit.penalty, options);
+      run_start(*refit.model, refit.validation.get(), refit.start, refit.penalty, options);
   if (end.summary.stop != levnet::Stop::kNotFinite) {
     if (end.rank == static_cast<double>(end.theta.size())) {
       result.col(0).setConstant(end.loo_rmse);
@@ -112,7 +114,7 @@ SEXP cpp_descend(SEXP objective, SEXP starts, SEXP penalties, SEXP options, SEXP
                  SEXP by_leave_one_out, SEXP runtime) {
   Runner runner({runtime, "runtime"});
   const auto thetas = Input(starts, "starts").matrix();
-  const Objective model = read_objective({objective, "objective"}, thetas.rows(), runner);
+  const auto model = read_model({objective, "objective"}, thetas.rows(), runner);
   SearchOptions search = read_search_options({options, "options"});
   const bool tuning = Input(by_leave_one_out, "by_leave_one_out").flag();
   std::vector<Penalty> initial;
@@ -133,9 +135,9 @@ SEXP cpp_descend(SEXP objective, SEXP starts, SEXP penalties, SEXP options, SEXP
       candidate.summary = {levnet::Stop::kTimeLimit, 0};
       return;
     }
-    candidate = run_start(model, held_out.get(), thetas.col(i), penalty, search);
+    candidate = run_start(*model, held_out.get(), thetas.col(i), penalty, search);
     if (tuning) {
-      candidate = levnet::tune_by_leave_one_out(model, candidate, penalty, search);
+      candidate = levnet::tune_by_leave_one_out(*model, candidate, penalty, search);
     }
     if (held_out) {
       candidate.validation_loss = held_out->evaluated_at(candidate.theta).data_loss;
@@ -184,11 +186,11 @@ SEXP cpp_refit_folds(SEXP refits, SEXP options, SEXP runtime) {
 SEXP cpp_polish(SEXP objective, SEXP theta, SEXP penalty, SEXP options, SEXP runtime) {
   Runner runner({runtime, "runtime"});
   const Vector point = Input(theta, "theta").vector();
-  const Objective model = read_objective({objective, "objective"}, point.size(), runner);
+  const auto model = read_model({objective, "objective"}, point.size(), runner);
   const Penalty initial = read_penalty({penalty, "penalty"}, point.size());
   const SearchOptions search = read_search_options({options, "options"});
   return to_r(std::vector<Candidate>{
-      runner.run([&] { return levnet::polish(model, point, initial, search); })});
+      runner.run([&] { return levnet::polish(*model, point, initial, search); })});
 }
 
 // [[Rcpp::export(rng = false)]]

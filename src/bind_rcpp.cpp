@@ -101,6 +101,7 @@ SEXP to_r(const std::vector<Candidate>& candidates) {
   const auto count = static_cast<R_xlen_t>(candidates.size());
   Rcpp::List theta(count);
   Rcpp::List decays(count);
+  Rcpp::List components(count);
   Rcpp::List training_curve(count);
   Rcpp::List validation_curve(count);
   Rcpp::IntegerVector iterations(count);
@@ -108,6 +109,9 @@ SEXP to_r(const std::vector<Candidate>& candidates) {
   for (R_xlen_t i = 0; i < count; ++i) {
     theta[i] = r_vector(candidates[i].theta);
     decays[i] = r_vector(candidates[i].decay);
+    if (candidates[i].components.size() > 0) {
+      components[i] = r_vector(candidates[i].components);
+    }
     if (!candidates[i].training_curve.empty()) {
       training_curve[i] = candidates[i].training_curve;
       validation_curve[i] = candidates[i].validation_curve;
@@ -123,14 +127,16 @@ SEXP to_r(const std::vector<Candidate>& candidates) {
       {"rank", &Candidate::rank},
       {"condition", &Candidate::condition},
       {"log_determinant", &Candidate::log_determinant},
+      {"log_volume", &Candidate::log_volume},
       {"max_leverage", &Candidate::max_leverage},
       {"n_undefined", &Candidate::n_undefined},
       {"loo_rmse", &Candidate::loo_rmse},
       {"least_mean", &Candidate::least_mean},
       {"mu", &Candidate::mu}};
-  NamedList columns(6 + std::size(kScores));
+  NamedList columns(7 + std::size(kScores));
   columns.add("theta", theta);
   columns.add("decays", decays);
+  columns.add("components", components);
   columns.add("iterations", iterations);
   columns.add("stop", stop);
   columns.add("training_curve", training_curve);

@@ -9,9 +9,24 @@
 
 namespace levnet {
 
+// The unknowns that a mixed model has beside theta. They are empty for any other model.
+struct Latent {
+  // The variances of the random effects, and the effects themselves.
+  Vector components;
+  Vector effects;
+  // log |V|, where the noise has the covariance s^2 V.
+  double log_volume = 0;
+};
+
+// What a model that wraps another keeps of an evaluation.
+struct Workings {
+  virtual ~Workings() = default;
+};
+
 // A model at one value of its parameters.
 struct Evaluation {
   Vector theta;
+  Latent latent;
   // sqrt(w) (y - f), padded.
   Vector residuals;
   // Their sum of squares, or a deviance. It is not finite where the model is not.
@@ -21,6 +36,17 @@ struct Evaluation {
   // What the derivatives reuse: the predictor's own, and the loss's own about the means.
   Vector cache;
   Matrix means;
+  std::shared_ptr<const Workings> workings;
+};
+
+// A smaller gain in -2 log likelihood is lost in its rounding.
+constexpr double kExactGain = 1e-7;
+
+struct Tuning {
+  // In -2 log likelihood.
+  double least_gain;
+  // Whether the decay is tuned too, and may follow the variances.
+  bool relative_decay;
 };
 
 // Bounds on the parameters. Equal bounds hold one fixed, and its column of Z is then 0.
@@ -74,6 +100,8 @@ class Model {
   virtual Index n_observations() const = 0;
   virtual Index n_rows() const { return n_observations(); }
   virtual Index n_parameters() const = 0;
+  // Whether the outputs are linear in theta.
+  virtual bool is_linear() const { return false; }
   // How far rounding alone may move the loss.
   virtual double rounding_error(const Evaluation& at) const = 0;
   // The variance of a residual, unless it is to be estimated.
@@ -104,6 +132,13 @@ class Model {
   }
   // Turns the lower triangle of Z'Z into that of Z'Z - sum_i r_i Hessian(sqrt(w_i) f_i).
   virtual bool subtract_curvature(const Evaluation& /*at*/, Matrix& /*gram*/) const {
+    return false;
+  }
+
+  // Moves the components of `at` to the likeliest on its tangent model. False if they stay.
+  virtual bool has_variances() const { return false; }
+  virtual bool tune_variances(Evaluation& /*at*/, Vector& /*decay*/,
+                              const Tuning& /*tuning*/) const {
     return false;
   }
 

@@ -35,6 +35,7 @@ class Objective final : public Model {
   Index n_observations() const override { return loss().n_observations(); }
   Index n_rows() const override { return n_rows_; }
   Index n_parameters() const override { return predictor().n_parameters(); }
+  bool is_linear() const override { return predictor().is_linear(); }
   double rounding_error(const Evaluation& at) const override { return loss().rounding_error(at); }
   std::optional<double> dispersion() const override { return loss().dispersion(); }
   double least_mean(const Evaluation& at) const override { return loss().least_mean(at); }

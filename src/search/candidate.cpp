@@ -70,6 +70,8 @@ Candidate score(const Model& model, const Evaluation& at, const Vector& decay,
   Candidate candidate;
   candidate.theta = at.theta;
   candidate.decay = decay;
+  candidate.components = at.latent.components;
+  candidate.log_volume = at.latent.log_volume;
   candidate.summary = summary;
   if (summary.stop == Stop::kNotFinite) {
     return candidate;
@@ -151,6 +153,35 @@ Candidate solve_linear(const Model& model, const Vector& start, Penalty penalty,
   solver.hessian = linear_hessian(model, at, penalty.decay);
   const SolverSummary summary = minimise(model, solver, at, penalty);
   return score(model, at, penalty.decay, summary, options);
+}
+
+// The two steps serve different criteria, and can take turns for ever. So the variances need settle
+// less finely with each round, up to a small part of a standard error.
+Candidate settle_variances(const Model& model, const Vector& start, int max_iterations) {
+  constexpr int kExactRounds = 12;
+  constexpr double kLoosestGain = 0.5;
+  Penalty none = Penalty::fixed(Vector::Zero(start.size()));
+  SolverOptions solver;
+  solver.hessian = Hessian::kOrthogonal;
+  solver.metric = Metric::kColumns;
+  solver.initial_damping = 1e-6;
+  solver.precision = 1e-5;
+  Evaluation at = model.started_at(start);
+  SolverSummary summary = {std::isfinite(at.loss) ? Stop::kStationary : Stop::kNotFinite, 0};
+  double least_gain = kExactGain;
+  for (int round = 0; summary.stop == Stop::kStationary; ++round) {
+    least_gain = round < kExactRounds ? least_gain : std::min(2 * least_gain, kLoosestGain);
+    solver.max_iterations = max_iterations - summary.iterations;
+    if (solver.max_iterations > 0 && !model.tune_variances(at, none.decay, {least_gain, false}) &&
+        round > 0) {
+      break;
+    }
+    const SolverSummary latest = minimise(model, solver, at, none);
+    summary = {latest.stop, summary.iterations + latest.iterations};
+  }
+  const bool failed = summary.stop == Stop::kNotFinite;
+  return score(model, at, none.decay, summary,
+               failed ? Tangent{} : quick_tangent(model, at, none.decay, true));
 }
 
 Vector follow_minimum(const Model& model, const Vector& start, const Vector& decay,

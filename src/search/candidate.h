@@ -14,6 +14,7 @@ namespace levnet {
 struct Candidate {
   Vector theta;
   Vector decay;
+  Vector components;
   SolverSummary summary{};
   // Over the rows of the data.
   double loss = kNotANumber;
@@ -21,6 +22,7 @@ struct Candidate {
   double rank = kNotANumber;
   double condition = kNotANumber;
   double log_determinant = kNotANumber;
+  double log_volume = 0;
   double max_leverage = kNotANumber;
   double n_undefined = kNotANumber;
   double loo_rmse = kNotANumber;
@@ -71,6 +73,10 @@ Candidate polish(const Model& model, const Vector& start, Penalty penalty,
 // The minimum of a model that is linear in its parameters.
 Candidate solve_linear(const Model& model, const Vector& start, Penalty penalty,
                        const SearchOptions& options);
+
+// The minimum of a mixed formula near `start`, by Lindstrom and Bates's alternation of theta and
+// the effects with their variances.
+Candidate settle_variances(const Model& model, const Vector& start, int max_iterations);
 
 // The stationary point next to `start`, under a fixed decay, without its scores.
 Vector follow_minimum(const Model& model, const Vector& start, const Vector& decay,

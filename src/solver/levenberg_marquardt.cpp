@@ -23,7 +23,7 @@ class Minimiser {
         options_(options),
         at_(at),
         penalty_(penalty),
-        tuning_(options.tune_decay && penalty.n_groups() > 0),
+        tuning_(options.tune_decay && (penalty.n_groups() > 0 || model.has_variances())),
         local_(model, options.hessian),
         damping_(options.initial_damping, options.fastest_damping_decrease),
         metric_(Vector::Zero(model.n_parameters())),
@@ -40,10 +40,13 @@ class Minimiser {
       penalty_.fade(iteration, at_.loss / static_cast<double>(model_.n_observations()));
       const int since_warm_up = iteration - options_.warm_up;
       const bool weighing = tuning_ && since_warm_up >= 0 && since_warm_up % kEvidencePeriod == 0;
+      if (weighing) {
+        tune_variances();
+      }
       if (!std::isfinite(cost(at_)) || !local_.update(at_, least_added(weighing))) {
         return give_up(iteration);
       }
-      if (weighing) {
+      if (weighing && penalty_.n_groups() > 0) {
         tune_decay();
       }
       recent_decreases_[iteration % kProgressWindow] = advance();
@@ -91,6 +94,13 @@ class Minimiser {
     }
     std::swap(at_, trial_);
     return {Stop::kStalled, iteration};
+  }
+
+  // A descent that stops short of its minimum needs them to a fraction of a standard error.
+  void tune_variances() {
+    constexpr double kRoughGain = 0.05;
+    const double least_gain = options_.tolerance > 0 ? kRoughGain : kExactGain;
+    model_.tune_variances(at_, penalty_.decay, {least_gain, penalty_.n_groups() > 0});
   }
 
   void tune_decay() {
@@ -182,6 +192,7 @@ class Minimiser {
     if (lending) {
       trial_.cache.swap(at_.cache);
     }
+    trial_.latent = at_.latent;
     model_.evaluate(trial_);
     const double decrease = current - cost(trial_);
     if (decrease > -slack) {

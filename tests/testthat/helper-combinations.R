@@ -4,10 +4,10 @@
 combination_data <- function(n = 54) {
   data <- data.frame(
     x = runif(n, 0.2, 4), z = runif(n), g = gl(3, 1, n, c("a", "b", "c")),
-    lot = rep(1:2, each = n / 2),
+    lot = rep(1:2, each = n / 2), batch = rep(1:6, each = n / 6), hour = cumsum(runif(n)),
     w = sample(c(0.5, 1.5, 2.5), n, TRUE), often = sample(0:2, n, TRUE, c(1, 6, 3)), trials = 12
   )
-  mean <- 3 * data$x / (0.8 + data$x) + 0.5 * data$z
+  mean <- 3 * data$x / (0.8 + data$x) + 0.5 * data$z + rnorm(6, 0, 0.05)[data$batch]
   chance <- plogis(2 * (mean - 2.2))
   data$day <- as.Date("2020-01-01") + sample(200, n)
   data$m <- I(sin(outer(data$x + data$z, seq_len(24) / 5)) + rnorm(24 * n, 0, 0.05))
@@ -59,6 +59,10 @@ features <- list(
     `row.names<-`(data, paste0("run", rev(rownames(data))))
   }),
   replicates = list(before = function(data) transform(data, x = ceiling(x), z = round(z))),
+  groups = list(arguments = alist(groups = ~batch)),
+  nested = list(arguments = alist(groups = ~ batch / (z > 0.5))),
+  serial = list(arguments = alist(serial = ~hour)),
+  in_order = list(arguments = alist(serial = TRUE)),
   linear = network(arguments = alist(size = 0)),
   quadratic = network(arguments = alist(size = 0, degree = 2)),
   whole_search = network(arguments = alist(size = NULL)),
@@ -85,6 +89,7 @@ features <- list(
   indexed = formula_only(model = quote(top[g] * x / (half + x) + b * z)),
   centred = formula_only(model = quote(top * x / (half + x) + b * (z - mean(z)))),
   twins = formula_only(model = quote(low + (top - low) / (1 + (half / x)^2) + b * z)),
+  random = formula_only(arguments = alist(random = top ~ 1 | batch)),
   fixed = formula_only(arguments = alist(fixed = c(b = 0.5))),
   bounds = formula_only(arguments = alist(lower = c(half = 0), upper = c(b = 0.45))),
   by = formula_only(arguments = alist(by = ~lot))
@@ -122,7 +127,8 @@ every_method <- alist(
   check_rank(fit), candidates(fit), in_domain(fit, new), input_importance(fit), suspect_rows(fit),
   jacobian_matrix(fit, new), measurement_interval(fit), criteria(fit), derived(fit, top / half),
   inverse_predict(fit, c(0.4, 2), "x"), suggest_points(fit, new), export_equation(fit, "C"),
-  export_equation(fit, "python"), export_equation(fit, "latex"), export_equation(fit, "excel")
+  export_equation(fit, "python"), export_equation(fit, "latex"), export_equation(fit, "excel"),
+  print(variance_components(fit)), nlme::ranef(fit), prediction_error(fit, new = "row")
 )
 
 # Each fit is asked one of these too.
@@ -132,7 +138,7 @@ slow_methods <- alist(
   virtual_loo(fit, "refit"), risk_bound(fit, cap = 1),
   select_model(list(one = fit, two = fit), "aic"),
   plot(fit), plot(fit, "effects"), plot(fit, "residuals"), plot(fit, "leverage"),
-  plot(fit, "calibration")
+  plot(fit, "calibration"), plot(fit, "order"), plot(fit, "groups")
 )
 
 interval_requests <- list(
@@ -199,7 +205,8 @@ export_fault <- function(fit, new) {
   code <- answer_or_refusal(export_equation(fit))
   if (!is.null(code)) {
     values <- eval(str2lang(code), new, environment(formula(fit)))
-    if (!isTRUE(all.equal(c(values), c(unname(predict(fit, new))), check.attributes = FALSE))) {
+    predicted <- predict(fit, new[setdiff(names(new), c("batch", "hour"))])
+    if (!isTRUE(all.equal(c(values), c(unname(predicted)), check.attributes = FALSE))) {
       "The equation is not predict()."
     }
   }
