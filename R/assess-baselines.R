@@ -6,7 +6,7 @@ baseline_errors <- function(fit, inputs, groups, level = 0.9) {
   x <- input_matrix(fit$predictor, inputs)
   is_plane <- is_linear(fit) && fit$degree == 1
   designs <- list(linear = if (!is_plane && ncol(x) > 1) x, mean = cbind(mean = x[, 1]^0))
-  most <- if (is_dependent(fit)) length(groups) else max(groups)
+  most <- if (question_of(groups)$new != "row") length(groups) else max(groups)
   designs <- Filter(function(x) isTRUE(ncol(x) < most) && !is_implicit(fit), designs)
   lapply(designs, function(design) {
     baseline <- linear_baseline(fit, design)

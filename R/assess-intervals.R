@@ -21,7 +21,7 @@ cv_plus_limits <- function(fit, inputs, newdata, spread, request) {
   newdata <- suppressWarnings(with_computed(newdata, fit, sample), "levnet_warning_other_rows")
   newdata <- newdata[setdiff(seq_len(nrow(newdata)), inputs$omitted), , drop = FALSE]
   recipe <- own_recipe(fit, names(sample$data))
-  clock <- if (is_dependent(fit)) held_out_units(sample, 1, rows = TRUE)$clock
+  clock <- if (is_dependent(sample)) held_out_units(sample, 1, rows = TRUE)$clock
   splits <- lapply(seq_len(max(fold)), function(k) {
     list(test = which(fold == k), train = rows_apart(fold == k, clock))
   })

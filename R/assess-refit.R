@@ -15,6 +15,10 @@ own_recipe <- function(setup, columns) {
   if (!is.null(specification$early_stop)) {
     specification$early_stop <- mean(setup$held_out)
   }
+  # A fold looks for itself.
+  if (isTRUE(specification[["dependence"]]$found)) {
+    specification$dependence <- NULL
+  }
   specification$parameters <- names(setup$predictor$skeleton)
   # A network's start may have seen the rows that a fold holds out.
   if (!is.null(specification$start) && !is_nls(setup)) {

@@ -171,9 +171,11 @@ new_risk_sample <- function(fit, data, weights, positions, n_given, formula = mo
     data = data, observed = outcome$observed, levels = outcome$levels, weights = weights,
     importance = importance, positions = positions, n_given = n_given
   )
-  if (is_dependent(fit)) {
-    sample$specification$dependence <- dependence_of(fit)
-    sample <- c(sample, read_dependence(dependence_of(fit), data, positions, environment(fit$terms)))
+  dependence <- dependence_of(fit[["found"]] %||% fit)
+  # Near-copies that were found are known only among the fit's own rows.
+  if (!is.null(dependence) && !".sample" %in% setdiff(names(dependence$variables), names(data))) {
+    sample$specification$dependence <- dependence
+    sample <- c(sample, read_dependence(dependence, data, positions, environment(fit$terms)))
   }
   c(part_of_sample(sample, importance > 0), list(weighted = importance > 0))
 }

@@ -71,8 +71,8 @@ prediction_error <- function(fit, level = 0.9, new = NULL) {
   }
   fit <- open_fit(fit)
   inputs <- model_inputs(fit)
-  new <- check_question(new, fit)
-  stated_error(fit, error_groups(fit, inputs, new), check_fraction(level), inputs, new)
+  new <- check_question(new, fit[["found"]] %||% fit)
+  stated_error(fit, error_groups(fit, inputs, new), check_fraction(level), inputs)
 }
 
 check_question <- function(new, fit) {
@@ -84,9 +84,9 @@ check_question <- function(new, fit) {
   new
 }
 
-stated_error <- function(fit, groups, level, inputs = model_inputs(fit),
-                         new = error_questions(fit)[1]) {
-  held <- held_out_predictions(fit, groups, new, inputs)
+stated_error <- function(fit, groups, level, inputs = model_inputs(fit)) {
+  new <- question_of(groups)$new
+  held <- held_out_predictions(fit, groups, inputs)
   known <- is.finite(held$losses)
   weights <- prior_weights(fit)[known]
   losses <- held$losses[known] * held$correction^2
@@ -105,10 +105,8 @@ stated_error <- function(fit, groups, level, inputs = model_inputs(fit),
     risk = risk, rmse = if (squared) sqrt(risk) else NA_real_, lower = limits[1], upper = limits[2],
     level = level, loss = held$loss, residuals = pad_influence(fit, residuals),
     method = error_method(fit, new), folds = held$n_folds %||% 0,
-    question = switch(new,
-      row = if (max(groups) < length(groups)) "new setting" else "new row",
-      group = paste("new", names(dependence_of(fit)$terms)[1]), time = "later row"
-    )
+    question = question_of(groups)$label %||%
+      if (max(groups) < length(groups)) "new setting" else "new row"
   ), stated_scores(likelihood_of(fit), fit, inputs, held), list(new = new)))
 }
 
@@ -187,7 +185,7 @@ stated_method <- function(error) {
     } else if (error$new == "time") {
       "Stretches of time were held out, with a gap on each side."
     } else if (error$question == "new setting") {
-      "It is the error at a new setting: rows with equal inputs were held out together."
+      "It is the error at a new setting: repeats of the inputs were held out together."
     } else {
       "It is the error of a new row like these."
     },

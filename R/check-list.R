@@ -13,7 +13,8 @@ fit_checks <- function(stage) {
       rank = check_freedom, corner = check_corner, bounds = check_free_of_bounds,
       leverage = check_leverages, columns = check_columns, suspects = check_suspects,
       size = check_size_limit, error = check_error_figure, gain = check_gain,
-      lack_of_fit = check_pure_error
+      lack_of_fit = check_pure_error, dependence = check_found, groups = check_grouping_columns,
+      order = check_order
     )
   )
 }

@@ -75,10 +75,11 @@ apply_blueprint <- function(blueprint, newdata, na_action) {
   }
   check_new_rows(blueprint, newdata)
   offset <- attr(blueprint$terms, "learnt_offset") %||% blueprint$call$offset
-  idle <- names(blueprint$xlevels) %in% idle_variables(blueprint)
+  shrunk <- names(blueprint[["columns"]][["shrunk"]])
+  idle <- names(blueprint$xlevels) %in% c(idle_variables(blueprint), shrunk)
   terms <- delete.response(blueprint$terms)
   frame <- new_model_frame(terms, newdata, blueprint$xlevels[!idle], offset, na_action)
-  with_idle_levels(frame, blueprint$xlevels[idle])
+  with_idle_levels(frame, blueprint$xlevels[idle], shrunk)
 }
 
 # The variables of a model frame that have no part in any column that was kept.
@@ -91,8 +92,9 @@ idle_variables <- function(blueprint) {
   }
 }
 
-# A factor that the fit dropped moves no prediction, so a known level can stand for a new one.
-with_idle_levels <- function(frame, xlevels) {
+# A factor that the fit dropped moves no prediction, so a known level can stand for a new one. One
+# that it `shrunk` has the rows of its new levels in the attribute `averaged`.
+with_idle_levels <- function(frame, xlevels, shrunk) {
   for (name in names(xlevels)) {
     values <- as.character(frame[[name]])
     unseen <- !values %in% c(xlevels[[name]], NA)
@@ -100,8 +102,15 @@ with_idle_levels <- function(frame, xlevels) {
       levnet_warn("new_level", c(
         "{.var {name}} has a level that the fit never saw in
          {name_rows(row.names(frame)[unseen])}.",
-        i = "The fit dropped {.var {name}}, so the predictions take it to have no effect."
+        i = if (name %in% shrunk) {
+          "It gets the average of the known levels."
+        } else {
+          "The fit dropped {.var {name}}, so the predictions take it to have no effect."
+        }
       ))
+      if (name %in% shrunk) {
+        attr(frame, "averaged") <- c(attr(frame, "averaged"), setNames(list(which(unseen)), name))
+      }
       frame[[name]] <- replace(values, unseen, xlevels[[name]][1])
     }
   }

@@ -81,14 +81,14 @@ read_rows <- function(formula, data, extras, na_action, noise, wanted = NULL) {
     levnet_error_formula = function(error) check_numbers_as_text(variables)
   )
   rows <- .subset2(frame, "(position)")
-  frame[["(position)"]] <- NULL
+  frame[["(position)"]] <- frame[["(noise)"]] <- NULL
   frame <- with_known_weights(read_integer64(frame))
   n_given <- NROW(suppressWarnings(eval(formula[[2]], data, environment(formula))))
 
   terms <- attr(frame, "terms")
   classes <- attr(terms, "dataClasses")
   names(classes)[names(classes) == "(known_sd)"] <- "(weights)"
-  terms <- structure(terms, dataClasses = classes[names(classes) != "(position)"])
+  terms <- structure(terms, dataClasses = classes[names(classes) %in% names(frame)])
   per_row <- vapply(variables, NROW, numeric(1)) == n_given
   environment(terms) <- slim_environment(
     list(attr(terms, "predvars"), extras$offset, noise), environment(formula),

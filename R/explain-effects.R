@@ -54,7 +54,8 @@ single_inputs <- function(fit) {
   inputs <- fit$data[input_names(fit)]
   rows <- unique(c(nrow(inputs), 1))
   alone <- unless_refused(suppressWarnings(predict(fit, inputs[rows, , drop = FALSE])))
-  by_row <- isTRUE(all.equal(as.vector(alone), as.vector(take(fit$fitted.values, rows))))
+  among <- inverse_link(likelihood_of(fit), take(population_outputs(fit), rows))
+  by_row <- isTRUE(all.equal(as.vector(alone), as.vector(among)))
   if (by_row && !any(vapply(inputs, is.list, NA))) {
     intersect(names(Filter(Negate(is.matrix), inputs)), measured_inputs(fit))
   }

@@ -29,12 +29,10 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
     fit, fitted_fields(problem$likelihood, fit, outputs),
     list(edf = edf, df.residual = length(leverages) * NCOL(outputs) - edf)
   )
-  if (is_dependent(fit)) {
-    fit$variances <- learn_variances(fit, problem)
-  } else {
-    fit$rivals$bend <- if (2 %in% fit$degree) learn_bend(fit, problem)
-    calibrated <- has_held_out_errors(fit) && problem$likelihood$plain
-    fit$calibration <- if (calibrated) learn_calibration(fit, inputs)
+  fit$variances <- if (is_dependent(fit)) learn_variances(fit, problem)
+  fit$rivals$bend <- if (2 %in% fit$degree && !is_dependent(fit)) learn_bend(fit, problem)
+  if (has_held_out_errors(fit) && problem$likelihood$plain) {
+    fit$calibration <- learn_calibration(fit, problem$inputs)
   }
   new_fit(fit, fit$kind)
 }

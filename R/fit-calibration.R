@@ -14,7 +14,7 @@ calibration_rules <- list(
 # `plain` standard deviations of those, and their `groups`.
 as_held_out <- function(fit, inputs) {
   groups <- error_groups(fit, inputs)
-  held <- held_out_predictions(fit, groups)
+  held <- held_out_predictions(fit, groups, inputs)
   variance <- fit_sigma(fit)^2
   errors <- held$errors %||% (fit$y[weighted_rows(fit)] - held$centre)
   x <- keep_rows(input_matrix(fit$predictor, inputs), weighted_rows(fit))
@@ -59,6 +59,8 @@ learn_calibration <- function(fit, inputs) {
   kind <- if (fit$overview$hidden) "network" else "classical"
   averaged <- kind == "network" && length(fit$minima) > 1
   needed <- calibration_rules$evidence[[if (averaged) "committee" else kind]]
+  # Dependent rows have fewer independent errors than they seem to.
+  needed <- if (is_dependent(fit)) max(calibration_rules$evidence) else needed
   calibration <- learn_scatter(rows, plain$df, needed) %||% plain
   if (min(y) >= 0 && is_bounded(calibration, rows, y, calibration_rules$negatives[[kind]])) {
     calibration$lowest <- min(y)

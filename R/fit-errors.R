@@ -12,10 +12,15 @@ uses_refits <- function(fit) {
     (has_hidden_units(fit) || chooses_basis(fit$predictor))
 }
 
-# The rows that are held out together, to find the error on what is `new`.
-error_groups <- function(fit, inputs, new = error_questions(fit)[1]) {
+# The rows that are held out together, to find the error on what is `new`. Unless that is a row,
+# they have the attribute `question`, which holds `new`, its `label` and any `clock`.
+error_groups <- function(fit, inputs, new = NULL) {
+  source <- fit[["found"]] %||% fit
+  new <- new %||% error_questions(source)[1]
   if (new != "row") {
-    return(held_out_units(fit, policy$folds, new)$units)
+    held <- held_out_units(source, policy$folds, new)
+    question <- list(new = new, label = question_label(source, new), clock = held$clock)
+    return(structure(held$units, question = question))
   }
   if (declares_repeats(fit) || is_dependent(fit)) {
     return(seq_len(count_used(fit)))
@@ -24,6 +29,14 @@ error_groups <- function(fit, inputs, new = error_questions(fit)[1]) {
     keep_rows(input_matrix(fit$predictor, inputs), weighted_rows(fit)), row_weights(fit),
     has_hidden_units(fit), virtual_predictions(fit)$errors
   )
+}
+
+question_of <- function(groups) attr(groups, "question") %||% list(new = "row")
+
+question_label <- function(fit, new) {
+  dependence <- dependence_of(fit)
+  named <- !isTRUE(dependence$found) && length(dependence$terms[[1]]) == 1
+  if (new == "time") "later row" else paste("new", if (named) names(dependence$terms)[1] else "group")
 }
 
 # Each row's `outputs` without its group, their `variance` in units of the noise's, and the row's
@@ -46,14 +59,14 @@ virtual_predictions <- function(fit, groups = seq_along(fit$tangent$leverages)) 
 # `variance` of an output is in units of the noise's, and the `gap` between starts in the
 # response's. `centre` is halfway to the average of those starts. `correction` takes their errors to
 # the stated error.
-held_out_predictions <- function(fit, groups, new = error_questions(fit)[1],
-                                 inputs = model_inputs(fit)) {
+held_out_predictions <- function(fit, groups, inputs = model_inputs(fit)) {
+  new <- question_of(groups)$new
   losses_of <- function(held) {
     c(held, prediction_losses(likelihood_of(fit), take(fit$y, weighted_rows(fit)), held$outputs))
   }
   refitted <- uses_refits(fit) && new == error_questions(fit)[1]
   if (new != "row") {
-    held <- if (refitted) refit_predictions(fit) else followed_predictions(fit, new, inputs)
+    held <- if (refitted) refit_predictions(fit) else followed_predictions(fit, groups, inputs)
     return(losses_of(c(held, correction = 1)))
   }
   # The centre is not y less its error: where the model is nearly flat, that is a function of y.
@@ -84,29 +97,33 @@ refit_predictions <- function(fit) {
 
 # The same from following the fit's own minima without each fold of groups or of time. A row that is
 # held out in time keeps the effects of its groups.
-followed_predictions <- function(fit, new = error_questions(fit)[1], inputs = model_inputs(fit)) {
+followed_predictions <- function(fit, groups = error_groups(fit), inputs = model_inputs(fit)) {
   problem <- new_problem(fit, inputs)
-  held <- held_out_units(fit, policy$folds, new)
-  n_folds <- min(policy$folds, max(held$units))
-  folds <- with_own_stream(assign_folds(count_rows(problem), n_folds, groups = held$units))
+  question <- question_of(groups)
+  n_folds <- min(policy$folds, max(groups))
+  folds <- with_own_stream(assign_folds(length(groups), n_folds, groups = groups))
   asked <- problem$training
-  asked$shares <- group_shares(asked$shares, fit) * (new == "time")
-  columns <- seq_len(problem$likelihood$n_outputs + 1)
-  results <- matrix(NaN, length(folds), length(columns))
+  asked$shares <- if (is_dependent(fit)) group_shares(asked$shares, fit) * (question$new == "time")
+  results <- matrix(NaN, length(folds), problem$likelihood$n_outputs + 1)
   for (k in seq_len(n_folds)) {
-    apart <- seq_along(folds) %in% rows_apart(folds == k, held$clock)
+    apart <- seq_along(folds) %in% rows_apart(folds == k, question$clock)
     problem$training$weights <- asked$weights * apart
     results[folds == k, ] <- mean_over(fit$minima, shares = fit$shares, function(minimum) {
       moved <- if (any(apart)) moved_minimum(problem, with_predictor(minimum, fit$predictor))
-      if (is.null(moved)) {
-        return(NaN)
-      }
-      found <- engine_condition(problem, moved, asked, engine_tangent(problem, moved, FALSE)$root)
-      cbind(found$covariances[, 1], found$outputs)[folds == k, ]
+      if (is.null(moved)) NaN else variance_and_outputs(problem, moved, asked)[folds == k, ]
     })
   }
   outputs <- restore_outputs(drop_column(results[, -1, drop = FALSE]), fit)
   list(outputs = outputs, variance = results[, 1], centre = outputs, gap = 0, n_folds = n_folds)
+}
+
+# The variance that a fit of independent rows would state is no guide, and is left at 0.
+variance_and_outputs <- function(problem, minimum, asked) {
+  if (is.null(problem[["effects"]])) {
+    return(cbind(0, core_outputs(minimum$predictor, asked, minimum$theta)))
+  }
+  found <- engine_condition(problem, minimum, asked, engine_tangent(problem, minimum, FALSE)$root)
+  cbind(found$covariances[, 1], found$outputs)
 }
 
 # The weights that the user gave, without those of a noise model.

@@ -44,6 +44,8 @@ network_blueprint <- function(setup, design, likelihood) {
   wide <- has_wide_frame(setup$model, specification)
   columns <- if (wide) wide_columns(x, assign) else learn_columns(x, weights, assign)
   columns <- with_monotone_columns(columns, setup, design, likelihood)
+  shrinking <- shrinks_levels(specification) && !wide && is.null(specification[["monotone"]])
+  columns$shrunk <- if (shrinking) shrunk_columns(setup$model, columns)
   x <- keep_columns(x, columns$kept)
   check_network_inputs(x, specification$size, intercept)
   if (length(aliased_columns(columns)) > 0) {

@@ -7,7 +7,7 @@ run_procedure <- function(specification, formula, data, call, na_action) {
   given <- read_integer64_variables(c(used, if ("." %in% used) names(data)), formula, data)
   setup <- set_up(specification, given$formula, given$data, call, na_action)
   setup$specification$select <- settle_rule(specification$select, setup, data)
-  fit <- warn_of(fit_setup(setup), search_checks())
+  fit <- warn_of(fit_and_look(setup), search_checks())
   if (is.null(specification$committee)) fit else average_members(fit, specification$committee$n)
 }
 

@@ -21,6 +21,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   offset            training      numeric   row    FALSE
   held_out          training      logical   row    FALSE
   clusters          training      list      row    FALSE  # see data-dependence.R
+  copies            training      numeric   row    FALSE  # see fit_and_look()
   times             training      numeric   row    FALSE
   trust             training      numeric   row    FALSE  # see learn_trust()
   unfilled          training      list      row    FALSE  # variables with holes, as they were given
@@ -72,6 +73,8 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   working_weights   result        numeric   row    FALSE
   theta             result        numeric   fit    FALSE  # a negative binomial's, as in glm.nb()
   variances         result        list      -      FALSE  # see learn_variances()
+  found             result        list      -      FALSE  # see fit_and_look()
+  grouping_columns  result        character -      FALSE  # see note_grouping_columns()
   calibration       result        list      -      FALSE  # see learn_calibration()
   domain            result        list      -      FALSE  # see with_domain()
   edf               result        numeric   fit    TRUE

@@ -39,5 +39,6 @@ committee <- function(fit, n = NULL) {
   fit <- open_fit(check_class(fit, c("levnet", "levnet_committee"), "a fit from levnet()"))
   together <- average_members(require_pool(fit), if (!is.null(n)) check_count(n))
   together$domain <- fit[["domain"]]
+  together$grouping_columns <- fit[["grouping_columns"]]
   together
 }

@@ -19,6 +19,11 @@ as_dependence <- function(groups, serial, random = NULL) {
   if (length(dependence) > 0) dependence
 }
 
+# The arguments that say not to look, or NULL.
+denied_dependence <- function(groups, serial) {
+  c(if (isFALSE(groups)) "groups", if (isFALSE(serial)) "serial")
+}
+
 # A column's bare name is not found, as it would be in `weights`.
 as_argument <- function(value, name) {
   with_levnet_errors(value, "argument", paste0("`", name, "` takes a formula, as in ~ column."))
@@ -135,6 +140,16 @@ without_dependence_columns <- function(formula, dependence) {
   columns <- all.vars(as.expression(dependence_expressions(dependence)))
   for (name in if ("." %in% all.vars(formula)) setdiff(columns, all.vars(formula))) {
     formula[[3]] <- call("-", formula[[3]], as.name(name))
+  }
+  formula
+}
+
+# The formula with a random term for each factor that has too many levels for dummies.
+with_random_levels <- function(formula, data, specification) {
+  plain <- is.null(specification$early_stop) && specification$smoothness == 0 &&
+    !"|" %in% all.names(formula)
+  for (name in lapply(if (plain) crowded_factors(formula, data), as.name)) {
+    formula[[3]] <- bquote(.(formula[[3]]) - .(name) + (1 | .(name)))
   }
   formula
 }

@@ -177,17 +177,21 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   specification$degree <- check_degree(degree, specification)
   data <- if (!missing(data)) check_data(data)
   formula <- check_formula(if (!missing(formula)) formula, parent.frame())
+  if (shrinks_levels(specification) && !isFALSE(as_argument(groups, "groups"))) {
+    formula <- with_random_levels(formula, data, specification)
+  }
   written <- split_off_random_terms(formula, as_argument(groups, "groups"))
   if (isTRUE(written$split)) {
     call[c("formula", "groups")] <- lapply(written[c("formula", "groups")], `attributes<-`, NULL)
   }
   specification$dependence <- as_dependence(written$groups, serial)
+  specification$denied <- denied_dependence(groups, serial)
   check_combination(specification)
   formula <- without_dependence_columns(written$formula, specification$dependence)
   na_action <- if (missing(na.action)) getOption("na.action") else na.action
   fit_one <- function(formula, data, call) {
     fit <- own_rows(run_procedure(specification, formula, data, call, na_action))
-    remark_on_data(with_domain(fit))
+    remark_on_data(note_grouping_columns(with_domain(fit), data))
   }
   parts <- if (is_unbounded(specification$family)) response_parts(formula, data)
   if (is.null(parts)) {

@@ -119,6 +119,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
     fixed = if (!is.null(fixed)) as_start_list(fixed, "fixed"), one_stream = TRUE
   ))
   specification$dependence <- as_dependence(groups, serial, random)
+  specification$denied <- denied_dependence(groups, serial)
   if (any(specification$control$refits > 0)) {
     levnet_warn("unused_argument", c(
       "Ignoring {.arg refits}: a formula's virtual leave-one-out errors are as good.",
@@ -144,7 +145,8 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
   if (trace) {
     print_trace(fit)
   }
-  remark_on_data(remark_on_formula(own_rows(fit), grouped$formula, data))
+  fit <- note_grouping_columns(own_rows(fit), data)
+  remark_on_data(remark_on_formula(fit, grouped$formula, data))
 }
 
 remark_on_formula <- function(fit, written, data) {

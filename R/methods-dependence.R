@@ -6,6 +6,15 @@ own_edf <- function(fit) {
 }
 
 describe_dependence <- function(fit) {
+  found <- dependence_of(fit[["found"]] %||% fit)
+  if (isTRUE(found$found)) {
+    return(strwrap(exdent = 2, sprintf(
+      "%s, and %s allow%s for that: give `%s` to declare it, or `%s = FALSE` to deny it.",
+      describe_finding(found), if (is_dependent(fit)) "the fit" else "the default intervals",
+      if (is_dependent(fit)) "s" else "", declaration(found),
+      dependence_arguments(fit[["found"]] %||% fit)
+    )))
+  }
   if (!is_dependent(fit)) {
     return(NULL)
   }
@@ -31,7 +40,7 @@ describe_dependence <- function(fit) {
 summarise_dependence <- function(fit, inputs) {
   if (is_dependent(fit)) {
     others <- lapply(setNames(nm = error_questions(fit)[-1]), function(new) {
-      stated_error(fit, error_groups(fit, inputs, new), 0.9, inputs, new)
+      stated_error(fit, error_groups(fit, inputs, new), 0.9, inputs)
     })
     list(
       variances = variance_components(fit), other_errors = others,

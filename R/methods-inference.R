@@ -31,7 +31,11 @@ confint.levmodel <- function(object, parm, level = 0.95, ..., method = c("calibr
     abort_argument("parm", paste("among", list_some(names(estimates))), parm)
   }
   errors <- sqrt(diag(vcov(object)))
-  quantile <- replace(errors, !is.na(estimates), t_quantile(level, contrast_df(object)))
+  quantile <- replace(errors, !is.na(estimates), if (calibrated && !is.null(object[["found"]])) {
+    found_reaches(object, diag(sum(!is.na(estimates))), level)
+  } else {
+    t_quantile(level, contrast_df(object))
+  })
   limits <- if (is_nls(object) && !is_dependent(object)) {
     slopes <- diag(length(errors))[chosen, , drop = FALSE]
     profile_limits(object, chosen, errors, profile_reaches(object, slopes, level, calibrated))
@@ -77,7 +81,8 @@ within_signs <- function(limits, fit) {
 #' @export
 simulate.levmodel <- function(object, nsim = 1, seed = NULL, ...) {
   object <- open_fit(object, ...)
-  calibration <- if (default_method(object) == "calibrated") fit_calibration(object)
+  independent <- !is_dependent(object[["found"]] %||% object)
+  calibration <- if (independent && default_method(object) == "calibrated") fit_calibration(object)
   varied <- !is.null(calibration$terms %||% calibration$lowest)
   draw <- if (varied) calibrated_draws(object) else plain_draws(object)
   simulation_table(object, nsim, seed, draw)

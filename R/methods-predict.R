@@ -139,9 +139,6 @@ interval_method <- function(fit, method, type, overridden) {
       i = "{.code method = \"cv+\"} gives prediction intervals that do not rest on that."
     ))
   }
-  if (method == "calibrated") {
-    require_independent(fit, "A calibrated interval", "The default rests on the fit's variances.")
-  }
   if (method == "calibrated" && overridden) {
     levnet_abort("argument", c(
       "A calibrated interval takes no {.arg scale}, {.arg pred.var} or covariance matrix.",

@@ -195,7 +195,8 @@ vcov.levnet_responses <- function(object, ...) {
     map <- matrix(NA_real_, length(fit$coefficients), nrow(jacobian))
     map[!is.na(fit$coefficients), ] <-
       tcrossprod(tcrossprod(covariance_root(fit)), root_weights(fit) * jacobian)
-    map
+    # The noise of dependent rows has no one covariance between the responses.
+    if (is_dependent(fit)) NA * map else map
   })
   noise <- crossprod(do.call(cbind, each_response(object, function(fit) {
     scaled_residuals(fit) / sqrt(fit$df.residual)

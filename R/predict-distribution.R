@@ -4,7 +4,7 @@ default_method <- function(fit) {
   # A formula has no search for refits to see, so its virtual errors serve.
   by_formula <- is_nls(fit) && !identical(fit$specification$control$refits, 0L) &&
     likelihood_of(fit)$plain && !is_dependent(fit)
-  if (!is.null(fit$calibration) || by_formula) "calibrated" else plain_method(fit)
+  if (!is.null(fit$calibration %||% fit[["found"]]) || by_formula) "calibrated" else plain_method(fit)
 }
 
 # A linear model that only just beat some networks is no surer than they are.
@@ -24,6 +24,9 @@ plain_method <- function(fit) {
 predictive_distributions <- function(fit, inputs, outputs, request, noise = NULL,
                                      scales = function(outputs) list(list(value = identity))) {
   require_full_rank(fit)
+  if (request$method == "calibrated" && !is.null(fit[["found"]])) {
+    return(list(found_distribution(fit$found, inputs, outputs, request, noise)))
+  }
   if (request$method == "calibrated") {
     fit$calibration <- fit_calibration(fit)
   }
@@ -64,11 +67,12 @@ model_distribution <- function(scale, fit, inputs, outputs, request, noise) {
   if (request$method != "delta") {
     rivals <- rival_spread(fit, inputs, outputs, scale$value)
   }
+  own <- own + level_variance(fit, inputs, request$scale, scale$value)
   plain <- list(centre = scale$value(outputs), variance = own + rivals$variance, df = request$df)
   if (is_dependent(fit)) {
-    return(dependent_distribution(plain, fit, inputs, request, noise))
-  }
-  if (!is.null(noise)) {
+    plain <- dependent_distribution(plain, fit, inputs, request, noise)
+    noise <- if (!is.null(noise)) plain$observation$lower^2 - plain$variance
+  } else if (!is.null(noise)) {
     # The cap keeps a prediction interval wider than the confidence interval.
     seen <- fit$rivals$seen * fit$rivals$gap * noise_spread(noise, request$scale)^2
     seen <- pmin(seen, noise / 2, na.rm = TRUE)
@@ -96,6 +100,19 @@ dependent_distribution <- function(plain, fit, inputs, request, noise) {
     return(replace(plain, c("variance", "df"), list(total, df)))
   }
   with_observation(plain, total, df)
+}
+
+# The `outputs` of least squares err as those of the fit that `found` the dependence do, and by the
+# gap between the two, which is independent of that (Hausman's lemma).
+found_distribution <- function(found, inputs, outputs, request, noise) {
+  own <- replace(request, names(default_request(found)), default_request(found))
+  noise <- if (!is.null(noise)) noise * (own$scale / request$scale)^2
+  theirs <- unname(model_values(found, inputs))
+  distribution <- predictive_distributions(found, inputs, theirs, own, noise)[[1]]
+  gap <- (unname(outputs) - theirs)^2
+  shape <- distribution$observation
+  plain <- list(centre = unname(outputs), variance = distribution$variance + gap, df = distribution$df)
+  if (is.null(shape)) plain else with_observation(plain, shape$lower^2 + gap, shape$df)
 }
 
 # An observation is Student's t on each side of its `centre`, with the scales `lower` and `upper`,

@@ -6,7 +6,8 @@
 # even, or where the fit is no formula with a calibrated band. A power of the mean shows in fewer
 # rows than the band's freer shapes do, so it comes first.
 uneven_noise <- function(fit) {
-  if (!is_nls(fit) || default_method(fit) != "calibrated" || !has_intervals(fit)) {
+  own <- is_nls(fit) && is.null(fit[["found"]])
+  if (!own || default_method(fit) != "calibrated" || !has_intervals(fit)) {
     return(NULL)
   }
   (if (is.null(fit[["noise_model"]])) power_noise(fit)) %||% calibrated_noise(fit)
@@ -50,6 +51,9 @@ calibrated_noise <- function(fit) {
 
 # For each row of `slopes`, which is the gradient of a quantity, the tau at which its interval ends.
 profile_reaches <- function(fit, slopes, level, calibrated) {
+  if (calibrated && !is.null(fit[["found"]])) {
+    return(found_reaches(fit, slopes, level))
+  }
   reaches <- rep_len(t_quantile(level, contrast_df(fit, slopes)), nrow(slopes))
   noise <- if (calibrated) uneven_noise(fit)
   if (is.null(noise)) {
@@ -58,4 +62,12 @@ profile_reaches <- function(fit, slopes, level, calibrated) {
   pulls <- tcrossprod(scaled_jacobian(fit) %*% fit$roots[[1]], slopes %*% fit$roots[[1]])^2
   scales <- sqrt(colSums(pulls * noise$variances) / colSums(pulls))
   unname(reaches * ifelse(is.finite(scales) & scales > 0, scales, 1))
+}
+
+# As found_distribution() has it.
+found_reaches <- function(fit, slopes, level) {
+  variances <- function(one) residual_scale(one)^2 * rowSums((slopes %*% one$roots[[1]])^2)
+  gaps <- drop(slopes %*% (estimated_coefficients(fit) - estimated_coefficients(fit$found)))
+  ratios <- (variances(fit$found) + gaps^2) / variances(fit)
+  t_quantile(level, contrast_df(fit$found, slopes)) * sqrt(replace(ratios, is.na(ratios), 1))
 }

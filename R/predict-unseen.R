@@ -81,3 +81,22 @@ unseen_coefficient_variances <- function(fit) {
   )
   drop(replace(0 * ones, unseen$weights, shares) * units^2 * unseen$variance)
 }
+
+# What a new level of a shrunk factor adds to the variance of the function `value` of the outputs.
+# It differs from the average as the known ones do, errors and all. They are compared at the mean
+# inputs.
+level_variance <- function(fit, inputs, scale, value) {
+  variance <- 0
+  for (name in names(inputs[["averaged"]])) {
+    rows <- inputs$averaged[[name]]
+    columns <- fit$columns$shrunk[[name]]
+    codes <- unique(training_columns(fit, columns))
+    typical <- matrix(colMeans(keep_rows(model_inputs(fit)$x, weighted_rows(fit))), 1)
+    levels <- list(x = typical[rep(1, nrow(codes)), , drop = FALSE], offset = 0)
+    levels$x[, columns] <- codes
+    levels$mix <- if (!is.null(inputs$mix)) inputs$mix[rep(rows[1], nrow(codes)), , drop = FALSE]
+    spread <- var(value(model_values(fit, levels))) + mean(delta_variance(fit, levels, scale, "bayesian"))
+    variance <- variance + spread * seq_len(nrow(inputs$x)) %in% rows
+  }
+  variance
+}

@@ -36,6 +36,10 @@ predictor_inputs.levnet_network <- function(predictor, blueprint, frame) {
   frame <- frame %||% blueprint$model
   design <- design_matrix(frame, blueprint$contrasts, blueprint$xlevels)
   inputs <- network_inputs(design, blueprint$columns$kept, frame_offset(frame))
+  inputs$averaged <- attr(frame, "averaged")
+  if (!is.null(inputs$averaged)) {
+    inputs$x <- with_average_levels(inputs$x, inputs$averaged, blueprint)
+  }
   hidden <- any(blueprint[["size"]] > 0)
   if (hidden && !is.finite(sum(inputs$x))) without_infinities(inputs) else inputs
 }

@@ -59,6 +59,11 @@ network_penalty <- function(strategy, problem, network) {
     relevance = apart(roles$input), unit = apart(roles$unit), weight = apart(cumsum(on_input)),
     order = roles$order, bent = c(3L, 1:3)[roles$order], 1L
   )
+  # The levels of a factor are alike, so they share a decay of their own.
+  for (columns in problem[["shrunk"]]) {
+    group <- replace(rep_len(group, length(on_input)), roles$input %in% columns, max(group) + 1L)
+    group <- match(group, unique(group))
+  }
   limits <- decay_limits(problem$likelihood, problem$training)
   if (strategy == "order" && network$size == 0 && is.null(problem$least_decay)) {
     limits[3] <- limits[3] * decay_rules$highest_surface_decay / decay_rules$highest_decay

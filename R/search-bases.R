@@ -20,14 +20,19 @@ with_bases <- function(problem) {
 }
 
 # Copies of a row agree exactly, which passes for noise of 0 in a model that can meet every row. One
-# row with the sum of their weights gives the same minima, and honest scores.
+# row with the sum of their weights gives the same minima, and honest scores. Near-copies give it
+# their mean inputs.
 merge_copies <- function(problem) {
   part <- problem$training
   if (!is_wide(problem$predictor) || !is.null(problem$curvature %||% problem[["effects"]])) {
     return(problem)
   }
-  copies <- number_settings(do.call(cbind, part[names(part) != "weights"]))
+  copies <- part[["copies"]] %||% number_settings(do.call(cbind, part[names(part) != "weights"]))
   problem$training <- lapply(part, take, !duplicated(copies))
+  if (!is.null(part[["copies"]])) {
+    totals <- rowsum(cbind(part$weights, part$x * part$weights), copies, reorder = FALSE)
+    problem$training$x[] <- totals[, -1] / totals[, 1]
+  }
   for (name in intersect(c("weights", "information"), names(part))) {
     problem$training[[name]] <- c(rowsum(part[[name]], copies, reorder = FALSE))
   }

@@ -14,6 +14,7 @@ new_problem <- function(setup, inputs = setup[["inputs"]] %||% model_inputs(setu
     intercept = attr(setup$terms, "intercept") == 1, training = part(weighted_rows(setup)),
     validation = if (any(setup$held_out)) part(setup$held_out),
     groups = if (declares_repeats(setup)) seq_len(count_used(setup)),
+    shrunk = setup[["columns"]][["shrunk"]],
     # A scheme chooses only the size.
     select = if (is.character(specification$select)) specification$select else "auto",
     sizes = specification$size, decay = specification$decay, control = specification$control
@@ -24,6 +25,10 @@ new_problem <- function(setup, inputs = setup[["inputs"]] %||% model_inputs(setu
     problem$curvature <- list(weight = specification$smoothness, inputs = curved)
   }
   problem <- with_effects(problem, setup)
+  if (!is.null(setup[["copies"]])) {
+    copies <- setup$copies[weighted_rows(setup)]
+    problem$groups <- problem$training$copies <- match(copies, unique(copies))
+  }
   problem$least_decay <- crowded_surface_decay(problem)
   c(problem, list(solver = solver_options(setup$predictor, problem)))
 }

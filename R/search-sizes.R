@@ -37,8 +37,10 @@ search_linear <- function(pool, problem, network) {
   if (identical(problem$decay, "auto") && utils::tail(grown$separated, 1)) {
     return(search_linear(pool, replace(problem, "decay", "evidence"), network))
   }
-  # BIC charges a plane of several classes far more than the evidence charges its rivals.
-  if (strategy == "none" && is_scouting(problem) && network$n_outputs > 1) {
+  # BIC charges a plane of several classes or many levels far more than the evidence charges its
+  # rivals.
+  crowded <- is_scouting(problem) && network$n_outputs > 1 || !is.null(problem[["shrunk"]])
+  if (strategy == "none" && crowded) {
     return(search_linear(grown, replace(problem, "decay", "evidence"), network))
   }
   grown

@@ -11,11 +11,11 @@ peer_errors <- function(problem, old, new) {
   inputs <- all.vars(problem$formula[[3]])
   smooths <- sprintf("s(%s, k = 6)", inputs)
   if (is.null(problem$groups)) {
-    plane <- nlme::gls(problem$formula, old, nlme::corAR1())
+    plane <- do.call(nlme::gls, list(problem$formula, old, nlme::corAR1()))
     curve <- mgcv::gamm(reformulate(smooths, "y"), data = old, correlation = nlme::corAR1())$gam
     predictions <- list(predict(plane, new), predict(curve, new))
   } else {
-    plane <- nlme::lme(problem$formula, old, ~ 1 | lot)
+    plane <- do.call(nlme::lme, list(problem$formula, old, ~ 1 | lot))
     curve <- mgcv::gam(reformulate(c(smooths, "s(lot, bs = 're')"), "y"), data = old, method = "REML")
     new$lot <- old$lot[1]
     predictions <- list(predict(plane, new, level = 0), predict(curve, new, exclude = "s(lot)"))

@@ -38,6 +38,13 @@ rows <- within(rows, {
   relative <- round(3 * x / (0.7 + x) * (1 + rnorm(n, 0, 0.03 * x^2)), 3)
   batch <- rep_len(c(10, 20, 30), n)
 })
+rows <- within(rows, {
+  lot <- rep(1:8, each = 5)
+  lotted <- round(rate * rnorm(8, 1, 0.2)[lot], 3)
+  drifting <- round(x + sin(seq_len(n) / 3) + rnorm(n, 0, 0.1), 3)
+  hour <- seq_len(n)
+  tool <- gl(12, 1, n, LETTERS[1:12])
+})
 saturation <- function(x, top, half) top * x / (half + x)
 
 kinds <- alist(
@@ -105,6 +112,13 @@ kinds <- alist(
   floor = levnet(fading ~ x, rows),
   excess = levnet(y ~ x + z, rows, known_sd = 0.01),
   weights_expression = levnet(y ~ x + z, rows, size = 1, weights = w / mean(w), n_starts = 3),
+  grouped = levnet(lotted ~ x, rows, size = 0:1, n_starts = 3, groups = ~lot),
+  committee_grouped = committee(levnet(outcome ~ x, rows, size = 1, n_starts = 3, groups = ~lot)),
+  serial = levnet(drifting ~ x, rows, size = 0, serial = ~hour),
+  adopted = levnet(drifting ~ x, rows, size = 0:1, n_starts = 3),
+  found = levnet(drifting ~ x, rows, size = 0),
+  levnls_mixed = levnls(lotted ~ top * x / (half + x), rows, groups = ~lot),
+  shrunk = levnet(y ~ x + tool, rows),
   responses = levnet(cbind(y, rate) ~ x + z, rows, size = 0:1, n_starts = 3),
   committee_of_responses = committee(levnet(cbind(y, rate) ~ x, rows, size = 1, n_starts = 3)),
   selection_scheme = select_model(

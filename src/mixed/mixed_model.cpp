@@ -9,7 +9,7 @@ namespace levnet {
 namespace {
 
 // The effects are taken as found when a step promises less than this share of the cost.
-constexpr double kFound = 1e-13;
+constexpr double kFound = 1e-11;
 
 Places all_places(const GroupedRows& rows, const Vector& components, const Places& also) {
   const Places prior = rows.effects().prior(components).rows.places;

@@ -38,3 +38,17 @@ composite_runs <- function(truth, noise) {
 }
 
 surface_lm <- function(runs) lm(y ~ x1 + x2 + I(x1^2) + I(x2^2) + x1:x2, runs)
+
+# `a` and `b` belong to the lot, and `x` to the row.
+lot_data <- function(n_lots = 12, size = 6, between = 1, within = 0.3, truth = function(d) d$x) {
+  lot <- rep(seq_len(n_lots), rep_len(size, n_lots))
+  data <- data.frame(
+    lot, x = runif(length(lot), -2, 2), a = runif(n_lots)[lot], b = runif(n_lots)[lot]
+  )
+  cbind(data, y = truth(data) + rnorm(n_lots, 0, between)[lot] + rnorm(lot, 0, within))
+}
+
+logged_data <- function(n = 150, phi = 0.8) {
+  data <- data.frame(time = seq_len(n), x = runif(n, -2, 2))
+  cbind(data, y = data$x + c(arima.sim(list(ar = phi), n, sd = 0.3)))
+}
