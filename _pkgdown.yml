@@ -10,7 +10,7 @@ home:
 articles:
   - title: Jobs, from data to decision
     navbar: ~
-    contents: [levnet, optimising, calibration]
+    contents: [levnet, optimising, calibration, dependence]
   - title: How far to trust a fit
     navbar: ~
     contents: [overfitting, risk, choosing]
@@ -24,6 +24,7 @@ reference:
       - levnet_responses
       - levnls_list
       - levnet-families
+      - levnet-dependence
       - levnet-tables
       - na_impute
       - levnet_control
@@ -33,6 +34,7 @@ reference:
       - summary.levmodel
       - autoplot.levmodel
       - input_importance
+      - variance_components
       - levmodel-accessors
       - levmodel-linear
       - levnet-tidiers

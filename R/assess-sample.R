@@ -15,6 +15,7 @@ own_sample <- function(setup) {
   data <- splittable_data(setup)
   sample <- new_risk_sample(setup, data, weights, setup$rows, setup$n_given, fit_formula(setup))
   sample$labels <- attr(setup$na.action, "labels")
+  sample$copies <- setup[["copies"]][sample$weighted]
   sample
 }
 
@@ -185,7 +186,7 @@ part_of_sample <- function(sample, rows) {
   for (name in c("observed", "weights", "importance", "positions")) {
     sample[name] <- list(sample[[name]][rows])
   }
-  own <- intersect(c("clusters", "times"), names(sample))
+  own <- intersect(c("clusters", "times", "copies"), names(sample))
   sample[own] <- lapply(sample[own], take, rows)
   sample
 }

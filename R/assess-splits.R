@@ -49,7 +49,7 @@ draw_splits <- function(scheme, sample) {
   if (scheme$kind == "listed") {
     return(listed_splits(scheme, sample$positions))
   }
-  if (scheme$kind == "k_fold" && is.null(scheme$groups) && is_dependent(sample)) {
+  if (scheme$kind == "k_fold" && is.null(scheme$groups) && belongs_together(sample)) {
     return(dependent_splits(sample, scheme$k, strata, scheme$repeats))
   }
   tests <- switch(scheme$kind,
@@ -62,10 +62,13 @@ draw_splits <- function(scheme, sample) {
   lapply(unname(tests), function(test) list(test = test))
 }
 
+belongs_together <- function(sample) is_dependent(sample) || !is.null(sample[["copies"]])
+
 # Folds of whole groups, or stretches of time with a gap on each side.
 dependent_splits <- function(sample, k, strata = NULL, repeats = 1) {
-  held <- held_out_units(sample, k, rows = TRUE)
-  k <- min(k, max(held$units))
+  held <- if (is_dependent(sample)) held_out_units(sample, k, rows = TRUE)
+  held$units <- held$units %||% sample$copies
+  k <- min(k, length(unique(held$units)))
   unlist(recursive = FALSE, replicate(repeats, simplify = FALSE, {
     folds <- assign_folds(length(held$units), k, strata, held$units)
     lapply(seq_len(k), function(own) {

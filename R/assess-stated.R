@@ -35,6 +35,9 @@
 #'
 #' @param fit A fit or a [committee()].
 #' @param level The probability with which the range holds the true error.
+#' @param new What is new: a `"row"` among the known groups and times, a `"group"`, or a later
+#'   `"time"`. The last two need rows that [belong together][levnet-dependence]. The default is the
+#'   most demanding one that applies.
 #' @param x The result of `prediction_error()`.
 #' @param ... Unused; anything here draws a warning.
 #' @return A list of class `levnet_prediction_error`. `tidy()` gives it as one row.
@@ -47,7 +50,7 @@
 #' | `lower`, `upper`, `level` | The range of `rmse` or, for classes, of `risk`. |
 #' | `residuals` | Each row's held-out error: see below. |
 #' | `method`, `folds` | See above. |
-#' | `question` | `"new row"` or `"new setting"`. |
+#' | `new`, `question` | The argument, and the same in words, such as `"new setting"`. |
 #' | `auc`, `brier` | For classes, the area under the ROC curve and the Brier score; else `NA`. |
 #'
 #' The `residuals` of a numeric response are scaled so that their weighted mean square is `risk`.

@@ -11,6 +11,8 @@ declaration <- function(dependence) {
   }
 }
 
+as_written <- function(name) deparse1(as.name(name), backtick = TRUE)
+
 # What was found, as the start of a sentence.
 describe_finding <- function(dependence) {
   if (isTRUE(dependence$time)) {
@@ -46,7 +48,7 @@ check_grouping_columns <- function(fit, ...) {
         "Rows with the same value of ", list_some(paste0("`", names, "`")), " err alike, though ",
         "the model does not use it. The stated error and the intervals may be too small."
       ),
-      sprintf("Give `groups = ~ %s`, or make it an input.", deparse1(as.name(names[1]), backtick = TRUE))
+      sprintf("Give `groups = ~ %s`, or make it an input.", as_written(names[1]))
     )
   }
 }
@@ -58,7 +60,7 @@ check_order <- function(fit, ...) {
   sorted <- if (open && follows_order(fit)) sorting_columns(sortable_columns(fit))
   along <- intersect(sorted, setdiff(input_names(fit), categorical_inputs(fit)))
   if (length(along) > 0) {
-    name <- deparse1(as.name(along[1]), backtick = TRUE)
+    name <- as_written(along[1])
     doubt(
       paste0(
         "The residuals follow each other along ", name, ". Either the model misses the shape of ",

@@ -74,7 +74,7 @@ with_blocks <- function(fit) {
     room <- min(suspicion$most_parameters, count_used(fit)) / 2
     fit$blocks <- if (nrow(keys) <= room) list(keys = keys, dependence = dependence_of(fit))
   }
-  fit$specification$dependence <- NULL
+  fit$specification$dependence <- fit$found <- NULL
   fit
 }
 

@@ -1,7 +1,8 @@
 # Each row's part in the gradient of the likelihood, in the absence of a noise level: w r z.
 #' @exportS3Method sandwich::estfun levmodel
 estfun.levmodel <- function(x, ...) {
-  x <- as_observations(require_independent(open_fit(x), "A sandwich", "{.fn vcov} allows for that."))
+  x <- as_observations(open_fit(x))
+  require_independent(x, "A sandwich estimator", "{.fn vcov} already allows for that.")
   weights <- (x$working_weights %||% x$weights %||% 1) * weighted_rows(x)
   scores <- as.matrix(working_residuals(x) * weights)
   # The first of several classes has no output.

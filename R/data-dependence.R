@@ -45,26 +45,29 @@ sum_formula <- function(terms) {
 
 # The `clusters` and the `times` of some `data`, whose rows had those `positions`.
 read_dependence <- function(dependence, data, positions, env) {
-  evaluate <- function(expr) {
-    values <- with_levnet_errors(
-      eval(expr, data, env), "formula", paste0("`", deparse1(expr), "` cannot be evaluated.")
-    )
-    if (!is.atomic(values) || NCOL(values) != 1 || length(values) != length(positions)) {
-      abort_argument(deparse1(expr), "a column with a value for each row", values)
-    }
-    unname(values)
-  }
+  evaluate <- function(expr) row_values(expr, data, length(positions), env)
   time <- dependence$time
   Filter(length, list(
     clusters = if (length(dependence$terms) > 0) list2DF(lapply(dependence$variables, evaluate)),
-    times = if (isTRUE(time)) as.double(positions) else if (!is.null(time)) as_times(evaluate(time), time)
+    times = if (!is.null(time)) as_times(if (isTRUE(time)) positions else evaluate(time), time)
   ))
+}
+
+row_values <- function(expr, data, n, env) {
+  values <- with_levnet_errors(
+    eval(expr, data, env), "formula", paste0("`", deparse1(expr), "` cannot be evaluated.")
+  )
+  if (!is.atomic(values) || NCOL(values) != 1 || length(values) != n) {
+    abort_argument(deparse1(expr), "a column with a value for each row", values)
+  }
+  unname(values)
 }
 
 as_times <- function(values, expr) {
   if (!is.numeric(values) && !is_time(values)) {
     levnet_abort("data", c(
-      "{.arg serial} needs numbers or dates, and {.var {deparse1(expr)}} is {variable_kind(values)}.",
+      "{.arg serial} needs numbers or dates, and {.var {deparse1(expr)}} is
+       {variable_kind(values)}.",
       i = "Convert it, as with {.fn as.Date} or {.fn as.POSIXct}."
     ))
   }
@@ -105,7 +108,8 @@ serial_levels <- function(setup) {
   step <- median(gaps[gaps > 0 & is.finite(gaps)])
   # Rounding must not part equal times.
   distinct <- gaps > 1e-6 * step
-  list(level = cumsum(distinct)[order(order)], gaps = gaps[distinct] / step, step = step, series = series)
+  level <- cumsum(distinct)[order(order)]
+  list(level = level, gaps = gaps[distinct] / step, step = step, series = series)
 }
 
 # The questions that a stated error can answer, from the most demanding down.

@@ -16,7 +16,10 @@ may_be_groups <- function(codes, least = structure_rules$least_groups) {
 }
 
 plain_columns <- function(table) {
-  usable <- Filter(function(x) is.atomic(x) && is.null(dim(x)) && !anyNA(x), as.list(table))
+  usable <- Filter(x = as.list(table), function(x) {
+    known <- is.numeric(x) || is_categorical(x) || is_time(x)
+    known && is.atomic(x) && is.null(dim(x)) && !anyNA(x) && !inherits(x, "integer64")
+  })
   evenly(usable, structure_rules$most_columns)
 }
 
@@ -32,7 +35,8 @@ shared_inputs <- function(inputs) {
   repeating <- codes[counts <= structure_rules$most_group_share * length(codes[[1]])]
   if (length(repeating) >= max(length(codes) - 1, 2)) {
     # Sums of large whole numbers are exact, and tell combinations apart.
-    hashes <- Map(function(own, k) round(1e12 * sin(own + k / length(codes))), codes, seq_along(codes))
+    phases <- seq_along(codes) / length(codes)
+    hashes <- Map(function(own, phase) round(1e12 * sin(own + phase)), codes, phases)
     total <- Reduce(`+`, hashes)
     partitions <- c(partitions, lapply(hashes, function(own) match(total - own, total - own)))
   }
@@ -57,21 +61,26 @@ is_grid <- function(inputs, codes) {
   all(regular) && prod(lengths(lines)) <= 2 * sum(!duplicated(codes))
 }
 
-# A code for each row of the standardised inputs `x`, shared by near-copies, as repeated scans of
-# one sample are. NULL unless single linkage shows a clear gap above them.
+# A code for each row of the inputs `x`, shared by near-copies, as repeated scans of one sample
+# are. NULL unless single linkage shows a clear gap above them.
 near_copies <- function(x) {
-  if (nrow(x) > thresholds$sample_rows) {
-    return(NULL)
-  }
-  columns <- evenly(seq_len(ncol(x)), structure_rules$most_columns)
-  tree <- stats::hclust(stats::dist(x[, columns, drop = FALSE]), "single")
+  z <- scale(x[, evenly(seq_len(ncol(x)), structure_rules$most_columns), drop = FALSE])
+  z <- z[, !is.na(colSums(z)), drop = FALSE]
+  tree <- stats::hclust(stats::dist(cbind(0, z)), "single")
   heights <- tree$height
   left <- nrow(x) - seq_along(heights)
   gaps <- which(
     c(heights[-1], 0) > structure_rules$copy_gap * heights & heights > 0 &
       left >= structure_rules$least_groups & left <= structure_rules$most_group_share * nrow(x)
   )
-  if (length(gaps) > 0) stats::cutree(tree, left[max(gaps)])
+  if (length(gaps) == 0) {
+    return(NULL)
+  }
+  # A chain of small steps along one input is a sweep. Wide data may have columns of pure noise.
+  copies <- stats::cutree(tree, left[max(gaps)])
+  shares <- apply(z, 2, function(own) var(own - ave(own, copies)))
+  typical <- if (ncol(x) > structure_rules$most_columns) median(shares) else max(shares)
+  if (typical < copy_rules$copy_variance) copies
 }
 
 # The names of the columns by which the rows may have been sorted.
@@ -102,4 +111,10 @@ order_correlation <- function(residuals) {
   residuals <- residuals - mean(residuals)
   correlation <- sum(residuals[-1] * residuals[-length(residuals)]) / sum(residuals^2)
   c(correlation = correlation, z = correlation * sqrt(length(residuals)))
+}
+
+# The near-copies of the rows that carry weight, numbered from 1. NULL if none were found.
+copy_groups <- function(setup) {
+  copies <- setup[["copies"]][weighted_rows(setup)]
+  if (!is.null(copies)) match(copies, unique(copies))
 }

@@ -77,7 +77,8 @@ core_objective <- function(problem, predictor, part, curvature = NULL) {
   }
   list(
     predictor = c(predictor, part), loss = c(problem$loss, part),
-    smoothness = curvature, box = predictor[["box"]], effects = core_random(problem, predictor, part),
+    smoothness = curvature, box = predictor[["box"]],
+    effects = core_random(problem, predictor, part),
     squares = if (predictor$kind == "function") leading_squares(part)
   )
 }

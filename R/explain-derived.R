@@ -14,13 +14,16 @@
 #' *bootstrap* fits the model again to rows that are drawn with replacement, and gives percentiles
 #' of the quantity.
 #'
+#' With [groups or serial errors][levnet-dependence] a quantity is the population's, and its default
+#' interval is the delta method's.
+#'
 #' Where a formula's parameters can change places and give the same curve, a message gives the other
 #' value of any quantity that this changes.
 #'
 #' The weights of hidden units mean nothing by themselves, so a network that has any is refused. Ask
 #' it with [predict()], [inverse_predict()] or [optimise_inputs()] instead.
 #'
-#' @param fit A fit from [levnls()], with or without groups, or from [levnet()] with `size = 0`.
+#' @param fit A fit from [levnls()], with or without `by`, or from [levnet()] with `size = 0`.
 #' @param ... Expressions in the names of [coef()], such as `half_life = log(2) / k`. Write an odd
 #'   name in backticks. An indexed parameter is a vector too, as in `top[1] / top[2]`.
 #' @param level The confidence level.

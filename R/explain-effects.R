@@ -31,11 +31,11 @@ sweep_values <- function(values, categorical, n = 100) {
 predicted_band <- function(fit, grid, level, interval = "confidence") {
   predicted <- if (has_intervals(fit)) {
     suppressWarnings(
-      predict(fit, grid, interval = interval, level = level),
+      predict(fit, grid, interval = interval, level = level, conditional = FALSE),
       classes = c("levnet_warning_prediction_weights", "levnet_warning_extrapolation")
     )
   } else {
-    list(fit = predict(fit, grid))
+    list(fit = predict(fit, grid, conditional = FALSE))
   }
   band <- as.data.frame(if (is.list(predicted)) lapply(predicted, as.vector) else predicted)
   classes <- if (is.list(predicted)) colnames(predicted$fit)
@@ -53,7 +53,7 @@ single_inputs <- function(fit) {
   }
   inputs <- fit$data[input_names(fit)]
   rows <- unique(c(nrow(inputs), 1))
-  alone <- unless_refused(suppressWarnings(predict(fit, inputs[rows, , drop = FALSE])))
+  alone <- unless_refused(suppressWarnings(predict(fit, take(inputs, rows), conditional = FALSE)))
   among <- inverse_link(likelihood_of(fit), take(population_outputs(fit), rows))
   by_row <- isTRUE(all.equal(as.vector(alone), as.vector(among)))
   if (by_row && !any(vapply(inputs, is.list, NA))) {

@@ -102,7 +102,8 @@ line_band <- function(line, request) {
     # Far from the data, the model and its terms may be undefined.
     predicted <- suppressWarnings(predict(
       fit, line$rows(x), type = "response", interval = request$interval, level = request$level,
-      weights = if (request$interval == "prediction") weights_at(line$rows(x)) * replicates
+      weights = if (request$interval == "prediction") weights_at(line$rows(x)) * replicates,
+      conditional = FALSE
     ))
     data.frame(predicted, row.names = NULL)
   }
@@ -110,7 +111,9 @@ line_band <- function(line, request) {
 
 # A weight does not narrow the distribution of one count, as replicates do that of their mean.
 count_band <- function(fit, rows, replicates, level) {
-  link <- suppressWarnings(predict(fit, rows, FALSE, "confidence", level, type = "link"))
+  link <- suppressWarnings(
+    predict(fit, rows, FALSE, "confidence", level, type = "link", conditional = FALSE)
+  )
   link <- data.frame(link, row.names = NULL)
   likelihood <- as_mean_of_counts(likelihood_of(fit))
   limits <- suppressWarnings(

@@ -8,16 +8,16 @@ check_dependence <- function(setup) {
   rows <- weighted_rows(setup)
   levels <- lapply(groupings(setup), function(grouping) grouping$level[rows])
   for (name in names(levels)) {
-    check_grouping(levels[[name]], name, is.null(likelihood$dispersion) || !is.null(likelihood$nuisance))
+    check_grouping(levels[[name]], name, estimates_noise(likelihood))
   }
   check_crossing(levels)
   if (is_serial(setup) && !likelihood$plain) {
     levnet_abort("unsupported", c(
-      "{.arg serial} needs Gaussian noise of unknown size, with no {.arg family} or {.arg known_sd}.",
+      "{.arg serial} needs Gaussian noise of unknown size: no {.arg family} or {.arg known_sd}.",
       i = "Transform the response, or give periods of time as {.arg groups}."
     ))
   }
-  if (is_serial(setup) && !isTRUE(sum(is.finite(serial_levels(setup)$gaps)) >= thresholds$least_df)) {
+  if (is_serial(setup) && sum(is.finite(serial_levels(setup)$gaps)) < thresholds$least_df) {
     levnet_abort("dependence", c(
       "{.arg serial} needs rows that follow each other, and hardly any of these do.",
       i = "Times must differ{if (is_grouped(setup)) ' within a group' else ''}."
@@ -25,16 +25,20 @@ check_dependence <- function(setup) {
   }
 }
 
-check_grouping <- function(levels, name, estimates_noise) {
+estimates_noise <- function(likelihood) {
+  is.null(likelihood$dispersion) || !is.null(likelihood$nuisance)
+}
+
+check_grouping <- function(levels, name, unknown_noise) {
   if (all(levels == levels[1])) {
     levnet_abort("dependence", c(
       "All the rows are in one group of {.var {name}}, so nothing shows how groups differ.",
       i = "Leave it out of {.arg groups}."
     ))
   }
-  if (estimates_noise && !anyDuplicated(levels)) {
+  if (unknown_noise && !anyDuplicated(levels)) {
     levnet_abort("dependence", c(
-      "Each row is a group of {.var {name}} by itself, so its offset cannot be told from the noise.",
+      "Each row is a group of {.var {name}} by itself, so its effect cannot be told from noise.",
       i = "Leave it out of {.arg groups}."
     ))
   }
@@ -61,13 +65,14 @@ check_crossing <- function(levels) {
 
 # A factor among the inputs that has a level for each group would take all the offsets.
 check_free_offsets <- function(setup) {
-  factors <- Filter(is_categorical, .subset(setup$model, labels(setup$terms)))
+  factors <- Filter(is_categorical, .subset(setup$model, attr(setup$terms, "term.labels")))
   all <- groupings(setup)
   for (name in names(all)) {
     taking <- Filter(function(x) all(all[[name]]$level == all[[name]]$level[match(x, x)]), factors)
     if (length(taking) > 0) {
       levnet_abort("dependence", c(
-        "The input {.var {names(taking)[1]}} already gives each group of {.var {name}} its own level.",
+        "The input {.var {names(taking)[1]}} already gives each group of {.var {name}} its own
+         level.",
         i = "Leave it out of the formula, or {.var {name}} out of {.arg groups}."
       ))
     }

@@ -8,12 +8,15 @@ discovery_rules <- list(
   least_evidence = 5 # in the logarithm: odds of 150 to 1
 )
 
+# A network from a `start`, or under a rule that was asked for by name, is fitted as asked.
 may_look <- function(setup) {
   specification <- setup$specification
-  asked <- is_nls(setup) || identical(specification$select, "auto") || is.list(specification$select)
+  searching <- is.null(specification$start) &&
+    (identical(specification$select, "auto") || is.list(specification$select))
   plain <- is.null(specification[["early_stop"]] %||% specification[["dependence"]]) &&
     specification$smoothness == 0 && !identical(specification$decay, "loo")
-  asked && plain && !declares_repeats(setup) && count_used(setup) >= structure_rules$least_rows
+  enough <- count_used(setup) >= structure_rules$least_rows
+  (is_nls(setup) || searching) && plain && enough && !declares_repeats(setup)
 }
 
 looks_for <- function(setup, argument) !argument %in% setup$specification[["denied"]]
@@ -22,8 +25,9 @@ fit_and_look <- function(setup) {
   if (!may_look(setup)) {
     return(fit_setup(setup))
   }
+  deadline <- deadline_in(setup$specification$control[["max_seconds"]])
   copies <- if (looks_for(setup, "groups") && !is_nls(setup)) find_copies(setup)
-  # Copies that share their response leave no noise within a group, so they are merged instead.
+  # Copies that share their response leave no noise within a group, so they are only kept together.
   alike <- !is.null(copies) && all(take(setup$y, match(copies, copies)) == setup$y)
   setup$copies <- if (alike && likelihood_of(setup)$plain) copies
   fit <- fit_setup(setup)
@@ -33,12 +37,17 @@ fit_and_look <- function(setup) {
     return(fit)
   }
   for (suspected in c(suspected_groups(fit, copies), suspected_series(fit))) {
-    other <- unless_refused(fit_setup(with_suspected(setup, suspected)))
-    if (isTRUE(best_evidence(other) - best_evidence(fit) > discovery_rules$least_evidence)) {
-      return(if (searched) other else replace(fit, "found", list(without_pool(other))))
+    other <- if (!has_passed(deadline)) unless_refused(fit_setup(with_suspected(setup, suspected)))
+    if (is_likelier(other, fit) && (searched || other$converged)) {
+      return(if (searched) other else replace(fit, "found", list(own_rows(other))))
     }
   }
   fit
+}
+
+is_likelier <- function(other, fit) {
+  !is.null(other) && has_full_rank(other) &&
+    isTRUE(best_evidence(other) - best_evidence(fit) > discovery_rules$least_evidence)
 }
 
 can_show_dependence <- function(fit) {
@@ -46,17 +55,22 @@ can_show_dependence <- function(fit) {
     length(unmovable_terms(fit)) == 0
 }
 
-without_pool <- function(fit) own_rows(`[[<-`(fit, "pool", NULL))
-
+# The pool's evidence rests on a deviance, which leaves out what a family's own parameters add.
 best_evidence <- function(fit) {
-  if (!is.null(fit) && has_full_rank(fit)) max(fit$pool$log_evidence[eligible_rows(fit$pool)], -Inf, na.rm = TRUE)
+  likelihood <- likelihood_of(fit)
+  deviance <- fit_deviance(fit)
+  saturated <- if (!is.null(likelihood$nuisance)) {
+    c(log_likelihood(likelihood, fit, deviance)) + deviance / (2 * residual_scale(fit)^2)
+  }
+  excess <- count_used(fit) / 2 * log(fit$family[["excess"]] %||% 1)
+  fit$overview$log_evidence + sum(saturated) - excess
 }
 
 # A code for each row of the model frame, or NULL.
 find_copies <- function(setup) {
   rows <- weighted_rows(setup)
-  x <- standardise_inputs(keep_rows(setup$inputs$x, rows), setup$scaling)
-  copies <- if (ncol(x) > 2) near_copies(x)
+  x <- setup$inputs$x
+  copies <- if (ncol(x) > 2 && sum(rows) <= thresholds$sample_rows) near_copies(keep_rows(x, rows))
   if (!is.null(copies)) replace(-seq_along(rows), rows, copies)
 }
 
@@ -76,6 +90,7 @@ suspected_groups <- function(fit, copies) {
   if (!is.null(copies)) {
     candidates <- c(candidates, list(list(codes = copies[rows], copies = copies, telling = TRUE)))
   }
+  candidates <- Filter(function(own) !are_mostly_copies(fit, own$codes), candidates)
   tests <- lapply(candidates, function(own) group_correlation(scaled_residuals(fit), own$codes))
   memorable <- vapply(candidates, FUN.VALUE = NA, function(own) {
     own$telling && has_hidden_units(fit) && fit$edf > sum(!duplicated(own$codes)) / 2
@@ -90,23 +105,35 @@ suspected_groups <- function(fit, copies) {
   })
 }
 
+# Whether most of a group's further rows only repeat a response, and so show no noise within it.
+are_mostly_copies <- function(fit, codes) {
+  repeated <- duplicated(complex(real = codes, imaginary = fit$y[weighted_rows(fit)]))
+  !likelihood_of(fit)$scatter$counted && sum(repeated) > sum(duplicated(codes)) / 2
+}
+
 # Sorting makes a misfit, or the noise itself, look like a series.
 suspected_series <- function(fit) {
   open <- looks_for(fit, "serial") && likelihood_of(fit)$plain && follows_order(fit)
   if (open && length(sorting_columns(sortable_columns(fit))) == 0) list(list(time = TRUE))
 }
 
+# A row that is copied down is no series.
 follows_order <- function(fit) {
-  is_plain_evidence(order_correlation(scaled_residuals(fit)[order(fit$rows[weighted_rows(fit)])]))
+  residuals <- scaled_residuals(fit)[order(fit$rows[weighted_rows(fit)])]
+  is_plain_evidence(order_correlation(residuals[c(TRUE, diff(residuals) != 0)]))
 }
 
 sortable_columns <- function(fit) {
-  columns <- c(list(`(response)` = fit$y), fit$data[input_names(fit)], list(`(mean)` = fit$fitted.values))
-  lapply(columns, take, order(fit$rows))
+  outcomes <- list(`(response)` = fit$y, `(mean)` = fit$fitted.values)
+  lapply(c(outcomes, fit$data[input_names(fit)]), take, order(fit$rows))
 }
 
+# Near-copies are named by their first row, so that the fits of folds agree on the names.
 with_suspected <- function(setup, suspected) {
-  setup$data[[".sample"]] <- suspected[["copies"]]
+  copies <- suspected[["copies"]]
+  if (!is.null(copies)) {
+    setup$data[[".sample"]] <- row.names(setup$data)[match(copies, copies)]
+  }
   setup$specification$dependence <- c(suspected[names(suspected) != "copies"], found = TRUE)
   with_dependence(setup)
 }
@@ -114,14 +141,16 @@ with_suspected <- function(setup, suspected) {
 # The fit with the columns of `data` that the model does not use, and whose values plainly group
 # its residuals.
 note_grouping_columns <- function(fit, data) {
-  others <- if (is.data.frame(data) && nrow(data) == fit$n_given) setdiff(names(data), names(fit$data))
-  enough <- count_used(fit) >= structure_rules$least_rows && NCOL(fit$y) == 1 && !is_table(fit)
-  if (length(others) == 0 || !enough || !looks_for(fit, "groups") || is_exact(fit)) {
+  by_row <- is.data.frame(data) && nrow(data) == fit$n_given && !is_table(fit) && NCOL(fit$y) == 1
+  enough <- count_used(fit) >= structure_rules$least_rows && looks_for(fit, "groups")
+  others <- if (by_row && enough) setdiff(names(data), names(fit$data))
+  if (length(others) == 0 || is_exact(fit)) {
     return(fit)
   }
+  is_label <- function(x) is_categorical(x) || is_time(x) || is.numeric(x) && all(x == round(x))
   columns <- lapply(plain_columns(.subset(data, others)), `[`, fit$rows[weighted_rows(fit)])
-  labels <- Filter(function(x) is_categorical(x) || is_time(x) || is.numeric(x) && all(x == round(x)), columns)
-  codes <- Filter(function(own) may_be_groups(own, 3), lapply(labels, function(x) match(x, x)))
+  codes <- lapply(Filter(is_label, columns), function(x) match(x, x))
+  codes <- Filter(function(own) may_be_groups(own, thresholds$least_df), codes)
   tests <- lapply(codes, group_correlation, residuals = scaled_residuals(fit))
   plain <- names(which(vapply(tests, is_plain_evidence, NA, length(tests))))
   fit$grouping_columns <- if (length(plain) > 0) plain

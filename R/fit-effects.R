@@ -45,8 +45,7 @@ new_places <- function(fit, newdata, terms, n) {
   newdata <- check_data(newdata, "newdata")
   evaluate <- function(expr) {
     if (is.language(expr) && all(intersect(all.vars(expr), names(fit$data)) %in% names(newdata))) {
-      given <- list(variables = list(value = expr), terms = TRUE)
-      read_dependence(given, read_integer64(newdata), seq_len(n), environment(fit$terms))$clusters[[1]]
+      row_values(expr, read_integer64(newdata, FALSE), n, environment(fit$terms))
     }
   }
   clusters <- lapply(dependence$variables, function(expr) evaluate(expr) %||% rep(NA, n))

@@ -25,7 +25,7 @@ error_groups <- function(fit, inputs, new = NULL) {
   if (declares_repeats(fit) || is_dependent(fit)) {
     return(seq_len(count_used(fit)))
   }
-  fit$refits$groups %||% holdout_groups(
+  fit$refits$groups %||% copy_groups(fit) %||% holdout_groups(
     keep_rows(input_matrix(fit$predictor, inputs), weighted_rows(fit)), row_weights(fit),
     has_hidden_units(fit), virtual_predictions(fit)$errors
   )
@@ -36,7 +36,8 @@ question_of <- function(groups) attr(groups, "question") %||% list(new = "row")
 question_label <- function(fit, new) {
   dependence <- dependence_of(fit)
   named <- !isTRUE(dependence$found) && length(dependence$terms[[1]]) == 1
-  if (new == "time") "later row" else paste("new", if (named) names(dependence$terms)[1] else "group")
+  group <- if (named) names(dependence$terms)[1] else "group"
+  if (new == "time") "later row" else paste("new", group)
 }
 
 # Each row's `outputs` without its group, their `variance` in units of the noise's, and the row's

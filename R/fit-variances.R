@@ -12,14 +12,13 @@ learn_variances <- function(fit, problem) {
   found <- engine_sigma_points(problem, minimum, sigma_step)
   roots <- rescale_parameters(minimum$predictor, found$roots, fit$scaling) / fit$scaling$y_scale
   points <- rep(seq_along(found$dispersions), each = length(minimum$theta))
-  estimated <- is.null(problem$likelihood$dispersion) || !is.null(problem$likelihood$nuisance)
   free <- count_rows(problem) - member_column(fit, "edf")
   fit$variances <- list(
     components = minimum$components, units = c(found$units),
     dispersion = if (problem$likelihood$plain) {
       sum((fit$shares %||% (1 / length(free))) * member_column(fit, "rss") / free)
     },
-    df = if (estimated) free[1] else Inf,
+    df = if (estimates_noise(problem$likelihood)) free[1] else Inf,
     points = list(
       components = found$components, dispersions = c(found$dispersions),
       roots = lapply(split(seq_along(points), points), function(own) roots[, own, drop = FALSE])
@@ -50,7 +49,10 @@ contrast_df <- function(fit, slopes = NULL) {
   if (is.null(roots)) {
     return(test_df(fit))
   }
-  ratios <- lapply(roots, function(root) rowSums((if (is.null(slopes)) root else slopes %*% root)^2))
+  if (!is.null(slopes)) {
+    roots <- lapply(roots, function(root) slopes %*% root)
+  }
+  ratios <- lapply(roots, function(root) rowSums(root^2))
   satterthwaite(fit, do.call(cbind, unname(ratios)))
 }
 

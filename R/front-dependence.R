@@ -6,7 +6,7 @@ as_dependence <- function(groups, serial, random = NULL) {
   serial <- as_argument(serial, "serial")
   random <- read_random(random)
   if (!is.null(random$groups) && !is.null(groups)) {
-    levnet_abort("argument", "Name the groups in {.arg groups} or in {.arg random}, but not in both.")
+    levnet_abort("argument", "Name the groups in {.arg groups} or in {.arg random}, not in both.")
   }
   grouping <- random$groups %||% side_of(groups, "groups", "~ lot")
   if (!is.null(random) && is.null(grouping)) {
@@ -58,7 +58,7 @@ read_groupings <- function(side) {
     abort_argument("groups", "a formula that names columns, such as ~ lot", side)
   }
   variables <- as.list(attr(terms, "variables"))[-1]
-  names(variables) <- vapply(variables, function(expr) if (is.name(expr)) as.character(expr) else deparse1(expr), "")
+  names(variables) <- vapply(variables, deparse1, "")
   members <- lapply(unname(asplit(factors > 0, 2)), function(used) names(variables)[used])
   list(
     variables = variables[rowSums(factors) > 0],
@@ -98,10 +98,11 @@ read_random <- function(random) {
   if (is.null(random)) {
     return(NULL)
   }
-  if (!rlang::is_formula(random, lhs = TRUE) || !(is_bar(random[[3]]) || identical(random[[3]], 1))) {
+  side <- if (rlang::is_formula(random, lhs = TRUE)) random[[3]]
+  if (!is_bar(side) && !identical(side, 1)) {
     abort_argument("random", "a formula such as a + b ~ 1 | subject", random)
   }
-  list(parameters = all.vars(random[[2]]), groups = if (is_bar(random[[3]])) behind_bar(random[[3]]))
+  list(parameters = all.vars(random[[2]]), groups = if (is_bar(side)) behind_bar(side))
 }
 
 # The `formula` without its terms (1 | lot), and the `groups` with them.

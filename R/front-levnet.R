@@ -18,7 +18,8 @@
 #'   output's bias free: `"evidence"` by MacKay's evidence, `"relevance"` the same with one decay
 #'   for each input, and `"loo"` by virtual leave-one-out. `"auto"` lets `"evidence"` and
 #'   `"relevance"` compete, and puts no decay on a fit that stops early. The linear model has one
-#'   only for wide data, for classes that it separates, or in a search among several classes.
+#'   only for wide data, for classes that it separates, or in a search among several classes or
+#'   with a factor of many levels.
 #' @param skip Whether to add direct terms from the inputs to the output.
 #' @param family Any of R's families with any of its links, such as `Gamma("log")`, or `"negbin"`,
 #'   `"student"` or `"multinomial"`: see [levnet-families]. A factor, text or logical response
@@ -62,6 +63,8 @@
 #'   both compete when `size` is `NULL`, and is otherwise 1.
 #' @param frequencies How many identical observations each row stands for, found like `weights`.
 #'   See [levnet-tables].
+#' @param groups,serial How the rows belong together: in groups, as with `~ lot`, or as a series, as
+#'   with `~ time`. `NULL` looks for both, and `FALSE` does not. See [levnet-dependence].
 #' @param monotone The inputs with which the output must never fall (`1`) or never rise (`-1`), as
 #'   in `c(dose = 1, age = -1)`. See below.
 #'
@@ -177,7 +180,9 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   specification$degree <- check_degree(degree, specification)
   data <- if (!missing(data)) check_data(data)
   formula <- check_formula(if (!missing(formula)) formula, parent.frame())
-  if (shrinks_levels(specification) && !isFALSE(as_argument(groups, "groups"))) {
+  # Each group would have a series of its own.
+  unordered <- is.null(as_dependence(NULL, serial))
+  if (shrinks_levels(specification) && unordered && !isFALSE(as_argument(groups, "groups"))) {
     formula <- with_random_levels(formula, data, specification)
   }
   written <- split_off_random_terms(formula, as_argument(groups, "groups"))

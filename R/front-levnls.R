@@ -28,6 +28,9 @@
 #'   the same. Such a parameter stays in [coef()] with a standard error of 0, and costs no degree of
 #'   freedom.
 #' @param by A one-sided formula such as `~ plate`, for a fit to each group: see [levnls_list].
+#' @param groups,random,serial How the rows belong together. With `groups = ~ subject` each
+#'   parameter varies by subject, and `random = a + b ~ 1 | subject` names those that do. `serial =
+#'   ~ time` makes the errors follow each other. See [levnet-dependence].
 #' @param algorithm,trace,model These let a call of [nls()] run as it is. With
 #'   `algorithm = "plinear"` the formula gives columns, whose coefficients are named `.lin`; the
 #'   other algorithms all mean the one solver. `trace` prints where each start ended. The model

@@ -32,12 +32,14 @@
 #' * **Overfitting** (*surajustement, sur-apprentissage*). Fitting the noise.
 #' * **Prediction interval** (*intervalle de prédiction*). Where a new measurement will lie.
 #' * **Pure error** (*erreur pure*). The scatter among rows that have the same inputs.
+#' * **Random effect** (*effet aléatoire*). An unknown amount that the rows of a group share.
 #' * **Rank deficiency** (*déficience de rang*). Some parameters are not determined by the data.
 #' * **Refit** (*réajustement*). A fresh fit without some rows, which are its inner fold.
 #' * **Response surface** (*surface de réponse*). A polynomial of degree 2 in the inputs.
 #' * **Risk** (*risque, erreur de généralisation*). The mean loss on new data.
 #' * **Rival**. Another minimum that fits about as well.
 #' * **Row** (*exemple*). One measurement, with its inputs.
+#' * **Serial errors** (*erreurs autocorrélées*). Errors that are alike when they are close in time.
 #' * **Setting** (*point expérimental*). One combination of the inputs' values.
 #' * **SVD** (*décomposition en valeurs singulières*). It gives the rank and the leverages.
 #' * **Test rows** (*base de test*). Those held out to score the final model.

@@ -8,6 +8,9 @@
 #' its input weights are undetermined, and the statistic is not F distributed. The table then has
 #' no test, and says so. With a decay the test is approximate.
 #'
+#' With [groups or serial errors][levnet-dependence], one fit gives Wald's F test of each term after
+#' those before it, or of each parameter of a formula. Several give likelihood-ratio tests.
+#'
 #' @param object A fit.
 #' @param ... More fits, which may be from [lm()], [glm()] or [nls()].
 #' @param test By default `"F"`, or `"Chisq"` where the dispersion is known, or `NULL` for no test.

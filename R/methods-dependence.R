@@ -75,7 +75,8 @@ marginal_log_likelihood <- function(fit, restricted) {
     moved <- follow_minimum(minimum$predictor, problem, minimum)
     minimum[c("rss", "log_volume")] <- list(moved$loss * fit$scaling$y_scale^2, moved$log_volume)
   }
-  value <- log_likelihood(likelihood, fit, if (likelihood$quadratic) minimum$rss else fit_deviance(fit))
+  deviance <- if (likelihood$quadratic) minimum$rss else fit_deviance(fit)
+  value <- log_likelihood(likelihood, fit, deviance)
   n <- count_used(fit)
   change <- if (restricted) {
     free <- n - minimum$edf
@@ -83,7 +84,7 @@ marginal_log_likelihood <- function(fit, restricted) {
     (n * log(2 * pi * minimum$rss / n) - free * log(2 * pi * minimum$rss / free) + minimum$edf +
        determinant(tcrossprod(root))$modulus) / 2
   } else if (!likelihood$quadratic) {
-    (fit_deviance(fit) - minimum$rss) / (2 * residual_scale(fit)^2)
+    (deviance - minimum$rss) / (2 * residual_scale(fit)^2)
   }
   pure <- is_serial(fit) && serial_components(minimum$components)$white < 1e-5
   df <- minimum$edf + attr(value, "df") + sum(fit$noise_model$edf) + length(minimum$components)

@@ -13,11 +13,15 @@
 #' less far, by as much as that noise changes the parameter's error. Otherwise the two are equal.
 #' The estimates and [vcov()] stay those of [nls()]; `noise` in [levnls()] improves them too.
 #'
+#' For rows that [belong together][levnet-dependence], the intervals are Wald's, with
+#' Satterthwaite's degrees of freedom. Where that was found and not declared, the calibrated
+#' interval allows for it.
+#'
 #' @param object A fit.
 #' @param parm The coefficients wanted, by name or position. By default, all.
 #' @param level The confidence level.
 #' @param ... Unused; anything here draws a warning.
-#' @param method For [levnls()], `"calibrated"`, or `"profile"` for the interval of [nls()].
+#' @param method `"calibrated"`, or `"profile"` for the interval of [lm()] or [nls()].
 #' @return A matrix with a row per coefficient.
 #' @examples
 #' confint(levnet(dist ~ speed, cars, size = 0))

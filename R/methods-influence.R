@@ -16,7 +16,8 @@
 #'
 #' @param model A fit.
 #' @param type `"predictive"` gives the leave-one-out residuals of [virtual_loo()].
-#' @param do.coef Whether to compute the changes in the coefficients.
+#' @param do.coef Whether to compute the changes in the coefficients. By default, if the fit has
+#'   them.
 #' @param sd The standard deviation of the noise, in place of the fit's own.
 #' @param ... Unused; anything here draws a warning.
 #' @return What the method for `lm` returns.

@@ -13,7 +13,7 @@
 #'   Where the errors give no reason for more, it equals `"minima"`. It is the default for
 #'   [levnls()], and for a network or committee with held-out errors, unless you give `scale`,
 #'   `pred.var` or a matrix as `vcov`. `size = 0` keeps the intervals of [lm()] unless you ask for
-#'   it.
+#'   it, or its rows were found to [belong together][levnet-dependence].
 #' * `"delta"` linearises the model. With \eqn{z} the gradient of the prediction, \eqn{A = Z'Z} plus
 #'   any penalty, and Student's \eqn{t}, the interval is
 #'   \eqn{f \pm t s \sqrt{z'A^{-1}z}}{f +/- t s sqrt(z'A^-1 z)} for the mean and
@@ -59,6 +59,9 @@
 #'   default 200.
 #' @param vcov `"bayesian"` or `"frequentist"` (see [vcov.levmodel()]), or a covariance matrix of
 #'   the coefficients.
+#' @param conditional Whether a row of a known group gets that group's effect, and a row soon after
+#'   a series its last residuals. `FALSE` predicts for the population, as do `"cv+"`, `"bootstrap"`
+#'   and another `vcov`. See [levnet-dependence].
 #' @param type `"response"` or, for a linear model, `"terms"`.
 #' @param ... Unused; anything here draws a warning.
 #'

@@ -88,7 +88,8 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
     "", stated_headline(x$error, max(digits - 1, 1)),
     if (length(labels) > 0) paste0("  That compares with ", compared, "."),
     sprintf("  %s", describe_class_scores(x$error)),
-    strwrap(c(stated_method(x$error), describe_other_errors(x, digits)), indent = 2, exdent = 2), "",
+    strwrap(c(stated_method(x$error), describe_other_errors(x, digits)), indent = 2, exdent = 2),
+    "",
     if (length(x$checks) > 0) strwrap(paste("!", x$checks), exdent = 2) else "All checks passed."
   ))
   if (!has_hidden_units(x) && !is.null(x$coefficients)) {

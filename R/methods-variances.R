@@ -35,7 +35,8 @@ variance_components <- function(fit, level = 0.95) {
   factors <- function(df) if (is.finite(df)) df / qchisq(tails, df) else c(1, 1)
   variances <- fit[["variances"]]
   noise <- if (is_robust(fit)) fit_sigma(fit) else residual_scale(fit)
-  df <- if (is.null(variances)) test_df(fit) else satterthwaite(fit, t(variances$points$dispersions^0))
+  ones <- t(rep(1, length(variances$points$dispersions)))
+  df <- if (is.null(variances)) test_df(fit) else satterthwaite(fit, ones)
   table <- data.frame(group = "Residual", term = NA_character_, t(noise * sqrt(c(1, factors(df)))))
   terms <- effect_terms(fit)
   for (term in rev(terms[!duplicated(lapply(terms, `[[`, "component"))])) {
@@ -44,7 +45,8 @@ variance_components <- function(fit, level = 0.95) {
     df <- satterthwaite(fit, t(unit + variances$points$components[k, ]))
     own <- pmax((unit + variances$components[k]) * factors(df) - unit, 0)
     own <- residual_scale(fit) * sqrt(c(variances$components[k], own))
-    table <- rbind(data.frame(group = term$group, term = term$label, t(own)), table)
+    label <- if (term$moves_parameters) term$label else "(Intercept)"
+    table <- rbind(data.frame(group = term$group, term = label, t(own)), table)
   }
   names(table)[3:5] <- c("sd", "lower", "upper")
   if (is_serial(fit)) {
@@ -88,8 +90,7 @@ ranef.levmodel <- function(object, ...) {
   owners <- rep(seq_along(terms), vapply(terms, `[[`, 0, "n_levels"))
   tables <- Map(groupings(fit), seq_along(groupings(fit)), f = function(grouping, k) {
     own <- which(vapply(terms, `[[`, 0, "grouping") == k)
-    labels <- if (is_multiclass(fit)) fit$levels else vapply(terms[own], `[[`, "", "label")
-    names <- list(make.unique(group_labels(grouping$keys)), labels)
+    names <- list(make.unique(group_labels(grouping$keys)), vapply(terms[own], `[[`, "", "label"))
     as.data.frame(matrix(effects[which(owners %in% own)], ncol = length(own), dimnames = names))
   })
   if (length(tables) == 1) tables[[1]] else tables

@@ -11,15 +11,15 @@ plot_order <- function(fit) {
   )
   track <- track[order(track$series, track$x), ]
   lags <- seq_len(min(10 * log10(nrow(track)), max(table(series)) - 1))
-  pairs <- lapply(lags, function(lag) which(utils::head(track$series, -lag) == track$series[-(1:lag)]))
   centred <- track$y - mean(track$y)
-  correlations <- unlist(Map(lags, pairs, f = function(lag, first) {
+  correlations <- vapply(lags, FUN.VALUE = 0, function(lag) {
+    first <- which(utils::head(track$series, -lag) == utils::tail(track$series, -lag))
     sum(centred[first] * centred[first + lag]) / sum(centred^2)
-  }))
+  })
   along <- if (is.language(time)) deparse1(time) else "row"
-  panels <- in_order(c(paste("Residual, by", along), "Autocorrelation, by the number of rows apart"))
+  panels <- in_order(c(paste("Residual, by", along), "Autocorrelation, by rows apart"))
   track$panel <- panels[1]
-  bars <- data.frame(x = lags, y = as.double(correlations), panel = panels[rep(2, length(lags))])
+  bars <- data.frame(x = lags, y = correlations, panel = panels[rep(2, length(lags))])
   chance <- data.frame(y = c(-2, 2) / sqrt(nrow(track)), panel = panels[2])
   figure(track, "x", "y") +
     ggplot2::geom_hline(yintercept = 0, colour = colours$guide) +
@@ -50,7 +50,8 @@ plot_each_group <- function(fit, most = 24) {
   shown <- utils::head(sort(unique(levels)), most)
   rows <- cbind(row_table(fit), group = labels[levels])
   along <- varying_input(fit, levels)
-  cut_short <- if (length(labels) > most) sprintf("The first %d of %d groups.", most, length(labels))
+  count <- length(labels)
+  cut_short <- if (count > most) sprintf("The first %d of %d groups.", most, count)
   title <- paste("The rows of each", names(grouping))
   if (is.null(along)) {
     return(plot_group_offsets(fit, rows, levels %in% shown, title, cut_short))

@@ -76,7 +76,7 @@ even_values <- function(axis, values, n = 81) {
 surface_cells <- function(fit, slice, values) {
   grid <- slice_rows(slice, as.list(expand.grid(values, KEEP.OUT.ATTRS = FALSE)))
   rows <- take(grid$rows, grid$possible)
-  predicted <- suppressWarnings(predict(fit, rows))
+  predicted <- suppressWarnings(predict(fit, rows, conditional = FALSE))
   cells <- data.frame(
     x = drawable(rows[[names(values)[1]]]), y = drawable(rows[[names(values)[2]]]),
     outside = is_outside(fit, rows)

@@ -4,7 +4,8 @@ default_method <- function(fit) {
   # A formula has no search for refits to see, so its virtual errors serve.
   by_formula <- is_nls(fit) && !identical(fit$specification$control$refits, 0L) &&
     likelihood_of(fit)$plain && !is_dependent(fit)
-  if (!is.null(fit$calibration %||% fit[["found"]]) || by_formula) "calibrated" else plain_method(fit)
+  corrected <- !is.null(fit$calibration %||% fit[["found"]])
+  if (corrected || by_formula) "calibrated" else plain_method(fit)
 }
 
 # A linear model that only just beat some networks is no surer than they are.
@@ -111,7 +112,8 @@ found_distribution <- function(found, inputs, outputs, request, noise) {
   distribution <- predictive_distributions(found, inputs, theirs, own, noise)[[1]]
   gap <- (unname(outputs) - theirs)^2
   shape <- distribution$observation
-  plain <- list(centre = unname(outputs), variance = distribution$variance + gap, df = distribution$df)
+  variance <- distribution$variance + gap
+  plain <- list(centre = unname(outputs), variance = variance, df = distribution$df)
   if (is.null(shape)) plain else with_observation(plain, shape$lower^2 + gap, shape$df)
 }
 

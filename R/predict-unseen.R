@@ -95,7 +95,8 @@ level_variance <- function(fit, inputs, scale, value) {
     levels <- list(x = typical[rep(1, nrow(codes)), , drop = FALSE], offset = 0)
     levels$x[, columns] <- codes
     levels$mix <- if (!is.null(inputs$mix)) inputs$mix[rep(rows[1], nrow(codes)), , drop = FALSE]
-    spread <- var(value(model_values(fit, levels))) + mean(delta_variance(fit, levels, scale, "bayesian"))
+    spread <- var(value(model_values(fit, levels))) +
+      mean(delta_variance(fit, levels, scale, "bayesian"))
     variance <- variance + spread * seq_len(nrow(inputs$x)) %in% rows
   }
   variance

@@ -5,7 +5,7 @@
 
 # Each term has the number of its `grouping`, whose `keys` it holds, and a `label`.
 effect_terms <- function(setup, all = groupings(setup)) {
-  moves <- effect_directions(setup$predictor, dependence_of(setup)$random)
+  moves <- effect_directions(setup$predictor, setup)
   unlist(recursive = FALSE, lapply(seq_along(all), function(k) {
     Map(moves$directions, moves$labels, moves$kinds, f = function(direction, label, kind) {
       list(
@@ -18,21 +18,22 @@ effect_terms <- function(setup, all = groupings(setup)) {
 }
 
 # The `directions` of a grouping's terms with their `labels`. Those of one kind share a variance.
-effect_directions <- function(predictor, varying) UseMethod("effect_directions")
+effect_directions <- function(predictor, setup) UseMethod("effect_directions")
 
 # Each of several classes has an offset, so that none is special. The first one's lowers the log
 # odds of all the others.
-effect_directions.levnet_network <- function(predictor, varying) {
+effect_directions.levnet_network <- function(predictor, setup) {
   n <- predictor$n_outputs
   directions <- if (n == 1) list(1) else c(list(rep(-1, n)), asplit(diag(n), 2))
   list(
-    directions = directions, labels = "(Intercept)", kinds = rep(1, length(directions)),
-    of_parameters = FALSE
+    directions = directions, labels = if (n == 1) "(Intercept)" else setup$levels,
+    kinds = rep(1, length(directions)), of_parameters = FALSE
   )
 }
 
 # The elements of an indexed parameter move together.
-effect_directions.levnet_formula <- function(predictor, varying) {
+effect_directions.levnet_formula <- function(predictor, setup) {
+  varying <- dependence_of(setup)$random
   free <- !held_parameters(predictor)
   directions <- lapply(parameter_positions(predictor$skeleton), function(own) {
     seq_along(free) %in% own & free

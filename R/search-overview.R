@@ -1,13 +1,15 @@
 # What a fit keeps of its search, so that it needs the pool no more.
 
 # The `statuses` of the starts with their counts, the `kinds` of model that were tried, whether any
-# had `hidden` units, and a table of the `sizes`. `scores` say which start stands for a size.
+# had `hidden` units, the best `log_evidence`, and a table of the `sizes`. `scores` say which start
+# stands for a size.
 search_overview <- function(pool, members, scores) {
   statuses <- unique.default(pool$status)
   list(
     statuses = setNames(tabulate(match(pool$status, statuses)), statuses),
     kinds = unique.default(model_kind(pool$size, pool$second, pool$form)),
     hidden = any(pool$size > 0, na.rm = TRUE),
+    log_evidence = max(pool$log_evidence[eligible_rows(pool)], -Inf, na.rm = TRUE),
     sizes = if (!anyNA(pool$size)) size_table(pool, members, scores)
   )
 }

@@ -26,8 +26,7 @@ new_problem <- function(setup, inputs = setup[["inputs"]] %||% model_inputs(setu
   }
   problem <- with_effects(problem, setup)
   if (!is.null(setup[["copies"]])) {
-    copies <- setup$copies[weighted_rows(setup)]
-    problem$groups <- problem$training$copies <- match(copies, unique(copies))
+    problem$groups <- problem$training$copies <- copy_groups(setup)
   }
   problem$least_decay <- crowded_surface_decay(problem)
   c(problem, list(solver = solver_options(setup$predictor, problem)))

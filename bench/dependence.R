@@ -16,7 +16,8 @@ peer_errors <- function(problem, old, new) {
     predictions <- list(predict(plane, new), predict(curve, new))
   } else {
     plane <- do.call(nlme::lme, list(problem$formula, old, ~ 1 | lot))
-    curve <- mgcv::gam(reformulate(c(smooths, "s(lot, bs = 're')"), "y"), data = old, method = "REML")
+    formula <- reformulate(c(smooths, "s(lot, bs = 're')"), "y")
+    curve <- mgcv::gam(formula, data = old, method = "REML")
     new$lot <- old$lot[1]
     predictions <- list(predict(plane, new, level = 0), predict(curve, new, exclude = "s(lot)"))
   }
@@ -43,9 +44,10 @@ if (wanted("simulated")) {
   table <- show_table("Simulated", Map(function(name, problem) {
     means <- colMeans(replicated(20, simulated_trial, problem), na.rm = TRUE)
     summarise <- function(own) {
-      c(stated = sqrt(own[[1]] / own[[2]]), cover = own[[3]], peer = sqrt(own[[2]] / min(means[9:10])))
+      ratios <- sqrt(c(stated = own[[1]] / own[[2]], peer = own[[2]] / min(means[9:10])))
+      t(c(ratios, cover = own[[3]]))
     }
-    data.frame(name, t(summarise(means[1:4])), found = t(summarise(means[5:8])), adopted = means[[8]])
+    data.frame(name, summarise(means[1:4]), found = summarise(means[5:8]), adopted = means[[8]])
   }, names(dependent_problems), dependent_problems))
   print(round(sapply(table[-1], function(column) c(mean = mean(column), range(column))), 3))
 }
@@ -73,7 +75,8 @@ if (wanted("mixed")) {
   show_table("Beside nlme(), which starts from the estimates", Map(function(name, model) {
     ours <- function() quietly(levnls(model$formula, model$data, random = model$random))
     fit <- ours()
-    random <- setNames(list(nlme::pdDiag(call("~", model$random[[2]], 1))), all.vars(model$random[[3]]))
+    random <- list(nlme::pdDiag(reformulate("1", model$random[[2]])))
+    names(random) <- all.vars(model$random[[3]])
     fixed <- as.formula(paste(paste(names(coef(fit)), collapse = " + "), "~ 1"))
     theirs <- function() {
       do.call(nlme::nlme, list(model$formula, model$data, fixed, random, start = coef(fit)))

@@ -29,6 +29,9 @@ set beside the mean.
 The F test does not hold between different numbers of hidden units: when a unit is not needed,
 its input weights are undetermined, and the statistic is not F distributed. The table then has
 no test, and says so. With a decay the test is approximate.
+
+With \link[=levnet-dependence]{groups or serial errors}, one fit gives Wald's F test of each term after
+those before it, or of each parameter of a formula. Several give likelihood-ratio tests.
 }
 \examples{
 anova(levnet(mpg ~ wt, mtcars, size = 0), levnet(mpg ~ wt + hp, mtcars, size = 0))

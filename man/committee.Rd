@@ -24,8 +24,8 @@ offers. Under a link, the average is on the link scale.
 \details{
 \code{\link[=levnet]{levnet()}} searches for what one network needs. If it chose its own sizes, \code{committee()} takes
 that search on, with networks of two layers and with further starts where the best minima
-disagree. It then measures its own \code{\link[=prediction_error]{prediction_error()}}. All that takes about twice as long as
-the fit did. The result is the same each time, and your random numbers are left as they were.
+disagree. It then measures its own \code{\link[=prediction_error]{prediction_error()}}. All that takes about as long again
+as the fit did. The result is the same each time, and your random numbers are left as they were.
 
 For Gaussian noise of unknown size, two rules guard the average. By default a member's weight
 falls with the rank of its score, and with its high leverages; with \code{n}, the weights are equal.

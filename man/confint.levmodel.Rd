@@ -15,7 +15,7 @@
 
 \item{...}{Unused; anything here draws a warning.}
 
-\item{method}{For \code{\link[=levnls]{levnls()}}, \code{"calibrated"}, or \code{"profile"} for the interval of \code{\link[=nls]{nls()}}.}
+\item{method}{\code{"calibrated"}, or \code{"profile"} for the interval of \code{\link[=lm]{lm()}} or \code{\link[=nls]{nls()}}.}
 }
 \value{
 A matrix with a row per coefficient.
@@ -34,6 +34,10 @@ A profile takes the noise to be the same in all rows. Where a formula's residual
 with the prediction or with an input, the \emph{calibrated} interval follows the profile farther, or
 less far, by as much as that noise changes the parameter's error. Otherwise the two are equal.
 The estimates and \code{\link[=vcov]{vcov()}} stay those of \code{\link[=nls]{nls()}}; \code{noise} in \code{\link[=levnls]{levnls()}} improves them too.
+
+For rows that \link[=levnet-dependence]{belong together}, the intervals are Wald's, with
+Satterthwaite's degrees of freedom. Where that was found and not declared, the calibrated
+interval allows for it.
 }
 \examples{
 confint(levnet(dist ~ speed, cars, size = 0))

@@ -42,6 +42,9 @@ for a \code{\link[=select_model]{select_model()}}. It serves any model that has 
 A fold that fails, or rows that cannot be predicted (a factor level that the fold's fit never
 saw, say), draw a warning and show in \code{folds}; the risk is then over the other rows.
 
+Where the rows of a fit \link[=levnet-dependence]{belong together}, \code{\link[=k_fold]{k_fold()}} holds out whole groups
+or stretches of time, unless it has \code{groups} of its own. The other schemes split rows.
+
 A term that looks at other rows, such as a lag, is computed once on all the rows and then split
 with them. An input that holds its own row's response, such as \code{ave(y, g)}, is refused.
 

@@ -13,7 +13,7 @@ derived(
 )
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=levnls]{levnls()}}, with or without groups, or from \code{\link[=levnet]{levnet()}} with \code{size = 0}.}
+\item{fit}{A fit from \code{\link[=levnls]{levnls()}}, with or without \code{by}, or from \code{\link[=levnet]{levnet()}} with \code{size = 0}.}
 
 \item{...}{Expressions in the names of \code{\link[=coef]{coef()}}, such as \code{half_life = log(2) / k}. Write an odd
 name in backticks. An indexed parameter is a vector too, as in \code{top[1] / top[2]}.}
@@ -44,6 +44,9 @@ the quantity to be linear in the coefficients, and gives the estimate plus or mi
 its standard error. The
 \emph{bootstrap} fits the model again to rows that are drawn with replacement, and gives percentiles
 of the quantity.
+
+With \link[=levnet-dependence]{groups or serial errors} a quantity is the population's, and its default
+interval is the delta method's.
 
 Where a formula's parameters can change places and give the same curve, a message gives the other
 value of any quantity that this changes.

@@ -34,7 +34,8 @@
 
 \item{sd}{The standard deviation of the noise, in place of the fit's own.}
 
-\item{do.coef}{Whether to compute the changes in the coefficients.}
+\item{do.coef}{Whether to compute the changes in the coefficients. By default, if the fit has
+them.}
 }
 \value{
 What the method for \code{lm} returns.

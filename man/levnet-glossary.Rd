@@ -40,12 +40,14 @@ parameters.
 \item \strong{Overfitting} (\emph{surajustement, sur-apprentissage}). Fitting the noise.
 \item \strong{Prediction interval} (\emph{intervalle de prédiction}). Where a new measurement will lie.
 \item \strong{Pure error} (\emph{erreur pure}). The scatter among rows that have the same inputs.
+\item \strong{Random effect} (\emph{effet aléatoire}). An unknown amount that the rows of a group share.
 \item \strong{Rank deficiency} (\emph{déficience de rang}). Some parameters are not determined by the data.
 \item \strong{Refit} (\emph{réajustement}). A fresh fit without some rows, which are its inner fold.
 \item \strong{Response surface} (\emph{surface de réponse}). A polynomial of degree 2 in the inputs.
 \item \strong{Risk} (\emph{risque, erreur de généralisation}). The mean loss on new data.
 \item \strong{Rival}. Another minimum that fits about as well.
 \item \strong{Row} (\emph{exemple}). One measurement, with its inputs.
+\item \strong{Serial errors} (\emph{erreurs autocorrélées}). Errors that are alike when they are close in time.
 \item \strong{Setting} (\emph{point expérimental}). One combination of the inputs' values.
 \item \strong{SVD} (\emph{décomposition en valeurs singulières}). It gives the rank and the leverages.
 \item \strong{Test rows} (\emph{base de test}). Those held out to score the final model.

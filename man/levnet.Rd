@@ -48,7 +48,8 @@ every weight, biases included, and \code{0} is plain least squares. The rest tun
 output's bias free: \code{"evidence"} by MacKay's evidence, \code{"relevance"} the same with one decay
 for each input, and \code{"loo"} by virtual leave-one-out. \code{"auto"} lets \code{"evidence"} and
 \code{"relevance"} compete, and puts no decay on a fit that stops early. The linear model has one
-only for wide data, for classes that it separates, or in a search among several classes.}
+only for wide data, for classes that it separates, or in a search among several classes or
+with a factor of many levels.}
 
 \item{skip}{Whether to add direct terms from the inputs to the output.}
 
@@ -108,6 +109,9 @@ See \link{levnet-tables}.}
 
 \item{monotone}{The inputs with which the output must never fall (\code{1}) or never rise (\code{-1}), as
 in \code{c(dose = 1, age = -1)}. See below.}
+
+\item{groups, serial}{How the rows belong together: in groups, as with \code{~ lot}, or as a series, as
+with \code{~ time}. \code{NULL} looks for both, and \code{FALSE} does not. See \link{levnet-dependence}.}
 }
 \value{
 A list of class \code{levnet}. It has \code{lm}'s fields \code{coefficients}, \code{residuals},

@@ -70,6 +70,9 @@ freedom.}
 \code{algorithm = "plinear"} the formula gives columns, whose coefficients are named \code{.lin}; the
 other algorithms all mean the one solver. \code{trace} prints where each start ended. The model
 frame is always kept.}
+
+\item{groups, random, serial}{How the rows belong together. With \code{groups = ~ subject} each
+parameter varies by subject, and \code{random = a + b ~ 1 | subject} names those that do. \code{serial = ~ time} makes the errors follow each other. See \link{levnet-dependence}.}
 }
 \value{
 A list of class \code{levnls}, with the fields of a \code{\link[=levnet]{levnet()}} fit. \code{size} is \code{NA}. With

@@ -51,6 +51,10 @@ uneven noise, or the \code{"residuals"}, which keeps the design.}
 
 \item{n_resamples}{The folds of CV+, by default 10, or the bootstrap's replicates, by
 default 200.}
+
+\item{conditional}{Whether a row of a known group gets that group's effect, and a row soon after
+a series its last residuals. \code{FALSE} predicts for the population, as do \code{"cv+"}, \code{"bootstrap"}
+and another \code{vcov}. See \link{levnet-dependence}.}
 }
 \value{
 A vector; with an interval, a matrix with the columns \code{fit}, \code{lwr} and \code{upr}. With
@@ -71,7 +75,7 @@ In standard errors and confidence intervals, the model's own variance follows th
 Where the errors give no reason for more, it equals \code{"minima"}. It is the default for
 \code{\link[=levnls]{levnls()}}, and for a network or committee with held-out errors, unless you give \code{scale},
 \code{pred.var} or a matrix as \code{vcov}. \code{size = 0} keeps the intervals of \code{\link[=lm]{lm()}} unless you ask for
-it.
+it, or its rows were found to \link[=levnet-dependence]{belong together}.
 \item \code{"delta"} linearises the model. With \eqn{z} the gradient of the prediction, \eqn{A = Z'Z} plus
 any penalty, and Student's \eqn{t}, the interval is
 \eqn{f \pm t s \sqrt{z'A^{-1}z}}{f +/- t s sqrt(z'A^-1 z)} for the mean and

@@ -14,6 +14,10 @@ prediction_error(fit, level = 0.9, new = NULL)
 
 \item{level}{The probability with which the range holds the true error.}
 
+\item{new}{What is new: a \code{"row"} among the known groups and times, a \code{"group"}, or a later
+\code{"time"}. The last two need rows that \link[=levnet-dependence]{belong together}. The default is the
+most demanding one that applies.}
+
 \item{x}{The result of \code{prediction_error()}.}
 
 \item{...}{Unused; anything here draws a warning.}
@@ -27,7 +31,7 @@ A list of class \code{levnet_prediction_error}. \code{tidy()} gives it as one ro
    \code{lower}, \code{upper}, \code{level} \tab The range of \code{rmse} or, for classes, of \code{risk}. \cr
    \code{residuals} \tab Each row's held-out error: see below. \cr
    \code{method}, \code{folds} \tab See above. \cr
-   \code{question} \tab \code{"new row"} or \code{"new setting"}. \cr
+   \code{new}, \code{question} \tab The argument, and the same in words, such as \code{"new setting"}. \cr
    \code{auc}, \code{brier} \tab For classes, the area under the ROC curve and the Brier score; else \code{NA}. \cr
 }
 

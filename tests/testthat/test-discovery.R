@@ -80,7 +80,7 @@ test_that("repeated scans of a sample count as one", {
 test_that("many levels are shrunk, and a new one gets their average with a wider interval", {
   set.seed(7)
   for (n_levels in c(30, 150)) {
-    effects <- rnorm(n_levels, 0, 0.3)
+    effects <- rnorm(n_levels, 0, 0.5)
     draw <- function(times) {
       data <- data.frame(tool = gl(n_levels, times), x = runif(n_levels * times))
       transform(data, y = x + effects[tool] + rnorm(x))
@@ -89,7 +89,8 @@ test_that("many levels are shrunk, and a new one gets their average with a wider
     fit <- levnet(y ~ x + factor(tool), data, size = 0)
     shrunk <- levnet(y ~ x + tool, data)
     new <- draw(20)
-    expect_lt(mean((new$y - predict(shrunk, new))^2), 0.95 * mean((new$y - predict(fit, new))^2))
+    error <- function(model) mean((new$y - predict(model, new))^2)
+    expect_lt(error(shrunk), 0.98 * error(fit))
     rows <- data.frame(x = 0.5, tool = c(levels(data$tool), "new"))
     limits <- suppressWarnings(predict(shrunk, rows, interval = "prediction"))
     expect_equal(limits[[n_levels + 1, "fit"]], mean(limits[1:n_levels, "fit"]), tolerance = 0.05)

@@ -27,7 +27,8 @@ test_that("a formula that is linear gives lme()'s random slopes, compiled or not
     fit <- levnls(formula, data, c(a = 10, b = 1), groups = ~Subject)
     expect_equal(vcov(fit), vcov(peer), tolerance = 1e-3, ignore_attr = TRUE)
     effects <- nlme::ranef(peer)
-    expect_equal(nlme::ranef(fit)[rownames(effects), ], effects, tolerance = 1e-3, ignore_attr = TRUE)
+    own <- nlme::ranef(fit)[rownames(effects), ]
+    expect_equal(own, effects, tolerance = 1e-3, ignore_attr = TRUE)
     expect_equal(predict(fit, data), c(predict(peer, data)), tolerance = 1e-4, ignore_attr = TRUE)
   }
 })

@@ -21,7 +21,7 @@ test_that("near-copies are held out together, and true replicates are not", {
   groups <- rep(1:12, 3)
   line <- function(rows) lm(y ~ x, rows)
   copies <- transform(settings, y = x + lack + rnorm(36, 0, 0.01))
-  error <- prediction_error(levnet(y ~ x, copies, size = 0))
+  error <- prediction_error(levnet(y ~ x, copies, size = 0, groups = FALSE))
   expect_same(error$residuals, held_out_by_hand(copies, groups, line))
   expect_output(print(error), "new\\s+setting")
   replicates <- transform(settings, y = x + rnorm(36))
@@ -36,10 +36,12 @@ test_that("copies of the rows do not flatter a network", {
   fit <- seeded(levnet(y ~ ., copies, size = 8), 2)
   fresh <- teacher_data(2000, noise = 0.5, seed = 2)
   truth <- sqrt(mean((fresh$y - predict(fit, fresh))^2))
-  expect_lt(virtual_loo(fit)$rmse, 0.6 * truth)
   expect_gt(prediction_error(fit)$rmse, 0.85 * truth)
   expect_lt(prediction_error(fit)$rmse, 2 * truth)
-  expect_identical(prediction_error(fit)$question, "new setting")
+  plain <- seeded(update(fit, groups = FALSE), 2)
+  expect_lt(virtual_loo(plain)$rmse, 0.6 * truth)
+  expect_gt(prediction_error(plain)$rmse, 0.85 * truth)
+  expect_identical(prediction_error(plain)$question, "new setting")
 })
 
 test_that("refits correct a virtual score that is too low, for a network and its committee", {

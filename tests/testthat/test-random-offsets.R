@@ -31,7 +31,9 @@ test_that("crossed groups give the leverages and predictions of Henderson's equa
   data <- transform(lot_data(), operator = sample(4, 72, TRUE))
   data$y <- data$y + rnorm(4)[data$operator]
   fit <- levnet(y ~ x, data, size = 0, groups = ~ lot + operator)
-  design <- function(rows) with(rows, cbind(1, x, outer(lot, 1:12, `==`), outer(operator, 1:4, `==`)))
+  design <- function(rows) {
+    with(rows, cbind(1, x, outer(lot, 1:12, `==`), outer(operator, 1:4, `==`)))
+  }
   sds <- variance_components(fit)$sd
   inverse <- solve(crossprod(design(data)) + diag(rep(c(0, sds[3] / sds[1:2]), c(2, 12, 4))^2))
   spread <- function(rows) rowSums(design(rows) %*% inverse * design(rows))

@@ -30,8 +30,9 @@ test_that("each group has a series of its own, as in lme()", {
   peer <- nlme::lme(y ~ x, data, ~ 1 | lot, correlation = nlme::corCAR1(form = ~time))
   expect_equal(vcov(fit), vcov(peer), tolerance = 1e-3)
   expect_equal(fitted(fit), fitted(peer), tolerance = 1e-3, ignore_attr = TRUE)
-  errors <- vapply(c("row", "time", "group"), function(new) prediction_error(fit, new = new)$rmse, 0)
-  expect_true(all(diff(errors) > 0))
+  error <- function(new) prediction_error(fit, new = new)$rmse
+  expect_lt(error("row"), error("time"))
+  expect_lt(error("time"), error("group"))
 })
 
 test_that("a prediction soon after the data uses the last residual", {
