@@ -99,7 +99,8 @@ stated_error <- function(fit, groups, level, inputs = model_inputs(fit)) {
     c(risk, risk)
   } else if (squared) {
     parts <- rowsum(weights * (losses / risk - 1), groups[known]) / sum(weights)
-    sqrt(risk * variance_range(parts, if (new == "row") fit$edf else 1, level))
+    edf <- if (new == "row") fit$edf else own_edf(fit) * length(parts) / length(groups)
+    sqrt(risk * variance_range(parts, edf, level))
   } else {
     share_range(risk, count_trials(fit, groups), level)
   }

@@ -12,11 +12,10 @@ mixed_runtime <- function(problem, theta) {
   runtime_for(30 * count_rows(problem) * length(theta)^2, problem$control$threads)
 }
 
+# Each of its iterations holds several of the effects' own, so it gets a fifth as many.
 engine_settle_variances <- function(problem, predictor, start, max_iterations) {
-  on_objective(
-    cpp_settle_variances, problem, predictor, as.double(start), max_iterations,
-    runtime_for(3e3 * count_rows(problem) * length(start)^2)
-  )
+  limit <- ceiling(max_iterations / 5)
+  on_objective(cpp_settle_variances, problem, predictor, as.double(start), limit, runtime())
 }
 
 # The `effects`, and the `outputs` of the rows of the part that is `asked` about. Given the

@@ -126,3 +126,8 @@ is_exact <- function(fit) {
   largest <- max(abs(fit$residuals[weighted_rows(fit)]))
   largest <= max(1e-10 * diff(range(y)), 16 * .Machine$double.eps * max(abs(y)))
 }
+
+# Without the degrees of freedom of any random effects.
+own_edf <- function(fit) {
+  if (is_dependent(fit)) mean_over(fit$minima, function(own) own$edf, fit$shares) else fit$edf
+}

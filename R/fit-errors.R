@@ -103,6 +103,10 @@ followed_predictions <- function(fit, groups = error_groups(fit), inputs = model
   question <- question_of(groups)
   n_folds <- min(policy$folds, max(groups))
   folds <- with_own_stream(assign_folds(length(groups), n_folds, groups = groups))
+  # A fold hardly moves the variances of so many rows.
+  if (is_dependent(fit) && length(groups) > thresholds$sample_rows) {
+    problem$effects$estimation <- "held"
+  }
   asked <- problem$training
   asked$shares <- if (is_dependent(fit)) group_shares(asked$shares, fit) * (question$new == "time")
   results <- matrix(NaN, length(folds), problem$likelihood$n_outputs + 1)

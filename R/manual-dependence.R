@@ -30,7 +30,8 @@
 #' those of penalised quasi-likelihood, whose variances are too low where groups have few binary
 #' rows.
 #'
-#' Of two crossed groupings, only one may have more than 500 groups.
+#' Of two crossed groupings, only one may have more than 500 groups. With `groups` or `serial`, a
+#' network's parameters times its rows may be at most 20 million.
 #'
 #' @section Errors that follow each other:
 #' With `serial = ~ time`, the correlation of two errors falls exponentially with the time between

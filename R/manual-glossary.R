@@ -39,7 +39,7 @@
 #' * **Risk** (*risque, erreur de généralisation*). The mean loss on new data.
 #' * **Rival**. Another minimum that fits about as well.
 #' * **Row** (*exemple*). One measurement, with its inputs.
-#' * **Serial errors** (*erreurs autocorrélées*). Errors that are alike when they are close in time.
+#' * **Serial errors** (*erreurs autocorrélées*). Errors that are alike when close in time.
 #' * **Setting** (*point expérimental*). One combination of the inputs' values.
 #' * **SVD** (*décomposition en valeurs singulières*). It gives the rank and the leverages.
 #' * **Test rows** (*base de test*). Those held out to score the final model.

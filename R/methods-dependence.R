@@ -1,10 +1,5 @@
 # What the methods of a fit say of dependent rows.
 
-# Without the degrees of freedom of any random effects.
-own_edf <- function(fit) {
-  if (is_dependent(fit)) mean_over(fit$minima, function(own) own$edf, fit$shares) else fit$edf
-}
-
 describe_dependence <- function(fit) {
   found <- dependence_of(fit[["found"]] %||% fit)
   if (isTRUE(found$found)) {
@@ -71,7 +66,7 @@ marginal_log_likelihood <- function(fit, restricted) {
   }
   if (exact && !restricted) {
     problem <- new_problem(fit)
-    problem$effects$restricted <- FALSE
+    problem$effects$estimation <- "ML"
     moved <- follow_minimum(minimum$predictor, problem, minimum)
     minimum[c("rss", "log_volume")] <- list(moved$loss * fit$scaling$y_scale^2, moved$log_volume)
   }

@@ -75,7 +75,7 @@ core_effects <- function(setup, information) {
     shares <- cbind(shares, ifelse(weighted_rows(setup), (setup$weights %||% 1)^-0.5, 0))
   }
   list(
-    effects = list(terms = terms, gaps = series$gaps, components = components, restricted = TRUE),
+    effects = list(terms = terms, gaps = series$gaps, components = components, estimation = "REML"),
     memberships = bind_columns(c(levels, list(series$level)), n), shares = shares
   )
 }

@@ -87,6 +87,21 @@ problem_rows <- function(problem, rows) {
   share <- length(rows) / count_rows(problem)
   problem$training <- lapply(problem$training, take, rows)
   problem$solver$negligible_loss <- problem$solver$negligible_loss * share
+  if (is.null(problem[["effects"]])) problem else without_empty_levels(problem)
+}
+
+# A level with no row would cost as much as any other. The gaps on either side of a time add up.
+without_empty_levels <- function(problem) {
+  for (k in seq_along(problem$effects$terms)) {
+    levels <- problem$training$memberships[, k]
+    kept <- sort(unique(levels))
+    problem$training$memberships[, k] <- match(levels, kept)
+    problem$effects$terms[[k]]$n_levels <- length(kept)
+  }
+  gaps <- problem$effects$gaps[seq_len(max(kept))]
+  if (!is.null(gaps)) {
+    problem$effects$gaps <- c(rowsum(gaps, findInterval(seq_along(gaps) - 1, kept)))
+  }
   problem
 }
 

@@ -6,7 +6,9 @@ search_by_screening <- function(problem, sizes, progress) {
   n_screened <- median(c(n %/% policy$screening_divisor, policy$screening_rows))
   smaller <- problem_rows(problem, sort(sample.int(n, n_screened)))
   screened <- search_ladder(smaller, sizes, NULL, NULL, progress)
-  finalists <- finalist_rows(screened, smaller)
+  finalists <- Filter(x = finalist_rows(screened, smaller), function(row) {
+    fits_in_memory(pool_predictor(screened, row, problem$predictor), problem)
+  })
 
   pool <- if (0 %in% screened$size) search_linear(NULL, problem, problem$predictor)
   if (surface_leads(screened, smaller)) {

@@ -18,7 +18,14 @@ is_affordable <- function(network, problem, however_wide = FALSE) {
   count <- count_parameters(network)
   per_row <- network$n_outputs * if (is_held(problem)) policy$parameters_per_row else 1
   count < per_row * count_rows(problem) && count <= problem$control$max_parameters &&
-    (however_wide || count <= policy$most_parameters)
+    (however_wide || count <= policy$most_parameters) && fits_in_memory(network, problem)
+}
+
+most_mixed_entries <- 2e7 # of the Jacobian, which is held whole where rows share effects
+
+fits_in_memory <- function(network, problem) {
+  entries <- as.double(count_rows(problem)) * network$n_outputs * count_parameters(network)
+  is.null(problem[["effects"]]) || entries <= most_mixed_entries
 }
 
 # The lowest minimum from any of the starts that the likelihood needs.
@@ -49,6 +56,13 @@ search_linear <- function(pool, problem, network) {
 search_size <- function(pool, problem, network, n_starts, start, progress) {
   if (!is.null(pool) && has_passed(problem$deadline)) {
     return(pool)
+  }
+  if (!fits_in_memory(network, problem)) {
+    levnet_abort("too_large", c(
+      "With {.arg groups} or {.arg serial}, the rows times the parameters may be at most 20
+       million.",
+      i = "Use a smaller {.arg size}, or average the rows of each group."
+    ))
   }
   if (network$size == 0) {
     return(search_linear(pool, problem, network))

@@ -35,7 +35,8 @@ constant within groups is tested against the scatter between them, as in a split
 those of penalised quasi-likelihood, whose variances are too low where groups have few binary
 rows.
 
-Of two crossed groupings, only one may have more than 500 groups.
+Of two crossed groupings, only one may have more than 500 groups. With \code{groups} or \code{serial}, a
+network's parameters times its rows may be at most 20 million.
 }
 
 \section{Errors that follow each other}{
@@ -77,7 +78,8 @@ together.
 residuals. It also says when the residuals follow each other along a sorted input.
 }
 
-Looking is no substitute for declaring: lots that no input gives away cannot be found.
+Looking is no substitute for declaring: lots that no input gives away cannot be found. Nor does
+levnet look under \code{frequencies}, or for a network with a \code{start} or a named rule in \code{select}.
 }
 
 \section{Factors of many levels}{

@@ -47,7 +47,7 @@ parameters.
 \item \strong{Risk} (\emph{risque, erreur de généralisation}). The mean loss on new data.
 \item \strong{Rival}. Another minimum that fits about as well.
 \item \strong{Row} (\emph{exemple}). One measurement, with its inputs.
-\item \strong{Serial errors} (\emph{erreurs autocorrélées}). Errors that are alike when they are close in time.
+\item \strong{Serial errors} (\emph{erreurs autocorrélées}). Errors that are alike when close in time.
 \item \strong{Setting} (\emph{point expérimental}). One combination of the inputs' values.
 \item \strong{SVD} (\emph{décomposition en valeurs singulières}). It gives the rank and the leverages.
 \item \strong{Test rows} (\emph{base de test}). Those held out to score the final model.

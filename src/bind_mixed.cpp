@@ -14,9 +14,9 @@ std::shared_ptr<const Effects> read_effects(const Input& effects, const Objectiv
   std::vector<Term> terms;
   for (const Input& term : effects["terms"].elements()) {
     const bool moves = term["moves_parameters"].flag();
-    const Index before = terms.empty() ? 0 : terms.back().component + 1;
+    const int before = terms.empty() ? 0 : static_cast<int>(terms.back().component) + 1;
     terms.push_back({term["n_levels"].count(1, kMostLevels),
-                     term["component"].count(std::max<int>(before, 1), before + 1) - 1, moves,
+                     term["component"].count(std::max(before, 1), before + 1) - 1, moves,
                      term["direction"].vector(moves ? objective.n_parameters()
                                                     : objective.loss().n_outputs())});
   }
@@ -55,8 +55,11 @@ std::unique_ptr<MixedModel> with_components(GroupedRows rows, const Input& effec
                                             const Places& also = {}) {
   const Vector components = effects["components"].vector(rows.effects().n_components());
   effects["components"].require((components.array() >= 0).all(), "not be negative or missing");
-  return std::make_unique<MixedModel>(std::move(rows), components, effects["restricted"].flag(),
-                                      also);
+  const std::string by = effects["estimation"].text();
+  effects["estimation"].require(by == "REML" || by == "ML" || by == "held", "be REML, ML or held");
+  const Estimation tuned = by == "ML" ? Estimation::kPlain : Estimation::kRestricted;
+  return std::make_unique<MixedModel>(std::move(rows), components,
+                                      by == "held" ? Estimation::kHeld : tuned, also);
 }
 
 std::unique_ptr<MixedModel> read_mixed(const Input& objective, Index n_parameters, Runner& runner) {
@@ -79,7 +82,6 @@ namespace {
 using levnet::Evaluation;
 using levnet::Index;
 using levnet::Matrix;
-using levnet::MixedModel;
 using levnet::Vector;
 using levnet::bind::Input;
 using levnet::bind::Runner;

@@ -24,11 +24,12 @@ Places all_places(const GroupedRows& rows, const Vector& components, const Place
 
 }  // namespace
 
-MixedModel::MixedModel(GroupedRows rows, Vector components, bool restricted, const Places& also)
+MixedModel::MixedModel(GroupedRows rows, Vector components, Estimation estimation,
+                       const Places& also)
     : Model(rows.objective().context()),
       rows_(std::move(rows)),
       components_(std::move(components)),
-      restricted_(restricted),
+      estimation_(estimation),
       pattern_(all_places(rows_, components_, also), effects().size()) {}
 
 double MixedModel::rounding_error(const Evaluation& at) const {
@@ -114,8 +115,8 @@ void MixedModel::linearise(State& state) const {
 
 // Gauss-Newton steps in the effects, halved until they gain. They set out from the latest effects.
 void MixedModel::evaluate(Evaluation& at) const {
-  constexpr int kMostSteps = 100;
-  constexpr double kShortestStep = 1e-6;
+  constexpr int kMostSteps = 30;
+  constexpr double kShortestStep = 1e-3;
   Latent& latent = at.latent;
   if (latent.components.size() == 0) {
     latent = {components_, Vector::Zero(effects().size())};
@@ -217,6 +218,9 @@ bool MixedModel::subtract_curvature(const Evaluation& at, Matrix& gram) const {
 }
 
 bool MixedModel::tune_variances(Evaluation& at, Vector& decay, const Tuning& tuning) const {
+  if (!has_variances()) {
+    return false;
+  }
   const VarianceLikelihood likelihood(*this, at, decay, tuning.relative_decay);
   const Vector components = likelihood.best_components(tuning.least_gain);
   if (components == at.latent.components) {

@@ -8,6 +8,9 @@
 
 namespace levnet {
 
+// What the components maximise: the restricted likelihood, the plain one, or nothing.
+enum class Estimation { kRestricted, kPlain, kHeld };
+
 // An objective whose rows share random effects, as a model of theta alone (Henderson's equations,
 // with the effects eliminated). Each evaluation finds the likeliest effects, and adds their prior
 // to the loss as further rows. Z is projected off the effects' own Jacobian J, so that Z'Z is
@@ -34,15 +37,14 @@ class MixedModel final : public Model {
   };
 
   // An evaluation that has no components takes these. The covariances of the effects at `also`,
-  // which are the places of other rows, can be asked for too. The components are tuned by the
-  // `restricted` likelihood, or else by the plain one.
-  MixedModel(GroupedRows rows, Vector components, bool restricted, const Places& also = {});
+  // which are the places of other rows, can be asked for too.
+  MixedModel(GroupedRows rows, Vector components, Estimation estimation, const Places& also = {});
 
   const GroupedRows& rows() const { return rows_; }
   const Effects& effects() const { return rows_.effects(); }
   const SparsePattern& pattern() const { return pattern_; }
   const Loss& loss() const { return rows_.objective().loss(); }
-  bool is_restricted() const { return restricted_; }
+  bool is_restricted() const { return estimation_ != Estimation::kPlain; }
   // The observations that carry weight.
   double n_weighted() const { return static_cast<double>(loss().root_weights().count()); }
   static const State& state(const Evaluation& at) {
@@ -65,7 +67,7 @@ class MixedModel final : public Model {
   bool bend(const Evaluation& at, const Vector& direction, Vector& out) const override;
   bool subtract_curvature(const Evaluation& at, Matrix& gram) const override;
 
-  bool has_variances() const override { return true; }
+  bool has_variances() const override { return estimation_ != Estimation::kHeld; }
   bool tune_variances(Evaluation& at, Vector& decay, const Tuning& tuning) const override;
 
   double largest_leverage() const override { return rows_.objective().largest_leverage(); }
@@ -92,7 +94,7 @@ class MixedModel final : public Model {
 
   GroupedRows rows_;
   Vector components_;
-  bool restricted_;
+  Estimation estimation_;
   SparsePattern pattern_;
 };
 

@@ -127,7 +127,9 @@ VarianceLikelihood::Point VarianceLikelihood::point_at(const Vector& x, bool wit
     const Vector precisions = (decay.array() > 0 && diagonal.array() < kImmovable).select(decay, 1);
     criterion += triangle.log_determinant() - precisions.array().log().sum();
   }
-  point.criterion = std::isfinite(criterion) ? criterion : kInfinity;
+  if (std::isfinite(criterion)) {
+    point.criterion = criterion;
+  }
   if (with_root) {
     point.root = triangle.inverse_root().topLeftCorner(order, order);
   }
