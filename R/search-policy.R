@@ -30,7 +30,8 @@ policy <- list(
   steepness = c(0.1, 4), # of a new unit: most start gentle, and a few steep
   output_spread = 0.03, # small output weights let the data, not the draw, shape the first steps
   link_spread = c(0.7, 3), # of a sum over the first layer, were all its units saturated
-  units_offered = 4L, # a plain start keeps the best of this many times its units
+  units_offered = 4L, # a plain start keeps the best of this many times its units,
+  plain_steepness = c(0.15, 2.5), # which the choice can do with a narrower range of
   peak_gain = 0.5, # how much of the tanh one standard deviation of a surface spans
   fading_decays = c(3, 3, 0.1), # in turn: the lowest minimum may need large weights
 

@@ -27,9 +27,9 @@ draw_between <- function(n, ends, logarithmic) {
 # The input weights of random units, one to a column. Each turns at a training row, in a random
 # direction, so none starts saturated or out of sight of the data. The more units share an input,
 # the steeper they may be.
-draw_units <- function(n_units, network, x) {
+draw_units <- function(n_units, network, x, steepness = policy$steepness) {
   n_slopes <- network$n_inputs - 1
-  steepness <- draw_between(n_units, policy$steepness, logarithmic = TRUE) *
+  steepness <- draw_between(n_units, steepness, logarithmic = TRUE) *
     sqrt(network$size^(1 / n_slopes))
   slopes <- matrix(rnorm(n_units * n_slopes), n_units)[, input_ranks(x), drop = FALSE]
   slopes <- take_signs(slopes, rep(input_signs(network)[-1], each = n_units))
@@ -46,7 +46,7 @@ draw_starts <- function(problem, network, n_starts) {
   }
   if (is_plain_search(problem) && is.null(network$second) && !is_monotone(network)) {
     wide <- with_size(network, policy$units_offered * network$size)
-    units <- draw_units(wide$size * n_starts, network, x)
+    units <- draw_units(wide$size * n_starts, network, x, policy$plain_steepness)
     offered <- pack_networks(wide, units, 0, n_starts)
     return(engine_select_units(problem, wide, offered, network$size))
   }

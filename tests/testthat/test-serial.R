@@ -79,3 +79,16 @@ test_that("times that make no series are refused by name", {
   expect_error(levnet(y ~ x, data, serial = ~still), "Times must differ")
   expect_error(levnet(count ~ x, data, serial = ~time, family = poisson()), "Gaussian")
 })
+
+test_that("the number of threads changes no bit, with rows enough to share between them", {
+  set.seed(6)
+  data <- transform(logged_data(5000), lot = rep(1:50, each = 100))
+  fit <- function(threads) {
+    control <- levnet_control(threads, refits = 0, max_iterations = 14)
+    model <- function() {
+      levnet(y ~ x, data, 1, n_starts = 1, control = control, groups = ~lot, serial = ~time)
+    }
+    suppressWarnings(seeded(model()))$minima
+  }
+  expect_identical(fit(1), fit(2))
+})
