@@ -99,11 +99,14 @@ wald_anova <- function(fit) {
   }
   terms <- coefficient_terms(require_one_output(fit))
   free <- !rep_len(is_fixed(fit), length(terms))
-  root <- residual_scale(fit) * keep_rows(covariance_root(fit), free)
+  root <- keep_rows(covariance_root(fit), free)
   # Each row of this triangle is a contrast that the earlier coefficients do not enter.
   contrasts <- matrix(0, sum(free), length(free))
-  contrasts[, free] <- chol(chol2inv(chol(tcrossprod(root))))
-  squares <- split(drop(contrasts %*% estimated_coefficients(fit))^2, terms[free], drop = TRUE)
+  back <- rev(seq_len(nrow(root)))
+  upper <- t(qr.R(qr(t(root[back, , drop = FALSE]), tol = 0)))[back, back, drop = FALSE]
+  contrasts[, free] <- backsolve(upper, diag(nrow(root)))
+  scores <- drop(contrasts %*% estimated_coefficients(fit)) / residual_scale(fit)
+  squares <- split(scores^2, terms[free], drop = TRUE)
   df <- split(contrast_df(fit, contrasts), terms[free], drop = TRUE)
   table <- data.frame(
     Df = lengths(squares), `Den Df` = vapply(df, function(own) 1 / mean(1 / own), 0),
