@@ -11,6 +11,10 @@ check_dependence <- function(setup) {
     check_grouping(levels[[name]], name, estimates_noise(likelihood))
   }
   check_crossing(levels)
+  # Inputs have had their say.
+  for (name in setdiff(names(setup[["clusters"]]), c(input_names(setup), ".sample"))) {
+    warn_untidy_labels(setup$clusters[[name]], name)
+  }
   if (is_serial(setup) && !likelihood$plain) {
     levnet_abort("unsupported", c(
       "{.arg serial} needs Gaussian noise of unknown size: no {.arg family} or {.arg known_sd}.",

@@ -139,6 +139,7 @@ test_that("labels of any kind and order make the same groups, and a missing one 
     expect_equal(vcov(fit(other)), vcov(fit(data)), tolerance = 1e-5)
     expect_equal(predict(fit(other), other), fitted(fit(other)))
   }
+  expect_warning(fit(transform(data, lot = replace(letters[lot], 1:2, "A "))), "case or spaces")
   holed <- transform(data, lot = replace(lot, 1:2, NA))
   expect_equal(coef(fit(holed)), coef(fit(data[-(1:2), ])))
 })
