@@ -9,7 +9,10 @@ independent_columns <- function(x, weights, tolerance = 1e-10) {
 # Weights N for which x N = 0, with a column for each of the `dependent` columns of x. That one has
 # the weight 1, and only those that are `kept` explain it.
 column_relations <- function(x, kept, dependent = which(!kept)) {
+  force(dependent)
   weights <- matrix(0, ncol(x), length(dependent))
+  # On a sample of the rows, a rare dummy may be 0 throughout.
+  kept[kept] <- independent_columns(x[, kept, drop = FALSE], rep(1, nrow(x)), 1e-14)
   weights[kept, ] <- -qr.coef(qr(x[, kept, drop = FALSE], tol = 0), x[, dependent, drop = FALSE])
   replace(weights, cbind(dependent, seq_along(dependent)), 1)
 }

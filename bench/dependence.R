@@ -1,6 +1,7 @@
 # Rows that belong together. The part "simulated" has lots, repeats and series with a known truth;
 # "independent" counts false alarms; "real" has grouped and logged sets; "mixed" has levnls() beside
-# nlme(); and "growth" has the time as the groups grow in number.
+# nlme(); "levels" has house prices with many factors; and "growth" has the time as the groups grow
+# in number.
 source("bench/common.R")
 source("bench/dependence-problems.R")
 require_packages(any_version("mgcv", "nlme"))
@@ -99,6 +100,23 @@ if (wanted("mixed")) {
     )
   })
   show_table("Shares of simulated studies", data.frame(t(colMeans(studies))))
+}
+
+if (wanted("levels")) {
+  require_packages(any_version("glmnet", "modeldata"))
+  houses <- transform(as.data.frame(modeldata::ames), Sale_Price = log10(Sale_Price))
+  set.seed(1)
+  held <- sample(nrow(houses), nrow(houses) / 5)
+  seen <- Reduce(`&`, lapply(Filter(is.factor, houses), function(x) x[held] %in% x[-held]))
+  test <- held[seen]
+  x <- model.matrix(Sale_Price ~ ., houses)[, -1]
+  lasso <- glmnet::cv.glmnet(x[-held, ], houses$Sale_Price[-held])
+  fit <- quietly(levnet(Sale_Price ~ ., houses[-held, ]))
+  predictions <- list(
+    glmnet = predict(lasso, x[test, ], s = "lambda.min"), levnet = predict(fit, houses[test, ]),
+    committee = predict(committee(fit), houses[test, ])
+  )
+  print(sapply(predictions, function(own) rmse(own - houses$Sale_Price[test])), digits = 3)
 }
 
 if (wanted("growth")) {

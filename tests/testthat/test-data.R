@@ -122,3 +122,10 @@ test_that("a category given as a number is refused, with the way to write it", {
   fit <- levnet(weight ~ Time + Diet, ChickWeight, size = 0)
   expect_refusal(predict(fit, data.frame(Time = 1, Diet = 2)), "new_data", "in quotes")
 })
+
+test_that("a mixture is found among many rows, beside a level that is too rare to be sampled", {
+  set.seed(1)
+  data <- data.frame(a = runif(6000), g = replace(rep("usual", 6000), 2:3, "rare"), y = rnorm(6000))
+  fit <- levnet(y ~ g + a + I(1 - a), data, size = 0)
+  expect_equal(coef(fit), coef(lm(y ~ g + a + I(1 - a), data)))
+})
