@@ -29,7 +29,7 @@ fit_and_look <- function(setup) {
   copies <- if (looks_for(setup, "groups") && !is_nls(setup)) find_copies(setup)
   # Copies that share their response leave no noise within a group, so they are only kept together.
   alike <- !is.null(copies) && all(take(setup$y, match(copies, copies)) == setup$y)
-  setup$copies <- if (alike && likelihood_of(setup)$plain) copies
+  setup$copies <- if (alike) copies
   fit <- fit_setup(setup)
   searched <- fit$overview$hidden || chooses_basis(fit$predictor)
   usable <- searched || likelihood_of(fit)$plain && !is_wide(fit$predictor)

@@ -75,6 +75,8 @@ test_that("repeated scans of a sample count as one", {
     c(prediction_error(fit)$risk, mean((new$y - predict(fit, new))^2))
   })
   expect_equal(sqrt(mean(errors[1, ])), sqrt(mean(errors[2, ])), tolerance = 0.25)
+  guesses <- transform(scan(30, 3), y = rep(runif(30) < 0.5, each = 3))
+  expect_gt(prediction_error(levnet(y ~ x, guesses, size = 0:1))$risk, 0.25)
 })
 
 test_that("many levels are shrunk, and a new one gets their average with a wider interval", {
