@@ -31,9 +31,12 @@ fit_and_look <- function(setup) {
   alike <- !is.null(copies) && all(take(setup$y, match(copies, copies)) == setup$y)
   setup$copies <- if (alike) copies
   fit <- fit_setup(setup)
+  if (alike || !can_show_dependence(fit)) fit else with_found(fit, setup, copies, deadline)
+}
+
+with_found <- function(fit, setup, copies, deadline) {
   searched <- fit$overview$hidden || chooses_basis(fit$predictor)
-  usable <- searched || likelihood_of(fit)$plain && !is_wide(fit$predictor)
-  if (!usable || alike || !can_show_dependence(fit)) {
+  if (!searched && (!likelihood_of(fit)$plain || is_wide(fit$predictor))) {
     return(fit)
   }
   for (suspected in c(suspected_groups(fit, copies), suspected_series(fit))) {

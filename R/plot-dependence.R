@@ -59,14 +59,15 @@ plot_each_group <- function(fit, most = 24) {
   rows$input <- training_inputs(fit)[[along]]
   axis <- input_axis(fit, along)
   sweep <- axis_sweep(axis, rows$input, 80)
-  grid <- variable_rows(fit$data, rep(which(weighted_rows(fit))[match(shown, levels)], each = 80))
+  firsts <- which(weighted_rows(fit))[match(shown, levels)]
+  grid <- variable_rows(fit$data, rep(firsts, each = length(sweep)))
   grid[[along]] <- rep(sweep, length(shown))
   grid[setdiff(all.vars(dependence_of(fit)$time), input_names(fit))] <- NULL
   kinds <- in_order(c("The group's own curve", "The population's"))
   curves <- do.call(rbind, lapply(1:2, function(k) {
     data.frame(
       input = grid[[along]], observed = predict(fit, grid, conditional = k == 1),
-      group = rep(labels[shown], each = 80), kind = kinds[k]
+      group = rep(labels[shown], each = length(sweep)), kind = kinds[k]
     )
   }))
   figure(rows[levels %in% shown, ], "input", "observed") +

@@ -20,8 +20,20 @@ calibrate <- function(plain, fit, inputs, noise, own, rivals) {
       rows <- scatter_rows(centre, x, noise, plain$variance)
       distribution$observation <- calibrated_observation(calibration, rows)
     }
+    distribution <- plain_where_known(distribution, plain, inputs[["known"]]$shares, fit)
   }
   if (is.null(calibration$lowest)) distribution else bounded(distribution, fit, calibration$lowest)
+}
+
+# The errors on new groups say little of further rows in known ones, which keep the `plain` form.
+plain_where_known <- function(distribution, plain, shares, fit) {
+  if (is.null(shares) || !is_grouped(fit)) {
+    return(distribution)
+  }
+  pick <- function(own, other) {
+    if (is.list(own)) Map(pick, own, other[names(own)]) else ifelse(shares[, 1] == 1, other, own)
+  }
+  pick(distribution, plain)
 }
 
 # A prediction a little below 0 is the model's error. One far below contradicts the bound, as a line

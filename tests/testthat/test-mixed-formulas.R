@@ -67,3 +67,12 @@ test_that("what `random` cannot mean is refused", {
   expect_error(fit(random = top ~ 1 | Tree, groups = ~Tree), "both")
   expect_equal(coef(fit(random = top ~ 1, groups = ~Tree)), coef(fit(random = top ~ 1 | Tree)))
 })
+
+test_that("the default figure draws each subject's own curve", {
+  fit <- levnls(conc ~ SSfol(Dose, Time, lKe, lKa, lCl), Theoph, groups = ~Subject)
+  curves <- autoplot(fit)$layers[[1]]$data
+  own <- curves[curves$group == "5" & curves$kind == "The group's own curve", ]
+  rows <- data.frame(Subject = "5", Dose = 5.86, Time = own$input)
+  expect_equal(own$observed, unname(predict(fit, rows)))
+  expect_length(unique(curves$group), 12)
+})

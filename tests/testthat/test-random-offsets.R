@@ -161,3 +161,15 @@ test_that("groups that the rows cannot show, and what does not suit them, are re
   expect_error(drop1(grouped), class = "levnet_error_unsupported")
   expect_message(export_equation(grouped), "new group")
 })
+
+test_that("the errors on new groups do not calibrate the rows of known ones", {
+  set.seed(8)
+  rows <- data.frame(lot = rep(1:60, each = 6), x = runif(360))
+  rows$y <- sin(5 * rows$x) + rt(60, 1.5)[rows$lot] + rnorm(360, sd = 0.1)
+  fit <- levnet(y ~ x, rows, groups = ~lot)
+  limits <- function(...) predict(fit, rows[1:12, ], interval = "prediction", ...)
+  expect_equal(limits(), limits(method = "minima"))
+  expect_false(isTRUE(all.equal(
+    limits(conditional = FALSE), limits(conditional = FALSE, method = "minima")
+  )))
+})
