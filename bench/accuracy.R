@@ -3,10 +3,11 @@
 source("bench/common.R")
 options(levnet.threads = 1)
 
+# The test rows are drawn at random from among the others, so they are new rows and no new groups.
 interval_scores <- function(fit, test, ...) {
   limits <- quietly(predict(fit, test, interval = "prediction", ...))
   c(
-    rmse = rmse(test$y - limits[, "fit"]), stated = prediction_error(fit)$rmse,
+    rmse = rmse(test$y - limits[, "fit"]), stated = prediction_error(fit, new = "row")$rmse,
     coverage = covers(limits, test$y), width = mean(limits[, "upr"] - limits[, "lwr"]),
     score = interval_score(limits, test$y)
   )
