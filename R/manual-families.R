@@ -77,7 +77,8 @@
 #' `weights`. A single class has no prediction interval.
 #'
 #' @param object,model A fit with one of these families.
-#' @param newdata,se.fit,interval,level,vcov,na.action,terms,n_resamples As in [predict.levmodel()].
+#' @param newdata,se.fit,interval,level,vcov,na.action,terms,n_resamples,conditional As in
+#'   [predict.levmodel()].
 #' @param resample The bootstrap can draw only `"pairs"`.
 #' @param weights Those of the new observations or, for proportions, their trials.
 #' @param dispersion A multiple of the family's variance, in place of the fit's own.
