@@ -137,3 +137,11 @@ cpp_network_variance <- function(shape, inputs, theta, mix, root, runtime) {
     .Call(`_levnet_cpp_network_variance`, shape, inputs, theta, mix, root, runtime)
 }
 
+cpp_run <- function(predictor, thetas, shocks, runtime) {
+    .Call(`_levnet_cpp_run`, predictor, thetas, shocks, runtime)
+}
+
+cpp_run_ahead <- function(predictor, thetas, leads, places, runtime) {
+    .Call(`_levnet_cpp_run_ahead`, predictor, thetas, leads, places, runtime)
+}
+

@@ -38,6 +38,8 @@
 #' @param new What is new: a `"row"` among the known groups and times, a `"group"`, or a later
 #'   `"time"`. The last two need rows that [belong together][levnet-dependence]. The default is the
 #'   most demanding one that applies.
+#' @param horizon For a fit from [levdyn()], the number of steps ahead, or `Inf` for a free run. The
+#'   default is the fit's own. The result then has a `horizon` too.
 #' @param x The result of `prediction_error()`.
 #' @param ... Unused; anything here draws a warning.
 #' @return A list of class `levnet_prediction_error`. `tidy()` gives it as one row.
@@ -62,7 +64,13 @@
 #' prediction_error(fit)
 #' prediction_error(committee(fit))$rmse
 #' @export
-prediction_error <- function(fit, level = 0.9, new = NULL) {
+prediction_error <- function(fit, level = 0.9, new = NULL, horizon = NULL) {
+  if (is_dynamic(fit)) {
+    return(dynamic_error(open_dynamic(fit), check_fraction(level), new, horizon))
+  }
+  if (!is.null(horizon)) {
+    levnet_abort("argument", "{.arg horizon} needs a fit from {.fn levdyn}.")
+  }
   if (has_responses(fit)) {
     return(each_response(fit, prediction_error, level, new))
   }
@@ -173,7 +181,8 @@ stated_headline <- function(error, digits) {
 }
 
 describe_question <- function(error) {
-  switch(error$new, row = "on new data", group = paste("in a", error$question), time = "later on")
+  later <- if (is.null(error$horizon)) "later on" else error$question
+  switch(error$new, row = "on new data", group = paste("in a", error$question), time = later)
 }
 
 stated_method <- function(error) {
@@ -187,7 +196,7 @@ stated_method <- function(error) {
     if (error$new == "group") {
       "Whole groups were held out."
     } else if (error$new == "time") {
-      "Stretches of time were held out, with a gap on each side."
+      paste0("Stretches of time were held out", if (is.null(error$horizon)) ", with a gap on each side", ".")
     } else if (error$question == "new setting") {
       "It is the error at a new setting: repeats of the inputs were held out together."
     } else {

@@ -74,3 +74,6 @@ is_piled <- function(values) {
 }
 
 in_order <- function(labels) factor(labels, unique(labels))
+
+# The distance from the middle of the `limits`, over half their span.
+range_ratios <- function(values, limits) abs(values - mean(limits)) / (diff(limits) / 2)

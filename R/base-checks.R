@@ -80,3 +80,10 @@ warn_unused <- function(...) {
     ))
   }
 }
+
+check_horizon <- function(horizon) {
+  if (!identical(horizon, Inf) && (length(horizon) != 1 || !are_counts(horizon, 1))) {
+    abort_argument("horizon", "a whole number of at least 1, or Inf", horizon)
+  }
+  as.double(horizon)
+}

@@ -63,10 +63,10 @@ row_values <- function(expr, data, n, env) {
   unname(values)
 }
 
-as_times <- function(values, expr) {
+as_times <- function(values, expr, argument = "serial") {
   if (!is.numeric(values) && !is_time(values)) {
     levnet_abort("data", c(
-      "{.arg serial} needs numbers or dates, and {.var {deparse1(expr)}} is
+      "{.arg {argument}} needs numbers or dates, and {.var {deparse1(expr)}} is
        {variable_kind(values)}.",
       i = "Convert it, as with {.fn as.Date} or {.fn as.POSIXct}."
     ))

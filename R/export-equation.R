@@ -34,6 +34,14 @@
 #' The equation of a fit with [na_impute()] is that of a complete row, and a message says so. It
 #' fills no empty cell, and takes every indicator to be 0.
 #'
+#' @section Dynamic models:
+#' A fit from [levdyn()] becomes a step function in R, C or Python. It takes the `state`, which is a
+#' vector of past values, and the present value of each input. It gives the next state, whose first
+#' element is the prediction. C writes that into a last argument, which may be the state itself. A
+#' comment lists the elements, and the text's attribute `state` has their values at the end of the
+#' training data. Calling it again and again is a free run. To use a measured response instead,
+#' write it over the prediction.
+#'
 #' @section Spreadsheets:
 #' The formula reads the model's variables from `A2`, `B2` and so on, in their order in the model,
 #' and its attribute `inputs` says which is which. Put it in a free cell of row 2 and fill it down.
@@ -78,12 +86,15 @@
 #' @export
 export_equation <- function(fit, language = c("R", "C", "python", "latex", "excel"),
                             name = "predict", digits = NULL) {
-  fit <- open_fit(fit)
+  fit <- if (is_dynamic(fit)) open_dynamic(fit) else open_fit(fit)
   languages <- c("R", "C", "python", "latex", "excel")
   any_case <- match(tolower(if (rlang::is_string(language)) language), tolower(languages))
   language <- if (isTRUE(any_case > 0)) languages[any_case] else check_choice(language, languages)
   check_function_name(name, language)
   digits <- if (!is.null(digits)) check_count(digits, highest = 17)
+  if (is_dynamic(fit)) {
+    return(export_step(fit, language, name, digits))
+  }
   model <- for_complete_rows(model_equation(fit), fit)
   model$link <- link_code(likelihood_of(fit))
   model <- if (language == "R") model else lower_model(model, language)

@@ -2,7 +2,7 @@
 # taken at its own coefficients.
 
 as_levmodel <- function(fit) {
-  if (inherits(fit, c("levmodel", "levnet_responses"))) {
+  if (inherits(fit, c("levmodel", "levnet_responses", "levdyn"))) {
     return(open_fit(fit))
   }
   view <- if (inherits(fit, "nls")) {

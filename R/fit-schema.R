@@ -144,7 +144,12 @@ open_fit <- function(fit, ...) {
       i = "Take a fit as in {.code fits[[1]]}, or use {.fn lapply}."
     ))
   }
+  refuse_dynamic(fit)
   check_class(fit, "levmodel", "a fit from levnet() or levnls()")
+  validate_fit(upgrade_fit(check_format(fit)))
+}
+
+check_format <- function(fit) {
   if (!isTRUE(fit$format_version %in% seq_len(format_version))) {
     levnet_abort("format_version", c(
       "This fit has format {fit$format_version %||% 'unknown'}, but this version of levnet reads
@@ -152,7 +157,7 @@ open_fit <- function(fit, ...) {
       i = "Update levnet, or fit the model again."
     ))
   }
-  validate_fit(upgrade_fit(fit))
+  fit
 }
 
 # The same fit as if its model frame had only those rows.

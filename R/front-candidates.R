@@ -48,6 +48,9 @@
 #' use_candidate(fit, which(table$size == 2)[1])
 #' @export
 candidates <- function(fit) {
+  if (is_dynamic(fit)) {
+    return(open_dynamic(fit)$trials)
+  }
   fit <- require_pool(open_fit(fit))
   decays <- Map(`-`, fit$pool$decays, fit$pool$implicit_decay)
   table <- c(fit$pool, list(

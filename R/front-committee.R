@@ -36,6 +36,10 @@ committee <- function(fit, n = NULL) {
   if (has_responses(fit)) {
     return(new_responses(each_response(fit, committee, n), fit$call, fit$formula))
   }
+  if (is_dynamic(fit)) {
+    count <- min(if (!is.null(n)) check_count(n), length(open_dynamic(fit)$minima))
+    return(assemble_dynamic(fit, as.integer(count)))
+  }
   fit <- open_fit(check_class(fit, c("levnet", "levnet_committee"), "a fit from levnet()"))
   together <- average_members(require_pool(fit), if (!is.null(n)) check_count(n))
   together$domain <- fit[["domain"]]

@@ -196,7 +196,7 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   na_action <- if (missing(na.action)) getOption("na.action") else na.action
   fit_one <- function(formula, data, call) {
     fit <- own_rows(run_procedure(specification, formula, data, call, na_action))
-    remark_on_data(note_grouping_columns(with_domain(fit), data))
+    remark_on_data(note_grouping_columns(with_domain(note_response_lag(fit)), data))
   }
   parts <- if (is_unbounded(specification$family)) response_parts(formula, data)
   if (is.null(parts)) {

@@ -44,6 +44,9 @@ domain_rules <- list(
 #' in_domain(fit, data.frame(wt = c(1.7, 5, 1.7), disp = c(80, 450, 450)))
 #' @export
 in_domain <- function(fit, newdata = NULL) {
+  if (is_dynamic(fit)) {
+    return(run_in_domain(open_dynamic(fit), newdata))
+  }
   fit <- response_fits(fit)[[1]]
   variables <- new_variables(fit, newdata %||% fit$data)
   check_new_rows(fit, variables)
@@ -142,6 +145,3 @@ locate_rows <- function(fit, variables, domain = fit_domain(fit)) {
   remoteness[undefined] <- ifelse(given[undefined], Inf, NA)
   list(remoteness = remoteness, causes = causes)
 }
-
-# The distance from the middle of the `limits`, over half their span.
-range_ratios <- function(values, limits) abs(values - mean(limits)) / (diff(limits) / 2)

@@ -52,12 +52,14 @@ network_penalty <- function(strategy, problem, network) {
   # between layers a third. The weights on the inputs then have a group for each input. "unit" gives
   # them one for each unit, and "weight" one each.
   # Under "order" a peak's output weight can grow until its tanh is straight. "bent" prevents that,
-  # by giving it the decay of the squares.
+  # by giving it the decay of the squares. "layers" parts the direct terms, the output weights and
+  # the rest.
   on_input <- roles$input > 1
   apart <- function(key) ifelse(on_input, key + 3L, roles$input + 1L + 2L * roles$link)
   group <- switch(strategy,
     relevance = apart(roles$input), unit = apart(roles$unit), weight = apart(cumsum(on_input)),
-    order = roles$order, bent = c(3L, 1:3)[roles$order], 1L
+    order = roles$order, bent = c(3L, 1:3)[roles$order],
+    layers = 1L + (roles$unit > 0) * (1L + (roles$input > 0)), 1L
   )
   # The levels of a factor are alike, so they share a decay of their own.
   for (columns in problem[["shrunk"]]) {

@@ -2,7 +2,8 @@
 # argument "quick", each takes a twentieth of its replicates.
 benchmarks <- c(
   "real", "accuracy", "designs", "wide", "intervals", "families", "classes", "monotone", "missing",
-  "dependence", "lack-of-fit", "domain", "suspects", "formulas", "answers", "speed", "scale"
+  "dependence", "dynamic", "lack-of-fit", "domain", "suspects", "formulas", "answers", "speed",
+  "scale"
 )
 
 arguments <- commandArgs(trailingOnly = TRUE)

@@ -66,6 +66,16 @@ square brackets are 1 where what they hold is true and otherwise 0, and mod and 
 The equation of a fit with \code{\link[=na_impute]{na_impute()}} is that of a complete row, and a message says so. It
 fills no empty cell, and takes every indicator to be 0.
 }
+\section{Dynamic models}{
+
+A fit from \code{\link[=levdyn]{levdyn()}} becomes a step function in R, C or Python. It takes the \code{state}, which is a
+vector of past values, and the present value of each input. It gives the next state, whose first
+element is the prediction. C writes that into a last argument, which may be the state itself. A
+comment lists the elements, and the text's attribute \code{state} has their values at the end of the
+training data. Calling it again and again is a free run. To use a measured response instead,
+write it over the prediction.
+}
+
 \section{Spreadsheets}{
 
 The formula reads the model's variables from \code{A2}, \code{B2} and so on, in their order in the model,

@@ -44,7 +44,8 @@
 
 \item{...}{Unused; anything here draws a warning.}
 
-\item{newdata, se.fit, interval, level, vcov, na.action, terms, n_resamples}{As in \code{\link[=predict.levmodel]{predict.levmodel()}}.}
+\item{newdata, se.fit, interval, level, vcov, na.action, terms, n_resamples, conditional}{As in
+\code{\link[=predict.levmodel]{predict.levmodel()}}.}
 
 \item{method}{\code{"delta"}, \code{"minima"}, \code{"cv+"} or \code{"bootstrap"}, as in \code{\link[=predict.levmodel]{predict.levmodel()}}. The
 default is \code{"minima"} wherever networks were in the running. Unless

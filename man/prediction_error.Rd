@@ -5,7 +5,7 @@
 \alias{tidy.levnet_prediction_error}
 \title{The error on new data}
 \usage{
-prediction_error(fit, level = 0.9, new = NULL)
+prediction_error(fit, level = 0.9, new = NULL, horizon = NULL)
 
 \method{tidy}{levnet_prediction_error}(x, ...)
 }
@@ -17,6 +17,9 @@ prediction_error(fit, level = 0.9, new = NULL)
 \item{new}{What is new: a \code{"row"} among the known groups and times, a \code{"group"}, or a later
 \code{"time"}. The last two need rows that \link[=levnet-dependence]{belong together}. The default is the
 most demanding one that applies.}
+
+\item{horizon}{For a fit from \code{\link[=levdyn]{levdyn()}}, the number of steps ahead, or \code{Inf} for a free run. The
+default is the fit's own. The result then has a \code{horizon} too.}
 
 \item{x}{The result of \code{prediction_error()}.}
 

@@ -454,6 +454,33 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_run
+SEXP cpp_run(SEXP predictor, SEXP thetas, SEXP shocks, SEXP runtime);
+RcppExport SEXP _levnet_cpp_run(SEXP predictorSEXP, SEXP thetasSEXP, SEXP shocksSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type predictor(predictorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type thetas(thetasSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shocks(shocksSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_run(predictor, thetas, shocks, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_run_ahead
+SEXP cpp_run_ahead(SEXP predictor, SEXP thetas, SEXP leads, SEXP places, SEXP runtime);
+RcppExport SEXP _levnet_cpp_run_ahead(SEXP predictorSEXP, SEXP thetasSEXP, SEXP leadsSEXP, SEXP placesSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type predictor(predictorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type thetas(thetasSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type leads(leadsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type places(placesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_run_ahead(predictor, thetas, leads, places, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_tangent", (DL_FUNC) &_levnet_cpp_tangent, 6},
@@ -490,6 +517,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_network_predict", (DL_FUNC) &_levnet_cpp_network_predict, 4},
     {"_levnet_cpp_network_jacobian", (DL_FUNC) &_levnet_cpp_network_jacobian, 5},
     {"_levnet_cpp_network_variance", (DL_FUNC) &_levnet_cpp_network_variance, 6},
+    {"_levnet_cpp_run", (DL_FUNC) &_levnet_cpp_run, 4},
+    {"_levnet_cpp_run_ahead", (DL_FUNC) &_levnet_cpp_run_ahead, 5},
     {NULL, NULL, 0}
 };
 

@@ -4,6 +4,7 @@
 
 #include "bind_loss.h"
 #include "predictor/function_predictor.h"
+#include "predictor/recursive_predictor.h"
 #include "predictor/tape_predictor.h"
 
 namespace levnet::bind {
@@ -22,6 +23,11 @@ std::shared_ptr<const Predictor> read_predictor(const Input& predictor, const Lo
     return std::make_shared<NetworkPredictor>(shape, x, runner.context());
   }
   predictor.require_size(1, loss.n_outputs(), "output");
+  if (kind == "recursion") {
+    Recursion recursion = read_recursion(predictor, n_parameters, runner.context());
+    predictor["x"].require(recursion.n_rows() == n, "have as many rows as the response");
+    return std::make_shared<RecursivePredictor>(std::move(recursion), runner.context());
+  }
   return read_formula(predictor, n, n_parameters, runner);
 }
 
@@ -109,6 +115,17 @@ NetworkShape read_shape(const Input& shape, Index n_columns, Index n_parameters)
     throw std::invalid_argument("The inputs or the coefficients do not match the network.");
   }
   return result;
+}
+
+Recursion read_recursion(const Input& predictor, Index n_parameters, const Context& context) {
+  constexpr Index kLongestLag = 100000;
+  const auto x = predictor["x"].matrix();
+  const std::vector<int> lags = predictor["lags"].counts(1, kLongestLag);
+  return {read_shape(predictor, x.cols(), n_parameters),
+          x,
+          {lags.begin(), lags.end()},
+
+          context};
 }
 
 Objective read_objective(const Input& objective, Index n_parameters, Runner& runner) {

@@ -106,6 +106,8 @@ class Model {
   virtual double rounding_error(const Evaluation& at) const = 0;
   // The variance of a residual, unless it is to be estimated.
   virtual std::optional<double> dispersion() const = 0;
+  // How many of the observations say as much as one with an independent error would.
+  virtual double redundancy(const Evaluation& /*at*/) const { return 1; }
   // The smallest fitted probability or count, which separation drives to 0.
   virtual double least_mean(const Evaluation& at) const = 0;
   virtual const Box* box() const { return nullptr; }

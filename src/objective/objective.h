@@ -38,6 +38,9 @@ class Objective final : public Model {
   bool is_linear() const override { return predictor().is_linear(); }
   double rounding_error(const Evaluation& at) const override { return loss().rounding_error(at); }
   std::optional<double> dispersion() const override { return loss().dispersion(); }
+  double redundancy(const Evaluation& at) const override {
+    return predictor().redundancy(at, loss());
+  }
   double least_mean(const Evaluation& at) const override { return loss().least_mean(at); }
   const Box* box() const override { return parts_.box.get(); }
   double inaccuracy() const override { return predictor().inaccuracy(); }

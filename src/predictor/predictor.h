@@ -24,11 +24,17 @@ class Predictor {
   virtual void jacobian(const Evaluation& at, Range rows, ConstPanel mix, Panel z) const = 0;
 
   // Z'f_vv for one output, scaled by the loss. False if it cannot be had within `box`, if any.
-  virtual bool bend(const Evaluation& at, const Loss& loss, const Box* box, const Vector& direction,
-                    Vector& out) const = 0;
-  // Subtracts sum_i sum_k scores[i, k] Hessian(f_k at row i) from the lower triangle of `gram`.
-  virtual void subtract_curvature(const Evaluation& at, const Loss& loss, const Box* box,
-                                  Matrix& gram) const = 0;
+  virtual bool bend(const Evaluation& /*at*/, const Loss& /*loss*/, const Box* /*box*/,
+                    const Vector& /*direction*/, Vector& /*out*/) const {
+    return false;
+  }
+  // Subtracts sum_i sum_k scores[i, k] Hessian(f_k at row i) from the lower triangle of `gram`, if
+  // it can be had.
+  virtual void subtract_curvature(const Evaluation& /*at*/, const Loss& /*loss*/,
+                                  const Box* /*box*/, Matrix& /*gram*/) const {}
+
+  // See Model::redundancy().
+  virtual double redundancy(const Evaluation& /*at*/, const Loss& /*loss*/) const { return 1; }
 };
 
 }  // namespace levnet

@@ -23,7 +23,8 @@ void Penalty::update_by_evidence(const Triangle& factor, const Vector& added, co
   const Vector inverse_diagonal = factor.inverse_diagonal();
   const Vector determined = (1 - added.array() * inverse_diagonal.array()).max(0.0);
   const double residual_df = static_cast<double>(model.n_observations()) - determined.sum();
-  const double variance = model.dispersion().value_or(at.data_loss / std::max(residual_df, 1.0));
+  const double variance =
+      model.redundancy(at) * model.dispersion().value_or(at.data_loss / std::max(residual_df, 1.0));
 
   Vector group_determined = Vector::Zero(n_groups());
   Vector group_squares = Vector::Zero(n_groups());
