@@ -37,6 +37,10 @@ cpp_descend <- function(objective, starts, penalties, options, validation, by_le
     .Call(`_levnet_cpp_descend`, objective, starts, penalties, options, validation, by_leave_one_out, runtime)
 }
 
+cpp_descend_each <- function(descents, options, runtime) {
+    .Call(`_levnet_cpp_descend_each`, descents, options, runtime)
+}
+
 cpp_refit_folds <- function(refits, options, runtime) {
     .Call(`_levnet_cpp_refit_folds`, refits, options, runtime)
 }

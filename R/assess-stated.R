@@ -196,7 +196,8 @@ stated_method <- function(error) {
     if (error$new == "group") {
       "Whole groups were held out."
     } else if (error$new == "time") {
-      paste0("Stretches of time were held out", if (is.null(error$horizon)) ", with a gap on each side", ".")
+      gap <- if (is.null(error$horizon)) ", with a gap on each side"
+      paste0("Stretches of time were held out", gap, ".")
     } else if (error$question == "new setting") {
       "It is the error at a new setting: repeats of the inputs were held out together."
     } else {

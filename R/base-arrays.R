@@ -77,3 +77,14 @@ in_order <- function(labels) factor(labels, unique(labels))
 
 # The distance from the middle of the `limits`, over half their span.
 range_ratios <- function(values, limits) abs(values - mean(limits)) / (diff(limits) / 2)
+
+# The mean of each row without its highest and its lowest quarter, so that one wild value cannot
+# ruin it. NaN counts as highest.
+central_means <- function(values) {
+  trimmed <- ncol(values) %/% 4
+  if (trimmed > 0) {
+    sorted <- matrix(values[order(row(values), values)], nrow(values), byrow = TRUE)
+    values <- sorted[, (1 + trimmed):(ncol(values) - trimmed), drop = FALSE]
+  }
+  rowMeans(values)
+}

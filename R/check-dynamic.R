@@ -24,8 +24,8 @@ check_drift <- function(fit, summary = NULL) {
   if (is_drifting(fit) && (meant || !is.null(summary))) {
     doubt(
       paste(
-        "The process is unstable or integrating, or too slow for these data to show otherwise, so a",
-        "free run drifts away."
+        "The process is unstable or integrating, or too slow for these data to show otherwise,",
+        "so a free run drifts away."
       ),
       paste(describe_trust(fit), if (meant) "Give the `horizon` that you need, and fit again."),
       "unstable"
@@ -129,8 +129,9 @@ check_residuals_past <- function(fit, ...) {
   found <- if (fit$horizon > 1) found[-1] else found
   lags <- unlist(lapply(found, plain_lag, length(found)))
   if (length(lags) > 0) {
+    causes <- list_some(paste(names(lags), "at lag", lags))
     doubt(
-      paste0("The residuals are correlated with ", list_some(paste(names(lags), "at lag", lags)), "."),
+      paste0("The residuals are correlated with ", causes, "."),
       "The model misses that effect. Try other `lags`."
     )
   }

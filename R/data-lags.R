@@ -58,6 +58,17 @@ lag_table <- function(log, lags) {
   list(x = x, y = log$y[rows], rows = rows, places = places)
 }
 
+# The rows that every one of the `sets` of lags can predict, as a table for each.
+shared_tables <- function(log, sets, check = require_rows) {
+  all <- lapply(seq_along(sets[[1]]), function(k) sort(Reduce(union, lapply(sets, `[[`, k))))
+  table <- check(lag_table(log, all))
+  keys <- function(lags) do.call(paste, lag_columns(lags, log$term))
+  lapply(sets, function(lags) {
+    x <- keep_columns(table$x, c(TRUE, keys(all) %in% keys(lags)))
+    c(replace(table, "x", list(x)), list(lags = lags))
+  })
+}
+
 # The table's `x` for runs of `steps` rows, each of which starts from the measurements.
 in_runs <- function(table, response_lags, steps) {
   depth <- if (is.finite(steps)) table$places %% steps else table$places
@@ -65,6 +76,12 @@ in_runs <- function(table, response_lags, steps) {
     table$x[depth >= response_lags[k], 1 + k] <- NaN
   }
   table$x
+}
+
+# The table with a new run from any row `first`.
+restarted <- function(table, first) {
+  since <- seq_along(table$places) - c(first, Inf)[1]
+  replace(table, "places", list(ifelse(since >= 0, pmin(table$places, since), table$places)))
 }
 
 # How far each row of the table is from the last response that its prediction at `horizon` uses.
@@ -78,7 +95,8 @@ row_leads <- function(table, horizon) {
 log_rows <- function(log, rows) {
   breaks <- c(TRUE, diff(rows) != 1 | diff(log$stretch[rows]) != 0)
   list(
-    y = log$y[rows], u = take(log$u, rows), term = log$term, stretch = cumsum(breaks), sampled = rows
+    y = log$y[rows], u = take(log$u, rows), term = log$term, stretch = cumsum(breaks),
+    sampled = rows
   )
 }
 

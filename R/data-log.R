@@ -77,7 +77,8 @@ read_log <- function(setup, newdata = NULL) {
   }
   frame <- new_model_frame(setup$terms, data, setup$xlevels, NULL, na.pass)
   design <- design_matrix(frame, setup$contrasts, setup$xlevels)
-  values <- keep_columns(cbind(as.double(frame[[1]]), design[, -1, drop = FALSE]), setup$columns$kept)
+  values <- cbind(as.double(frame[[1]]), design[, -1, drop = FALSE])
+  values <- keep_columns(values, setup$columns$kept)
   names <- c(names(frame)[1], colnames(values)[-1])
   dimnames(values) <- NULL
   infinite <- is.infinite(values)
@@ -108,7 +109,8 @@ log_variables <- function(setup, newdata) {
   for (name in setdiff(intersect(all.vars(setup$terms), names(setup$data)), present)) {
     variables[[name]] <- take(setup$data[[name]], rep(NA_integer_, nrow(variables)))
   }
-  if (is.data.frame(newdata)) `attr<-`(variables, "row.names", attr(newdata, "row.names")) else variables
+  labelled <- if (is.data.frame(newdata)) newdata else variables
+  `attr<-`(variables, "row.names", attr(labelled, "row.names"))
 }
 
 # A single `ts` has no name for its column, so it stands for the response.

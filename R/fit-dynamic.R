@@ -24,7 +24,7 @@ dynamic_schema <- utils::read.table(header = TRUE, text = "
   leverages      numeric   # of the rows of its table
   sets           list      # of lags, which competed
   trials         list      # a table of the recipes
-  folds          list      # the minima without each stretch: of the `finalists`, and the `linear` model
+  folds          list      # minima without each stretch: of the `finalists` and the `linear` model
   errors         list      # see horizon_errors()
   integrating    logical   # see has_unit_root()
   timed_out      logical
@@ -66,13 +66,10 @@ fit_dynamic <- function(setup) {
   task <- new_task(log, specification, lag_sets(sampled_log(log), specification$lags))
   trials <- search_runs(task)
   chosen <- final_trials(trials, task)
-  finals <- unlist(lapply(chosen, `[[`, "finals"), recursive = FALSE)
-  first <- most_typical(chosen, task)
-  linear <- Filter(function(trial) trial$size == 0, trials)
-  linear <- linear[[which.min(trial_scores(linear))]]
+  linear <- best_trial(Filter(function(trial) trial$size == 0, trials))
   fit <- c(setup, list(
     lags = task$sets[[chosen[[1]]$set]], horizon = task$horizon, sets = task$sets,
-    minima = c(finals[first], finals[-first]), timed_out = has_passed(task$deadline),
+    minima = typical_first(chosen, task), timed_out = has_passed(task$deadline),
     trials = trial_table(trials, chosen[[1]]$number, task, setup),
     folds = list(
       finalists = lapply(chosen, `[[`, "minima"), linear = linear$minima, linear_set = linear$set
@@ -86,7 +83,7 @@ trial_table <- function(trials, chosen, task, setup) {
   column <- function(name) vapply(trials, function(trial) as.double(sum(trial[[name]])), 0)
   data.frame(
     lags = vapply(task$sets, describe_lags, "")[column("set")], size = column("size"),
-    steps = column("steps"), rmse = sqrt(column("errors") / max(task$folds)) * setup$moments[2, 1],
+    steps = column("steps"), rmse = sqrt(column("error")) * setup$moments[2, 1],
     diverged = max(task$folds) - column("sound"), chosen = seq_along(trials) == chosen
   )
 }
@@ -108,13 +105,14 @@ has_unit_root <- function(table) {
 }
 
 # The fit that averages the runs of its first `n` minima. Those go on to all the rows of the log.
-assemble_dynamic <- function(fit, n, log = read_log(fit), task = new_task(log, fit$specification, fit$sets)) {
+assemble_dynamic <- function(fit, n, log = read_log(fit),
+                             task = new_task(log, fit$specification, fit$sets)) {
   table <- shared_tables(log, list(fit$lags))[[1]]
   table$probe <- task$tables[[set_number(fit)]]$probe
   task$roughness <- 1
   for (k in setdiff(seq_len(n), seq_len(fit[["n_members"]] %||% 0))) {
     start <- fit$minima[[k]]
-    finished <- descend_run(table, start, start$steps, TRUE, task)
+    finished <- descend_runs(table, list(start), start$steps, list(TRUE), task)[[1]]
     fit$minima[[k]] <- if (finished$sound) finished else start
   }
   members <- fit$minima[seq_len(n)]

@@ -23,7 +23,8 @@ held_out_errors <- function(fit, horizons, log) {
     linear = held_out_runs(tables[[fit$folds$linear_set]], fit$folds$linear, folds, horizons),
     no_change = array(log$y[last[pmax(table$rows - leads, 1)]], dim(leads))
   )
-  counted <- outer(table$places + 1, ifelse(horizons < longest, horizons, 1), `>=`) & !is.na(table$y)
+  least_leads <- ifelse(horizons < longest, horizons, 1)
+  counted <- outer(table$places + 1, least_leads, `>=`) & !is.na(table$y)
   errors <- lapply(outputs, function(own) {
     errors <- (table$y - own) * fit$moments[2, 1]
     replace(replace(errors, is.nan(errors), Inf), !counted, NA)

@@ -2,8 +2,8 @@
 #'
 #' Models a response from its own past and from the past and present of its inputs, to simulate a
 #' process or to forecast it. The model is a linear part plus any hidden units on those lagged
-#' values, which is known as NARX. The lags, the delay, the size and the way of fitting are chosen by
-#' the error at `horizon` on stretches of time that were held out.
+#' values, which is known as NARX. The lags, the delay, the size and the way of fitting are chosen
+#' by the error at `horizon` on stretches of time that were held out.
 #'
 #' A *step* is the time from one row to the next. The *horizon* is the number of steps between the
 #' last measured response that a prediction uses and the row that it predicts. In a *free run* the
@@ -15,10 +15,11 @@
 #' of over 4,000 rows is searched on five stretches of it, and the chosen model is then fitted to
 #' all. [candidates()] lists what was tried.
 #'
-#' A model is not chosen if its linear part is unstable, if a run goes far outside the responses on
-#' the training inputs or on those inputs played backwards, or if it fails to come back from far
-#' away. These limits are eased for a process that itself grows or integrates. `print()` and
-#' `summary()` name such a process, with the horizon that can be trusted.
+#' A model is not chosen if its linear part is unstable, or if a run goes far outside the responses,
+#' on the training inputs or on those inputs played backwards and faster. A network for long runs
+#' must also come back from a start that is far away. These limits are eased for a process that
+#' itself grows or integrates. `print()` and `summary()` name such a process, with the horizon that
+#' can be trusted.
 #'
 #' @section Logs:
 #' | the log has | what happens |
@@ -52,8 +53,8 @@
 #' @param groups A one-sided formula, such as `~ record`, that separates experiments.
 #' @param horizon How many steps ahead the model will be used. The default is `Inf` with inputs, and
 #'   1 without.
-#' @param size The numbers of hidden units that compete, where 0 is the linear model. With `size = 0`,
-#'   `horizon = 1` and all the `lags` given, the fit is that of [lm()] on the lagged columns.
+#' @param size The numbers of hidden units that compete, where 0 is the linear model. With `size =
+#'   0`, `horizon = 1` and all the `lags` given, the fit is that of [lm()] on the lagged columns.
 #' @param decay `"auto"`, `"evidence"`, `"relevance"` or a number, as in [levnet()].
 #' @param control See [levnet_control()]. `threads`, `max_iterations`, `tolerance`, `progress` and
 #'   `max_seconds` apply.
@@ -122,8 +123,9 @@ check_lags <- function(lags, setup) {
     name <- own[own %in% names(lags)][1]
     given <- if (!is.na(name)) lags[[name]]
     none <- is_response && is.numeric(given) && length(given) == 0
-    if (!is.null(given) && !none && !(are_counts(given, is_response) && all(given < nrow(setup$data)))) {
-      expected <- paste("whole numbers from", as.integer(is_response), "that are fewer than the rows")
+    valid <- are_counts(given, is_response) && all(given < nrow(setup$data))
+    if (!is.null(given) && !none && !valid) {
+      expected <- paste("whole numbers from", 1 * is_response, "that are fewer than the rows")
       abort_argument(paste0("lags$", name), expected, given)
     }
     if (!is.null(given)) sort(unique(as.integer(given)))
@@ -142,7 +144,8 @@ check_run_size <- function(size) {
 }
 
 check_run_decay <- function(decay) {
-  if (is.character(decay)) check_choice(decay, c("auto", "evidence", "relevance")) else check_amount(decay)
+  strategies <- c("auto", "evidence", "relevance")
+  if (is.character(decay)) check_choice(decay, strategies) else check_amount(decay)
 }
 
 # Lags that are to be chosen count as one each.

@@ -10,15 +10,16 @@ describe_dynamic <- function(fit) {
     )
   }
   steps <- fit$steps[1]
-  way <- if (steps == 1) "one step ahead" else if (steps < Inf) paste("to runs of", steps, "steps") else "to the whole run"
+  runs <- if (steps < Inf) paste("to runs of", steps, "steps") else "to the whole run"
+  way <- if (steps == 1) "one step ahead" else runs
   log <- read_log(fit)
   counts <- c(
     record = max(log$record), gap = max(log$stretch) - max(log$record),
-    `missing response` = sum(is.na(log$y)), `row with a missing input` = sum(is.na(rowSums(log$u))),
+    `missing response` = sum(is.na(log$y)), `missing input` = sum(is.na(log$u)),
     `repeated row` = length(log$source) - length(log$y)
   )
   counts <- counts[counts > (names(counts) == "record")]
-  irregular <- sub("inputs$", "input", sub("^([0-9]{2,}|[2-9]) row with", "\\1 rows with", mapply(count_of, counts, names(counts))))
+  irregular <- mapply(count_of, counts, names(counts))
   strwrap(c(
     units, paste0("Lags: ", describe_lags(fit$lags), "."),
     if (fit$n_members == 1) paste0("It was fitted ", way, "."),
@@ -50,8 +51,8 @@ describe_dynamic <- function(fit) {
 #' @param ... Unused; anything here draws a warning.
 #' @return `summary()` gives a list with the data frames `horizons` and `inputs`, the stated `error`
 #'   as from [prediction_error()], the `trusted` horizon, up to which the error stays under half of
-#'   the response's standard deviation, and a sentence for each of the `checks` that failed. `tidy()`
-#'   gives the coefficients of a fit, and the `horizons` of a summary.
+#'   the response's standard deviation, and a sentence for each of the `checks` that failed.
+#'   `tidy()` gives the coefficients of a fit, and the `horizons` of a summary.
 #' @examples
 #' set.seed(1)
 #' summary(levdyn(log(lynx) ~ 1))
@@ -78,8 +79,8 @@ print.summary.levdyn <- function(x, digits = max(3, getOption("digits") - 4), ..
     cat("\nResponse to a step in each input, with the delay and the settling time in steps:\n")
     print(x$inputs, digits = digits, row.names = FALSE)
   }
-  failed <- strwrap(paste("-", x$checks), exdent = 2)
-  writeLines(c("", if (length(x$checks) == 0) "All checks passed." else c("Checks that failed:", failed)))
+  failed <- c("Checks that failed:", strwrap(paste("-", x$checks), exdent = 2))
+  writeLines(c("", if (length(x$checks) == 0) "All checks passed." else failed))
   invisible(x)
 }
 

@@ -14,11 +14,14 @@ generics::forecast
 #' as many as the longest lag. The next rows are predicted from those, whatever the horizon. If a
 #' response among them is missing, the last measured one stands in.
 #'
-#' A prediction interval adds the squared error that the model made that many steps ahead on
-#' held-out stretches to its own variance at that row. That variance comes from the error of the
-#' coefficients, carried through the run, and from the gap to other minima. A confidence interval
-#' has that variance alone. Both take the inputs as known. A warning says from which row a run is
-#' not [in_domain()].
+#' A confidence interval has the model's own variance at that row. It comes from the error of the
+#' coefficients, carried through the run, and from the gap to other minima. A prediction interval
+#' starts from the error that the model made that many steps ahead on held-out stretches, and widens
+#' where its own variance is large. Both take the inputs as known. A warning says from which row a
+#' run is not [in_domain()].
+#'
+#' Each member of a [committee()] makes its own run. The highest and the lowest quarter are left out
+#' of their mean at each row, so that one stray run does no harm.
 #'
 #' @param object A fit from [levdyn()].
 #' @param newdata A log, with the inputs and the response. It needs no response for `forecast()`,
@@ -32,8 +35,8 @@ generics::forecast
 #' @param ... Unused; anything here draws a warning.
 #' @return `predict()` gives a vector or, with an interval, a matrix with the columns `fit`, `lwr`
 #'   and `upr`. `forecast()` gives a data frame with `step` and those columns. With `groups` it goes
-#'   on from the record that `newdata` names, or else from that of the last row. `simulate()` gives a
-#'   data frame with a column for each path.
+#'   on from the record that `newdata` names, or else from that of the last row. `simulate()` gives
+#'   a data frame with a column for each path.
 #' @examples
 #' set.seed(1)
 #' fit <- levdyn(log(lynx) ~ 1)
@@ -87,8 +90,11 @@ continued_log <- function(fit, newdata, h) {
   }
   keys <- names(fit$data) %in% all.vars(as.expression(fit$dependence$variables))
   named <- any(keys) && all(names(fit$data)[keys] %in% names(newdata))
-  codes <- if (named) group_codes(take(newdata[names(fit$data)[keys]], coming$rows[1]), fit$data[keys])
-  row <- if (named) match(codes, group_codes(fit$data[keys])) else nrow(fit$data)
+  row <- nrow(fit$data)
+  if (named) {
+    first <- take(newdata[names(fit$data)[keys]], coming$rows[1])
+    row <- match(group_codes(first, fit$data[keys]), group_codes(fit$data[keys]))
+  }
   if (is.na(row)) {
     levnet_abort("new_data", c(
       "{.arg newdata} is of a record that the fit never saw.",
@@ -96,7 +102,7 @@ continued_log <- function(fit, newdata, h) {
     ))
   }
   last <- max(which(past$record == past$record[past$source[row]]))
-  if (!is.null(coming$times) && abs((coming$times[1] - past$times[last]) / fit$step - 1) > uneven_step) {
+  if (isTRUE(abs((coming$times[1] - past$times[last]) / fit$step - 1) > uneven_step)) {
     levnet_abort("new_data", c(
       "{.arg newdata} does not start one step after the training data end.",
       i = "For another time, give its first responses too, and use {.fn predict}."
@@ -105,8 +111,9 @@ continued_log <- function(fit, newdata, h) {
   before <- which(past$stretch == past$stretch[last])
   list(
     y = c(past$y[before], rep(NA, h)), u = rbind(take(past$u, before), take(coming$u, seq_len(h))),
-    term = past$term, stretch = rep(1, length(before) + h), rows_ahead = length(before) + seq_len(h),
-    rows = seq_len(length(before) + h), labels = c(log_labels(past, before), log_labels(coming, seq_len(h)))
+    term = past$term, stretch = rep(1, length(before) + h), rows = seq_len(length(before) + h),
+    rows_ahead = length(before) + seq_len(h),
+    labels = c(log_labels(past, before), log_labels(coming, seq_len(h)))
   )
 }
 
@@ -172,7 +179,7 @@ formula.levdyn <- function(x, ...) formula(open_dynamic(x)$terms)
 #' @export
 coef.levdyn <- function(object, ...) {
   open_dynamic(object)$coefficients %||%
-    levnet_abort("unsupported", "A committee averages several runs, and has no one set of coefficients.")
+    levnet_abort("unsupported", "A committee averages runs, and has no one set of coefficients.")
 }
 
 #' @export
@@ -190,5 +197,8 @@ confint.levdyn <- function(object, parm, level = 0.95, ...) {
   half <- t_quantile(level, df.residual(object)) * sqrt(diag(vcov(object)))
   limits <- cbind(estimates - half, estimates + half)
   colnames(limits) <- paste(format(50 + c(-50, 50) * level, trim = TRUE, digits = 3), "%")
-  if (missing(parm)) limits else with_levnet_errors(limits[parm, , drop = FALSE], "argument", "`parm` is no coefficient.")
+  if (missing(parm)) {
+    return(limits)
+  }
+  with_levnet_errors(limits[parm, , drop = FALSE], "argument", "`parm` is no coefficient.")
 }

@@ -78,18 +78,19 @@ plot_run <- function(fit, newdata, horizon, level) {
   ends <- range(track$observed, in_response_units(c(-1, 1), fit), na.rm = TRUE)
   shown <- range(track[c("observed", "lwr", "upr")], finite = TRUE)
   shown <- pmin(pmax(shown, ends[1] - diff(ends)), ends[2] + diff(ends))
+  size <- if (nrow(track) > 300) 0.4 else 1.2
+  ahead <- if (horizon < Inf) paste("Predictions", count_of(horizon, "step"), "ahead")
   by_stretch <- ggplot2::aes(y = .data$fit, group = .data$stretch)
   figure(track, "time", "observed") +
     ggplot2::geom_ribbon(
       ggplot2::aes(ymin = .data$lwr, ymax = .data$upr, group = .data$stretch),
       fill = colours$model, alpha = 0.2, na.rm = TRUE
     ) +
-    ggplot2::geom_point(colour = colours$data, size = if (nrow(track) > 300) 0.4 else 1.2, na.rm = TRUE) +
+    ggplot2::geom_point(colour = colours$data, size = size, na.rm = TRUE) +
     ggplot2::geom_line(by_stretch, colour = colours$model, na.rm = TRUE) +
     ggplot2::coord_cartesian(ylim = shown) +
     track_layout(
-      fit, log, track, names(fit$lags)[1],
-      if (horizon < Inf) paste("Predictions", count_of(horizon, "step"), "ahead") else "The free run",
+      fit, log, track, names(fit$lags)[1], ahead %||% "The free run",
       "Points are measurements. The band is the", percent(level), "prediction interval."
     )
 }
@@ -103,7 +104,8 @@ plot_steps <- function(fit, level) {
   shown <- seq_len(min(1.5 * max(replace(settling, is.na(settling), 50)) + 5, step_rules$longest))
   curves <- do.call(rbind, Map(steps, names(steps), f = function(own, name) {
     data.frame(
-      step = shown - 1, response = own$response[shown], half = qnorm((1 + level) / 2) * own$error[shown],
+      step = shown - 1, response = own$response[shown],
+      half = qnorm((1 + level) / 2) * own$error[shown],
       input = paste(name, "rises by", format(own$size, digits = 3))
     )
   }))
@@ -125,7 +127,7 @@ plot_steps <- function(fit, level) {
 
 plot_horizons <- function(fit) {
   errors <- fit$errors
-  labels <- in_order(replace(format(errors$horizon, trim = TRUE), errors$horizon == Inf, "free run"))
+  labels <- in_order(sub("Inf", "free run", format(errors$horizon, trim = TRUE)))
   models <- in_order(c("This model", "The best linear model", "No change"))
   lines <- data.frame(
     horizon = labels, rmse = unlist(errors[c("rmse", "linear", "no_change")], use.names = FALSE),
@@ -172,7 +174,9 @@ plot_run_residuals <- function(fit) {
     ggplot2::geom_ribbon(
       ggplot2::aes(ymin = -.data$chance, ymax = .data$chance), fill = colours$guide, alpha = 0.3
     ) +
-    ggplot2::geom_segment(ggplot2::aes(xend = .data$lag, yend = 0), colour = colours$model, linewidth = 1.2) +
+    ggplot2::geom_segment(
+      ggplot2::aes(xend = .data$lag, yend = 0), colour = colours$model, linewidth = 1.2
+    ) +
     ggplot2::facet_wrap(~panel) +
     captioned(
       "Steps before", "Correlation", title = "What the residuals still follow",

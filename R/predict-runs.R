@@ -14,7 +14,7 @@ minima_runs <- function(fit, minima, table, horizon) {
 dynamic_members <- function(fit) fit$minima[seq_len(fit$n_members)]
 
 average_run <- function(fit, table, horizon) {
-  rowMeans(minima_runs(fit, dynamic_members(fit), table, horizon))
+  central_means(minima_runs(fit, dynamic_members(fit), table, horizon))
 }
 
 # How the first member's outputs move along each column of `directions`, to first order.
@@ -27,7 +27,7 @@ run_moves <- function(fit, table, horizon, directions) {
 }
 
 # A root of few columns that gives about the same variances, by Hutchinson's random signs.
-thin_root <- function(root) {
+sketched_root <- function(root) {
   if (ncol(root) <= covariance_draws) {
     return(root)
   }
@@ -37,8 +37,8 @@ thin_root <- function(root) {
 
 # The variance of the `centre` from the error of the coefficients, and from the gap to other minima.
 run_variance <- function(fit, table, horizon, centre) {
-  rowSums(run_moves(fit, table, horizon, thin_root(fit$root))^2) +
-    rowMeans((minima_runs(fit, fit$minima, table, horizon) - centre)^2)
+  rowSums(run_moves(fit, table, horizon, sketched_root(fit$root))^2) +
+    central_means((minima_runs(fit, fit$minima, table, horizon) - centre)^2)
 }
 
 # The held-out variance and its df at any `leads`, between those of the ladder. Beyond it, that of
@@ -54,13 +54,14 @@ held_out_variance <- function(fit, leads) {
   list(variance = between(errors$rmse^2) * growth, df = between(errors$df))
 }
 
-# For the rows of a `table`, in the response's units, as predictive_distributions() gives one.
+# For the rows of a `table`, in the response's units, as predictive_distributions() gives one. The
+# held-out variance already holds the model's usual share, so the two add only as squares.
 run_distribution <- function(fit, table, horizon, centre, remoteness, observation) {
   drift <- if (any(fit$size > 0)) pmax(remoteness - 1, 0)^2 else 0
   model <- (run_variance(fit, table, horizon, centre) + drift) * fit$moments[2, 1]^2
   held <- held_out_variance(fit, row_leads(table, horizon))
   distribution <- list(centre = in_response_units(centre, fit), variance = model, df = held$df)
-  if (observation) with_observation(distribution, held$variance + model) else distribution
+  if (observation) with_observation(distribution, sqrt(held$variance^2 + model^2)) else distribution
 }
 
 # The lagged columns as the model is fed them, with its own `outputs` in place of responses that are
@@ -98,7 +99,8 @@ locate_run <- function(fit, table, horizon, outputs) {
     cause[which(ratios > 1 & cause == 0)] <- j
     remoteness <- pmax.int(remoteness, ratios)
   }
-  list(remoteness = replace(remoteness, !is.finite(outputs) | is.na(remoteness), Inf), cause = cause)
+  remoteness[!is.finite(outputs) | is.na(remoteness)] <- Inf
+  list(remoteness = remoteness, cause = cause)
 }
 
 warn_run_outside <- function(fit, log, rows, places) {

@@ -21,12 +21,12 @@ step_responses <- function(fit, log = read_log(fit)) {
     after <- match(n + seq_len(step_rules$longest), table$rows)
     change <- function(runs) take(runs, after) - take(runs, after + length(table$rows) / 2)
     runs <- change(minima_runs(fit, fit$minima, table, Inf))
-    response <- rowMeans(runs[, seq_len(fit$n_members), drop = FALSE])
-    moves <- change(run_moves(fit, table, Inf, thin_root(fit$root)))
+    response <- central_means(runs[, seq_len(fit$n_members), drop = FALSE])
+    moves <- change(run_moves(fit, table, Inf, sketched_root(fit$root)))
     scale <- fit$moments[2, 1]
     list(
       size = diff(ends) * fit$moments[2, 1 + j], response = response * scale,
-      error = sqrt(rowSums(moves^2) + rowMeans((runs - response)^2)) * scale
+      error = sqrt(rowSums(moves^2) + central_means((runs - response)^2)) * scale
     )
   })
 }
@@ -41,7 +41,8 @@ step_table <- function(steps) {
     settling <- max(which(away), 0)
     settled <- if (isTRUE(settling < n / 2) && !anyNA(away)) 1 else NA
     plain <- abs(own$response) > thresholds$usual * own$error + 1e-8 * max(abs(own$response))
-    c(c(own$response[n], own$error[n]) / own$size * settled, which(plain)[1] - 1, settling * settled)
+    gain <- c(own$response[n], own$error[n]) / own$size
+    c(gain * settled, which(plain)[1] - 1, settling * settled)
   })
   data.frame(
     input = as.character(names(steps)), gain = figures[1, ], std.error = figures[2, ],

@@ -36,7 +36,8 @@ lag_criteria <- function(table) {
   function(kept, added, price = log(n)) {
     columns <- c(1, 1 + kept, 1 + added)
     fit <- stats::.lm.fit(factor[, columns, drop = FALSE], y)
-    gains <- replace(numeric(length(columns)), fit$pivot[seq_len(fit$rank)], fit$effects[seq_len(fit$rank)]^2)
+    free <- seq_len(fit$rank)
+    gains <- replace(numeric(length(columns)), fit$pivot[free], fit$effects[free]^2)
     counts <- 1 + length(kept) + seq_along(added)
     rss <- sum(fit$residuals^2) + c(rev(cumsum(rev(gains))), 0)[counts + 1]
     n * log(rss + policy$exact_share * n) + price * counts * n / pmax(n - counts - 1, 0)

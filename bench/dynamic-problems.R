@@ -1,6 +1,7 @@
 # Simulated plants. Each `step` gives the next state from the state `s` and the inputs `u`, latest
 # first. The response is `seen` of the state. Noise of those sizes enters the state and the reading.
-plant <- function(step, state = 0, reading = 0, seen = function(s) s[1], hold = 5, range = c(-1, 1)) {
+plant <- function(step, state = 0, reading = 0, seen = function(s) s[1], hold = 5,
+                  range = c(-1, 1)) {
   function(n) {
     total <- n + 50
     u <- rep(runif(total, range[1], range[2]), sample(hold, total, TRUE))[seq_len(total)]

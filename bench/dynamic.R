@@ -52,7 +52,8 @@ real_trial <- function(name, seed) {
     y <- test$y[scored]
     data.frame(
       name, record = test$record[1], seed, size = fit$size, steps = fit$steps,
-      rmse = rmse(y - run[, "fit"]), committee = rmse(y - quietly(predict(together, hidden))[scored]),
+      rmse = rmse(y - run[, "fit"]),
+      committee = rmse(y - quietly(predict(together, hidden))[scored]),
       arx = rmse(y - peer(test, given)), stated = prediction_error(fit)$rmse,
       cover_1 = covers(limits(test, 1), y), cover_10 = covers(limits(test, 10), y),
       cover_run = covers(run, y), seconds = fitted$seconds
@@ -86,7 +87,8 @@ plant_trial <- function(draw) {
     limits <- predict(fit, new, horizon, "prediction")[-(1:50), ]
     y <- new$y[-(1:50)]
     error <- rmse(y - limits[, "fit"])
-    c(cover = covers(limits, y), stated = prediction_error(fit, horizon = horizon)$rmse / error, rmse = error)
+    stated <- prediction_error(fit, horizon = horizon)$rmse
+    c(cover = covers(limits, y), stated = stated / error, rmse = error)
   }))
 }
 
@@ -98,18 +100,22 @@ if (wanted("plants")) {
 }
 
 series <- list(
-  lynx = log(lynx), sunspot.year = sqrt(sunspot.year), AirPassengers = log(AirPassengers),
-  nottem = nottem, co2 = co2, Nile = Nile, LakeHuron = LakeHuron, UKgas = log(UKgas),
-  UKDriverDeaths = UKDriverDeaths, WWWusage = WWWusage, BJsales = BJsales, ldeaths = ldeaths,
-  USAccDeaths = USAccDeaths, JohnsonJohnson = log(JohnsonJohnson)
+  lynx = lynx, `log lynx` = log(lynx), sunspot.year = sunspot.year, AirPassengers = AirPassengers,
+  `log AirPassengers` = log(AirPassengers), nottem = nottem, co2 = co2, Nile = Nile,
+  LakeHuron = LakeHuron, UKgas = UKgas, `log UKgas` = log(UKgas), UKDriverDeaths = UKDriverDeaths,
+  WWWusage = WWWusage, BJsales = BJsales, ldeaths = ldeaths, fdeaths = fdeaths,
+  USAccDeaths = USAccDeaths, JohnsonJohnson = JohnsonJohnson, austres = austres,
+  discoveries = discoveries, nhtemp = nhtemp, treering = ts(treering[1:500]),
+  front = Seatbelts[, "front"], kms = Seatbelts[, "kms"], DAX = ts(EuStockMarkets[1:400, 1]),
+  beaver1 = ts(beaver1$temp)
 )
 
-# Forecasts of 1 to 12 steps from four origins, six steps apart.
+# Forecasts of 1 to 12 steps from six origins.
 series_trial <- function(values) {
-  results <- lapply(length(values) - 12 - 6 * (0:3), function(origin) {
+  results <- lapply(length(values) - 12 - c(0, 3, 7, 10, 14, 17), function(origin) {
     set.seed(origin)
     past <- ts(values[seq_len(origin)], frequency = frequency(values))
-    theirs <- forecast(forecast::nnetar(past), h = 12, PI = TRUE, level = 95, npaths = 200)
+    theirs <- forecast(forecast::nnetar(past), h = 12, PI = TRUE, level = 95, npaths = 100)
     list(
       y = cbind(values[origin + 1:12]),
       levdyn = as.matrix(forecast(quietly(levdyn(y ~ 1, past)), 12)[-1]),
@@ -119,13 +125,15 @@ series_trial <- function(values) {
   all <- do.call(Map, c(list(rbind), results))
   unlist(lapply(all[-1], function(limits) {
     y <- c(all$y)
-    c(rmse = rmse(y - limits[, "fit"]), score = interval_score(limits, y), cover = covers(limits, y))
+    error <- rmse(y - limits[, "fit"])
+    c(rmse = error, score = interval_score(limits, y), cover = covers(limits, y))
   }))
 }
 
 if (wanted("series")) {
   require_packages(any_version("forecast"))
-  table <- do.call(rbind, parallel::mclapply(series, function(own) quietly(series_trial(own)), mc.cores = 2))
+  trials <- parallel::mclapply(series, function(own) quietly(series_trial(own)), mc.cores = 2)
+  table <- do.call(rbind, trials)
   ratios <- table[, 1:2] / table[, 4:5]
   show_table("Over nnetar()'s", data.frame(name = names(series), ratios, table[, c(3, 6)]))
   print(round(c(apply(ratios, 2, geometric_mean), colMeans(table[, c(3, 6)])), 3))

@@ -32,8 +32,7 @@ are chosen.}
 \item{horizon}{How many steps ahead the model will be used. The default is \code{Inf} with inputs, and
 1 without.}
 
-\item{size}{The numbers of hidden units that compete, where 0 is the linear model. With \code{size = 0},
-\code{horizon = 1} and all the \code{lags} given, the fit is that of \code{\link[=lm]{lm()}} on the lagged columns.}
+\item{size}{The numbers of hidden units that compete, where 0 is the linear model. With \code{size = 0}, \code{horizon = 1} and all the \code{lags} given, the fit is that of \code{\link[=lm]{lm()}} on the lagged columns.}
 
 \item{decay}{\code{"auto"}, \code{"evidence"}, \code{"relevance"} or a number, as in \code{\link[=levnet]{levnet()}}.}
 
@@ -48,8 +47,8 @@ and \code{steps} for each member, and no \code{coefficients}.
 \description{
 Models a response from its own past and from the past and present of its inputs, to simulate a
 process or to forecast it. The model is a linear part plus any hidden units on those lagged
-values, which is known as NARX. The lags, the delay, the size and the way of fitting are chosen by
-the error at \code{horizon} on stretches of time that were held out.
+values, which is known as NARX. The lags, the delay, the size and the way of fitting are chosen
+by the error at \code{horizon} on stretches of time that were held out.
 }
 \details{
 A \emph{step} is the time from one row to the next. The \emph{horizon} is the number of steps between the
@@ -63,10 +62,11 @@ fitted one step ahead, on runs of 16 steps and on the whole run, as far as \code
 of over 4,000 rows is searched on five stretches of it, and the chosen model is then fitted to
 all. \code{\link[=candidates]{candidates()}} lists what was tried.
 
-A model is not chosen if its linear part is unstable, if a run goes far outside the responses on
-the training inputs or on those inputs played backwards, or if it fails to come back from far
-away. These limits are eased for a process that itself grows or integrates. \code{print()} and
-\code{summary()} name such a process, with the horizon that can be trusted.
+A model is not chosen if its linear part is unstable, or if a run goes far outside the responses,
+on the training inputs or on those inputs played backwards and faster. A network for long runs
+must also come back from a start that is far away. These limits are eased for a process that
+itself grows or integrates. \code{print()} and \code{summary()} name such a process, with the horizon that
+can be trusted.
 }
 
 \section{Logs}{

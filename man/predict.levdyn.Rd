@@ -47,8 +47,8 @@ they are there. The default is the training data.}
 \value{
 \code{predict()} gives a vector or, with an interval, a matrix with the columns \code{fit}, \code{lwr}
 and \code{upr}. \code{forecast()} gives a data frame with \code{step} and those columns. With \code{groups} it goes
-on from the record that \code{newdata} names, or else from that of the last row. \code{simulate()} gives a
-data frame with a column for each path.
+on from the record that \code{newdata} names, or else from that of the last row. \code{simulate()} gives
+a data frame with a column for each path.
 }
 \description{
 \code{predict()} gives a value for each row of \code{newdata}, from the responses that were measured at
@@ -62,11 +62,14 @@ The first rows of a record, and those after a gap, only set the state, and give 
 as many as the longest lag. The next rows are predicted from those, whatever the horizon. If a
 response among them is missing, the last measured one stands in.
 
-A prediction interval adds the squared error that the model made that many steps ahead on
-held-out stretches to its own variance at that row. That variance comes from the error of the
-coefficients, carried through the run, and from the gap to other minima. A confidence interval
-has that variance alone. Both take the inputs as known. A warning says from which row a run is
-not \code{\link[=in_domain]{in_domain()}}.
+A confidence interval has the model's own variance at that row. It comes from the error of the
+coefficients, carried through the run, and from the gap to other minima. A prediction interval
+starts from the error that the model made that many steps ahead on held-out stretches, and widens
+where its own variance is large. Both take the inputs as known. A warning says from which row a
+run is not \code{\link[=in_domain]{in_domain()}}.
+
+Each member of a \code{\link[=committee]{committee()}} makes its own run. The highest and the lowest quarter are left out
+of their mean at each row, so that one stray run does no harm.
 }
 \examples{
 set.seed(1)

@@ -31,8 +31,8 @@
 \value{
 \code{summary()} gives a list with the data frames \code{horizons} and \code{inputs}, the stated \code{error}
 as from \code{\link[=prediction_error]{prediction_error()}}, the \code{trusted} horizon, up to which the error stays under half of
-the response's standard deviation, and a sentence for each of the \code{checks} that failed. \code{tidy()}
-gives the coefficients of a fit, and the \code{horizons} of a summary.
+the response's standard deviation, and a sentence for each of the \code{checks} that failed.
+\code{tidy()} gives the coefficients of a fit, and the \code{horizons} of a summary.
 }
 \description{
 Gives the error by horizon, what each input does, and the checks that failed.

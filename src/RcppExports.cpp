@@ -133,6 +133,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_descend_each
+SEXP cpp_descend_each(SEXP descents, SEXP options, SEXP runtime);
+RcppExport SEXP _levnet_cpp_descend_each(SEXP descentsSEXP, SEXP optionsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type descents(descentsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_descend_each(descents, options, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_refit_folds
 SEXP cpp_refit_folds(SEXP refits, SEXP options, SEXP runtime);
 RcppExport SEXP _levnet_cpp_refit_folds(SEXP refitsSEXP, SEXP optionsSEXP, SEXP runtimeSEXP) {
@@ -492,6 +504,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_log_scale", (DL_FUNC) &_levnet_cpp_log_scale, 4},
     {"_levnet_cpp_select_units", (DL_FUNC) &_levnet_cpp_select_units, 4},
     {"_levnet_cpp_descend", (DL_FUNC) &_levnet_cpp_descend, 7},
+    {"_levnet_cpp_descend_each", (DL_FUNC) &_levnet_cpp_descend_each, 3},
     {"_levnet_cpp_refit_folds", (DL_FUNC) &_levnet_cpp_refit_folds, 3},
     {"_levnet_cpp_polish", (DL_FUNC) &_levnet_cpp_polish, 5},
     {"_levnet_cpp_refine_linear", (DL_FUNC) &_levnet_cpp_refine_linear, 5},

@@ -157,6 +157,26 @@ SEXP cpp_descend(SEXP objective, SEXP starts, SEXP penalties, SEXP options, SEXP
   return to_r(candidates);
 }
 
+// Each of `descents` holds an `objective`, a `start` and a `penalty`.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_descend_each(SEXP descents, SEXP options, SEXP runtime) {
+  Runner runner({runtime, "runtime"});
+  const SearchOptions search = read_search_options({options, "options"});
+  std::vector<std::unique_ptr<Model>> models;
+  std::vector<Vector> starts;
+  std::vector<Penalty> penalties;
+  for (const Input& descent : Input(descents, "descents").elements()) {
+    starts.emplace_back(descent["start"].vector());
+    models.push_back(read_model(descent["objective"], starts.back().size(), runner));
+    penalties.push_back(read_penalty(descent["penalty"], starts.back().size()));
+  }
+  std::vector<Candidate> candidates(models.size());
+  runner.for_each(static_cast<Index>(models.size()), [&](Index i) {
+    candidates[i] = run_start(*models[i], nullptr, starts[i], penalties[i], search);
+  });
+  return to_r(candidates);
+}
+
 // Each of `refits` holds an `objective`, perhaps a `validation`, a `start`, a `penalty`, and the
 // inputs `x` of some test rows. The result has those rows, refit after refit. Its columns are the
 // refit's virtual leave-one-out error, z'A^-1 z, and the outputs. A refit that failed gives NaN,

@@ -100,7 +100,10 @@ test_that("a call upwards is noticed, directly or through a generic", {
 })
 
 test_that("only the engine calls C++, and only the layout knows a network's", {
-  expect_setequal(files_matching("\\bcpp_"), c("engine", "engine-formula", "engine-mixed"))
+  expect_setequal(
+    files_matching("\\bcpp_"),
+    c("engine", "engine-formula", "engine-mixed", "engine-recursion")
+  )
   expect_setequal(
     files_matching("parameter_layout|n_direct"), c("predictor-layout", "predictor-network")
   )
