@@ -13,6 +13,7 @@ model_df <- function(fit) {
 
 # The response and the weights of the rows that carry weight, and their weighted residuals.
 fit_outcomes <- function(fit) {
+  refuse_dynamic(fit)
   if (inherits(fit, "glm")) {
     observed <- glm_response(fit)
     weights <- fit$prior.weights

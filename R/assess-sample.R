@@ -21,6 +21,7 @@ own_sample <- function(setup) {
 
 # Other models keep only the name of their data. What now goes by that name may have changed.
 risk_sample.default <- function(fit, data, env) {
+  refuse_dynamic(fit)
   if (!is.null(data)) {
     return(sample_from_data(fit, check_data(data), env, dropped = NULL))
   }

@@ -74,9 +74,10 @@ check_spikes <- function(fit, ...) {
 
 check_run_gain <- function(fit, ...) {
   errors <- fit$errors[fit$errors$horizon >= fit$horizon, ][1, ]
-  if (!isTRUE(errors$rmse < min(errors$no_change, fit$moments[2, 1]))) {
+  baseline <- min(errors$no_change, fit$moments[2, 1])
+  if (!isTRUE(2 * log(baseline / errors$rmse) > run_rules$unit_price)) {
     doubt(
-      "At its horizon, the model does no better than the last measurement or the mean.",
+      "At its horizon, the model does hardly better than the last measurement or the mean.",
       "An input may be lacking, or the lags may be too short."
     )
   }

@@ -242,7 +242,7 @@ check_finite <- function(frame) {
       rows <- row.names(frame)[rowSums(as.matrix(bad)) > 0]
       levnet_abort("not_finite", c(
         "{.var {name}} is {format(column[bad][1])} in {name_rows(rows)}.",
-        i = "Correct the data, or leave out such rows with {.arg subset}."
+        i = "Correct the data, or leave out such rows."
       ))
     }
   }

@@ -12,7 +12,10 @@ uneven_step <- 0.25 # of a step: months and clock changes stay within it, and so
 learn_log <- function(formula, data, dependence) {
   wanted <- all.vars(as.expression(dependence_expressions(dependence)))
   formula <- drop_unused_variables(formula, data)
-  read <- read_rows(formula, data, list(), na.omit, NULL, wanted)
+  # check_aligned() refuses what a static fit only warns of.
+  read <- suppressWarnings(
+    read_rows(formula, data, list(), na.omit, NULL, wanted), "levnet_warning_time_shift"
+  )
   frame <- read$model
   check_text_inputs(frame)
   check_log_response(frame)

@@ -57,16 +57,25 @@ horizon_errors <- function(fit, horizons, log = read_log(fit)) {
   )
 }
 
-# The last step up to which the error stays under half of the response's standard deviation.
+are_trusted <- function(rmse, fit) !is.na(rmse) & rmse <= fit$moments[2, 1] / 2
+
+# The last step up to which the error stays under half of the response's standard deviation. A
+# process that drifts is trusted no farther than it was tried.
 trusted_horizon <- function(fit) {
   errors <- fit$errors
-  beyond <- which(!errors$rmse <= fit$moments[2, 1] / 2)
+  beyond <- which(!are_trusted(errors$rmse, fit) | is_drifting(fit) & errors$horizon == Inf)
   if (length(beyond) == 0) Inf else c(0, errors$horizon)[beyond[1]]
 }
 
-# A pole near 1 does no harm where the inputs hold the whole run in place.
+# A slow process also passes for one with a unit root. It differs in that its inputs hold the whole
+# run in place, and the linear model of that run forgets within the length of the log.
 is_drifting <- function(fit) {
-  fit$integrating && !isTRUE(fit$errors$rmse[nrow(fit$errors)] <= fit$moments[2, 1] / 2)
+  linear <- list(lags = fit$sets[[fit$folds$linear_set]][[1]])
+  radius <- function(minimum) pole_radius(linear, minimum$theta)
+  fit$integrating && (
+    !are_trusted(fit$errors$rmse[nrow(fit$errors)], fit) ||
+      median(vapply(fit$folds$linear, radius, 0)) > 1 - 1 / length(fit$leverages)
+  )
 }
 
 describe_lags <- function(lags) {

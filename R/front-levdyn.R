@@ -168,11 +168,23 @@ note_response_lag <- function(fit) {
   inputs <- as.list(attr(fit$terms, "variables"))[-(1:2)]
   own <- Filter(function(term) any(all.vars(term) %in% all.vars(fit$terms[[2]])), inputs)
   shifts <- c("lag", "shift", "head", "embed", "diff", "[")
-  if (any(shifts %in% called_names(as.expression(own)))) {
+  built <- vapply(fit$model[-1], is_lag_of, NA, fit$model[[1]])
+  if (any(built) || any(shifts %in% called_names(as.expression(own)))) {
     levnet_inform("response_lag", paste(
       "The formula has a lag of the response. This fit and its intervals hold only one step ahead.",
       "levdyn() makes the lags, and can simulate and forecast."
     ))
   }
   fit
+}
+
+# Whether a column was built by shifting `y`. Any two straight lines of one slope would pass.
+is_lag_of <- function(x, y) {
+  if (!is.numeric(x) || !is.numeric(y) || is.matrix(x) || is.matrix(y)) {
+    return(FALSE)
+  }
+  n <- length(y)
+  lags <- seq_len(max(min(lag_rules$longest, n - thresholds$least_rows), 0))
+  matches <- function(lag) isTRUE(all(x[-seq_len(lag)] == y[seq_len(n - lag)]))
+  any(vapply(lags[which(y[n - lags] == x[n])], matches, NA)) && has_three_values(diff(y))
 }

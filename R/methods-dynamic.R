@@ -167,11 +167,13 @@ nobs.levdyn <- function(object, ...) {
 df.residual.levdyn <- function(object, ...) nobs(object) - sum(object$leverages)
 
 #' @export
-sigma.levdyn <- function(object, ...) {
+deviance.levdyn <- function(object, ...) {
   fit <- open_dynamic(object, ...)
-  errors <- run_residuals(fit, read_log(fit), 1) * fit$moments[2, 1]
-  sqrt(sum(errors^2, na.rm = TRUE) / df.residual(fit))
+  sum(run_residuals(fit, read_log(fit), 1)^2, na.rm = TRUE) * fit$moments[2, 1]^2
 }
+
+#' @export
+sigma.levdyn <- function(object, ...) sqrt(deviance(object, ...) / df.residual(object))
 
 #' @export
 formula.levdyn <- function(x, ...) formula(open_dynamic(x)$terms)

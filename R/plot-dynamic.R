@@ -44,28 +44,31 @@ plot.levdyn <- function(x, type = "fit", ...) {
 }
 
 most_drawn_steps <- 5000
+most_drawn_records <- 4
 
-# The last rows of a log, with their place along the axis of `time`, and any further `columns`.
+# The last rows of a log, with any further `columns`. A few records with times get a panel each, and
+# more are drawn one after another.
 log_track <- function(fit, log, data, columns) {
-  time <- if (is.null(log$times)) {
-    seq_along(log$y)
-  } else {
-    row_values(fit$dependence$time, data, length(log$source), environment(fit$terms))[log$rows]
+  values_of <- function(expr) {
+    row_values(expr, data, length(log$source), environment(fit$terms))[log$rows]
   }
+  timed <- !is.null(log$times) && max(log$record) <= most_drawn_records
+  keys <- if (timed && max(log$record) > 1) lapply(fit$dependence$variables, values_of)
   track <- data.frame(
-    time, columns, observed = in_response_units(log$y, fit), stretch = log$stretch,
-    record = paste("Record", log$record), row = log_labels(log, seq_along(log$y))
+    time = if (timed) values_of(fit$dependence$time) else seq_along(log$y), columns,
+    observed = in_response_units(log$y, fit), stretch = log$stretch,
+    row = log_labels(log, seq_along(log$y))
   )
-  utils::tail(transform(track, record = in_order(track$record)), most_drawn_steps)
+  track$record <- if (!is.null(keys)) in_order(do.call(paste, c(unname(keys), sep = ", ")))
+  along <- if (timed) deparse1(fit$dependence$time) else "Row"
+  structure(utils::tail(track, most_drawn_steps), along = along)
 }
 
-track_layout <- function(fit, log, track, y, title, ...) {
-  along <- if (is.null(log$times)) "Row" else deparse1(fit$dependence$time)
-  cut_short <- if (nrow(track) < length(log$y)) sprintf("The last %d rows.", nrow(track))
-  records <- !is.null(log$times) && length(unique(track$record)) > 1
+track_layout <- function(log, track, y, title, ...) {
+  cut_short <- if (nrow(track) < length(log$y)) sprintf("These are the last %d rows.", nrow(track))
   list(
-    if (records) ggplot2::facet_wrap(~record, scales = "free_x"),
-    captioned(along, y, ..., cut_short, title = title)
+    if (!is.null(track[["record"]])) ggplot2::facet_wrap(~record, scales = "free_x", ncol = 1),
+    captioned(attr(track, "along"), y, ..., cut_short, title = title)
   )
 }
 
@@ -90,7 +93,7 @@ plot_run <- function(fit, newdata, horizon, level) {
     ggplot2::geom_line(by_stretch, colour = colours$model, na.rm = TRUE) +
     ggplot2::coord_cartesian(ylim = shown) +
     track_layout(
-      fit, log, track, names(fit$lags)[1], ahead %||% "The free run",
+      log, track, names(fit$lags)[1], ahead %||% "The free run",
       "Points are measurements. The band is the", percent(level), "prediction interval."
     )
 }
@@ -150,8 +153,7 @@ plot_horizons <- function(fit) {
 plot_run_leverage <- function(fit) {
   log <- read_log(fit)
   track <- log_track(fit, log, fit$data, list(leverage = unname(hatvalues(fit))[log$rows]))
-  track <- track[!is.na(track$leverage), ]
-  figure(track, "time", "leverage") +
+  figure(track[!is.na(track$leverage), ], "time", "leverage") +
     ggplot2::geom_segment(ggplot2::aes(xend = .data$time, yend = 0), colour = colours$model) +
     ggplot2::geom_label(
       ggplot2::aes(label = .data$row), track[which.max(track$leverage), ], size = 2.8,
@@ -159,7 +161,7 @@ plot_run_leverage <- function(fit) {
     ) +
     room_above() +
     track_layout(
-      fit, log, track, "Leverage", "The moments that the fit leans on",
+      log, track, "Leverage", "The moments that the fit leans on",
       "A row's leverage is the share of its own response in its fitted value. The largest has its",
       "row's name."
     )

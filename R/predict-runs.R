@@ -50,8 +50,10 @@ held_out_variance <- function(fit, leads) {
     logs <- log(pmin(pmax(values, .Machine$double.xmin), .Machine$double.xmax))
     exp(stats::approx(log(knots + (knots == 0) / 2), c(logs[1], logs), log(leads), rule = 2)$y)
   }
-  growth <- if (is_drifting(fit)) pmax(leads / max(errors$lead), 1) else 1
-  list(variance = between(errors$rmse^2) * growth, df = between(errors$df))
+  slopes <- (errors$rmse^2 - errors$rmse[1]^2) / errors$lead
+  slope <- if (is_drifting(fit)) min(max(utils::tail(slopes, 2), 0), .Machine$double.xmax) else 0
+  growth <- slope * pmax(leads - max(errors$lead), 0)
+  list(variance = between(errors$rmse^2) + growth, df = between(errors$df))
 }
 
 # For the rows of a `table`, in the response's units, as predictive_distributions() gives one. The
@@ -122,6 +124,18 @@ warn_run_outside <- function(fit, log, rows, places) {
   }
 }
 
+# Beyond the horizons that were tried, nothing bounds the error of a process that drifts.
+warn_run_drifts <- function(fit, log, rows, leads) {
+  tried <- max(fit$errors$horizon[fit$errors$horizon < Inf])
+  if (any(leads > tried) && is_drifting(fit)) {
+    levnet_warn("unstable", c(
+      "The process is unstable or integrating, and from row
+       {log_labels(log, rows[which.max(leads > tried)])} the run looks over {tried} steps ahead.",
+      i = "Its error was not measured that far, and the intervals may be too narrow."
+    ))
+  }
+}
+
 # The table of a log's rows that can be predicted. A row that only sets the state needs no remark.
 predictable_rows <- function(fit, log) {
   table <- lag_table(log, fit$lags)
@@ -148,6 +162,7 @@ predict_run <- function(fit, log, table, horizon, interval, level, wanted = seq_
   centre <- average_run(fit, table, horizon)
   places <- locate_run(fit, table, horizon, centre)
   warn_run_outside(fit, log, table$rows[wanted], lapply(places, `[`, wanted))
+  warn_run_drifts(fit, log, table$rows[wanted], row_leads(table, horizon)[wanted])
   if (interval == "none") {
     return(in_response_units(centre, fit))
   }

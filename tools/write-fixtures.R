@@ -119,6 +119,10 @@ kinds <- alist(
   found = levnet(drifting ~ x, rows, size = 0),
   levnls_mixed = levnls(lotted ~ top * x / (half + x), rows, groups = ~lot),
   shrunk = levnet(y ~ x + tool, rows),
+  dynamic = levdyn(drifting ~ x + g, rows, list(x = 0, g = 0), time = ~hour, size = 1),
+  dynamic_linear = levdyn(drifting ~ x, rows, size = 0, horizon = 2),
+  dynamic_series = levdyn(patchy ~ 1, rows, groups = ~ lot > 4),
+  dynamic_committee = committee(levdyn(drifting ~ x, rows, list(x = 0), size = 1:2), 4),
   responses = levnet(cbind(y, rate) ~ x + z, rows, size = 0:1, n_starts = 3),
   committee_of_responses = committee(levnet(cbind(y, rate) ~ x, rows, size = 1, n_starts = 3)),
   selection_scheme = select_model(

@@ -121,6 +121,24 @@ response_questions <- alist(
   in_domain = in_domain(fit, new)
 )
 
+dynamic_questions <- alist(
+  fields = unclass(fit)[intersect(c("call", "lags", "horizon", "size", "steps"), names(fit))],
+  coef = coef(fit),
+  vcov = vcov(fit),
+  hatvalues = hatvalues(fit),
+  sigma = sigma(fit),
+  predict = predict(fit),
+  predict_ahead = predict(fit, rows, horizon = 3),
+  predict_run = predict(fit, rows, horizon = Inf),
+  prediction = predict(fit, rows, horizon = Inf, interval = "prediction"),
+  forecast = forecast(fit, newdata = new[c("x", "g")])$fit,
+  prediction_error = prediction_error(fit, horizon = 2)$rmse,
+  in_domain = in_domain(fit, rows),
+  candidates = candidates(fit),
+  committee_of_3 = predict(committee(fit, 3)),
+  export_c = code_answers(c(export_equation(fit, "C")))
+)
+
 # By the package that they need.
 adapter_questions <- list(
   sandwich = alist(
@@ -187,6 +205,7 @@ questions_for <- function(fit) {
     levnet_selection = selection_questions,
     levnls_list = group_questions,
     levnet_responses = response_questions,
+    levdyn = dynamic_questions,
     fit_questions
   )
 }

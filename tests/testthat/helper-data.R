@@ -52,3 +52,22 @@ logged_data <- function(n = 150, phi = 0.8) {
   data <- data.frame(time = seq_len(n), x = runif(n, -2, 2))
   cbind(data, y = data$x + c(arima.sim(list(ar = phi), n, sd = 0.3)))
 }
+
+# A log of y(t) = step(the last two states, the last input), with noise in the state and the
+# reading.
+plant_log <- function(n = 200, step = function(s, u) 1.2 * s[1] - 0.5 * s[2] + 0.5 * u, state = 0,
+                      reading = 0.05) {
+  u <- rep(runif(n, -1, 1), each = 3)[seq_len(n)]
+  s <- numeric(n)
+  for (t in 3:n) s[t] <- step(s[t - 1:2], u[t - 1]) + rnorm(1, 0, state)
+  data.frame(t = seq_len(n), u, y = s + rnorm(n, 0, reading))
+}
+
+saturating_step <- function(s, u) 1.2 * s[1] - 0.5 * s[2] + 0.5 * tanh(3 * u)
+
+# The model of plant_log(), by least squares one step ahead.
+arx_fit <- function(data, ..., formula = y ~ u) {
+  levdyn(formula, data, lags = list(y = 1:2, u = 1), size = 0, horizon = 1, ...)
+}
+
+shifted <- function(x, by) c(rep(NA, by), utils::head(x, -by))

@@ -161,6 +161,8 @@ test_that("saved fits print their own figures", {
       for (name in answers$fields$table$model) expect_output(print(fit), name, info = kind)
     } else if (inherits(fit, "levnls_list")) {
       shows(fit, answers$coef$top[1], kind)
+    } else if (inherits(fit, "levdyn")) {
+      expect_output(print(summary(fit)), "RMSE on held-out stretches", info = kind)
     } else if (inherits(fit, "levnet_responses")) {
       shows(summary(fit), answers$sigma[[2]], kind)
     } else {
@@ -184,7 +186,7 @@ test_that("saved fits have every type of plot", {
     fit <- saved[[k]]$fit
     figures <- if (inherits(fit, "levnet_selection")) {
       list(selection = autoplot(fit))
-    } else if (inherits(fit, "levnls_list")) {
+    } else if (inherits(fit, c("levnls_list", "levdyn"))) {
       list(fit = autoplot(fit))
     } else if (inherits(fit, "levnet_responses")) {
       list(fit = autoplot(fit)[[2]])
