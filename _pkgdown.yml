@@ -10,7 +10,7 @@ home:
 articles:
   - title: Jobs, from data to decision
     navbar: ~
-    contents: [levnet, optimising, calibration, dependence]
+    contents: [levnet, optimising, calibration, dependence, dynamic]
   - title: How far to trust a fit
     navbar: ~
     contents: [overfitting, risk, choosing]
@@ -54,6 +54,8 @@ reference:
       - profile.levmodel
       - measurement_interval
       - simulate.levmodel
+  - title: Simulate and forecast a process
+    contents: [levdyn, predict.levdyn, summary.levdyn, autoplot.levdyn]
   - title: Decide
     contents: [derived, inverse_predict, optimise_inputs, suggest_points]
   - title: Estimate the error on new data

@@ -4,7 +4,11 @@
 #' leading minima, unless you gave `n_starts`. `use_candidate()` makes one of them the fit: it
 #' polishes that minimum, with no new search.
 #'
-#' @param fit A fit from [levnet()] or [levnls()].
+#' For a fit from [levdyn()], `candidates()` has a row for each recipe: its `lags`, its `size`, the
+#' `steps` of the runs that it was fitted to, its held-out `rmse`, the number of folds on which it
+#' `diverged`, and whether it was `chosen`. To use another, give its lags and size to `levdyn()`.
+#'
+#' @param fit A fit from [levnet()], [levnls()] or, where that is said, [levdyn()].
 #' @param row A row number of `candidates(fit)`.
 #'
 #' @return `candidates()` returns a data frame with a row per start:

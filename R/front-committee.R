@@ -20,7 +20,10 @@
 #' has no single set of coefficients, so [coef()], [vcov()], [check_rank()] and what depends on them
 #' do not apply.
 #'
-#' @param fit A fit from [levnet()].
+#' For a fit from [levdyn()], the members are the minima of the best few recipes of its search. They
+#' have equal weights, as [predict.levdyn()] describes, and the result is again of class `levdyn`.
+#'
+#' @param fit A fit from [levnet()] or [levdyn()].
 #' @param n The number of distinct minima to average. By default, those among the best 32 starts
 #'   that fit about as well as the best.
 #' @return A list of class `levnet_committee`, with the methods of a fit. `members` holds their row

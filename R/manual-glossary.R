@@ -18,13 +18,17 @@
 #' * **Ep** (*score de leave-one-out virtuel*). The root mean square of the leave-one-out
 #'   residuals.
 #' * **Evidence** (*vraisemblance marginale*). The likelihood, averaged over the weights' prior.
+#' * **Free run** (*simulation*). A dynamic model's outputs when it is fed its own past ones.
 #' * **Held-out error** (*erreur hors échantillon*). A row's error by a fit that did not see it.
 #' * **Hidden layer** (*couche cachée*). Units side by side. A second layer takes the first as its
 #'   inputs.
 #' * **Hidden unit** (*neurone caché*). The tanh of a weighted sum of the inputs.
+#' * **Horizon** (*horizon de prédiction*). The steps from the last measured response to a
+#'   prediction.
 #' * **Jacobian, Z** (*matrice jacobienne*). The derivatives of the fitted values by the
 #'   parameters.
 #' * **Lack of fit** (*défaut d'ajustement*). Structure in the data that the model misses.
+#' * **Lag** (*retard*). A variable's value some steps earlier.
 #' * **Leverage, h** (*levier*). How much a fitted value follows its own measurement, from 0 to 1.
 #' * **Minimum** (*minimum local*). Where one start ends.
 #' * **Monotone** (*monotone*). Never falling, or never rising, as an input grows.

@@ -35,6 +35,9 @@ domain_rules <- list(
 #' taken as the formula has it, such as `log(dose)`, but powers, products and splines of it add
 #' nothing. Offsets and rows with a weight of 0 do not count.
 #'
+#' For a fit from [levdyn()], the first two tests apply to the lagged values that the model is fed
+#' at its own horizon, its own outputs among them. A row that only sets the state gives `NA`.
+#'
 #' @inheritParams candidates
 #' @param newdata A data frame, whose columns are matched by name. By default, the training rows.
 #' @return A logical vector with a value for each row, which is `NA` where an input is missing.
