@@ -29,6 +29,10 @@ cpp_log_scale <- function(errors, basis, precisions, runtime) {
     .Call(`_levnet_cpp_log_scale`, errors, basis, precisions, runtime)
 }
 
+cpp_integrate <- function(system, theta, courses, times, runtime) {
+    .Call(`_levnet_cpp_integrate`, system, theta, courses, times, runtime)
+}
+
 cpp_select_units <- function(objective, offered, size, runtime) {
     .Call(`_levnet_cpp_select_units`, objective, offered, size, runtime)
 }

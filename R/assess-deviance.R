@@ -68,7 +68,8 @@ withdrawn_deviances <- function(fit, link) {
 }
 
 loo_score.levnet_glm <- function(fit, method) {
-  link <- if (is_dependent(fit)) followed_predictions(fit)$outputs else withdrawn_link(fit, method)
+  withdraw <- if (has_cells(fit)) outputs_without_rows else withdrawn_link
+  link <- if (is_dependent(fit)) followed_predictions(fit)$outputs else withdraw(fit, method)
   loo <- score_residuals(withdrawn_deviances(fit, link), fit)
   loo$deviance <- loo$press
   if (!is.null(fit$levels)) {

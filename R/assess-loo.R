@@ -63,6 +63,9 @@ loo_score.default <- function(fit, method) {
   if (is_dependent(fit)) {
     return(score_residuals(loss_residuals(fit, followed_predictions(fit)$outputs), fit))
   }
+  if (has_cells(fit)) {
+    return(score_residuals(loss_residuals(fit, outputs_without_rows(fit, method)), fit))
+  }
   tangent <- engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)
   if (method == "tangent") {
     return(tangent)
@@ -73,6 +76,13 @@ loo_score.default <- function(fit, method) {
     engine_leave_one_out(scaled_residuals(fit), curved_leverages(fit))$residuals
   }
   score_residuals(replace(residuals, is.nan(tangent$residuals), NaN), fit)
+}
+
+outputs_without_rows <- function(fit, method) {
+  if (method == "curvature") {
+    levnet_abort("unsupported", "Several responses cannot take {.code method = \"curvature\"}.")
+  }
+  if (method == "refit") refitted_outputs(fit) else withdrawn_cells(fit, copy_groups(fit))$outputs
 }
 
 score_residuals <- function(residuals, fit) {

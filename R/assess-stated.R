@@ -71,7 +71,7 @@ prediction_error <- function(fit, level = 0.9, new = NULL, horizon = NULL) {
   if (!is.null(horizon)) {
     levnet_abort("argument", "{.arg horizon} needs a fit from {.fn levdyn}.")
   }
-  if (has_responses(fit)) {
+  if (has_responses(fit) || inherits(fit, "levnls_system") && has_cells(fit)) {
     return(each_response(fit, prediction_error, level, new))
   }
   if (inherits(fit, "levnet_selection")) {
@@ -98,7 +98,7 @@ check_question <- function(new, fit) {
 stated_error <- function(fit, groups, level, inputs = model_inputs(fit)) {
   new <- question_of(groups)$new
   held <- held_out_predictions(fit, groups, inputs)
-  known <- is.finite(held$losses)
+  known <- is.finite(held$losses) & in_view(fit)
   weights <- prior_weights(fit)[known]
   losses <- held$losses[known] * held$correction^2
   risk <- weighted.mean(losses, weights)
@@ -113,12 +113,13 @@ stated_error <- function(fit, groups, level, inputs = model_inputs(fit)) {
     share_range(risk, count_trials(fit, groups), level)
   }
   residuals <- replace(held$residuals * if (squared) held$correction else 1, !known, NaN)
+  residuals[!in_view(fit)] <- NA
   structure(class = "levnet_prediction_error", c(list(
     risk = risk, rmse = if (squared) sqrt(risk) else NA_real_, lower = limits[1], upper = limits[2],
     level = level, loss = held$loss, residuals = pad_influence(fit, residuals),
     method = error_method(fit, new), folds = held$n_folds %||% 0,
     question = question_of(groups)$label %||%
-      if (max(groups) < length(groups)) "new setting" else "new row"
+      if (max(groups) < length(groups) && !has_cells(fit)) "new setting" else "new row"
   ), stated_scores(likelihood_of(fit), fit, inputs, held), list(new = new)))
 }
 

@@ -71,7 +71,7 @@ lack_of_fit <- function(fit, method = c("auto", "pure_error", "network")) {
       obstacle %||% "Too few rows are replicates to test against pure error."
     }
   )
-  test$data.name <- deparse1(fit_formula(fit))
+  test$data.name <- deparse1(written_formula(fit))
   structure(test, class = c("levnet_lack_of_fit", "htest"))
 }
 

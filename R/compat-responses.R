@@ -24,3 +24,17 @@ augment.levnet_responses <- function(x, ...) {
   columns <- c(given[!duplicated(names(given))], do.call(c, unname(added)))
   as_tidy(structure(columns, class = "data.frame", row.names = seq_len(NROW(columns[[1]]))))
 }
+
+# New rows come once for each response.
+#' @export
+augment.levnls_system <- function(x, ..., newdata = NULL) {
+  fit <- open_fit(x)
+  if (is.null(newdata)) {
+    return(augment(fit, ...))
+  }
+  given <- with_coming_runs(fit, newdata)
+  tables <- lapply(response_fits(given$fit), function(view) {
+    as.data.frame(augment(given$fit, ..., newdata = fill_new_data(view, given$newdata)))
+  })
+  as_tidy(do.call(rbind, unname(tables)))
+}

@@ -77,11 +77,12 @@ as_times <- function(values, expr, argument = "serial") {
 # A text for each row of `keys`, which is the same where the rows are, and NA if a key is missing.
 # Each value is coded by its place among the `known` keys, so that no two combinations collide.
 group_codes <- function(keys, known = keys) {
-  text <- function(key) {
-    as.character(if (is.numeric(key) || inherits(key, "POSIXct")) as.double(key) else key)
-  }
-  codes <- Map(function(key, all) match(text(key), text(all), 0), keys, known)
+  codes <- Map(function(key, all) match(key_text(key), key_text(all), 0), keys, known)
   replace(do.call(paste, unname(codes)), !complete.cases(keys), NA)
+}
+
+key_text <- function(key) {
+  as.character(if (is.numeric(key) || inherits(key, "POSIXct")) as.double(key) else key)
 }
 
 group_labels <- function(keys) do.call(paste, c(unname(lapply(keys, as.character)), sep = "/"))

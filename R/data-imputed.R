@@ -2,6 +2,11 @@
 
 # New data with their holes filled, and with the indicators. One that they already have is kept.
 fill_new_data <- function(fit, newdata) {
+  # See response_views().
+  if (!is.null(fit[["response"]])) {
+    newdata <- as.data.frame(check_data(newdata, "newdata"), optional = TRUE)
+    newdata$.response <- factor(rep(fit$response, nrow(newdata)), levels(fit$data$.response))
+  }
   imputation <- fit[["imputation"]]
   if (is.null(imputation$filler)) {
     return(newdata)

@@ -18,5 +18,5 @@ row_weights <- function(training, rows = weighted_rows(training)) {
 # The variables of the data that predictions depend on.
 input_names <- function(training) {
   used <- c(all.vars(delete.response(training$terms)), all.vars(training$call$offset))
-  intersect(used, names(training$data))
+  intersect(used, setdiff(names(training$data), if (!is.null(training[["response"]])) ".response"))
 }

@@ -10,6 +10,11 @@ engine_formula_jacobian <- function(inputs, theta) {
   cpp_formula_jacobian(c(inputs, kind = "function"), inputs$n, theta, runtime_for(operations))
 }
 
+# The states of a `system`, in columns: see cpp_integrate().
+engine_integrate <- function(system, theta, courses, times) {
+  cpp_integrate(system, as.double(theta), courses, times, runtime_for(1e4 * length(system$starts)))
+}
+
 # How deep the calls of an expression nest, and how many there are.
 engine_expression_size <- function(expr) cpp_expression_size(expr)
 
@@ -23,6 +28,7 @@ descent_options <- function(max_iterations, tolerance = 0, precision = 1e-9, nea
 formula_runtime <- function(problem, n_descents, report = NULL) {
   n_parameters <- length(problem$predictor$box$lower)
   per_row <- length(problem$training$tape$operations) + n_parameters^2
+  per_row <- per_row + 100 * n_parameters * length(problem$training$system$tape$operations)
   operations <- 50 * n_descents * (count_rows(problem) + 16) * per_row
   if (operations < 3e7) runtime(0L) else runtime(problem$control$threads, report)
 }

@@ -28,14 +28,14 @@ sweep_values <- function(values, categorical, n = 100) {
 
 # A row for each row of `grid`, and for several classes for each `class` too: the `fit` and, if the
 # model has intervals, `lwr` and `upr`.
-predicted_band <- function(fit, grid, level, interval = "confidence") {
+predicted_band <- function(fit, grid, level, interval = "confidence", conditional = FALSE) {
   predicted <- if (has_intervals(fit)) {
     suppressWarnings(
-      predict(fit, grid, interval = interval, level = level, conditional = FALSE),
+      predict(fit, grid, interval = interval, level = level, conditional = conditional),
       classes = c("levnet_warning_prediction_weights", "levnet_warning_extrapolation")
     )
   } else {
-    list(fit = predict(fit, grid, conditional = FALSE))
+    list(fit = predict(fit, grid, conditional = conditional))
   }
   band <- as.data.frame(if (is.list(predicted)) lapply(predicted, as.vector) else predicted)
   classes <- if (is.list(predicted)) colnames(predicted$fit)

@@ -18,7 +18,7 @@ read_goals <- function(fit, goal) {
     } else if (!is.numeric(one) || !length(one) %in% 1:2 || anyNA(one) || !any(is.finite(one))) {
       abort_argument("goal", "\"max\", \"min\", a target, or a range", one)
     }
-    seen <- range(fit$y[weighted_rows(fit)])
+    seen <- range(fit$y[weighted_rows(fit)][in_view(fit)])
     list(wanted = range(one), fit = fit, seen = seen, span = max(diff(seen), 1e-300))
   })
 }

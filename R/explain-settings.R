@@ -45,6 +45,7 @@ check_setting <- function(value, fit, input, name) {
 held_settings <- function(fit, at) {
   inputs <- training_inputs(fit)[measured_inputs(fit)]
   typical <- Map(typical_value, inputs, names(inputs) %in% categorical_inputs(fit))
+  typical$.response <- if (!is.null(typical[[".response"]])) sort(inputs$.response)[1]
   replace(typical, names(at), at)
 }
 

@@ -39,6 +39,9 @@
 suggest_points <- function(fit, newdata = NULL, n = 1, goal = NULL, lower = NULL, upper = NULL,
                            at = NULL, constraint = NULL) {
   fits <- lapply(response_fits(fit), require_one_output)
+  if (!is.null(goal) && has_cells(fits[[1]])) {
+    levnet_abort("unsupported", "Several responses that share parameters cannot take a {.arg goal}.")
+  }
   goals <- if (!is.null(goal)) read_goals(fit, goal)
   space <- if (is.null(newdata)) input_space(fits[[1]], lower, upper, at, constraint)
   if (!is.null(space)) {
@@ -77,19 +80,31 @@ open_settings <- function(space, goals, count) {
 }
 
 # With several responses, a pick is the one that adds the most information to all of them.
+# Where they share their parameters, each has less to add once the others are measured.
 informative_rows <- function(fits, newdata, n) {
   gains <- lapply(fits, information_gains, newdata)
-  worth <- function() Reduce(`+`, lapply(gains, function(own) log1p(rowSums(own^2))))
-  picked <- integer(check_count(n, highest = sum(is.finite(worth()))))
+  sharing <- function(j) if (has_cells(fits[[1]])) seq_along(fits) else j
+  # Adding a row u turns the covariance I into (I + u u')^-1.
+  after <- function(own, u) {
+    length <- sqrt(1 + rowSums(u^2))
+    own - rowSums(own * u) * u / (length * (length + 1))
+  }
+  worth <- function(gains, total = 0) {
+    for (j in seq_along(gains)) {
+      total <- total + log1p(rowSums(gains[[j]]^2))
+      later <- setdiff(sharing(j), seq_len(j))
+      gains[later] <- lapply(gains[later], after, gains[[j]])
+    }
+    total
+  }
+  picked <- integer(check_count(n, highest = sum(is.finite(worth(gains)))))
   for (k in seq_along(picked)) {
-    values <- worth()
+    values <- worth(gains)
     picked[k] <- which.max(replace(values, c(picked, which(!is.finite(values))), NA))
-    gains <- lapply(gains, function(own) {
-      # Adding a row u turns the covariance I into (I + u u')^-1.
-      u <- own[picked[k], ]
-      length <- sqrt(1 + sum(u^2))
-      own - tcrossprod(own %*% u, u) / (length * (length + 1))
-    })
+    for (j in seq_along(gains)) {
+      u <- take(gains[[j]], rep(picked[k], length(values)))
+      gains[sharing(j)] <- lapply(gains[sharing(j)], after, u)
+    }
   }
   picked
 }
@@ -98,7 +113,8 @@ informative_rows <- function(fits, newdata, n) {
 information_gains <- function(fit, newdata) {
   inputs <- model_inputs(fit, newdata)
   link <- unname(model_values(fit, inputs))
-  information <- mean(row_weights(fit)) * unit_information(likelihood_of(fit), link)
+  weights <- if (has_cells(fit)) mean(prior_weights(fit)) / relative_noise(fit, newdata)
+  information <- (weights %||% mean(row_weights(fit))) * unit_information(likelihood_of(fit), link)
   sqrt(information) * output_root(fit, newdata, inputs, link)
 }
 

@@ -42,6 +42,12 @@
 #' training data. Calling it again and again is a free run. To use a measured response instead,
 #' write it over the prediction.
 #'
+#' @section Differential equations and several responses:
+#' These can be written in R or LaTeX, which has 4 digits by default. In R, several responses give a
+#' call of `cbind()`. [differential()] equations give a function for `deSolve::ode()`, whose `parms`
+#' is a list of any conditions and inputs. An input may be a function of time. The text's attribute
+#' `initial` is an expression for the first state, and `events` has any doses in deSolve's form.
+#'
 #' @section Spreadsheets:
 #' The formula reads the model's variables from `A2`, `B2` and so on, in their order in the model,
 #' and its attribute `inputs` says which is which. Put it in a free cell of row 2 and fill it down.
@@ -95,17 +101,15 @@ export_equation <- function(fit, language = c("R", "C", "python", "latex", "exce
   if (is_dynamic(fit)) {
     return(export_step(fit, language, name, digits))
   }
+  note_population(fit)
+  if (is_system(fit)) {
+    return(export_system(fit, language, digits))
+  }
   model <- for_complete_rows(model_equation(fit), fit)
   model$link <- link_code(likelihood_of(fit))
   model <- if (language == "R") model else lower_model(model, language)
   digits <- choose_digits(digits, model, fit, language)
   note_complete_rows(fit)
-  if (is_dependent(fit)) {
-    levnet_inform("population", paste(
-      "The equation is the population's, as for a new group or a distant time. It leaves out the",
-      "effects that predict() adds for known groups and recent residuals."
-    ))
-  }
   switch(language,
     R = write_r(model, digits),
     C = write_c(model, name, digits),
@@ -113,6 +117,15 @@ export_equation <- function(fit, language = c("R", "C", "python", "latex", "exce
     latex = write_latex(model, response_name(fit), digits),
     excel = write_excel(model, fit, digits)
   )
+}
+
+note_population <- function(fit) {
+  if (is_dependent(fit)) {
+    levnet_inform("population", paste(
+      "The equation is the population's, as for a new group or a distant time. It leaves out the",
+      "effects that predict() adds for known groups and recent residuals."
+    ))
+  }
 }
 
 lower_model <- function(model, language) {

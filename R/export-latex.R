@@ -54,7 +54,13 @@ latex_call <- function(name, x, text) {
   )
 }
 
-write_latex <- function(model, response, digits) {
+write_latex <- function(model, response, digits) aligned(latex_lines(model, response, digits))
+
+aligned <- function(lines) {
+  paste0("\\begin{aligned}\n", paste(lines, collapse = " \\\\\n"), "\n\\end{aligned}\n")
+}
+
+latex_lines <- function(model, response, digits) {
   number <- function(value, shown = digits) {
     text <- write_number(value, shown, c("\\infty", "\\text{NaN}"))
     sub("e\\+?(-?)0*([0-9]+)$", " \\\\times 10^{\\1\\2}", text)
@@ -76,6 +82,5 @@ write_latex <- function(model, response, digits) {
     function(number, letter) sprintf("%s_{%d}", letter, number)
   )
   left <- model$link$latex(latex_text(response))
-  lines <- paste(c(left, names(parts$steps)), "&=", c(parts$outputs, parts$steps))
-  paste0("\\begin{aligned}\n", paste(lines, collapse = " \\\\\n"), "\n\\end{aligned}\n")
+  paste(c(left, names(parts$steps)), "&=", c(parts$outputs, parts$steps))
 }

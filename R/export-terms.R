@@ -155,13 +155,10 @@ lookup <- function(key, values, fit) {
 }
 
 # The right side of a levnls() formula, at the fitted parameters.
-formula_expression <- function(fit) {
+formula_expression <- function(fit, own = NULL) {
   theta <- unname(fit$coefficients)
   predictor <- fit$predictor
-  parameters <- Map(
-    function(value, position) replace(value, TRUE, theta[position]),
-    predictor$skeleton, parameter_positions(predictor$skeleton)
-  )
+  parameters <- with_values(predictor$skeleton, theta)
   env <- list2env(parameters, parent = environment(predictor$formula))
   expr <- replace_calls(rlang::f_rhs(predictor$learnt %||% predictor$formula), function(part) {
     if (is_indexed_parameter(part, names(parameters))) {
@@ -170,7 +167,7 @@ formula_expression <- function(fit) {
       if (any(all.vars(part) %in% names(fit$data))) lookup(key, values, fit) else values
     }
   })
-  self_contained(expr, names(fit$data), env)
+  self_contained(unmark_own(expr), c(names(fit$data), own), env)
 }
 
 # A name that a block assigns to is its own. If it had a value outside, the block sets out from

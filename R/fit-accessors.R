@@ -26,6 +26,12 @@ fit_predictor <- function(fit) in_columns(first_minimum(fit)$predictor)
 
 fit_formula <- function(fit) fit$predictor$formula %||% formula(fit$terms)
 
+# As the user wrote it, where fit_formula() is what the model has made of that.
+written_formula <- function(fit) {
+  written <- fit$specification[["written"]]
+  if (is.null(written)) fit_formula(fit) else eval(written, environment(fit$terms))
+}
+
 response_name <- function(fit) deparse1(fit_formula(fit)[[2]])
 
 # A one-sided formula is itself the residual, so there is no response to explain.

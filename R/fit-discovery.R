@@ -16,7 +16,7 @@ may_look <- function(setup) {
   plain <- is.null(specification[["early_stop"]] %||% specification[["dependence"]]) &&
     specification$smoothness == 0 && !identical(specification$decay, "loo")
   enough <- count_used(setup) >= structure_rules$least_rows
-  (is_nls(setup) || searching) && plain && enough && !declares_repeats(setup)
+  (is_nls(setup) || searching) && plain && enough && !declares_repeats(setup) && !has_cells(setup)
 }
 
 looks_for <- function(setup, argument) !argument %in% setup$specification[["denied"]]

@@ -44,6 +44,9 @@ question_label <- function(fit, new) {
 # error. Equal inputs give H_aa rank one, so (I - H_aa)^-1 has a closed form. Classes and counts
 # leave out single rows, and have neither variance nor errors.
 virtual_predictions <- function(fit, groups = seq_along(fit$tangent$leverages)) {
+  if (has_cells(fit) && anyDuplicated(groups)) {
+    return(withdrawn_cells(fit, groups))
+  }
   if (!is.null(fit$tangent$withdrawn)) {
     return(list(outputs = fit$tangent$withdrawn, errors = 0 * groups))
   }

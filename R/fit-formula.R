@@ -11,7 +11,12 @@ set_up.levnet_formula_specification <- function(specification, formula, data, ca
   start <- specification$start
   parameters <- specification[["parameters"]] %||%
     find_parameters(formula, start, specification[["fixed"]], data)
-  setup <- read_formula_frame(formula, parameters, specification, data, call, na_action)
+  given <- list(specification = specification, formula = formula, data = data, call = call)
+  given <- rewrite_system(given, parameters, na_action)
+  specification <- given$specification
+  setup <-
+    read_formula_frame(given$formula, parameters, specification, given$data, given$call, na_action)
+  setup$copies <- if (has_cells(given)) cell_rows(setup$rows, specification$cells)
   specification <- with_known_sd(specification, setup$model)
   setup <- c(setup, read_response(setup$model, specification$family))
   check_family_options(specification, setup$model)
@@ -25,6 +30,8 @@ set_up.levnet_formula_specification <- function(specification, formula, data, ca
   ranges <- formula_ranges(parameters, specification, learnt %||% setup$formula, setup$data)
   predictor <- formula_predictor(setup$formula, ranges$skeleton, ranges$lower, ranges$upper)
   predictor$learnt <- learnt
+  predictor$states <- specification[["states"]]
+  predictor$written <- specification[["written"]]
   with_dependence(c(setup, list(
     call = call, specification = specification, offset = NULL, xlevels = frame_levels(setup$model),
     scaling = no_scaling(0), ranges = ranges, predictor = predictor
@@ -146,7 +153,10 @@ fit_setup.levnet_formula_specification <- function(setup) {
     setup$predictor$interpreted <- TRUE
     return(fit_setup(setup))
   }
-  if (inputs$rowwise) fit else learn_model_reach(fit, unname(outputs))
+  if (inputs$rowwise) {
+    return(fit)
+  }
+  if (is.null(fit$predictor[["states"]])) learn_model_reach(fit, unname(outputs)) else check_output_reach(fit, outputs)
 }
 
 # A pilot after the first only carries on from the last one's estimates.
@@ -161,8 +171,9 @@ search_and_assemble_formula <- function(setup) {
     n_starts <- 1L
   }
   start <- unname(ranges$from + ranges$to) / 2
+  plan <- c(formula_plan(problem, ranges, n_starts), pilot = setup[["pilot"]])
   search <- withCallingHandlers(
-    search_formula(problem, formula_plan(problem, ranges, n_starts), start, estimates),
+    search_formula(problem, plan, start, estimates),
     levnet_error = function(error) check_formula_types(setup$formula, setup$data, error)
   )
   assemble_fit(setup, problem, search)

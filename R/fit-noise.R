@@ -17,7 +17,21 @@ with_fitted <- function(data, fit, newdata = NULL) {
 }
 
 # `fit` is the latest fit, which may already have a noise model. A `step` fixes the prior.
+# Several responses each have one of the `levels`, which multiplies any `scatter`.
 learn_noise_model <- function(fit, formula, least, step = NULL) {
+  if (!has_response_levels(fit)) {
+    return(learn_noise_shape(fit, formula, least, step))
+  }
+  shapes <- relative_shape(fit$noise_model, fit)
+  levels <- learn_response_levels(fit, shapes)
+  model <- if (!is.null(formula)) {
+    learn_noise_shape(fit, formula, least, step, levels[fit$data$.response[weighted_rows(fit)]])
+  }
+  model[c("levels", "edf")] <- list(levels, sum(model$edf) + length(levels) - 1)
+  model
+}
+
+learn_noise_shape <- function(fit, formula, least, step, levels = 1) {
   data <- with_fitted(fit$data, fit)
   frame <- with_levnet_errors(model.frame(formula, data), "formula", "`noise` cannot be evaluated.")
   check_finite(frame)
@@ -27,7 +41,7 @@ learn_noise_model <- function(fit, formula, least, step = NULL) {
   withdrawn <- engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)$residuals
   # A formula does not overfit, so r^2 / (1 - h) has the noise's own variance.
   shrink <- if (is_nls(fit)) 1 - fit$tangent$leverages else 1
-  squares <- (base_weights(fit)[used] %||% 1) * shrink * withdrawn^2 / row_weights(fit)
+  squares <- (base_weights(fit)[used] %||% 1) * shrink * withdrawn^2 / row_weights(fit) / levels
   known <- is.finite(squares)
   # The floor keeps a stretch of exact data from driving the variance to zero.
   squares <- pmax(squares[known] / mean(squares[known]), least, na.rm = TRUE)
@@ -60,8 +74,16 @@ learn_noise_model <- function(fit, formula, least, step = NULL) {
 
 # The noise variance at each row, relative to sigma^2. `doubt` is as in scatter_scale().
 relative_noise <- function(fit, newdata = NULL, doubt = 0) {
-  model <- fit$noise_model
-  if (is.null(model)) {
+  levels <- fit$noise_model[["levels"]]
+  if (!is.null(levels)) {
+    data <- if (is.null(newdata)) fit$data else fill_new_data(fit, newdata)
+    levels <- unname(levels[as.character(check_new_data(data, ".response", fit$data)$.response)])
+  }
+  (levels %||% 1) * relative_shape(fit$noise_model, fit, newdata, doubt)
+}
+
+relative_shape <- function(model, fit, newdata = NULL, doubt = 0) {
+  if (is.null(model[["scatter"]])) {
     return(1)
   }
   needed <- intersect(setdiff(all.vars(model$terms), ".fitted"), names(fit$data))

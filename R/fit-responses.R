@@ -6,7 +6,7 @@ has_responses <- function(fit) inherits(fit, "levnet_responses")
 response_fits <- function(fit) {
   if (!has_responses(fit)) {
     fit <- open_fit(fit)
-    return(setNames(list(fit), response_name(fit)))
+    return(if (has_cells(fit)) response_views(fit) else setNames(list(fit), response_name(fit)))
   }
   fits <- fit[["responses"]]
   if (!is.list(fits) || length(fits) == 0 || !rlang::is_named(fits)) {
@@ -27,4 +27,26 @@ naming_response <- function(expr, name) {
     warning(warning)
     invokeRestart("muffleWarning")
   })
+}
+
+# An expression for each column of the formula's left side, by name, or NULL if it has only one.
+response_parts <- function(formula, data) {
+  side <- formula[[2]]
+  evaluate <- function(expr) if_possible(suppressWarnings(eval(expr, data, environment(formula))))
+  is_wide <- function(name) NCOL(evaluate(as.name(name))) > 1
+  if (!is_bound(side) && !any(vapply(all.vars(side), is_wide, NA))) {
+    return(NULL)
+  }
+  pieces <- if (is_bound(side)) as.list(side)[-1] else list(side)
+  columns_of <- function(piece, name) {
+    values <- evaluate(piece)
+    if (NCOL(values) == 1) {
+      return(setNames(list(piece), if (nzchar(name)) name else deparse1(piece)))
+    }
+    columns <- seq_len(ncol(values)) + 0
+    labels <- colnames(values) %||% paste0(deparse1(piece), columns)
+    setNames(lapply(columns, function(j) bquote(.(piece)[, .(j)])), labels)
+  }
+  parts <- do.call(c, unname(Map(columns_of, pieces, rlang::names2(pieces))), quote = TRUE)
+  if (length(parts) > 1) setNames(parts, make.unique(names(parts)))
 }

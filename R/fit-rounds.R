@@ -4,11 +4,12 @@
 # `search` gives the fit of a setup. A setup that has seen a pilot holds its `estimates`.
 search_in_rounds <- function(setup, search) {
   setup <- weigh_filled_rows(setup, search)
-  if (is.null(setup$specification[["noise"]] %||% likelihood_of(setup)$nuisance)) {
+  varies <- !is.null(setup$specification[["noise"]]) || has_response_levels(setup)
+  if (!varies && is.null(likelihood_of(setup)$nuisance)) {
     return(search(setup))
   }
-  first <- search_pilot(setup, search)
-  if (is.null(setup$specification[["noise"]])) {
+  first <- search_pilot(with_first_weights(setup), search)
+  if (!varies) {
     return(settled_search(after_pilot(setup, first), search))
   }
   for (least in noise_rules$least_variances) {

@@ -146,6 +146,9 @@ open_fit <- function(fit, ...) {
   }
   refuse_dynamic(fit)
   check_class(fit, "levmodel", "a fit from levnet() or levnls()")
+  if (inherits(fit, "levnls_system")) {
+    class(fit) <- setdiff(class(fit), "levnls_system")
+  }
   validate_fit(upgrade_fit(check_format(fit)))
 }
 

@@ -87,7 +87,7 @@ use_candidate <- function(fit, row) {
   if (status != "ok") {
     levnet_warn("rejected", "The search rejected the minimum in row {row}: {status}.")
   }
-  fit
+  as_system(fit)
 }
 
 require_pool <- function(fit) {

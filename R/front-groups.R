@@ -8,6 +8,7 @@ fit_by_group <- function(specification, formula, written, data, call, na_action)
   reading <- c(specification, list(parameters = parameters))
   batch <- read_groups(formula, written$by, reading, data, call)
   batch$call <- call
+  batch$shown <- if (is.null(specification[["written"]])) batch$formula else eval(specification$written, environment(batch$formula))
   if (length(parameters) > length(specification$start)) {
     specification$parameters <- parameters
   }
@@ -18,7 +19,7 @@ fit_by_group <- function(specification, formula, written, data, call, na_action)
     with_status({
       table <- group_table(batch, rows[[k]])
       fit <- run_procedure(specification, batch$formula, table, batch$extras, na_action)
-      remark_on_data(place_group(own_rows(fit), batch, k, rows[[k]]))
+      as_system(remark_on_data(place_group(own_rows(fit), batch, k, rows[[k]])))
     })
   }))
   fits <- lapply(results, `[[`, "value")
@@ -43,7 +44,7 @@ fit_by_group <- function(specification, formula, written, data, call, na_action)
 new_groups <- function(fits, batch, status, padded) {
   shown <- order(batch$positions)
   shown <- shown[padded | !is.na(batch$owner[shown])]
-  groups <- c(batch[c("call", "formula", "by", "keys")], list(
+  groups <- c(batch["call"], formula = batch$shown, batch[c("by", "keys")], list(
     status = status, labels = row.names(batch$table)[shown], owner = batch$owner[shown],
     format_version = format_version
   ))
@@ -83,7 +84,7 @@ with_messages_once <- function(expr) {
 
 # The fit of the k-th group, as if a subset of the whole data had given it.
 place_group <- function(fit, batch, k, rows) {
-  if (!is_table(fit)) {
+  if (!is_table(fit) && !has_cells(fit)) {
     fit[c("rows", "n_given")] <- list(batch$positions[rows][fit$rows], batch$n_given)
   }
   fit$precision <- batch$precision
@@ -96,7 +97,7 @@ place_group <- function(fit, batch, k, rows) {
 group_call <- function(batch, k, rows) {
   call <- batch$call
   call$by <- NULL
-  call$formula <- `attributes<-`(batch$formula, NULL)
+  call$formula <- `attributes<-`(batch$shown, NULL)
   whole <- as.list(call)[intersect(names(call), c("data", "subset", names(batch$extras)[-1]))]
   is_written <- function(value) is.language(value) || rlang::is_scalar_atomic(value)
   if (!all(vapply(whole, is_written, NA))) {

@@ -5,7 +5,8 @@
 #'
 #' @param formula,data,subset,weights,na.action As in [nls()]. Parameters may be indexed, as in
 #'   `a[group]`, and the model may be self-starting. Numbers in an index are labels, unless `start`
-#'   has a value for each position. [na_impute()] keeps rows with missing inputs.
+#'   has a value for each position. [na_impute()] keeps rows with missing inputs. Several responses
+#'   are written `cbind(a, b) ~ cbind(f, g)`: see [levnls-systems].
 #' @param start A named list or vector. Each parameter has a value, or a range `c(from, to)` to draw
 #'   starts from; a vector has a value for each element. Parameters that are left out, or all of
 #'   them, are searched for.
@@ -31,6 +32,7 @@
 #' @param groups,random,serial How the rows belong together. With `groups = ~ subject` each
 #'   parameter varies by subject, and `random = a + b ~ 1 | subject` names those that do. `serial =
 #'   ~ time` makes the errors follow each other. See [levnet-dependence].
+#' @param states Differential equations, from [differential()], whose states the formula may use.
 #' @param algorithm,trace,model These let a call of [nls()] run as it is. With
 #'   `algorithm = "plinear"` the formula gives columns, whose coefficients are named `.lin`; the
 #'   other algorithms all mean the one solver. `trace` prints where each start ended. The model
@@ -102,7 +104,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
                    n_starts = NULL, control = levnet_control(), family = gaussian(), noise = NULL,
                    known_sd, frequencies, fixed = NULL, by = NULL,
                    algorithm = c("default", "plinear", "port", "LM"), trace = FALSE,
-                   model = TRUE, groups = NULL, random = NULL, serial = NULL) {
+                   model = TRUE, groups = NULL, random = NULL, serial = NULL, states = NULL) {
   call <- storable_call(match.call(), quote(levnet::levnls))
   # The fourth argument of nls() is `control`.
   if (!missing(subset) && rlang::is_call(call$subset, c("nls.control", "nls.lm.control", "list"))) {
@@ -117,7 +119,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
     },
     n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5),
     start = as_start_list(if (!missing(start)) own_copy(start)), lower = if (!missing(lower)) lower,
-    upper = if (!missing(upper)) upper, noise = check_noise(noise),
+    upper = if (!missing(upper)) upper, noise = if (!is_one_noise(noise)) check_noise(noise),
     family = if (missing(family)) gaussian_family else family_of_means(family),
     fixed = if (!is.null(fixed)) as_start_list(fixed, "fixed"), one_stream = TRUE
   ))
@@ -135,10 +137,22 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
   data <- if (!missing(data)) check_data(data)
   grouped <- split_off_groups(check_depth(formula), by)
   formula <- with_own_columns(grouped$formula, data, names(specification$start))
+  written <- `attributes<-`(formula, NULL)
+  if (!is.null(states)) {
+    formula <- with_system(formula, states, specification, data)
+    specification$states <- `attr<-`(unclass(states), "env", NULL)
+    grouped$formula[[3]] <- formula[[3]]
+  }
   specification$start <- match_start_names(specification$start, formula)
   algorithms <- c("default", "plinear", "port", "LM")
   if (!missing(algorithm) && check_choice(algorithm, algorithms) == "plinear") {
     formula <- with_linear_terms(formula, specification$start, data)
+  }
+  joint <- is_bound(model_output(formula))
+  specification$cells <- if (joint) list(own_noise = !is_one_noise(noise))
+  specification$written <- if (joint || !is.null(states)) written
+  if (is_one_noise(noise) && !joint) {
+    check_noise(noise)
   }
   na_action <- if (missing(na.action)) getOption("na.action") else na.action
   if (!is.null(grouped$by)) {
@@ -149,8 +163,10 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
     print_trace(fit)
   }
   fit <- note_grouping_columns(own_rows(fit), data)
-  remark_on_data(remark_on_formula(fit, grouped$formula, data))
+  as_system(remark_on_data(remark_on_formula(fit, grouped$formula, data)))
 }
+
+is_one_noise <- function(noise) rlang::is_formula(noise, lhs = FALSE) && identical(noise[[2]], 1)
 
 remark_on_formula <- function(fit, written, data) {
   if (length(fit$specification$start) == 0) {

@@ -1,28 +1,5 @@
 # levnet() with several responses fits each by itself, to the rows that have them all.
 
-# An expression for each column of the formula's left side, by name, or NULL if it has only one.
-response_parts <- function(formula, data) {
-  side <- formula[[2]]
-  evaluate <- function(expr) if_possible(suppressWarnings(eval(expr, data, environment(formula))))
-  is_bound <- rlang::is_call(side, "cbind")
-  is_wide <- function(name) NCOL(evaluate(as.name(name))) > 1
-  if (!is_bound && !any(vapply(all.vars(side), is_wide, NA))) {
-    return(NULL)
-  }
-  pieces <- if (is_bound) as.list(side)[-1] else list(side)
-  columns_of <- function(piece, name) {
-    values <- evaluate(piece)
-    if (NCOL(values) == 1) {
-      return(setNames(list(piece), if (nzchar(name)) name else deparse1(piece)))
-    }
-    columns <- seq_len(ncol(values)) + 0
-    labels <- colnames(values) %||% paste0(deparse1(piece), columns)
-    setNames(lapply(columns, function(j) bquote(.(piece)[, .(j)])), labels)
-  }
-  parts <- do.call(c, unname(Map(columns_of, pieces, rlang::names2(pieces))), quote = TRUE)
-  if (length(parts) > 1) setNames(parts, make.unique(names(parts)))
-}
-
 # The `formula`, `data` and `parts`, in which a row that lacks one response lacks them all. Plain
 # variables are blanked, so that the responses keep their names.
 with_common_rows <- function(formula, data, parts) {

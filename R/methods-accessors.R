@@ -135,7 +135,7 @@ logLik.levmodel <- function(object, REML = FALSE, ...) {
 #' @export
 formula.levmodel <- function(x, ...) {
   fit <- open_fit(x)
-  given_formula(fit, fit_formula(fit))
+  given_formula(fit, written_formula(fit))
 }
 
 #' @rdname levmodel-accessors

@@ -39,6 +39,11 @@ anova.levmodel <- function(object, ...,
   if (any(vapply(fits, is_dependent, NA)) && is.null(known)) {
     return(if (length(fits) == 1) wald_anova(object) else likelihood_anova(fits, testing))
   }
+  # Sums of squares under weights that each fit has learnt do not compare, but likelihoods do.
+  learnt <- vapply(fits, function(fit) !is.null(fit[["noise_model"]]), NA)
+  if (length(fits) > 1 && any(learnt) && is.null(known)) {
+    return(likelihood_anova(fits, testing))
+  }
   usual <- is.null(known) && all(test %in% own_test)
   if (!usual || length(fits) == 1 && by_deviance && has_twin(object)) {
     return(twin_anova(fits, test, known))

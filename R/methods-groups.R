@@ -199,6 +199,10 @@ new_owners <- function(x, newdata) {
 
 predicted_columns <- function(fit, ...) {
   predicted <- predict(fit, ...)
+  if (is.list(predicted) && has_cells(fit)) {
+    columns <- lapply(predicted, function(own) if (is.list(own)) do.call(cbind, own[1:2]) else own)
+    return(as.matrix(do.call(data.frame, c(columns, check.names = FALSE))))
+  }
   values <- if (is.list(predicted)) predicted$fit else predicted
   cbind(fit = values, se.fit = if (is.list(predicted)) predicted$se.fit)
 }

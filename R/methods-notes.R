@@ -65,9 +65,16 @@ formula_notes <- function(fit) {
       paste0("Held fixed: ", list_some(names(fit$coefficients)[is_fixed(fit)], 10), ".")
     },
     if (length(constants) > 0) paste0("Taken as constant: ", list_some(constants, 10), "."),
-    describe_elements(fit), describe_times(fit$predictor, fit$data), describe_twins(fit),
+    describe_responses(fit), describe_elements(fit), describe_times(fit$predictor, fit$data), describe_twins(fit),
     if (isTRUE(fit[["findings"]]$rescue)) "The start did poorly, and a search found this one."
   )
+}
+
+describe_responses <- function(fit) {
+  if (!is.null(fit$noise_model[["levels"]]) && likelihood_of(fit)$plain) {
+    sigmas <- signif(response_sigmas(fit), 3)
+    paste0("Each response has its own noise: ", list_some(paste(names(sigmas), sigmas), 12), ".")
+  }
 }
 
 # Which level each element of an indexed parameter stands for.
@@ -116,8 +123,11 @@ describe_dispersion <- function(fit) {
 }
 
 describe_noise <- function(fit) {
-  levels <- signif(sigma(fit) * sqrt(range(relative_noise(fit))), 3)
   model <- fit$noise_model
+  if (is.null(model[["scatter"]])) {
+    return(NULL)
+  }
+  levels <- signif(sigma(fit) * sqrt(range(relative_noise(fit))), 3)
   variables <- list_some(sub("^[.]fitted$", "the mean", all.vars(model$terms)))
   if (identical(vapply(model$scatter$terms, `[[`, "", "kind"), c("level", "power"))) {
     variables <- paste("the mean to the power", signif(model$scatter$theta[2], 2))

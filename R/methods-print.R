@@ -29,12 +29,22 @@ describe_residuals <- function(sigma, deviance, df, digits) {
   )
 }
 
+describe_states <- function(fit) {
+  if (!is.null(fit$predictor[["states"]])) describe_system(fit$predictor$states)
+}
+
+describe_errors <- function(fit, digits) {
+  lines <- unlist(each_response(fit, function(own) stated_headline(prediction_error(own), digits)))
+  if (has_cells(fit)) paste0(format(paste0(names(lines), ":")), " ", lines) else unname(lines)
+}
+
 describe_dropped <- function(fit) {
   dropped <- length(fit$na.action)
   if (dropped > 0 && is_table(fit)) {
     paste0("  (", naprint(fit$na.action), ")")
   } else if (dropped > 0) {
-    sprintf("  (%d of %d rows dropped for missing values)", dropped, dropped + nrow(fit$model))
+    unit <- if (has_cells(fit)) "cells" else "rows"
+    sprintf("  (%d of %d %s dropped for missing values)", dropped, dropped + nrow(fit$model), unit)
   }
 }
 
@@ -50,7 +60,7 @@ print_heading <- function(call, description) {
 print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   fit <- open_fit(x)
   print_heading(fit$call, c(
-    describe_model(fit), fit_words(fit)$description, describe_bases(fit), describe_table(fit),
+    describe_model(fit), describe_states(fit), fit_words(fit)$description, describe_bases(fit), describe_table(fit),
     describe_dependence(fit)
   ))
   if (!has_hidden_units(fit) && !is.null(fit$coefficients)) {
@@ -61,7 +71,7 @@ print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
     cat("\n")
   }
   writeLines(c(
-    stated_headline(prediction_error(fit), max(digits - 1, 1)),
+    describe_errors(fit, max(digits - 1, 1)),
     describe_residuals(
       fit_sigma(fit), if (!is.null(likelihood_of(fit)$fit_class)) fit_deviance(fit),
       fit$df.residual, digits

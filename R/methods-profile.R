@@ -68,7 +68,7 @@ confint.levnet_profile <- function(object, parm = names(object), level = 0.95, .
 print.levnet_profile <- function(x, ...) {
   fit <- attr(x, "original.fit")
   limits <- suppressWarnings(confint(x), classes = "levnet_warning_profile")
-  writeLines(paste0("Profiles of ", deparse1(fit_formula(fit)), ", with their 95% limits:"))
+  writeLines(paste0("Profiles of ", deparse1(written_formula(fit)), ", with their 95% limits:"))
   table <- coefficient_table(fit)[names(x), 1:2, drop = FALSE]
   print(cbind(table, limits), digits = max(3, getOption("digits") - 3))
   if (anyNA(limits)) {

@@ -47,7 +47,8 @@ summarise_fit <- function(object, dispersion = NULL) {
   own <- list(
     error = stated_error(object, groups, 0.9), baselines = baseline_errors(object, inputs, groups),
     description = c(
-      describe_model(object), fit_words(object)$description, describe_bases(object),
+      describe_model(object), describe_states(object), fit_words(object)$description,
+      describe_bases(object),
       describe_choice(object), describe_table(object), describe_dependence(object)
     ),
     weighted = !is.null(object$weights), residuals = loss_residuals(object), deviance = NULL,

@@ -117,7 +117,7 @@ useful_figures <- function(fit) {
     "fit", "residuals", "leverage",
     if (is_serial(fit)) "order",
     if (is_grouped(fit) && !is_nls(fit) && NCOL(fit$fitted.values) == 1) "groups",
-    if (is.null(curve_variables(fit)) && length(single_inputs(fit)) > 0) "effects",
+    if (is.null(curve_variables(fit)) && length(single_inputs(fit)) > 0 && !is_system(fit)) "effects",
     if (NROW(fit$overview$sizes) > 1 && !is.null(fit[["pool"]])) "selection"
   )
 }

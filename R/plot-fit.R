@@ -17,8 +17,9 @@ curve_variables <- function(fit) {
 }
 
 plot_fit <- function(fit, level) {
-  if (is_nls(fit) && is_grouped(fit)) {
-    return(plot_each_group(fit))
+  curves <- if (is_system(fit)) plot_system(fit, level)
+  if (!is.null(curves) || is_nls(fit) && is_grouped(fit)) {
+    return(curves %||% plot_each_group(fit))
   }
   variables <- curve_variables(fit)
   if (is.null(variables)) {

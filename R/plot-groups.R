@@ -9,7 +9,7 @@ autoplot.levnls_list <- function(object, type = c("fit", "coefficients"), level 
     return(plot_group_coefficients(object))
   }
   most <- 24
-  fits <- Filter(Negate(is.null), as.list(object[seq_len(min(length(object), most))]))
+  fits <- lapply(Filter(length, as.list(object[seq_len(min(length(object), most))])), open_fit)
   if (length(fits) == 0) {
     levnet_abort("unsupported", "None of these groups has a fit to draw.")
   }

@@ -22,6 +22,11 @@ calibrate <- function(plain, fit, inputs, noise, own, rivals) {
     }
     distribution <- plain_where_known(distribution, plain, inputs[["known"]]$shares, fit)
   }
+  # A formula is not local: its error at a quiet row comes from the loud rows too.
+  uneven <- uneven_noise(fit)
+  if (!is.null(uneven)) {
+    distribution$variance <- own * variance_ratios(fit, model_jacobian(fit, inputs), uneven)
+  }
   if (is.null(calibration$lowest)) distribution else bounded(distribution, fit, calibration$lowest)
 }
 

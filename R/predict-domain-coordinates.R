@@ -86,7 +86,8 @@ categorical_inputs <- function(fit) {
 # The variables that pick an element of a parameter, as g does in a[g].
 index_inputs <- function(fit) {
   parameters <- names(fit$predictor$skeleton)
-  all.vars(as.expression(parameter_indices(rlang::f_rhs(fit_formula(fit)), parameters)))
+  indices <- parameter_indices(rlang::f_rhs(fit_formula(fit)), parameters)
+  c(all.vars(as.expression(indices)), fit$predictor[["states"]]$runs)
 }
 
 # The categories that a term crosses, as f:g does, for each such term.

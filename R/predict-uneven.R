@@ -59,9 +59,16 @@ profile_reaches <- function(fit, slopes, level, calibrated) {
   if (is.null(noise)) {
     return(reaches)
   }
-  pulls <- tcrossprod(scaled_jacobian(fit) %*% fit$roots[[1]], slopes %*% fit$roots[[1]])^2
-  scales <- sqrt(colSums(pulls * noise$variances) / colSums(pulls))
-  unname(reaches * ifelse(is.finite(scales) & scales > 0, scales, 1))
+  reaches * sqrt(variance_ratios(fit, slopes, noise))
+}
+
+# The variance of each of those quantities under that `noise`, over what least squares states.
+variance_ratios <- function(fit, slopes, noise) {
+  rows <- scaled_jacobian(fit) %*% fit$roots[[1]]
+  slopes <- slopes %*% fit$roots[[1]]
+  total <- function(variances) rowSums((slopes %*% crossprod(rows, rows * variances)) * slopes)
+  ratios <- total(noise$variances) / total(1)
+  unname(ifelse(is.finite(ratios) & ratios > 0, ratios, 1))
 }
 
 # As found_distribution() has it.

@@ -55,19 +55,8 @@ formula_functions <- function(formula, skeleton, data, interpreted = FALSE) {
   n <- .row_names_info(data, 2L)
   rhs <- formula[[length(formula)]]
   data_env <- list2env(unclass(data), parent = environment(formula))
-  positions <- parameter_positions(skeleton)
   values <- function(theta) {
-    if (n == 0) {
-      return(numeric())
-    }
-    for (k in seq_along(positions)) {
-      skeleton[[k]][] <- theta[positions[[k]]]
-    }
-    result <- eval(rhs, skeleton, data_env)
-    if (!(is.numeric(result) || is.logical(result)) || length(result) != n && length(result) != 1) {
-      stop("It gives ", length(result), " values of type ", typeof(result), " for ", n, " rows.")
-    }
-    rep_len(as.double(result), n)
+    if (n == 0) numeric() else model_result(eval(rhs, with_values(skeleton, theta), data_env), n)
   }
   compiled <- if (n > 0 && !interpreted) compile_tape(rhs, skeleton, data_env, n)
   # Every fit checks its tape at the estimates. One that went through a user's function may be wrong
@@ -77,17 +66,40 @@ formula_functions <- function(formula, skeleton, data, interpreted = FALSE) {
       tape_agrees(compiled, probe, if_possible(suppressWarnings(values(probe)), NA))
   }
   if (!is.null(compiled) && is_sound()) {
-    jacobian <- function(theta) engine_formula_jacobian(compiled, as.double(theta))
-    return(c(compiled, list(values = values, jacobian = jacobian)))
+    return(taped_functions(compiled, values))
   }
+  numbers <- Filter(is.numeric, .subset(data, intersect(all.vars(rhs), names(data))))
+  called_functions(values, n, if (n > 0) bind_columns(numbers, n))
+}
+
+with_values <- function(skeleton, theta) {
+  positions <- parameter_positions(skeleton)
+  for (k in seq_along(positions)) {
+    skeleton[[k]][] <- theta[positions[[k]]]
+  }
+  skeleton
+}
+
+model_result <- function(result, n) {
+  if (!(is.numeric(result) || is.logical(result)) || length(result) != n && length(result) != 1) {
+    stop("It gives ", length(result), " values of type ", typeof(result), " for ", n, " rows.")
+  }
+  rep_len(as.double(result), n)
+}
+
+taped_functions <- function(compiled, values) {
+  jacobian <- function(theta) engine_formula_jacobian(compiled, as.double(theta))
+  c(compiled, list(values = values, jacobian = jacobian))
+}
+
+called_functions <- function(values, n, columns) {
   jacobian <- function(theta) {
     matrix(vapply(seq_along(theta), numerical_derivative, numeric(n), values = values,
                   theta = theta), n, length(theta))
   }
-  numbers <- Filter(is.numeric, .subset(data, intersect(all.vars(rhs), names(data))))
   list(
     n = n, values = values, jacobian = jacobian, inaccuracy = derivative_inaccuracy,
-    columns = if (n > 0) bind_columns(numbers, n), rowwise = FALSE
+    columns = columns, rowwise = FALSE
   )
 }
 

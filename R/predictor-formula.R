@@ -21,11 +21,18 @@ predictor_inputs.levnet_formula <- function(predictor, blueprint, frame) {
   if (!is.null(frame) && !(any(held_parameters(predictor)) && blueprint$tangent$full_rank)) {
     check_new_indices(predictor, blueprint, frame)
   }
-  formula <- predictor$learnt %||% predictor$formula
-  c(formula_functions(formula, predictor$skeleton, data, isTRUE(predictor$interpreted)), list(
+  c(model_functions(predictor, data), list(
     row_names = as.character(attr(data, "row.names")), frame = frame %||% blueprint$model,
     xlevels = blueprint$xlevels
   ))
+}
+
+model_functions <- function(predictor, data, interpreted = isTRUE(predictor$interpreted)) {
+  formula <- predictor$learnt %||% predictor$formula
+  if (is.null(predictor[["states"]])) {
+    return(formula_functions(formula, predictor$skeleton, data, interpreted))
+  }
+  state_functions(formula, predictor$skeleton, data, interpreted, predictor$states)
 }
 
 # A group that is numbered, as g is in a[g], has no estimate unless the fit saw it or held it.
@@ -55,7 +62,8 @@ core_inputs.levnet_formula <- function(predictor, setup, inputs, rows) {
   # The model may look at rows that carry no weight.
   list(
     n = sum(rows), tape = inputs$tape, columns = inputs$columns[rows, , drop = FALSE],
-    inaccuracy = inputs$inaccuracy, values = function(theta) inputs$values(theta)[rows],
+    system = inputs[["system"]], inaccuracy = inputs$inaccuracy,
+    values = function(theta) inputs$values(theta)[rows],
     jacobian = function(theta) inputs$jacobian(theta)[rows, , drop = FALSE],
     frame = inputs$frame[rows, , drop = FALSE], xlevels = inputs$xlevels
   )
@@ -98,13 +106,14 @@ has_free_constant.levnet_formula <- function(predictor, problem, minimum) {
 
 refit_outputs.levnet_formula <- function(predictor, problem, minimum) {
   report <- progress_bar(problem$control$progress)("Refitting", count_rows(problem))
+  together <- problem$training[["copies"]] %||% seq_len(count_rows(problem))
   vapply(seq_len(count_rows(problem)), function(row) {
     if (!is.null(report)) report(row - 1)
-    problem$training$weights[row] <- 0
+    problem$training$weights[together == together[row]] <- 0
     guard_model(problem$training$values(engine_solve(problem, minimum$theta)$theta[[1]]))[row]
   }, numeric(1))
 }
 
 describe_predictor.levnet_formula <- function(predictor) {
-  paste("Nonlinear model", deparse1(predictor$formula), "with")
+  paste("Nonlinear model", deparse1(predictor[["written"]] %||% predictor$formula), "with")
 }

@@ -51,23 +51,30 @@ are_known_functions <- function(names, env) {
 }
 
 # The `tape` and its `columns`, or NULL if the formula needs R. It is `rowwise` if each row's value
-# plainly depends on that row alone.
-compile_tape <- function(rhs, skeleton, data_env, n) {
+# plainly depends on that row alone. A list of expressions gives a result for each. The `moving`
+# names follow the parameters, and have a value for each row unless the tape runs on `one_row`.
+compile_tape <- function(rhs, skeleton, data_env, n, moving = NULL, one_row = FALSE) {
   # Tracing runs the user's code.
   if_possible({
     tape <- list2env(list(n = n, names = character(), by_row = logical(), depth = 0))
     tape$rowwise <- TRUE
+    tape$one_row <- one_row
     scope <- new_scope(data_env)
     positions <- parameter_positions(skeleton)
     for (name in names(skeleton)) {
       bind_traced(scope, name, list(replace(skeleton[[name]], TRUE, positions[[name]])))
     }
-    result <- operand(suppressWarnings(trace_value(rhs, scope, tape)), tape)
-    # The last instruction is the result.
+    for (k in seq_along(moving)) {
+      position <- sum(lengths(skeleton)) + k
+      bind_traced(scope, moving[k], emit(tape, "parameter", value = position, by_row = TRUE))
+    }
+    result <- suppressWarnings(trace_operands(c(rhs), scope, tape))
+    # The last instructions are the results.
     steps <- matrix(unlist(c(tape$steps, tape$steps[result])), 4)
     list(
       tape = list(
-        operations = c(tape$names, tape$names[result]), operands = steps[1:3, ], values = steps[4, ]
+        operations = c(tape$names, tape$names[result]), operands = steps[1:3, ], values = steps[4, ],
+        n_results = length(result)
       ),
       rowwise = tape$rowwise, columns = bind_columns(tape$columns, n), n = n
     )
@@ -102,7 +109,7 @@ emit <- function(tape, name, operands = NULL, value = 0, by_row = any(tape$by_ro
   if (count > tape_limits[["instructions"]]) {
     untraceable()
   }
-  tape$by_row[count] <- by_row
+  tape$by_row[count] <- by_row && !tape$one_row
   tape$names[count] <- name
   tape$steps[count] <- list(c(c(operands, 0, 0, 0)[1:3], value))
   count

@@ -157,6 +157,7 @@ abort_failed_starts <- function(problem, first, starts) {
     x = if (n_bad > 0 && n_bad < length(means)) {
       "It first failed in {name_rows(names[!is.finite(means)])}."
     },
+    i = if (!is.null(problem$predictor[["states"]])) "The system may blow up by then.",
     i = "Give other values or ranges in {.arg start}, or set bounds. If it overflows, centre or
          rescale the variables."
   ))

@@ -112,7 +112,8 @@ on_natural_branch <- function(result, problem, plan, start) {
   chosen <- result$chosen
   theta <- result$minima$theta[[chosen]]
   sound <- has_converged(result$minima$stop[chosen]) && result$minima$rank[chosen] == length(theta)
-  if (!isTRUE(sound) || follows_start(theta, start) || !may_seek_twins(problem, start)) {
+  settled <- isTRUE(plan[["pilot"]]) || follows_start(theta, start)
+  if (!isTRUE(sound) || settled || !may_seek_twins(problem, start)) {
     return(result)
   }
   twin <- natural_twin(problem, theta, start)

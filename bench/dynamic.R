@@ -146,7 +146,7 @@ if (wanted("time")) {
     dynamic <- timed(quietly(levdyn(y ~ u, rows)))
     lags <- dynamic$value$lags
     table <- data.frame(y = rows$y, past = lagged_by(rows$y, lags$y), u = lagged_by(rows$u, lags$u))
-    static <- timed(quietly(levnet(y ~ ., table)))
+    static <- timed(suppressMessages(quietly(levnet(y ~ ., table))))
     data.frame(name, seconds = dynamic$seconds, over_levnet = dynamic$seconds / static$seconds)
   }))
   show_table("Growth", lapply(10^(4:(6 - quick)), function(n) {

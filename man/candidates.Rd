@@ -10,7 +10,7 @@ candidates(fit)
 use_candidate(fit, row)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=levnet]{levnet()}} or \code{\link[=levnls]{levnls()}}.}
+\item{fit}{A fit from \code{\link[=levnet]{levnet()}}, \code{\link[=levnls]{levnls()}} or, where that is said, \code{\link[=levdyn]{levdyn()}}.}
 
 \item{row}{A row number of \code{candidates(fit)}.}
 }
@@ -54,6 +54,11 @@ of each unit, and as \code{"weight"}, with one for each of those weights.
 \code{candidates()} lists where every start ended. Of the many guesses of \code{\link[=levnls]{levnls()}} it lists only the
 leading minima, unless you gave \code{n_starts}. \code{use_candidate()} makes one of them the fit: it
 polishes that minimum, with no new search.
+}
+\details{
+For a fit from \code{\link[=levdyn]{levdyn()}}, \code{candidates()} has a row for each recipe: its \code{lags}, its \code{size}, the
+\code{steps} of the runs that it was fitted to, its held-out \code{rmse}, the number of folds on which it
+\code{diverged}, and whether it was \code{chosen}. To use another, give its lags and size to \code{levdyn()}.
 }
 \examples{
 fit <- levnet(accel ~ times, MASS::mcycle, size = 2:4)

@@ -7,7 +7,7 @@
 committee(fit, n = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=levnet]{levnet()}}.}
+\item{fit}{A fit from \code{\link[=levnet]{levnet()}} or \code{\link[=levdyn]{levdyn()}}.}
 
 \item{n}{The number of distinct minima to average. By default, those among the best 32 starts
 that fit about as well as the best.}
@@ -37,6 +37,9 @@ A committee's leverages are the mean of its members', which is how much each fit
 its own measurement. Its intervals add half the members' disagreement to their mean variance. It
 has no single set of coefficients, so \code{\link[=coef]{coef()}}, \code{\link[=vcov]{vcov()}}, \code{\link[=check_rank]{check_rank()}} and what depends on them
 do not apply.
+
+For a fit from \code{\link[=levdyn]{levdyn()}}, the members are the minima of the best few recipes of its search. They
+have equal weights, as \code{\link[=predict.levdyn]{predict.levdyn()}} describes, and the result is again of class \code{levdyn}.
 }
 \examples{
 set.seed(1)

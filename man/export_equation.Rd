@@ -76,6 +76,14 @@ training data. Calling it again and again is a free run. To use a measured respo
 write it over the prediction.
 }
 
+\section{Differential equations and several responses}{
+
+These can be written in R or LaTeX, which has 4 digits by default. In R, several responses give a
+call of \code{cbind()}. \code{\link[=differential]{differential()}} equations give a function for \code{deSolve::ode()}, whose \code{parms}
+is a list of any conditions and inputs. An input may be a function of time. The text's attribute
+\code{initial} is an expression for the first state, and \code{events} has any doses in deSolve's form.
+}
+
 \section{Spreadsheets}{
 
 The formula reads the model's variables from \code{A2}, \code{B2} and so on, in their order in the model,

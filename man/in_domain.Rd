@@ -7,7 +7,7 @@
 in_domain(fit, newdata = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=levnet]{levnet()}} or \code{\link[=levnls]{levnls()}}.}
+\item{fit}{A fit from \code{\link[=levnet]{levnet()}}, \code{\link[=levnls]{levnls()}} or, where that is said, \code{\link[=levdyn]{levdyn()}}.}
 
 \item{newdata}{A data frame, whose columns are matched by name. By default, the training rows.}
 }
@@ -41,6 +41,9 @@ But for aliases, the domain depends on the inputs alone, and not on the response
 A network's own leverage would not do, since its units level off far from the data. An input is
 taken as the formula has it, such as \code{log(dose)}, but powers, products and splines of it add
 nothing. Offsets and rows with a weight of 0 do not count.
+
+For a fit from \code{\link[=levdyn]{levdyn()}}, the first two tests apply to the lagged values that the model is fed
+at its own horizon, its own outputs among them. A row that only sets the state gives \code{NA}.
 }
 \examples{
 fit <- levnet(mpg ~ wt + disp, mtcars)

@@ -7,7 +7,7 @@
 jacobian_matrix(fit, newdata = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=levnet]{levnet()}} or \code{\link[=levnls]{levnls()}}.}
+\item{fit}{A fit from \code{\link[=levnet]{levnet()}}, \code{\link[=levnls]{levnls()}} or, where that is said, \code{\link[=levdyn]{levdyn()}}.}
 
 \item{newdata}{The rows at which to differentiate. By default, the training rows.}
 }

@@ -13,7 +13,7 @@ lack_of_fit(fit, method = c("auto", "pure_error", "network"))
 \method{tidy}{levnet_lack_of_fit}(x, ...)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=levnet]{levnet()}} or \code{\link[=levnls]{levnls()}}.}
+\item{fit}{A fit from \code{\link[=levnet]{levnet()}}, \code{\link[=levnls]{levnls()}} or, where that is said, \code{\link[=levdyn]{levdyn()}}.}
 
 \item{method}{\code{"auto"} uses pure error if there are replicates, unless they are a few chance
 ties among many scattered rows or the counts are too small. \code{"pure_error"} and \code{"network"}

@@ -26,13 +26,17 @@ smallest.
 \item \strong{Ep} (\emph{score de leave-one-out virtuel}). The root mean square of the leave-one-out
 residuals.
 \item \strong{Evidence} (\emph{vraisemblance marginale}). The likelihood, averaged over the weights' prior.
+\item \strong{Free run} (\emph{simulation}). A dynamic model's outputs when it is fed its own past ones.
 \item \strong{Held-out error} (\emph{erreur hors échantillon}). A row's error by a fit that did not see it.
 \item \strong{Hidden layer} (\emph{couche cachée}). Units side by side. A second layer takes the first as its
 inputs.
 \item \strong{Hidden unit} (\emph{neurone caché}). The tanh of a weighted sum of the inputs.
+\item \strong{Horizon} (\emph{horizon de prédiction}). The steps from the last measured response to a
+prediction.
 \item \strong{Jacobian, Z} (\emph{matrice jacobienne}). The derivatives of the fitted values by the
 parameters.
 \item \strong{Lack of fit} (\emph{défaut d'ajustement}). Structure in the data that the model misses.
+\item \strong{Lag} (\emph{retard}). A variable's value some steps earlier.
 \item \strong{Leverage, h} (\emph{levier}). How much a fitted value follows its own measurement, from 0 to 1.
 \item \strong{Minimum} (\emph{minimum local}). Where one start ends.
 \item \strong{Monotone} (\emph{monotone}). Never falling, or never rising, as an input grows.

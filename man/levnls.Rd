@@ -26,13 +26,15 @@ levnls(
   model = TRUE,
   groups = NULL,
   random = NULL,
-  serial = NULL
+  serial = NULL,
+  states = NULL
 )
 }
 \arguments{
 \item{formula, data, subset, weights, na.action}{As in \code{\link[=nls]{nls()}}. Parameters may be indexed, as in
 \code{a[group]}, and the model may be self-starting. Numbers in an index are labels, unless \code{start}
-has a value for each position. \code{\link[=na_impute]{na_impute()}} keeps rows with missing inputs.}
+has a value for each position. \code{\link[=na_impute]{na_impute()}} keeps rows with missing inputs. Several responses
+are written \code{cbind(a, b) ~ cbind(f, g)}: see \link{levnls-systems}.}
 
 \item{start}{A named list or vector. Each parameter has a value, or a range \code{c(from, to)} to draw
 starts from; a vector has a value for each element. Parameters that are left out, or all of
@@ -73,6 +75,8 @@ frame is always kept.}
 
 \item{groups, random, serial}{How the rows belong together. With \code{groups = ~ subject} each
 parameter varies by subject, and \code{random = a + b ~ 1 | subject} names those that do. \code{serial = ~ time} makes the errors follow each other. See \link{levnet-dependence}.}
+
+\item{states}{Differential equations, from \code{\link[=differential]{differential()}}, whose states the formula may use.}
 }
 \value{
 A list of class \code{levnls}, with the fields of a \code{\link[=levnet]{levnet()}} fit. \code{size} is \code{NA}. With

@@ -7,7 +7,7 @@
 measurement_interval(fit, level = 0.95)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=levnet]{levnet()}} or \code{\link[=levnls]{levnls()}}.}
+\item{fit}{A fit from \code{\link[=levnet]{levnet()}}, \code{\link[=levnls]{levnls()}} or, where that is said, \code{\link[=levdyn]{levdyn()}}.}
 
 \item{level}{The confidence level.}
 }

@@ -13,7 +13,7 @@ ranef.levmodel(object, ...)
 fixef.levmodel(object, ...)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=levnet]{levnet()}} or \code{\link[=levnls]{levnls()}}.}
+\item{fit}{A fit from \code{\link[=levnet]{levnet()}}, \code{\link[=levnls]{levnls()}} or, where that is said, \code{\link[=levdyn]{levdyn()}}.}
 
 \item{level}{The confidence level.}
 

@@ -104,6 +104,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_integrate
+SEXP cpp_integrate(SEXP system, SEXP theta, SEXP courses, SEXP times, SEXP runtime);
+RcppExport SEXP _levnet_cpp_integrate(SEXP systemSEXP, SEXP thetaSEXP, SEXP coursesSEXP, SEXP timesSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type system(systemSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type courses(coursesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type times(timesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_integrate(system, theta, courses, times, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_select_units
 SEXP cpp_select_units(SEXP objective, SEXP offered, SEXP size, SEXP runtime);
 RcppExport SEXP _levnet_cpp_select_units(SEXP objectiveSEXP, SEXP offeredSEXP, SEXP sizeSEXP, SEXP runtimeSEXP) {
@@ -502,6 +516,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_leave_one_out", (DL_FUNC) &_levnet_cpp_leave_one_out, 2},
     {"_levnet_cpp_independent_columns", (DL_FUNC) &_levnet_cpp_independent_columns, 4},
     {"_levnet_cpp_log_scale", (DL_FUNC) &_levnet_cpp_log_scale, 4},
+    {"_levnet_cpp_integrate", (DL_FUNC) &_levnet_cpp_integrate, 5},
     {"_levnet_cpp_select_units", (DL_FUNC) &_levnet_cpp_select_units, 4},
     {"_levnet_cpp_descend", (DL_FUNC) &_levnet_cpp_descend, 7},
     {"_levnet_cpp_descend_each", (DL_FUNC) &_levnet_cpp_descend_each, 3},

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "bind_differential.h"
 #include "bind_loss.h"
 #include "predictor/function_predictor.h"
 #include "predictor/recursive_predictor.h"
@@ -31,23 +32,6 @@ std::shared_ptr<const Predictor> read_predictor(const Input& predictor, const Lo
   return read_formula(predictor, n, n_parameters, runner);
 }
 
-// R counts instructions, parameters and columns from 1, and marks no operand with 0.
-Tape read_tape(const Input& tape, Index n_parameters, Index n_columns) {
-  const std::vector<std::string> names = tape["operations"].texts();
-  const auto count = static_cast<Index>(names.size());
-  const std::vector<int> operands = tape["operands"].counts(0, count);
-  tape["operands"].require_size(static_cast<Index>(operands.size()), 3 * count, "value");
-  const auto values = tape["values"].vector(count);
-  std::vector<Instruction> instructions(count);
-  for (Index i = 0; i < count; ++i) {
-    instructions[i] = {names[i], {}, names[i] == "constant" ? values[i] : values[i] - 1};
-    for (Index k = 3 * i; k < 3 * i + 3 && operands[k] > 0; ++k) {
-      instructions[i].operands.push_back(operands[k] - 1);
-    }
-  }
-  return {instructions, n_parameters, n_columns};
-}
-
 // Null where it would add nothing.
 std::shared_ptr<const Smoothness> read_smoothness(const Input& smoothness,
                                                   const Objective::Parts& parts,
@@ -69,6 +53,24 @@ std::shared_ptr<const Smoothness> read_smoothness(const Input& smoothness,
 
 }  // namespace
 
+// R counts instructions, parameters and columns from 1, and marks no operand with 0.
+Tape read_tape(const Input& tape, Index n_parameters, Index n_columns) {
+  const std::vector<std::string> names = tape["operations"].texts();
+  const auto count = static_cast<Index>(names.size());
+  const std::vector<int> operands = tape["operands"].counts(0, count);
+  tape["operands"].require_size(static_cast<Index>(operands.size()), 3 * count, "value");
+  const auto values = tape["values"].vector(count);
+  std::vector<Instruction> instructions(count);
+  for (Index i = 0; i < count; ++i) {
+    instructions[i] = {names[i], {}, names[i] == "constant" ? values[i] : values[i] - 1};
+    for (Index k = 3 * i; k < 3 * i + 3 && operands[k] > 0; ++k) {
+      instructions[i].operands.push_back(operands[k] - 1);
+    }
+  }
+  const Input n_results = tape["n_results"];
+  return {instructions, n_parameters, n_columns, n_results.is_null() ? 1 : n_results.count(1)};
+}
+
 std::shared_ptr<const Box> read_box(const Input& box, Index n_parameters) {
   if (box.is_null()) {
     return nullptr;
@@ -87,6 +89,9 @@ std::shared_ptr<const Formula> read_formula(const Input& predictor, Index n_rows
   const Input given = predictor["columns"];
   const Matrix none(n_rows, 0);
   const MatrixView columns = given.is_null() ? MatrixView(none) : MatrixView(given.matrix(n_rows));
+  if (!predictor["system"].is_null()) {
+    return read_differential(predictor, columns, n_parameters, runner.context());
+  }
   if (!predictor["tape"].is_null()) {
     const auto program = std::make_shared<Program>(
         read_tape(predictor["tape"], n_parameters, columns.cols()), columns);

@@ -7,6 +7,7 @@
 #include "objective/objective.h"
 #include "predictor/formula.h"
 #include "predictor/recursion.h"
+#include "tape/tape.h"
 
 namespace levnet::bind {
 
@@ -21,6 +22,8 @@ Recursion read_recursion(const Input& predictor, Index n_parameters, const Conte
 // `runner` on R's thread, and perhaps their `inaccuracy`.
 std::shared_ptr<const Formula> read_formula(const Input& predictor, Index n_rows,
                                             Index n_parameters, Runner& runner);
+
+Tape read_tape(const Input& tape, Index n_parameters, Index n_columns);
 
 // Null for no box.
 std::shared_ptr<const Box> read_box(const Input& box, Index n_parameters);

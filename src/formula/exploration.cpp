@@ -1,13 +1,13 @@
 #include "formula/exploration.h"
 
+#include <deque>
+
 #include "formula/projection.h"
 #include "solver/levenberg_marquardt.h"
 
 namespace levnet {
 namespace {
 
-// A guess costs about as much as one iteration of a descent.
-constexpr Index kGuessesPerParameter = 16;
 constexpr Index kGuessesPerTurn = 3;
 // Enough to rank a descent. One that takes the lead goes on to the end.
 constexpr int kTrialIterations = 25;
@@ -26,7 +26,8 @@ class Explorer {
         model_(sample, guide.linear(), guide.nonlinear()),
         random_(expedition.seed),
         order_(std::min(model_.n_parameters(), kMostCounted)),
-        natural_(expedition.natural) {}
+        natural_(expedition.natural),
+        openings_(guide.openings()) {}
 
   std::vector<Basin> run() {
     for (const Vector& hint : expedition_.hints) {
@@ -59,7 +60,9 @@ class Explorer {
     return basins_[best_].loss;
   }
 
-  double exact_loss() const { return 1e-22 * model_.response_size(); }
+  double exact_loss() const {
+    return (1e-22 + std::pow(sample_.formula->value_error(), 2)) * model_.response_size();
+  }
 
   bool is_level(double a, double b) const {
     return std::abs(a - b) <= 1e-3 * variance(std::min(a, b)) + exact_loss();
@@ -73,7 +76,8 @@ class Explorer {
     if (order_ == 0 || model_.work() > kMostWork) {
       return false;
     }
-    const auto rounds = static_cast<double>(2 + 2 * order_);
+    const Guide::Effort effort = guide_.effort();
+    const double rounds = effort.rounds + effort.further_rounds * static_cast<double>(order_);
     if (stale_rounds_ < rounds) {
       return true;
     }
@@ -116,15 +120,21 @@ class Explorer {
   }
 
   // The very best guesses share a basin, so the descents spread down the ranking. A partial guess
-  // near the best point would only find that again.
+  // near the best point would only find that again. Fresh rounds set out from the whole sample and
+  // from each opening in turn, the largest first.
   void run_round(bool partial) {
+    const std::size_t n_opened = partial ? 0 : n_fresh_rounds_++ % (openings_.size() + 1);
+    std::deque<Projection> stages;
+    for (std::size_t k = openings_.size() - n_opened; k < openings_.size(); ++k) {
+      stages.emplace_back(openings_[k], guide_.linear(), guide_.nonlinear());
+    }
     const auto waves = static_cast<Index>(guide_.most_turns()) * kGuessesPerTurn;
     std::vector<Basin> guesses;
     Vector last;
     const Index shares = std::max<Index>(order_, 1) + (guide_.is_rough() ? 2 : 0);
-    for (Index k = kGuessesPerParameter * shares + waves; k > 0; --k) {
+    for (Index k = guide_.effort().guesses * shares + waves; k > 0; --k) {
       last = guess(partial);
-      model_.evaluate_from(last, at_);
+      (stages.empty() ? model_ : stages.front()).evaluate_from(last, at_);
       if (std::isfinite(at_.loss)) {
         guesses.push_back({Projection::whole_theta(at_), at_.loss});
       }
@@ -140,12 +150,23 @@ class Explorer {
     const auto count = static_cast<Index>(guesses.size());
     for (Index k = 0, rank = 0; k < 3 + order_ / 2 && rank < count; ++k, rank += k) {
       if (expedition_.n_descents == 0 || goes_on()) {
-        descend(guesses[rank].theta, !partial);
+        descend(carried_through(stages, guesses[rank].theta), !partial);
       }
     }
   }
 
-  void minimise_from_here(int max_iterations, bool thorough) {
+  Vector carried_through(const std::deque<Projection>& stages, Vector theta) {
+    for (const Projection& stage : stages) {
+      stage.evaluate_from(theta, at_);
+      if (std::isfinite(at_.loss)) {
+        minimise_from_here(stage, kTrialIterations, false);
+        theta = Projection::whole_theta(at_);
+      }
+    }
+    return theta;
+  }
+
+  void minimise_from_here(const Projection& model, int max_iterations, bool thorough) {
     if (order_ == 0) {
       return;
     }
@@ -158,7 +179,7 @@ class Explorer {
     solver.hessian = thorough ? Hessian::kOrthogonal : Hessian::kNormalEquations;
     solver.metric = Metric::kColumns;
     Penalty none = Penalty::fixed(Vector::Zero(model_.n_parameters()));
-    minimise(model_, solver, at_, none);
+    minimise(model, solver, at_, none);
   }
 
   void descend(const Vector& start, bool fresh) {
@@ -169,10 +190,10 @@ class Explorer {
       }
       return;
     }
-    minimise_from_here(kTrialIterations, false);
+    minimise_from_here(model_, kTrialIterations, false);
     const double lead = lowest_loss();
     if (at_.loss < lead && !is_level(at_.loss, lead)) {
-      minimise_from_here(kLeaderIterations, true);
+      minimise_from_here(model_, kLeaderIterations, true);
     }
     record(fresh);
   }
@@ -296,6 +317,8 @@ class Explorer {
   Random random_;
   Index order_;
   const Vector& natural_;
+  std::vector<Sample> openings_;
+  std::size_t n_fresh_rounds_ = 0;
   Evaluation at_;
   std::vector<Basin> basins_;
   std::size_t best_ = 0;

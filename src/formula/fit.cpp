@@ -1,6 +1,8 @@
 #include "formula/fit.h"
 
+#include "formula/dimension_guide.h"
 #include "formula/tape_guide.h"
+#include "predictor/function_predictor.h"
 #include "loss/gaussian_loss.h"
 
 namespace levnet {
@@ -23,7 +25,7 @@ Objective least_squares(const Sample& sample, const VectorView& y) {
 }
 
 bool is_compiled(const Formula& formula) {
-  return dynamic_cast<const TapePredictor*>(&formula) != nullptr;
+  return dynamic_cast<const FunctionPredictor*>(&formula) == nullptr;
 }
 
 class Search {
@@ -135,7 +137,7 @@ class Search {
 
   void explore_rows(Index rows) {
     explored_ = true;
-    const Sample sample = problem_.sample.at_most(rows);
+    const Sample sample = problem_.sample.at_most(rows).rough();
     const std::unique_ptr<Guide> guide = guide_of(sample);
     Expedition expedition = plan_.expedition;
     expedition.hints = plan_.starts;
@@ -244,6 +246,9 @@ class Search {
 }  // namespace
 
 std::unique_ptr<Guide> guide_for(const Sample& sample, const Formula& whole, const Vector& known) {
+  if (const auto* system = dynamic_cast<const DifferentialPredictor*>(sample.formula.get())) {
+    return dimension_guide(sample, *system);
+  }
   if (is_compiled(whole)) {
     return std::make_unique<TapeGuide>(sample, whole);
   }

@@ -29,6 +29,17 @@ class Guide {
   // Whether the formula may have kinks or jumps, whose place a descent cannot carry past a row.
   virtual bool is_rough() const { return true; }
 
+  // How long a search goes on: its guesses in a round for each parameter, and the rounds that the
+  // best must withstand, at least and for each parameter.
+  struct Effort {
+    Index guesses;
+    double rounds;
+    double further_rounds;
+  };
+  virtual Effort effort() const { return {16, 2, 2}; }
+  // Ever larger parts of the sample, whose minima are fewer and lead towards those of the whole.
+  virtual std::vector<Sample> openings() const { return {}; }
+
   Role role(Index j) const { return roles_[j]; }
   bool is_nonlinear(Index j) const { return role(j) != Role::kHeld && role(j) != Role::kLinear; }
   const std::vector<Index>& linear() const { return linear_; }

@@ -27,7 +27,7 @@ Projection::Projection(const Sample& sample, std::vector<Index> linear,
 }
 
 double Projection::rounding_error(const Evaluation& at) const {
-  return 16 * kEpsilon * std::sqrt(at.loss * response_size_);
+  return (16 * kEpsilon + sample_.formula->value_error()) * std::sqrt(at.loss * response_size_);
 }
 
 void Projection::evaluate_from(const Vector& whole, Evaluation& at) const {

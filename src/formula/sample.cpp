@@ -25,26 +25,32 @@ double roughness(const Vector& residuals, const double* along) {
 
 }  // namespace
 
+Sample Sample::on_rows(const std::vector<Index>& rows) const {
+  Sample part = {formula->on_rows(rows), Vector(rows.size()), Vector(rows.size()), box};
+  for (Index i = 0; i < part.n_rows(); ++i) {
+    part.y[i] = y[rows[i]];
+    part.weights[i] = weights[rows[i]];
+  }
+  return part;
+}
+
 Sample Sample::at_most(Index count) const {
   if (n_rows() <= count) {
     return *this;
   }
   Random random(0);
   std::vector<Index> rows(count);
-  Sample part = {nullptr, Vector(count), Vector(count), box};
   for (Index i = 0; i < count; ++i) {
     const Index first = i * n_rows() / count;
     rows[i] = first + random.below((i + 1) * n_rows() / count - first);
-    part.y[i] = y[rows[i]];
-    part.weights[i] = weights[rows[i]];
   }
-  part.formula = formula->on_rows(rows);
-  return part;
+  return on_rows(rows);
 }
 
 Misfit measure_misfit(const Sample& sample, const Vector& theta) {
   constexpr Index kMostVariables = 4;
-  constexpr double kExact = 1e-20;
+  // An integration is costly, and its real data seldom fit so well that no pattern is left.
+  const double slight = sample.formula->value_error() > 0 ? 0.02 : 1e-20;
   const Vector residuals =
       (sample.y - sample.formula->predict(theta)).cwiseProduct(sample.weights.cwiseSqrt());
   const double mean = sample.weights.dot(sample.y) / sample.weights.sum();
@@ -55,7 +61,7 @@ Misfit measure_misfit(const Sample& sample, const Vector& theta) {
   const Matrix& columns = sample.formula->columns();
   for (Index j = 0; j < std::min(columns.cols(), kMostVariables) && !misfit.patterned; ++j) {
     misfit.patterned =
-        misfit.unexplained > kExact && roughness(residuals, columns.col(j).data()) < limit;
+        misfit.unexplained > slight && roughness(residuals, columns.col(j).data()) < limit;
   }
   return misfit;
 }

@@ -14,8 +14,14 @@ struct Sample {
   std::shared_ptr<const Box> box;
 
   Index n_rows() const { return y.size(); }
+  Sample on_rows(const std::vector<Index>& rows) const;
   // A row from each of that many equal runs of rows. An even stride would alias a wave.
   Sample at_most(Index count) const;
+  // With the rough form of its formula, if that has one.
+  Sample rough() const {
+    const auto form = formula->rough();
+    return {form ? form : formula, y, weights, box};
+  }
 };
 
 // How the residuals at `theta` show that a fit has missed the shape of the data.

@@ -27,39 +27,62 @@ bool moves_only_nonlinear(const Vector& image, const Vector& theta, const Guide&
   return true;
 }
 
+// Descents towards one curve.
+class Matcher {
+ public:
+  Matcher(const Sample& curve, const Guide& guide)
+      : model_(curve, guide.linear(), guide.nonlinear()),
+        same_curve_((kSameCurve + std::pow(10 * curve.formula->value_error(), 2)) *
+                    model_.response_size()) {}
+
+  // Whether `theta` gives the curve, as it stands or where it is moved to if it `may_descend`.
+  bool matches(Vector& theta, bool may_descend) {
+    model_.evaluate_from(theta, at_);
+    if (may_descend && std::isfinite(at_.loss) && at_.loss > same_curve_ &&
+        model_.work() < kMostTwinWork) {
+      SolverOptions solver;
+      solver.max_iterations = kIterations;
+      solver.tolerance = 1e-4;
+      solver.negligible_loss = same_curve_ / 1e4;
+      solver.hessian = Hessian::kOrthogonal;
+      solver.metric = Metric::kColumns;
+      Penalty none = Penalty::fixed(Vector::Zero(model_.n_parameters()));
+      minimise(model_, solver, at_, none);
+    }
+    theta = Projection::whole_theta(at_);
+    return at_.loss <= same_curve_;
+  }
+
+ private:
+  const Projection model_;
+  double same_curve_;
+  Evaluation at_;
+};
+
 }  // namespace
 
+// A formula that has a rough form is costly, so that form screens the images. It is a system of
+// equations, which a rate of the wrong sign only blows up.
 std::vector<Vector> find_twins(const Sample& curve, const Guide& guide, const Vector& theta,
                                const std::vector<Vector>& images) {
   std::vector<Vector> twins;
   if (guide.most_turns() > 0 || guide.nonlinear().empty()) {
     return twins;
   }
-  const Projection model(curve, guide.linear(), guide.nonlinear());
-  const double same_curve = kSameCurve * model.response_size();
-  SolverOptions solver;
-  solver.max_iterations = kIterations;
-  solver.tolerance = 1e-4;
-  solver.negligible_loss = same_curve / 1e4;
-  solver.hessian = Hessian::kOrthogonal;
-  solver.metric = Metric::kColumns;
-  Penalty none = Penalty::fixed(Vector::Zero(model.n_parameters()));
-  Evaluation at;
-  for (const Vector& image : images) {
-    if (!moves_only_nonlinear(image, theta, guide)) {
-      continue;
-    }
-    model.evaluate_from(image, at);
-    if (std::isfinite(at.loss) && at.loss > same_curve && model.work() < kMostTwinWork) {
-      minimise(model, solver, at, none);
-    }
-    if (!(at.loss <= same_curve)) {
-      continue;
-    }
-    const Vector& end = Projection::whole_theta(at);
-    const auto is_other = [&](const Vector& known) { return differ(end, known); };
-    if (is_other(theta) && std::all_of(twins.begin(), twins.end(), is_other)) {
-      twins.push_back(end);
+  const Sample sketch = curve.rough();
+  const bool screened = sketch.formula != curve.formula;
+  Matcher screen(sketch, guide);
+  Matcher matcher(curve, guide);
+  for (Vector image : images) {
+    const auto is_new = [&] {
+      const auto is_other = [&](const Vector& known) { return differ(image, known); };
+      return is_other(theta) && std::all_of(twins.begin(), twins.end(), is_other);
+    };
+    const bool same_signs = (image.array() * theta.array() >= 0).all();
+    if (moves_only_nonlinear(image, theta, guide) &&
+        (!screened || (screen.matches(image, same_signs) && is_new())) &&
+        matcher.matches(image, true) && is_new()) {
+      twins.push_back(image);
     }
   }
   return twins;

@@ -53,11 +53,10 @@ Outputs GroupedRows::outputs(const Vector& theta, const Matrix& population,
         own += effect(t, cell.rows.front()) * terms[t].direction;
       }
     }
-    const Matrix values = cell.formula->predict(own);
-    const Matrix slopes = cell.formula->slopes(own);
-    for (Index k = 0; k < values.rows(); ++k) {
-      outputs.values(cell.rows[k], 0) = values(k, 0);
-      outputs.slopes.row(cell.rows[k]) = slopes.row(k);
+    const Matrix found = cell.formula->slopes_and_values(own);
+    for (Index k = 0; k < found.rows(); ++k) {
+      outputs.values(cell.rows[k], 0) = found(k, own.size());
+      outputs.slopes.row(cell.rows[k]) = found.row(k).head(own.size());
     }
   }
   for (Index t = 0; t < effects_->n_terms(); ++t) {

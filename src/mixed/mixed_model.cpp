@@ -33,7 +33,7 @@ MixedModel::MixedModel(GroupedRows rows, Vector components, Estimation estimatio
       pattern_(all_places(rows_, components_, also), effects().size()) {}
 
 double MixedModel::rounding_error(const Evaluation& at) const {
-  return state(at).prior.gain * loss().rounding_error(state(at).data) + kFound * at.loss;
+  return state(at).prior.gain * rows_.objective().rounding_error(state(at).data) + kFound * at.loss;
 }
 
 double MixedModel::least_mean(const Evaluation& at) const {
@@ -139,7 +139,7 @@ void MixedModel::evaluate(Evaluation& at) const {
   for (int count = 0; count < kMostSteps; ++count) {
     const Matrix descent = state.design.gather(residuals.transpose(), effects().size());
     const Vector step = state.factor->solve(descent).transpose();
-    if (!(descent.row(0).dot(step) > kFound * cost)) {
+    if (!(descent.row(0).dot(step) > kFound * cost + rows_.objective().rounding_error(state.data))) {
       break;
     }
     double length = 1;

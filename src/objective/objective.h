@@ -36,7 +36,9 @@ class Objective final : public Model {
   Index n_rows() const override { return n_rows_; }
   Index n_parameters() const override { return predictor().n_parameters(); }
   bool is_linear() const override { return predictor().is_linear(); }
-  double rounding_error(const Evaluation& at) const override { return loss().rounding_error(at); }
+  double rounding_error(const Evaluation& at) const override {
+    return loss().rounding_error(at) * (1 + predictor().value_error() / (4 * kEpsilon));
+  }
   std::optional<double> dispersion() const override { return loss().dispersion(); }
   double redundancy(const Evaluation& at) const override {
     return predictor().redundancy(at, loss());

@@ -35,7 +35,7 @@ void Formula::for_each_block(const Vector& theta, const Visit& visit) const {
   Matrix z(kBlockRows, n_parameters_ + 1);
   context_.in_steps(n_rows_, kBlockRows, [&](Range rows) {
     derivatives(theta, rows, z.col(n_parameters_).data(), panel(z));
-    visit(rows, z.topLeftCorner(rows.size(), n_parameters_));
+    visit(rows, z.topRows(rows.size()));
   });
 }
 
@@ -46,8 +46,8 @@ Matrix Formula::predict(const Vector& theta) const {
   return outputs.head(n_rows_);
 }
 
-Matrix Formula::slopes(const Vector& theta) const {
-  Matrix whole(n_rows_, n_parameters_);
+Matrix Formula::slopes_and_values(const Vector& theta) const {
+  Matrix whole(n_rows_, n_parameters_ + 1);
   for_each_block(theta,
                  [&](Range rows, const auto& z) { whole.middleRows(rows.first, rows.size()) = z; });
   return whole;
@@ -79,7 +79,7 @@ void Formula::jacobian(const Evaluation& at, Range rows, ConstPanel mix, Panel z
 bool Formula::bend(const Evaluation& at, const Loss& loss, const Box* box, const Vector& direction,
                    Vector& out) const {
   constexpr double kStep = 0.1;
-  constexpr double kAboveRounding = 1e6 * kEpsilon;
+  const double above_rounding = 1e6 * kEpsilon + 1e5 * value_error();
   const Vector probe = at.theta + kStep * direction;
   if (box != nullptr && !box->contains(probe)) {
     return false;
@@ -115,7 +115,7 @@ bool Formula::bend(const Evaluation& at, const Loss& loss, const Box* box, const
     });
   });
   out = sums.head(order) * (2 / (kStep * kStep));
-  return std::sqrt(sums[order]) >= kAboveRounding * loss.scaled_size(at);
+  return std::sqrt(sums[order]) >= above_rounding * loss.scaled_size(at);
 }
 
 // By differences of Z'r, with r and the scales held. Each step moves the fit by a small share of

@@ -33,12 +33,17 @@ class Formula : public Predictor {
     derivatives(theta, rows, out, z);
   }
   virtual std::shared_ptr<const Formula> on_rows(const std::vector<Index>& rows) const = 0;
+  // A cheaper form with a few digits, to explore by, if it has one.
+  virtual std::shared_ptr<const Formula> rough() const { return nullptr; }
   // Roughly the operations that all the values take, with that many of those columns.
   virtual double cost(Index n_columns) const = 0;
 
   Matrix predict(const Vector& theta) const override;
-  // The whole Jacobian.
-  Matrix slopes(const Vector& theta) const;
+  // The whole Jacobian, and then the values in one more column.
+  Matrix slopes_and_values(const Vector& theta) const;
+  Matrix slopes(const Vector& theta) const {
+    return slopes_and_values(theta).leftCols(n_parameters_);
+  }
   double evaluate(Evaluation& at, const Loss& loss) const override;
   void jacobian(const Evaluation& at, Range rows, ConstPanel mix, Panel z) const override;
   bool bend(const Evaluation& at, const Loss& loss, const Box* box, const Vector& direction,
@@ -50,7 +55,7 @@ class Formula : public Predictor {
   Matrix columns_on(const std::vector<Index>& rows) const;
 
  private:
-  // Calls visit(rows, z) with each block of the Jacobian.
+  // Calls visit(rows, z) with each block of the Jacobian, and of the values after it.
   template <typename Visit>
   void for_each_block(const Vector& theta, const Visit& visit) const;
 

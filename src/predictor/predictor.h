@@ -15,6 +15,8 @@ class Predictor {
   virtual bool is_linear() const { return false; }
   // The relative error of the derivatives, if it is more than rounding.
   virtual double inaccuracy() const { return 0; }
+  // The same of the outputs.
+  virtual double value_error() const { return 0; }
 
   // A column for each output.
   virtual Matrix predict(const Vector& theta) const = 0;

@@ -191,6 +191,10 @@ const Unary* find_unary(std::string_view name) { return find(kUnaries, name); }
 
 const Binary* find_binary(std::string_view name) { return find(kBinaries, name); }
 
+bool is_remainder(const Binary* function) {
+  return function != nullptr && (function->value == modulo || function->value == whole_quotient);
+}
+
 // Unlike C, R ignores the sign of a zero, and takes no other power of a negative number than a
 // whole one.
 double power(double a, double b) {

@@ -46,6 +46,9 @@ struct Binary {
 const Unary* find_unary(std::string_view name);
 const Binary* find_binary(std::string_view name);
 
+// Whether it is %% or %/%, which jump.
+bool is_remainder(const Binary* function);
+
 // a^b
 double power(double a, double b);
 

@@ -66,9 +66,10 @@ Node leaf_or_operation(const Instruction& instruction, Index n_parameters, Index
 
 }  // namespace
 
-Tape::Tape(const std::vector<Instruction>& instructions, Index n_parameters, Index n_columns)
+Tape::Tape(const std::vector<Instruction>& instructions, Index n_parameters, Index n_columns,
+           Index n_results)
     : n_parameters_(n_parameters) {
-  if (instructions.empty()) {
+  if (n_results < 1 || static_cast<Index>(instructions.size()) < n_results) {
     throw std::invalid_argument("The tape is empty.");
   }
   std::map<std::tuple<std::array<Index, 3>, std::uint64_t, std::string_view>, Index> seen;
@@ -93,7 +94,7 @@ Tape::Tape(const std::vector<Instruction>& instructions, Index n_parameters, Ind
     }
     places.push_back(place->second);
   }
-  result_ = places.back();
+  results_.assign(places.end() - n_results, places.end());
 }
 
 // By the degree of each node in those leaves, where 2 stands for anything but a straight line.
@@ -116,7 +117,7 @@ bool Tape::is_linear_in(const std::vector<char>& leaves) const {
     }
     degrees[i] = std::min(degrees[i] + degree, 2);
   }
-  return degrees[result_] < 2;
+  return degrees[result()] < 2;
 }
 
 void Tape::spread_up(std::vector<char>& marks) const {

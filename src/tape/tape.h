@@ -57,15 +57,17 @@ struct Instruction {
   double value = 0;
 };
 
-// Instructions that compute the same thing share a node. The last instruction is the result.
+// Instructions that compute the same thing share a node. The last instructions are the results.
 class Tape {
  public:
   // Throws if an instruction is unknown or out of range.
-  Tape(const std::vector<Instruction>& instructions, Index n_parameters, Index n_columns);
+  Tape(const std::vector<Instruction>& instructions, Index n_parameters, Index n_columns,
+       Index n_results);
 
   Index size() const { return static_cast<Index>(nodes_.size()); }
   const Node& operator[](Index i) const { return nodes_[i]; }
-  Index result() const { return result_; }
+  Index result() const { return results_.back(); }
+  const std::vector<Index>& results() const { return results_; }
   Index n_parameters() const { return n_parameters_; }
 
   // Whether the result is linear in those leaves, all together.
@@ -77,7 +79,7 @@ class Tape {
 
  private:
   std::vector<Node> nodes_;
-  Index result_ = 0;
+  std::vector<Index> results_;
   Index n_parameters_;
 };
 

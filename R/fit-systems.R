@@ -1,0 +1,237 @@
+# A formula with several responses or with states is a *system*. It is rewritten here as a plain
+# formula on plain rows, so that all else takes it as any other. Several responses become one, with a
+# row for each *cell* and the variable `.response`. The specification keeps what was `written`, the
+# `states`, and the `cells`: the `responses`, the `labels` of the rows, and whether each response has
+# its `own_noise`. A refit gets the rewritten formula, and finds nothing left to do.
+
+is_system <- function(fit) !is.null(fit$specification[["written"]])
+
+has_cells <- function(fit) !is.null(fit$specification[["cells"]])
+
+# What levnls() returns has a further class, whose methods speak of rows and new inputs. open_fit()
+# takes it off.
+as_system <- function(fit) {
+  if (is_system(fit)) `class<-`(fit, c("levnls_system", class(fit))) else fit
+}
+
+is_bound <- function(expr) rlang::is_call(expr, "cbind")
+
+model_output <- function(formula) {
+  rhs <- formula[[length(formula)]]
+  if (is_integrated(rhs)) rhs[[2]] else rhs
+}
+
+# `given` has the `specification`, the `formula`, the `data` and the `call`.
+rewrite_system <- function(given, parameters, na_action) {
+  specification <- given$specification
+  if (!is_system(given) || isTRUE(specification[["rewritten"]])) {
+    return(given)
+  }
+  refused <- c(
+    "`frequencies`" = !is.null(given$call$frequencies), "`na_impute`" = imputes(na_action),
+    "`serial`" = is_bound(model_output(given$formula)) && !is.null(specification$dependence$time)
+  )
+  if (any(refused)) {
+    levnet_abort("unsupported", "This model, with its states or several responses, cannot take
+      {names(which(refused))}.")
+  }
+  given$specification$rewritten <- TRUE
+  given$parameters <- parameters
+  given <- if (!is.null(specification[["states"]])) with_schedule(given) else given
+  if (is_bound(model_output(given$formula))) with_cells(given) else given
+}
+
+chosen_rows <- function(given, labels) {
+  chosen <- evaluate_argument(given, "subset") %||% TRUE
+  positions <- if (is.character(chosen)) match(chosen, labels) else seq_along(labels)[chosen]
+  positions[!is.na(positions)]
+}
+
+evaluate_argument <- function(given, name) {
+  with_levnet_errors(
+    eval(given$call[[name]], given$data, environment(given$formula)), "formula",
+    paste0("`", name, "` cannot be evaluated.")
+  )
+}
+
+row_variables <- function(given, names, n) {
+  names <- setdiff(names, given$parameters)
+  variables <- find_variables(names, given$data, environment(given$formula))
+  Filter(function(variable) NROW(variable) == n, variables)
+}
+
+row_names_of <- function(data, n) {
+  if (is.data.frame(data) && nrow(data) == n) row.names(data) else as.character(seq_len(n))
+}
+
+# The inputs leave the rows for the system's schedule, so that a row keeps its past whichever others
+# are dropped or held out.
+with_schedule <- function(given) {
+  system <- given$specification$states
+  rhs <- given$formula[[3]]
+  n <- NROW(find_variables(system$time, given$data, environment(given$formula))[[1]])
+  variables <- row_variables(given, all.vars(rhs), n)
+  labels <- row_names_of(given$data, n)
+  chosen <- chosen_rows(given, labels)
+  times <- system_times(system, variables)
+  measured <- rowSums(!is.na(cbind(evaluate_response(given$formula, given$data)))) > 0
+  check_not_early(times[chosen][measured[chosen]], system$from, labels[chosen][measured[chosen]], "the data")
+  some <- lapply(variables, take, chosen)
+  rhs[2:3] <- lapply(rhs[2:3], with_summaries, some, environment(given$formula))
+  columns <- variables[intersect(all.vars(rhs[[3]]), names(variables))]
+  check_numbers_as_text(columns)
+  system$schedule <- learn_schedule(columns, runs_of(system, variables, n), times, chosen, system)
+  rhs[2:3] <- lapply(rhs[2:3], mark_own, names(system$schedule$values))
+  given$formula[[3]] <- if (needs_runs(system)) rhs else rhs[1:4]
+  given$specification$states <- system
+  given
+}
+
+check_output_reach <- function(fit, outputs) {
+  compute <- function(part) model_functions(fit$predictor, part)$values(fit$coefficients)
+  if (find_reach(compute, fit$data, unname(outputs), reach_tolerance[["model"]]) != "row") {
+    levnet_abort("unsupported", c(
+      "With {.arg states}, the formula must give each row from that row's states alone.",
+      i = "For a total or a change since the last row, add a state, or fit the running total."
+    ))
+  }
+  fit
+}
+
+# The expression with each summary of one column, such as mean(x), as its value.
+with_summaries <- function(expr, variables, env) {
+  replace_calls(expr, function(part) {
+    column <- if (is.call(part) && sum(rlang::names2(part) == "") == 2) all.vars(part)
+    if (length(column) == 1 && NROW(variables[[column]]) > 1) {
+      value <- if_possible(evaluate_quietly(part, variables, env))
+      if (length(value) == 1) value
+    }
+  })
+}
+
+with_cells <- function(given) {
+  formula <- given$formula
+  outputs <- as.list(model_output(formula))[-1]
+  values <- joint_responses(formula, given$data, length(outputs))
+  responses <- names(values)
+  n <- length(values[[1]])
+  labels <- row_names_of(given$data, n)
+  long <- function(column) take(column, rep(seq_len(n), length(responses)))
+  extras <- as.list(given$call)[intersect(c("weights", "known_sd"), names(given$call))]
+  wanted <- as.expression(c(formula[[3]], extras, auxiliary_formula(given$specification)))
+  check_unique_names(given$data, all.vars(wanted))
+  columns <- lapply(row_variables(given, all.vars(wanted), n), long)
+  for (name in names(extras)) {
+    value <- evaluate_argument(given, name)
+    by_row <- NCOL(value) == 1 && all(all.vars(extras[[name]]) %in% names(columns))
+    if (NROW(value) == n && (!by_row || !is.language(extras[[name]]))) {
+      columns[[paste0(".", name)]] <- if (NCOL(value) == 1) long(value) else c(as.matrix(value))
+      given$call[[name]] <- as.name(paste0(".", name))
+    }
+  }
+  if (!is.null(given$call$subset)) {
+    given$call$subset <- c(outer(chosen_rows(given, labels), n * (seq_along(responses) - 1), `+`))
+  }
+  side <- deparse1(formula[[2]])
+  columns[[side]] <- unlist(values, use.names = FALSE)
+  columns$.response <- gl(length(responses), n, labels = responses)
+  constants <- as.list(given$data)[setdiff(intersect(all.vars(wanted), names(given$data)), names(columns))]
+  environment(formula) <- list2env(constants, parent = environment(formula))
+  output <- Reduce(right = TRUE, init = outputs[[length(outputs)]], function(k, rest) {
+    bquote(ifelse(.response == .(responses[k]), .(outputs[[k]]), .(rest)))
+  }, seq_along(outputs)[-length(outputs)])
+  formula[[2]] <- as.name(side)
+  if (is_integrated(formula[[3]])) formula[[c(3, 2)]] <- output else formula[[3]] <- output
+  given$specification$cells[c("responses", "labels")] <- list(responses, labels)
+  table <- take_rows(columns, seq_len(n * length(responses)), cell_labels(labels, responses))
+  replace(given, c("formula", "data"), list(formula, table))
+}
+
+cell_labels <- function(labels, responses) {
+  paste0(labels, " (", rep(responses, each = length(labels)), ")")
+}
+
+# The values of each response, by name.
+joint_responses <- function(formula, data, n_outputs) {
+  parts <- if (length(formula) == 3) response_parts(formula, data)
+  if (length(parts) != n_outputs) {
+    levnet_abort("formula", "The formula has {count_of(max(length(parts), 1), 'response')} on the
+      left, and {n_outputs} on the right.")
+  }
+  values <- lapply(parts, function(part) {
+    evaluate_response(rlang::new_formula(part, 1, environment(formula)), data)
+  })
+  check_numbers_as_text(values)
+  check_not_empty(values)
+  if (!all(vapply(values, is_bare_number, NA)) || length(unique(lengths(values))) > 1) {
+    levnet_abort("response", "Each of several responses must have a number for each row.")
+  }
+  lapply(values, as.double)
+}
+
+# The cells of one row are held out together.
+cell_rows <- function(positions, cells) (positions - 1) %% length(cells$labels) + 1
+
+# A *view* is the fit with the field `response`, for which new rows are of that response.
+response_views <- function(fit) {
+  lapply(setNames(nm = fit$specification$cells$responses), function(name) {
+    `[[<-`(fit, "response", name)
+  })
+}
+
+# For the rows that carry weight.
+in_view <- function(fit) {
+  if (is.null(fit[["response"]])) TRUE else fit$data$.response[weighted_rows(fit)] == fit$response
+}
+
+# Counts whose family fixes their variance, and a `known_sd`, leave nothing to learn.
+has_response_levels <- function(setup) {
+  isTRUE(setup$specification[["cells"]]$own_noise) && is.null(attr(setup$model, "known_sd")) &&
+    (!likelihood_of(setup)$scatter$counted || startsWith(setup$family$family, "quasi"))
+}
+
+# Each response's variance, over their mean. As in REML, its residuals have the degrees of freedom
+# that its leverages leave. Exact data are given a trace of noise.
+learn_response_levels <- function(fit, shapes) {
+  used <- weighted_rows(fit)
+  total <- function(values) c(tapply(values, fit$data$.response[used], sum, default = 0))
+  base <- rep_len((base_weights(fit) %||% 1) / shapes, length(used))[used]
+  squares <- total(loss_residuals(fit)^2 * base / row_weights(fit))
+  df <- total(1 - fit$tangent$leverages)
+  sizes <- total(base * fit$y[used]^2) / total(used[used])
+  levels <- pmax(squares / df, 1e-16 * sizes)
+  known <- df > 0.5 & levels > 0
+  levels[!known] <- if (any(known)) mean(levels[known] / sizes[known]) * sizes[!known] else 1
+  levels <- replace(levels, !(levels > 0 & is.finite(levels)), max(levels[known], 1e-300))
+  levels / mean(levels)
+}
+
+# Before any fit, each response counts by its own spread, whatever its units.
+with_first_weights <- function(setup) {
+  if (!has_response_levels(setup) || likelihood_of(setup)$scatter$range[1] > -Inf) {
+    return(setup)
+  }
+  spread <- ave(setup$y, setup$data$.response, FUN = function(y) var(y) + 1e-6 * mean(y^2))
+  spread[!(spread > 0) | is.na(spread)] <- 1
+  replace(setup, "weights", list((setup$weights %||% 1) * mean(spread) / spread))
+}
+
+# The errors (I - H)^-1 r of the cells of each of those `groups` of them, as virtual_predictions().
+withdrawn_cells <- function(fit, groups) {
+  scales <- root_weights(fit)
+  jacobian <- take(model_jacobian(fit, model_inputs(fit)), weighted_rows(fit))
+  rooted <- scales * jacobian %*% fit$roots[[1]]
+  residuals <- unname(scaled_residuals(fit))
+  moves <- matrix(NaN, length(groups), 2)
+  for (own in split(seq_along(groups), groups)) {
+    hat <- eigen(tcrossprod(rooted[own, , drop = FALSE]), symmetric = TRUE)
+    odds <- engine_leave_one_out(hat$values, hat$values)$residuals
+    excess <- hat$vectors %*% (odds * t(hat$vectors))
+    moves[own, ] <- cbind(excess %*% residuals[own], diag(excess))
+  }
+  shifts <- moves[, 1] / scales
+  list(
+    outputs = unname(fitted_outputs(fit)) - shifts, variance = moves[, 2] / scales^2,
+    errors = unname(fit$residuals[weighted_rows(fit)]) + shifts
+  )
+}

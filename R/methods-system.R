@@ -1,0 +1,176 @@
+#' Several responses that share parameters
+#'
+#' With a formula such as `cbind(a, b) ~ cbind(f, g)`, [levnls()] fits the responses together. The
+#' right side may use the states of [differential()] equations.
+#'
+#' A *cell* is one response of one row. A missing cell costs only itself. Each response has its own
+#' noise, whose variance is estimated from its residuals and their degrees of freedom, so its units
+#' do not matter. `noise = ~ 1` gives them all one, which is plain least squares. Any other `noise`
+#' is a shape that they share. `weights` and `known_sd` may be matrices, with a column for each
+#' response. The errors of a row's cells are taken to be independent.
+#'
+#' Leverages are for cells. To leave one out, as [virtual_loo()], [prediction_error()] and
+#' [cross_validate()] do, is to leave out a row. `frequencies`, [na_impute()] and `serial` are
+#' refused.
+#'
+#' @param object,x,model A fit from [levnls()] with several responses or with `states`.
+#' @param newdata New rows. By default, those that were fitted.
+#' @param ... Passed to the method for any fit, such as [predict.levmodel()].
+#' @return With several responses:
+#' * `predict()`, `fitted()`, `residuals()`, `rstandard()`, `rstudent()`, `hatvalues()` and
+#'   `cooks.distance()` give a matrix with a column for each. With an `interval`, `predict()` gives a
+#'   list with a matrix for each. With `by` it gives one matrix, with columns such as `a.lwr`.
+#' * `sigma()` gives a number for each, and [prediction_error()] a list.
+#' * [optimise_inputs()] and [suggest_points()] take them all at once.
+#' * Any other function sees a fit with a row for each cell, in which the factor `.response` is an
+#'   input. So `nobs()` counts cells, and [inverse_predict()] takes `at = list(.response = "b")`.
+#' @examples
+#' cars <- levnls(cbind(mpg, qsec) ~ cbind(a * wt^-p, b * hp^(-p / 5)), mtcars)
+#' sigma(cars)
+#' predict(cars, data.frame(wt = 3, hp = 150), interval = "prediction")
+#' @name levnls-systems
+NULL
+
+# Values that are named by their cells, as a matrix.
+by_response <- function(values, fit) {
+  cells <- fit$specification[["cells"]]
+  if (is.null(cells)) {
+    return(values)
+  }
+  places <- match(cell_labels(cells$labels, cells$responses), names(values))
+  dimnames <- unname(cells[c("labels", "responses")])
+  table <- matrix(unname(values)[places], length(cells$labels), dimnames = dimnames)
+  table[rowSums(array(!is.na(places), dim(table))) > 0, , drop = FALSE]
+}
+
+cell_method <- function(generic, fit, ...) by_response(generic(open_fit(fit), ...), fit)
+
+#' @export
+fitted.levnls_system <- function(object, ...) cell_method(fitted, object, ...)
+
+#' @export
+residuals.levnls_system <- function(object, ...) cell_method(residuals, object, ...)
+
+#' @rdname levnls-systems
+#' @export
+hatvalues.levnls_system <- function(model, ...) cell_method(hatvalues, model, ...)
+
+#' @export
+rstandard.levnls_system <- function(model, ...) cell_method(rstandard, model, ...)
+
+#' @export
+rstudent.levnls_system <- function(model, ...) cell_method(rstudent, model, ...)
+
+#' @export
+cooks.distance.levnls_system <- function(model, ...) cell_method(cooks.distance, model, ...)
+
+#' @export
+sigma.levnls_system <- function(object, ...) {
+  fit <- open_fit(object, ...)
+  if (has_cells(fit)) response_sigmas(fit) else sigma(fit)
+}
+
+response_sigmas <- function(fit) {
+  responses <- fit$specification$cells$responses
+  setNames(fit_sigma(fit) * sqrt(fit$noise_model$levels %||% rep(1, length(responses))), responses)
+}
+
+#' @rdname levnls-systems
+#' @export
+predict.levnls_system <- function(object, newdata = NULL, ...) {
+  fit <- open_fit(object)
+  if (!is.null(newdata)) {
+    given <- with_coming_runs(fit, newdata)
+    fit <- given$fit
+    newdata <- given$newdata
+  }
+  predict_rows <- function(rows) check_integrated(predict(fit, rows, ...), fit, rows)
+  if (!has_cells(fit)) {
+    return(predict_rows(newdata))
+  }
+  if (!is.null(newdata)) {
+    cells <- lapply(response_views(fit), fill_new_data, newdata)
+    return(join_responses(with_warnings_once(lapply(cells, predict_rows))))
+  }
+  values <- predict(fit, ...)
+  if (is.null(dim(values)) && !is.list(values)) by_response(values, fit) else split_cells(values, fit)
+}
+
+# A result of predict() for the fitted cells, as one for each response.
+split_cells <- function(values, fit) {
+  rows <- rownames(by_response(fitted(fit), fit))
+  lapply(setNames(nm = fit$specification$cells$responses), function(response) {
+    pick <- function(part) {
+      places <- match(cell_labels(rows, response), rownames(cbind(part)))
+      if (is.matrix(part)) `rownames<-`(take(part, places), rows) else setNames(part[places], rows)
+    }
+    if (is.list(values)) replace(values, 1:2, lapply(values[1:2], pick)) else pick(values)
+  })
+}
+
+with_warnings_once <- function(expr) {
+  heard <- character()
+  withCallingHandlers(expr, levnet_warning = function(warning) {
+    repeated <- conditionMessage(warning) %in% heard
+    heard <<- c(heard, conditionMessage(warning))
+    if (repeated) invokeRestart("muffleWarning")
+  })
+}
+
+# The `fit` with the schedule of any inputs in `newdata`. Where that names its runs, or there is
+# only one, a condition that varies is an input too.
+with_coming_runs <- function(fit, newdata) {
+  newdata <- as.data.frame(check_data(newdata, "newdata"), optional = TRUE)
+  system <- fit$predictor[["states"]]
+  if (is.null(system) || nrow(newdata) == 0 || !system$time %in% names(newdata)) {
+    return(list(fit = fit, newdata = newdata))
+  }
+  times <- system_times(system, newdata)
+  check_not_early(times, system$from, row.names(newdata), "`newdata`")
+  runs <- runs_of(system, newdata, nrow(newdata))
+  inputs <- system$schedule$values
+  named <- is.null(system$runs) || system$runs %in% names(newdata)
+  rhs <- fit$predictor$formula[[3]]
+  conditions <- intersect(all.vars(rhs[[3]]), names(newdata))
+  varying <- if (named) varying_columns(newdata[conditions], runs)
+  if (any(names(inputs) %in% names(newdata))) {
+    newdata <- check_new_data(newdata, names(inputs), inputs)
+    varying <- c(varying, names(inputs))
+  } else if (is.null(new_schedule(newdata[varying], runs, times))) {
+    varying <- NULL
+  }
+  schedule <- system[["schedule"]]
+  if (length(varying) > 0) {
+    newdata <- check_new_data(newdata, varying, c(inputs, fit$data))
+    schedule <- new_schedule(newdata[union(varying, names(inputs))], runs, times) %||%
+      abort_unsteady(varying, system)
+  }
+  # A new run with inputs of its own needs no more of the fit than its parameters.
+  used <- c(all.vars(rhs[1:3]), all.vars(auxiliary_formula(fit$specification)))
+  if (needs_runs(system) && !system$runs %in% used && (named || length(varying) > 0)) {
+    known <- fit$data[[system$runs]]
+    newdata[[system$runs]] <- known[match(runs, key_text(known), 1)]
+  }
+  coming <- list(labels = row.names(newdata), runs = runs, schedule = schedule)
+  fit$predictor$states$coming <- coming
+  if (!is.null(fit[["found"]])) fit$found$predictor$states$coming <- coming
+  list(fit = fit, newdata = newdata)
+}
+
+# Complete rows have no prediction only from where the integration failed.
+check_integrated <- function(predicted, fit, newdata) {
+  system <- fit$predictor[["states"]]
+  if (!is.null(system) && !is.null(newdata)) {
+    means <- cbind(if (is.list(predicted)) predicted$fit else predicted)[, 1]
+    complete <- complete.cases(newdata[intersect(input_names(fit), names(newdata))])
+    failed <- complete & row.names(newdata) %in% names(which(!is.finite(means))) |
+      complete & length(means) == 1 & !is.finite(means[1])
+    if (any(failed)) {
+      levnet_abort("integration", c(
+        "The model is not finite from {system$time} = {signif(min(newdata[[system$time]][failed]), 4)}.",
+        i = "The system blows up by then, or a rate or the formula leaves its domain."
+      ))
+    }
+  }
+  predicted
+}
