@@ -10,7 +10,7 @@ home:
 articles:
   - title: Jobs, from data to decision
     navbar: ~
-    contents: [levnet, optimising, calibration, dependence, dynamic]
+    contents: [levnet, optimising, calibration, dependence, dynamic, kinetics]
   - title: How far to trust a fit
     navbar: ~
     contents: [overfitting, risk, choosing]
@@ -23,6 +23,8 @@ reference:
       - committee
       - levnet_responses
       - levnls_list
+      - differential
+      - levnls-systems
       - levnet-families
       - levnet-dependence
       - levnet-tables

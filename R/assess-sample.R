@@ -7,6 +7,12 @@ risk_sample <- function(fit, data, env) UseMethod("risk_sample")
 
 risk_sample.levmodel <- function(fit, data, env) {
   fit <- open_fit(fit)
+  if (!is.null(data) && (has_cells(fit) || !is.null(fit$predictor[["states"]]$schedule))) {
+    levnet_abort("unsupported", c(
+      "A fit with several responses or with inputs in time is assessed only on its own rows.",
+      i = "Leave out {.arg data}, or {.fn update} the fit first."
+    ))
+  }
   if (is.null(data)) own_sample(fit) else sample_from_data(fit, check_data(data), env, NULL)
 }
 
@@ -16,6 +22,10 @@ own_sample <- function(setup) {
   sample <- new_risk_sample(setup, data, weights, setup$rows, setup$n_given, fit_formula(setup))
   sample$labels <- attr(setup$na.action, "labels")
   sample$copies <- setup[["copies"]][sample$weighted]
+  if (has_cells(setup)) {
+    n_rows <- length(setup$specification$cells$labels)
+    sample[c("positions", "n_given", "cells")] <- list(sample$copies, n_rows, TRUE)
+  }
   sample
 }
 

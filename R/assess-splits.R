@@ -44,6 +44,11 @@ by_position <- function(values, sample, name) {
 
 # A list of splits. Each has its `test` rows and, unless they are all the others, its `train` rows.
 draw_splits <- function(scheme, sample) {
+  if (isTRUE(sample[["cells"]])) {
+    rows <- part_of_sample(replace(sample, "cells", FALSE), !duplicated(sample$positions))
+    cells_of <- function(own) if (!is.null(own)) which(sample$positions %in% rows$positions[own])
+    return(lapply(draw_splits(scheme, rows), lapply, cells_of))
+  }
   n <- length(sample$positions)
   strata <- scheme$strata[sample$positions]
   if (scheme$kind == "listed") {

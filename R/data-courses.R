@@ -122,7 +122,8 @@ run_segments <- function(run, system, schedule) {
   }
   events <- system$events
   given <- which((events$run %||% rep(run, NROW(events))) == run)
-  starts <- sort(unique(pmax(c(system$from, schedule$time[own[-1]], events$time[given]), system$from)))
+  changes <- c(schedule$time[own[-1]], events$time[given])
+  starts <- c(system$from, sort(unique(changes[changes > system$from])))
   doses <- matrix(0, length(starts), length(system$rates))
   for (k in given) {
     place <- cbind(match(events$time[k], starts), events$state[k])

@@ -40,7 +40,7 @@ suggest_points <- function(fit, newdata = NULL, n = 1, goal = NULL, lower = NULL
                            at = NULL, constraint = NULL) {
   fits <- lapply(response_fits(fit), require_one_output)
   if (!is.null(goal) && has_cells(fits[[1]])) {
-    levnet_abort("unsupported", "Several responses that share parameters cannot take a {.arg goal}.")
+    levnet_abort("unsupported", "Responses that share parameters cannot take a {.arg goal}.")
   }
   goals <- if (!is.null(goal)) read_goals(fit, goal)
   space <- if (is.null(newdata)) input_space(fits[[1]], lower, upper, at, constraint)

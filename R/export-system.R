@@ -60,8 +60,8 @@ latex_system <- function(parts, fit, digits) {
   system <- fit$predictor[["states"]]
   name <- function(exprs) vapply(names(exprs), latex_text, "")
   left <- c(
-    sprintf("\\frac{d\\,%s}{d\\,%s}", name(parts$rates), latex_text(system$time)),
-    sprintf("%s(%s)", name(parts$initial), format(system$from)), name(parts$outputs)
+    sprintf("\\frac{d\\,%s}{d\\,%s}", name(parts$rates), latex_text(toString(system$time))),
+    sprintf("%s(%s)", name(parts$initial), toString(system$from)), name(parts$outputs)
   )
   variables <- c(
     lapply(system$rates, function(rate) 0), system$schedule$values, fit$data[input_names(fit)]

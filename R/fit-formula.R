@@ -156,7 +156,8 @@ fit_setup.levnet_formula_specification <- function(setup) {
   if (inputs$rowwise) {
     return(fit)
   }
-  if (is.null(fit$predictor[["states"]])) learn_model_reach(fit, unname(outputs)) else check_output_reach(fit, outputs)
+  settle <- if (is.null(fit$predictor[["states"]])) learn_model_reach else check_output_reach
+  settle(fit, unname(outputs))
 }
 
 # A pilot after the first only carries on from the last one's estimates.

@@ -33,8 +33,8 @@
 #' times. As in any formula, the estimates may still be negative unless you give `lower = 0`.
 #'
 #' @param ... A formula for each state, as in `P ~ -k * P`, which means that dP/dt is `-k * P`.
-#' @param initial A list of formulas for the values at the time `from`, as in `P ~ P0` or `P ~ dose`.
-#'   A state that has none starts at 0.
+#' @param initial A list of formulas for the values at the time `from`, as in `P ~ P0` or `P ~
+#'   dose`. A state that has none starts at 0.
 #' @param time The name of the column of times, which are numbers.
 #' @param runs The name of a column that separates experiments.
 #' @param from The time at which each run starts.
@@ -88,7 +88,7 @@ sides_by_state <- function(formulas, name) {
   }
   states <- vapply(formulas, function(one) as.character(one[[2]]), "", USE.NAMES = FALSE)
   if (anyDuplicated(states)) {
-    levnet_abort("states", "{.arg {name}} has two formulas for {.var {states[duplicated(states)]}}.")
+    levnet_abort("states", "There are two formulas for {.var {states[duplicated(states)]}}.")
   }
   setNames(lapply(formulas, function(one) check_depth(one)[[3]]), states)
 }

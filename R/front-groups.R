@@ -8,7 +8,7 @@ fit_by_group <- function(specification, formula, written, data, call, na_action)
   reading <- c(specification, list(parameters = parameters))
   batch <- read_groups(formula, written$by, reading, data, call)
   batch$call <- call
-  batch$shown <- if (is.null(specification[["written"]])) batch$formula else eval(specification$written, environment(batch$formula))
+  batch$shown <- eval(specification[["written"]], environment(batch$formula)) %||% batch$formula
   if (length(parameters) > length(specification$start)) {
     specification$parameters <- parameters
   }

@@ -163,9 +163,9 @@ predict.levnls_list <- function(object, newdata = NULL, ...) {
     rlang::exec(predicted_columns, fit, newdata, !!!arguments_of_rows(arguments, rows, n))
   }
   if (is.null(newdata)) {
-    return(in_data_order(object, function(fit) {
+    return(apart_by_response(object, in_data_order(object, function(fit) {
       predict_rows(fit, NULL, match(result_labels(fit), groups$labels), length(groups$labels))
-    }))
+    })))
   }
   newdata <- as.data.frame(check_data(newdata, "newdata"), optional = TRUE)
   if (!all(all.vars(groups$by) %in% names(newdata))) {
@@ -175,10 +175,22 @@ predict.levnls_list <- function(object, newdata = NULL, ...) {
     }))
   }
   rows <- split(seq_len(nrow(newdata)), factor(new_owners(object, newdata), seq_along(object)))
-  merge_rows(row.names(newdata), each_group(object, function(fit, k) {
+  apart_by_response(object, merge_rows(row.names(newdata), each_group(object, function(fit, k) {
     own <- rows[[k]]
     if (length(own) > 0) predict_rows(fit, take(newdata, own), own, nrow(newdata))
-  }))
+  })))
+}
+
+# The limits of several responses, which predicted_columns() puts side by side, as a matrix for
+# each.
+apart_by_response <- function(x, values) {
+  responses <- Find(length, unclass(x))$specification[["cells"]]$responses
+  if (length(responses) == 0 || NCOL(values) <= length(responses)) {
+    return(values)
+  }
+  owners <- gl(length(responses), ncol(values) / length(responses), labels = responses)
+  colnames(values) <- substring(colnames(values), nchar(as.character(owners)) + 2)
+  lapply(split(seq_along(owners), owners), function(own) values[, own, drop = FALSE])
 }
 
 # The number of each new row's group, or NA where a key is missing.

@@ -65,7 +65,8 @@ formula_notes <- function(fit) {
       paste0("Held fixed: ", list_some(names(fit$coefficients)[is_fixed(fit)], 10), ".")
     },
     if (length(constants) > 0) paste0("Taken as constant: ", list_some(constants, 10), "."),
-    describe_responses(fit), describe_elements(fit), describe_times(fit$predictor, fit$data), describe_twins(fit),
+    describe_responses(fit), describe_elements(fit), describe_times(fit$predictor, fit$data),
+    describe_twins(fit),
     if (isTRUE(fit[["findings"]]$rescue)) "The start did poorly, and a search found this one."
   )
 }

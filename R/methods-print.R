@@ -60,8 +60,8 @@ print_heading <- function(call, description) {
 print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   fit <- open_fit(x)
   print_heading(fit$call, c(
-    describe_model(fit), describe_states(fit), fit_words(fit)$description, describe_bases(fit), describe_table(fit),
-    describe_dependence(fit)
+    describe_model(fit), describe_states(fit), fit_words(fit)$description, describe_bases(fit),
+    describe_table(fit), describe_dependence(fit)
   ))
   if (!has_hidden_units(fit) && !is.null(fit$coefficients)) {
     printed <- printed_coefficients(fit)

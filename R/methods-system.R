@@ -18,8 +18,8 @@
 #' @param ... Passed to the method for any fit, such as [predict.levmodel()].
 #' @return With several responses:
 #' * `predict()`, `fitted()`, `residuals()`, `rstandard()`, `rstudent()`, `hatvalues()` and
-#'   `cooks.distance()` give a matrix with a column for each. With an `interval`, `predict()` gives a
-#'   list with a matrix for each. With `by` it gives one matrix, with columns such as `a.lwr`.
+#'   `cooks.distance()` give a matrix with a column for each. With an `interval`, `predict()` gives
+#'   a list with a matrix for each.
 #' * `sigma()` gives a number for each, and [prediction_error()] a list.
 #' * [optimise_inputs()] and [suggest_points()] take them all at once.
 #' * Any other function sees a fit with a row for each cell, in which the factor `.response` is an
@@ -93,7 +93,7 @@ predict.levnls_system <- function(object, newdata = NULL, ...) {
     return(join_responses(with_warnings_once(lapply(cells, predict_rows))))
   }
   values <- predict(fit, ...)
-  if (is.null(dim(values)) && !is.list(values)) by_response(values, fit) else split_cells(values, fit)
+  if (is.matrix(values) || is.list(values)) split_cells(values, fit) else by_response(values, fit)
 }
 
 # A result of predict() for the fitted cells, as one for each response.
@@ -161,13 +161,13 @@ with_coming_runs <- function(fit, newdata) {
 check_integrated <- function(predicted, fit, newdata) {
   system <- fit$predictor[["states"]]
   if (!is.null(system) && !is.null(newdata)) {
-    means <- cbind(if (is.list(predicted)) predicted$fit else predicted)[, 1]
+    means <- cbind(if (is.list(predicted)) predicted$fit else predicted)
     complete <- complete.cases(newdata[intersect(input_names(fit), names(newdata))])
-    failed <- complete & row.names(newdata) %in% names(which(!is.finite(means))) |
-      complete & length(means) == 1 & !is.finite(means[1])
+    failed <- complete & row.names(newdata) %in% rownames(means)[!is.finite(means[, 1])]
     if (any(failed)) {
+      first <- signif(min(newdata[[system$time]][failed]), 4)
       levnet_abort("integration", c(
-        "The model is not finite from {system$time} = {signif(min(newdata[[system$time]][failed]), 4)}.",
+        "The model is not finite from {system$time} = {first}.",
         i = "The system blows up by then, or a rate or the formula leaves its domain."
       ))
     }

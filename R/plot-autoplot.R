@@ -113,11 +113,12 @@ plot.levmodel <- function(x, type = NULL,
 }
 
 useful_figures <- function(fit) {
+  drawn_whole <- is_system(fit) || !is.null(curve_variables(fit))
   c(
     "fit", "residuals", "leverage",
     if (is_serial(fit)) "order",
     if (is_grouped(fit) && !is_nls(fit) && NCOL(fit$fitted.values) == 1) "groups",
-    if (is.null(curve_variables(fit)) && length(single_inputs(fit)) > 0 && !is_system(fit)) "effects",
+    if (!drawn_whole && length(single_inputs(fit)) > 0) "effects",
     if (NROW(fit$overview$sizes) > 1 && !is.null(fit[["pool"]])) "selection"
   )
 }

@@ -13,7 +13,7 @@ mark_own <- function(expr, names) {
   replace_calls(expr, function(part) {
     if (is.name(part) && as.character(part) %in% names) {
       call(".own", as.character(part))
-    } else if (rlang::is_call(part, c("$", "@", "::", "function"))) {
+    } else if (rlang::is_call(part, c("$", "@", "::"))) {
       part
     }
   })
@@ -71,7 +71,8 @@ inputs_at <- function(plan, times, system) {
 # A tape with a row for each segment. It is `plain` if it has only R's own functions of one row.
 compile_equations <- function(equations, skeleton, moving, plan, env) {
   segments <- list2env(plan$values, parent = env)
-  compiled <- compile_tape(equations, skeleton, segments, length(plan$segments$starts), moving, TRUE)
+  n <- length(plan$segments$starts)
+  compiled <- compile_tape(equations, skeleton, segments, n, moving, one_row = TRUE)
   if (!is.null(compiled)) {
     known <- are_known_functions(called_names(as.expression(equations)), env)
     c(compiled, list(plain = compiled$rowwise && known))
@@ -90,7 +91,8 @@ state_solver <- function(compiled, equations, moving, plan, times, env) {
   body <- as.call(c(quote(`{`), unname(reading), as.call(c(quote(base::c), equations))))
   shared <- new.env(parent = env)
   functions <- lapply(seq_along(plan$segments$starts), function(k) {
-    rlang::new_function(alist(.at = ), body, list2env(lapply(plan$values, take, k), parent = shared))
+    scope <- list2env(lapply(plan$values, take, k), parent = shared)
+    eval(call("function", formals(function(.at) NULL), body), scope)
   })
   core <- c(plan$segments, call = function(at) functions[[at[[1]] + 1]](at))
   function(theta, parameters) {
@@ -101,10 +103,10 @@ state_solver <- function(compiled, equations, moving, plan, times, env) {
 
 describe_system <- function(system) {
   sides <- function(formulas) vapply(formulas, deparse1, "")
-  initial <- paste(names(system$initial), "=", sides(system$initial))
+  initial <- toString(paste(names(system$initial), "=", sides(system$initial)))
   c(
     sprintf("  d%s/d%s = %s", names(system$rates), system$time, sides(system$rates)),
-    if (length(system$initial) > 0) sprintf("  At %s = %s: %s", system$time, system$from, toString(initial)),
+    if (length(system$initial) > 0) sprintf("  At %s = %s: %s", system$time, system$from, initial),
     if (NROW(system$events) > 0) paste0("  With ", count_of(nrow(system$events), "dose"))
   )
 }

@@ -73,8 +73,8 @@ compile_tape <- function(rhs, skeleton, data_env, n, moving = NULL, one_row = FA
     steps <- matrix(unlist(c(tape$steps, tape$steps[result])), 4)
     list(
       tape = list(
-        operations = c(tape$names, tape$names[result]), operands = steps[1:3, ], values = steps[4, ],
-        n_results = length(result)
+        operations = c(tape$names, tape$names[result]), operands = steps[1:3, ],
+        values = steps[4, ], n_results = length(result)
       ),
       rowwise = tape$rowwise, columns = bind_columns(tape$columns, n), n = n
     )

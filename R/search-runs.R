@@ -90,7 +90,8 @@ size_trials <- function(set, size, task, linear = NULL) {
   lapply(recipes, new_trial, set, task, best_trial(linear))
 }
 
-# All the trials. Every set of lags gets the first size, and the best of them the others.
+# All the trials. Every set of lags gets the first size, and the best of them the others. Unless it
+# was asked for, a size is tried only while the next smaller one is the best so far.
 search_runs <- function(task) {
   sets <- seq_along(task$tables)
   linear <- lapply(sets, size_trials, 0L, task)
@@ -100,7 +101,9 @@ search_runs <- function(task) {
     for (set in best_trial(networks)$set %||% sets) {
       count <- count_parameters(table_recursion(task$tables[[set]], size))
       affordable <- count <= min(policy$most_parameters, length(task$folds))
-      if (!has_passed(task$deadline) && (affordable || !is.null(task$size))) {
+      leader <- best_trial(c(unlist(linear, recursive = FALSE), networks))
+      promising <- size <= max(run_rules$sizes[1], 2 * leader$size)
+      if (!has_passed(task$deadline) && (affordable && promising || !is.null(task$size))) {
         task$report <- stage(paste("Fitting runs with", count_of(size, "unit")), run_rules$folds)
         networks <- c(networks, size_trials(set, size, task, linear[[set]]))
       }

@@ -1,5 +1,6 @@
 # Systems of differential equations. A problem has its `formula` and `states`, and either `data` or
-# what it takes to simulate them: the `truth`, in units `a` of amount and `t` of time, and the `times`.
+# what it takes to simulate them: the `truth`, in units `a` of amount and `t` of time, and the
+# `times`.
 problem <- function(formula, ..., initial, truth = NULL, times = NULL, events = NULL, design = NULL,
                     lower = -Inf) {
   list(
@@ -52,8 +53,8 @@ simulated <- list(
     times = even(20)
   ),
   `unknown order` = problem(
-    y ~ A, A ~ -k * A^n, initial = list(A ~ A0), truth = c(k = 0.3 / a^0.6 / t, n = 1.6, A0 = 4 * a),
-    times = spread(0.1, 15, 30)
+    y ~ A, A ~ -k * A^n, initial = list(A ~ A0), times = spread(0.1, 15, 30),
+    truth = c(k = 0.3 / a^0.6 / t, n = 1.6, A0 = 4 * a)
   ),
   `chain of three` = problem(
     cbind(y, z) ~ cbind(B, C), A ~ -k1 * A, B ~ k1 * A - k2 * B, C ~ k2 * B,
@@ -138,8 +139,8 @@ simulated <- list(
   ),
   Monod = problem(
     cbind(y, z) ~ cbind(X, S), X ~ mu * S / (half + S) * X, S ~ -mu * S / (half + S) * X / yield,
-    initial = list(X ~ X0, S ~ amount), truth = c(mu = 0.5 / t, half = 4 * a, yield = 0.4, X0 = 0.3 * a),
-    times = even(14), design = list(amount = 10)
+    initial = list(X ~ X0, S ~ amount), times = even(14), design = list(amount = 10),
+    truth = c(mu = 0.5 / t, half = 4 * a, yield = 0.4, X0 = 0.3 * a)
   ),
   `predator and prey` = problem(
     cbind(y, z) ~ cbind(H, L), H ~ (p - q * L) * H, L ~ (r * H - s) * L,
@@ -163,7 +164,7 @@ simulated <- list(
 )
 
 states_of <- function(problem, ...) {
-  do.call(differential, c(problem$rates, list(initial = problem$initial, events = problem$events, ...)))
+  do.call(differential, c(problem$rates, problem[c("initial", "events")], list(...)))
 }
 
 # The peer's model: a function from the parameters to the outputs, by deSolve with its rates in R.
@@ -180,7 +181,7 @@ solved_by_desolve <- function(problem, data, ...) {
       y[as.character(side(problem$initial, 2))] <- vapply(side(problem$initial, 3), eval, 0, known)
       times <- sort(unique(c(0, run$time, doses$time)))
       events <- if (!is.null(doses)) {
-        list(data = data.frame(var = doses$state, time = doses$time, value = doses$amount, method = "add"))
+        list(data = with(doses, data.frame(var = state, time, value = amount, method = "add")))
       }
       path <- deSolve::ode(y, times, rates, known, events = events, ...)
       cbind(eval(problem$formula[[3]], c(as.data.frame(path[match(run$time, times), ]), known)))
@@ -200,6 +201,7 @@ draw_problem <- function(problem) {
   data <- merge(data.frame(time = problem$times * units$t), runs)
   means <- solved_by_desolve(problem, data, rtol = 1e-10, atol = 1e-14 * units$a)(problem$truth)
   noisy <- means + rnorm(length(means)) * rep(0.02 * apply(means, 2, sd), each = nrow(means))
-  data[all.vars(problem$formula[[2]])] <- if ("log" %in% all.names(problem$formula)) exp(noisy) else noisy
+  logged <- "log" %in% all.names(problem$formula)
+  data[all.vars(problem$formula[[2]])] <- if (logged) exp(noisy) else noisy
   c(problem, list(data = data))
 }

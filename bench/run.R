@@ -2,8 +2,8 @@
 # argument "quick", each takes a twentieth of its replicates.
 benchmarks <- c(
   "real", "accuracy", "designs", "wide", "intervals", "families", "classes", "monotone", "missing",
-  "dependence", "dynamic", "lack-of-fit", "domain", "suspects", "formulas", "answers", "speed",
-  "scale"
+  "dependence", "dynamic", "lack-of-fit", "domain", "suspects", "formulas", "kinetics",
+  "answers", "speed", "scale"
 )
 
 arguments <- commandArgs(trailingOnly = TRUE)

@@ -16,8 +16,7 @@ differential(
 \arguments{
 \item{...}{A formula for each state, as in \code{P ~ -k * P}, which means that dP/dt is \code{-k * P}.}
 
-\item{initial}{A list of formulas for the values at the time \code{from}, as in \code{P ~ P0} or \code{P ~ dose}.
-A state that has none starts at 0.}
+\item{initial}{A list of formulas for the values at the time \code{from}, as in \code{P ~ P0} or \code{P ~ dose}. A state that has none starts at 0.}
 
 \item{time}{The name of the column of times, which are numbers.}
 

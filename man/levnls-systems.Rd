@@ -21,8 +21,8 @@
 With several responses:
 \itemize{
 \item \code{predict()}, \code{fitted()}, \code{residuals()}, \code{rstandard()}, \code{rstudent()}, \code{hatvalues()} and
-\code{cooks.distance()} give a matrix with a column for each. With an \code{interval}, \code{predict()} gives a
-list with a matrix for each. With \code{by} it gives one matrix, with columns such as \code{a.lwr}.
+\code{cooks.distance()} give a matrix with a column for each. With an \code{interval}, \code{predict()} gives
+a list with a matrix for each.
 \item \code{sigma()} gives a number for each, and \code{\link[=prediction_error]{prediction_error()}} a list.
 \item \code{\link[=optimise_inputs]{optimise_inputs()}} and \code{\link[=suggest_points]{suggest_points()}} take them all at once.
 \item Any other function sees a fit with a row for each cell, in which the factor \code{.response} is an

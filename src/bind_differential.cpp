@@ -26,7 +26,8 @@ System read_system(const Input& given, Index n_parameters) {
   const Index n = courses.starts.size();
   courses.doses = given["doses"].matrix(n);
   system.n_states = courses.doses.cols();
-  given.require(n > 0 && system.n_states > 0 && courses.starts.allFinite(), "have a state and a start");
+  given.require(n > 0 && system.n_states > 0 && courses.starts.allFinite(),
+                "have a state and a start");
   const auto numbers = given["courses"].vector(n);
   for (Index k = 0; k < n; ++k) {
     if (k == 0 || numbers[k] != numbers[k - 1]) {
@@ -37,8 +38,10 @@ System read_system(const Input& given, Index n_parameters) {
   }
   courses.firsts.push_back(n);
   if (given["tape"].is_null()) {
-    system.call = [function = given["call"].function(), count = 2 * system.n_states](
-                      const Vector& at) -> Vector { return call_for_matrix(function, at, count, 1); };
+    system.call = [function = given["call"].function(),
+                   count = 2 * system.n_states](const Vector& at) -> Vector {
+      return call_for_matrix(function, at, count, 1);
+    };
     return system;
   }
   courses.columns = given["columns"].matrix(n);

@@ -109,6 +109,13 @@ kinds <- alist(
   levnls_uneven = levnls(relative ~ top * x / (half + x), rows),
   levnls_labelled = levnls(rate ~ top[batch] * x / (half + x), rows),
   levnls_twins = levnls(rate ~ low + (top - low) / (1 + (half / x)^power), rows),
+  levnls_states = levnls(
+    rate ~ s, rows, states = differential(s ~ (top + b * z - s) / half, time = "hour", runs = "g")
+  ),
+  levnls_cells = levnls(cbind(rate, patchy) ~ cbind(top * x / (half + x), half), rows),
+  levnls_doses = levnls(cbind(rate, fading) ~ cbind(f * m, p), rows, states = differential(
+    p ~ -k * p, m ~ k * p, time = "x", events = data.frame(time = 0, state = "p", amount = 4)
+  )),
   floor = levnet(fading ~ x, rows),
   excess = levnet(y ~ x + z, rows, known_sd = 0.01),
   weights_expression = levnet(y ~ x + z, rows, size = 1, weights = w / mean(w), n_starts = 3),
@@ -163,7 +170,7 @@ cases <- Map(names(kinds), kinds, f = function(kind, call) {
   set.seed(1)
   case <- list(fit = eval(call, globalenv()), rows = rows, new = rows[c(1, 2, 10), ])
   case$answers <- answer_all(questions_for(case$fit), case, kind)
-  if (inherits(case$fit, "levmodel")) {
+  if (identical(questions_for(case$fit), fit_questions)) {
     case$adapters <- lapply(adapter_questions, answer_all, case, kind)
   }
   case

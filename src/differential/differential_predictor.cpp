@@ -176,7 +176,8 @@ double DifferentialPredictor::cost(Index n_columns) const {
         system_->courses.firsts[visits.course + 1] - system_->courses.firsts[visits.course];
     evaluations += static_cast<double>(200 + 20 * (segments + visits.rows.size()));
   }
-  const Index width = 1 + std::min<Index>(n_columns, directions_.empty() ? 0 : directions_[0].size());
+  const auto own = static_cast<Index>(directions_.empty() ? 0 : directions_[0].size());
+  const Index width = 1 + std::min(n_columns, own);
   return evaluations * static_cast<double>((4 + width) * system_->program->tape.size());
 }
 

@@ -177,6 +177,33 @@ double Integrator::growth(const Try& last) const {
   return std::min(within_order * std::pow(1.5, usual_columns_ - last.columns), 10.0);
 }
 
+// Tries ever shorter steps until one is good. It gives that one's length, or 0 if there is none.
+double Integrator::take_step(double elapsed, Matrix& y) {
+  const double left = span_ - elapsed;
+  while (--budget_ >= 0) {
+    const double step = step_ > left ? left : std::min(step_, left / 2);
+    if (stiff_ || 3 * step < left) {
+      choose_rule(elapsed, step, y);
+    }
+    const Try last = try_step(elapsed, step, y);
+    const double next = step * growth(last);
+    // A jump in a rate never meets the tolerance, and a step this short crosses it harmlessly.
+    const bool shortest = step < 1e-13 * elapsed + 1e-25 * span_;
+    if (shortest && last.error == kInfinity) {
+      break;
+    }
+    if (last.error <= 1 || shortest) {
+      // A step that was cut short by a stop says nothing against a longer one.
+      const bool cut_short = next > step && step_ < kInfinity;
+      step_ = last.error > 1 ? step : std::max(next, cut_short ? step_ : 0);
+      y = point_;
+      return step;
+    }
+    step_ = next;
+  }
+  return 0;
+}
+
 bool Integrator::advance(double from, double to, Matrix& y) {
   from_ = from;
   span_ = to - from;
@@ -184,32 +211,11 @@ bool Integrator::advance(double from, double to, Matrix& y) {
     context_.checkpoint();
     peaks_ = peaks_.cwiseMax(y.cwiseAbs());
     evaluate(elapsed, y, first_rates_);
-    if (!first_rates_.allFinite() || !y.allFinite()) {
+    const double step = first_rates_.allFinite() && y.allFinite() ? take_step(elapsed, y) : 0;
+    if (step == 0) {
       return false;
     }
-    for (bool taken = false; !taken;) {
-      const double left = span_ - elapsed;
-      const double step = step_ > left ? left : std::min(step_, left / 2);
-      if (--budget_ < 0) {
-        return false;
-      }
-      if (stiff_ || 3 * step < left) {
-        choose_rule(elapsed, step, y);
-      }
-      const Try last = try_step(elapsed, step, y);
-      // A jump in a rate never meets the tolerance, and a step this short crosses it harmlessly.
-      const bool shortest = step < 1e-13 * elapsed + 1e-25 * span_;
-      if (shortest && last.error == kInfinity) {
-        return false;
-      }
-      taken = last.error <= 1 || shortest;
-      const double next = step * (last.error > 1 && shortest ? 1 : growth(last));
-      step_ = taken && next > step && step_ < kInfinity ? std::max(next, step_) : next;
-      if (taken) {
-        y = point_;
-        elapsed = step == left ? span_ : elapsed + step;
-      }
-    }
+    elapsed = step == span_ - elapsed ? span_ : elapsed + step;
   }
   return true;
 }

@@ -48,6 +48,7 @@ class Integrator {
   double error_of(const Matrix& y, const Matrix& better, const Matrix& worse, Index rows) const;
   Try try_step(double elapsed, double step, const Matrix& y);
   double growth(const Try& last) const;
+  double take_step(double elapsed, Matrix& y);
 
   Rates& rates_;
   const Context& context_;

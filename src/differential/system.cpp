@@ -122,6 +122,13 @@ class CalledEquations final : public Equations {
   Vector arguments_;
 };
 
+double next_stop(double now, double latest, const std::vector<double>& switches) {
+  for (const double time : switches) {
+    latest = time > now ? std::min(latest, time) : latest;
+  }
+  return latest;
+}
+
 }  // namespace
 
 std::unique_ptr<Equations> System::equations(const Vector& theta,
@@ -142,9 +149,9 @@ bool System::has_moving_jumps() const {
   tape.spread_up(depends);
   for (Index i = 0; i < tape.size(); ++i) {
     const Node& node = tape[i];
-    const bool steps = node.unary != nullptr ? node.unary->shape == Shape::kSharp &&
-                                                   node.unary->inverse == nullptr
-                                             : is_comparison(node) || is_remainder(node.binary);
+    const bool steps = node.unary != nullptr
+                           ? node.unary->shape == Shape::kSharp && node.unary->inverse == nullptr
+                           : is_comparison(node) || is_remainder(node.binary);
     if (steps && depends[i] != 0) {
       return true;
     }
@@ -177,12 +184,9 @@ void run_course(const System& system, Index course, const Vector& theta,
     }
     y.row(0) += courses.doses.row(segment);
     const std::vector<double> switches = equations->switches();
-    const double end = segment + 1 < segments.last ? courses.starts[segment + 1] : kInfinity;
+    const double end = segment + 1 < segments.last ? courses.starts[segment + 1] : times.back();
     do {
-      double stop = std::min(times[next], end);
-      for (const double time : switches) {
-        stop = time > now ? std::min(stop, time) : stop;
-      }
+      const double stop = next_stop(now, std::min(times[next], end), switches);
       if (!integrator.advance(now, stop, y)) {
         return;
       }

@@ -62,7 +62,8 @@ class Descent {
     if (summary.stop != Stop::kStationary || !(summary.remaining > 1e-3 * variance(at))) {
       return false;
     }
-    return std::sqrt(summary.remaining) > (1e-11 + 100 * model_.predictor().value_error()) * model_.loss().scaled_size(at);
+    return std::sqrt(summary.remaining) >
+           (1e-11 + 100 * model_.predictor().value_error()) * model_.loss().scaled_size(at);
   }
 
   // At a kink, or where the model's domain ends, one parameter spoils every step. With that one

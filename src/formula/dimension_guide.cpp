@@ -53,7 +53,8 @@ class DimensionGuide final : public Guide {
     read_parameters(formula.output());
     for (Index row = 0; row < sample.n_rows(); ++row) {
       const auto [peak, is_new] = peaks_.try_emplace(formula.response(row), row);
-      peak->second = std::abs(sample.y[row]) > std::abs(sample.y[peak->second]) ? row : peak->second;
+      peak->second =
+          std::abs(sample.y[row]) > std::abs(sample.y[peak->second]) ? row : peak->second;
       const double elapsed = formula.time(row) - system_.courses.starts[0];
       shortest_ = elapsed > 0 ? std::min(shortest_, elapsed) : shortest_;
       longest_ = std::max(longest_, elapsed);
@@ -62,7 +63,7 @@ class DimensionGuide final : public Guide {
 
   bool is_rough() const override { return false; }
   // These guesses are seldom far out, and each costs an integration.
-  Effort effort() const override { return {8, 1, 0.25}; }
+  Effort effort() const override { return {8, 1, 0.25, 2e10}; }
 
   // An oscillation that is out of step fits worse than a flat line, but not over its first turn.
   std::vector<Sample> openings() const override {
@@ -100,7 +101,8 @@ class DimensionGuide final : public Guide {
     for (const auto& [response, row] : peaks_) {
       match_output(row);
     }
-    const Matrix inverse = Matrix(normal_.topLeftCorner(n_unknowns_, n_unknowns_)).partialPivLu().inverse();
+    const Matrix inverse =
+        Matrix(normal_.topLeftCorner(n_unknowns_, n_unknowns_)).partialPivLu().inverse();
     const Vector logs = -inverse.lazyProduct(normal_.col(n_unknowns_).head(n_unknowns_));
     for (const Index j : nonlinear()) {
       if (std::isnan(theta[j])) {
@@ -193,9 +195,13 @@ class DimensionGuide final : public Guide {
     }
     tape.spread_up(reading.open);
     for (Index i = 0; i < tape.size(); ++i) {
-      reading.sizes.push_back(reading.open[i] == 0         ? size_of(*reading.sweep.number(i))
-                              : reading.parameters[i] >= 0 ? leaf_size(reading.parameters[i])
-                                                           : operation_size(reading, tape[i]));
+      if (reading.open[i] == 0) {
+        reading.sizes.push_back(size_of(*reading.sweep.number(i)));
+      } else if (reading.parameters[i] >= 0) {
+        reading.sizes.push_back(leaf_size(reading.parameters[i]));
+      } else {
+        reading.sizes.push_back(operation_size(reading, tape[i]));
+      }
     }
   }
 
@@ -203,7 +209,8 @@ class DimensionGuide final : public Guide {
     if (j < n_parameters_) {
       return kinds_[j] == Kind::kLogarithm ? size_of(1) : unknown(unknown_[j]);
     }
-    return j < n_parameters_ + system_.n_states ? unknown(j - n_parameters_) : size_of(longest_ / 3);
+    return j < n_parameters_ + system_.n_states ? unknown(j - n_parameters_)
+                                                : size_of(longest_ / 3);
   }
 
   // Of an exponential. A term of the exponent is known, or is a logarithm, or else is about 1.

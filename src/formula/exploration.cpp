@@ -14,8 +14,6 @@ constexpr int kTrialIterations = 25;
 constexpr int kLeaderIterations = 300;
 // Further parameters add to the rounds no more: there the work runs out first.
 constexpr Index kMostCounted = 12;
-// A few seconds.
-constexpr double kMostWork = 4e9;
 
 class Explorer {
  public:
@@ -73,7 +71,7 @@ class Explorer {
     if (expedition_.n_descents > 0) {
       return static_cast<Index>(basins_.size()) < expedition_.n_descents;
     }
-    if (order_ == 0 || model_.work() > kMostWork) {
+    if (order_ == 0 || model_.work() > guide_.effort().most_work) {
       return false;
     }
     const Guide::Effort effort = guide_.effort();
@@ -138,7 +136,7 @@ class Explorer {
       if (std::isfinite(at_.loss)) {
         guesses.push_back({Projection::whole_theta(at_), at_.loss});
       }
-      if (model_.work() > kMostWork && k < waves) {
+      if (model_.work() > guide_.effort().most_work && k < waves) {
         break;
       }
     }

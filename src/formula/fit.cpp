@@ -2,8 +2,8 @@
 
 #include "formula/dimension_guide.h"
 #include "formula/tape_guide.h"
-#include "predictor/function_predictor.h"
 #include "loss/gaussian_loss.h"
+#include "predictor/function_predictor.h"
 
 namespace levnet {
 namespace {

@@ -30,13 +30,14 @@ class Guide {
   virtual bool is_rough() const { return true; }
 
   // How long a search goes on: its guesses in a round for each parameter, and the rounds that the
-  // best must withstand, at least and for each parameter.
+  // best must withstand, at least and for each parameter. The most work takes a few seconds.
   struct Effort {
     Index guesses;
     double rounds;
     double further_rounds;
+    double most_work;
   };
-  virtual Effort effort() const { return {16, 2, 2}; }
+  virtual Effort effort() const { return {16, 2, 2, 4e9}; }
   // Ever larger parts of the sample, whose minima are fewer and lead towards those of the whole.
   virtual std::vector<Sample> openings() const { return {}; }
 

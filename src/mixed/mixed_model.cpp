@@ -139,7 +139,8 @@ void MixedModel::evaluate(Evaluation& at) const {
   for (int count = 0; count < kMostSteps; ++count) {
     const Matrix descent = state.design.gather(residuals.transpose(), effects().size());
     const Vector step = state.factor->solve(descent).transpose();
-    if (!(descent.row(0).dot(step) > kFound * cost + rows_.objective().rounding_error(state.data))) {
+    if (!(descent.row(0).dot(step) >
+          kFound * cost + rows_.objective().rounding_error(state.data))) {
       break;
     }
     double length = 1;

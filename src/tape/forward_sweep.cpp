@@ -38,7 +38,7 @@ inline void ForwardSweep::compute(const Step& step) const {
   double* out = step.out;
   const auto chain = [&](double value, const auto& left, const auto& right) {
     out[0] = value;
-    if constexpr (kDerivatives) {
+    if (kDerivatives) {
       const double by_a = left();
       const double by_b = right();
       for (Index d = 1; d < width_; ++d) {
@@ -63,7 +63,9 @@ inline void ForwardSweep::compute(const Step& step) const {
       return chain(
           b[0] == 2 ? a[0] * a[0] : power(a[0], b[0]),
           [&] { return finite_slope(b[0] * (a[0] != 0 ? out[0] / a[0] : power(0, b[0] - 1))); },
-          [&] { return tape_[node.operands[1]].active ? finite_slope(out[0] * std::log(a[0])) : 0; });
+          [&] {
+            return tape_[node.operands[1]].active ? finite_slope(out[0] * std::log(a[0])) : 0;
+          });
     case Operation::kChoose:
       std::copy_n(a[0] != 0 ? b : step.in[2], width_, out);
       out[0] = std::isnan(a[0]) ? kNotANumber : out[0];

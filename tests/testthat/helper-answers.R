@@ -121,6 +121,14 @@ response_questions <- alist(
   in_domain = in_domain(fit, new)
 )
 
+system_questions <- c(
+  fit_questions[c(
+    "coef", "vcov", "fitted", "residuals", "sigma", "logLik", "formula", "hatvalues", "predict_new",
+    "prediction", "prediction_delta", "loo_tangent", "export_latex"
+  )],
+  alist(export_r = code_answers(c(export_equation(fit))))
+)
+
 dynamic_questions <- alist(
   fields = unclass(fit)[intersect(c("call", "lags", "horizon", "size", "steps"), names(fit))],
   coef = coef(fit),
@@ -206,6 +214,7 @@ questions_for <- function(fit) {
     levnls_list = group_questions,
     levnet_responses = response_questions,
     levdyn = dynamic_questions,
+    levnls_system = system_questions,
     fit_questions
   )
 }

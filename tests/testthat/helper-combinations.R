@@ -89,6 +89,13 @@ features <- list(
   indexed = formula_only(model = quote(top[g] * x / (half + x) + b * z)),
   centred = formula_only(model = quote(top * x / (half + x) + b * (z - mean(z)))),
   twins = formula_only(model = quote(low + (top - low) / (1 + (half / x)^2) + b * z)),
+  states = formula_only(
+    model = quote(s + b * z),
+    arguments = alist(states = differential(s ~ (top - s) / half, time = "x"))
+  ),
+  shared = formula_only(
+    response = quote(cbind(y, y2)), model = quote(cbind(top * x / (half + x) + b * z, 2 * b * z))
+  ),
   random = formula_only(arguments = alist(random = top ~ 1 | batch)),
   fixed = formula_only(arguments = alist(fixed = c(b = 0.5))),
   bounds = formula_only(arguments = alist(lower = c(half = 0), upper = c(b = 0.45))),
@@ -203,8 +210,9 @@ other_rows_fault <- function(fit, new, request) {
 
 export_fault <- function(fit, new) {
   code <- answer_or_refusal(export_equation(fit))
-  if (!is.null(code)) {
-    values <- eval(str2lang(code), new, environment(formula(fit)))
+  values <- if (!is.null(code)) eval(str2lang(code), new, environment(formula(fit)))
+  # test-differential.R runs a system's function.
+  if (!is.null(values) && !is.function(values)) {
     predicted <- predict(fit, new[setdiff(names(new), c("batch", "hour"))])
     if (!isTRUE(all.equal(c(values), c(unname(predicted)), check.attributes = FALSE))) {
       "The equation is not predict()."

@@ -4,7 +4,7 @@ saved <- do.call(c, lapply(kind_files, function(file) {
   cases <- readRDS(file)
   setNames(cases, paste(sub("-kinds.*", "", basename(file)), names(cases)))
 }))
-saved_models <- Filter(function(case) inherits(case$fit, "levmodel"), saved)
+saved_models <- Filter(function(case) !is.null(case$adapters), saved)
 
 current_format <- function() levnet(dist ~ speed, cars, size = 0)$format_version
 
@@ -161,6 +161,8 @@ test_that("saved fits print their own figures", {
       for (name in answers$fields$table$model) expect_output(print(fit), name, info = kind)
     } else if (inherits(fit, "levnls_list")) {
       shows(fit, answers$coef$top[1], kind)
+    } else if (inherits(fit, "levnls_system")) {
+      shows(fit, answers$coef[[1]], kind)
     } else if (inherits(fit, "levdyn")) {
       expect_output(print(summary(fit)), "RMSE on held-out stretches", info = kind)
     } else if (inherits(fit, "levnet_responses")) {
@@ -186,7 +188,7 @@ test_that("saved fits have every type of plot", {
     fit <- saved[[k]]$fit
     figures <- if (inherits(fit, "levnet_selection")) {
       list(selection = autoplot(fit))
-    } else if (inherits(fit, c("levnls_list", "levdyn"))) {
+    } else if (inherits(fit, c("levnls_list", "levdyn", "levnls_system"))) {
       list(fit = autoplot(fit))
     } else if (inherits(fit, "levnet_responses")) {
       list(fit = autoplot(fit)[[2]])
