@@ -119,7 +119,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
     },
     n_starts = if (!is.null(n_starts)) check_count(n_starts, highest = 1e5),
     start = as_start_list(if (!missing(start)) own_copy(start)), lower = if (!missing(lower)) lower,
-    upper = if (!missing(upper)) upper, noise = if (!is_one_noise(noise)) check_noise(noise),
+    upper = if (!missing(upper)) upper,
     family = if (missing(family)) gaussian_family else family_of_means(family),
     fixed = if (!is.null(fixed)) as_start_list(fixed, "fixed"), one_stream = TRUE
   ))
@@ -140,7 +140,6 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
   written <- `attributes<-`(formula, NULL)
   if (!is.null(states)) {
     formula <- with_system(formula, states, specification, data)
-    specification$states <- `attr<-`(unclass(states), "env", NULL)
     grouped$formula[[3]] <- formula[[3]]
   }
   specification$start <- match_start_names(specification$start, formula)
@@ -148,12 +147,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
   if (!missing(algorithm) && check_choice(algorithm, algorithms) == "plinear") {
     formula <- with_linear_terms(formula, specification$start, data)
   }
-  joint <- is_bound(model_output(formula))
-  specification$cells <- if (joint) list(own_noise = !is_one_noise(noise))
-  specification$written <- if (joint || !is.null(states)) written
-  if (is_one_noise(noise) && !joint) {
-    check_noise(noise)
-  }
+  specification <- with_system_fields(specification, formula, written, states, noise)
   na_action <- if (missing(na.action)) getOption("na.action") else na.action
   if (!is.null(grouped$by)) {
     return(fit_by_group(specification, formula, grouped, data, call, na_action))
@@ -166,7 +160,16 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
   as_system(remark_on_data(remark_on_formula(fit, grouped$formula, data)))
 }
 
-is_one_noise <- function(noise) rlang::is_formula(noise, lhs = FALSE) && identical(noise[[2]], 1)
+# The `noise`, and what fit-systems.R needs. Only several responses can be asked to have one noise.
+with_system_fields <- function(specification, formula, written, states, noise) {
+  joint <- is_bound(model_output(formula))
+  one_noise <- joint && rlang::is_formula(noise, lhs = FALSE) && identical(noise[[2]], 1)
+  specification["noise"] <- list(if (!one_noise) check_noise(noise))
+  specification$cells <- if (joint) list(own_noise = !one_noise)
+  specification$states <- if (!is.null(states)) `attr<-`(unclass(states), "env", NULL)
+  specification$written <- if (joint || !is.null(states)) written
+  specification
+}
 
 remark_on_formula <- function(fit, written, data) {
   if (length(fit$specification$start) == 0) {

@@ -36,13 +36,8 @@ anova.levmodel <- function(object, ...,
   check_same_outcomes(lapply(fits, fit_outcomes), paste("Model", seq_along(fits)))
   check_same_family(fits)
   known <- scale %||% dispersion
-  if (any(vapply(fits, is_dependent, NA)) && is.null(known)) {
+  if (is.null(known) && needs_likelihoods(fits)) {
     return(if (length(fits) == 1) wald_anova(object) else likelihood_anova(fits, testing))
-  }
-  # Sums of squares under weights that each fit has learnt do not compare, but likelihoods do.
-  learnt <- vapply(fits, function(fit) !is.null(fit[["noise_model"]]), NA)
-  if (length(fits) > 1 && any(learnt) && is.null(known)) {
-    return(likelihood_anova(fits, testing))
   }
   usual <- is.null(known) && all(test %in% own_test)
   if (!usual || length(fits) == 1 && by_deviance && has_twin(object)) {
@@ -54,6 +49,12 @@ anova.levmodel <- function(object, ...,
     return(compare_fits(fits, testing, likelihood))
   }
   single_anova(object, testing, by_deviance)
+}
+
+# Sums of squares do not compare under the variances or the weights that each fit has learnt.
+needs_likelihoods <- function(fits) {
+  learnt <- vapply(fits, function(fit) !is.null(fit[["noise_model"]]), NA)
+  any(vapply(fits, is_dependent, NA)) || length(fits) > 1 && any(learnt)
 }
 
 single_anova <- function(object, testing, by_deviance) {

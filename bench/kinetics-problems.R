@@ -172,7 +172,7 @@ solved_by_desolve <- function(problem, data, ...) {
   side <- function(formulas, k) lapply(formulas, `[[`, k)
   names <- as.character(side(problem$rates, 2))
   body <- as.call(c(quote(c), side(problem$rates, 3)))
-  rates <- function(time, y, known) list(eval(body, c(as.list(y), known)))
+  rates <- function(time, y, known) list(eval(body, c(as.list(c(y, time = time)), known)))
   doses <- problem$events
   function(theta) {
     do.call(rbind, lapply(split(data, if (is.null(data$run)) 1 else data$run), function(run) {

@@ -272,7 +272,9 @@ class DimensionGuide final : public Guide {
     const Tape& tape = system_.program->tape;
     Reading reading = {tape, {tape, n_parameters_, 1}, {}, {}, {}};
     read(reading, courses.columns, segment);
-    const Vector time = size_of(longest_ * std::pow(shortest_ / longest_, random_->uniform()));
+    // The errors of many rates average out, so the time has one of its own.
+    Vector time = size_of(longest_ * std::pow(shortest_ / longest_, random_->uniform()));
+    time[n_unknowns_] += doubt_ * random_->bell();
     for (Index i = 0; i < system_.n_states; ++i) {
       match(reading.sizes[tape.results()[i]], unknown(i) - time, doubt_);
       match(reading.sizes[tape.results()[system_.n_states + i]], unknown(i), doubt_ / 2);

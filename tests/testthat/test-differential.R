@@ -1,6 +1,6 @@
 decay <- differential(P ~ -k * P, initial = list(P ~ P0))
 chain <- differential(P ~ -k1 * P, M ~ k1 * P - k2 * M, initial = list(P ~ P0))
-bateman <- function(time, k1, k2, P0) P0 * k1 / (k1 - k2) * (exp(-k2 * time) - exp(-k1 * time))
+bateman <- function(time, k1, k2, p0) p0 * k1 / (k1 - k2) * (exp(-k2 * time) - exp(-k1 * time))
 
 rows <- seeded(data.frame(time = rep(c(0, 1, 2, 4, 7, 10, 15, 25), 2)) |> transform(
   parent = 50 * exp(-0.4 * time) + rnorm(16, 0, 0.8),
@@ -20,7 +20,7 @@ test_that("a fit with no start is nls()'s of the closed form, with its derivativ
   )
   expect_equal(coef(fit), coef(closed), tolerance = 1e-6)
   expect_equal(vcov(fit), vcov(closed), tolerance = 1e-5)
-  exact <- function(theta) do.call(bateman, c(list(rows$time), as.list(theta)))
+  exact <- function(theta) do.call(bateman, c(list(rows$time), unname(as.list(theta))))
   expect_same(fitted(fit), exact(coef(fit)), 1e-9)
   expect_same(jacobian_matrix(fit), finite_jacobian(exact, coef(fit)), 1e-7)
   expect_output(print(fit), "dM/dtime = k1 * P - k2 * M", fixed = TRUE)
