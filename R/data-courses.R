@@ -1,7 +1,7 @@
 # The experiments on which differential equations are run. A `system` is the result of
-# differential(), with the `schedule` of any inputs: their `run`, their `time`, and their `values`
-# from then on. A *course* is one solution, for a run and its conditions. It has a *segment* from
-# each time at which an input changes or a dose is given.
+# differential(), with its `known_runs` and the `schedule` of any inputs: their `run`, their `time`,
+# and their `values` from then on. A *course* is one solution, for a run and its conditions. It has
+# a *segment* from each time at which an input changes or a dose is given.
 
 check_not_early <- function(times, from, labels, where) {
   early <- which(times < from)
@@ -114,13 +114,14 @@ plan_courses <- function(system, data, conditions) {
 # The `starts` of one run's segments, their `doses`, and their `rows` of the schedule.
 run_segments <- function(run, system, schedule) {
   own <- which(schedule$run == run)
-  if (!is.null(schedule) && length(own) == 0 && !is.na(run)) {
+  events <- system$events
+  undosed <- !is.null(events$run) && !run %in% c(events$run, system$known_runs)
+  if (!is.na(run) && (undosed || !is.null(schedule) && length(own) == 0)) {
     levnet_abort("new_level", c(
-      "The fit never saw the run {.val {run}}, so it does not know its inputs.",
-      i = "Give {.var {names(schedule$values)}} in {.arg newdata} of {.fn predict}."
+      "The fit never saw the run {.val {run}}, so it does not know its inputs or its doses.",
+      i = "Give inputs in {.arg newdata} of {.fn predict}, and doses in {.arg events} of the fit."
     ))
   }
-  events <- system$events
   given <- which((events$run %||% rep(run, NROW(events))) == run)
   changes <- c(schedule$time[own[-1]], events$time[given])
   starts <- c(system$from, sort(unique(changes[changes > system$from])))

@@ -128,13 +128,16 @@ as_log_data <- function(data, formula) {
 # lists about them.
 log_order <- function(setup, data) {
   n <- nrow(data)
+  # Spreadsheets leave empty rows, which say nothing where the times or the records are given.
+  timed <- length(dependence_expressions(setup$dependence)) > 0
+  blank <- timed & Reduce(`&`, lapply(data, are_empty))
   evaluate <- function(expr) {
     if (!is.null(expr) && all(intersect(all.vars(expr), names(setup$data)) %in% names(data))) {
       values <- row_values(expr, data, n, environment(setup$terms))
-      if (anyNA(values) || is.numeric(values) && any(is.infinite(values))) {
+      lacking <- !blank & (is.na(values) | is.numeric(values) & is.infinite(values))
+      if (any(lacking)) {
         levnet_abort("missing_values", c(
-          "{.var {deparse1(expr)}} is missing in
-           {name_rows(row.names(data)[is.na(values) | is.infinite(xtfrm(values))])}.",
+          "{.var {deparse1(expr)}} is missing in {name_rows(row.names(data)[lacking])}.",
           i = "Such a row has no place in the log. Fill it in, or leave the row out."
         ))
       }
@@ -147,17 +150,22 @@ log_order <- function(setup, data) {
   times <- if (is.null(stamps)) numeric(n) else as_times(stamps, setup$dependence$time, "time")
   # Records go in the order of their keys, so that the order of the rows changes nothing.
   rows <- do.call(order, c(unname(keys), list(times, method = "radix")))
-  joined <- c(FALSE, record[rows][-1] == record[rows][-n])
+  rows <- rows[!blank[rows]]
+  joined <- c(FALSE, record[rows][-1] == utils::head(record[rows], -1))
   gaps <- c(0, diff(times[rows]))
   step <- if (!is.null(stamps)) setup[["step"]] %||% median(gaps[joined & gaps > 0])
-  steps <- if (is.null(stamps)) rep(1, n) else replace(gaps / step, gaps == 0, 0)
+  steps <- if (is.null(stamps)) rep(1, length(rows)) else replace(gaps / step, gaps == 0, 0)
   check_even(steps[joined], row.names(data)[rows[joined]], setup$dependence$time)
   new <- !joined | steps > uneven_step
   list(
     rows = rows[new], stretch = cumsum(!joined | steps > 1 + uneven_step)[new], step = step,
-    times = if (!is.null(stamps)) times[rows[new]], source = cumsum(new)[order(rows)],
+    times = if (!is.null(stamps)) times[rows[new]], source = cumsum(new)[match(seq_len(n), rows)],
     record = cumsum(!joined)[new]
   )
+}
+
+are_empty <- function(column) {
+  if (is_text(column)) column %in% c("", NA) else rowSums(!is.na(as.matrix(column))) == 0
 }
 
 # A longer step is a gap, which no lag crosses. A shorter one cannot be placed.

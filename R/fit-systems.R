@@ -74,14 +74,16 @@ with_schedule <- function(given) {
   labels <- row_names_of(given$data, n)
   chosen <- chosen_rows(given, labels)
   times <- system_times(system, variables)
-  measured <- rowSums(!is.na(cbind(evaluate_response(given$formula, given$data)))) > 0
+  measured <- !are_empty(evaluate_response(given$formula, given$data))
   fitted <- chosen[measured[chosen]]
   check_not_early(times[fitted], system$from, labels[fitted], "the data")
   some <- lapply(variables, take, chosen)
   rhs[2:3] <- lapply(rhs[2:3], with_summaries, some, environment(given$formula))
   columns <- variables[intersect(all.vars(rhs[[3]]), names(variables))]
   check_numbers_as_text(columns)
-  system$schedule <- learn_schedule(columns, runs_of(system, variables, n), times, chosen, system)
+  runs <- runs_of(system, variables, n)
+  system$known_runs <- unique(runs)
+  system$schedule <- learn_schedule(columns, runs, times, chosen, system)
   rhs[2:3] <- lapply(rhs[2:3], mark_own, names(system$schedule$values))
   given$formula[[3]] <- if (needs_runs(system)) rhs else rhs[1:4]
   given$specification$states <- system

@@ -142,7 +142,8 @@ with_system <- function(formula, system, specification, data) {
   states <- names(system$rates)
   columns <- find_variables(c(system$time, system$runs), data, environment(formula))
   for (name in setdiff(c(system$time, system$runs), names(columns))) {
-    levnet_abort("states", "The data have no column {.var {name}}, which {.fn differential} names.")
+    levnet_abort("states", "The data have no column {.var {name}}, which {.fn differential}
+      names.{misread_hint(name, data)}")
   }
   check_system_names(formula, system, c(specification$start, specification[["fixed"]]), data)
   # What the rates take from their own surroundings comes along.

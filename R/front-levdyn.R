@@ -29,13 +29,14 @@
 #' | A missing response | The model's own value stands in. |
 #' | A missing input | The rows that have it as a lag are left out, and a new run starts. |
 #' | A row that was logged twice | It counts once. |
+#' | An empty row | With `time` or `groups` it is passed over, and otherwise it is a step. |
 #' | One time with different values, or a step that is too short | An error names the rows. |
 #'
 #' The step is the median time between rows, and may vary by a quarter, as months do. A longer one
 #' is a gap. Date-times are instants, so a change of the clocks does no harm if their time zone is
 #' right. Without `time`, the rows are taken to be even and in order, as those of a `ts` are.
 #'
-#' A model may have 400 lagged columns. A million rows take a few minutes, and about a gigabyte.
+#' A model may have 400 lagged columns. A million rows take about a minute, and a gigabyte.
 #'
 #' @section What a fit answers:
 #' [predict()][predict.levdyn], [forecast()][predict.levdyn], [simulate()][predict.levdyn],

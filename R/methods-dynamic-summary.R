@@ -16,7 +16,7 @@ describe_dynamic <- function(fit) {
   counts <- c(
     record = max(log$record), gap = max(log$stretch) - max(log$record),
     `missing response` = sum(is.na(log$y)), `missing input` = sum(is.na(log$u)),
-    `repeated row` = length(log$source) - length(log$y)
+    `repeated row` = sum(!is.na(log$source)) - length(log$y)
   )
   counts <- counts[counts > (names(counts) == "record")]
   irregular <- mapply(count_of, counts, names(counts))

@@ -90,7 +90,7 @@ continued_log <- function(fit, newdata, h) {
   }
   keys <- names(fit$data) %in% all.vars(as.expression(fit$dependence$variables))
   named <- any(keys) && all(names(fit$data)[keys] %in% names(newdata))
-  row <- nrow(fit$data)
+  row <- max(which(!is.na(past$source)))
   if (named) {
     first <- take(newdata[names(fit$data)[keys]], coming$rows[1])
     row <- match(group_codes(first, fit$data[keys]), group_codes(fit$data[keys]))

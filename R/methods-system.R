@@ -117,44 +117,45 @@ with_warnings_once <- function(expr) {
   })
 }
 
-# The `fit` with the schedule of any inputs in `newdata`. Where that names its runs, or there is
-# only one, a condition that varies is an input too.
+# The `fit` with the runs of `newdata`, and with the schedule of any inputs that it has.
 with_coming_runs <- function(fit, newdata) {
   newdata <- as.data.frame(check_data(newdata, "newdata"), optional = TRUE)
   system <- fit$predictor[["states"]]
   if (is.null(system) || nrow(newdata) == 0 || !system$time %in% names(newdata)) {
     return(list(fit = fit, newdata = newdata))
   }
-  times <- system_times(system, newdata)
-  check_not_early(times, system$from, row.names(newdata), "`newdata`")
+  check_not_early(system_times(system, newdata), system$from, row.names(newdata), "`newdata`")
+  own <- coming_schedule(fit, newdata)
   runs <- runs_of(system, newdata, nrow(newdata))
-  inputs <- system$schedule$values
-  named <- is.null(system$runs) || system$runs %in% names(newdata)
-  rhs <- fit$predictor$formula[[3]]
-  conditions <- intersect(all.vars(rhs[[3]]), names(newdata))
-  varying <- if (named) varying_columns(newdata[conditions], runs)
-  if (any(names(inputs) %in% names(newdata))) {
-    newdata <- check_new_data(newdata, names(inputs), inputs)
-    varying <- c(varying, names(inputs))
-  } else if (is.null(new_schedule(newdata[varying], runs, times))) {
-    varying <- NULL
-  }
-  schedule <- system[["schedule"]]
-  if (length(varying) > 0) {
-    newdata <- check_new_data(newdata, varying, c(inputs, fit$data))
-    schedule <- new_schedule(newdata[union(varying, names(inputs))], runs, times) %||%
-      abort_unsteady(varying, system)
-  }
-  # A new run with inputs of its own needs no more of the fit than its parameters.
-  used <- c(all.vars(rhs[1:3]), all.vars(auxiliary_formula(fit$specification)))
-  if (needs_runs(system) && !system$runs %in% used && (named || length(varying) > 0)) {
+  coming <- list(labels = row.names(newdata), runs = runs, schedule = own %||% system[["schedule"]])
+  fit$predictor$states$coming <- coming
+  if (!is.null(fit[["found"]])) fit$found$predictor$states$coming <- coming
+  # A run that brings its own inputs may be new or have no name, if nothing else depends on it.
+  used <- c(all.vars(fit_formula(fit)[[3]][1:3]), all.vars(auxiliary_formula(fit$specification)))
+  if (!is.null(own) && needs_runs(system) && is.null(system$events$run) && !system$runs %in% used) {
     known <- fit$data[[system$runs]]
     newdata[[system$runs]] <- known[match(runs, key_text(known), 1)]
   }
-  coming <- list(labels = row.names(newdata), runs = runs, schedule = schedule)
-  fit$predictor$states$coming <- coming
-  if (!is.null(fit[["found"]])) fit$found$predictor$states$coming <- coming
   list(fit = fit, newdata = newdata)
+}
+
+# Where the runs are plain, a rate's condition that varies along one is an input too. NULL for none.
+coming_schedule <- function(fit, newdata) {
+  system <- fit$predictor$states
+  times <- system_times(system, newdata)
+  runs <- runs_of(system, newdata, nrow(newdata))
+  inputs <- system$schedule$values
+  rates <- fit_formula(fit)[[c(3, 3)]][seq_len(1 + length(system$rates))]
+  conditions <- if (all(system$runs %in% names(newdata))) intersect(all.vars(rates), names(newdata))
+  varying <- varying_columns(newdata[conditions], runs)
+  if (is.null(new_schedule(newdata[varying], runs, times))) {
+    varying <- NULL
+  }
+  if (length(varying) > 0 || any(names(inputs) %in% names(newdata))) {
+    names <- c(varying, names(inputs))
+    columns <- check_new_data(newdata, names, c(inputs, fit$data))[names]
+    new_schedule(columns, runs, times) %||% abort_unsteady(names, system)
+  }
 }
 
 # Complete rows have no prediction only from where the integration failed.

@@ -77,6 +77,7 @@ can be trusted.
    A missing response \tab The model's own value stands in. \cr
    A missing input \tab The rows that have it as a lag are left out, and a new run starts. \cr
    A row that was logged twice \tab It counts once. \cr
+   An empty row \tab With \code{time} or \code{groups} it is passed over, and otherwise it is a step. \cr
    One time with different values, or a step that is too short \tab An error names the rows. \cr
 }
 
@@ -85,7 +86,7 @@ The step is the median time between rows, and may vary by a quarter, as months d
 is a gap. Date-times are instants, so a change of the clocks does no harm if their time zone is
 right. Without \code{time}, the rows are taken to be even and in order, as those of a \code{ts} are.
 
-A model may have 400 lagged columns. A million rows take a few minutes, and about a gigabyte.
+A model may have 400 lagged columns. A million rows take about a minute, and a gigabyte.
 }
 
 \section{What a fit answers}{

@@ -76,6 +76,8 @@ test_that("doses add up, and a row at a later dose is a trough", {
   first <- 8 * exp(-0.2 * data$time[1:4]) + c(0, 0, 0, 5 * exp(-0.6))
   expect_same(fitted(fit), c(first, 0, 0, 4 * exp(-0.2 * c(3, 6))))
   expect_same(predict(fit, data[8:7, ]), fitted(fit)[8:7])
+  expect_refusal(predict(fit, data.frame(time = 1, id = 3)), "new_level", "doses")
+  expect_refusal(predict(fit, data.frame(time = 1)), "new_data", "`id`")
 })
 
 heater <- differential(x ~ gain * u - k * x, runs = "run")
@@ -99,7 +101,7 @@ test_that("an input is held from row to row, whichever rows are fitted", {
   new <- data.frame(time = 0:14, u = rep(1:0, c(5, 10)))
   expect_same(predict(fit, new), exact(new$u))
   expect_same(predict(fit, cbind(new, run = "c"), interval = "confidence")[, "fit"], exact(new$u))
-  expect_refusal(predict(fit, data.frame(time = 1, run = "c")), "new_level", "inputs")
+  expect_refusal(predict(fit, data.frame(time = 1, run = "c")), "new_level", "never saw")
   expect_refusal(levnls(y ~ x, log, states = differential(x ~ gain * u - k * x)), "states", "runs")
 })
 
@@ -117,6 +119,9 @@ test_that("runs have their own conditions and initial values, and a summary is o
   expect_equal(coef(fit), coef(closed), tolerance = 1e-7)
   limits <- lapply(list(fit, closed), predict, data[2, ], interval = "prediction")
   expect_equal(limits[[1]], limits[[2]], tolerance = 1e-5)
+  ramp <- data.frame(time = 0:2, kelvin = c(315, 330, 300), run = "315")
+  rates <- coef(fit)[["k"]] * exp(coef(fit)[["E"]] * (1 / 315 - 1 / ramp$kelvin[1:2]))
+  expect_same(predict(fit, ramp), coef(fit)[["P02"]] * exp(-cumsum(c(0, rates))))
   expect_draws(autoplot(fit))
 })
 

@@ -13,6 +13,9 @@ test_that("rows out of order, or logged twice, give the same fit, in the order o
   expect_equal(coef(fit), coef(clean))
   expect_same(predict(fit, horizon = Inf), predict(clean, horizon = Inf)[mixed$t])
   expect_named(predict(fit, mixed), row.names(mixed))
+  spaced <- arx_fit(rows[c(1:50, NA, 51:120, NA), ], time = ~t)
+  coming <- data.frame(u = 1:2 / 4)
+  expect_equal(forecast(spaced, newdata = coming), forecast(clean, newdata = coming))
   expect_output(print(fit), "5\\s+repeated\\s+rows")
 })
 
