@@ -129,7 +129,7 @@ as_log_data <- function(data, formula) {
 log_order <- function(setup, data) {
   n <- nrow(data)
   # Spreadsheets leave empty rows, which say nothing where the times or the records are given.
-  timed <- length(dependence_expressions(setup$dependence)) > 0
+  timed <- any(all.vars(as.expression(dependence_expressions(setup$dependence))) %in% names(data))
   blank <- timed & Reduce(`&`, lapply(data, are_empty))
   evaluate <- function(expr) {
     if (!is.null(expr) && all(intersect(all.vars(expr), names(setup$data)) %in% names(data))) {

@@ -21,6 +21,8 @@ model_output <- function(formula) {
   if (is_integrated(rhs)) rhs[[2]] else rhs
 }
 
+is_joint <- function(formula) is_bound(model_output(formula)) && length(model_output(formula)) > 2
+
 # `given` has the `specification`, the `formula`, the `data` and the `call`.
 rewrite_system <- function(given, parameters, na_action) {
   specification <- given$specification
@@ -29,7 +31,7 @@ rewrite_system <- function(given, parameters, na_action) {
   }
   refused <- c(
     "`frequencies`" = !is.null(given$call$frequencies), "`na_impute`" = imputes(na_action),
-    "`serial`" = is_bound(model_output(given$formula)) && !is.null(specification$dependence$time)
+    "`serial`" = is_joint(given$formula) && !is.null(specification$dependence$time)
   )
   if (any(refused)) {
     levnet_abort("unsupported", "This model, with its states or several responses, cannot take
@@ -38,7 +40,7 @@ rewrite_system <- function(given, parameters, na_action) {
   given$specification$rewritten <- TRUE
   given$parameters <- parameters
   given <- if (!is.null(specification[["states"]])) with_schedule(given) else given
-  if (is_bound(model_output(given$formula))) with_cells(given) else given
+  if (is_joint(given$formula)) with_cells(given) else given
 }
 
 chosen_rows <- function(given, labels) {

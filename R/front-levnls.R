@@ -162,7 +162,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
 
 # The `noise`, and what fit-systems.R needs. Only several responses can be asked to have one noise.
 with_system_fields <- function(specification, formula, written, states, noise) {
-  joint <- is_bound(model_output(formula))
+  joint <- is_joint(formula)
   one_noise <- joint && rlang::is_formula(noise, lhs = FALSE) && identical(noise[[2]], 1)
   specification["noise"] <- list(if (!one_noise) check_noise(noise))
   specification$cells <- if (joint) list(own_noise = !one_noise)

@@ -29,6 +29,9 @@ as_formula_control <- function(control) {
 # For algorithm = "plinear" the formula gives columns, whose coefficients nls() names .lin.
 with_linear_terms <- function(formula, start, data) {
   rhs <- formula[[length(formula)]]
+  if (is_integrated(rhs)) {
+    levnet_abort("unsupported", "{.arg states} cannot go with {.code algorithm = \"plinear\"}.")
+  }
   if (any(startsWith(all.vars(rhs), ".lin"))) {
     return(formula)
   }

@@ -197,6 +197,7 @@ test_that("a faulty system gets a message that names the cause", {
   expect_refusal(fit(P ~ P^2, initial = P ~ 1, formula = parent ~ a * P), "all_failed", "blow up")
   expect_refusal(fit(P ~ -k * P, initial = P ~ P0, formula = parent ~ cumsum(P)), "unsupported")
   expect_refusal(do.call(differential, lapply(paste0("x", 1:51, " ~ 1"), as.formula)), "too_large")
+  expect_refusal(levnls(parent ~ P, rows, states = decay, algorithm = "plinear"), "unsupported")
   growing <- held_at(c(k = 0.01), parent ~ P, rows, differential(P ~ k * P^2, initial = P ~ 1))
   expect_refusal(predict(growing, data.frame(time = c(50, 150))), "integration", "150")
   expect_refusal(predict(growing, data.frame(time = -1)), "early_time", "row 1")

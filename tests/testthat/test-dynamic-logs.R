@@ -94,6 +94,8 @@ test_that("a forecast goes on from the right record and time", {
   expect_refusal(forecast(fit, newdata = data.frame(u = 0, run = "c")), "new_data", "never saw")
   expect_refusal(forecast(fit, 3, data.frame(u = 0)), "new_data", "3 rows")
   expect_refusal(forecast(fit), "new_data", "coming values")
+  series <- function(...) forecast(levdyn(y ~ 1, rows, list(y = 1:2), size = 0, ...), 3)
+  expect_equal(series(time = ~t), series())
 })
 
 test_that("a log or an argument that cannot be used is named", {

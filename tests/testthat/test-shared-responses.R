@@ -89,6 +89,7 @@ test_that("each group of `by` has its own joint fit", {
 
 test_that("what several responses cannot take is named", {
   expect_refusal(levnls(cbind(left, made) ~ cbind(a, b, k * time), rows), "formula", "2 responses")
+  expect_same(coef(levnls(made ~ cbind(a * time), rows)), coef(lm(made ~ time - 1, rows)))
   expect_refusal(levnls(model, rows, serial = ~time), "unsupported", "serial")
   expect_refusal(levnls(model, rows, frequencies = time), "unsupported", "frequencies")
   expect_refusal(levnls(model, transform(rows, made = NA)), "missing_values", "made")
