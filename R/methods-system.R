@@ -13,7 +13,7 @@
 #' [cross_validate()] do, is to leave out a row. `frequencies`, [na_impute()] and `serial` are
 #' refused.
 #'
-#' @param object,x,model A fit from [levnls()] with several responses or with `states`.
+#' @param object,model A fit from [levnls()] with several responses or with `states`.
 #' @param newdata New rows. By default, those that were fitted.
 #' @param ... Passed to the method for any fit, such as [predict.levmodel()].
 #' @return With several responses:

@@ -13,7 +13,7 @@
 \arguments{
 \item{...}{Passed to the method for any fit, such as \code{\link[=predict.levmodel]{predict.levmodel()}}.}
 
-\item{object, x, model}{A fit from \code{\link[=levnls]{levnls()}} with several responses or with \code{states}.}
+\item{object, model}{A fit from \code{\link[=levnls]{levnls()}} with several responses or with \code{states}.}
 
 \item{newdata}{New rows. By default, those that were fitted.}
 }
