@@ -180,6 +180,13 @@ abort_no_rows <- function() {
   levnet_abort("no_rows", c("The data have no rows.", i = "Check {.arg data} and {.arg subset}."))
 }
 
+# The rows with those `labels` that the value of `subset` chooses. NULL chooses them all.
+subset_positions <- function(chosen, labels) {
+  chosen <- chosen %||% TRUE
+  positions <- if (is.character(chosen)) match(chosen, labels) else seq_along(labels)[chosen]
+  positions[!is.na(positions)]
+}
+
 take_rows <- function(columns, rows, row_names) {
   taken <- lapply(columns, function(column) {
     if (identical(rows, seq_len(NROW(column)))) column else take(column, rows)

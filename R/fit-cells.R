@@ -50,8 +50,7 @@ with_first_weights <- function(setup) {
 # The errors (I - H)^-1 r of the cells of each of those `groups` of them, as virtual_predictions().
 withdrawn_cells <- function(fit, groups) {
   scales <- root_weights(fit)
-  jacobian <- take(model_jacobian(fit, model_inputs(fit)), weighted_rows(fit))
-  rooted <- scales * jacobian %*% fit$roots[[1]]
+  rooted <- scaled_jacobian(fit) %*% fit$roots[[1]]
   residuals <- unname(scaled_residuals(fit))
   moves <- matrix(NaN, length(groups), 2)
   for (own in split(seq_along(groups), groups)) {

@@ -46,8 +46,7 @@ refuse_dynamic <- function(fit) {
 # The door, as open_fit() is for the others.
 open_dynamic <- function(fit, ...) {
   warn_unused(...)
-  types <- vapply(.subset(check_format(fit), dynamic_schema$field), typeof, "")
-  types[types %in% c("double", "integer")] <- "numeric"
+  types <- field_types(.subset(check_format(fit), dynamic_schema$field))
   damaged <- dynamic_schema$field[types != dynamic_schema$type & dynamic_schema$type != "any"]
   if (length(damaged) > 0) {
     levnet_abort("damaged_fit", c(

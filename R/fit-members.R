@@ -68,6 +68,12 @@ model_jacobian <- function(fit, inputs) {
   member_jacobian(fit_members(require_coefficients(fit))[[1]], inputs)
 }
 
+# sqrt(w) Z, on the rows that carry weight.
+scaled_jacobian <- function(fit, member = fit_members(fit)[[1]]) {
+  jacobian <- member_jacobian(member, model_inputs(require_one_output(fit)))
+  keep_rows(jacobian, weighted_rows(fit)) * root_weights(fit)
+}
+
 # A fit's one minimum as the solver saw it, with its `problem`. A view keeps its own.
 fit_minimum <- function(fit) {
   fit[["minimum"]] %||% c(

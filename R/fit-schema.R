@@ -93,11 +93,16 @@ new_fit <- function(fields, kind) {
   `class<-`(fit, class)
 }
 
+# As a schema names them.
+field_types <- function(values) {
+  types <- vapply(values, typeof, "", USE.NAMES = FALSE)
+  replace(types, types == "double" | types == "integer", "numeric")
+}
+
 # Users and other packages edit fits.
 validate_fit <- function(fit) {
   values <- .subset(fit, fit_schema$field)
-  types <- vapply(values, typeof, "", USE.NAMES = FALSE)
-  types[types == "double" | types == "integer"] <- "numeric"
+  types <- field_types(values)
   wrong <- types != fit_schema$type & fit_schema$type != "any" &
     (types != "NULL" | fit_schema$required)
   counts <- c(row = NROW(values$model), member = length(values$members), fit = 1)[fit_schema$per]

@@ -43,11 +43,7 @@ rewrite_system <- function(given, parameters, na_action) {
   if (is_joint(given$formula)) with_cells(given) else given
 }
 
-chosen_rows <- function(given, labels) {
-  chosen <- evaluate_argument(given, "subset") %||% TRUE
-  positions <- if (is.character(chosen)) match(chosen, labels) else seq_along(labels)[chosen]
-  positions[!is.na(positions)]
-}
+chosen_rows <- function(given, labels) subset_positions(evaluate_argument(given, "subset"), labels)
 
 evaluate_argument <- function(given, name) {
   with_levnet_errors(

@@ -57,9 +57,7 @@ read_groups <- function(formula, by, specification, data, call) {
   columns <- variables[per_row]
   columns[sprintf(".%s", names(extras))] <- lapply(extras, rep_len, n)
   row_names <- if (is.data.frame(data) && nrow(data) == n) attr(data, "row.names") else seq_len(n)
-  chosen <- evaluate(call$subset) %||% TRUE
-  positions <- if (is.character(chosen)) match(chosen, row_names) else seq_len(n)[chosen]
-  positions <- positions[!is.na(positions)]
+  positions <- subset_positions(evaluate(call$subset), row_names)
   keys <- take(keys, positions)
   codes <- group_codes(keys)
   firsts <- which(!duplicated(codes) & !is.na(codes))

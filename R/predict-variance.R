@@ -31,12 +31,6 @@ given_root <- function(vcov, aliased) {
   symmetric_root(vcov)
 }
 
-# sqrt(w) Z, on the rows that carry weight.
-scaled_jacobian <- function(fit, member = fit_members(fit)[[1]]) {
-  jacobian <- member_jacobian(member, model_inputs(require_one_output(fit)))
-  keep_rows(jacobian, weighted_rows(fit)) * root_weights(fit)
-}
-
 # The members' mean variance by the delta method. With several outputs, it is of the function of
 # them whose gradient is `inputs$mix`.
 delta_variance <- function(fit, inputs, scale, vcov) {
