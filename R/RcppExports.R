@@ -9,6 +9,10 @@ cpp_curved_leverages <- function(objective, theta, decay, runtime) {
     .Call(`_levnet_cpp_curved_leverages`, objective, theta, decay, runtime)
 }
 
+cpp_descent <- function(objective, theta, runtime) {
+    .Call(`_levnet_cpp_descent`, objective, theta, runtime)
+}
+
 cpp_refit_outputs <- function(objective, theta, decay, max_iterations, runtime) {
     .Call(`_levnet_cpp_refit_outputs`, objective, theta, decay, max_iterations, runtime)
 }
@@ -87,6 +91,10 @@ cpp_expression_size <- function(expression) {
 
 cpp_kernel_function <- function(name, x, runtime) {
     .Call(`_levnet_cpp_kernel_function`, name, x, runtime)
+}
+
+cpp_censored_rows <- function(limits, df) {
+    .Call(`_levnet_cpp_censored_rows`, limits, df)
 }
 
 cpp_settle_variances <- function(objective, start, max_iterations, runtime) {

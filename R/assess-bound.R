@@ -61,6 +61,7 @@ test_losses <- function(fit, newdata, loss, env) {
     "`newdata` needs the response."
   )
   outcome <- read_outcome(model, response)
+  require_uncensored(c(outcome, if (inherits(model, "levmodel")) model), "A bound")
   loss <- as_loss(loss, outcome)
   losses <- compute_loss(loss, outcome$observed, risk_predictions(fit, newdata, outcome$levels))
   list(pointwise = data.frame(fold = 1, loss = losses, weight = outcome$trials), loss = loss$name)

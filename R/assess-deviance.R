@@ -27,8 +27,7 @@ observed_share <- function(fit) {
   if (!inherits(likelihood, "levnet_general")) {
     return(1)
   }
-  rows <- weighted_rows(fit)
-  training <- list(y = fit$y[rows], weights = row_weights(fit), trust = fit[["trust"]][rows])
+  training <- used_response(fit)
   score <- function(link) {
     fields <- fitted_fields(likelihood, training, link)
     likelihood$stride * fields$residuals * fields$working_weights
@@ -90,7 +89,7 @@ doubt_duplicates.levnet_glm <- function(fit) NULL
 # measured by its information.
 row_influence.levnet_glm <- function(fit) {
   hat <- fit$tangent$leverages
-  if (!is_multiclass(fit)) {
+  if (!has_several_outputs(fit)) {
     return(NextMethod())
   }
   moves <- cbind(0, fit$tangent$withdrawn - fitted_outputs(fit))
@@ -104,7 +103,7 @@ row_influence.levnet_glm <- function(fit) {
 
 # With several classes, the rows of each output in turn.
 full_jacobian.levnet_glm <- function(fit, inputs) {
-  if (!is_multiclass(fit)) {
+  if (!has_several_outputs(fit)) {
     return(NextMethod())
   }
   n <- length(inputs$row_names)

@@ -4,6 +4,7 @@
 # Barber, Candes, Ramdas and Tibshirani's CV+. Each fold is fitted from scratch, selection included,
 # which its guarantee of 1 - 2 alpha - sqrt(2 / N) needs.
 cv_plus_limits <- function(fit, inputs, newdata, spread, request) {
+  require_uncensored(fit, "CV+")
   level <- request$level
   sample <- own_sample(fit)
   n <- length(sample$observed)
@@ -100,6 +101,9 @@ bootstrap_scales <- function(fit, inputs, scales, request, spread = 0) {
     distances <- bootstrap_distances(values - rowMeans(values), spread, errors, request$level)
     # The noise already holds the error of any filling.
     filling <- filling_variance(request$filling, outputs, scale$value)
+    # The replicates hold the family's own parameters.
+    filling <- filling + request$scale^2 *
+      mean_over(fit_members(fit), function(one) nuisance_variance(one, c(inputs, scale)), fit$shares)
     if (is_dependent(fit) && !with_noise && request$interval == "prediction") {
       filling <- filling + observation_variance(fit, inputs, 0, request$scale)$variance
     }

@@ -8,7 +8,7 @@ family_name <- function(fit) {
 }
 
 is_gaussian_regression <- function(fit, sample) {
-  is.null(sample$levels) && family_name(fit) == "gaussian"
+  is.null(sample$levels) && !is_censored(sample) && family_name(fit) == "gaussian"
 }
 
 known_dispersion <- function(fit) {
@@ -25,11 +25,15 @@ is_binomial <- function(fit) family_name(fit) %in% c("binomial", "quasibinomial"
 reads_classes <- function(fit, response) {
   told <- c(if (inherits(fit, "rpart")) fit$method, fit[["specification"]]$family$family)
   numeric_model <- (inherits(fit, "lm") || !is.null(fit[["specification"]])) && !is_binomial(fit)
-  any(told %in% c("class", "multinomial")) || (is_categorical(response) && !numeric_model)
+  any(told %in% c("class", "multinomial", "ordinal")) || (is_categorical(response) && !numeric_model)
 }
 
 read_outcome <- function(fit, response) {
   binary_levels <- if (is_binomial(fit)) c("0", "1")
+  if (is_censored_column(response)) {
+    read <- censored_response(response)
+    return(list(observed = read$y, limits = read$limits, trials = rep(1, length(read$y))))
+  }
   if (NCOL(response) == 2 && is_binomial(fit)) {
     trials <- unname(rowSums(response))
     return(list(observed = unname(response[, 1]) / trials, trials = trials, levels = binary_levels))
@@ -130,6 +134,9 @@ standard_losses <- list(
 
 # A list of the loss's `name` and its function, `compute`.
 as_loss <- function(loss, sample) {
+  if (is_censored(sample) && !identical(loss %||% "squared", "squared")) {
+    levnet_abort("unsupported", "A censored response has only the squared {.arg loss}.")
+  }
   if (is.function(loss)) {
     return(list(name = "custom", compute = loss))
   }
@@ -146,4 +153,16 @@ compute_loss <- function(loss, observed, predicted) {
     levnet_abort("loss", "{.arg loss} must give a number for each of the rows, or one for all.")
   }
   rep_len(as.double(values), length(observed))
+}
+
+# The squared errors of some `rows` of a censored sample, as the stated error has them.
+censored_losses <- function(sample, rows, predicted) {
+  y <- response_at(list(y = sample$observed, limits = sample$limits, weights = sample$weights), rows)
+  prediction_losses(censored_likelihood(gaussian_family), y, predicted)$losses
+}
+
+require_uncensored <- function(training, what) {
+  if (is_censored(training)) {
+    levnet_abort("unsupported", "{what} needs the value of every row, and some are censored.")
+  }
 }

@@ -118,6 +118,9 @@ per_row_variables <- function(fit, data, env, extra) {
 # `dropped` is the fit's na.action, for the data that it was fitted to.
 sample_from_data <- function(fit, data, env, dropped) {
   call <- getCall(fit)
+  if (inherits(fit, "levmodel") && is_censored(fit)) {
+    data <- read_limits(model_formula(fit), data, quiet = TRUE)$data
+  }
   data <- per_row_variables(fit, data, env, all.vars(auxiliary_formula(fit[["specification"]])))
   arguments <- call[intersect(c(frame_arguments, "frequencies"), names(call))]
   scope <- recipe_environment(arguments, model_formula(fit), env, names(data))
@@ -183,6 +186,7 @@ new_risk_sample <- function(fit, data, weights, positions, n_given, formula = mo
     data = data, observed = outcome$observed, levels = outcome$levels, weights = weights,
     importance = importance, positions = positions, n_given = n_given
   )
+  sample$limits <- outcome[["limits"]]
   dependence <- dependence_of(fit[["found"]] %||% fit)
   # Near-copies that were found are known only among the fit's own rows.
   if (!is.null(dependence) && !".sample" %in% setdiff(names(dependence$variables), names(data))) {
@@ -197,7 +201,7 @@ part_of_sample <- function(sample, rows) {
   for (name in c("observed", "weights", "importance", "positions")) {
     sample[name] <- list(sample[[name]][rows])
   }
-  own <- intersect(c("clusters", "times", "copies"), names(sample))
+  own <- intersect(c("clusters", "times", "copies", "limits"), names(sample))
   sample[own] <- lapply(sample[own], take, rows)
   sample
 }

@@ -106,7 +106,8 @@ stated_error <- function(fit, groups, level, inputs = model_inputs(fit)) {
   limits <- if (!isTRUE(risk > 0) && (squared || is.na(risk))) {
     c(risk, risk)
   } else if (squared) {
-    parts <- rowsum(weights * (losses / risk - 1), groups[known]) / sum(weights)
+    parts <- rowsum(weights * (losses / risk - 1), groups[known]) / sum(weights) *
+      held[["stretch"]] %||% 1
     edf <- if (new == "row") fit$edf else own_edf(fit) * length(parts) / length(groups)
     sqrt(risk * variance_range(parts, edf, level))
   } else {
@@ -120,7 +121,11 @@ stated_error <- function(fit, groups, level, inputs = model_inputs(fit)) {
     method = error_method(fit, new), folds = held$n_folds %||% 0,
     question = question_of(groups)$label %||%
       if (max(groups) < length(groups) && !has_cells(fit)) "new setting" else "new row"
-  ), stated_scores(likelihood_of(fit), fit, inputs, held), list(new = new)))
+  ), stated_scores(likelihood_of(fit), fit, inputs, held), list(new = new), censored_count(fit)))
+}
+
+censored_count <- function(fit) {
+  if (is_censored(fit)) list(censored = sum(censored_rows(fit)[weighted_rows(fit)]))
 }
 
 error_method <- function(fit, new) {
@@ -203,6 +208,12 @@ stated_method <- function(error) {
       "It is the error at a new setting: repeats of the inputs were held out together."
     } else {
       "It is the error of a new row like these."
+    },
+    if (isTRUE(error[["censored"]] > 0)) {
+      paste(
+        "It is that of the uncensored value: a censored row counts with the squared error that is to",
+        "be expected within its limits."
+      )
     },
     if (length(unknown) > 0) sprintf("It leaves out %s, unlike any other.", name_rows(unknown))
   ))

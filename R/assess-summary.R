@@ -13,6 +13,9 @@ summarise_folds <- function(folds, splits, sample, loss, counted = TRUE) {
       loss, sample$observed[rows[part]], as_predictions(predicted[part, , drop = FALSE], sample)
     )
   }
+  if (is_censored(sample)) {
+    losses[known] <- censored_losses(sample, rows[known], predicted[known, 1])
+  }
   weights <- sample$importance[rows] * !is.na(losses)
   fold_risks <- drop(
     rowsum(replace(losses, is.na(losses), 0) * weights, fold) / rowsum(weights, fold)
@@ -24,6 +27,7 @@ summarise_folds <- function(folds, splits, sample, loss, counted = TRUE) {
     model = vapply(folds, `[[`, "", "model"), status = vapply(folds, `[[`, "", "status")
   )
   squares <- if (is.null(sample$levels)) (sample$observed[rows] - predicted[, 1])^2
+  squares <- if (is_censored(sample)) losses else squares
   shown <- if (ncol(predicted) > 1) most_probable(predicted, sample$levels) else predicted[, 1]
   labels <- row.names(sample$data)
   labels <- if (is.null(sample$labels)) labels else given_labels(labels)

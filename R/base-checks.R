@@ -87,3 +87,12 @@ check_horizon <- function(horizon) {
   }
   as.double(horizon)
 }
+
+is_bare_number <- function(value) {
+  (is.numeric(value) || is.logical(value)) &&
+    (!is.object(value) || inherits(value, c("AsIs", "labelled")))
+}
+
+is_fractional <- function(values) abs(values - round(values)) > 1e-7 * pmax(abs(values), 1)
+
+arithmetic_operators <- c("+", "-", "*", "/", "^")

@@ -15,7 +15,9 @@ discounted_rows <- function(fit) {
   if (!is_robust(fit)) {
     return(NULL)
   }
-  z <- unname(standard_scores(likelihood_of(fit), fit$residuals, fit$prior.weights))
+  means <- fit$fitted.values
+  nearest <- if (is_censored(fit)) pmin(pmax(means, fit$limits[, 1]), fit$limits[, 2]) else fit$y
+  z <- unname(standard_scores(likelihood_of(fit), nearest - means, fit$prior.weights))
   trust <- fit[["trust"]] %||% 1
   weight <- trust * fit$family$df / (fit$family$df + z^2)
   rows <- which(weighted_rows(fit) & (abs(z) > student_rules$discounted & weight < 0.5 | trust < 1))

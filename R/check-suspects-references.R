@@ -18,6 +18,8 @@ gaussian_scale.levnet_normal <- function(likelihood) {
 
 gaussian_scale.levnet_student <- gaussian_scale.levnet_normal
 
+gaussian_scale.levnet_censored <- gaussian_scale.levnet_normal
+
 gaussian_scale.levnet_classes <- gaussian_scale.default
 
 # An offset is an exposure under the log link, which the logarithm of an amount simply loses. Under
@@ -46,10 +48,11 @@ gaussian_scale.levnet_poisson <- function(likelihood) {
 }
 
 response_values <- function(fit, data) {
-  as.double(with_levnet_errors(
+  values <- with_levnet_errors(
     eval(attr(fit$terms, "predvars")[[2]], data, environment(fit$terms)), "new_data",
     "The response cannot be evaluated."
-  ))
+  )
+  if (is_censored_column(values)) censored_response(values)$y else as.double(values)
 }
 
 # The `inputs`, their matrix `x` and the response `y` on that scale, of the fit's rows or of `data`.

@@ -142,11 +142,12 @@ excused_by_filling <- function(fit, found) {
 }
 
 # Responses that pile up on one value, as on a floor at 0, would make every other look wild. So the
-# others are judged by themselves, and the rows of the pile by their inputs alone.
+# others are judged by themselves, and the rows of the pile by their inputs alone, as censored rows
+# are.
 blame_apart_from_pile <- function(fit) {
   inputs <- plain_numbers(fit, setdiff(measured_inputs(fit), categorical_inputs(fit)))
   places <- lapply(fit$data[inputs], place_values)
-  piled <- if (!is.null(gaussian_scale(likelihood_of(fit)))) is_piled(fit$y)
+  piled <- if (!is.null(gaussian_scale(likelihood_of(fit)))) is_piled(fit$y) | censored_rows(fit)
   if (!any(piled) || all(piled) || length(unmovable_terms(fit)) > 0) {
     return(blame_rows(fit, places))
   }

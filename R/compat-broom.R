@@ -122,7 +122,8 @@ augment.levmodel <- function(x, data = model.frame(x), newdata = NULL, se_fit = 
   if (is.null(newdata)) {
     columns <- c(columns, influence_columns(x, type.residuals))
     columns <- lapply(columns, `[`, frame_positions(x, table))
-  } else if ((!inherits(x, "levnet_glm") || is_robust(x)) && has_response(table, x)) {
+  } else if ((!inherits(x, "levnet_glm") || is_robust(x) && !is_censored(x)) &&
+               has_response(table, x)) {
     columns$.resid <- as.vector(eval(x$terms[[2]], table, environment(x$terms))) - columns$.fitted
   }
   if (!identical(row.names(table), as.character(seq_len(nrow(table))))) {

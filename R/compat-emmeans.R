@@ -104,10 +104,13 @@ joint_estimates <- function(fit, grid, inputs, vcov, of_means, ...) {
   if (is_multiclass(fit)) {
     value <- if (of_means) function(link) c(inverse_link(likelihood, link)) else c
     scales <- interval_scales(likelihood, link, if (of_means) "response" else "link")
-    mixes <- lapply(scales, function(scale) {
-      scale$mix * if (of_means) scale$slope(scale$value(link)) else 1
-    })
-    root <- joint_root(fit, grid, inputs, link, vcov, value, mixes, ...)
+    gradients <- function(name) {
+      lapply(scales, function(scale) {
+        if (!is.null(scale[[name]])) scale[[name]] * if (of_means) scale$slope(scale$value(link)) else 1
+      })
+    }
+    own <- do.call(rbind, gradients("own"))
+    root <- joint_root(fit, grid, inputs, link, vcov, value, gradients("mix"), own, ...)
     return(list(values = value(link), root = root))
   }
   root <- joint_root(fit, grid, inputs, link, vcov, ...)

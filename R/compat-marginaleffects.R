@@ -7,13 +7,10 @@ register_with_marginaleffects <- function() {
 }
 
 #' @exportS3Method marginaleffects::get_coef
-get_coef.levmodel <- function(model, ...) estimated_coefficients(open_fit(model))
+get_coef.levmodel <- function(model, ...) reported_coefficients(open_fit(model))
 
 #' @exportS3Method marginaleffects::set_coef
-set_coef.levmodel <- function(model, coefs, ...) {
-  model$coefficients[!is.na(model$coefficients)] <- coefs
-  model
-}
+set_coef.levmodel <- function(model, coefs, ...) with_reported(model, coefs)
 
 #' @exportS3Method marginaleffects::get_vcov
 get_vcov.levmodel <- function(model, vcov = NULL, ...) {
@@ -39,7 +36,8 @@ get_vcov.levmodel <- function(model, vcov = NULL, ...) {
 #' @exportS3Method marginaleffects::get_coef
 get_coef.levnet_committee <- function(model, ...) {
   model <- open_fit(model)
-  n <- sum(vapply(model$roots, ncol, 0L)) + length(model$rivals$minima)
+  roots <- c(model$roots, lapply(model[["nuisance"]], `[[`, "moves"))
+  n <- sum(vapply(roots, ncol, 0L)) + length(model$rivals$minima)
   setNames(rep(1, n), paste0("error", seq_len(n)))
 }
 

@@ -3,6 +3,9 @@
 estfun.levmodel <- function(x, ...) {
   x <- as_observations(open_fit(x))
   require_independent(x, "A sandwich estimator", "{.fn vcov} already allows for that.")
+  if (!is.null(x[["nuisance"]])) {
+    levnet_abort("unsupported", "A censored or an ordinal fit has no sandwich estimator.")
+  }
   weights <- (x$working_weights %||% x$weights %||% 1) * weighted_rows(x)
   scores <- as.matrix(working_residuals(x) * weights)
   # The first of several classes has no output.

@@ -74,15 +74,6 @@ read_integer64 <- function(value, used = TRUE) {
 # those are found.
 read_integer64_variables <- function(names, formula, data) {
   found <- find_variables(names, data, environment(formula))
-  if (has_integer64(found)) {
-    found <- read_integer64(Filter(has_integer64, found))
-    environment(formula) <- list2env(found, parent = environment(formula))
-    if (is.environment(data)) {
-      data <- rlang::env_clone(data)
-    }
-    for (name in intersect(names(found), names(data))) {
-      data[[name]] <- found[[name]]
-    }
-  }
-  list(formula = formula, data = data)
+  found <- if (has_integer64(found)) read_integer64(Filter(has_integer64, found))
+  with_variables(found, list(formula = formula, data = data))
 }

@@ -83,7 +83,10 @@ read_rows <- function(formula, data, extras, na_action, noise, wanted = NULL) {
   rows <- .subset2(frame, "(position)")
   frame[["(position)"]] <- frame[["(noise)"]] <- NULL
   frame <- with_known_weights(read_integer64(frame))
-  n_given <- NROW(suppressWarnings(eval(formula[[2]], data, environment(formula))))
+  response <- suppressWarnings(eval(formula[[2]], data, environment(formula)))
+  n_given <- NROW(response)
+  # The model frame has dropped the levels that have no row.
+  attr(frame, "grades") <- if (is.ordered(response)) levels(response)
 
   terms <- attr(frame, "terms")
   classes <- attr(terms, "dataClasses")
@@ -164,6 +167,19 @@ find_variables <- function(names, data, env) {
     }
   }
   found
+}
+
+# The `formula` and the `data` that were `given`, with those `variables` in place of their own.
+with_variables <- function(variables, given) {
+  if (length(variables) > 0) {
+    environment(given$formula) <- list2env(variables, parent = environment(given$formula))
+    if (is.environment(given$data)) {
+      given$data <- rlang::env_clone(given$data)
+    }
+    own <- variables[names(variables) %in% names(given$data)]
+    given["data"] <- list(if (length(own) > 0) with_columns(given$data, own) else given$data)
+  }
+  given
 }
 
 check_unique_names <- function(data, wanted) {

@@ -34,7 +34,7 @@ agreement <- function(found, expected, margin = 0) {
 # `compute` gives the term from some rows of `data`, and `values` are those from all of them. A part
 # on which it fails, for want of a level say, shows nothing.
 find_reach <- function(compute, data, values, tolerance = reach_tolerance[["term"]]) {
-  numbers <- if (is.numeric(values)) values[is.finite(values)]
+  numbers <- if (is.numeric(values)) unclass(values)[is.finite(values)]
   margin <- if (length(numbers) > 0) tolerance * diff(as.double(range(numbers))) else 0
   agreed <- lapply(probe_rows(nrow(data)), function(probes) {
     unlist(lapply(probes, function(rows) {

@@ -10,6 +10,9 @@ band_pattern <- paste(
   "[0-9]%? ?(-|\u2013|to) ?[$]?[0-9.,]+%?$"
 )
 
+# Marks of values that a method could not measure.
+undetected_pattern <- "^ *(<|>|n[.]?d[.]?$|b[.]?[dlq]|l?lo[dq])"
+
 # Text read in the wrong encoding still serves as labels, but string functions refuse its bytes.
 printable <- function(text) iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
 
@@ -37,6 +40,10 @@ check_numbers_as_text <- function(columns) {
         "{.var {name}} seems to hold numbers, but it is text, such as {.val {example}}.",
         i = "Read the data again with {.code dec = \",\"} for decimal commas, or with
              {.arg na.strings} for marks of missing values, and remove units and separators.",
+        i = if (grepl(undetected_pattern, example, ignore.case = TRUE)) {
+          "A response beyond a limit is fitted as censored if it gives the limit, as in
+           {.val <0.05}. To drop such rows would bias the fit."
+        },
         i = "If the values are categories, wrap the column in {.fn factor} in the formula."
       ))
     }

@@ -20,3 +20,9 @@ input_names <- function(training) {
   used <- c(all.vars(delete.response(training$terms)), all.vars(training$call$offset))
   intersect(used, setdiff(names(training$data), if (!is.null(training[["response"]])) ".response"))
 }
+
+# The response's part of a training set, for the rows that take part.
+used_response <- function(training) {
+  fields <- .subset(training, intersect(c("y", "limits", "offset", "trust"), names(training)))
+  c(lapply(fields, take, weighted_rows(training)), list(weights = row_weights(training)))
+}

@@ -155,6 +155,18 @@ engine_tangent <- function(problem, minimum, whole = TRUE) {
   )
 }
 
+engine_descent <- function(problem, minimum) {
+  operations <- as.double(count_rows(problem)) * length(minimum$theta)
+  c(on_objective(cpp_descent, problem, minimum$predictor, minimum$theta, runtime_for(operations)))
+}
+
+# What rows say whose standardised errors lie within those `limits`: see Censored in the core.
+engine_censored_rows <- function(limits, df) {
+  rows <- cpp_censored_rows(limits, as.double(df))
+  names <- c("log_probability", "deviance", "score", "scale_score", "information")
+  lapply(setNames(seq_along(names), names), column_of, x = rows)
+}
+
 engine_withdrawn_outputs <- function(problem, minimum, tangent) {
   drop_column(on_objective(
     cpp_withdrawn_outputs, problem, minimum$predictor, minimum$theta, tangent$root,

@@ -27,7 +27,7 @@ loss_squares <- function(fit) {
   rows <- weighted_rows(fit)
   likelihood <- likelihood_of(fit)
   scale <- residual_scale(fit)
-  y <- unname(fit$y[rows])
+  y <- unname(response_at(fit))
   weights <- row_weights(fit)
   link <- function(theta) unname(member_values(member(theta), inputs))[rows]
   misfits <- function(link) deviance_residuals(likelihood, y, link, weights) / scale

@@ -98,6 +98,56 @@ link_code.levnet_multinomial <- function(likelihood) {
   )
 }
 
+# Each grade's probability is a difference of two logistic functions.
+link_code.levnet_ordinal <- function(likelihood) {
+  levels <- likelihood$levels
+  thresholds <- likelihood$stored$thresholds
+  cuts <- toString(sprintf("%.17g", thresholds))
+  list(
+    classes = levels, array = "p",
+    R = function(output) {
+      paste0(
+        "(function(below) structure(cbind(below, 1) - cbind(0, below), dimnames = list(NULL, ",
+        deparse1(levels), ")))(1 / (1 + exp(outer(c(", output, "), c(", cuts, "), `-`))))"
+      )
+    },
+    C = function(output, local) {
+      name <- lapply(setNames(nm = c("link", "cuts", "p", "k")), local)
+      last <- length(thresholds)
+      c(
+        sprintf("const double %s = %s, %s[] = {%s};", name$link, output, name$cuts, cuts),
+        sprintf(
+          "for (int %1$s = 0; %1$s < %2$d; ++%1$s) %3$s[%1$s] = 1.0 / (1.0 + exp(%4$s - %5$s[%1$s]));",
+          name$k, last, name$p, name$link, name$cuts
+        ),
+        sprintf("%s[%d] = 1.0;", name$p, last),
+        sprintf("for (int %1$s = %2$d; %1$s > 0; --%1$s) %3$s[%1$s] -= %3$s[%1$s - 1];", name$k, last, name$p)
+      )
+    },
+    python = function(output, local) {
+      link <- local("link")
+      below <- local("below")
+      cut <- local("cut")
+      c(
+        paste(link, "=", output),
+        sprintf("%1$s = [1.0 / (1.0 + _exp(%2$s - %3$s)) for %3$s in [%4$s]]", below, link, cut, cuts),
+        sprintf("return [b - a for a, b in zip([0.0] + %1$s, %1$s + [1.0])]", below)
+      )
+    },
+    helpers = list(python = "exp"),
+    latex = function(y) {
+      sprintf("\\ln \\frac{P(%1$s > k)}{P(%1$s \\le k)} + (%2$s)_k", y, toString(signif(thresholds, 7)))
+    },
+    excel = function(outputs, share) {
+      link <- share(outputs[[1]], "the output")
+      below <- lapply(thresholds, function(cut) {
+        share(bquote(1 / .(call("+", 1, call("exp", call("-", link, cut))))), "a cumulative probability")
+      })
+      Map(function(high, low) call("-", high, low), c(below, 1), c(0, below))
+    }
+  )
+}
+
 sheet_softmax <- function(outputs, share) {
   links <- c(0, lapply(outputs, share, "the log odds of a class"))
   top <- share(as.call(c(quote(MAX), links)), "the largest log odds")

@@ -63,7 +63,10 @@ is_linear <- function(fit) identical(fit$size, 0L) && !is.null(fit$coefficients)
 
 is_penalised <- function(fit) isTRUE(fit$tangent$penalised)
 
-is_robust <- function(fit) !is.null(fit[["family"]][["scale"]])
+is_robust <- function(fit) !is.null(fit[["family"]][["df"]])
+
+# Whether the family holds the size of the noise.
+has_scale <- function(fit) !is.null(fit[["family"]][["scale"]])
 
 has_full_rank <- function(fit) fit$tangent$full_rank
 
@@ -83,14 +86,14 @@ fitted_outputs <- function(fit, rows = weighted_rows(fit)) {
 
 # The deviance residuals of some rows, were their outputs these.
 loss_residuals <- function(fit, outputs = fitted_outputs(fit, rows), rows = weighted_rows(fit)) {
-  deviance_residuals(likelihood_of(fit), take_used(fit$y, rows), outputs, row_weights(fit, rows))
+  deviance_residuals(likelihood_of(fit), response_at(fit, rows), outputs, row_weights(fit, rows))
 }
 
 fit_deviance <- function(fit) sum(loss_residuals(fit)^2)
 
 fit_sigma <- function(fit) {
   variance <- function() fit[["variances"]]$dispersion %||% per_residual_df(fit_deviance(fit), fit)
-  if (is_robust(fit)) fit$family$scale else sqrt(variance())
+  if (has_scale(fit)) fit$family$scale else sqrt(variance())
 }
 
 per_residual_df <- function(sum, fit) if (fit$df.residual > 0) sum / fit$df.residual else NaN
@@ -103,7 +106,7 @@ residual_scale <- function(fit) {
 }
 
 test_df <- function(fit) {
-  fit[["variances"]]$least_df %||%
+  fit[["variances"]]$least_df %||% scale_df(fit) %||%
     if (is.null(likelihood_of(fit)$dispersion) || is_robust(fit)) fit$df.residual else Inf
 }
 

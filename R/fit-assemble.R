@@ -27,7 +27,7 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
   edf <- if (shrunk) sum(leverages) else fit$rank - sum(pinned_coefficients(fit))
   fit <- c(
     fit, fitted_fields(problem$likelihood, fit, outputs),
-    list(edf = edf, df.residual = length(leverages) * NCOL(outputs) - edf)
+    list(edf = edf, df.residual = length(leverages) * NCOL(outputs) - edf - free_thresholds(fit))
   )
   fit$variances <- if (is_dependent(fit)) learn_variances(fit, problem)
   fit$rivals$bend <- if (2 %in% fit$degree && !is_dependent(fit)) learn_bend(fit, problem)
@@ -56,9 +56,16 @@ member_tangent <- function(minimum, fit, problem, whole) {
     withdrawn <- withdrawn_outputs(problem$likelihood, problem, minimum, tangent)
   }
   tangent$withdrawn <- if (!is.null(withdrawn)) restore_outputs(withdrawn, fit)
+  if (!is.null(problem$likelihood$joint)) {
+    tangent$nuisance <- joint_error(problem, minimum, tangent$root)
+  }
   tangent$root <- rescale_parameters(minimum$predictor, tangent$root, problem$scaling) /
     problem$scaling$y_scale
   tangent
+}
+
+member_nuisances <- function(tangents) {
+  if (!is.null(tangents[[1]][["nuisance"]])) lapply(tangents, `[[`, "nuisance")
 }
 
 # From the solver's outputs, for the rows that carry weight, to the scale of model_values().
@@ -86,7 +93,8 @@ single_member <- function(fit, problem) {
   list(
     kind = if (is_nls(fit)) "levnls" else "levnet",
     coefficients = name_coefficients(member$predictor, member$coefficients, fit),
-    roots = list(tangent$root), tangent = tangent[!names(tangent) %in% c("root", "rank")],
+    roots = list(tangent$root), nuisance = member_nuisances(list(tangent)),
+    tangent = tangent[!names(tangent) %in% c("root", "rank", "nuisance")],
     rivals = c(describe_rivals(pool, row, problem), share = 1, seen = TRUE), rank = tangent$rank,
     decay = if (identical(problem$decay, "relevance")) {
       network <- first_minimum(fit)$predictor

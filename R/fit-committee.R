@@ -38,6 +38,7 @@ several_members <- function(fit, problem, search_converged) {
   predictions <- probe_predictions(pool, rows, problem)
   list(
     kind = "levnet_committee", roots = lapply(tangents, `[[`, "root"), shares = shares,
+    nuisance = member_nuisances(tangents),
     # The pull depends on how far the members differ, which need not be monotone.
     restraint = if (blended && !is_monotone(fit$predictor)) learn_restraint(problem),
     tangent = list(

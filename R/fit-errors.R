@@ -66,7 +66,7 @@ virtual_predictions <- function(fit, groups = seq_along(fit$tangent$leverages)) 
 held_out_predictions <- function(fit, groups, inputs = model_inputs(fit)) {
   new <- question_of(groups)$new
   losses_of <- function(held) {
-    c(held, prediction_losses(likelihood_of(fit), take(fit$y, weighted_rows(fit)), held$outputs))
+    c(held, prediction_losses(likelihood_of(fit), response_at(fit), held$outputs))
   }
   refitted <- uses_refits(fit) && new == error_questions(fit)[1]
   if (new != "row") {

@@ -75,7 +75,7 @@ filling_variance <- function(filling, outputs, value = identity) {
 # its weights.
 weigh_filled_rows <- function(setup, search) {
   likelihood <- likelihood_of(setup)
-  scalable <- is.null(likelihood$dispersion) || likelihood$quadratic || is_robust(setup)
+  scalable <- is.null(likelihood$dispersion) || likelihood$quadratic || has_scale(setup)
   if (!any(filled_rows(setup) & weighted_rows(setup)) || !scalable) {
     return(setup)
   }
@@ -103,9 +103,9 @@ learn_fill_weights <- function(pilot) {
   so_far <- pilot[["fill_weights"]][used] %||% 1
   carried <- filling_variance(filling_moves(pilot, NULL, NULL), fitted_outputs(pilot, TRUE))
   # On the scale of Pearson's residuals, without the weights that are being learnt.
-  precisions <- (if (is_robust(pilot)) row_weights(pilot) else root_weights(pilot)^2) / so_far
+  precisions <- (if (has_scale(pilot)) row_weights(pilot) else root_weights(pilot)^2) / so_far
   carried <- rep_len(carried, length(used))[used] * precisions
-  dispersion <- if (!is_robust(pilot)) likelihood_of(pilot)$dispersion
+  dispersion <- if (!has_scale(pilot)) likelihood_of(pilot)$dispersion
   ratios <- if (is.null(dispersion)) {
     residuals <- unname(pilot$residuals[used]) * sqrt(precisions)
     filling_ratios(engine_leave_one_out(residuals, pilot$tangent$leverages)$residuals, carried)

@@ -18,6 +18,7 @@ fit_members <- function(fit) {
   }
   for (k in seq_along(members)) {
     members[[k]]$root <- fit$roots[[k]]
+    members[[k]]$nuisance <- fit[["nuisance"]][[k]]
   }
   members
 }
@@ -49,7 +50,7 @@ blend_members <- function(fit, values, inputs) {
 # is lm()'s.
 learn_floor <- function(fit, likelihood) {
   searched <- fit$overview$hidden && likelihood$link == "identity"
-  y <- if (searched) fit$y[weighted_rows(fit)]
+  y <- if (searched && !is_censored(fit)) fit$y[weighted_rows(fit)]
   if (sum(y == 0) > 1 && min(y) == 0 && likelihood$scatter$range[1] < 0) 0
 }
 

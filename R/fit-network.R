@@ -9,6 +9,7 @@ set_up.levnet_network_specification <- function(specification, formula, data, ca
   setup <- c(setup, read_response(frame, specification$family), list(call = call))
   specification$family <- specification$family %||% setup$family
   likelihood <- likelihood_of(setup)
+  specification["start"] <- list(without_thresholds(specification$start, setup))
   check_family_options(specification, frame)
   check_text_inputs(frame)
   check_parameter_count(frame, specification, likelihood$n_outputs)

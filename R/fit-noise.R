@@ -31,6 +31,10 @@ learn_noise_model <- function(fit, formula, least, step = NULL) {
   model
 }
 
+squared_errors.default <- function(likelihood, fit) {
+  engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)$residuals^2
+}
+
 learn_noise_shape <- function(fit, formula, least, step, levels = 1) {
   data <- with_fitted(fit$data, fit)
   frame <- with_levnet_errors(model.frame(formula, data), "formula", "`noise` cannot be evaluated.")
@@ -38,10 +42,10 @@ learn_noise_shape <- function(fit, formula, least, step, levels = 1) {
   check_text_inputs(frame)
   design <- internal_design(frame)
   used <- weighted_rows(fit)
-  withdrawn <- engine_leave_one_out(scaled_residuals(fit), fit$tangent$leverages)$residuals
   # A formula does not overfit, so r^2 / (1 - h) has the noise's own variance.
   shrink <- if (is_nls(fit)) 1 - fit$tangent$leverages else 1
-  squares <- (base_weights(fit)[used] %||% 1) * shrink * withdrawn^2 / row_weights(fit) / levels
+  squares <- (base_weights(fit)[used] %||% 1) * shrink / row_weights(fit) / levels *
+    squared_errors(likelihood_of(fit), fit)
   known <- is.finite(squares)
   # The floor keeps a stretch of exact data from driving the variance to zero.
   squares <- pmax(squares[known] / mean(squares[known]), least, na.rm = TRUE)

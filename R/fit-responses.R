@@ -33,14 +33,23 @@ naming_response <- function(expr, name) {
 response_parts <- function(formula, data) {
   side <- formula[[2]]
   evaluate <- function(expr) if_possible(suppressWarnings(eval(expr, data, environment(formula))))
-  is_wide <- function(name) NCOL(evaluate(as.name(name))) > 1
+  is_wide <- function(name) {
+    values <- evaluate(as.name(name))
+    NCOL(values) > 1 && !is_censored_column(values)
+  }
   if (!is_bound(side) && !any(vapply(all.vars(side), is_wide, NA))) {
     return(NULL)
   }
   pieces <- if (is_bound(side)) as.list(side)[-1] else list(side)
   columns_of <- function(piece, name) {
     values <- evaluate(piece)
-    if (NCOL(values) == 1) {
+    if (is_censored_column(values) && is_bound(side)) {
+      levnet_abort("unsupported", c(
+        "{.var {deparse1(piece)}} is censored, which one of several responses cannot be.",
+        i = "Fit it by itself."
+      ))
+    }
+    if (NCOL(values) == 1 || is_censored_column(values)) {
       return(setNames(list(piece), if (nzchar(name)) name else deparse1(piece)))
     }
     columns <- seq_len(ncol(values)) + 0

@@ -16,6 +16,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   na.action         training      numeric   -      FALSE  # for a table, see table_layout()
   table             training      list      -      FALSE  # its rows, as results show them
   y                 training      numeric   row    TRUE
+  limits            training      numeric   row    FALSE  # see censored_response()
   trials            training      numeric   row    FALSE
   weights           training      numeric   row    FALSE  # with trials, filling and any noise model
   offset            training      numeric   row    FALSE
@@ -55,6 +56,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   floor             result        numeric   fit    FALSE  # see learn_floor()
   restraint         result        list      -      FALSE  # see restrain()
   roots             result        list      member TRUE   # a covariance is s^2 root root'
+  nuisance          result        list      member FALSE  # see joint_error()
   tangent           result        list      -      TRUE   # leverages, and the analysis of the rank
   coefficients      result        numeric   -      FALSE  # a committee has only its `minima`
   size              result        numeric   member TRUE

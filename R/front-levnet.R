@@ -180,6 +180,9 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   specification$degree <- check_degree(degree, specification)
   data <- if (!missing(data)) check_data(data)
   formula <- check_formula(if (!missing(formula)) formula, parent.frame())
+  if (is_unbounded(specification$family)) {
+    list2env(read_limits(formula, data, may_be_classes = missing(family)), environment())
+  }
   # Each group would have a series of its own.
   unordered <- is.null(as_dependence(NULL, serial))
   if (shrinks_levels(specification) && unordered && !isFALSE(as_argument(groups, "groups"))) {
@@ -200,9 +203,19 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   }
   parts <- if (is_unbounded(specification$family)) response_parts(formula, data)
   if (is.null(parts)) {
-    return(fit_one(formula, data, call))
+    return(note_grades(fit_one(formula, data, call), missing(family)))
   }
   fit_responses(parts, formula, data, call, fit_one)
+}
+
+note_grades <- function(fit, by_default) {
+  if (by_default && is.ordered(fit$model[[1]]) && length(fit$levels) > 2) {
+    levnet_inform("ordered", paste0(
+      "`", response_name(fit), "` is ordered, and was fitted as classes with no order. ",
+      "`family = \"ordinal\"` uses the order, and needs fewer rows."
+    ))
+  }
+  fit
 }
 
 # Whole numbers in rising order or, if any candidate has two layers, a list with those last.

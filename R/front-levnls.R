@@ -137,6 +137,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
   data <- if (!missing(data)) check_data(data)
   grouped <- split_off_groups(check_depth(formula), by)
   formula <- with_own_columns(grouped$formula, data, names(specification$start))
+  list2env(read_limits(formula, data), environment())
   written <- `attributes<-`(formula, NULL)
   if (!is.null(states)) {
     formula <- with_system(formula, states, specification, data)
@@ -204,9 +205,12 @@ note_constants <- function(formula, written, parameters, variables, data) {
   }
 }
 
-# A formula gives the mean itself.
+# A formula gives the mean itself or, for grades, the output under their thresholds.
 family_of_means <- function(family) {
   family <- check_family(family)
+  if (family$family == "ordinal") {
+    return(family)
+  }
   if (is.null(family_likelihood(family)[["scatter"]])) {
     levnet_abort("unsupported", c(
       "The multinomial family needs a mean for each class, and a formula gives only one.",

@@ -6,8 +6,6 @@ unit_deviances <- function(likelihood, y, link, weights) UseMethod("unit_devianc
 # The means side by side, for all the classes.
 all_means <- function(likelihood, link) UseMethod("all_means")
 
-is_fractional <- function(values) abs(values - round(values)) > 1e-7 * pmax(abs(values), 1)
-
 check_counts <- function(counts, frame, whole = TRUE) {
   faults <- list(negative = counts < 0, fractional = whole & is_fractional(counts))
   for (fault in names(faults)[vapply(faults, any, NA)]) {

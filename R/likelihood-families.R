@@ -2,7 +2,8 @@
 #   power      of a link from power()
 #   variance   of quasi(), by name
 #   theta      of a negative binomial
-#   df, scale  of Student's t
+#   df, scale  of Student's t, or the scale of a Gaussian response that is `censored`
+#   thresholds between the grades of an ordinal response
 #   whole      whether the responses of a quasi family were counts
 #   known      TRUE where the standard deviations are given
 #   excess     the dispersion, where a search found it to be above the family's own
@@ -15,12 +16,12 @@ likelihoods <- function() {
     inverse.gaussian = inverse_gaussian_likelihood, quasi = quasi_likelihood,
     quasibinomial = quasibinomial_likelihood, quasipoisson = quasipoisson_likelihood,
     negative.binomial = negative_binomial_likelihood, negbin = negbin_likelihood,
-    student = student_likelihood
+    student = student_likelihood, ordinal = ordinal_likelihood
   )
 }
 
 # The families that R has no object for.
-own_links <- c(multinomial = "logit", negbin = "log", student = "identity")
+own_links <- c(multinomial = "logit", negbin = "log", student = "identity", ordinal = "logit")
 
 new_family <- function(family, link, ...) {
   `class<-`(Filter(length, list(family = family, link = link, ...)), "family")
@@ -29,7 +30,8 @@ new_family <- function(family, link, ...) {
 gaussian_family <- new_family("gaussian", "identity")
 
 family_likelihood <- keeping_latest(function(family, levels = NULL) {
-  likelihoods()[[family$family]](family, levels)
+  make <- if (isTRUE(family[["censored"]])) censored_likelihood else likelihoods()[[family$family]]
+  make(family, levels)
 })
 
 # Like glm(), this takes a family, its function or its name.
@@ -67,7 +69,7 @@ stored_family <- function(family) {
   if (!is.null(family[["linkinv"]])) {
     abort_own_family(family)
   }
-  replace(family, c("known", "excess"), NULL)
+  replace(family, c("known", "excess", "censored", "scale", "rough"), NULL)
 }
 
 # A name proves nothing, and rounds a power or a theta. So the family's functions are probed.
@@ -142,7 +144,8 @@ with_known_sd <- function(specification, frame) {
 family_label <- function(family, with_link = TRUE) {
   usual <- c(gaussian = "identity", binomial = "logit", poisson = "log", own_links)
   paste0(
-    family$family, if (!is.null(family[["variance"]])) paste(" with variance", family$variance),
+    if (isTRUE(family[["censored"]])) "censored ", family$family,
+    if (!is.null(family[["variance"]])) paste(" with variance", family$variance),
     if (with_link && !isTRUE(usual[family$family] == family$link)) {
       paste0(" (", family$link, " link)")
     }

@@ -8,13 +8,14 @@
 #   standard     whether the outputs are standardised, and the loss with them
 #   quadratic    whether the loss is quadratic in the outputs, so that output weights can be solved
 #   nuisance     the fields of the family that are estimated beside the coefficients
+#   joint        those as free numbers, where their errors go with the coefficients'
 #   stride       the step of Fisher scoring, over the residual
 new_likelihood <- function(kinds, family, levels = NULL, ...) {
   traits <- list(
     stored = family, family = family$family, link = family$link, levels = levels,
     n_outputs = max(length(levels) - 1L, 1L), dispersion = 1, plain = FALSE, standard = FALSE,
-    quadratic = FALSE, nuisance = NULL, stride = 1, refuses = c("smoothness", "noise"),
-    fit_class = "levnet_glm"
+    quadratic = FALSE, nuisance = NULL, joint = NULL, stride = 1,
+    refuses = c("smoothness", "noise"), fit_class = "levnet_glm"
   )
   given <- list(...)
   `class<-`(replace(traits, names(given), given), paste0("levnet_", kinds))
@@ -35,22 +36,32 @@ likelihood_of <- function(fit) {
 
 # The response's part of a training set: `family`, `y`, `weights` and, for classes, `levels` and any
 # `trials`. `y` is a number, a count, the proportion of the second class, or a column of proportions
-# for each class. A `family` of NULL goes by the response.
+# for each class. A censored one has `limits`. A `family` of NULL goes by the response.
 read_response <- function(frame, family) {
   y <- .subset2(frame, 1)
-  if (is.character(y) || (is.factor(y) && !identical(family$family, "multinomial"))) {
+  if (is.character(y) || (is.factor(y) && !isTRUE(family$family %in% c("multinomial", "ordinal")))) {
     check_numbers_as_text(frame[1])
   }
   classes <- is_categorical(y) && NCOL(y) == 1
   family <- family %||% if (classes) check_family("multinomial") else gaussian_family
+  family <- if (is_censored_column(y)) censor_family(family) else family
   response <- parse_response(family_likelihood(family, NULL), frame)
-  if (length(response$levels) == 2 && family$family == "multinomial") {
-    family$family <- "binomial"
+  if (length(response$levels) == 2 && family$family %in% c("multinomial", "ordinal")) {
+    family <- new_family("binomial", if (family$family == "ordinal") "logit" else family$link)
   }
   weights <- frame_weights(frame)
   response$weights <- if (is.null(response$trials)) weights else (weights %||% 1) * response$trials
   check_response(family_likelihood(family, NULL), response, names(frame)[1])
   c(response, list(family = guess_nuisance(family_likelihood(family, NULL), response)))
+}
+
+# The `y` of some rows as the generics below take it, with any limits and their precisions.
+response_at <- function(training, rows = weighted_rows(training)) {
+  y <- take_used(training$y, rows)
+  if (!is_censored(training)) {
+    return(y)
+  }
+  structure(y, limits = take_used(training$limits, rows), precisions = training$weights[rows])
 }
 
 parse_response <- function(likelihood, frame) UseMethod("parse_response")
@@ -89,6 +100,22 @@ guess_nuisance.default <- function(likelihood, response) likelihood$stored
 # The `family` with those that are likeliest at these `means`, and the `log_likelihood` there. The
 # fit has spent `edf` degrees of freedom, and is `flexible` if it has a decay or hidden units.
 learn_nuisance <- function(likelihood, response, means, edf, flexible) UseMethod("learn_nuisance")
+
+# The family whose `joint` parameters have those values.
+with_joint <- function(likelihood, values) UseMethod("with_joint")
+
+# The derivatives of the log likelihood in them, where the fit has `spent` degrees of freedom.
+joint_scores <- function(likelihood, response, means, spent) UseMethod("joint_scores")
+
+# The derivatives in them of some function of the family, by central differences: a column each.
+joint_slopes <- function(likelihood, compute, step = 1e-4) {
+  values <- likelihood$joint
+  at <- function(k, move) c(compute(with_joint(likelihood, replace(values, k, values[k] + move))))
+  do.call(cbind, lapply(seq_along(values), function(k) (at(k, step) - at(k, -step)) / (2 * step)))
+}
+
+# The weighted square of each row's error without that row.
+squared_errors <- function(likelihood, fit) UseMethod("squared_errors")
 
 # The centre and the scale that bring the outputs near 0 and 1, from an unscaled core_response().
 output_scaling <- function(likelihood, response, intercept) UseMethod("output_scaling")
@@ -154,6 +181,9 @@ likelihood_words <- function(likelihood, response) UseMethod("likelihood_words")
 is_least_squares <- function(likelihood) likelihood$quadratic
 
 is_multiclass <- function(fit) length(fit[["levels"]]) > 2
+
+# Grades have a probability each, but share one output.
+has_several_outputs <- function(fit) likelihood_of(fit)$n_outputs > 1
 
 require_one_output <- function(fit) {
   if (is_multiclass(fit)) {

@@ -118,10 +118,10 @@ stabilise.levnet_general <- function(likelihood, outputs, response, scaling) {
 # The constant follows from Fisher scoring, with its steps halved until they lower the deviance.
 null_model.levnet_linked <- function(likelihood, fit) {
   rows <- weighted_rows(fit)
-  training <- list(y = fit$y[rows], weights = row_weights(fit), offset = fit$offset[rows])
+  training <- used_response(fit)
   offset <- training$offset %||% numeric(sum(rows))
   loss <- function(constant) {
-    sum(unit_deviances(likelihood, training$y, offset + constant, training$weights))
+    sum(unit_deviances(likelihood, response_at(training), offset + constant, training$weights))
   }
   intercept <- attr(fit$terms, "intercept")
   constant <- 0

@@ -31,7 +31,9 @@ NULL
 #' @export
 coef.levmodel <- function(object, complete = TRUE, ...) {
   object <- require_coefficients(open_fit(object, ...))
-  if (check_flag(complete)) object$coefficients else estimated_coefficients(object)
+  reported_coefficients(
+    object, if (check_flag(complete)) object$coefficients else estimated_coefficients(object)
+  )
 }
 
 #' @rdname levmodel-accessors
@@ -40,13 +42,14 @@ vcov.levmodel <- function(object, complete = TRUE, type = c("bayesian", "frequen
                           dispersion = NULL) {
   object <- open_fit(object, ...)
   dispersion <- if (is.null(dispersion)) residual_scale(object)^2 else check_amount(dispersion)
-  covariance <- tcrossprod(covariance_root(object, type, "type"))
-  if (startsWith("bayesian", type[1])) {
-    covariance <- covariance + unseen_covariance(object)
+  covariance <- tcrossprod(reported_root(object, covariance_root(object, type, "type")))
+  unseen <- if (startsWith("bayesian", type[1])) unseen_covariance(object)
+  if (is.matrix(unseen)) {
+    covariance <- covariance + as_reported(object, t(as_reported(object, unseen)))
   }
   covariance <- dispersion * covariance
-  dimnames(covariance) <- rep(list(names(estimated_coefficients(object))), 2)
-  .vcov.aliased(is.na(object$coefficients), covariance, check_flag(complete))
+  dimnames(covariance) <- rep(list(names(reported_coefficients(object))), 2)
+  .vcov.aliased(is.na(coef(object)), covariance, check_flag(complete))
 }
 
 #' @rdname levmodel-accessors

@@ -17,7 +17,7 @@ residuals.levnet_glm <- function(object,
   residuals <- switch(type,
     deviance = setNames(loss_residuals(object, rows = rep(TRUE, NROW(means))), row_labels(object)),
     pearson = pearson_residuals(object),
-    working = if (is_multiclass(object)) object$residuals / means else object$residuals,
+    working = if (has_several_outputs(object)) object$residuals / means else object$residuals,
     response = object$y - means
   )
   naresid(object$na.action, residuals)

@@ -82,7 +82,7 @@ formula.levnls_list <- function(x, ...) attr(open_groups(x, ...), "groups")$form
 #' @rdname levnls_list
 #' @export
 coef.levnls_list <- function(object, ...) {
-  estimates <- lapply(as.list(object, ...), `[[`, "coefficients")
+  estimates <- lapply(as.list(object, ...), function(fit) if (!is.null(fit)) coef(fit))
   names <- unique(unlist(lapply(estimates, names)))
   values <- unlist(lapply(estimates, function(own) c(own, NA_real_)[names]), use.names = FALSE)
   values <- matrix(as.double(values), length(estimates), byrow = TRUE, dimnames = list(NULL, names))

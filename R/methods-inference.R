@@ -34,17 +34,22 @@ confint.levmodel <- function(object, parm, level = 0.95, ..., method = c("calibr
   if (anyNA(chosen)) {
     abort_argument("parm", paste("among", list_some(names(estimates))), parm)
   }
-  errors <- sqrt(diag(vcov(object)))
-  quantile <- replace(errors, !is.na(estimates), if (calibrated && !is.null(object[["found"]])) {
-    found_reaches(object, diag(sum(!is.na(estimates))), level)
-  } else {
-    t_quantile(level, contrast_df(object))
-  })
-  limits <- if (is_nls(object) && !is_dependent(object)) {
+  require_full_rank(object)
+  estimated <- !is.na(object$coefficients)
+  errors <- replace(object$coefficients, estimated, coefficient_errors(object))
+  limits <- if (is_nls(object) && !is_dependent(object) && !has_thresholds(object)) {
     slopes <- diag(length(errors))[chosen, , drop = FALSE]
-    profile_limits(object, chosen, errors, profile_reaches(object, slopes, level, calibrated))
+    reaches <- profile_reaches(object, slopes, level, calibrated) * nuisance_ratios(object, slopes)
+    profile_limits(object, chosen, errors, reaches)
   } else {
-    wald_limits(object, errors, quantile)[chosen, , drop = FALSE]
+    quantile <- replace(errors, estimated, if (calibrated && !is.null(object[["found"]])) {
+      found_reaches(object, diag(sum(estimated)), level)
+    } else {
+      t_quantile(level, contrast_df(object)) * scale_shortfall(object)
+    })
+    with_threshold_rows(object, wald_limits(object, errors, quantile), function(at, errors) {
+      at + outer(errors, c(-1, 1) * t_quantile(level, test_df(object)))
+    })[chosen, , drop = FALSE]
   }
   tails <- 100 * (1 + c(-1, 1) * level) / 2
   colnames(limits) <- paste(format(tails, trim = TRUE, scientific = FALSE, digits = 3), "%")
@@ -137,7 +142,7 @@ with_simulation_seed <- function(seed, expr) {
 # to hold 0. A network has no such answer.
 added_column_limits <- function(fit, quantile) {
   left_out <- left_out_coefficients(fit)
-  if (!is_linear(fit) || likelihood_of(fit)$n_outputs > 1 || is_dependent(fit)) {
+  if (!is_linear(fit) || NCOL(fit$y) > 1 || is_dependent(fit)) {
     return(matrix(NA_real_, sum(left_out), 2))
   }
   x <- scaled_jacobian(fit)

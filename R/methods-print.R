@@ -3,7 +3,7 @@ describe_model <- function(fit) UseMethod("describe_model")
 describe_model.default <- function(fit) {
   paste0(
     describe_predictor(fit_predictor(fit)), " ",
-    count_of(length(estimated_coefficients(fit)), "parameter"),
+    count_of(length(reported_coefficients(fit)), "parameter"),
     if (any(is_fixed(fit)) && !has_hidden_units(fit)) sprintf(" (%d fixed)", sum(is_fixed(fit))),
     if (is_penalised(fit)) sprintf(" (%.1f effective)", own_edf(fit)),
     if (any(fit$decay > 0)) {
@@ -31,6 +31,12 @@ describe_residuals <- function(sigma, deviance, df, digits) {
 
 describe_states <- function(fit) {
   if (!is.null(fit$predictor[["states"]])) describe_system(fit$predictor$states)
+}
+
+describe_censoring <- function(fit) {
+  if (is_censored(fit)) {
+    paste0("Censored response: ", describe_limits(take(fit$limits, weighted_rows(fit))))
+  }
 }
 
 describe_errors <- function(fit, digits) {
@@ -61,12 +67,12 @@ print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   fit <- open_fit(x)
   print_heading(fit$call, c(
     describe_model(fit), describe_states(fit), fit_words(fit)$description, describe_bases(fit),
-    describe_table(fit), describe_dependence(fit)
+    describe_censoring(fit), describe_table(fit), describe_dependence(fit)
   ))
   if (!has_hidden_units(fit) && !is.null(fit$coefficients)) {
     printed <- printed_coefficients(fit)
-    shown <- if (is.null(printed)) fit$coefficients else estimated_coefficients(fit)[printed]
-    cat(coefficients_heading(printed, length(estimated_coefficients(fit))))
+    shown <- if (is.null(printed)) coef(fit) else coef(fit, complete = FALSE)[printed]
+    cat(coefficients_heading(printed, length(reported_coefficients(fit))))
     print(format(shown, digits = digits), print.gap = 2, quote = FALSE)
     cat("\n")
   }

@@ -49,7 +49,8 @@ summarise_fit <- function(object, dispersion = NULL) {
     description = c(
       describe_model(object), describe_states(object), fit_words(object)$description,
       describe_bases(object),
-      describe_choice(object), describe_table(object), describe_dependence(object)
+      describe_choice(object), describe_censoring(object), describe_table(object),
+      describe_dependence(object)
     ),
     weighted = !is.null(object$weights), residuals = loss_residuals(object), deviance = NULL,
     coefficients = if (!is.null(object$coefficients)) coefficient_table(object),
@@ -72,14 +73,25 @@ summarise_fit <- function(object, dispersion = NULL) {
 }
 
 coefficient_table <- function(fit, scale = residual_scale(fit)) {
-  estimates <- coef(fit, complete = FALSE)
-  variances <- rowSums(fit$roots[[1]]^2) + unseen_coefficient_variances(fit)
-  errors <- if (has_full_rank(fit)) scale * sqrt(variances) else NA * variances
+  estimates <- estimated_coefficients(require_coefficients(fit))
+  errors <- coefficient_errors(fit, scale)
   errors[is_fixed(fit) & is_monotone(fit$predictor) | left_out_coefficients(fit)] <- NA
   t_values <- replace(estimates / errors, is_fixed(fit) | chooses_basis(fit$predictor), NA)
-  p_values <- if (test_df(fit) > 0) 2 * pt(-abs(t_values), contrast_df(fit)) else NaN
+  p_values <- NaN
+  if (test_df(fit) > 0) {
+    p_values <- 2 * pt(-abs(t_values) / scale_shortfall(fit), contrast_df(fit))
+  }
   statistic <- sprintf(c("%s value", "Pr(>|%s|)"), if (is.finite(test_df(fit))) "t" else "z")
-  `colnames<-`(cbind(estimates, errors, t_values, p_values), c("Estimate", "Std. Error", statistic))
+  table <- with_threshold_rows(fit, cbind(estimates, errors, t_values, p_values), function(at, errors) {
+    cbind(at, errors, at / errors, 2 * pnorm(-abs(at / errors)))
+  })
+  `colnames<-`(table, c("Estimate", "Std. Error", statistic))
+}
+
+coefficient_errors <- function(fit, scale = residual_scale(fit)) {
+  root <- cbind(fit$roots[[1]], fit[["nuisance"]][[1]]$moves)
+  variances <- rowSums(root^2) + unseen_coefficient_variances(fit)
+  if (has_full_rank(fit)) scale * sqrt(variances) else NA * variances
 }
 
 explained_variance <- function(fit) {

@@ -7,8 +7,10 @@ twin_obstacle <- function(fit) {
     "the terms of this fit have no coefficients of their own"
   } else if (is_dependent(fit)) {
     "they would take this fit's rows for independent ones"
-  } else if (likelihood_of(fit)$n_outputs > 1) {
+  } else if (length(fit[["levels"]]) > 2) {
     "this fit has more than two classes"
+  } else if (is_censored(fit)) {
+    "they would take this fit's limits for measurements"
   } else if (is_penalised(fit) || !is.null(fit$held_out)) {
     "this fit has a penalty or was stopped early"
   } else if (!is.null(fit$noise_model %||% likelihood_of(fit)$nuisance) || has_excess(fit)) {
@@ -30,7 +32,7 @@ has_twin <- function(fit) is.null(twin_obstacle(fit))
 
 # Whether the coefficients are those of the formula's terms, and no others.
 has_plain_terms <- function(fit) {
-  is_linear(fit) && all(fit$degree == 1) && likelihood_of(fit)$n_outputs == 1
+  is_linear(fit) && all(fit$degree == 1) && length(fit[["levels"]]) <= 2
 }
 
 # `what` names the function that asks. The twin's call finds the user's data from `env`.

@@ -34,7 +34,7 @@ variance_components <- function(fit, level = 0.95) {
   tails <- (1 + c(1, -1) * check_fraction(level)) / 2
   factors <- function(df) if (is.finite(df)) df / qchisq(tails, df) else c(1, 1)
   variances <- fit[["variances"]]
-  noise <- if (is_robust(fit)) fit_sigma(fit) else residual_scale(fit)
+  noise <- if (has_scale(fit)) fit_sigma(fit) else residual_scale(fit)
   ones <- t(rep(1, length(variances$points$dispersions)))
   df <- if (is.null(variances)) test_df(fit) else satterthwaite(fit, ones)
   table <- data.frame(group = "Residual", term = NA_character_, t(noise * sqrt(c(1, factors(df)))))

@@ -40,6 +40,7 @@ printed_coefficients <- function(fit) {
   roles <- parameter_roles(fit_predictor(fit), attr(fit$terms, "intercept") == 1)
   sizes <- abs(estimated_coefficients(fit)) * fit$scaling$x_scale[roles$input]
   sizes[roles$output_bias] <- Inf
+  sizes <- with_threshold_rows(fit, sizes, function(at, errors) at + Inf)
   utils::head(order(-sizes), min(most_printed, sum(sizes > 0)))
 }
 

@@ -63,6 +63,7 @@ predictive_distributions <- function(fit, inputs, outputs, request, noise = NULL
 # The part that the model and its rivals give, on one `scale`.
 model_distribution <- function(scale, fit, inputs, outputs, request, noise) {
   inputs$mix <- scale$mix
+  inputs$own <- scale[["own"]]
   own <- delta_variance(fit, inputs, request$scale, request$vcov)
   rivals <- list(variance = 0)
   if (request$method != "delta") {

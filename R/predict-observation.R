@@ -32,6 +32,6 @@ observation_limits <- function(likelihood, link, limits, noise, level) {
 
 # An estimated theta is as unsure as an estimated dispersion.
 family_noise <- function(fit, weights, scale = residual_scale(fit), df = test_df(fit)) {
-  df <- if (is.null(likelihood_of(fit)$nuisance)) df else fit$df.residual
-  list(weights = weights, dispersion = scale^2, df = df)
+  df <- if (is.null(likelihood_of(fit)$nuisance)) df else scale_df(fit) %||% fit$df.residual
+  list(weights = weights, dispersion = (scale * scale_shortfall(fit))^2, df = df)
 }

@@ -20,6 +20,12 @@ default_limits <- function(likelihood, limits, ...) UseMethod("default_limits")
 
 default_limits.default <- function(likelihood, limits, ...) limits
 
+default_limits.levnet_ordinal <- default_limits.default
+
+default_limits.levnet_censored <- function(likelihood, limits, fit, inputs, distribution, ...) {
+  lapply(limits, function(limit) limit + (scale_shortfall(fit) - 1) * (limit - distribution$centre))
+}
+
 default_limits.levnet_classes <- function(likelihood, limits, fit, inputs, distribution, scale,
                                           request) {
   if (keeps_wald_limits(fit, request) || is_dependent(fit)) {

@@ -54,7 +54,7 @@ profile_reaches <- function(fit, slopes, level, calibrated) {
   if (calibrated && !is.null(fit[["found"]])) {
     return(found_reaches(fit, slopes, level))
   }
-  reaches <- rep_len(t_quantile(level, contrast_df(fit, slopes)), nrow(slopes))
+  reaches <- rep_len(t_quantile(level, contrast_df(fit, slopes)), nrow(slopes)) * scale_shortfall(fit)
   noise <- if (calibrated) uneven_noise(fit)
   if (is.null(noise)) {
     return(reaches)

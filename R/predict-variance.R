@@ -9,6 +9,15 @@ covariance_root <- function(fit, type = "bayesian", name = "vcov") {
 
 # A square root of a member's covariance, for noise of that `scale`. `vcov` names one, or is one.
 member_root <- function(member, fit, vcov, scale) {
+  root <- held_root(member, fit, vcov, scale)
+  if (is.matrix(vcov) || is.null(member[["nuisance"]])) root else cbind(root, scale * member$nuisance$moves)
+}
+
+# The same, were the family's own parameters known.
+held_root <- function(member, fit, vcov, scale) {
+  if (is.matrix(vcov) && has_thresholds(fit)) {
+    levnet_abort("unsupported", "An ordinal fit cannot take a covariance matrix as {.arg vcov}.")
+  }
   if (is.matrix(vcov)) {
     return(given_root(vcov, is.na(require_coefficients(fit)$coefficients)))
   }
@@ -35,11 +44,12 @@ given_root <- function(vcov, aliased) {
 # them whose gradient is `inputs$mix`.
 delta_variance <- function(fit, inputs, scale, vcov) {
   variance <- mean_over(fit_members(fit), function(member) {
+    added <- if (is.matrix(vcov)) 0 else scale^2 * nuisance_variance(member, inputs)
     if (!is.null(inputs[["known"]])) {
-      return(scale^2 * known_variances(member, inputs))
+      return(scale^2 * known_variances(member, inputs) + added)
     }
-    root <- member_root(member, fit, vcov, scale)
-    predictor_variance(member$predictor, inputs, member$coefficients, root)
+    root <- held_root(member, fit, vcov, scale)
+    predictor_variance(member$predictor, inputs, member$coefficients, root) + added
   }, fit$shares)
   if (identical(vcov, "bayesian")) {
     variance <- variance + scale^2 * unseen_variance(fit, inputs)

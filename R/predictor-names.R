@@ -1,7 +1,5 @@
 # Which names in a formula are its parameters.
 
-arithmetic_operators <- c("+", "-", "*", "/", "^")
-
 # R evaluates the `plain` depth safely. Anything but known functions takes walks of our own, whose
 # steps need more of the stack.
 deepest_formula <- c(plain = 1500, other = 120)

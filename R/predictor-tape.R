@@ -128,11 +128,6 @@ emit_column <- function(tape, name, values) {
   emit(tape, name, value = position, by_row = TRUE)
 }
 
-is_bare_number <- function(value) {
-  (is.numeric(value) || is.logical(value)) &&
-    (!is.object(value) || inherits(value, c("AsIs", "labelled")))
-}
-
 # The number of the instruction that gives a traced value, or a plain one.
 operand <- function(traced, tape) {
   if (is.integer(traced)) {

@@ -36,11 +36,15 @@ settle_row <- function(pool, row, problem) {
   spent <- pool$iterations[row]
   for (step in seq_len(if (hidden) policy$most_searches else policy$most_rounds)) {
     likelihood <- problem$likelihood
-    outputs <- training_outputs(problem, pool_minimum(pool, row, problem$predictor))
-    means <- inverse_link(likelihood, part$offset + problem$scaling$y_scale * outputs)
-    learnt <- learn_nuisance(likelihood, part, means, spent_df(problem, pool, row), flexible)
+    minimum <- pool_minimum(pool, row, problem$predictor)
+    means <- training_means(problem, minimum)
+    edf <- spent_df(problem, pool, row)
+    learnt <- learn_nuisance(likelihood, part, means, edf, flexible)
     # An early stop must stay where it is.
     if (hidden && !is.null(problem$validation)) break
+    if (!is.null(likelihood$joint)) {
+      learnt$family <- joint_step(learnt$family, problem, minimum, flexible * edf)
+    }
     problem <- with_family(problem, learnt$family)
     pool$polished[row] <- FALSE
     pool$iterations[row] <- 0L
@@ -52,12 +56,15 @@ settle_row <- function(pool, row, problem) {
   c(learnt, list(pool = pool))
 }
 
-# With the effects of the rows' groups.
-training_outputs <- function(problem, minimum) {
-  if (is.null(problem[["effects"]])) {
-    return(core_outputs(minimum$predictor, problem$training, minimum$theta))
+# With the effects of the rows' groups. Grades have no link of the usual kind, and keep their output.
+training_means <- function(problem, minimum) {
+  outputs <- if (is.null(problem[["effects"]])) {
+    core_outputs(minimum$predictor, problem$training, minimum$theta)
+  } else {
+    drop_column(engine_condition(problem, minimum, problem$training)$outputs)
   }
-  drop_column(engine_condition(problem, minimum, problem$training)$outputs)
+  link <- problem$training$offset + problem$scaling$y_scale * outputs
+  (problem$likelihood[["links"]]$mean %||% identity)(link)
 }
 
 # With those of the effects.
@@ -73,6 +80,9 @@ spent_df <- function(problem, pool, row) {
 # How far the variance of a typical response differs between two likelihoods, on a logarithmic
 # scale.
 noise_change <- function(old, new, means) {
+  if (!is.null(old$joint)) {
+    return(2 * max(abs(new$joint - old$joint)))
+  }
   variance <- function(likelihood) {
     (likelihood$stored[["scale"]] %||% 1)^2 * likelihood$scatter$variance(pmax(means, 1e-100))
   }

@@ -10,7 +10,7 @@ possible_start <- function(problem, predictor, theta) {
     link <- part$offset + problem$scaling$y_scale * core_outputs(predictor, part, theta)
     is.finite(sum(unit_deviances(likelihood, part$y, link, part$weights)))
   }
-  if (is.null(part[["rough"]]) || is_possible(theta)) {
+  if (is.null(part[["rough"]]) || !is.null(likelihood$joint) || is_possible(theta)) {
     return(theta)
   }
   links <- likelihood$links

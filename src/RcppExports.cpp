@@ -39,6 +39,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_descent
+SEXP cpp_descent(SEXP objective, SEXP theta, SEXP runtime);
+RcppExport SEXP _levnet_cpp_descent(SEXP objectiveSEXP, SEXP thetaSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type objective(objectiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type theta(thetaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_descent(objective, theta, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_refit_outputs
 SEXP cpp_refit_outputs(SEXP objective, SEXP theta, SEXP decay, SEXP max_iterations, SEXP runtime);
 RcppExport SEXP _levnet_cpp_refit_outputs(SEXP objectiveSEXP, SEXP thetaSEXP, SEXP decaySEXP, SEXP max_iterationsSEXP, SEXP runtimeSEXP) {
@@ -300,6 +312,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_censored_rows
+SEXP cpp_censored_rows(SEXP limits, SEXP df);
+RcppExport SEXP _levnet_cpp_censored_rows(SEXP limitsSEXP, SEXP dfSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type limits(limitsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type df(dfSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_censored_rows(limits, df));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_settle_variances
 SEXP cpp_settle_variances(SEXP objective, SEXP start, SEXP max_iterations, SEXP runtime);
 RcppExport SEXP _levnet_cpp_settle_variances(SEXP objectiveSEXP, SEXP startSEXP, SEXP max_iterationsSEXP, SEXP runtimeSEXP) {
@@ -511,6 +534,7 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_tangent", (DL_FUNC) &_levnet_cpp_tangent, 6},
     {"_levnet_cpp_curved_leverages", (DL_FUNC) &_levnet_cpp_curved_leverages, 4},
+    {"_levnet_cpp_descent", (DL_FUNC) &_levnet_cpp_descent, 3},
     {"_levnet_cpp_refit_outputs", (DL_FUNC) &_levnet_cpp_refit_outputs, 5},
     {"_levnet_cpp_withdrawn_outputs", (DL_FUNC) &_levnet_cpp_withdrawn_outputs, 5},
     {"_levnet_cpp_leave_one_out", (DL_FUNC) &_levnet_cpp_leave_one_out, 2},
@@ -531,6 +555,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_follow_formula", (DL_FUNC) &_levnet_cpp_follow_formula, 6},
     {"_levnet_cpp_expression_size", (DL_FUNC) &_levnet_cpp_expression_size, 1},
     {"_levnet_cpp_kernel_function", (DL_FUNC) &_levnet_cpp_kernel_function, 3},
+    {"_levnet_cpp_censored_rows", (DL_FUNC) &_levnet_cpp_censored_rows, 2},
     {"_levnet_cpp_settle_variances", (DL_FUNC) &_levnet_cpp_settle_variances, 4},
     {"_levnet_cpp_condition", (DL_FUNC) &_levnet_cpp_condition, 5},
     {"_levnet_cpp_mixed_influence", (DL_FUNC) &_levnet_cpp_mixed_influence, 5},

@@ -44,6 +44,25 @@ SEXP cpp_curved_leverages(SEXP objective, SEXP theta, SEXP decay, SEXP runtime) 
       [&] { return levnet::curved_leverages(model, model.evaluated_at(point), decays); }));
 }
 
+// Z'r, which is minus half the gradient of the loss.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_descent(SEXP objective, SEXP theta, SEXP runtime) {
+  Runner runner({runtime, "runtime"});
+  const Vector point = Input(theta, "theta").vector();
+  const auto model = levnet::bind::read_model({objective, "objective"}, point.size(), runner);
+  return to_r(runner.run([&] {
+    const levnet::Evaluation at = model->evaluated_at(point);
+    Matrix z = levnet::row_block(point.size(), model->n_rows());
+    Vector descent = Vector::Zero(point.size());
+    model->for_each_block(at, {0, model->n_rows()}, z, [&](levnet::Range rows) {
+      for (Index j = 0; j < descent.size(); ++j) {
+        descent[j] += z.col(j).head(rows.size()).dot(at.residuals.segment(rows.first, rows.size()));
+      }
+    });
+    return descent;
+  }));
+}
+
 // For each row, its outputs at the minimum that the other rows lead to.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_refit_outputs(SEXP objective, SEXP theta, SEXP decay, SEXP max_iterations, SEXP runtime) {

@@ -1,8 +1,11 @@
 #include "bind_loss.h"
 
 #include <array>
+#include <cmath>
 
+#include "bind_rcpp.h"
 #include "loss/gaussian_loss.h"
+#include "loss/interval_scatters.h"
 #include "loss/linked_loss.h"
 #include "loss/multinomial_loss.h"
 #include "loss/poisson_loss.h"
@@ -37,6 +40,20 @@ Link read_link(const Input& link) {
   return Link(Link::Kind::kPower, power);
 }
 
+// The gamma function of a larger finite one would overflow.
+double read_df(const Input& value) {
+  constexpr double kMostDf = 200;
+  const double df = value.vector(1)[0];
+  value.require(df > 0 && (df <= kMostDf || std::isinf(df)), "be above 0, and up to 200 or Inf");
+  return df;
+}
+
+Vector read_precisions(const Input& precisions, Index n) {
+  Vector values = precisions.vector(n);
+  precisions.require((values.array() >= 0).all(), "not be negative or missing");
+  return values;
+}
+
 std::shared_ptr<const Scatter> read_scatter(const Input& loss) {
   const Input scatter = loss["scatter"];
   const std::string kind = scatter["kind"].text();
@@ -51,12 +68,21 @@ std::shared_ptr<const Scatter> read_scatter(const Input& loss) {
     return std::make_shared<NegativeBinomialScatter>(y, read_positive(scatter["theta"]));
   }
   if (kind == "student") {
-    const auto precisions = loss["precisions"].vector(y.size());
-    loss["precisions"].require((precisions.array() >= 0).all(), "not be negative or missing");
-    return std::make_shared<StudentScatter>(y, precisions, read_positive(scatter["df"]),
+    return std::make_shared<StudentScatter>(y, read_precisions(loss["precisions"], y.size()),
+                                            read_positive(scatter["df"]),
                                             read_positive(scatter["scale"]));
   }
-  scatter["kind"].refuse("be power, binomial, negbin or student");
+  if (kind == "censored") {
+    return std::make_shared<CensoredScatter>(
+        loss["limits"].matrix(y.size(), 2), read_precisions(loss["precisions"], y.size()),
+        read_df(scatter["df"]), read_positive(scatter["scale"]));
+  }
+  if (kind == "ordinal") {
+    const auto thresholds = scatter["thresholds"].vector();
+    return std::make_shared<OrdinalScatter>(loss["grades"].matrix(y.size(), thresholds.size() + 1),
+                                            thresholds);
+  }
+  scatter["kind"].refuse("be power, binomial, negbin, student, censored or ordinal");
 }
 
 }  // namespace
@@ -95,3 +121,17 @@ std::shared_ptr<const Loss> read_loss(const Input& loss, const Kernels& kernels)
 }
 
 }  // namespace levnet::bind
+
+// A row for each row of standardised `limits`, with the fields of Censored.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_censored_rows(SEXP limits, SEXP df) {
+  const levnet::bind::Input given(limits, "limits");
+  const auto ends = given.matrix(given.matrix().rows(), 2);
+  const levnet::StandardNoise noise(levnet::bind::read_df({df, "df"}));
+  levnet::Matrix rows(ends.rows(), 5);
+  for (levnet::Index i = 0; i < ends.rows(); ++i) {
+    const levnet::Censored row = noise.between(ends(i, 0), ends(i, 1));
+    rows.row(i) << row.log_probability, row.deviance, row.score, row.scale_score, row.information;
+  }
+  return levnet::bind::to_r(rows);
+}

@@ -11,12 +11,13 @@ combination_data <- function(n = 54) {
   chance <- plogis(2 * (mean - 2.2))
   data$day <- as.Date("2020-01-01") + sample(200, n)
   data$m <- I(sin(outer(data$x + data$z, seq_len(24) / 5)) + rnorm(24 * n, 0, 0.05))
-  transform(
+  data <- transform(
     data, y = mean + rnorm(n, 0, 0.15), y2 = data$z + rnorm(n, 0, 0.2), count = rpois(n, 3 * mean),
     amount = mean * rgamma(n, 60, 60), hits = rbinom(n, 12, chance), event = runif(n) < chance,
     grade = cut(mean + rnorm(n, 0, 0.5), c(-Inf, 1.9, 2.5, Inf)),
     floored = pmax(mean - 2 + rnorm(n, 0, 0.15), 0)
   )
+  transform(data, reading = ifelse(data$amount < 1.9, "<1.9", signif(data$amount, 4)))
 }
 
 # A plan has the `response`, a network's further `terms` or a formula's `model`, the other
@@ -41,6 +42,12 @@ features <- list(
   ),
   two_classes = network(response = quote(event)),
   three_classes = network(response = quote(grade)),
+  ordinal = list(response = quote(grade), arguments = alist(family = "ordinal")),
+  run_outs = list(response = quote(survival::Surv(pmin(y, 2.6), y < 2.6))),
+  inspected = list(
+    response = quote(survival::Surv(floor(4 * y) / 4, ceiling(4 * y) / 4, type = "interval2"))
+  ),
+  below_limit = list(response = quote(log(reading))),
   responses = network(response = quote(cbind(y, y2))),
   floor = list(response = quote(floored)),
   logged = list(response = quote(log(amount))),
@@ -102,11 +109,12 @@ features <- list(
   by = formula_only(arguments = alist(by = ~lot))
 )
 
-# Two or three features that suit one of the two fitters, as a `call` and its `data`.
-draw_combination <- function() {
-  kind <- sample(c("levnet", "levnls"), 1, prob = c(2, 1))
+# Two or three features that suit one of the two fitters, as a `call` and its `data`. One of them
+# may be `forced` by name.
+draw_combination <- function(forced = NULL) {
+  kind <- c(features[[c(forced, "saved")[1]]]$kind, sample(c("levnet", "levnls"), 1, prob = 2:1))[1]
   suited <- Filter(function(feature) (feature$kind %||% kind) == kind, features)
-  chosen <- sample(suited, sample(2:3, 1))
+  chosen <- c(features[forced], sample(suited, sample(2:3, 1) - length(forced)))
   part <- function(name) unname(Filter(Negate(is.null), lapply(chosen, `[[`, name)))
   usual <- if (kind == "levnet") {
     Reduce(function(sum, term) call("+", sum, term), part("terms"), quote(x + z))
@@ -237,9 +245,9 @@ groups_fault <- function(fits, new, call, env) {
 }
 
 # A line for each fault of the combination that the `seed` draws, and whether it was `fitted`.
-combination_faults <- function(seed) {
+combination_faults <- function(seed, forced = NULL) {
   set.seed(seed)
-  drawn <- draw_combination()
+  drawn <- draw_combination(forced)
   env <- list2env(list(data = drawn$data))
   faults <- character()
   examine <- function(label, expr) {
