@@ -26,6 +26,7 @@ reference:
       - differential
       - levnls-systems
       - levnet-families
+      - levnet-censored
       - levnet-dependence
       - levnet-tables
       - na_impute
@@ -59,7 +60,7 @@ reference:
   - title: Simulate and forecast a process
     contents: [levdyn, predict.levdyn, summary.levdyn, autoplot.levdyn]
   - title: Decide
-    contents: [derived, inverse_predict, optimise_inputs, suggest_points]
+    contents: [derived, inverse_predict, detection_limits, optimise_inputs, suggest_points]
   - title: Estimate the error on new data
     contents:
       - prediction_error

@@ -76,6 +76,7 @@ lack_of_fit <- function(fit, method = c("auto", "pure_error", "network")) {
 }
 
 require_testable <- function(fit) {
+  require_uncensored(fit, "A test of lack of fit")
   if (NCOL(fit$y) > 1) {
     levnet_abort("unsupported", c(
       "The tests of lack of fit need one output, and this fit has several.",

@@ -56,6 +56,7 @@ tidy.levmodel <- function(x, conf.int = FALSE, conf.level = 0.95, exponentiate =
   if (check_flag(conf.int)) {
     table[c("conf.low", "conf.high")] <- unname(confint(x, level = conf.level))
   }
+  table$level <- coefficient_levels(x)
   if (check_flag(exponentiate)) {
     ratios <- intersect(c("estimate", "conf.low", "conf.high"), names(table))
     table[ratios] <- exp(table[ratios])

@@ -1,6 +1,9 @@
 #' @exportS3Method emmeans::recover_data
-recover_data.levmodel <- function(object, data = NULL, ...) {
+recover_data.levmodel <- function(object, data = NULL, param = NULL, ...) {
   object <- open_fit(object)
+  if (!is.null(param)) {
+    return(parameter_data(as_grid_factors(indexed_parameter(object, param)$variables)))
+  }
   terms <- delete.response(terms(object))
   call <- object$call
   call$formula <- formula(object)
@@ -48,8 +51,12 @@ with_interaction <- function(terms) {
 }
 
 #' @exportS3Method emmeans::emm_basis
-emm_basis.levmodel <- function(object, trms, xlev, grid, vcov. = "bayesian", misc, options, ...) {
+emm_basis.levmodel <- function(object, trms, xlev, grid, vcov. = "bayesian", misc, options,
+                               param = NULL, ...) {
   object <- open_fit(object)
+  if (!is.null(param)) {
+    return(parameter_basis(object, param, grid))
+  }
   covariance <- if (is.function(vcov.)) vcov.(object, ...) else vcov.
   # emmeans adds any offset itself.
   object$call$offset <- NULL

@@ -22,8 +22,11 @@ format.levnet_limits <- function(x, ...) {
 }
 
 #' @export
+as.data.frame.levnet_limits <- function(x, ...) as.data.frame.model.matrix(x, ...)
+
+#' @export
 print.levnet_limits <- function(x, ...) {
-  print(format(x, ...), quote = FALSE)
+  print.default(format(x, ...), quote = FALSE)
   invisible(x)
 }
 
@@ -117,12 +120,11 @@ read_limits <- function(formula, data, may_be_classes = FALSE, quiet = FALSE) {
   if (is.name(side) && all(vapply(variables, is_bare_number, NA))) {
     return(given)
   }
-  evaluate <- function(values) {
-    if_possible(tryCatch(eval(side, values, environment(formula)), warning = identity))
-  }
   check_limit_order(side, variables, environment(formula))
   found <- Filter(length, lapply(variables, parse_limits))
-  unread <- if (length(found) > 0 && !is.name(side)) evaluate(variables)
+  unread <- if (length(found) > 0 && is.call(side) && !rlang::is_call(side, "cbind")) {
+    if_possible(tryCatch(eval(side, variables, environment(formula)), warning = identity))
+  }
   if (is.atomic(unread) && length(unread) > 0 ||
         may_be_classes && is.name(side) && any(vapply(found, are_bands, NA))) {
     return(given)

@@ -14,6 +14,10 @@
 #' *bootstrap* fits the model again to rows that are drawn with replacement, and gives percentiles
 #' of the quantity.
 #'
+#' With `by`, each group gets its own answer, unless an expression names groups, as in
+#' `half["a"] / half["b"]`. Every parameter is then a vector over the groups. Each group keeps its
+#' own noise, as in Welch's t test.
+#'
 #' With [groups or serial errors][levnet-dependence] a quantity is the population's, and its default
 #' interval is the delta method's.
 #'
@@ -25,16 +29,21 @@
 #'
 #' @param fit A fit from [levnls()], with or without `by`, or from [levnet()] with `size = 0`.
 #' @param ... Expressions in the names of [coef()], such as `half_life = log(2) / k`. Write an odd
-#'   name in backticks. An indexed parameter is a vector too, as in `top[1] / top[2]`.
+#'   name in backticks. An indexed parameter is a vector, named by its levels, as in
+#'   `half["treated"] / half["untreated"]`. An expression may give a vector.
 #' @param level The confidence level.
 #' @param method `"calibrated"`, `"profile"`, `"delta"` or `"bootstrap"`. More than two classes have
-#'   no profile.
+#'   no profile, and an ordinal fit has only the delta method.
 #' @param n_resamples The number of the bootstrap's fits.
 #' @return A data frame with a row for each quantity: `term`, `estimate`, `std.error`, `conf.low`
-#'   and `conf.high`. With groups, their variables come first.
+#'   and `conf.high`. Where an expression gives a vector, each element has a row, and its name is in
+#'   `level`. With `by`, the variables of the groups come first.
 #' @examples
 #' fit <- levnls(conc ~ start * exp(-k * time), subset(Indometh, Subject == 1 & time < 2))
 #' derived(fit, half_life = log(2) / k, area = start / k)
+#'
+#' both <- levnls(rate ~ top[state] * conc / (half[state] + conc), Puromycin)
+#' derived(both, ratio = half["treated"] / half["untreated"], efficiency = top / half)
 #' @export
 derived <- function(fit, ..., level = 0.95,
                     method = c("calibrated", "profile", "delta", "bootstrap"), n_resamples = 1000) {
@@ -50,7 +59,11 @@ derived <- function(fit, ..., level = 0.95,
     method = check_choice(method, c("calibrated", "profile", "delta", "bootstrap"))
   )
   answer <- function(one) derived_table(open_fit(one), expressions, request)
-  if (inherits(fit, "levnls_list")) stack_groups(fit, answer) else answer(fit)
+  if (!inherits(fit, "levnls_list")) {
+    return(answer(fit))
+  }
+  fits <- open_groups(fit)
+  if (compares_groups(fits, expressions)) contrast_table(fits, expressions, request) else stack_groups(fits, answer)
 }
 
 derived_table <- function(fit, expressions, request) {
@@ -60,33 +73,66 @@ derived_table <- function(fit, expressions, request) {
       i = "Use {.fn predict}, {.fn inverse_predict} or {.fn optimise_inputs}, or {.code size = 0}."
     ))
   }
-  quantities <- Map(as_quantity, expressions, names(expressions), list(fit))
-  coefficients <- estimated_coefficients(fit)
-  left_out <- Reduce(`|`, lapply(quantities, attr, "uses")) & left_out_coefficients(fit)
-  if (any(left_out)) {
+  coefficients <- reported_coefficients(fit)
+  positions <- c(level_positions(fit), setNames(as.list(seq_along(coefficients)), names(coefficients)))
+  aliased <- names(which(is.na(fit$coefficients)))
+  quantities <- read_quantities(expressions, coefficients, positions, aliased)
+  left_out <- intersect(
+    names(coefficients)[Reduce(`|`, lapply(quantities, attr, "uses"))],
+    names(estimated_coefficients(fit))[left_out_coefficients(fit)]
+  )
+  if (length(left_out) > 0) {
     levnet_abort("unsupported", c(
-      "The wide fit left out the column of {.var {names(coefficients)[left_out]}}.",
+      "The wide fit left out the column of {.var {left_out}}.",
       i = "{.fn confint} gives the limits of such a coefficient."
     ))
   }
-  root <- residual_scale(fit) * covariance_root(fit)
+  root <- residual_scale(fit) * reported_root(fit, covariance_root(fit))
   errors <- sqrt(rowSums(root^2))
   slopes <- do.call(rbind, lapply(quantities, quantity_slopes, coefficients, errors))
+  table <- quantity_table(quantities, coefficients, sqrt(rowSums((slopes %*% root)^2)))
+  if (has_thresholds(fit) && request$method %in% c("calibrated", "delta")) {
+    return(with_wald_limits(table, t_quantile(request$level, test_df(fit))))
+  }
+  note_twin_values(fit, quantities, table$estimate)
+  method <- if (is_dependent(fit)) sub("calibrated", "delta", request$method) else request$method
+  check_interval_method(fit, method)
+  reaches <- profile_reaches(fit, slopes, request$level, request$method == "calibrated")
+  ratios <- nuisance_ratios(fit, slopes)
+  squares <- if (!method %in% c("delta", "bootstrap")) loss_squares(fit)
+  switch(method,
+    delta = with_wald_limits(table, reaches),
+    bootstrap = resampled_table(table, fit, quantities, request, ratios),
+    profiled_table(table, function(quantity) squares, quantities, errors, reaches * ratios)
+  )
+}
+
+check_interval_method <- function(fit, method) {
+  if (has_thresholds(fit)) {
+    levnet_abort("unsupported", "An ordinal fit has only {.code method = \"delta\"}.")
+  }
+  if (method %in% c("calibrated", "profile")) {
+    require_independent(require_one_output(fit), "A profile", "The default interval is Wald's.")
+    if (!is.null(fit$held_out)) {
+      levnet_abort("unsupported", c(
+        "A fit that was stopped early is not at a minimum, and so has no profile.",
+        i = "Use {.code method = \"delta\"}."
+      ))
+    }
+  }
+}
+
+quantity_table <- function(quantities, coefficients, errors) {
   table <- data.frame(
     term = names(quantities), row.names = NULL,
-    estimate = vapply(quantities, function(quantity) quantity(coefficients), 0),
-    std.error = sqrt(rowSums((slopes %*% root)^2))
+    estimate = vapply(quantities, function(quantity) quantity(coefficients), 0), std.error = errors
   )
-  note_twin_values(fit, quantities, table$estimate)
-  reaches <- profile_reaches(fit, slopes, request$level, request$method == "calibrated")
-  if (request$method == "profile") {
-    require_independent(fit, "A profile", "The default interval is Wald's.")
-  }
-  switch(if (is_dependent(fit)) sub("calibrated", "delta", request$method) else request$method,
-    delta = with_limits(table, t(table$estimate + outer(reaches * table$std.error, c(-1, 1)))),
-    bootstrap = resampled_table(table, fit, quantities, request),
-    profiled_table(table, fit, quantities, errors, reaches)
-  )
+  levels <- vapply(quantities, attr, "", "level", USE.NAMES = FALSE)
+  if (all(is.na(levels))) table else cbind(table[1], level = levels, table[-1])
+}
+
+with_wald_limits <- function(table, reaches) {
+  with_limits(table, t(table$estimate + outer(reaches * table$std.error, c(-1, 1))))
 }
 
 note_twin_values <- function(fit, quantities, estimates) {
@@ -109,61 +155,18 @@ with_limits <- function(table, limits) {
   cbind(table, conf.low = unname(limits[1, ]), conf.high = unname(limits[2, ]))
 }
 
-# A function of the coefficients, which knows the ones that it `uses`.
-as_quantity <- function(expression, label, fit) {
-  estimates <- estimated_coefficients(fit)
-  skeleton <- fit$predictor[["skeleton"]]
-  positions <- c(
-    if (!is.null(skeleton)) parameter_positions(skeleton),
-    setNames(as.list(seq_along(estimates)), names(estimates))
-  )
-  names(positions)[seq_along(skeleton)] <- names(skeleton)
-  named <- all.vars(expression)
-  positions <- positions[intersect(named, names(positions))]
-  env <- rlang::quo_get_env(expression)
-  is_found <- function(name) !is.function(get0(name, env, ifnotfound = c))
-  unknown <- c(
-    intersect(named, names(which(is.na(fit$coefficients)))),
-    Filter(Negate(is_found), setdiff(named, names(positions)))
-  )
-  if (length(positions) == 0 || length(unknown) > 0) {
-    levnet_abort("argument", c(
-      if (length(unknown) > 0) "{.var {label}} uses {.var {unique(unknown)}}, which the fit lacks.",
-      if (length(unknown) == 0) "{.var {label}} uses none of the coefficients.",
-      i = "The estimated coefficients are {list_some(names(estimates), 12)}."
-    ))
-  }
-  evaluate <- function(coefficients) {
-    values <- lapply(positions, function(own) unname(coefficients[own]))
-    suppressWarnings(rlang::eval_tidy(expression, values))
-  }
-  value <- with_levnet_errors(evaluate(estimates), "argument", "A quantity cannot be evaluated.")
-  if (!is_number(value) || !is.finite(value)) {
-    abort_argument(label, "one finite number at the estimates", value)
-  }
-  quantity <- function(coefficients) as.double(if_possible(evaluate(coefficients), NaN))
-  structure(quantity, uses = seq_along(estimates) %in% unlist(positions))
-}
-
-profiled_table <- function(table, fit, quantities, errors, reaches) {
-  require_one_output(fit)
-  if (!is.null(fit$held_out)) {
-    levnet_abort("unsupported", c(
-      "A fit that was stopped early is not at a minimum, and so has no profile.",
-      i = "Use {.code method = \"delta\"}."
-    ))
-  }
-  squares <- loss_squares(fit)
+# `squares` gives the loss_squares() for a quantity.
+profiled_table <- function(table, squares, quantities, errors, reaches) {
   both_limits <- function(quantity, at, error, reach) {
     if (!isTRUE(error > 1e-10 * abs(at))) {
       return(at + c(-reach, reach) * error)
     }
     vapply(c(-1, 1) * error * reach / 2, FUN.VALUE = 0, function(stride) {
-      suppressWarnings(quantity_limit(squares, quantity, errors, stride, reach))
+      suppressWarnings(quantity_limit(squares(quantity), quantity, errors, stride, reach))
     })
   }
   limits <- mapply(both_limits, quantities, table$estimate, table$std.error, reaches)
-  open <- table$term[colSums(!is.finite(limits)) > 0]
+  open <- unique(table$term[colSums(!is.finite(limits)) > 0])
   if (length(open) > 0) {
     levnet_warn("profile", c(
       "The interval of {.var {open}} is open: the data set no limit to it on one side, or both.",
@@ -173,12 +176,14 @@ profiled_table <- function(table, fit, quantities, errors, reaches) {
   with_limits(table, limits)
 }
 
-resampled_table <- function(table, fit, quantities, request) {
+# The replicates hold the family's own parameters, and so spread too little by those `ratios`.
+resampled_table <- function(table, fit, quantities, request, ratios) {
   draws <- bootstrap_coefficients(fit, "pairs", request$n)
   failed <- colSums(is.na(draws)) > 0
   values <- matrix(unlist(lapply(quantities, function(quantity) {
     vapply(which(!failed), function(k) quantity(draws[, k]), 0)
   })), ncol = length(quantities))
+  values <- values + t((ratios - 1) * (t(values) - table$estimate))
   lost <- sum(failed) + sum(rowSums(is.na(values)) > 0)
   if (lost > 0) {
     levnet_warn("replicates_failed", "{lost} of {request$n} replicates failed, and are left out.")

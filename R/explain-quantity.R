@@ -1,5 +1,51 @@
 # The error of a `quantity`, which is a function from the estimated coefficients to one number.
 
+# A quantity for each element of each expression. It knows its `level`, and which of the
+# `coefficients` it `uses`. The names in `positions` stand for those coefficients.
+read_quantities <- function(expressions, coefficients, positions, aliased = NULL) {
+  each <- Map(expressions, names(expressions), f = function(expression, label) {
+    own <- named_positions(expression, label, positions, aliased)
+    evaluate <- function(values) {
+      columns <- lapply(own, function(places) setNames(unname(values[places]), names(places)))
+      suppressWarnings(rlang::eval_tidy(expression, columns))
+    }
+    value <- with_levnet_errors(evaluate(coefficients), "argument", "A quantity cannot be evaluated.")
+    if (!is.numeric(value) || length(value) == 0 || !all(is.finite(value))) {
+      levels <- unique(unlist(lapply(own, names)))
+      known <- if (length(levels) > 0) paste0(" (the levels are ", list_some(levels, 12), ")")
+      abort_argument(label, paste0("finite numbers at the estimates", known), unname(value))
+    }
+    levels <- if (length(value) == 1) NA_character_ else names(value) %||% seq_along(value)
+    # A coefficient that is missing spoils the elements that use it.
+    uses <- matrix(FALSE, length(value), length(coefficients))
+    for (j in unlist(own)) {
+      moved <- if_possible(evaluate(replace(coefficients, j, NA)))
+      uses[, j] <- if (length(moved) == length(value)) is.na(moved) | moved != value else TRUE
+    }
+    setNames(nm = rep(label, length(value)), lapply(seq_along(value), function(k) {
+      quantity <- function(values) as.double(if_possible(evaluate(values)[k], NaN))
+      structure(quantity, uses = uses[k, ], level = as.character(levels[k]))
+    }))
+  })
+  do.call(c, unname(each))
+}
+
+named_positions <- function(expression, label, positions, aliased) {
+  named <- all.vars(expression)
+  own <- positions[intersect(named, names(positions))]
+  env <- rlang::quo_get_env(expression)
+  is_found <- function(name) !is.function(get0(name, env, ifnotfound = c))
+  unknown <- c(intersect(named, aliased), Filter(Negate(is_found), setdiff(named, names(own))))
+  if (length(own) == 0 || length(unknown) > 0) {
+    levnet_abort("argument", c(
+      if (length(unknown) > 0) "{.var {label}} uses {.var {unique(unknown)}}, which the fit lacks.",
+      if (length(unknown) == 0) "{.var {label}} uses none of the coefficients.",
+      i = "The estimated coefficients are {list_some(unique(names(positions)), 12)}."
+    ))
+  }
+  own
+}
+
 # Central differences, over steps that are small beside both a coefficient and its error.
 quantity_slopes <- function(quantity, coefficients, errors) {
   sizes <- abs(coefficients)

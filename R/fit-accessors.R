@@ -32,7 +32,14 @@ written_formula <- function(fit) {
   if (is.null(written)) fit_formula(fit) else eval(written, environment(fit$terms))
 }
 
-response_name <- function(fit) deparse1(fit_formula(fit)[[2]])
+# That of a Surv() is its value's, or its first variable's if that is too long for an axis.
+response_name <- function(fit) {
+  side <- fit_formula(fit)[[2]]
+  if (!rlang::is_call(side, "Surv")) {
+    return(deparse1(side))
+  }
+  if (nchar(deparse1(side[[2]])) <= 20) deparse1(side[[2]]) else all.vars(side)[1]
+}
 
 # A one-sided formula is itself the residual, so there is no response to explain.
 is_implicit <- function(fit) length(fit_formula(fit)) == 2

@@ -1,25 +1,22 @@
 # What the error of a censored fit's scale, or of an ordinal fit's thresholds, means for the rest. A
 # fit's `nuisance` has the joint_error() of each member.
 
-# The logarithm of a scale with df degrees of freedom has the variance 1 / (2 df).
-scale_information <- function(fit) {
-  variance <- sum(fit$nuisance[[1]]$root^2)
-  if (variance > 0) 1 / (2 * variance) else 0
-}
-
-has_likeliest_scale <- function(fit) {
-  is_censored(fit) && !has_hidden_units(fit) && !any(fit$decay > 0) && !is_dependent(fit)
-}
-
-# Of a censored fit's scale. Maximum likelihood has not yet paid for the coefficients.
-scale_df <- function(fit) {
-  if (is_censored(fit)) max(scale_information(fit) - has_likeliest_scale(fit) * fit$edf, 0)
-}
-
-# That scale is too small by this factor, which intervals make up for. Where no row is censored they
-# are then lm()'s.
+# A censored fit's scale of maximum likelihood has not paid for the coefficients, and is too small
+# by this factor. Intervals make up for it, so that where no row is censored they are lm()'s.
 scale_shortfall <- function(fit) {
-  if (has_likeliest_scale(fit) && scale_df(fit) > 0) sqrt(scale_information(fit) / scale_df(fit)) else 1
+  if (!is_censored(fit) || has_hidden_units(fit) || any(fit$decay > 0) || is_dependent(fit)) {
+    return(1)
+  }
+  n <- sum(abs(limit_kinds(fit$limits))[weighted_rows(fit)] != 1)
+  sqrt(n / max(n - fit$edf, 1))
+}
+
+# The logarithm of a scale with df degrees of freedom has the variance 1 / (2 df).
+scale_df <- function(fit) {
+  if (is_censored(fit)) {
+    variance <- sum(fit$nuisance[[1]]$root^2) * scale_shortfall(fit)^2
+    if (variance > 0 && fit$df.residual > 0) max(1 / (2 * variance), 1) else 0
+  }
 }
 
 # For each row of `slopes`, the standard error of that quantity over the one that it has with the

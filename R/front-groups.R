@@ -4,6 +4,12 @@
 
 # `written` is the result of split_off_groups().
 fit_by_group <- function(specification, formula, written, data, call, na_action) {
+  if ("by" %in% family_likelihood(specification$family)$refuses) {
+    levnet_abort("unsupported", c(
+      "The {specification$family$family} family does not take {.arg by}.",
+      i = "Index the parameters, as in {.code b[lot]}."
+    ))
+  }
   parameters <- find_parameters(formula, specification$start, specification[["fixed"]], data)
   reading <- c(specification, list(parameters = parameters))
   batch <- read_groups(formula, written$by, reading, data, call)

@@ -22,7 +22,7 @@
 #'   with a factor of many levels.
 #' @param skip Whether to add direct terms from the inputs to the output.
 #' @param family Any of R's families with any of its links, such as `Gamma("log")`, or `"negbin"`,
-#'   `"student"` or `"multinomial"`: see [levnet-families]. A factor, text or logical response
+#'   `"student"`, `"multinomial"` or `"ordinal"`: see [levnet-families]. A factor, text or logical response
 #'   chooses its family by itself.
 #' @param n_starts Random starts for each size. `NULL` chooses from the size of the problem, and
 #'   [committee()] adds more where the best minima disagree. From 20,000 rows `NULL` also runs

@@ -208,7 +208,7 @@ note_constants <- function(formula, written, parameters, variables, data) {
 # A formula gives the mean itself or, for grades, the output under their thresholds.
 family_of_means <- function(family) {
   family <- check_family(family)
-  if (family$family == "ordinal") {
+  if (inherits(family_likelihood(family), "levnet_ordinal")) {
     return(family)
   }
   if (is.null(family_likelihood(family)[["scatter"]])) {

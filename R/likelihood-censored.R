@@ -2,9 +2,12 @@
 # those of the uncensored value. As for Student's t, a weight is a precision, and the deviance is in
 # the units of a sum of squares.
 
+# The families that a censored response can take, with a first guess of their degrees of freedom.
+censored_tails <- c(gaussian = Inf, student = 4)
+
 censored_likelihood <- function(family, levels = NULL) {
-  robust <- family$family == "student"
-  df <- if (robust) family[["df"]] %||% student_rules$first_df else Inf
+  df <- family[["df"]] %||% censored_tails[[family$family]]
+  robust <- is.finite(df)
   scale <- family[["scale"]] %||% 1
   scatter <- variances$constant
   scatter$core <- list(kind = "censored", df = df, scale = scale)
@@ -16,7 +19,7 @@ censored_likelihood <- function(family, levels = NULL) {
 
 # The `family` of a response that is censored.
 censor_family <- function(family) {
-  if (!family$family %in% c("gaussian", "student") || family$link != "identity") {
+  if (is.na(censored_tails[family$family]) || family$link != "identity") {
     levnet_abort("unsupported", c(
       "A censored response cannot take the family {family_label(family)}.",
       i = "Use {.val gaussian} or {.val student}, with {.fn log} around a positive response."
@@ -158,8 +161,9 @@ squared_errors.levnet_censored <- function(likelihood, fit) {
 }
 
 log_likelihood.levnet_censored <- function(likelihood, fit, deviance) {
+  rows <- weighted_rows(fit)
   value <- censored_log_likelihood(
-    take(fit$limits, weighted_rows(fit)), unname(fitted_outputs(fit)), row_weights(fit),
+    take(fit$limits, rows), unname(fit$fitted.values[rows]), row_weights(fit),
     likelihood$stored$scale, likelihood$df
   )
   structure(value, df = length(likelihood$nuisance))

@@ -29,7 +29,7 @@
 #' | `lmtest::dwtest()`, `lmtest::bgtest()` | [acf()] of the residuals |
 #' | `car::outlierTest()` | [suspect_rows()] |
 #' | `performance::model_performance()` | [glance()][levnet-tidiers] |
-#' | `MASS::dose.p()` | [uniroot()] on `predict()`, less the probability that you want |
+#' | `MASS::dose.p()` | [inverse_predict()] |
 #'
 #' What levnet's own methods withhold, these withhold too: tests in a wide fit that chose its
 #' columns, and comparisons between fits that filled their holes in different ways.
@@ -43,6 +43,9 @@
 #' emmeans has the standard errors of [predict.levmodel()] wherever those are calibrated. Unless a
 #' fit is linear in its terms, all its inputs interact. So a `nuisance` factor is averaged like any
 #' other, by `weights` and not by `wt.nuis`.
+#'
+#' With `param = "half"`, it gives that parameter of a formula for each level of its index, or for
+#' each group of `by`. `pairs()` then compares them.
 #'
 #' @section marginaleffects:
 #' marginaleffects works from the covariance of the coefficients, so it has the standard errors of

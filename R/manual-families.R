@@ -12,6 +12,8 @@
 #' | A count | `poisson()` or, if it varies more, `"negbin"` or `quasipoisson()` |
 #' | Two classes, or successes in trials | `binomial()` or, if they vary more, `quasibinomial()` |
 #' | More classes | `"multinomial"`, in `levnet()` only |
+#' | Grades, which are classes in an order | `"ordinal"` |
+#' | A number that may lie [beyond a limit][levnet-censored] | `gaussian()` or `"student"` |
 #'
 #' [quasi()] and `MASS::negative.binomial()` work too, and so does every link of [make.link()] and
 #' [power()]. A family or a link with code of its own is refused. The dispersion, which multiplies
@@ -56,6 +58,21 @@
 #' their weight altogether. A network resists up to about a fifth. It cannot tell several wild rows
 #' that agree, far from the others, from a real turn of the curve, and may fit them as well as the
 #' rest.
+#'
+#' @section Grades:
+#' `"ordinal"` takes an ordered factor, whole numbers, or a column of counts for each grade. The
+#' model has one output, and a *threshold* between each two grades. The probability of a grade up to
+#' the j-th is `plogis(threshold[j] - output)`, so a larger output means higher grades, and
+#' `monotone` works as for a number. That takes fewer rows than `"multinomial"`, but cannot follow
+#' an input that spreads the grades out without moving them. [cross_validate()] with `loss = "log"`
+#' compares the two.
+#'
+#' As in `MASS::polr()`, which `size = 0` equals, the thresholds take the place of the intercept.
+#' They come last in [coef()] and [vcov()]. `predict()` gives what it gives for classes, and its
+#' `"link"` is the log odds of a grade above the lowest. A [levnls()] formula gives the output
+#' itself. If it has a constant, the first threshold is 0 and is not shown. A grade with no rows is
+#' left out, with a warning, and two grades make a binomial fit. `by`, profiles and sandwich
+#' estimators are refused.
 #'
 #' @section Diagnostics:
 #' Leverages come from the Jacobian weighted by the information. With several classes a row's

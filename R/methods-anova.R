@@ -11,8 +11,12 @@
 #' With [groups or serial errors][levnet-dependence], one fit gives Wald's F test of each term after
 #' those before it, or of each parameter of a formula. Several give likelihood-ratio tests.
 #'
+#' A fit with `by` can be compared with one curve for all the groups. The F test then pools the
+#' groups' noise. Fits with a `noise` or a censored response are compared by their likelihoods, with
+#' Bartlett's correction for few rows, and separate fits then differ in their noise too.
+#'
 #' @param object A fit.
-#' @param ... More fits, which may be from [lm()], [glm()] or [nls()].
+#' @param ... More fits, which may have `by`, or be from [lm()], [glm()] or [nls()].
 #' @param test By default `"F"`, or `"Chisq"` where the dispersion is known, or `NULL` for no test.
 #'   Linear fits with no penalty also take the other tests of `lm` and `glm`, such as `"Cp"` and
 #'   `"Rao"`.
@@ -20,23 +24,22 @@
 #' @return A data frame of class `anova`.
 #' @examples
 #' anova(levnet(mpg ~ wt, mtcars, size = 0), levnet(mpg ~ wt + hp, mtcars, size = 0))
+#' one <- levnls(rate ~ top * conc / (half + conc), Puromycin)
+#' anova(one, update(one, by = ~state))
 #' anova(levnet(dist ~ speed, cars, size = 0), levnet(dist ~ speed, cars, size = 1))
 #' @export
 anova.levmodel <- function(object, ...,
                            test = c("F", "Chisq"), scale = NULL, dispersion = NULL) {
-  object <- open_fit(object)
+  given <- list(object, ...)
+  object <- open_fit(first_fit(object))
   likelihood <- likelihood_of(object)
   by_deviance <- !likelihood$plain
   own_test <- if (is.null(likelihood$dispersion)) "F" else c("Chisq", "LRT")
   test <- check_anova_test(if (missing(test)) own_test[1] else test, by_deviance)
   testing <- !is.null(test)
-  fits <- lapply(list(object, ...), function(fit) {
-    chosen_fit(check_class(fit, c("levmodel", "lm", "nls"), "fitted models", "..."))
-  })
-  check_same_outcomes(lapply(fits, fit_outcomes), paste("Model", seq_along(fits)))
-  check_same_family(fits)
+  fits <- comparable_fits(given)
   known <- scale %||% dispersion
-  if (is.null(known) && needs_likelihoods(fits)) {
+  if (is.null(known) && needs_likelihoods(lapply(fits, first_fit))) {
     return(if (length(fits) == 1) wald_anova(object) else likelihood_anova(fits, testing))
   }
   usual <- is.null(known) && all(test %in% own_test)
@@ -44,16 +47,44 @@ anova.levmodel <- function(object, ...,
     return(twin_anova(fits, test, known))
   }
   if (length(fits) > 1) {
-    check_same_filling(if (testing) fits)
-    require_given_inputs(if (testing) fits)
+    check_same_filling(if (testing) lapply(fits, first_fit))
+    require_given_inputs(if (testing) lapply(fits, first_fit))
     return(compare_fits(fits, testing, likelihood))
   }
   single_anova(object, testing, by_deviance)
 }
 
+#' @export
+anova.levnls_list <- function(object, ...) anova.levmodel(object, ...)
+
+# The fit that stands for those of all the groups, which are of one kind.
+first_fit <- function(fit) if (inherits(fit, "levnls_list")) Find(length, as.list(fit)) else fit
+
+# Groups hold their rows in another order, so beside them the rows are compared as a set.
+comparable_fits <- function(given) {
+  fits <- lapply(given, function(fit) {
+    chosen_fit(check_class(fit, c("levmodel", "levnls_list", "lm", "nls"), "fitted models", "..."))
+  })
+  grouped <- vapply(fits, inherits, NA, "levnls_list")
+  if (identical(grouped, TRUE)) {
+    levnet_abort("unsupported", c(
+      "The fits of groups have no table of their own.",
+      i = "Compare them with one curve for all, as in {.code anova(one, fits)}."
+    ))
+  }
+  outcomes <- Map(fits, grouped, f = function(fit, is_list) {
+    parts <- lapply(if (is_list) Filter(length, as.list(fit)) else list(fit), fit_outcomes)
+    rows <- do.call(Map, c(list(c), unname(parts)))
+    if (any(grouped)) lapply(rows, `[`, order(signif(rows$observed, 10), rows$importance)) else rows
+  })
+  check_same_outcomes(outcomes, paste("Model", seq_along(fits)))
+  check_same_family(lapply(fits, first_fit))
+  fits
+}
+
 # Sums of squares do not compare under the variances or the weights that each fit has learnt.
 needs_likelihoods <- function(fits) {
-  learnt <- vapply(fits, function(fit) !is.null(fit[["noise_model"]]), NA)
+  learnt <- vapply(fits, function(fit) !is.null(fit[["noise_model"]]) || is_censored(fit), NA)
   any(vapply(fits, is_dependent, NA)) || length(fits) > 1 && any(learnt)
 }
 
@@ -81,8 +112,9 @@ check_anova_test <- function(test, by_deviance) {
 fit_label <- function(fit) {
   paste0(
     deparse1(formula(fit)),
+    if (inherits(fit, "levnls_list")) paste(", by", deparse1(attr(fit, "groups")$by[[2]])),
     if (has_hidden_units(fit)) paste0(", size ", toString(layer_labels(fit))),
-    if (2 %in% fit[["degree"]]) ", degree 2"
+    if (2 %in% first_fit(fit)[["degree"]]) ", degree 2"
   )
 }
 
@@ -90,6 +122,7 @@ check_same_family <- function(fits) {
   families <- vapply(fits, function(fit) {
     family <- fit[["family"]] %||% gaussian()
     name <- sub("^Negative Binomial.*", "negative.binomial", family$family)
+    name <- paste0(if (is_censored(fit)) "censored ", name)
     paste0(name, if (isTRUE(family[["known"]])) " with known_sd", " (", family$link, " link)")
   }, "")
   if (any(families != families[1])) {
@@ -149,7 +182,7 @@ compare_fits <- function(fits, testing, likelihood) {
   variance <- if (estimated) {
     (pearson %||% deviance(richest)) / min(df)
   } else {
-    richest[["family"]][["excess"]] %||% 1
+    first_fit(richest)[["family"]][["excess"]] %||% 1
   }
   comparison_table(
     df, vapply(fits, loss, numeric(1)), labels = vapply(fits, fit_label, character(1)),
@@ -157,7 +190,7 @@ compare_fits <- function(fits, testing, likelihood) {
     note = if (!same_size) {
       test <- if (estimated) "F" else "chi-squared"
       paste("The", test, "test does not hold between numbers of hidden units.")
-    } else if (any(vapply(fits, function(fit) is_monotone(fit[["predictor"]]), NA))) {
+    } else if (any(vapply(fits, function(fit) is_monotone(first_fit(fit)[["predictor"]]), NA))) {
       "Under `monotone` the degrees of freedom depend on the data, and the test is approximate."
     } else if (any(vapply(fits, is_penalised, NA))) {
       "With a decay the degrees of freedom are effective ones, and the test is approximate."

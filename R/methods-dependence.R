@@ -129,14 +129,21 @@ likelihood_anova <- function(fits, testing) {
   likelihoods <- lapply(fits, logLik)
   df <- vapply(likelihoods, attr, 0, "df")
   table <- data.frame(Df = df, AIC = vapply(likelihoods, AIC, 0), logLik = unlist(likelihoods))
+  dependent <- any(vapply(lapply(fits, first_fit), is_dependent, NA))
   tested <- testing && have_one_size(fits)
   if (tested) {
     table$Chisq <- c(NA, 2 * diff(table$logLik) * sign(diff(df)))
     table$Chisq[c(FALSE, diff(df) == 0)] <- NA
-    table$`Pr(>Chisq)` <- pchisq(table$Chisq, abs(c(NA, diff(df))), lower.tail = FALSE)
+    # Bartlett's factor, as in a linear model of independent rows.
+    factors <- if (dependent) 1 else pmax(1 - (df + c(NA, df[-length(df)])) / (2 * nobs(fits[[1]])), 0)
+    table$`Pr(>Chisq)` <- pchisq(factors * table$Chisq, abs(c(NA, diff(df))), lower.tail = FALSE)
   }
   models <- paste0("Model ", seq_along(fits), ": ", vapply(fits, fit_label, ""), collapse = "\n")
-  note <- if (tested) "Where the models differ in a variance, the p-value is too large."
+  note <- if (tested && dependent) {
+    "Where the models differ in a variance, the p-value is too large."
+  } else if (tested) {
+    "The p-value has Bartlett's correction for few rows."
+  }
   anova_table(table, c(models, note))
 }
 

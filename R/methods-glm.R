@@ -89,9 +89,11 @@ simulate.levnet_glm <- function(object, nsim = 1, seed = NULL, ...) {
 }
 
 #' @export
-summary.levnet_glm <- function(object, ..., dispersion = NULL) {
+summary.levnet_glm <- function(object, ..., dispersion = NULL, level = 0.95) {
   object <- open_fit(object, ...)
-  summary <- summarise_fit(object, if (!is.null(dispersion)) check_amount(dispersion))
+  summary <- summarise_fit(
+    object, check_fraction(level), if (!is.null(dispersion)) check_amount(dispersion)
+  )
   if (!is.null(dispersion)) {
     summary$coefficients <- coefficient_table(object, sqrt(dispersion))
   }

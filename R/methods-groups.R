@@ -31,6 +31,8 @@
 #'   the groups, it gives a data frame with every row for every group.
 #' * `fitted()`, `residuals()`, `weights()`, `hatvalues()`, `rstandard()`, `rstudent()` and
 #'   `cooks.distance()` give vectors, in the order of the data.
+#' * [anova()][anova.levmodel] tests them against one curve for all. [derived()] and
+#'   `emmeans(param = )` compare a parameter between groups.
 #' * `nobs()`, `deviance()`, `df.residual()` and `logLik()` are sums over the groups that have a
 #'   fit. `sigma()` is their pooled noise level. `confint()` and `vcov()` give a list.
 #' @examples
@@ -315,7 +317,6 @@ logLik.levnls_list <- function(object, ...) {
   structure(sum(unlist(values)), df = total("df"), nobs = total("nobs"), class = "logLik")
 }
 
-#' @rawNamespace S3method(anova, levnls_list, refuse_groups)
 #' @rawNamespace S3method(augment, levnls_list, refuse_groups)
 #' @rawNamespace S3method(dfbeta, levnls_list, refuse_groups)
 #' @rawNamespace S3method(dfbetas, levnls_list, refuse_groups)

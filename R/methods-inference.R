@@ -11,14 +11,16 @@
 #' A profile takes the noise to be the same in all rows. Where a formula's residuals plainly grow
 #' with the prediction or with an input, the *calibrated* interval follows the profile farther, or
 #' less far, by as much as that noise changes the parameter's error. Otherwise the two are equal.
-#' The estimates and [vcov()] stay those of [nls()]; `noise` in [levnls()] improves them too.
+#' The estimates and [vcov()] stay those of [nls()]; `noise` in [levnls()] improves them too. The
+#' calibrated interval then allows for the error of the weights that were learnt.
 #'
 #' For rows that [belong together][levnet-dependence], the intervals are Wald's, with
 #' Satterthwaite's degrees of freedom. Where that was found and not declared, the calibrated
 #' interval allows for it.
 #'
 #' @param object A fit.
-#' @param parm The coefficients wanted, by name or position. By default, all.
+#' @param parm The coefficients wanted, by name or position. By default, all. The name of an indexed
+#'   parameter gives all its elements, and `'half["treated"]'` gives one.
 #' @param level The confidence level.
 #' @param ... Unused; anything here draws a warning.
 #' @param method `"calibrated"`, or `"profile"` for the interval of [lm()] or [nls()].
@@ -29,11 +31,7 @@
 confint.levmodel <- function(object, parm, level = 0.95, ..., method = c("calibrated", "profile")) {
   object <- open_fit(object, ...)
   calibrated <- check_choice(method, c("calibrated", "profile")) == "calibrated"
-  estimates <- coef(object)
-  chosen <- setNames(seq_along(estimates), names(estimates))[if (missing(parm)) TRUE else parm]
-  if (anyNA(chosen)) {
-    abort_argument("parm", paste("among", list_some(names(estimates))), parm)
-  }
+  chosen <- chosen_coefficients(require_coefficients(object), if (missing(parm)) TRUE else parm)
   require_full_rank(object)
   estimated <- !is.na(object$coefficients)
   errors <- replace(object$coefficients, estimated, coefficient_errors(object))

@@ -65,7 +65,7 @@ formula_notes <- function(fit) {
       paste0("Held fixed: ", list_some(names(fit$coefficients)[is_fixed(fit)], 10), ".")
     },
     if (length(constants) > 0) paste0("Taken as constant: ", list_some(constants, 10), "."),
-    describe_responses(fit), describe_elements(fit), describe_times(fit$predictor, fit$data),
+    describe_responses(fit), describe_times(fit$predictor, fit$data),
     describe_twins(fit),
     if (isTRUE(fit[["findings"]]$rescue)) "The start did poorly, and a search found this one."
   )
@@ -76,21 +76,6 @@ describe_responses <- function(fit) {
     sigmas <- signif(response_sigmas(fit), 3)
     paste0("Each response has its own noise: ", list_some(paste(names(sigmas), sigmas), 12), ".")
   }
-}
-
-# Which level each element of an indexed parameter stands for.
-describe_elements <- function(fit) {
-  skeleton <- fit$predictor$skeleton
-  formula <- fit$predictor$learnt %||% fit$predictor$formula
-  indices <- parameter_indices(rlang::f_rhs(formula), names(skeleton))
-  unique(unlist(Map(names(indices), indices, f = function(name, index) {
-    levels <- levels(if_possible(eval(index, fit$data, environment(formula))))
-    if (length(levels) > 1 && length(levels) <= length(skeleton[[name]])) {
-      elements <- names(unlist(skeleton[name]))[seq_along(levels)]
-      label <- deparse1(if (rlang::is_call(index, "factor")) index[[2]] else index)
-      paste0("By ", label, ": ", list_some(paste(elements, "is", levels), 12), ".")
-    }
-  }), use.names = FALSE))
 }
 
 describe_calibration <- function(fit) {

@@ -73,6 +73,7 @@ print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
     printed <- printed_coefficients(fit)
     shown <- if (is.null(printed)) coef(fit) else coef(fit, complete = FALSE)[printed]
     cat(coefficients_heading(printed, length(reported_coefficients(fit))))
+    names(shown) <- level_labels(names(shown), coefficient_levels(fit))
     print(format(shown, digits = digits), print.gap = 2, quote = FALSE)
     cat("\n")
   }
@@ -97,6 +98,9 @@ print.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...) {
 print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), ...,
                                    details = FALSE) {
   print_heading(x$call, x$description)
+  if (!is.null(x[["intervals"]])) {
+    print_parameters(x, digits)
+  }
   baselines <- vapply(x$baselines, function(one) describe_stated(one, max(digits - 1, 1))[1], "")
   labels <- c(linear = "for the linear model", mean = "for the mean alone")[names(baselines)]
   compared <- paste(baselines, labels, collapse = ", and ")
@@ -108,7 +112,7 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
     "",
     if (length(x$checks) > 0) strwrap(paste("!", x$checks), exdent = 2) else "All checks passed."
   ))
-  if (!has_hidden_units(x) && !is.null(x$coefficients)) {
+  if (!has_hidden_units(x) && !is.null(x$coefficients) && is.null(x[["intervals"]])) {
     cat(coefficients_heading(x[["printed"]], nrow(x$coefficients)))
     shown <- x$coefficients[x[["printed"]] %||% TRUE, , drop = FALSE]
     if (!is.null(x[["printed"]]) && all(is.na(shown[, 3]))) {
@@ -142,6 +146,23 @@ print.summary.levmodel <- function(x, digits = max(3, getOption("digits") - 3), 
   }
   cat("\n")
   invisible(x)
+}
+
+# Parameters differ in size by decades, so each row is rounded to suit its own standard error.
+print_parameters <- function(x, digits) {
+  table <- x$intervals
+  numbers <- t(apply(as.matrix(table[3:6]), 1, function(row) {
+    decimals <- max(digits - 3, 1) - floor(log10(row[2]))
+    if (decimals %in% -3:7) sprintf("%.*f", max(decimals, 0), row) else format_each(row, digits)
+  }))
+  tails <- percent((1 + c(-1, 1) * attr(table, "level")) / 2)
+  dimnames(numbers) <- list(level_labels(table$term, table$level), c("Estimate", "Std. Error", tails))
+  tests <- with_df(x$coefficients, x)[, -(1:2), drop = FALSE]
+  last <- ncol(tests)
+  shown <- cbind(numbers, array(format_each(tests, 3), dim(tests), list(NULL, colnames(tests))))
+  shown[, 4 + last] <- format.pval(tests[, last], digits = 2, eps = 1e-4)
+  cat("\nParameters", if (attr(table, "wald")) ", with Wald's intervals", ":\n", sep = "")
+  print(shown, quote = FALSE, right = TRUE)
 }
 
 # Those of dependent rows differ from coefficient to coefficient.

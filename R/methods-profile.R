@@ -25,7 +25,7 @@
 #' @export
 profile.levmodel <- function(fitted, which = NULL, maxpts = 100, alphamax = 0.01, delta.t = NULL,
                              ...) {
-  fit <- open_fit(fitted, ...)
+  fit <- require_one_output(open_fit(fitted, ...))
   if (!is_nls(fit)) {
     levnet_abort("unsupported", c(
       "Only a fit from {.fn levnls} has profiles.",

@@ -3,7 +3,9 @@
 #' Leads with the fit's [prediction_error()], beside those of the linear model and of the mean. Then
 #' come the checks that failed, each with what to do about it, and the error on the training rows.
 #' The coefficients are tabulated unless the model has hidden units, whose weights mean nothing one
-#' at a time.
+#' at a time. For [levnls()] they come first, each with its interval from
+#' [confint()][confint.levmodel]. A formula with more than 20 gets Wald's intervals, which are
+#' quicker.
 #'
 #' The checks are that the solver converged, the data determine the parameters, no bound holds one,
 #' no row decides its own fitted value, no column was dropped, a larger network was allowed, the
@@ -15,6 +17,7 @@
 #'
 #' @param object A fit.
 #' @param x A fit or its summary.
+#' @param level The level of the intervals of a formula's parameters.
 #' @param digits Significant digits to print.
 #' @param details Whether to print also the virtual leave-one-out score, the rank of the Jacobian,
 #'   how the solver stopped, the residuals, the most influential rows, and how the sizes compared.
@@ -24,6 +27,7 @@
 #'   `decay`, `edf`, `converged`, `error` (from [prediction_error()]), `baselines` (the same for the
 #'   `linear` model and the `mean`), `checks` (a named sentence for each that failed), `loo` (from
 #'   [virtual_loo()]), `rank` (from [check_rank()]), and the data frames `influential` and `sizes`.
+#'   A formula has the data frame `intervals`, with the columns of `tidy(conf.int = TRUE)`.
 #'   With `known_sd` it has `chi_squared`: the `statistic`, its `df` and its `p.value`. Other
 #'   families have a `dispersion`, and `"student"` has the `discounted` rows. Under [na_impute()],
 #'   `filled` has a row for each `input` with holes: the number `filled`, their `share`, the
@@ -34,10 +38,12 @@
 #' summary(fit)
 #' print(summary(fit), details = TRUE)
 #' @export
-summary.levmodel <- function(object, ...) summarise_fit(open_fit(object, ...))
+summary.levmodel <- function(object, ..., level = 0.95) {
+  summarise_fit(open_fit(object, ...), check_fraction(level))
+}
 
 # A `dispersion` is one that the user gave.
-summarise_fit <- function(object, dispersion = NULL) {
+summarise_fit <- function(object, level, dispersion = NULL) {
   shared <- c(
     "call", "size", "layers", "degree", "decay", "edf", "converged", "stop_reason", "iterations",
     "na.action"
@@ -65,11 +71,33 @@ summarise_fit <- function(object, dispersion = NULL) {
     suggest_committee(object, own$loo)
   )
   own <- c(own, summarise_dependence(object, inputs))
+  own$intervals <- if (is_nls(object)) parameter_table(object, level, dispersion)
   own$filled <- filled_table(object)
   own$printed <- printed_coefficients(object)
   own$checks <- failed_checks(object, c(own, given_dispersion = dispersion))
   shared <- unclass(object)[intersect(shared, names(object))]
   structure(c(shared, own, explained_variance(object)), class = "summary.levmodel")
+}
+
+# Each profile is several fits, so a model with more parameters than this gets Wald's intervals.
+most_profiled <- 20
+
+parameter_table <- function(fit, level, dispersion) {
+  table <- coefficient_table(fit, sqrt(dispersion %||% residual_scale(fit)^2))
+  limits <- matrix(NA_real_, nrow(table), 2)
+  profiled <- nrow(table) <= most_profiled && is.null(dispersion)
+  if (has_intervals(fit) && profiled) {
+    limits <- suppressWarnings(confint(fit, level = level), classes = "levnet_warning_profile")
+  } else if (has_intervals(fit)) {
+    reach <- t_quantile(level, test_df(fit)) * scale_shortfall(fit)
+    limits <- table[, 1] + outer(table[, 2], c(-reach, reach))
+  }
+  intervals <- data.frame(
+    term = rownames(table), level = coefficient_levels(fit) %||% NA_character_,
+    estimate = table[, 1], std.error = table[, 2], conf.low = limits[, 1], conf.high = limits[, 2],
+    row.names = NULL
+  )
+  structure(intervals, level = level, wald = !profiled)
 }
 
 coefficient_table <- function(fit, scale = residual_scale(fit)) {

@@ -12,6 +12,7 @@ ggplot2::autoplot
 #' | `"observed"` | Measured against fitted values, or the probability of each row's own class. |
 #' | `"calibration"` | Stated against seen coverage, probability or count, on held-out rows. |
 #' | `"roc"` | For two classes, the held-out ROC curve, with the AUC of [prediction_error()]. |
+#' | `"precision"` | How precisely an input is read off the curve: see [detection_limits()]. |
 #' | `"residuals"` | Each residual, and how much it grows when its row is left out. |
 #' | `"order"` | The residuals in time or in the order of the rows, and their autocorrelation. |
 #' | `"groups"` | With `groups`, each group's rows and curve. It is the `"fit"` of [levnls()]. |
@@ -49,9 +50,14 @@ ggplot2::autoplot
 #'
 #' # Logarithmic axes
 #'
-#' An input has a logarithmic axis if the formula takes its logarithm, or if its positive values
-#' span a factor of 30 and are spread far more evenly on such an axis. A value of 0, such as the
-#' dose of a control, is drawn a little to the left of the smallest positive one.
+#' `log` chooses them for a curve. By default an input has a logarithmic axis if the formula takes
+#' its logarithm or, unless it is a time, if its positive values span a factor of 30 and are spread
+#' far more evenly on such an axis. A value of 0, such as the dose of a control, is drawn a little
+#' to the left of the smallest positive one.
+#'
+#' A positive response that falls in time to under a fifth of its peak, as a drug's concentration
+#' does, has a logarithmic axis by default. A response of 0 is not seen on it. A time is
+#' a duration, the time of [differential()] equations, or a name such as `t`, `time` or `hours`.
 #'
 #' @param object,x A fit or a [committee()].
 #' @param type The kind of figure. `plot()` takes several. By default it draws `"fit"`,
@@ -60,9 +66,12 @@ ggplot2::autoplot
 #' @param level The level of the intervals.
 #' @param inputs The variables that `"effects"` shows. By default the 12 most important,
 #'   or 4 with several classes. For `"surface"`, the two numbers or dates on the horizontal and the
-#'   vertical axis, by default the most important that are not in `at`.
+#'   vertical axis, by default the most important that are not in `at`. For `"precision"`, the
+#'   input to solve for.
 #' @param at The values at which `"effects"` and `"surface"` hold the inputs: a named list, a named
 #'   vector or a data frame of one row.
+#' @param log The logarithmic axes of a curve: `"x"`, `"y"`, `"xy"`, or `""` for none.
+#' @param cv For `"precision"`, as in [detection_limits()].
 #' @param ask Whether to wait before each new page.
 #' @param ... Passed from `plot()` to `autoplot()`.
 #' @return `autoplot()` returns a ggplot, and `plot()` its argument, invisibly.
@@ -78,8 +87,8 @@ ggplot2::autoplot
 #' autoplot(economy, "effects", at = list(wt = 2.5, hp = 110))
 #' @export
 autoplot.levmodel <- function(object, type = "fit", level = 0.95, inputs = NULL, ...,
-                              at = NULL) {
-  object <- open_fit(object, ...)
+                              at = NULL, log = NULL, cv = 0.2) {
+  object <- with_axes(open_fit(object, ...), log)
   check_fraction(level)
   figures <- list(
     fit = function(fit) plot_fit(fit, level), observed = function(fit) plot_observed(fit, level),
@@ -88,7 +97,8 @@ autoplot.levmodel <- function(object, type = "fit", level = 0.95, inputs = NULL,
     effects = function(fit) plot_effects(fit, level, inputs, at),
     importance = plot_importance, network = plot_network, calibration = plot_calibration,
     roc = plot_roc, surface = function(fit) plot_surface(fit, inputs, at),
-    order = plot_order, groups = plot_each_group
+    order = plot_order, groups = plot_each_group,
+    precision = function(fit) autoplot(detection_limits(fit, cv, level, solve_for = inputs, at = at))
   )
   # Two abbreviations would otherwise be ambiguous.
   type <- switch(if (rlang::is_string(type)) type else "", r = "residuals", o = "observed", type)

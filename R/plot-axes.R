@@ -1,17 +1,66 @@
-# The axis of an input: plain, or logarithmic where the formula or the data call for it.
+# The axes of an input and of the response: plain, or logarithmic where the formula or the data call for it.
+
+# The fit with the `axes` that the user wants logarithmic, in the letters of plot()'s `log`.
+with_axes <- function(fit, log) {
+  if (!is.null(log) && !(rlang::is_string(log) && log %in% c("", "x", "y", "xy", "yx"))) {
+    abort_argument("log", "NULL, \"x\", \"y\", \"xy\" or \"\"", log)
+  }
+  `[[<-`(fit, "axes", log)
+}
+
+wants_logarithm <- function(fit, letter, usual) {
+  if (is.null(fit[["axes"]])) usual else grepl(letter, fit$axes, fixed = TRUE)
+}
+
+is_elapsed_time <- function(fit, name) {
+  identical(name, fit$predictor[["states"]]$time) || inherits(fit$data[[name]], "difftime") ||
+    grepl("^(t|time|hours?|days?|minutes?)s?([._].*)?$", name, ignore.case = TRUE)
+}
 
 # The axis's `title`, and its transformation `trans` and `breaks` if it is logarithmic.
 input_axis <- function(fit, name, values = training_inputs(fit)[[name]]) {
   unit <- if (inherits(values, "difftime")) paste0(" (", units(values), ")")
   plain <- list(title = paste0(name, unit))
-  if (!is.numeric(values) || min(values) < 0 || name %in% categorical_inputs(fit)) {
-    return(plain)
+  possible <- is.numeric(values) && min(values) >= 0 && !name %in% categorical_inputs(fit)
+  positive <- if (possible) unique(values[values > 0])
+  usual <- length(positive) >= 3 && (takes_logarithm(rlang::f_rhs(formula(fit)), name) ||
+                                       !is_elapsed_time(fit, name) && suits_logarithm(positive))
+  if (wants_logarithm(fit, "x", usual)) log_axis(name, values) else plain
+}
+
+# A concentration in time is drawn on semi-logarithmic axes, where each phase of its fall is a line.
+# So is any response that falls to a fifth in time, and is 0 at most at the start.
+response_axis <- function(fit, along, rows) {
+  title <- fit_words(fit)$mean
+  later <- rows$observed[rows$input > min(rows$input)]
+  usual <- is_elapsed_time(fit, along) && is.null(fit[["levels"]]) && !has_cells(fit) &&
+    min(rows$observed) >= 0 && min(later) > 0 &&
+    max(rows$observed) > 5 * min(rows$observed[rows$input >= mean(range(rows$input))])
+  if (!wants_logarithm(fit, "y", usual && is.name(fit_formula(fit)[[2]]))) {
+    return(list(title = title))
   }
-  positive <- unique(values[values > 0])
-  logged <- takes_logarithm(rlang::f_rhs(formula(fit)), name)
-  if (length(positive) < 3 || !(logged || suits_logarithm(positive))) {
-    return(plain)
+  positive <- rows$observed[rows$observed > 0]
+  axis <- log_axis(title, if (length(positive) > 0) positive else -1)
+  c(axis, list(limits = range(positive) * c(0.7, 1.4)))
+}
+
+# A band may reach below 0, and then runs off the foot of a logarithmic axis.
+response_scale <- function(axis, otherwise = NULL) {
+  if (is.null(axis$trans)) {
+    return(otherwise)
   }
+  least <- axis$limits[1] / 100
+  list(ggplot2::coord_cartesian(ylim = axis$limits), ggplot2::scale_y_continuous(
+    trans = scales::trans_new("log", function(y) log10(pmax(y, least)), function(y) 10^y),
+    breaks = axis$breaks, labels = plain_labels, minor_breaks = NULL
+  ))
+}
+
+log_axis <- function(name, values) {
+  if (!is.numeric(values) || min(values) < 0 || max(values) == 0) {
+    levnet_abort("argument", "{.var {name}} is not a positive number, so it has no logarithmic axis.")
+  }
+  positive <- values[values > 0]
   breaks <- log_ticks(range(positive))
   if (min(values) > 0) {
     return(list(title = paste(name, "(log scale)"), trans = scales::log10_trans(), breaks = breaks))

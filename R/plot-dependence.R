@@ -70,13 +70,15 @@ plot_each_group <- function(fit, most = 24) {
       group = rep(labels[shown], each = length(sweep)), kind = kinds[k]
     )
   }))
+  y_axis <- response_axis(fit, along, rows)
   figure(rows[levels %in% shown, ], "input", "observed") +
     ggplot2::geom_line(ggplot2::aes(linetype = .data$kind), curves, colour = colours$model) +
-    data_points(nrow(rows)) +
+    response_points(rows[levels %in% shown, ]) +
     axis_scale(axis) +
+    response_scale(y_axis) +
     ggplot2::facet_wrap(~group) +
     ggplot2::scale_linetype_manual(NULL, values = c("solid", "dashed")) +
-    captioned(axis$title, fit_words(fit)$mean, title = title, cut_short)
+    captioned(axis$title, y_axis$title, title = title, cut_short, censored_caption(rows))
 }
 
 # The one input that varies within the groups, if it is a number and the model can move it.
@@ -93,7 +95,7 @@ plot_group_offsets <- function(fit, rows, shown, title, caption) {
   effects <- stats::aggregate(list(error = rows$fitted - means), rows["group"], mean)
   figure(rows[shown, ], "error", "group") +
     ggplot2::geom_vline(xintercept = 0, colour = colours$guide) +
-    data_points(nrow(rows)) +
+    response_points(rows[shown, ], across = TRUE, bars = FALSE) +
     ggplot2::geom_point(
       data = effects[effects$group %in% rows$group[shown], ], colour = colours$highlight,
       shape = 124, size = 5

@@ -44,14 +44,14 @@ plot_residuals <- function(fit) {
         ggplot2::aes(xend = .data$fitted, yend = .data$withdrawn), colour = colours$highlight
       )
     }) +
-    data_points(nrow(rows)) +
+    response_points(rows, bars = FALSE) +
     label_influential(fit, rows, "fitted", "residual") +
     captioned(
       axis$name,
       fit_words(fit)$residual %||% if (is.null(fit$weights)) "Residual" else "Weighted residual",
       title = "What the fit leaves unexplained",
       if (with_tails) "Each tail ends at the residual that the row has when left out of the fit:",
-      if (with_tails) "long tails mean overfitting.",
+      if (with_tails) "long tails mean overfitting.", censored_caption(rows, bars = FALSE),
       influential_caption
     )
 }

@@ -51,25 +51,26 @@ plot_fit <- function(fit, level) {
   } else {
     list(
       if (has_intervals(fit)) band_layers(fit, grid, curve, level),
-      data_points(nrow(rows)),
+      response_points(rows),
       ggplot2::geom_line(data = curve, colour = colours$model, linewidth = 0.9)
     )
   }
   filled <- filled_rows(fit)[weighted_rows(fit)]
+  y_axis <- response_axis(fit, variables$along, rows)
   figure(rows, "input", "observed") +
     layers +
     (if (any(filled)) ggplot2::geom_point(data = rows[filled, ], shape = 4, size = 2.5)) +
-    label_influential(fit, rows, "input", "observed", axis) +
+    label_influential(fit, rows, "input", "observed", axis, y_axis) +
     axis_scale(axis) +
     captioned(
-      axis$title, fit_words(fit)$mean, title = "The data and the fitted curve",
+      axis$title, y_axis$title, title = "The data and the fitted curve",
       if (!has_intervals(fit)) {
         no_interval_caption
       } else if (!is.null(rows$group)) {
         paste(percent(level), "confidence bands.")
       },
       if (is_multiclass(fit)) "Each row is on its own class's curve.",
-      if (any(filled)) "A cross marks a row whose inputs were filled.",
+      if (any(filled)) "A cross marks a row whose inputs were filled.", censored_caption(rows),
       influential_caption
     )
 }
@@ -81,7 +82,7 @@ grouped_curves <- function(curve, rows, name) {
     if (!is.null(curve$lwr)) {
       ggplot2::geom_ribbon(band_mapping(fill = .data$group), curve, alpha = 0.2)
     },
-    data_points(nrow(rows), ggplot2::aes(colour = .data$group)),
+    response_points(rows, ggplot2::aes(colour = .data$group)),
     ggplot2::geom_line(ggplot2::aes(colour = .data$group), curve, linewidth = 0.9),
     group_colours(name, nlevels(curve$group), c("colour", "fill"))
   )
@@ -126,7 +127,7 @@ plot_observed <- function(fit, level) {
         ggplot2::aes(ymin = .data$lwr, ymax = .data$upr), colour = colours$model, alpha = 0.35
       )
     }) +
-    data_points(nrow(rows)) +
+    response_points(rows, across = TRUE) +
     (if (with_cross) measurement_bar(fit, rows, level)) +
     label_influential(fit, rows, "observed", "fitted") +
     captioned(
@@ -134,7 +135,7 @@ plot_observed <- function(fit, level) {
       title = "Fitted against measured values", "On the diagonal they agree.",
       if (with_bars) paste0("Vertical bars: ", percent(level), " intervals of the fitted values."),
       if (with_cross) "Horizontal bar: that of one measurement.",
-      if (!has_intervals(fit)) no_interval_caption,
+      if (!has_intervals(fit)) no_interval_caption, censored_caption(rows),
       influential_caption
     )
 }

@@ -51,10 +51,40 @@ whole_breaks <- function(limits) Filter(function(x) x == round(x), pretty(limits
 # The training rows that carry weight, in the order of the influence measures.
 row_table <- function(fit) {
   used <- weighted_rows(fit)
-  data.frame(
+  rows <- data.frame(
     row = row_labels(fit)[used], position = fit$rows[used],
     fitted = unname(as.matrix(fit$fitted.values)[used, 1]),
     observed = unname(as.matrix(fit$y)[used, 1]), leverage = fit$tangent$leverages
+  )
+  if (is_censored(fit)) {
+    rows$kind <- limit_kinds(fit$limits)[used]
+    rows[c("from", "to")] <- take(fit$limits, used)
+  }
+  rows
+}
+
+# data_points(), where a censored row is a hollow triangle that points to where its value lies, or a
+# bar between its limits. The response is on the vertical axis, unless it is drawn `across`.
+response_points <- function(rows, mapping = NULL, across = FALSE, bars = TRUE) {
+  if (is.null(rows[["kind"]])) {
+    return(data_points(nrow(rows), mapping, data = rows))
+  }
+  look <- if (is.null(mapping)) list(colour = colours$data)
+  layer <- function(geom, kind, own = mapping, ...) do.call(geom, c(list(own, rows[rows$kind == kind, ], ...), look))
+  reach <- if (across) ggplot2::aes(xmin = .data$from, xmax = .data$to) else ggplot2::aes(ymin = .data$from, ymax = .data$to)
+  shapes <- if (across) c(60, 62) else c(6, 2)
+  list(
+    data_points(nrow(rows), mapping, data = rows[rows$kind == 0 | rows$kind == 2 & !bars, ]),
+    layer(ggplot2::geom_point, -1, shape = shapes[1], size = 2.2 * (1 + across)),
+    layer(ggplot2::geom_point, 1, shape = shapes[2], size = 2.2 * (1 + across)),
+    if (bars) layer(ggplot2::geom_linerange, 2, ggplot2::aes(!!!reach, !!!mapping))
+  )
+}
+
+censored_caption <- function(rows, bars = TRUE) {
+  c(
+    if (any(rows[["kind"]] %in% c(-1, 1))) "An open mark is a censored row: it points to where the value lies.",
+    if (bars && any(rows[["kind"]] == 2)) "A grey bar is a row that lies between two limits."
   )
 }
 
@@ -67,9 +97,11 @@ label_rows <- function(rows, top, x, y, axis = NULL) {
     abs(outer(place(marked), place(marked), `-`)) <= 0.1 * diff(range(place(rows), finite = TRUE))
   }
   slots <- rowSums(near(x) & near(y) & lower.tri(diag(nrow(marked))))
+  upright <- y %in% c("observed", "residual") && !is.null(marked[["kind"]])
+  shapes <- if (upright) c(25, 21, 24, 21)[marked$kind + 2] else 21
   high <- marked[[y]] > mean(range(rows[[y]], finite = TRUE))
   list(
-    ggplot2::geom_point(data = marked, colour = "black", fill = "#F0E442", shape = 21, size = 2.2),
+    ggplot2::geom_point(data = marked, colour = "black", fill = "#F0E442", shape = shapes, size = 2.2),
     ggplot2::geom_label(
       ggplot2::aes(label = .data$row),
       data = marked, colour = "black", size = 2.8, alpha = 0.8, hjust = "inward",
@@ -93,9 +125,9 @@ mark_rows <- function(fit, rows, top, x, y, axis = NULL) {
   c(labels, crosses, ggplot2::scale_shape_manual(NULL, values = 4))
 }
 
-label_influential <- function(fit, rows, x, y, axis = NULL) {
+label_influential <- function(fit, rows, x, y, axis = NULL, y_axis = NULL) {
   top <- match(rownames(influential_rows(fit)), rows$row)
-  list(mark_rows(fit, rows, top, x, y, axis), room_above())
+  list(mark_rows(fit, rows, top, x, y, axis), response_scale(y_axis, room_above()))
 }
 
 room_above <- function(...) {

@@ -30,10 +30,16 @@ plot_system <- function(fit, level, most = 24) {
   curves <- cbind(rows[owners, c("response", "run")], input = grid[[along]], row.names = NULL)
   curves <- cbind(curves, predicted_band(fit, grid, level, conditional = length(labels) > 0))
   curves$observed <- curves$fit
-  figure(rows[rows$curve <= most, ], "input", "observed") +
-    system_layers(curves[is.finite(curves$fit), ], rows) +
+  axis <- if (wants_logarithm(fit, "x", FALSE)) log_axis(along, curves$input)
+  y_axis <- response_axis(fit, along, rows)
+  rows_shown <- rows[rows$curve <= most, ]
+  figure(rows_shown, "input", "observed") +
+    system_layers(curves[is.finite(curves$fit), ], rows_shown) +
+    axis_scale(axis) +
+    response_scale(y_axis) +
     captioned(
-      along, if (!has_cells(fit)) response_name(fit), title = "The data and the fitted curves",
+      axis$title %||% along, if (!has_cells(fit)) y_axis$title,
+      title = "The data and the fitted curves", censored_caption(rows),
       if (has_intervals(fit)) paste(percent(level), "confidence bands.") else no_interval_caption,
       if (max(rows$curve) > most) sprintf("The first %d of %d curves.", most, max(rows$curve))
     )
@@ -62,7 +68,7 @@ system_layers <- function(curves, rows) {
         if (!is.null(curves$lwr)) {
           ggplot2::geom_ribbon(band_mapping(), curves, fill = colours$model, alpha = 0.25)
         },
-        data_points(nrow(rows)), ggplot2::geom_line(data = curves, colour = colours$model)
+        response_points(rows), ggplot2::geom_line(data = curves, colour = colours$model)
       )
     },
     if (length(panels) > 0) {

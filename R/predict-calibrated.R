@@ -27,6 +27,13 @@ calibrate <- function(plain, fit, inputs, noise, own, rivals) {
   if (!is.null(uneven)) {
     distribution$variance <- own * variance_ratios(fit, model_jacobian(fit, inputs), uneven)
   }
+  # Held-out errors mix the two, and so understate a power. They keep the last word on other shapes.
+  kinds <- vapply(calibration$terms, `[[`, "", "kind")
+  if (!is.null(uneven$model) && !is.null(noise) && !any(kinds %in% c("input", "side"))) {
+    local <- noise * scatter_scale(uneven$model, plain["centre"])^2
+    distribution$observation <- NULL
+    distribution <- with_observation(distribution, distribution$variance + local, min(plain$df, calibration$df))
+  }
   if (is.null(calibration$lowest)) distribution else bounded(distribution, fit, calibration$lowest)
 }
 

@@ -181,3 +181,11 @@ t_quantile <- function(level, df) {
   }
   qt((1 + level) / 2, df)
 }
+
+# The fit with what a formula otherwise learns anew for each interval.
+ready_for_intervals <- function(fit) {
+  if (has_intervals(fit) && default_method(fit) == "calibrated" && is.null(fit[["found"]])) {
+    fit$calibration <- fit_calibration(fit)
+  }
+  replace(fit, "domain", list(fit_domain(fit)))
+}

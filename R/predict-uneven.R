@@ -2,8 +2,8 @@
 # has the variance sum(a_i v_i), where a_i is the square of row i's pull on it and v_i is that row's
 # variance. A profile is then followed to a tau that is larger or smaller in proportion.
 
-# The rows' `variances` in units of sigma^2, and what they vary `along`. NULL where the noise seems
-# even, or where the fit is no formula with a calibrated band. A power of the mean shows in fewer
+# The rows' `variances` in units of sigma^2, and what they vary `along`, and the `model` of a power
+# of the mean. NULL where the noise seems even, or where the fit is no formula with a calibrated band. A power of the mean shows in fewer
 # rows than the band's freer shapes do, so it comes first.
 uneven_noise <- function(fit) {
   own <- is_nls(fit) && is.null(fit[["found"]])
@@ -35,7 +35,7 @@ power_noise <- function(fit) {
   }
   if (model$evidence > even$evidence + calibration_rules$power_evidence) {
     variances <- scatter_scale(model, list(centre = centre), doubt = 0)^2
-    list(variances = variances, along = "the prediction")
+    list(variances = variances, along = "the prediction", model = stored_scatter(model))
   }
 }
 
@@ -55,11 +55,32 @@ profile_reaches <- function(fit, slopes, level, calibrated) {
     return(found_reaches(fit, slopes, level))
   }
   reaches <- rep_len(t_quantile(level, contrast_df(fit, slopes)), nrow(slopes)) * scale_shortfall(fit)
-  noise <- if (calibrated) uneven_noise(fit)
-  if (is.null(noise)) {
+  if (!calibrated) {
     return(reaches)
   }
-  reaches * sqrt(variance_ratios(fit, slopes, noise))
+  noise <- uneven_noise(fit)
+  ratios <- if (is.null(noise)) 1 else variance_ratios(fit, slopes, noise)
+  reaches * sqrt(ratios * weight_ratios(fit, slopes))
+}
+
+# Weights that were learnt err by d in their logarithms. That adds |(I - H)(d a)|^2 to the variance
+# of an estimate whose pulls are a, and hides as much again (Kackar and Harville).
+weight_ratios <- function(fit, slopes) {
+  model <- fit[["noise_model"]]
+  if (is.null(model[["scatter"]]) || is_dependent(fit)) {
+    return(1)
+  }
+  rows <- scaled_jacobian(fit) %*% fit$roots[[1]]
+  pulls <- tcrossprod(rows, slopes %*% fit$roots[[1]])
+  shape <- relative_shape(model, fit)
+  added <- 0
+  for (move in asplit(symmetric_root(model$scatter$covariance), 2)) {
+    moved <- model
+    moved$scatter$theta <- model$scatter$theta + c(move)
+    shifted <- log(relative_shape(moved, fit) / shape)[weighted_rows(fit)] * pulls
+    added <- added + colSums(shifted^2) - colSums(crossprod(rows, shifted)^2)
+  }
+  1 + ifelse(added > 0, 2 * added / colSums(pulls^2), 0)
 }
 
 # The variance of each of those quantities under that `noise`, over what least squares states.

@@ -9,7 +9,7 @@
 \arguments{
 \item{object}{A fit.}
 
-\item{...}{More fits, which may be from \code{\link[=lm]{lm()}}, \code{\link[=glm]{glm()}} or \code{\link[=nls]{nls()}}.}
+\item{...}{More fits, which may have \code{by}, or be from \code{\link[=lm]{lm()}}, \code{\link[=glm]{glm()}} or \code{\link[=nls]{nls()}}.}
 
 \item{test}{By default \code{"F"}, or \code{"Chisq"} where the dispersion is known, or \code{NULL} for no test.
 Linear fits with no penalty also take the other tests of \code{lm} and \code{glm}, such as \code{"Cp"} and
@@ -32,8 +32,14 @@ no test, and says so. With a decay the test is approximate.
 
 With \link[=levnet-dependence]{groups or serial errors}, one fit gives Wald's F test of each term after
 those before it, or of each parameter of a formula. Several give likelihood-ratio tests.
+
+A fit with \code{by} can be compared with one curve for all the groups. The F test then pools the
+groups' noise. Fits with a \code{noise} or a censored response are compared by their likelihoods, with
+Bartlett's correction for few rows, and separate fits then differ in their noise too.
 }
 \examples{
 anova(levnet(mpg ~ wt, mtcars, size = 0), levnet(mpg ~ wt + hp, mtcars, size = 0))
+one <- levnls(rate ~ top * conc / (half + conc), Puromycin)
+anova(one, update(one, by = ~state))
 anova(levnet(dist ~ speed, cars, size = 0), levnet(dist ~ speed, cars, size = 1))
 }

@@ -5,7 +5,16 @@
 \alias{plot.levmodel}
 \title{Plot a fit}
 \usage{
-\method{autoplot}{levmodel}(object, type = "fit", level = 0.95, inputs = NULL, ..., at = NULL)
+\method{autoplot}{levmodel}(
+  object,
+  type = "fit",
+  level = 0.95,
+  inputs = NULL,
+  ...,
+  at = NULL,
+  log = NULL,
+  cv = 0.2
+)
 
 \method{plot}{levmodel}(
   x,
@@ -25,12 +34,17 @@ if sizes were compared.}
 
 \item{inputs}{The variables that \code{"effects"} shows. By default the 12 most important,
 or 4 with several classes. For \code{"surface"}, the two numbers or dates on the horizontal and the
-vertical axis, by default the most important that are not in \code{at}.}
+vertical axis, by default the most important that are not in \code{at}. For \code{"precision"}, the
+input to solve for.}
 
 \item{...}{Passed from \code{plot()} to \code{autoplot()}.}
 
 \item{at}{The values at which \code{"effects"} and \code{"surface"} hold the inputs: a named list, a named
 vector or a data frame of one row.}
+
+\item{log}{The logarithmic axes of a curve: \code{"x"}, \code{"y"}, \code{"xy"}, or \code{""} for none.}
+
+\item{cv}{For \code{"precision"}, as in \code{\link[=detection_limits]{detection_limits()}}.}
 
 \item{ask}{Whether to wait before each new page.}
 }
@@ -47,6 +61,7 @@ vector or a data frame of one row.}
    \code{"observed"} \tab Measured against fitted values, or the probability of each row's own class. \cr
    \code{"calibration"} \tab Stated against seen coverage, probability or count, on held-out rows. \cr
    \code{"roc"} \tab For two classes, the held-out ROC curve, with the AUC of \code{\link[=prediction_error]{prediction_error()}}. \cr
+   \code{"precision"} \tab How precisely an input is read off the curve: see \code{\link[=detection_limits]{detection_limits()}}. \cr
    \code{"residuals"} \tab Each residual, and how much it grows when its row is left out. \cr
    \code{"order"} \tab The residuals in time or in the order of the rows, and their autocorrelation. \cr
    \code{"groups"} \tab With \code{groups}, each group's rows and curve. It is the \code{"fit"} of \code{\link[=levnls]{levnls()}}. \cr
@@ -85,9 +100,14 @@ parts, those in \code{at} make it up, in the ratios given. Blends that exceed th
 }
 
 \section{Logarithmic axes}{
-An input has a logarithmic axis if the formula takes its logarithm, or if its positive values
-span a factor of 30 and are spread far more evenly on such an axis. A value of 0, such as the
-dose of a control, is drawn a little to the left of the smallest positive one.
+\code{log} chooses them for a curve. By default an input has a logarithmic axis if the formula takes
+its logarithm or, unless it is a time, if its positive values span a factor of 30 and are spread
+far more evenly on such an axis. A value of 0, such as the dose of a control, is drawn a little
+to the left of the smallest positive one.
+
+A positive response that falls in time to under a fifth of its peak, as a drug's concentration
+does, has a logarithmic axis by default. A response of 0 is not seen on it. A time is
+a duration, the time of \code{\link[=differential]{differential()}} equations, or a name such as \code{t}, \code{time} or \code{hours}.
 }
 
 \examples{

@@ -9,7 +9,8 @@
 \arguments{
 \item{object}{A fit.}
 
-\item{parm}{The coefficients wanted, by name or position. By default, all.}
+\item{parm}{The coefficients wanted, by name or position. By default, all. The name of an indexed
+parameter gives all its elements, and \code{'half["treated"]'} gives one.}
 
 \item{level}{The confidence level.}
 
@@ -33,7 +34,8 @@ added, widened to hold 0.
 A profile takes the noise to be the same in all rows. Where a formula's residuals plainly grow
 with the prediction or with an input, the \emph{calibrated} interval follows the profile farther, or
 less far, by as much as that noise changes the parameter's error. Otherwise the two are equal.
-The estimates and \code{\link[=vcov]{vcov()}} stay those of \code{\link[=nls]{nls()}}; \code{noise} in \code{\link[=levnls]{levnls()}} improves them too.
+The estimates and \code{\link[=vcov]{vcov()}} stay those of \code{\link[=nls]{nls()}}; \code{noise} in \code{\link[=levnls]{levnls()}} improves them too. The
+calibrated interval then allows for the error of the weights that were learnt.
 
 For rows that \link[=levnet-dependence]{belong together}, the intervals are Wald's, with
 Satterthwaite's degrees of freedom. Where that was found and not declared, the calibrated

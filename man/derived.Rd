@@ -16,18 +16,20 @@ derived(
 \item{fit}{A fit from \code{\link[=levnls]{levnls()}}, with or without \code{by}, or from \code{\link[=levnet]{levnet()}} with \code{size = 0}.}
 
 \item{...}{Expressions in the names of \code{\link[=coef]{coef()}}, such as \code{half_life = log(2) / k}. Write an odd
-name in backticks. An indexed parameter is a vector too, as in \code{top[1] / top[2]}.}
+name in backticks. An indexed parameter is a vector, named by its levels, as in
+\code{half["treated"] / half["untreated"]}. An expression may give a vector.}
 
 \item{level}{The confidence level.}
 
 \item{method}{\code{"calibrated"}, \code{"profile"}, \code{"delta"} or \code{"bootstrap"}. More than two classes have
-no profile.}
+no profile, and an ordinal fit has only the delta method.}
 
 \item{n_resamples}{The number of the bootstrap's fits.}
 }
 \value{
 A data frame with a row for each quantity: \code{term}, \code{estimate}, \code{std.error}, \code{conf.low}
-and \code{conf.high}. With groups, their variables come first.
+and \code{conf.high}. Where an expression gives a vector, each element has a row, and its name is in
+\code{level}. With \code{by}, the variables of the groups come first.
 }
 \description{
 Estimates functions of a model's coefficients, such as a half-life or the dose that gives 90\% of
@@ -45,6 +47,10 @@ its standard error. The
 \emph{bootstrap} fits the model again to rows that are drawn with replacement, and gives percentiles
 of the quantity.
 
+With \code{by}, each group gets its own answer, unless an expression names groups, as in
+\code{half["a"] / half["b"]}. Every parameter is then a vector over the groups. Each group keeps its
+own noise, as in Welch's t test.
+
 With \link[=levnet-dependence]{groups or serial errors} a quantity is the population's, and its default
 interval is the delta method's.
 
@@ -57,4 +63,7 @@ it with \code{\link[=predict]{predict()}}, \code{\link[=inverse_predict]{inverse
 \examples{
 fit <- levnls(conc ~ start * exp(-k * time), subset(Indometh, Subject == 1 & time < 2))
 derived(fit, half_life = log(2) / k, area = start / k)
+
+both <- levnls(rate ~ top[state] * conc / (half[state] + conc), Puromycin)
+derived(both, ratio = half["treated"] / half["untreated"], efficiency = top / half)
 }

@@ -25,7 +25,7 @@ inverse_predict(
 \item{fit}{A fit from \code{\link[=levnet]{levnet()}} or \code{\link[=levnls]{levnls()}}, with or without groups, or a \code{\link[=committee]{committee()}}.}
 
 \item{y}{Readings, on the scale of the mean: that of the formula's left side, and for two classes
-a probability.}
+a probability. They may have names.}
 
 \item{solve_for}{The name of a numeric input. It can be left out if there is only one.}
 
@@ -41,8 +41,8 @@ default for a binomial fit.}
 \item{replicates}{How many measurements each reading is the mean of. For a proportion, the
 number of its trials.}
 
-\item{weights}{The weight of one such measurement: a number, or a one-sided formula in the
-inputs. By default, the fit's own \code{weights} if they are a function of the inputs or of the
+\item{weights}{The weight of one such measurement: a number, one for each reading, or a one-sided
+formula in the inputs. By default, the fit's own \code{weights} if they are a function of the inputs or of the
 response. Counts take none.}
 
 \item{x, object}{The result.}
@@ -51,7 +51,7 @@ response. Counts take none.}
 }
 \value{
 A data frame of class \code{levnet_inverse}, with a row for each solution: \code{y}, \code{estimate},
-\code{lower} and \code{upper}. \code{autoplot()} draws the readings on the curve. With groups it is a plain
+\code{lower}, \code{upper}, \code{status} and any \code{name}, which also names the row. \code{autoplot()} draws the readings on the curve. With groups it is a plain
 data frame, and their variables come first.
 }
 \description{
@@ -60,8 +60,10 @@ effect? The estimate is where the model's mean equals \code{y}. The interval is 
 input around it in which the band of \code{\link[=predict]{predict()}} holds \code{y}, so it need not be symmetric.
 }
 \details{
-Every solution within the input's range in the data gets a row. A reading that has none there
-gets \code{NA}, with a warning. A limit may lie outside the data. It is infinite if the band never
+Every solution within the input's range in the data gets a row, with the \code{status} \code{"ok"}. For a
+reading that has none there, the \code{status} says whether the input lies \code{"below"} or \code{"above"} that
+range. The curve is then followed on, for as far again as the range is wide, and while it keeps
+its direction. If it still does not reach the reading, the estimate is \code{NA}, with a warning. A limit may lie outside the data. It is infinite if the band never
 lets go of the reading on that side, as on the flat end of a curve. A formula that runs in R is
 not followed past 0 if its input never was, nor farther than about 17 times the input's range.
 }

@@ -34,7 +34,7 @@ Other fits are refused, as is a quadratic where the function would miss its prod
    \code{lmtest::dwtest()}, \code{lmtest::bgtest()} \tab \code{\link[=acf]{acf()}} of the residuals \cr
    \code{car::outlierTest()} \tab \code{\link[=suspect_rows]{suspect_rows()}} \cr
    \code{performance::model_performance()} \tab \link[=levnet-tidiers]{glance()} \cr
-   \code{MASS::dose.p()} \tab \code{\link[=uniroot]{uniroot()}} on \code{predict()}, less the probability that you want \cr
+   \code{MASS::dose.p()} \tab \code{\link[=inverse_predict]{inverse_predict()}} \cr
 }
 
 
@@ -52,6 +52,9 @@ A fit keeps no data but its own variables, so inside a function give the \code{c
 emmeans has the standard errors of \code{\link[=predict.levmodel]{predict.levmodel()}} wherever those are calibrated. Unless a
 fit is linear in its terms, all its inputs interact. So a \code{nuisance} factor is averaged like any
 other, by \code{weights} and not by \code{wt.nuis}.
+
+With \code{param = "half"}, it gives that parameter of a formula for each level of its index, or for
+each group of \code{by}. \code{pairs()} then compares them.
 }
 
 \section{marginaleffects}{

@@ -77,6 +77,8 @@ deviance, which is the sum of squares for the Gaussian family, and the fit behav
    A count \tab \code{poisson()} or, if it varies more, \code{"negbin"} or \code{quasipoisson()} \cr
    Two classes, or successes in trials \tab \code{binomial()} or, if they vary more, \code{quasibinomial()} \cr
    More classes \tab \code{"multinomial"}, in \code{levnet()} only \cr
+   Grades, which are classes in an order \tab \code{"ordinal"} \cr
+   A number that may lie \link[=levnet-censored]{beyond a limit} \tab \code{gaussian()} or \code{"student"} \cr
 }
 
 
@@ -128,6 +130,23 @@ leverage. Rows that are grossly wild, or wild and far from the other rows' input
 their weight altogether. A network resists up to about a fifth. It cannot tell several wild rows
 that agree, far from the others, from a real turn of the curve, and may fit them as well as the
 rest.
+}
+
+\section{Grades}{
+
+\code{"ordinal"} takes an ordered factor, whole numbers, or a column of counts for each grade. The
+model has one output, and a \emph{threshold} between each two grades. The probability of a grade up to
+the j-th is \code{plogis(threshold[j] - output)}, so a larger output means higher grades, and
+\code{monotone} works as for a number. That takes fewer rows than \code{"multinomial"}, but cannot follow
+an input that spreads the grades out without moving them. \code{\link[=cross_validate]{cross_validate()}} with \code{loss = "log"}
+compares the two.
+
+As in \code{MASS::polr()}, which \code{size = 0} equals, the thresholds take the place of the intercept.
+They come last in \code{\link[=coef]{coef()}} and \code{\link[=vcov]{vcov()}}. \code{predict()} gives what it gives for classes, and its
+\code{"link"} is the log odds of a grade above the lowest. A \code{\link[=levnls]{levnls()}} formula gives the output
+itself. If it has a constant, the first threshold is 0 and is not shown. A grade with no rows is
+left out, with a warning, and two grades make a binomial fit. \code{by}, profiles and sandwich
+estimators are refused.
 }
 
 \section{Diagnostics}{

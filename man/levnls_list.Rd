@@ -61,7 +61,13 @@
 
 \method{logLik}{levnls_list}(object, ...)
 
-\method{autoplot}{levnls_list}(object, type = c("fit", "coefficients"), level = 0.95, ...)
+\method{autoplot}{levnls_list}(
+  object,
+  type = c("fit", "coefficients"),
+  level = 0.95,
+  ...,
+  log = NULL
+)
 
 \method{plot}{levnls_list}(x, ...)
 }
@@ -82,6 +88,8 @@ were fitted.}
 group's estimates, with two standard errors on each side.}
 
 \item{level}{The level of the confidence bands.}
+
+\item{log}{The axes that are logarithmic, as in \code{\link[=autoplot.levmodel]{autoplot.levmodel()}}.}
 }
 \value{
 The result is a list of \code{\link[=levnls]{levnls()}} fits, with \code{NULL} for a group that failed, so \code{for} and
@@ -96,6 +104,8 @@ wrong. \code{summary()} is \code{tidy()}.
 the groups, it gives a data frame with every row for every group.
 \item \code{fitted()}, \code{residuals()}, \code{weights()}, \code{hatvalues()}, \code{rstandard()}, \code{rstudent()} and
 \code{cooks.distance()} give vectors, in the order of the data.
+\item \link[=anova.levmodel]{anova()} tests them against one curve for all. \code{\link[=derived]{derived()}} and
+\code{emmeans(param = )} compare a parameter between groups.
 \item \code{nobs()}, \code{deviance()}, \code{df.residual()} and \code{logLik()} are sums over the groups that have a
 fit. \code{sigma()} is their pooled noise level. \code{confint()} and \code{vcov()} give a list.
 }

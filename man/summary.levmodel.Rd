@@ -10,7 +10,7 @@
 
 \method{print}{summary.levmodel}(x, digits = max(3, getOption("digits") - 3), ..., details = FALSE)
 
-\method{summary}{levmodel}(object, ...)
+\method{summary}{levmodel}(object, ..., level = 0.95)
 }
 \arguments{
 \item{x}{A fit or its summary.}
@@ -23,6 +23,8 @@
 how the solver stopped, the residuals, the most influential rows, and how the sizes compared.}
 
 \item{object}{A fit.}
+
+\item{level}{The level of the intervals of a formula's parameters.}
 }
 \value{
 A list of class \code{summary.levmodel}. It has \code{call}, \code{residuals}, \code{coefficients}, \code{sigma},
@@ -30,6 +32,7 @@ A list of class \code{summary.levmodel}. It has \code{call}, \code{residuals}, \
 \code{decay}, \code{edf}, \code{converged}, \code{error} (from \code{\link[=prediction_error]{prediction_error()}}), \code{baselines} (the same for the
 \code{linear} model and the \code{mean}), \code{checks} (a named sentence for each that failed), \code{loo} (from
 \code{\link[=virtual_loo]{virtual_loo()}}), \code{rank} (from \code{\link[=check_rank]{check_rank()}}), and the data frames \code{influential} and \code{sizes}.
+A formula has the data frame \code{intervals}, with the columns of \code{tidy(conf.int = TRUE)}.
 With \code{known_sd} it has \code{chi_squared}: the \code{statistic}, its \code{df} and its \code{p.value}. Other
 families have a \code{dispersion}, and \code{"student"} has the \code{discounted} rows. Under \code{\link[=na_impute]{na_impute()}},
 \code{filled} has a row for each \code{input} with holes: the number \code{filled}, their \code{share}, the
@@ -39,7 +42,9 @@ families have a \code{dispersion}, and \code{"student"} has the \code{discounted
 Leads with the fit's \code{\link[=prediction_error]{prediction_error()}}, beside those of the linear model and of the mean. Then
 come the checks that failed, each with what to do about it, and the error on the training rows.
 The coefficients are tabulated unless the model has hidden units, whose weights mean nothing one
-at a time.
+at a time. For \code{\link[=levnls]{levnls()}} they come first, each with its interval from
+\link[=confint.levmodel]{confint()}. A formula with more than 20 gets Wald's intervals, which are
+quicker.
 }
 \details{
 The checks are that the solver converged, the data determine the parameters, no bound holds one,

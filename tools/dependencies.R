@@ -24,7 +24,8 @@ declared_packages <- function(fields) {
 test_packages <- function(all = FALSE) {
   suggested <- declared_packages("Suggests")
   core <- c(
-    "boot", "callr", "MASS", "mgcv", "nlme", "nnet", "rpart", "testthat", "tibble", "withr"
+    "boot", "callr", "MASS", "mgcv", "nlme", "nnet", "rpart", "survival", "testthat", "tibble",
+    "withr"
   )
   vignettes_only <- c("knitr", "rmarkdown")
   suggested[if (all) !names(suggested) %in% vignettes_only else names(suggested) %in% core]

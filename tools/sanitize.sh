@@ -25,7 +25,7 @@ for sanitizer in ${1:-address,undefined thread}; do
   # exceptions can be intercepted. R keeps memory until it exits, which is no leak.
   runtime=$([ "$sanitizer" = thread ] && echo libtsan.so || echo libasan.so)
   preload="$(g++ -print-file-name="$runtime") $(g++ -print-file-name=libstdc++.so)"
-  tests="testthat::test_dir('tests/testthat', filter = '^(core|kernels|pair-products|solver|rank|loo|regularisers|families|levnls|tape|formula-search|formula-twins|groups|large|surfaces|domain|edits|noise|random-offsets|serial|mixed-formulas|dynamic|dynamic-logs|differential|shared-responses)$',
+  tests="testthat::test_dir('tests/testthat', filter = '^(core|kernels|pair-products|solver|rank|loo|regularisers|families|censored|ordinal|levnls|tape|formula-search|formula-twins|groups|large|surfaces|domain|edits|noise|random-offsets|serial|mixed-formulas|dynamic|dynamic-logs|differential|shared-responses)$',
     package = 'levnet', load_package = 'installed', reporter = 'summary')"
   R_LIBS=$work/library:$libraries NOT_CRAN=true ASAN_OPTIONS=detect_leaks=0 \
     TSAN_OPTIONS=halt_on_error=1 \

@@ -43,6 +43,7 @@ rows <- within(rows, {
   lotted <- round(rate * rnorm(8, 1, 0.2)[lot], 3)
   drifting <- round(x + sin(seq_len(n) / 3) + rnorm(n, 0, 0.1), 3)
   hour <- seq_len(n)
+  reading <- ifelse(rate < 1.4, "<1.4", rate)
   tool <- gl(12, 1, n, LETTERS[1:12])
 })
 saturation <- function(x, top, half) top * x / (half + x)
@@ -116,6 +117,11 @@ kinds <- alist(
   levnls_doses = levnls(cbind(rate, fading) ~ cbind(f * m, p), rows, states = differential(
     p ~ -k * p, m ~ k * p, time = "x", events = data.frame(time = 0, state = "p", amount = 4)
   )),
+  censored = levnet(survival::Surv(pmin(y, 1), y < 1) ~ x + z, rows, size = 0:1, n_starts = 3),
+  levnls_censored_text = levnls(log(reading) ~ log(top * x / (half + x)), rows, family = "student"),
+  ordinal = levnet(grade ~ x + z, rows, size = 1, family = "ordinal", n_starts = 3),
+  committee_ordinal = committee(levnet(grade ~ x, rows, 1:2, family = "ordinal", n_starts = 3)),
+  levnls_ordinal = levnls(grade ~ a + b * x, rows, family = "ordinal"),
   floor = levnet(fading ~ x, rows),
   excess = levnet(y ~ x + z, rows, known_sd = 0.01),
   weights_expression = levnet(y ~ x + z, rows, size = 1, weights = w / mean(w), n_starts = 3),

@@ -143,7 +143,8 @@ every_method <- alist(
   jacobian_matrix(fit, new), measurement_interval(fit), criteria(fit), derived(fit, top / half),
   inverse_predict(fit, c(0.4, 2), "x"), suggest_points(fit, new), export_equation(fit, "C"),
   export_equation(fit, "python"), export_equation(fit, "latex"), export_equation(fit, "excel"),
-  print(variance_components(fit)), nlme::ranef(fit), prediction_error(fit, new = "row")
+  print(variance_components(fit)), nlme::ranef(fit), prediction_error(fit, new = "row"),
+  detection_limits(fit, solve_for = "x"), derived(fit, top["1"] / top["2"]), anova(fit, fit)
 )
 
 # Each fit is asked one of these too.
@@ -153,7 +154,8 @@ slow_methods <- alist(
   virtual_loo(fit, "refit"), risk_bound(fit, cap = 1),
   select_model(list(one = fit, two = fit), "aic"),
   plot(fit), plot(fit, "effects"), plot(fit, "residuals"), plot(fit, "leverage"),
-  plot(fit, "calibration"), plot(fit, "order"), plot(fit, "groups")
+  plot(fit, "calibration"), plot(fit, "order"), plot(fit, "groups"),
+  plot(fit, "precision", inputs = "x"), plot(fit, "fit", log = "xy")
 )
 
 interval_requests <- list(

@@ -153,7 +153,7 @@ test_that("starts keep their meaning: borrowed names, vectors of two, and a fit'
 
   fit <- levnls(rate ~ top[state] * conc / (half + conc), Puromycin)
   expect_equal(coef(levnls(formula(fit), Puromycin, coef(fit))), coef(fit))
-  expect_output(print(summary(fit)), "By state: top1 is treated, top2 is untreated")
+  expect_output(print(summary(fit)), "top1 [(]treated[)].*top2 [(]untreated[)]")
 })
 
 test_that("a model that is never finite names the cause", {

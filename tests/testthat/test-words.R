@@ -60,7 +60,7 @@ test_that("numbers that label groups are not taken for positions", {
   for (start in list(NULL, list(top = c(160, 200), half = 0.1))) {
     fit <- levnls(model, data, start)
     expect_same(coef(fit), coef(oracle)[c(2, 1, 3)], 1e-5)
-    expect_match(summary(fit)$notes, "By run: top1 is 0, top2 is 101", all = FALSE)
+    expect_identical(head(tidy(fit)$level, 2), c("0", "101"))
     expect_exported(fit, data)
     expect_refusal(predict(fit, data.frame(conc = 1, run = 2)), "new_level", "`run`")
   }
