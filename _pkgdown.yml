@@ -60,7 +60,9 @@ reference:
   - title: Simulate and forecast a process
     contents: [levdyn, predict.levdyn, summary.levdyn, autoplot.levdyn]
   - title: Decide
-    contents: [derived, inverse_predict, detection_limits, optimise_inputs, suggest_points]
+    contents: [derived, inverse_predict, detection_limits, optimise_inputs, propagate]
+  - title: Decide what to measure
+    contents: [plan_runs, suggest_points, select_inputs]
   - title: Estimate the error on new data
     contents:
       - prediction_error

@@ -33,6 +33,24 @@
 #' classes, the sum of that over the classes. Both figures count each trial of a proportion, and
 #' follow any case weights.
 #'
+#' @section A model in service:
+#' With `newdata`, the error is measured on those rows, and set against the stated one. The result
+#' has these fields too.
+#'
+#' | field | meaning |
+#' | --- | --- |
+#' | `n`, `stated` | The number of rows that have a response, and the fit's own stated error. |
+#' | `drifted` | Whether the errors are larger than the stated one allows, or `NA` with no response. |
+#' | `bias` | The mean of the prediction less the response. |
+#' | `coverage` | The share of the rows within their prediction intervals at this `level`. |
+#' | `changed` | The numeric inputs that are stuck, or no longer agree with the others. |
+#' | `changes` | A sentence on each. |
+#'
+#' `changed` needs no response, so it can watch every batch. An input is set against what a linear
+#' model of the other inputs says of it. If they say nothing of it, any clear move of its mean is
+#' reported, though the process may truly have moved. Each of the two alarms is false in about one
+#' batch of a hundred. Declare `groups` or `serial` if rows belong together, or there will be more.
+#'
 #' @param fit A fit or a [committee()].
 #' @param level The probability with which the range holds the true error.
 #' @param new What is new: a `"row"` among the known groups and times, a `"group"`, or a later
@@ -40,6 +58,7 @@
 #'   most demanding one that applies.
 #' @param horizon For a fit from [levdyn()], the number of steps ahead, or `Inf` for a free run. The
 #'   default is the fit's own. The result then has a `horizon` too.
+#' @param newdata New rows, with or without their response.
 #' @param x The result of `prediction_error()`.
 #' @param ... Unused; anything here draws a warning.
 #' @return A list of class `levnet_prediction_error`. `tidy()` gives it as one row.
@@ -64,15 +83,21 @@
 #' prediction_error(fit)
 #' prediction_error(committee(fit))$rmse
 #' @export
-prediction_error <- function(fit, level = 0.9, new = NULL, horizon = NULL) {
+prediction_error <- function(fit, level = 0.9, new = NULL, horizon = NULL, newdata = NULL) {
   if (is_dynamic(fit)) {
+    if (!is.null(newdata)) {
+      levnet_abort("unsupported", c(
+        "A dynamic model cannot take {.arg newdata} here.",
+        i = "Compare the response with {.code predict(fit, newdata, horizon)}."
+      ))
+    }
     return(dynamic_error(open_dynamic(fit), check_fraction(level), new, horizon))
   }
   if (!is.null(horizon)) {
     levnet_abort("argument", "{.arg horizon} needs a fit from {.fn levdyn}.")
   }
   if (has_responses(fit) || inherits(fit, "levnls_system") && has_cells(fit)) {
-    return(each_response(fit, prediction_error, level, new))
+    return(each_response(fit, prediction_error, level, new, newdata = newdata))
   }
   if (inherits(fit, "levnet_selection")) {
     levnet_abort("unsupported", c(
@@ -83,7 +108,8 @@ prediction_error <- function(fit, level = 0.9, new = NULL, horizon = NULL) {
   fit <- open_fit(fit)
   inputs <- model_inputs(fit)
   new <- check_question(new, fit[["found"]] %||% fit)
-  stated_error(fit, error_groups(fit, inputs, new), check_fraction(level), inputs)
+  stated <- stated_error(fit, error_groups(fit, inputs, new), check_fraction(level), inputs)
+  if (is.null(newdata)) stated else error_in_service(fit, newdata, stated)
 }
 
 check_question <- function(new, fit) {
@@ -98,6 +124,7 @@ check_question <- function(new, fit) {
 stated_error <- function(fit, groups, level, inputs = model_inputs(fit)) {
   new <- question_of(groups)$new
   held <- held_out_predictions(fit, groups, inputs)
+  held$correction <- held$correction * exp(sum(fit[["optimism"]]) / 2)
   known <- is.finite(held$losses) & in_view(fit)
   weights <- prior_weights(fit)[known]
   losses <- held$losses[known] * held$correction^2

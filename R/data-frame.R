@@ -105,7 +105,18 @@ read_rows <- function(formula, data, extras, na_action, noise, wanted = NULL) {
     rows = rows, n_given = n_given, na.action = attr(frame, "na.action")
   )
   read$dropped <- dropped
+  read$pending <- pending_rows(given, response, all.vars(formula[[3]]))
   read
+}
+
+# The inputs of the latest rows that have them all, but no response: runs that failed, or are still
+# to be made.
+pending_rows <- function(given, response, inputs) {
+  inputs <- intersect(inputs, names(Filter(is.atomic, given)))
+  if (anyNA(response) && length(inputs) > 0) {
+    rows <- which(!complete.cases(response) & complete.cases(given[inputs]))
+    if (length(rows) > 0) variable_rows(given[inputs], utils::tail(rows, 1000))
+  }
 }
 
 # terms() makes a table of every variable against every term, and a fit keeps it.

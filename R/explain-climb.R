@@ -51,6 +51,11 @@ trial_points <- function(space, x, older, scores, strides, score) {
   leaps <- take(x, rep(seq_len(nrow(x)), climbing$leaps))
   noise <- rnorm(nrow(leaps) * length(numbers)) * (runif(nrow(leaps) * length(numbers)) < 0.7)
   leaps[, numbers] <- leaps[, numbers] + noise * strides / sqrt(length(numbers))
+  # However short the stride, a whole number tries its neighbours.
+  for (j in space$whole) {
+    steps <- sample(-1:1, nrow(leaps), TRUE, c(1, 2 * length(space$whole), 1))
+    leaps[, j] <- leaps[, j] + steps / max(space$upper[[j]] - space$lower[[j]], 1)
+  }
   leaps <- draw_levels(space, leaps, 0.3 / max(length(space$levels), 1))
   if (length(numbers) == 0) {
     return(leaps)

@@ -55,7 +55,19 @@ log_desirability <- function(goal, values) {
   log(pmax(share, least)) * ifelse(share > 1, 0.01, 1) + pmin(share - least, 0) / least
 }
 
-goal_means <- function(goals, rows) lapply(goals, function(goal) mean_at(goal$fit, rows))
+goal_means <- function(goals, rows, space) {
+  lapply(goals, function(goal) mean_over_blocks(goal$fit, rows, space$blocks, mean_at))
+}
+
+# A function from rows to their merit. With the standard deviations `sd`, it is the mean merit under
+# that scatter.
+goal_score <- function(goals, space, sd = NULL) {
+  scatter <- if (is.null(sd)) identity else scattered_rows(sd)
+  function(rows) {
+    scores <- merit(goals, goal_means(goals, scatter(rows), space))
+    if (is.null(sd)) scores else rowMeans(matrix(scores, nrow(rows)))
+  }
+}
 
 describe_goal <- function(goal) {
   wanted <- signif(goal$wanted, 6)

@@ -74,7 +74,8 @@ model_share <- function(goals, scale, scores, surface) {
   if (is.na(share)) 0.5 else share
 }
 
-hopeful_rows <- function(goals, newdata, n) {
+# The first rows of `newdata` may be `pending`.
+hopeful_rows <- function(goals, newdata, n, pending = 0) {
   observed <- observed_merit(goals)
   scale <- score_scale(observed)
   scores <- scale(observed)
@@ -82,7 +83,8 @@ hopeful_rows <- function(goals, newdata, n) {
   hope <- model_hope(goals, newdata)
   made <- seq_along(observed)
   open <- which(complete.cases(take(x, -made)) & !is.na(hope(1)))
-  picked <- integer(check_count(n, highest = length(open)))
+  pending <- sum(open <= pending)
+  picked <- integer(pending + check_count(n, highest = length(open) - pending))
   new <- take(x, length(made) + open)
   surface <- smooth_surface(take(x, made), scores, new)
   share <- model_share(goals, scale, scores, surface)
@@ -93,12 +95,12 @@ hopeful_rows <- function(goals, newdata, n) {
     left <- replace(numeric(nrow(newdata)), open, sqrt(variances / surface$variances))
     worth <- share * scale(hope(left)[open]) + (1 - share) * (surface$means + sqrt(variances))
     worth[picked] <- NA
-    best <- picked[k] <- order(nearest < hoping$apart | is.na(worth), -worth)[1]
+    best <- picked[k] <- if (k <= pending) k else order(nearest < hoping$apart | is.na(worth), -worth)[1]
     # A measurement there would tell this much of every row.
     told <- surface$covariances(best) - drop(learnt %*% learnt[best, ])
     learnt <- cbind(learnt, told / sqrt(max(told[best], 0) + surface$noise))
     variances <- pmax(variances - learnt[, k]^2, 0)
     nearest <- pmin(nearest, sqrt(colMeans((t(new) - new[best, ])^2)))
   }
-  open[picked]
+  open[picked[seq_along(picked) > pending]]
 }

@@ -86,11 +86,7 @@ input_line <- function(fit, solve_for, at) {
     abort_argument("solve_for", expected, solve_for)
   }
   held <- held_settings(fit, at)
-  typical <- setdiff(movable, c(name, names(at)))
-  if (length(typical) > 0) {
-    settings <- paste(typical, "=", vapply(held[typical], format, "", digits = 4))
-    levnet_inform("held", paste0("Holding ", list_some(settings, 8), ". `at` sets other values."))
-  }
+  inform_held(held[setdiff(movable, c(name, names(at)))])
   rows <- function(x) settings_table(held, setNames(list(as_like(x, inputs[[name]])), name))
   list(fit = ready_for_intervals(fit), name = name, values = as.numeric(inputs[[name]]), rows = rows)
 }

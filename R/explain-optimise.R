@@ -3,7 +3,9 @@
 #' Finds the settings at which the model's mean is highest, lowest or on target. It keeps within the
 #' range of each input, and to settings that are [in_domain()], since a model is only guessing
 #' elsewhere. Factors, and numbers that took only two values, are tried at each of their values.
-#' Other numbers may take any value, even if they were whole.
+#' Other numbers may take any value, unless they are `whole`. An input named `block`, as in
+#' [plan_runs()], is no setting: the answer is the mean over its values. Give other such conditions
+#' to the fit as `groups`.
 #' Inputs that had a constant sum in the data, as the parts of a mixture do, keep it. Where the runs
 #' cannot separate some terms of a surface, only settings that do not depend on those are searched.
 #'
@@ -14,6 +16,10 @@
 #' Goals for several responses are traded off by their *desirability*. Each response scores from 0,
 #' at its worst value in the data, to 1, at its best value or its target. A range scores 1 inside
 #' and next to nothing outside. The geometric mean of the scores is made as large as it can be.
+#'
+#' With `sd`, the inputs miss their settings by that much, and a setting is judged by how it does on
+#' average. So a broad peak may beat a higher, narrow one, and a target is met where the response is
+#' flattest. [propagate()] then says whose tolerance matters.
 #'
 #' A message says when the best settings lie on an edge, where the data do not show a peak, and when
 #' a goal cannot be met. The nearest settings are then returned. The result does not depend on the
@@ -28,10 +34,14 @@
 #'   conditions with `&`. It speaks of one setting, so `min(a, b)` is the lesser of two inputs. A
 #'   summary of one input, such as `max(a)`, is that of the data.
 #' @param level The level of the interval.
+#' @param sd Named standard deviations of the inputs about their settings.
+#' @param whole The names of the inputs that must be whole numbers, or `FALSE` for none. By default,
+#'   those that are integer columns.
 #' @param x,object The result.
 #' @param ... Unused.
 #' @return A data frame of class `levnet_optima`, with a row for each distinct optimum, best first.
-#'   It has the inputs, and then `fit`, `lwr` and `upr`. Several responses each have those three,
+#'   It has the inputs, and then `fit`, `lwr` and `upr`. With `sd`, the response's `mean` and `sd`
+#'   under that scatter follow. Several responses each have all those,
 #'   as in `fit.yield`, followed by the `desirability`. A target is often met along a whole contour,
 #'   and the rows are then examples, the most certain first. `autoplot()` shows how the prediction
 #'   changes around the first row.
@@ -46,11 +56,12 @@
 #' optimise_inputs(fit, goal = 78, at = list(time = 30))
 #' @export
 optimise_inputs <- function(fit, goal = "max", lower = NULL, upper = NULL, at = NULL,
-                            constraint = NULL, level = 0.95) {
+                            constraint = NULL, level = 0.95, sd = NULL, whole = NULL) {
   check_fraction(level)
   goals <- read_goals(fit, goal)
-  space <- input_space(goals[[1]]$fit, lower, upper, at, constraint)
-  score <- function(rows) merit(goals, goal_means(goals, rows))
+  space <- input_space(goals[[1]]$fit, lower, upper, at, constraint, whole)
+  sd <- check_scatter(sd, space$fit)
+  score <- goal_score(goals, space, sd)
   with_own_stream({
     sample <- allowed_points(space, sample_space(space, climbing$samples))
     scores <- score(space_rows(space, sample))
@@ -65,13 +76,14 @@ optimise_inputs <- function(fit, goal = "max", lower = NULL, upper = NULL, at = 
     rivals <- space_rows(space, rbind(ends$points, contenders(sample, scores)))
     fits <- response_fits(fit)
     bands <- lapply(setNames(nm = names(fits)), function(name) {
-      chosen_band(fits[[name]], rows, rivals, goals[[name]], level)
+      band <- chosen_band(fits[[name]], rows, rivals, goals[[name]], level, space$blocks)
+      if (is.null(sd)) band else cbind(band, scatter_moments(fits[[name]], rows, sd, space$blocks))
     })
   })
   ties <- ends$scores[best] >= ends$scores[best[1]] - noise
   order <- order(!ties, ifelse(ties, bands[[1]]$upr - bands[[1]]$lwr, seq_along(best)))
   remark_on_optimum(goals, take(rows, order[1]), space, take(ends$points, best[order[1]]), score)
-  optima_table(rows, bands, goals, order, fit)
+  optima_table(shown_settings(space, rows), bands, goals, order, fit)
 }
 
 # The settings that might have been chosen instead: the best, and a spread of the rest.
@@ -81,14 +93,20 @@ contenders <- function(sample, scores) {
 }
 
 # The prediction at the chosen `rows`, with an interval that allows for the choice among `rivals`.
-chosen_band <- function(fit, rows, rivals, goal, level) {
+chosen_band <- function(fit, rows, rivals, goal, level, blocks) {
+  band <- function() mean_over_blocks(fit, rows, blocks, function(fit, rows) predicted_band(fit, rows, level))
   if (!has_intervals(fit)) {
-    return(cbind(predicted_band(fit, rows, level), lwr = NA_real_, upr = NA_real_))
+    return(cbind(band(), lwr = NA_real_, upr = NA_real_))
   }
   if (!is.null(goal) && !all(is.finite(goal$wanted))) {
     level <- level_after_choice(fit, rivals, sign(mean(goal$wanted)), level)
   }
-  predicted_band(fit, rows, level)
+  band()
+}
+
+scatter_moments <- function(fit, rows, sd, blocks) {
+  means <- matrix(mean_over_blocks(fit, scattered_rows(sd)(rows), blocks, mean_at), nrow(rows))
+  data.frame(mean = rowMeans(means), sd = sqrt(rowMeans((means - rowMeans(means))^2)))
 }
 
 # Errors are drawn from the fit's covariance, and the best setting is chosen anew under each. The
@@ -114,7 +132,7 @@ thin_root <- function(root) {
 }
 
 remark_on_optimum <- function(goals, row, space, point, score) {
-  means <- goal_means(goals, row)
+  means <- goal_means(goals, row, space)
   missed <- unlist(Map(goals, means, names(goals), f = function(goal, mean, name) {
     if (!is_extreme(goal) && shortfall(goal, mean) > 1e-3 * goal$span) {
       paste0(
@@ -131,6 +149,12 @@ remark_on_optimum <- function(goals, row, space, point, score) {
   )
   if (length(missed) > 0) {
     levnet_inform("unmet_goal", paste(missed, collapse = " "))
+  }
+  for (name in names(space$blocks)) {
+    levnet_inform("block", paste0(
+      "`", name, "` is taken for a block, and not for a setting: the answer is the mean over its ",
+      "values. `at` sets it."
+    ))
   }
   aliased <- aliased_products(space$domain, space$fit)
   if (length(aliased) > 0) {

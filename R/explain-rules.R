@@ -30,7 +30,7 @@ constraint_rules <- function(constraint, space) {
     )
   }
   evaluate <- function(expr, rows) explained(for_each_setting(expr, rows, env))
-  inputs <- training_inputs(space$fit)
+  inputs <- space$runs
   condition <- explained(with_data_summaries(constraint[[2]], inputs, env))
   inputs <- take(inputs, evenly(seq_len(nrow(inputs)), climbing$samples))
   lapply(conjuncts(condition), function(part) {
@@ -114,8 +114,19 @@ keeps_rules <- function(space, rows) {
   Reduce(`&`, kept, rep(TRUE, nrow(rows))) %in% TRUE
 }
 
-# Newton's steps onto each rule in turn, in those `movable` numbers that no bound stops.
+# Whole numbers are rounded, and the others then make up for that.
 obey_rules <- function(space, x, movable = seq_along(space$lower)) {
+  x <- project_on_rules(space, x, movable)
+  whole <- intersect(space$whole, movable)
+  for (j in whole) {
+    span <- max(space$upper[[j]] - space$lower[[j]], 1)
+    x[, j] <- round(x[, j] * span) / span
+  }
+  if (length(whole) > 0) project_on_rules(space, x, setdiff(movable, whole)) else x
+}
+
+# Newton's steps onto each rule in turn, in those `movable` numbers that no bound stops.
+project_on_rules <- function(space, x, movable) {
   clamp <- function(x) replace(x, TRUE, pmin.int(pmax.int(x, 0), 1))
   x[, movable] <- clamp(x[, movable])
   rules <- Filter(function(rule) !is.null(rule$excess), space$rules)

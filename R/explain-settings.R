@@ -49,6 +49,13 @@ held_settings <- function(fit, at) {
   replace(typical, names(at), at)
 }
 
+inform_held <- function(typical) {
+  if (length(typical) > 0) {
+    settings <- paste(names(typical), "=", vapply(typical, format, "", digits = 4))
+    levnet_inform("held", paste0("Holding ", list_some(settings, 8), ". `at` sets other values."))
+  }
+}
+
 # `n` rows of the `held` settings, with those columns in their place.
 settings_table <- function(held, columns, n = length(columns[[1]])) {
   rows <- lapply(held, take, rep(1, n))

@@ -13,10 +13,12 @@ mean_at <- function(fit, rows) {
   as.vector(inverse_link(likelihood_of(fit), unname(outputs)))
 }
 
-input_space <- function(fit, lower = NULL, upper = NULL, at = NULL, constraint = NULL) {
+input_space <- function(fit, lower = NULL, upper = NULL, at = NULL, constraint = NULL,
+                        whole = NULL) {
   inputs <- training_inputs(fit)
   at <- check_settings(at, fit)
-  free <- setdiff(settable_inputs(fit), names(at))
+  blocks <- block_inputs(fit, names(at))
+  free <- setdiff(settable_inputs(fit), c(names(at), names(blocks)))
   if (length(free) == 0) {
     levnet_abort("argument", "No input is left to vary.")
   }
@@ -31,7 +33,9 @@ input_space <- function(fit, lower = NULL, upper = NULL, at = NULL, constraint =
   }
   # A number that took two values may be a dummy, unless it has bounds.
   numbers <- Filter(function(name) name %in% bounded || length(unique(inputs[[name]])) > 2, numbers)
-  space <- c(space_bounds(inputs[numbers], lower, upper), list(
+  whole <- intersect(check_whole(whole, inputs), numbers)
+  space <- c(space_bounds(inputs[numbers], lower, upper, whole), list(
+    whole = match(whole, numbers), blocks = blocks, runs = inputs,
     fit = fit, held = held_settings(fit, at), domain = fit_domain(fit),
     levels = lapply(inputs[setdiff(free, numbers)], function(values) sort(unique(values)))
   ))
@@ -42,8 +46,32 @@ input_space <- function(fit, lower = NULL, upper = NULL, at = NULL, constraint =
   space
 }
 
+check_whole <- function(whole, inputs) {
+  numbers <- names(Filter(is.numeric, inputs))
+  if (!is.null(whole) && !isFALSE(whole) && !(is.character(whole) && all(whole %in% numbers))) {
+    abort_argument("whole", paste("FALSE, or names among", list_some(numbers, 12)), whole)
+  }
+  whole %||% names(Filter(function(values) is.integer(values) && is.numeric(values), inputs))
+}
+
+# The values of any input that is named as plan_runs() names its blocks, unless it is `set`.
+block_inputs <- function(fit, set = NULL) {
+  names <- setdiff(grep("^blocks?$", input_names(fit), ignore.case = TRUE, value = TRUE), set)
+  lapply(training_inputs(fit)[utils::head(names, 1)], function(values) sort(unique(values)))
+}
+
+# The mean of compute(fit, rows) with the rows in each of the `blocks`.
+mean_over_blocks <- function(fit, rows, blocks, compute) {
+  if (length(blocks) == 0) {
+    return(compute(fit, rows))
+  }
+  mean_over(seq_along(blocks[[1]]), function(k) {
+    compute(fit, replace(rows, names(blocks), list(rep(blocks[[1]][k], nrow(rows)))))
+  })
+}
+
 # The domain ends well within a range beyond the data, so no bound need lie farther out.
-space_bounds <- function(inputs, lower, upper) {
+space_bounds <- function(inputs, lower, upper, whole) {
   limits <- function(given, end) {
     vapply(names(inputs), function(name) as.numeric(given[[name]] %||% end(inputs[[name]])), 0)
   }
@@ -53,6 +81,8 @@ space_bounds <- function(inputs, lower, upper) {
     lower = pmax(limits(lower, min), 2 * least - most),
     upper = pmin(limits(upper, max), 2 * most - least)
   )
+  bounds$lower[whole] <- ceiling(bounds$lower[whole])
+  bounds$upper[whole] <- floor(bounds$upper[whole])
   crossed <- names(which(bounds$lower > bounds$upper))
   if (length(crossed) > 0) {
     levnet_abort("bounds", "The bounds leave no room for {.var {crossed}} near the data.")
@@ -65,11 +95,20 @@ space_rows <- function(space, x) {
   columns <- c(
     lapply(setNames(numbers, names(space$lower)), function(j) {
       values <- (1 - x[, j]) * space$lower[[j]] + x[, j] * space$upper[[j]]
+      values <- if (j %in% space$whole) signif(round(values, 10), 13) else values
       as_like(values, space$held[[names(space$lower)[j]]])
     }),
     Map(function(levels, j) levels[x[, j]], space$levels, length(numbers) + seq_along(space$levels))
   )
   settings_table(space$held, columns, nrow(x))
+}
+
+# The same for the user: with no rounding error in a whole number, and no block.
+shown_settings <- function(space, rows) {
+  for (name in names(space$lower)[space$whole]) {
+    rows[[name]] <- as.vector(round(rows[[name]]), typeof(space$held[[name]]))
+  }
+  rows[setdiff(names(rows), names(space$blocks))]
 }
 
 space_points <- function(space, rows) {
@@ -90,7 +129,7 @@ space_distances <- function(space, x, point) {
 
 # Runs, blends of two, the box and its faces, all brought within the rules.
 sample_space <- function(space, n) {
-  runs <- space_points(space, training_inputs(space$fit))
+  runs <- space_points(space, space$runs)
   pick <- function() runs[sample.int(nrow(runs), n, replace = TRUE), , drop = FALSE]
   numbers <- seq_along(space$lower)
   blends <- box <- pick()
@@ -109,7 +148,8 @@ draw_levels <- function(space, x, chance = 1) {
 }
 
 is_in_domain <- function(space, rows) {
-  (locate_rows(space$fit, rows, space$domain)$remoteness <= 1) %in% TRUE
+  inside <- function(fit, rows) (locate_rows(fit, rows, space$domain)$remoteness <= 1) %in% TRUE
+  mean_over_blocks(space$fit, rows, space$blocks, inside) > 0
 }
 
 # The distinct rows of `x` that keep the rules and lie among the data.

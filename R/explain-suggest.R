@@ -20,13 +20,17 @@
 #' how well each predicts runs that it has not seen. Each pick makes its neighbourhood less
 #' uncertain, and rules out the settings right beside it, so a batch does not pile up.
 #'
+#' @section Runs with no response:
+#' Keep a run that failed, or that is still to be made, in the data with a missing response. It then
+#' counts as picked already, and the settings right beside it are not proposed.
+#'
 #' @inheritParams optimise_inputs
 #' @param newdata The settings that could be measured. Each row is picked at most once, so repeat
 #'   a row to allow replicates. Incomplete rows are never picked. Without it, the settings are drawn
 #'   at random from those that [optimise_inputs()] would search.
 #' @param n How many to pick.
 #' @param goal `NULL`, or a goal as in [optimise_inputs()].
-#' @param lower,upper,at,constraint Without `newdata`, as in [optimise_inputs()].
+#' @param lower,upper,at,constraint,whole Without `newdata`, as in [optimise_inputs()].
 #' @return A data frame of the settings, in the order picked. Given `newdata`, they are its rows.
 #' @examples
 #' fit <- levnls(rate ~ SSmicmen(conc, top, half), Puromycin)
@@ -37,26 +41,63 @@
 #' suggest_points(cars_fit, n = 3, goal = "max")
 #' @export
 suggest_points <- function(fit, newdata = NULL, n = 1, goal = NULL, lower = NULL, upper = NULL,
-                           at = NULL, constraint = NULL) {
+                           at = NULL, constraint = NULL, whole = NULL) {
   fits <- lapply(response_fits(fit), require_one_output)
   if (!is.null(goal) && has_cells(fits[[1]])) {
     levnet_abort("unsupported", "Responses that share parameters cannot take a {.arg goal}.")
   }
   goals <- if (!is.null(goal)) read_goals(fit, goal)
-  space <- if (is.null(newdata)) input_space(fits[[1]], lower, upper, at, constraint)
+  space <- if (is.null(newdata)) input_space(fits[[1]], lower, upper, at, constraint, whole)
   if (!is.null(space)) {
     newdata <- open_settings(space, goals, max(check_count(n, highest = 1000), 500))
-  } else if (!is.null(c(lower, upper, at, constraint))) {
+  } else if (!is.null(c(lower, upper, at, constraint, whole))) {
     levnet_abort("argument", c(
-      "{.arg lower}, {.arg upper}, {.arg at} and {.arg constraint} cannot go with {.arg newdata}.",
+      "{.arg lower}, {.arg upper}, {.arg at}, {.arg constraint} and {.arg whole} cannot go with
+       {.arg newdata}.",
       i = "Leave out of {.arg newdata} the rows that are not allowed."
     ))
   }
   check_class(newdata, "data.frame", "a data frame")
   pick <- if (is.null(goals)) informative_rows else hopeful_rows
-  picked <- pick(goals %||% fits, newdata, n)
+  pending <- if (!has_cells(fits[[1]])) pending_settings(fits[[1]])
+  if (is.null(pending)) {
+    picked <- pick(goals %||% fits, newdata, n)
+  } else {
+    settings <- new_variables(fits[[1]], newdata)
+    open <- away_from_pending(fits[[1]], settings, pending, check_count(n))
+    both <- rbind(pending, take(settings, open))
+    picked <- open[pick(goals %||% fits, both, n, nrow(pending)) - nrow(pending)]
+  }
   rows <- newdata[picked, , drop = FALSE]
-  if (is.null(space)) rows else `row.names<-`(rows, NULL)
+  if (is.null(space)) rows else `row.names<-`(shown_settings(space, rows), NULL)
+}
+
+# The latest runs that have no response, where the model can predict. NULL if there are none.
+pending_settings <- function(fit) {
+  pending <- fit[["pending"]]
+  if (is.null(pending) || !all(measured_inputs(fit) %in% names(pending))) {
+    return(NULL)
+  }
+  pending <- take(pending, utils::tail(seq_len(nrow(pending)), 100))
+  # A new block has yet to be seen.
+  known <- TRUE
+  for (name in categorical_inputs(fit)) {
+    unseen <- !pending[[name]] %in% fit$data[[name]]
+    if (name %in% names(block_inputs(fit))) pending[[name]][unseen] <- fit$data[[name]][1] else known <- known & !unseen
+  }
+  pending <- new_variables(fit, take(pending, known))
+  pending <- take(pending, is.finite(mean_at(fit, pending)))
+  if (nrow(pending) > 0) pending
+}
+
+# The rows of `settings` that are not right beside a pending run, unless fewer than `n` are.
+away_from_pending <- function(fit, settings, pending, n) {
+  x <- take(unit_coordinates(fit, rbind(pending, settings)), -seq_len(count_used(fit)))
+  made <- seq_len(nrow(pending))
+  others <- t(take(x, -made))
+  nearest <- do.call(pmin, lapply(made, function(k) sqrt(colMeans((others - x[k, ])^2))))
+  open <- which(nearest >= 2 * hoping$apart)
+  if (length(open) >= n) open else sort(utils::head(order(-nearest), n))
 }
 
 # Settings from all over the space. A goal adds its optima and the surroundings of the best runs,
@@ -64,8 +105,8 @@ suggest_points <- function(fit, newdata = NULL, n = 1, goal = NULL, lower = NULL
 open_settings <- function(space, goals, count) {
   x <- allowed_points(space, sample_space(space, count))
   if (!is.null(goals)) {
-    score <- function(rows) merit(goals, goal_means(goals, rows))
-    runs <- space_points(space, training_inputs(space$fit))
+    score <- goal_score(goals, space)
+    runs <- space_points(space, space$runs)
     leaders <- take(runs, utils::head(order(observed_merit(goals), decreasing = TRUE), 5))
     starts <- best_apart(space, x, score(space_rows(space, x)), 3, climbing$apart)
     peaks <- if (length(starts) > 0) climb(space, take(x, starts), score)$points
@@ -81,7 +122,8 @@ open_settings <- function(space, goals, count) {
 
 # With several responses, a pick is the one that adds the most information to all of them.
 # Where they share their parameters, each has less to add once the others are measured.
-informative_rows <- function(fits, newdata, n) {
+# The first rows of `newdata` may have been `made` already.
+informative_rows <- function(fits, newdata, n, made = 0) {
   gains <- lapply(fits, information_gains, newdata)
   sharing <- function(j) if (has_cells(fits[[1]])) seq_along(fits) else j
   # Adding a row u turns the covariance I into (I + u u')^-1.
@@ -97,16 +139,16 @@ informative_rows <- function(fits, newdata, n) {
     }
     total
   }
-  picked <- integer(check_count(n, highest = sum(is.finite(worth(gains)))))
+  picked <- integer(made + check_count(n, highest = sum(is.finite(worth(gains))) - made))
   for (k in seq_along(picked)) {
     values <- worth(gains)
-    picked[k] <- which.max(replace(values, c(picked, which(!is.finite(values))), NA))
+    picked[k] <- if (k <= made) k else which.max(replace(values, c(picked, which(!is.finite(values))), NA))
     for (j in seq_along(gains)) {
       u <- take(gains[[j]], rep(picked[k], length(values)))
       gains[sharing(j)] <- lapply(gains[sharing(j)], after, u)
     }
   }
-  picked
+  picked[seq_along(picked) > made]
 }
 
 # Each row is what a measurement there adds, where the covariance so far is I.

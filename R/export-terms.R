@@ -31,7 +31,8 @@ self_contained <- function(expr, columns, env) {
     home <- if (is.name(part[[1]])) {
       environment(get0(as.character(part[[1]]), env, "function") %||% c)
     }
-    if (isNamespace(home) && !isBaseNamespace(home) && !identical(home, asNamespace("stats"))) {
+    foreign <- isNamespace(home) && !isBaseNamespace(home) && !identical(home, asNamespace("stats"))
+    if (foreign && as.character(part[[1]]) %in% getNamespaceExports(home)) {
       part[[1]] <- call("::", as.name(getNamespaceName(home)), part[[1]])
       self_contained(part, columns, env)
     }

@@ -115,3 +115,25 @@ unshared_variances <- function(fit, inputs) {
   }
   variances
 }
+
+# The covariance of some of the rows that carry weight, in units of the noise's variance. Each
+# grouping counts by the variance of its offset.
+row_covariance <- function(fit, rows) {
+  used <- which(weighted_rows(fit))[rows]
+  components <- fit$variances$components
+  covariance <- diag(length(used))
+  if (is_serial(fit)) {
+    serial <- serial_components(components)
+    series <- serial_levels(fit)
+    gaps <- abs(outer(fit$times[used], fit$times[used], `-`)) / series$step
+    together <- outer(series$series[used], series$series[used], `==`)
+    covariance <- (1 - serial$white) * together * serial$correlation^gaps + (serial$white + 1e-8) * covariance
+  }
+  all <- groupings(fit)
+  information <- mean(row_information(new_problem(fit)$training))
+  for (term in effect_terms(fit)[!duplicated(vapply(effect_terms(fit), `[[`, 0, "grouping"))]) {
+    levels <- all[[term$grouping]]$level[used]
+    covariance <- covariance + information * components[term$component] * outer(levels, levels, `==`)
+  }
+  covariance
+}

@@ -40,7 +40,7 @@ nuisance_variance <- function(member, inputs) {
 
 has_thresholds <- function(fit) !is.null(fit[["family"]][["thresholds"]])
 
-free_thresholds <- function(fit) if (has_thresholds(fit)) ncol(fit$nuisance[[1]]$root) else 0
+free_thresholds <- function(fit) if (has_thresholds(fit)) ncol(fit$nuisance[[1]]$root) else 0L
 
 # An ordinal fit reports its coefficients as MASS::polr() does: the thresholds come last, and have
 # taken up any intercept. A formula keeps its constant, and then shows no first threshold.

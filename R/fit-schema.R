@@ -27,6 +27,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   trust             training      numeric   row    FALSE  # see learn_trust()
   unfilled          training      list      row    FALSE  # variables with holes, as they were given
   fill_weights      training      numeric   row    FALSE  # see weigh_filled_rows()
+  pending           training      list      -      FALSE  # the inputs of rows with no response
   dropped           training      numeric   -      FALSE  # see count_fillable()
   contradicted      training      character -      FALSE  # see note_contradictions()
   imputation        blueprint     list      -      FALSE  # see read_filled_rows()
@@ -74,6 +75,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   prior.weights     result        numeric   row    FALSE
   working_weights   result        numeric   row    FALSE
   theta             result        numeric   fit    FALSE  # a negative binomial's, as in glm.nb()
+  optimism          result        numeric   fit    FALSE  # per row, of having chosen the inputs
   variances         result        list      -      FALSE  # see learn_variances()
   found             result        list      -      FALSE  # see fit_and_look()
   grouping_columns  result        character -      FALSE  # see note_grouping_columns()

@@ -15,7 +15,7 @@ plot_effects <- function(fit, level = 0.95, inputs = NULL, at = NULL) {
   slice <- new_slice(fit, at)
   domain <- fit_domain(fit)
   curves <- lapply(setNames(nm = unique(as.character(shown))), function(name) {
-    effect_curve(fit, name, slice, level, domain)
+    effect_curve(fit, name, slice, level, domain, most_levels = if (length(shown) > 1) 8 else 30)
   })
   axis <- shared_axis(curves)
   effects <- do.call(rbind, lapply(seq_along(curves), function(k) {
@@ -37,6 +37,7 @@ plot_effects <- function(fit, level = 0.95, inputs = NULL, at = NULL) {
     effect_layers(effects) +
     rug_layer(fit, curves, axis) +
     axis$layers +
+    effect_limits(effects) +
     (if (!is.null(effects[["class"]])) {
       ggplot2::facet_grid(class ~ variable, scales = "free_x", switch = "x", labeller = strips)
     } else {
@@ -62,7 +63,8 @@ plot_effects <- function(fit, level = 0.95, inputs = NULL, at = NULL) {
 }
 
 # An input's `axis` and `values`, whether they are `discrete` and `outside`, and their `band`.
-effect_curve <- function(fit, name, slice, level, domain) {
+# Of many levels, the commonest are shown, in the order of their effects.
+effect_curve <- function(fit, name, slice, level, domain, most_levels) {
   values <- training_inputs(fit)[[name]]
   discrete <- name %in% categorical_inputs(fit) || length(unique(values)) <= 2
   # The curve reaches the value that is marked on it.
@@ -70,13 +72,33 @@ effect_curve <- function(fit, name, slice, level, domain) {
     values <- c(values, slice$given[[name]])
   }
   axis <- if (discrete) list(title = name) else input_axis(fit, name, values)
+  counts <- if (discrete) tabulate(match(values, sweep_values(values, TRUE)))
   values <- if (discrete) sweep_values(values, TRUE) else axis_sweep(axis, values)
+  if (length(counts) > most_levels) {
+    axis$title <- sprintf("%s (the commonest %d of %d)", name, most_levels, length(counts))
+    shown <- utils::head(order(!values %in% slice$given[[name]], -counts), most_levels)
+    values <- values[sort(shown)]
+  }
+  if (length(counts) > 5 && is_text(values) && !is.ordered(values)) {
+    band <- predicted_band(fit, slice_rows(slice, setNames(list(values), name))$rows, level)
+    values <- values[order(band$fit[seq_along(values)])]
+  }
   grid <- slice_rows(slice, setNames(list(values), name))
   rows <- take(grid$rows, grid$possible)
   list(
     axis = axis, span = values, values = values[grid$possible], discrete = discrete,
     outside = is_outside(fit, rows, domain), band = predicted_band(fit, rows, level)
   )
+}
+
+# The bar of a rare level may be so long that it would flatten every curve. It is then cut.
+effect_limits <- function(effects) {
+  shown <- range(effects$fit, effects$lwr[!effects$discrete], effects$upr[!effects$discrete], finite = TRUE)
+  all <- range(shown, effects$lwr, effects$upr, finite = TRUE)
+  room <- shown + c(-0.25, 0.25) * diff(shown)
+  if (!all(effects$discrete) && diff(all) > 1.5 * diff(shown)) {
+    ggplot2::coord_cartesian(ylim = c(max(all[1], room[1]), min(all[2], room[2])))
+  }
 }
 
 # A grey block behind each run of values that are outside the domain.
@@ -190,6 +212,12 @@ shared_axis <- function(curves) {
     )
     ticks[abs(ticks$at - 2 * k - 0.5) <= 0.55, ]
   }))
+  # Names that would not fit side by side are slanted.
+  widths <- vapply(curves, FUN.VALUE = 0, function(curve) {
+    if (curve$discrete) length(curve$span) * max(nchar(format(curve$span), "width") + 1) else 0
+  })
+  slanted <- max(widths) > 80 / ceiling(sqrt(length(curves)))
+  ticks$label <- ifelse(nchar(ticks$label) > 14, paste0(substr(ticks$label, 1, 12), "..."), ticks$label)
   ends <- data.frame(
     variable = in_order(names(curves)),
     input = 2 * seq_along(curves) + rep(0:1, each = length(curves))
@@ -198,7 +226,7 @@ shared_axis <- function(curves) {
     ggplot2::geom_blank(ggplot2::aes(.data$input), ends, inherit.aes = FALSE),
     ggplot2::scale_x_continuous(
       breaks = ticks$at, labels = ticks$label, minor_breaks = NULL,
-      guide = ggplot2::guide_axis(check.overlap = TRUE)
+      guide = if (slanted) ggplot2::guide_axis(angle = 45) else ggplot2::guide_axis(check.overlap = TRUE)
     )
   ))
 }

@@ -26,8 +26,19 @@ plot_importance <- function(fit) {
       paste("Importance, in units of", fit_words(fit)$unit),
       NULL, title = "How much each term moves the prediction",
       "The standard deviation of the prediction that each term causes.",
-      omission_caption(nrow(terms), nrow(all_terms))
+      stand_in_caption(fit), omission_caption(nrow(terms), nrow(all_terms))
     )
+}
+
+stand_in_caption <- function(fit) {
+  pairs <- if (!is_nls(fit)) stand_ins(input_columns(fit))
+  pairs <- pairs[pairs$input < pairs$other, ]
+  if (NROW(pairs) > 0) {
+    paste0(
+      "These stand in for each other, and share their importance by chance: ",
+      list_some(paste(pairs$input, "and", pairs$other), 4), ". select_inputs() keeps one of each."
+    )
+  }
 }
 
 omission_caption <- function(shown, total) {

@@ -35,7 +35,8 @@ power_noise <- function(fit) {
   }
   if (model$evidence > even$evidence + calibration_rules$power_evidence) {
     variances <- scatter_scale(model, list(centre = centre), doubt = 0)^2
-    list(variances = variances, along = "the prediction", model = stored_scatter(model))
+    one_sided <- all(centre > 0) || all(centre < 0)
+    list(variances = variances, along = "the prediction", model = if (one_sided) stored_scatter(model))
   }
 }
 

@@ -7,12 +7,17 @@
 # If `curved`, a column can also act through its square, its cube or a product with another.
 # At least `least` are ranked. `optimism` is that of each number of columns: see walk_back().
 rank_columns <- function(problem, own, curved, least = 1) {
-  target <- selection_target(problem)
-  others <- setdiff(seq_len(ncol(problem$training$x)), own)
+  rank_terms(problem$training$x, own, selection_target(problem), curved, least)
+}
+
+# The same for any `target`, whose rows may have a covariance with the triangular `root`. The `free`
+# columns pay nothing for having been picked, and are left out of the order.
+rank_terms <- function(x, own, target, curved, least = 1, free = NULL) {
+  others <- setdiff(seq_len(ncol(x)), own)
   if (length(others) == 0) {
     return(list(order = others, optimism = numeric(), worth = 0))
   }
-  path <- new_path(problem$training$x, own, others, target, curved)
+  path <- c(new_path(x, own, others, target, curved), list(free = match(free, others)))
   most <- max(min(nrow(path$y) / policy$rows_per_term, policy$most_terms), 1)
   repeat {
     spent <- length(path$scores) - which.min(path$scores) >= policy$spare_terms ||
@@ -65,27 +70,39 @@ orthonormal_span <- function(x) {
 
 without_span <- function(x, span) x - span %*% crossprod(span, x)
 
-# Every row carries the root of its weight. `offers` has the terms of single columns, of which the
+# The columns of `x` on the scale where the target's rows are independent and alike or, `back`, the
+# transpose of that map.
+whiten <- function(target, x, back = FALSE) {
+  weights <- sqrt(target$weights)
+  if (is.null(target[["root"]])) {
+    weights * x
+  } else if (back) {
+    weights * drop(backsolve(target$root, x))
+  } else {
+    backsolve(target$root, weights * x, transpose = TRUE)
+  }
+}
+
+# All is whitened. `offers` has the terms of single columns, of which the
 # share `left` lies outside the `span` of the fit so far. `y` is what the own columns leave of the
 # response, and `residuals` what the fit leaves.
 new_path <- function(x, own, others, target, curved) {
-  root <- sqrt(target$weights)
-  span <- orthonormal_span(root * cbind(1, x[, own, drop = FALSE]))
+  span <- orthonormal_span(whiten(target, cbind(1, x[, own, drop = FALSE])))
   x <- x[, others, drop = FALSE]
-  offers <- list(unit_columns(without_span(root * x, span)))
+  offers <- list(unit_columns(without_span(whiten(target, x), span)))
   # A long tail would let a power pick out one row.
   tame <- if (curved) hold_within(x, thresholds$usual)
   for (power in if (curved) 2:3) {
-    offer <- without_span(root * tame^power, span)
+    offer <- without_span(whiten(target, tame^power), span)
     for (lower in offers) {
       offer <- offer - lower * rep(colSums(lower * offer), each = nrow(x))
     }
     offers[[power]] <- unit_columns(offer)
   }
   offers <- do.call(cbind, offers)
-  y <- orthonormal_span(without_span(root * target$y, span))
+  y <- orthonormal_span(without_span(whiten(target, target$y), span))
   list(
-    root = root, tame = tame, offers = offers, left = colSums(offers^2), span = span, y = y,
+    target = target, tame = tame, offers = offers, left = colSums(offers^2), span = span, y = y,
     residuals = y, n_columns = ncol(x), n_fixed = ncol(span), terms = list(), values = NULL,
     bends = logical(), scores = 0
   )
@@ -104,7 +121,7 @@ best_term <- function(path) {
     return(NULL)
   }
   residuals <- orthonormal_span(path$residuals)
-  chosen <- unique(unlist(path$terms))
+  chosen <- union(path$free, unlist(path$terms))
   pairs <- promising_pairs(path, residuals, chosen)
   owners <- rep_len(seq_len(path$n_columns), length(path$left))
   left <- c(path$left, pairs$left)
@@ -135,7 +152,7 @@ promising_pairs <- function(path, residuals, chosen) {
   partners <- utils::head(unique(c(chosen, likely)), max(policy$pairs_screened %/% ncol(x), 3))
   strengths <- 0
   for (k in seq_len(ncol(residuals))) {
-    strengths <- strengths + (t(x[, partners] * (path$root * residuals[, k])) %*% x)^2
+    strengths <- strengths + (t(x[, partners] * whiten(path$target, residuals[, k], TRUE)) %*% x)^2
   }
   strengths[, partners][lower.tri(diag(length(partners)), diag = TRUE)] <- 0
   # Pairs with more new columns cost more, so each kind has its own finalists.
@@ -146,7 +163,7 @@ promising_pairs <- function(path, residuals, chosen) {
   }))
   columns <- arrayInd(finalists, dim(strengths))
   columns[, 1] <- partners[columns[, 1]]
-  values <- path$root * x[, columns[, 1], drop = FALSE] * x[, columns[, 2], drop = FALSE]
+  values <- whiten(path$target, x[, columns[, 1], drop = FALSE] * x[, columns[, 2], drop = FALSE])
   values <- unit_columns(without_span(values, path$span[, seq_len(path$n_fixed), drop = FALSE]))
   list(
     columns = columns, values = values, new = new[finalists],
@@ -178,7 +195,7 @@ walk_back <- function(path) {
   optimism <- numeric()
   best <- c(score = Inf, worth = 0)
   while (length(kept) > 0) {
-    counts <- tabulate(unlist(path$terms[kept]), path$n_columns)
+    counts <- replace(tabulate(unlist(path$terms[kept]), path$n_columns), path$free, 0)
     if (score <= best[["score"]]) best <- c(score = score, worth = sum(counts > 0))
     fit <- qr(path$values[, kept, drop = FALSE], tol = 0)
     slopes <- qr.coef(fit, path$y)

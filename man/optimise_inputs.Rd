@@ -13,7 +13,9 @@ optimise_inputs(
   upper = NULL,
   at = NULL,
   constraint = NULL,
-  level = 0.95
+  level = 0.95,
+  sd = NULL,
+  whole = NULL
 )
 
 \method{tidy}{levnet_optima}(x, ...)
@@ -36,13 +38,19 @@ summary of one input, such as \code{max(a)}, is that of the data.}
 
 \item{level}{The level of the interval.}
 
+\item{sd}{Named standard deviations of the inputs about their settings.}
+
+\item{whole}{The names of the inputs that must be whole numbers, or \code{FALSE} for none. By default,
+those that are integer columns.}
+
 \item{x, object}{The result.}
 
 \item{...}{Unused.}
 }
 \value{
 A data frame of class \code{levnet_optima}, with a row for each distinct optimum, best first.
-It has the inputs, and then \code{fit}, \code{lwr} and \code{upr}. Several responses each have those three,
+It has the inputs, and then \code{fit}, \code{lwr} and \code{upr}. With \code{sd}, the response's \code{mean} and \code{sd}
+under that scatter follow. Several responses each have all those,
 as in \code{fit.yield}, followed by the \code{desirability}. A target is often met along a whole contour,
 and the rows are then examples, the most certain first. \code{autoplot()} shows how the prediction
 changes around the first row.
@@ -51,7 +59,9 @@ changes around the first row.
 Finds the settings at which the model's mean is highest, lowest or on target. It keeps within the
 range of each input, and to settings that are \code{\link[=in_domain]{in_domain()}}, since a model is only guessing
 elsewhere. Factors, and numbers that took only two values, are tried at each of their values.
-Other numbers may take any value, even if they were whole.
+Other numbers may take any value, unless they are \code{whole}. An input named \code{block}, as in
+\code{\link[=plan_runs]{plan_runs()}}, is no setting: the answer is the mean over its values. Give other such conditions
+to the fit as \code{groups}.
 Inputs that had a constant sum in the data, as the parts of a mixture do, keep it. Where the runs
 cannot separate some terms of a surface, only settings that do not depend on those are searched.
 }
@@ -63,6 +73,10 @@ that the choice flatters it. It widens on both sides, since a smooth model also 
 Goals for several responses are traded off by their \emph{desirability}. Each response scores from 0,
 at its worst value in the data, to 1, at its best value or its target. A range scores 1 inside
 and next to nothing outside. The geometric mean of the scores is made as large as it can be.
+
+With \code{sd}, the inputs miss their settings by that much, and a setting is judged by how it does on
+average. So a broad peak may beat a higher, narrow one, and a target is met where the response is
+flattest. \code{\link[=propagate]{propagate()}} then says whose tolerance matters.
 
 A message says when the best settings lie on an edge, where the data do not show a peak, and when
 a goal cannot be met. The nearest settings are then returned. The result does not depend on the

@@ -5,7 +5,7 @@
 \alias{tidy.levnet_prediction_error}
 \title{The error on new data}
 \usage{
-prediction_error(fit, level = 0.9, new = NULL, horizon = NULL)
+prediction_error(fit, level = 0.9, new = NULL, horizon = NULL, newdata = NULL)
 
 \method{tidy}{levnet_prediction_error}(x, ...)
 }
@@ -20,6 +20,8 @@ most demanding one that applies.}
 
 \item{horizon}{For a fit from \code{\link[=levdyn]{levdyn()}}, the number of steps ahead, or \code{Inf} for a free run. The
 default is the fit's own. The result then has a \code{horizon} too.}
+
+\item{newdata}{New rows, with or without their response.}
 
 \item{x}{The result of \code{prediction_error()}.}
 
@@ -80,6 +82,26 @@ rows, under the fit without it.
 The Brier score is the mean squared error of the held-out probability or, with more than two
 classes, the sum of that over the classes. Both figures count each trial of a proportion, and
 follow any case weights.
+}
+
+\section{A model in service}{
+
+With \code{newdata}, the error is measured on those rows, and set against the stated one. The result
+has these fields too.\tabular{ll}{
+   field \tab meaning \cr
+   \code{n}, \code{stated} \tab The number of rows that have a response, and the fit's own stated error. \cr
+   \code{drifted} \tab Whether the errors are larger than the stated one allows, or \code{NA} with no response. \cr
+   \code{bias} \tab The mean of the prediction less the response. \cr
+   \code{coverage} \tab The share of the rows within their prediction intervals at this \code{level}. \cr
+   \code{changed} \tab The numeric inputs that are stuck, or no longer agree with the others. \cr
+   \code{changes} \tab A sentence on each. \cr
+}
+
+
+\code{changed} needs no response, so it can watch every batch. An input is set against what a linear
+model of the other inputs says of it. If they say nothing of it, any clear move of its mean is
+reported, though the process may truly have moved. Each of the two alarms is false in about one
+batch of a hundred. Declare \code{groups} or \code{serial} if rows belong together, or there will be more.
 }
 
 \examples{

@@ -12,7 +12,8 @@ suggest_points(
   lower = NULL,
   upper = NULL,
   at = NULL,
-  constraint = NULL
+  constraint = NULL,
+  whole = NULL
 )
 }
 \arguments{
@@ -26,7 +27,7 @@ at random from those that \code{\link[=optimise_inputs]{optimise_inputs()}} woul
 
 \item{goal}{\code{NULL}, or a goal as in \code{\link[=optimise_inputs]{optimise_inputs()}}.}
 
-\item{lower, upper, at, constraint}{Without \code{newdata}, as in \code{\link[=optimise_inputs]{optimise_inputs()}}.}
+\item{lower, upper, at, constraint, whole}{Without \code{newdata}, as in \code{\link[=optimise_inputs]{optimise_inputs()}}.}
 }
 \value{
 A data frame of the settings, in the order picked. Given \code{newdata}, they are its rows.
@@ -54,6 +55,12 @@ best if each prediction is one standard error on the hopeful side. A model of a 
 wrong, so a smooth surface through the runs' ranks gives a second opinion, and the two count by
 how well each predicts runs that it has not seen. Each pick makes its neighbourhood less
 uncertain, and rules out the settings right beside it, so a batch does not pile up.
+}
+
+\section{Runs with no response}{
+
+Keep a run that failed, or that is still to be made, in the data with a missing response. It then
+counts as picked already, and the settings right beside it are not proposed.
 }
 
 \examples{

@@ -109,7 +109,7 @@ kinds <- alist(
   levnls_groups_known_sd = levnls(rate ~ top * x / (half + x), rows, known_sd = w / 5, by = ~g),
   levnls_uneven = levnls(relative ~ top * x / (half + x), rows),
   levnls_labelled = levnls(rate ~ top[batch] * x / (half + x), rows),
-  levnls_twins = levnls(rate ~ low + (top - low) / (1 + (half / x)^power), rows),
+  levnls_twins = levnls(y ~ low + (top - low) / (1 + (half / x)^power), rows),
   levnls_states = levnls(
     rate ~ s, rows, states = differential(s ~ (top + b * z - s) / half, time = "hour", runs = "g")
   ),

@@ -66,7 +66,10 @@ test_that("a committee prints, plots and updates, and says what it lacks", {
 test_that("with several inputs, a committee predicts better than one network", {
   data <- MASS::Boston
   test <- seq(1, 506, 3)
-  fit <- seeded(levnet(medv ~ ., data[-test, ], size = 4:6))
+  # Some prices are capped at 50.
+  fit <- suppressWarnings(
+    seeded(levnet(medv ~ ., data[-test, ], size = 4:6)), classes = "levnet_warning_suspect_rows"
+  )
   risk <- function(fit) mean((data$medv[test] - predict(fit, data[test, ]))^2)
   expect_lt(risk(committee(fit)), risk(fit))
 })

@@ -482,7 +482,7 @@ test_that("a bad part of a linked loss is refused", {
   }
   refuses("must name a link", link = list(kind = "tanh"))
   refuses("must not be 0", link = list(kind = "power", power = 0))
-  refuses("be power, binomial, negbin or student", scatter = list(kind = "normal"))
+  refuses("be power, binomial, negbin, student", scatter = list(kind = "normal"))
   refuses("from 0 to 3", scatter = list(kind = "power", power = 4))
   refuses("$theta` must be above 0", scatter = list(kind = "negbin", theta = 0))
   refuses("$df` must be above 0", scatter = list(df = 0))

@@ -70,7 +70,7 @@ test_that("a quantity that makes no sense is refused", {
   expect_error(derived(fit), class = "levnet_error_argument")
   expect_error(derived(fit, 1 / rate), "rate", class = "levnet_error_argument")
   expect_error(derived(fit, log(2)), "none", class = "levnet_error_argument")
-  expect_error(derived(fit, c(a, k)), "one finite", class = "levnet_error_argument")
+  expect_error(derived(fit, c(a, k / 0)), "finite", class = "levnet_error_argument")
   expect_error(derived(fit, f = 1 / k), "named", class = "levnet_error_argument")
   withr::local_seed(1)
   expect_error(derived(levnet(dist ~ speed, cars, 1), speed), class = "levnet_error_unsupported")

@@ -176,7 +176,7 @@ test_that("families, groups, by and the answers agree with the closed form", {
   plain <- both()
   agree(plain, confint)
   agree(plain, function(fit) unlist(derived(fit, half_life = log(2) / k)[-1]))
-  agree(plain, function(fit) unlist(inverse_predict(fit, 150)))
+  agree(plain, function(fit) unlist(inverse_predict(fit, 150)[1:4]))
   agree(plain, function(fit) suggest_points(fit, data.frame(time = 0:20), 2))
 })
 

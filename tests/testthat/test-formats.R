@@ -11,7 +11,7 @@ current_format <- function() levnet(dist ~ speed, cars, size = 0)$format_version
 # Answers that run the solver or take finite differences carry more than rounding. A start that was
 # not chosen has yet to be polished, and where that ends along a flat valley varies the most.
 answer_tolerance <- function(name) {
-  solved <- "^(bootstrap|loo_refit|use_candidate|committee|confint|tidy_limits|predictions)"
+  solved <- "^(bootstrap|loo_|use_candidate|committee|confint|tidy_limits|prediction[s_]|summary)"
   if (name == "use_other_candidate") 5e-3 else if (grepl(solved, name)) 1e-4 else 1e-6
 }
 

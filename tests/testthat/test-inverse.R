@@ -11,11 +11,11 @@ test_that("a straight line is inverted as in the closed form", {
   }
   fit <- levnet(dist ~ speed, cars, size = 0)
   answer <- inverse_predict(fit, c(20, 75), replicates = c(1, 3))
-  expect_named(answer, c("y", "estimate", "lower", "upper"))
+  expect_named(answer, c("y", "estimate", "lower", "upper", "status"))
   expected <- rbind(closed_form(20, 1), closed_form(75, 1 / 3))
-  expect_equal(unname(as.matrix(answer[-1])), expected, tolerance = 1e-7)
+  expect_equal(unname(as.matrix(answer[2:4])), expected, tolerance = 1e-7)
   level <- inverse_predict(fit, 20, interval = "confidence")
-  expect_equal(unname(unlist(level[-1])), closed_form(20, 0), tolerance = 1e-7)
+  expect_equal(unname(unlist(level[2:4])), closed_form(20, 0), tolerance = 1e-7)
   expect_true(is.na(inverse_predict(fit, 20, interval = "none")$lower))
 })
 

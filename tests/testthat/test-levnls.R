@@ -225,7 +225,7 @@ test_that("faulty models and starts are explained", {
 test_that("a parametric fit prints and plots", {
   fit <- seeded(levnls(michaelis, treated))
   expect_output(print(fit), "Nonlinear model rate ~ top")
-  expect_output(print(summary(fit)), "Error on new data.*Std. Error")
+  expect_output(print(summary(fit)), "Std. Error.*Error on new data")
   withr::with_pdf(NULL, expect_silent(plot(fit)))
   expect_length(predict(fit, treated[0, ]), 0)
   expect_refusal(predict(fit, data.frame(dose = 1)), "new_data", "conc")

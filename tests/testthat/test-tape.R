@@ -182,7 +182,7 @@ test_that("a long sum is compiled, a deep formula is left to R, and a deeper one
     expect_same(coef(fit), slope, 1e-7)
     expect_identical(!is.null(model_inputs(fit)$tape), case[[3]])
   }
-  expect_output(print(summary(fit)), "Coefficients")
+  expect_output(print(summary(fit)), "Parameters")
   expect_refusal(levnls(nested(4000, sum), data, c(a = 1)), "too_large", "nested")
   expect_refusal(levnls(nested(500, own), data, c(a = 1)), "too_large", "nested")
   endless <- function(x, a) if (length(x) > 0) endless(x, a)
