@@ -3,6 +3,7 @@
 #   exchange   from those of some candidates and a design among them, to a better design
 #   least      the fewest runs
 #   radii      the steps, as shares of the ranges, by which runs are moved off the candidates
+#   kicks      whether to try other starts, and the values of the lattice
 #   notes      from a design to what the user should know of it
 
 plan_criterion <- function(model, start, space, candidates, block) {
@@ -15,7 +16,7 @@ plan_criterion <- function(model, start, space, candidates, block) {
   }
   model <- check_choice(model, c("linear", "quadratic", "space"))
   if (model == "space") {
-    return(filling_criterion(space))
+    return(filling_criterion(space, length(block)))
   }
   criterion <- determinant_criterion(polynomial_terms(space, model), space, candidates, block, FALSE)
   notes <- criterion$notes
@@ -178,26 +179,40 @@ exchange_determinant <- function(features, design, block, free, least_gain) {
   list(design = design, value = c(determinant(information())$modulus) / length(row_of(1)))
 }
 
-# Joseph, Gul and Ba's maximum projection: the sum over pairs of runs of 1 / prod(gap^2) is made
-# small, so that no two runs are close in any few of the inputs. A gap between levels counts for more
-# by one over their number.
-filling_criterion <- function(space) {
-  counts <- lengths(space$levels)
-  slack <- c(rep(1e-3, length(space$lower)), 1 / counts)
-  nominal <- c(logical(length(space$lower)), !vapply(space$levels, is.numeric, NA))
-  closeness <- function(features, point) {
+filling_rules <- list(
+  rate = 3, # at which the likeness of two runs falls along a range
+  pull = 0.8 # at 1 the runs are uniform; less moves them outwards, where a model errs most
+)
+
+# Hickernell's discrepancy: the runs are to be unlike each other, and like the region as a whole.
+# Likeness is a product over the inputs, with a constant in each factor, so every few of the inputs
+# are filled evenly too.
+filling_criterion <- function(space, n) {
+  ranges <- seq_along(space$lower)
+  counts <- c(1 + 0 * ranges, lengths(space$levels))
+  nominal <- c(logical(length(ranges)), !vapply(space$levels, is.numeric, NA))
+  likeness <- function(features, point) {
     product <- 1
     for (j in seq_along(point)) {
       gaps <- abs(column_of(features, j) - point[j])
-      product <- product * (if (nominal[j]) pmin(gaps, 1) else gaps) + product * slack[j]
+      product <- product * (1 + exp(-filling_rules$rate * if (nominal[j]) pmin(gaps, 1) else gaps))
     }
-    1 / product^2
+    product
   }
+  region <- t(t(spread_points(4000, length(counts))) * counts)
+  region[, counts > 1] <- ceiling(region[, counts > 1])
+  inside <- take(region, keeps_rules(space, space_rows(space, region)))
+  region <- if (nrow(inside) >= 100) inside else lawful_points(space, region)
+  region <- asplit(unit_settings(space, utils::head(region, min(max(4 * n, 500), 1000))), 1)
   exchange <- function(features, design, free) {
-    near <- bind_columns(lapply(design, function(row) closeness(features, features[row, ])), nrow(features))
-    for (run in free) {
-      design[run] <- which.min(near %*% (seq_along(design) != run))
-      near[, run] <- closeness(features, features[design[run], ])
+    pull <- (n - 1) * filling_rules$pull * mean_over(region, function(point) likeness(features, point))
+    near <- bind_columns(lapply(design, function(row) likeness(features, features[row, ])), nrow(features))
+    total <- rowSums(near) - pull
+    for (run in c(free, free)) {
+      total <- total - near[, run]
+      design[run] <- which.min(total)
+      near[, run] <- likeness(features, features[design[run], ])
+      total <- total + near[, run]
     }
     list(design = design, value = 0)
   }

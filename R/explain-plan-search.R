@@ -3,16 +3,18 @@
 
 planning <- list(
   candidates = 3000, # hold the whole lattice of seven inputs
-  work = 1e9, # operations of one pass, summed over the tries,
-  tries = c(3, 100), # within these counts
+  work = 2e9, # operations of one pass, summed over the tries,
+  tries = c(3, 200), # within these counts
   kicked = 4, # runs that a try draws anew
   cheap_check = 0.99 # of the efficiency, which a run to test the model must leave
 )
 
-best_plan <- function(criterion, space, candidates, block, checks) {
+# `criterion_for` gives the criterion for runs in some blocks. The runs that check the model are the
+# settings farthest from the best plan of the others.
+best_plan <- function(criterion_for, space, candidates, block, checks) {
   n <- length(block)
-  plan <- function(fixed) search_plan(criterion, space, candidates, n, fixed)
-  best <- plan(candidates[0, , drop = FALSE])
+  criterion <- criterion_for(block)
+  best <- search_plan(criterion, space, candidates, n)
   saturated <- max(number_settings(round(cbind(best$x, block), 4))) <= criterion$least
   count <- checks %||% (criterion$kicks && saturated && n > criterion$least + 1)
   if (count > n - criterion$least) {
@@ -21,20 +23,24 @@ best_plan <- function(criterion, space, candidates, block, checks) {
   if (count == 0) {
     return(best$x)
   }
+  # The last runs of the blocks, in turn.
+  spare <- utils::tail(order(stats::ave(seq_len(n), block, FUN = seq_along)), count)
   x <- best$x
-  usable <- candidates[is.finite(rowSums(criterion$features(candidates))), , drop = FALSE]
-  for (k in seq_len(count)) {
-    gaps <- do.call(pmin, lapply(asplit(x, 1), function(point) space_distances(space, usable, c(point))))
-    x <- rbind(x, usable[which.max(gaps), ])
+  x[-spare, ] <- search_plan(criterion_for(block[-spare]), space, candidates, n - count)$x
+  x[spare, ] <- NA
+  others <- rbind(candidates, nearby_points(space, best$x, 1 / 4, TRUE))
+  others <- others[is.finite(rowSums(criterion$features(others))), , drop = FALSE]
+  for (run in spare) {
+    gaps <- lapply(asplit(x, 1), function(point) space_distances(space, others, c(point)))
+    x[run, ] <- others[which.max(do.call(pmin, c(gaps, na.rm = TRUE))), ]
   }
-  checked <- plan(x[-seq_len(n), , drop = FALSE])
-  if (!is.null(checks) || exp(checked$value - best$value) >= planning$cheap_check) checked$x else best$x
+  value <- criterion$exchange(criterion$features(x), seq_len(n), integer())$value
+  if (!is.null(checks) || exp(value - best$value) >= planning$cheap_check) x else best$x
 }
 
-# The settings `x` of `n` runs, which hold those that are `fixed`, and their `value`.
-search_plan <- function(criterion, space, candidates, n, fixed) {
-  held <- round(seq(1, n, length.out = nrow(fixed)))
-  free <- setdiff(seq_len(n), held)
+# The settings `x` of `n` runs, and their `value`.
+search_plan <- function(criterion, space, candidates, n) {
+  free <- seq_len(n)
   improve <- function(x, others, tries = 1) {
     pool <- rbind(x, others)
     features <- criterion$features(pool)
@@ -46,7 +52,6 @@ search_plan <- function(criterion, space, candidates, n, fixed) {
   features <- criterion$features(candidates)
   usable <- which(is.finite(rowSums(features)))
   x <- candidates[usable[sample.int(length(usable), n, replace = TRUE)], , drop = FALSE]
-  x[held, ] <- fixed
   tries <- planning$work / (as.double(length(features)) * (4 * n + ncol(features)))
   best <- improve(x, candidates, if (criterion$kicks) min(max(tries, planning$tries[1]), planning$tries[2]) else 1)
   for (radius in criterion$radii) {
@@ -92,4 +97,17 @@ nearby_points <- function(space, x, radius, lattice) {
   })
   moved <- do.call(rbind, moved)
   lawful_points(space, take(moved, sample.int(nrow(moved), min(nrow(moved), 2 * planning$candidates))))
+}
+
+# The runs of a filling plan in the order of `block`. The blocks take turns, and each takes the run
+# that is farthest from its own, so each is spread over the region too.
+deal_to_blocks <- function(space, x, block) {
+  turns <- order(stats::ave(seq_along(block), block, FUN = function(own) ppoints(length(own))))
+  gaps <- matrix(Inf, nrow(x), max(block))
+  taken <- integer(nrow(x))
+  for (run in turns) {
+    taken[run] <- which.max(replace(gaps[, block[run]], taken, NA))
+    gaps[, block[run]] <- pmin(gaps[, block[run]], space_distances(space, x, x[taken[run], ]))
+  }
+  x[taken, , drop = FALSE]
 }

@@ -45,15 +45,19 @@ plan_runs <- function(inputs, n, model = "quadratic", start = NULL, constraint =
   n <- check_count(n, highest = 1000)
   checks <- if (!is.null(checks)) check_count(checks, 0, n)
   block <- check_blocks(blocks, n, names(inputs))
-  candidates <- plan_candidates(space, wide = !rlang::is_string(model, c("linear", "quadratic")))
-  criterion <- plan_criterion(model, start, space, candidates, block)
+  candidates <- plan_candidates(space, model)
+  criterion_for <- function(block) plan_criterion(model, start, space, candidates, block)
+  criterion <- criterion_for(block)
   if (n < criterion$least) {
     levnet_abort("too_few_runs", c(
       "This model needs at least {criterion$least} runs, and {.arg n} is {n}.",
       i = "A few more would show the size of the noise."
     ))
   }
-  x <- best_plan(criterion, space, candidates, block, checks)
+  x <- best_plan(criterion_for, space, candidates, block, checks)
+  if (identical(model, "space") && max(block) > 1) {
+    x <- deal_to_blocks(space, x, block)
+  }
   rows <- tidy_settings(space, x)[names(inputs)]
   rows$block <- if (max(block) > 1) factor(block)
   notes <- criterion$notes(x)
@@ -112,23 +116,30 @@ lattice_values <- function(space) {
 }
 
 # All their combinations or, if those are `most` or more, a sample.
-lattice_points <- function(space, most) {
+lattice_points <- function(space, most, corners = FALSE) {
   values <- unname(lattice_values(space))
+  ends <- replace(values, seq_along(space$lower), list(0:1))
+  values <- if (corners) ends else values
   if (prod(lengths(values)) <= most) {
     return(unname(as.matrix(expand.grid(values))))
   }
-  bind_columns(lapply(values, function(own) own[sample.int(length(own), most, TRUE)]), most)
+  # Half are corners, which a sample of many inputs would otherwise lack.
+  draw <- function(own) own[sample.int(length(own), most / 2, TRUE)]
+  rbind(bind_columns(lapply(values, draw), most / 2), bind_columns(lapply(ends, draw), most / 2))
 }
 
 random_points <- function(space, n) {
   draw_levels(space, matrix(runif(n * length(space$held)), n))
 }
 
-plan_candidates <- function(space, wide) {
+# A plane needs only corners, and the centre to test it. A quadratic needs the lattice.
+plan_candidates <- function(space, model) {
   count <- planning$candidates
-  x <- lattice_points(space, count)
-  if (wide || length(space$rules) > 0) {
-    x <- rbind(x, random_points(space, count / if (wide) 2 else 6))
+  x <- if (!identical(model, "space")) lattice_points(space, count, identical(model, "linear"))
+  x <- rbind(x, if (identical(model, "linear")) replace(x[1, ], seq_along(space$lower), 0.5))
+  polynomial <- rlang::is_string(model, c("linear", "quadratic"))
+  if (!polynomial || length(space$rules) > 0) {
+    x <- rbind(x, random_points(space, count / if (polynomial) 6 else 2))
   }
   x <- lawful_points(space, x)
   if (nrow(x) == 0) {

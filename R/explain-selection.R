@@ -217,7 +217,7 @@ refit_on_inputs <- function(fit, inputs, optimism) {
   formula <- `attributes<-`(reduced(given_formula(fit, fit_formula(fit))), NULL)
   own$call <- changed_call(fit, fit$call, c(list(formula = formula), changes))
   own$optimism <- optimism
-  with_domain(new_fit(unclass(own), intersect(class(own), c("levnet_committee", "levnet"))[1]))
+  with_domain(new_fit(unclass(own), setdiff(class(own), c("levnet_table", "levnet_glm", "levmodel"))))
 }
 
 without_names <- function(values, gone) {

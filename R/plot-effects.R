@@ -54,6 +54,7 @@ plot_effects <- function(fit, level = 0.95, inputs = NULL, at = NULL) {
       title = "The prediction as one input moves",
       held_caption(slice$held[held], "The others are held at"),
       mixture_caption(slice$mixture, ": other parts make up the rest, in fixed ratios."),
+      if (any(vapply(curves, `[[`, NA, "cut"))) "Of many levels, the commonest are shown.",
       if (length(marked) > 0) "Dashed: the chosen setting.",
       if (any(unlist(lapply(curves, `[[`, "outside")))) outside_caption,
       if (!all(effects$discrete)) "Ticks: the data.",
@@ -75,7 +76,7 @@ effect_curve <- function(fit, name, slice, level, domain, most_levels) {
   counts <- if (discrete) tabulate(match(values, sweep_values(values, TRUE)))
   values <- if (discrete) sweep_values(values, TRUE) else axis_sweep(axis, values)
   if (length(counts) > most_levels) {
-    axis$title <- sprintf("%s (the commonest %d of %d)", name, most_levels, length(counts))
+    axis$title <- sprintf("%s (%d of %d)", name, most_levels, length(counts))
     shown <- utils::head(order(!values %in% slice$given[[name]], -counts), most_levels)
     values <- values[sort(shown)]
   }
@@ -87,6 +88,7 @@ effect_curve <- function(fit, name, slice, level, domain, most_levels) {
   rows <- take(grid$rows, grid$possible)
   list(
     axis = axis, span = values, values = values[grid$possible], discrete = discrete,
+    cut = length(counts) > most_levels,
     outside = is_outside(fit, rows, domain), band = predicted_band(fit, rows, level)
   )
 }

@@ -32,16 +32,22 @@ autoplot.levnet_plan <- function(object, ...) {
   }))
   axis <- function(scale) scale(breaks = ticks$at, labels = ticks$label, minor_breaks = NULL, expand = ggplot2::expansion(0.12))
   blocked <- !is.null(object[["block"]])
+  repeated <- anyDuplicated(points) > 0
+  # Blocks that share a setting are drawn side by side.
+  if (blocked && anyDuplicated(points[names(points) != "block"]) > 0) {
+    points$block <- factor(points$block)
+    points$x <- points$x + 0.1 * ((as.integer(points$block) - 0.5) / nlevels(points$block) - 0.5)
+  }
   figure(points, "x", "y") +
     (if (blocked) {
       list(
-        ggplot2::geom_count(ggplot2::aes(colour = .data$block), position = ggplot2::position_dodge(0.15), alpha = 0.8),
+        ggplot2::geom_count(ggplot2::aes(colour = .data$block), alpha = 0.8),
         group_colours("Block", length(unique(object$block)))
       )
     } else {
       ggplot2::geom_count(colour = colours$model, alpha = 0.8)
     }) +
-    ggplot2::scale_size_area("Runs", max_size = if (anyDuplicated(points)) 5 else 2, breaks = whole_breaks) +
+    ggplot2::scale_size_area("Runs", max_size = if (repeated) 5 else 2, breaks = if (repeated) whole_breaks) +
     axis(ggplot2::scale_x_continuous) + axis(ggplot2::scale_y_continuous) +
     ggplot2::facet_grid(up ~ across, scales = "free", switch = "both") +
     ggplot2::theme(strip.placement = "outside", strip.background = ggplot2::element_blank()) +
@@ -60,6 +66,7 @@ autoplot.levnet_inputs <- function(object, ...) {
   figure(path, "size", "error") +
     ggplot2::geom_pointrange(ggplot2::aes(ymin = .data$lower, ymax = .data$upper), colour = colours$model) +
     ring(path[path$chosen, ]) +
+    ggplot2::scale_x_discrete(limits = levels(path$size)) +
     captioned(
       "Number of inputs", "Error on new data", title = "What the inputs are worth",
       "Bars: 90% ranges. Ringed: the choice,", paste0("which keeps ", list_some(c(object$inputs, "none"[length(object$inputs) == 0]), 12), ".")

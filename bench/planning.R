@@ -68,6 +68,15 @@ simulators <- list(
       gain <- beta * (rc2 + 9)
       ((12 * rb2 / (rb1 + rb2) + 0.74) * gain + 11.35 * rf + 0.74 * rf * gain / rc1) / (gain + rf)
     })
+  ),
+  # These two played no part in choosing the criterion.
+  arm = list(
+    ranges = list(p = c(0, 1), q = c(0, 1), s = c(0, 1), u = c(0, 3), v = c(0, 3)),
+    model = quote(sqrt((p + q * cos(u) + s * cos(u + v))^2 + (q * sin(u) + s * sin(u + v))^2))
+  ),
+  beam = list(
+    ranges = list(e = c(2, 4), x = c(300, 700), z = c(700, 1300), w = c(2, 4), h = c(2, 4)),
+    model = quote(sqrt((z / h^2)^2 + (x / w^2)^2) / (e * w * h))
   )
 )
 
@@ -84,7 +93,7 @@ filling_trial <- function(simulator) {
 
 if (wanted("filling")) {
   show_table("RMSE on the filling plan over that on a maximin Latin hypercube", lapply(
-    simulators, function(simulator) c(ratio = exp(mean(replicated(10, filling_trial, simulator))))
+    simulators, function(simulator) c(ratio = exp(mean(replicated(20, filling_trial, simulator))))
   ))
 }
 

@@ -1,16 +1,9 @@
 # Default fits of 48 real sets, over five outer folds: 24 experiments and 24 observed tables.
 # Names among the arguments pick the sets, and numbers the seeds.
 source("bench/common.R")
-require_packages(any_version("AER", "carData", "mlbench", "modeldata", "robustbase"))
+source("bench/real-problems.R")
 options(levnet.threads = 1)
 
-folds <- reference_csv("experiments", "folds.csv")
-experiments <- lapply(split(folds, folds$name), function(own) {
-  rows <- reference_csv("experiments", paste0(own$name[1], ".csv"))
-  list(rows = rows, fold = own$fold[order(own$row)])
-})
-source(file.path(Sys.getenv("LEVNET_REFERENCE_DATA"), "experiments", "observed.R"))
-sets <- c(experiments, observed_sets())
 peers <- lapply(c("baselines.csv", "observed-baselines.csv"), function(file) {
   figures <- reference_csv("experiments", file)
   figures[!figures$method %in% c("single", "committee"), c("name", "method", "rmse")]

@@ -144,7 +144,8 @@ every_method <- alist(
   inverse_predict(fit, c(0.4, 2), "x"), suggest_points(fit, new), export_equation(fit, "C"),
   export_equation(fit, "python"), export_equation(fit, "latex"), export_equation(fit, "excel"),
   print(variance_components(fit)), nlme::ranef(fit), prediction_error(fit, new = "row"),
-  detection_limits(fit, solve_for = "x"), derived(fit, top["1"] / top["2"]), anova(fit, fit)
+  detection_limits(fit, solve_for = "x"), derived(fit, top["1"] / top["2"]), anova(fit, fit),
+  print(prediction_error(fit, newdata = new)), print(propagate(fit, new[1, "x", drop = FALSE], c(x = 0.1)))
 )
 
 # Each fit is asked one of these too.
@@ -155,7 +156,9 @@ slow_methods <- alist(
   select_model(list(one = fit, two = fit), "aic"),
   plot(fit), plot(fit, "effects"), plot(fit, "residuals"), plot(fit, "leverage"),
   plot(fit, "calibration"), plot(fit, "order"), plot(fit, "groups"),
-  plot(fit, "precision", inputs = "x"), plot(fit, "fit", log = "xy")
+  plot(fit, "precision", inputs = "x"), plot(fit, "fit", log = "xy"),
+  print(summary(select_inputs(fit)$fit)), optimise_inputs(fit, sd = c(x = 0.2)), propagate(fit),
+  plot(fit, "importance")
 )
 
 interval_requests <- list(
