@@ -103,7 +103,9 @@ bootstrap_scales <- function(fit, inputs, scales, request, spread = 0) {
     filling <- filling_variance(request$filling, outputs, scale$value)
     # The replicates hold the family's own parameters.
     filling <- filling + request$scale^2 *
-      mean_over(fit_members(fit), function(one) nuisance_variance(one, c(inputs, scale)), fit$shares)
+      mean_over(
+        fit_members(fit), function(one) nuisance_variance(one, c(inputs, scale)), fit$shares
+      )
     if (is_dependent(fit) && !with_noise && request$interval == "prediction") {
       filling <- filling + observation_variance(fit, inputs, 0, request$scale)$variance
     }

@@ -25,7 +25,8 @@ is_binomial <- function(fit) family_name(fit) %in% c("binomial", "quasibinomial"
 reads_classes <- function(fit, response) {
   told <- c(if (inherits(fit, "rpart")) fit$method, fit[["specification"]]$family$family)
   numeric_model <- (inherits(fit, "lm") || !is.null(fit[["specification"]])) && !is_binomial(fit)
-  any(told %in% c("class", "multinomial", "ordinal")) || (is_categorical(response) && !numeric_model)
+  any(told %in% c("class", "multinomial", "ordinal")) ||
+    (is_categorical(response) && !numeric_model)
 }
 
 read_outcome <- function(fit, response) {
@@ -157,7 +158,9 @@ compute_loss <- function(loss, observed, predicted) {
 
 # The squared errors of some `rows` of a censored sample, as the stated error has them.
 censored_losses <- function(sample, rows, predicted) {
-  y <- response_at(list(y = sample$observed, limits = sample$limits, weights = sample$weights), rows)
+  y <- response_at(
+    list(y = sample$observed, limits = sample$limits, weights = sample$weights), rows
+  )
   prediction_losses(censored_likelihood(gaussian_family), y, predicted)$losses
 }
 

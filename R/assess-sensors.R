@@ -1,6 +1,7 @@
 # Inputs of a batch that no longer behave as they did in the data. Each is judged by what the other
 # inputs say of it, so a change of the operating point that moves them all together is no fault. One
-# faulty input spoils what it says of the others, so the worst is set aside before the rest are judged.
+# faulty input spoils what it says of the others, so the worst is set aside before the rest are
+# judged.
 
 # A smaller change costs a model little, and is within what the tests' assumptions may be out by.
 least_change <- c(shift = 0.5, spread = 1.5)
@@ -31,7 +32,10 @@ changed_inputs <- function(fit, newdata) {
     if (!isTRUE(tests[[worst]]$log_chance < log(level))) break
     shift <- mean(gaps$new[, worst]) * attr(old, "scaled:scale")[left[worst]]
     changes[names(inputs)[left[worst]]] <- if (tests[[worst]]$shifted) {
-      sprintf("reads %s %s than the data and the other inputs suggest.", format(abs(shift), digits = 2), if (shift > 0) "higher" else "lower")
+      sprintf(
+        "reads %s %s than the data and the other inputs suggest.", format(abs(shift), digits = 2),
+        if (shift > 0) "higher" else "lower"
+      )
     } else {
       "strays farther than it did from what the other inputs suggest."
     }
@@ -59,13 +63,15 @@ disagreements <- function(old, new) {
   list(old = per_column(pulls) / pmax(1 - leverages, 0.01), new = per_column(new %*% inverse))
 }
 
-# The logarithm of the chance of such a shift of the mean, or of such a spread, and whether it is the
-# first.
+# The logarithm of the chance of such a shift of the mean, or of such a spread, and whether it is
+# the first.
 test_change <- function(fit, rows, old, new) {
   inflation <- inflations(fit, rows, old)
   # An input that wanders slowly shows that in the batch itself.
   wandering <- order_correlation(new)
-  inflation[["new"]] <- max(inflation[["new"]], if (isTRUE(wandering[["z"]] > 2)) series_inflation(new))
+  inflation[["new"]] <- max(
+    inflation[["new"]], if (isTRUE(wandering[["z"]] > 2)) series_inflation(new)
+  )
   counts <- pmax(c(length(old), length(new)) / inflation, 1)
   shift <- abs(mean(new) - mean(old)) / sd(old)
   sizes <- lapply(list(old, new), function(values) abs(values - mean(values)))

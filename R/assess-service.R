@@ -18,7 +18,9 @@ error_in_service <- function(fit, newdata, stated) {
     drifted = NA, residuals = setNames(rep(NA_real_, nrow(newdata)), row.names(newdata))
   )
   if (length(rows) > 0) {
-    found <- measure_batch(fit, take(newdata, rows), take(predicted, rows), lapply(outcome, take, rows), stated)
+    found <- measure_batch(
+      fit, take(newdata, rows), take(predicted, rows), lapply(outcome, take, rows), stated
+    )
     found$residuals <- replace(measured$residuals, rows, found$residuals)
     measured[names(found)] <- found
   }
@@ -38,9 +40,18 @@ new_outcome <- function(fit, newdata) {
   needed <- setdiff(all.vars(rlang::f_lhs(formula)), names(environment(formula)))
   is_empty <- function(name) all(is.na(newdata[[name]]))
   if (is_implicit(fit) || any(!needed %in% names(newdata)) || all(vapply(needed, is_empty, NA))) {
-    return(list(observed = rep(if (is_implicit(fit)) 0 else NA, nrow(newdata)), trials = rep(1, nrow(newdata))))
+    return(
+      list(
+        observed = rep(if (is_implicit(fit)) 0 else NA, nrow(newdata)),
+        trials = rep(1, nrow(newdata))
+      )
+    )
   }
-  data <- if (is.null(fit[["levels"]])) read_limits(formula, newdata, quiet = TRUE)$data else newdata
+  data <- if (is.null(fit[["levels"]])) {
+    read_limits(formula, newdata, quiet = TRUE)$data
+  } else {
+    newdata
+  }
   response <- evaluate_response(formula, data)
   if (is.null(fit[["levels"]]) && is_text(response)) {
     check_numbers_as_text(setNames(list(response), response_name(fit)))
@@ -55,7 +66,8 @@ new_outcome <- function(fit, newdata) {
 }
 
 measure_batch <- function(fit, rows, predicted, outcome, stated) {
-  weights <- outcome$trials * (if (is.null(fit$trials)) suppressWarnings(learnt_weights(fit, rows))) %||% 1
+  learnt <- if (is.null(fit$trials)) suppressWarnings(learnt_weights(fit, rows))
+  weights <- outcome$trials * (learnt %||% 1)
   weights <- replace(weights, !is.finite(weights), 0)
   squared <- stated$loss == "squared"
   y <- outcome$observed
@@ -69,12 +81,17 @@ measure_batch <- function(fit, rows, predicted, outcome, stated) {
     )
   }
   risk <- weighted.mean(errors$losses, weights)
-  old <- list(values = stated$residuals[row_labels(fit)[weighted_rows(fit)]], weights = prior_weights(fit))
+  old <- list(
+    values = stated$residuals[row_labels(fit)[weighted_rows(fit)]], weights = prior_weights(fit)
+  )
   if (is_table(fit)) {
     old <- list(values = stated$residuals, weights = 1)
   }
   sizes <- function(residuals, weights) abs(residuals) * if (squared) sqrt(weights) else 1
-  test <- compare_batches(fit, rows, sizes(old$values, old$weights / mean(old$weights)), sizes(errors$residuals, weights / mean(weights)))
+  test <- compare_batches(
+    fit, rows, sizes(old$values, old$weights / mean(old$weights)),
+    sizes(errors$residuals, weights / mean(weights))
+  )
   limits <- if (!squared) {
     share_range(risk, sum(outcome$trials) / test$inflation, stated$level)
   } else if (isTRUE(risk > 0) && length(y) > 1) {
@@ -130,8 +147,8 @@ series_inflation <- function(values) {
   min((1 + correlation) / (1 - correlation), length(values))
 }
 
-# The chance of a `larger` mean of those `new` sizes, were they like the `old`. Each mean is taken for
-# a scaled chi-squared. Sizes, and not their squares, keep a few wild rows from deciding.
+# The chance of a `larger` mean of those `new` sizes, were they like the `old`. Each mean is taken
+# for a scaled chi-squared. Sizes, and not their squares, keep a few wild rows from deciding.
 compare_batches <- function(fit, rows, old, new) {
   inflation <- inflations(fit, rows, old)
   old <- old[is.finite(old)]
@@ -152,14 +169,26 @@ print.levnet_service_error <- function(x, digits = max(3, getOption("digits") - 
         sprintf(if (x$loss == "squared") "RMSE %s" else "%s misclassified", figures[1]),
         percent(x$level), figures[2], figures[3]
       ),
-      sprintf(
-        if (isTRUE(x$drifted)) "! That is beyond the stated error of %s: the model has drifted." else
-          "That is within what the stated error of %s allows.", stated
-      ),
-      if (!is.na(x$bias)) sprintf("On average the predictions are too %s by %s.", if (x$bias > 0) "high" else "low", format(abs(x$bias), digits = digits)),
-      if (!is.na(x$coverage)) sprintf("The %s prediction intervals cover %.0f%%.", percent(x$level), 100 * x$coverage)
+      if (isTRUE(x$drifted)) {
+        sprintf("! That is beyond the stated error of %s: the model has drifted.", stated)
+      } else {
+        sprintf("That is within what the stated error of %s allows.", stated)
+      },
+      if (!is.na(x$bias)) {
+        sprintf(
+          "On average the predictions are too %s by %s.", if (x$bias > 0) "high" else "low",
+          format(abs(x$bias), digits = digits)
+        )
+      },
+      if (!is.na(x$coverage)) {
+        sprintf("The %s prediction intervals cover %.0f%%.", percent(x$level), 100 * x$coverage)
+      }
     ),
-    if (length(x$changes) > 0) paste("!", x$changed, x$changes) else "No input has changed its behaviour."
+    if (length(x$changes) > 0) {
+      paste("!", x$changed, x$changes)
+    } else {
+      "No input has changed its behaviour."
+    }
   )))
   invisible(x)
 }

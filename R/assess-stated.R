@@ -40,7 +40,7 @@
 #' | field | meaning |
 #' | --- | --- |
 #' | `n`, `stated` | The number of rows that have a response, and the fit's own stated error. |
-#' | `drifted` | Whether the errors are larger than the stated one allows, or `NA` with no response. |
+#' | `drifted` | Whether the errors exceed what the stated one allows, or `NA` with no response. |
 #' | `bias` | The mean of the prediction less the response. |
 #' | `coverage` | The share of the rows within their prediction intervals at this `level`. |
 #' | `changed` | The numeric inputs that are stuck, or no longer agree with the others. |
@@ -238,8 +238,8 @@ stated_method <- function(error) {
     },
     if (isTRUE(error[["censored"]] > 0)) {
       paste(
-        "It is that of the uncensored value: a censored row counts with the squared error that is to",
-        "be expected within its limits."
+        "It is that of the uncensored value: a censored row counts with the squared error that is",
+        "to be expected within its limits."
       )
     },
     if (length(unknown) > 0) sprintf("It leaves out %s, unlike any other.", name_rows(unknown))

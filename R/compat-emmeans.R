@@ -113,7 +113,8 @@ joint_estimates <- function(fit, grid, inputs, vcov, of_means, ...) {
     scales <- interval_scales(likelihood, link, if (of_means) "response" else "link")
     gradients <- function(name) {
       lapply(scales, function(scale) {
-        if (!is.null(scale[[name]])) scale[[name]] * if (of_means) scale$slope(scale$value(link)) else 1
+        slope <- if (of_means) scale$slope(scale$value(link)) else 1
+        if (!is.null(scale[[name]])) scale[[name]] * slope
       })
     }
     own <- do.call(rbind, gradients("own"))

@@ -10,7 +10,9 @@ as_grid_factors <- function(columns) list2DF(lapply(columns, factor))
 
 check_parameter <- function(param, names) {
   if (!rlang::is_string(param) || !param %in% names) {
-    abort_argument("param", paste("a parameter that differs between groups:", toString(names)), param)
+    abort_argument(
+      "param", paste("a parameter that differs between groups:", toString(names)), param
+    )
   }
   param
 }
@@ -42,7 +44,9 @@ parameter_basis <- function(fit, param, grid) {
   elements <- eval(own$index, fit$data, environment(fit$predictor$formula))
   positions <- positions[elements][matching_rows(grid, own$variables)]
   root <- residual_scale(fit) * scale_shortfall(fit) * covariance_root(fit)
-  picking_basis(positions, fit$coefficients, tcrossprod(root), function(k) contrast_df(fit, rbind(k)))
+  picking_basis(positions, fit$coefficients, tcrossprod(root), function(k) {
+    contrast_df(fit, rbind(k))
+  })
 }
 
 fitted_keys <- function(fits) take(attr(fits, "groups")$keys, lengths(unclass(fits)) > 0)
@@ -59,7 +63,9 @@ emm_basis.levnls_list <- function(object, trms, xlev, grid, param, ...) {
   object <- open_groups(object)
   joined <- joined_groups(object)
   own <- joined$positions[[param]]
-  errors <- unlist(lapply(joined$fits, function(fit) coefficient_errors(fit) * scale_shortfall(fit)))
+  errors <- unlist(lapply(joined$fits, function(fit) {
+    coefficient_errors(fit) * scale_shortfall(fit)
+  }))
   df <- function(k) joined_errors(joined, rbind(replace(0 * joined$owns, own, k)), 0.95)$df
   picking_basis(
     matching_rows(grid, fitted_keys(object)), joined$estimates[own],

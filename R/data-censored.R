@@ -86,7 +86,9 @@ censored_response <- function(column) {
   from <- column[, "from"]
   to <- column[, "to"]
   side <- column[, "side"]
-  list(y = (from + to) / 2, limits = cbind(replace(from, side < 0, -Inf), replace(to, side > 0, Inf)))
+  list(
+    y = (from + to) / 2, limits = cbind(replace(from, side < 0, -Inf), replace(to, side > 0, Inf))
+  )
 }
 
 limit_pattern <- "^(<|>|\u2264|\u2265)=?\\h*"
@@ -141,7 +143,9 @@ check_limit_order <- function(side, variables, env) {
   if (!rlang::is_call(side, "Surv") || length(side) < 4) {
     return(invisible())
   }
-  given <- if_possible(lapply(match.call(survival::Surv, side)[-1], evaluate_quietly, variables, env))
+  given <- if_possible(
+    lapply(match.call(survival::Surv, side)[-1], evaluate_quietly, variables, env)
+  )
   between <- identical(given$type, "interval2") |
     identical(given$type, "interval") & (given$event %||% 0) == 3
   rows <- which(between & given$time > given$time2)

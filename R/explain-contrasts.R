@@ -48,7 +48,9 @@ joined_errors <- function(joined, slopes, level, calibrated = FALSE) {
 
 contrast_table <- function(x, expressions, request) {
   if (request$method == "bootstrap") {
-    levnet_abort("unsupported", "A comparison of groups has no bootstrap. Index the parameters instead.")
+    levnet_abort(
+      "unsupported", "A comparison of groups has no bootstrap. Index the parameters instead."
+    )
   }
   joined <- joined_groups(x)
   quantities <- read_quantities(expressions, joined$estimates, joined$positions)
@@ -77,7 +79,9 @@ joined_squares <- function(joined, used) {
     n = sum(gather(function(part) part$n)), theta = gather(function(part) part$theta),
     coefficients = function(theta) replace(joined$estimates, free, theta),
     slopes = diag(length(joined$estimates))[, free, drop = FALSE],
-    box = lapply(c(lower = "lower", upper = "upper"), function(end) gather(function(part) part$box[[end]])),
+    box = lapply(c(lower = "lower", upper = "upper"), function(end) {
+      gather(function(part) part$box[[end]])
+    }),
     values = function(theta) unlist(each(theta, "values"), use.names = FALSE),
     jacobian = function(theta) block_diagonal(each(theta, "jacobian"))
   )

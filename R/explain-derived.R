@@ -63,7 +63,11 @@ derived <- function(fit, ..., level = 0.95,
     return(answer(fit))
   }
   fits <- open_groups(fit)
-  if (compares_groups(fits, expressions)) contrast_table(fits, expressions, request) else stack_groups(fits, answer)
+  if (compares_groups(fits, expressions)) {
+    contrast_table(fits, expressions, request)
+  } else {
+    stack_groups(fits, answer)
+  }
 }
 
 derived_table <- function(fit, expressions, request) {
@@ -74,7 +78,9 @@ derived_table <- function(fit, expressions, request) {
     ))
   }
   coefficients <- reported_coefficients(fit)
-  positions <- c(level_positions(fit), setNames(as.list(seq_along(coefficients)), names(coefficients)))
+  positions <- c(
+    level_positions(fit), setNames(as.list(seq_along(coefficients)), names(coefficients))
+  )
   aliased <- names(which(is.na(fit$coefficients)))
   quantities <- read_quantities(expressions, coefficients, positions, aliased)
   left_out <- intersect(

@@ -141,7 +141,7 @@ working_range <- function(profile, request) {
   if (length(poor) == length(grid)) {
     levnet_warn("imprecise", c(
       "No value is measured with a coefficient of variation of {request$cv} or less.",
-      i = "The best is {signif(min(values, Inf, na.rm = TRUE), 2)}. More {.arg replicates} lower it."
+      i = "The best is {signif(min(values, Inf, na.rm = TRUE), 2)}. {.arg replicates} lower it."
     ))
     return(c(lower = NA_real_, upper = NA_real_))
   }

@@ -95,7 +95,11 @@ hopeful_rows <- function(goals, newdata, n, pending = 0) {
     left <- replace(numeric(nrow(newdata)), open, sqrt(variances / surface$variances))
     worth <- share * scale(hope(left)[open]) + (1 - share) * (surface$means + sqrt(variances))
     worth[picked] <- NA
-    best <- picked[k] <- if (k <= pending) k else order(nearest < hoping$apart | is.na(worth), -worth)[1]
+    best <- picked[k] <- if (k <= pending) {
+      k
+    } else {
+      order(nearest < hoping$apart | is.na(worth), -worth)[1]
+    }
     # A measurement there would tell this much of every row.
     told <- surface$covariances(best) - drop(learnt %*% learnt[best, ])
     learnt <- cbind(learnt, told / sqrt(max(told[best], 0) + surface$noise))

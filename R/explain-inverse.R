@@ -7,9 +7,10 @@
 #' Every solution within the input's range in the data gets a row, with the `status` `"ok"`. For a
 #' reading that has none there, the `status` says whether the input lies `"below"` or `"above"` that
 #' range. The curve is then followed on, for as far again as the range is wide, and while it keeps
-#' its direction. If it still does not reach the reading, the estimate is `NA`, with a warning. A limit may lie outside the data. It is infinite if the band never
-#' lets go of the reading on that side, as on the flat end of a curve. A formula that runs in R is
-#' not followed past 0 if its input never was, nor farther than about 17 times the input's range.
+#' its direction. If it still does not reach the reading, the estimate is `NA`, with a warning. A
+#' limit may lie outside the data. It is infinite if the band never lets go of the reading on that
+#' side, as on the flat end of a curve. A formula that runs in R is not followed past 0 if its input
+#' never was, nor farther than about 17 times the input's range.
 #'
 #' @param fit A fit from [levnet()] or [levnls()], with or without groups, or a [committee()].
 #' @param y Readings, on the scale of the mean: that of the formula's left side, and for two classes
@@ -24,13 +25,13 @@
 #' @param replicates How many measurements each reading is the mean of. For a proportion, the
 #'   number of its trials.
 #' @param weights The weight of one such measurement: a number, one for each reading, or a one-sided
-#'   formula in the inputs. By default, the fit's own `weights` if they are a function of the inputs or of the
-#'   response. Counts take none.
+#'   formula in the inputs. By default, the fit's own `weights` if they are a function of the inputs
+#'   or of the response. Counts take none.
 #' @param x,object The result.
 #' @param ... Unused.
 #' @return A data frame of class `levnet_inverse`, with a row for each solution: `y`, `estimate`,
-#'   `lower`, `upper`, `status` and any `name`, which also names the row. `autoplot()` draws the readings on the curve. With groups it is a plain
-#'   data frame, and their variables come first.
+#'   `lower`, `upper`, `status` and any `name`, which also names the row. `autoplot()` draws the
+#'   readings on the curve. With groups it is a plain data frame, and their variables come first.
 #' @examples
 #' assay <- levnls(density ~ SSlogis(log(conc), top, middle, width), subset(DNase, Run == 1))
 #' inverse_predict(assay, c(0.4, 1.1), replicates = 2)
@@ -88,7 +89,9 @@ input_line <- function(fit, solve_for, at) {
   held <- held_settings(fit, at)
   inform_held(held[setdiff(movable, c(name, names(at)))])
   rows <- function(x) settings_table(held, setNames(list(as_like(x, inputs[[name]])), name))
-  list(fit = ready_for_intervals(fit), name = name, values = as.numeric(inputs[[name]]), rows = rows)
+  list(
+    fit = ready_for_intervals(fit), name = name, values = as.numeric(inputs[[name]]), rows = rows
+  )
 }
 
 # A function from points on the line, and the replicates at each, to the band there.

@@ -94,7 +94,9 @@ contenders <- function(sample, scores) {
 
 # The prediction at the chosen `rows`, with an interval that allows for the choice among `rivals`.
 chosen_band <- function(fit, rows, rivals, goal, level, blocks) {
-  band <- function() mean_over_blocks(fit, rows, blocks, function(fit, rows) predicted_band(fit, rows, level))
+  band <- function() {
+    mean_over_blocks(fit, rows, blocks, function(fit, rows) predicted_band(fit, rows, level))
+  }
   if (!has_intervals(fit)) {
     return(cbind(band(), lwr = NA_real_, upr = NA_real_))
   }

@@ -12,13 +12,17 @@ plan_criterion <- function(model, start, space, candidates, block) {
   }
   if (inherits(model, "formula")) {
     terms <- if (is.null(start)) formula_terms else gradient_terms
-    return(determinant_criterion(terms(model, start, space, candidates), space, candidates, block, TRUE))
+    return(
+      determinant_criterion(terms(model, start, space, candidates), space, candidates, block, TRUE)
+    )
   }
   model <- check_choice(model, c("linear", "quadratic", "space"))
   if (model == "space") {
     return(filling_criterion(space, length(block)))
   }
-  criterion <- determinant_criterion(polynomial_terms(space, model), space, candidates, block, FALSE)
+  criterion <- determinant_criterion(
+    polynomial_terms(space, model), space, candidates, block, FALSE
+  )
   notes <- criterion$notes
   criterion$notes <- function(x) {
     c(notes(x), if (model == "linear") "A plan for a plane does not estimate curvature.")
@@ -29,7 +33,9 @@ plan_criterion <- function(model, start, space, candidates, block) {
 # Each of these gives a function from settings to the columns of the model.
 polynomial_terms <- function(space, model) {
   numbers <- c(names(space$lower), names(Filter(is.numeric, space$levels)))
-  pairs <- which(upper.tri(diag(length(numbers)), diag = TRUE) & model == "quadratic", arr.ind = TRUE)
+  pairs <- which(
+    upper.tri(diag(length(numbers)), diag = TRUE) & model == "quadratic", arr.ind = TRUE
+  )
   labels <- ifelse(
     pairs[, 1] == pairs[, 2], paste0(numbers[pairs[, 1]], "^2"),
     paste0(numbers[pairs[, 1]], ":", numbers[pairs[, 2]])
@@ -70,7 +76,9 @@ on_inputs <- function(expr) {
 formula_terms <- function(model, start, space, candidates) {
   rows <- space_rows(space, candidates)
   model <- rlang::new_formula(NULL, rlang::f_rhs(model), environment(model))
-  unknown <- Filter(function(name) is.function(get0(name, environment(model), ifnotfound = c)), all.vars(model))
+  unknown <- Filter(
+    function(name) is.function(get0(name, environment(model), ifnotfound = c)), all.vars(model)
+  )
   unknown <- setdiff(unknown, c(".", names(rows)))
   if (length(unknown) > 0) {
     levnet_abort("formula", c(
@@ -79,7 +87,9 @@ formula_terms <- function(model, start, space, candidates) {
     ))
   }
   terms <- on_inputs(attr(model.frame(model, rows, na.action = na.pass), "terms"))
-  function(x) on_inputs(model.matrix(terms, model.frame(terms, space_rows(space, x), na.action = na.pass)))
+  function(x) {
+    on_inputs(model.matrix(terms, model.frame(terms, space_rows(space, x), na.action = na.pass)))
+  }
 }
 
 # The Jacobian at the guesses, by central differences.
@@ -88,14 +98,19 @@ gradient_terms <- function(model, start, space, candidates) {
   theta <- unlist(start)
   idle <- c(setdiff(names(start), all.vars(model)), intersect(names(start), names(space$held)))
   if (length(idle) > 0) {
-    levnet_abort("start", "{.arg start} names {.var {idle}}, which {?is no parameter/are no parameters} of the model.")
+    levnet_abort(
+      "start",
+      "{.arg start} names {.var {idle}}, which {?is no parameter/are no parameters} of the model."
+    )
   }
   steps <- 1e-5 * (abs(theta) + (theta == 0))
   function(x) {
     rows <- space_rows(space, x)
     at <- function(j, sign) {
       moved <- utils::relist(replace(theta, j, theta[j] + sign * steps[j]), start)
-      on_inputs(rep_len(as.double(eval(rlang::f_rhs(model), c(moved, rows), environment(model))), nrow(x)))
+      on_inputs(
+        rep_len(as.double(eval(rlang::f_rhs(model), c(moved, rows), environment(model))), nrow(x))
+      )
     }
     slopes <- lapply(seq_along(theta), function(j) (at(j, 1) - at(j, -1)) / (2 * steps[j]))
     `colnames<-`(bind_columns(slopes, nrow(x)), names(theta))
@@ -111,7 +126,9 @@ determinant_criterion <- function(terms, space, candidates, block, fine) {
   decomposition <- qr(sample)
   kept <- decomposition$pivot[seq_len(decomposition$rank)]
   if (length(kept) == 0) {
-    levnet_abort("formula", "The model is not finite, or has no slope, anywhere within {.arg inputs}.")
+    levnet_abort(
+      "formula", "The model is not finite, or has no slope, anywhere within {.arg inputs}."
+    )
   }
   inverse <- backsolve(qr.R(decomposition), diag(length(kept)), length(kept)) * sqrt(nrow(sample))
   least <- length(kept) + max(block) - 1
@@ -142,8 +159,8 @@ determinant_criterion <- function(terms, space, candidates, block, fine) {
 }
 
 # Fedorov's exchange, a run at a time. `design` has the row of `features` that each run takes, and
-# the `free` runs may change theirs. Its `value` is log det(F'F) for each parameter. Putting x in the
-# place of y multiplies the determinant by (1 + d(x, x)) (1 - d(y, y)) + d(x, y)^2.
+# the `free` runs may change theirs. Its `value` is log det(F'F) for each parameter. Putting x in
+# the place of y multiplies the determinant by (1 + d(x, x)) (1 - d(y, y)) + d(x, y)^2.
 exchange_determinant <- function(features, design, block, free, least_gain) {
   dummies <- diag(max(block))[, -1, drop = FALSE]
   own <- seq_len(ncol(features))
@@ -205,8 +222,12 @@ filling_criterion <- function(space, n) {
   region <- if (nrow(inside) >= 100) inside else lawful_points(space, region)
   region <- asplit(unit_settings(space, utils::head(region, min(max(4 * n, 500), 1000))), 1)
   exchange <- function(features, design, free) {
-    pull <- (n - 1) * filling_rules$pull * mean_over(region, function(point) likeness(features, point))
-    near <- bind_columns(lapply(design, function(row) likeness(features, features[row, ])), nrow(features))
+    pull <- (n - 1) * filling_rules$pull * mean_over(region, function(point) {
+      likeness(features, point)
+    })
+    near <- bind_columns(
+      lapply(design, function(row) likeness(features, features[row, ])), nrow(features)
+    )
     total <- rowSums(near) - pull
     for (run in c(free, free)) {
       total <- total - near[, run]

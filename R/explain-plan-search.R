@@ -18,7 +18,10 @@ best_plan <- function(criterion_for, space, candidates, block, checks) {
   saturated <- max(number_settings(round(cbind(best$x, block), 4))) <= criterion$least
   count <- checks %||% (criterion$kicks && saturated && n > criterion$least + 1)
   if (count > n - criterion$least) {
-    levnet_abort("too_few_runs", "With these {.arg checks} the model needs at least {criterion$least + count} runs.")
+    levnet_abort(
+      "too_few_runs",
+      "With these {.arg checks} the model needs at least {criterion$least + count} runs."
+    )
   }
   if (count == 0) {
     return(best$x)
@@ -53,7 +56,9 @@ search_plan <- function(criterion, space, candidates, n) {
   usable <- which(is.finite(rowSums(features)))
   x <- candidates[usable[sample.int(length(usable), n, replace = TRUE)], , drop = FALSE]
   tries <- planning$work / (as.double(length(features)) * (4 * n + ncol(features)))
-  best <- improve(x, candidates, if (criterion$kicks) min(max(tries, planning$tries[1]), planning$tries[2]) else 1)
+  best <- improve(
+    x, candidates, if (criterion$kicks) min(max(tries, planning$tries[1]), planning$tries[2]) else 1
+  )
   for (radius in criterion$radii) {
     for (again in 1:10) {
       moved <- improve(best$x, nearby_points(space, best$x, radius, criterion$kicks))
@@ -69,7 +74,10 @@ search_plan <- function(criterion, space, candidates, n) {
 # runs of the best so far. Of equal designs, the one with more settings can test more.
 exchange_often <- function(criterion, features, design, free, tries) {
   best <- criterion$exchange(features, design, free)
-  worth <- function(found) found$value + 1e-8 * length(unique(round(features[found$design, ] %*% sqrt(seq_len(ncol(features)) + 1), 8)))
+  worth <- function(found) {
+    settings <- round(features[found$design, ] %*% sqrt(seq_len(ncol(features)) + 1), 8)
+    found$value + 1e-8 * length(unique(settings))
+  }
   for (try in seq_len(tries - 1)) {
     count <- if (try %% 10 == 0) length(free) else min(planning$kicked, length(free))
     design <- best$design
@@ -96,7 +104,9 @@ nearby_points <- function(space, x, radius, lattice) {
     rows
   })
   moved <- do.call(rbind, moved)
-  lawful_points(space, take(moved, sample.int(nrow(moved), min(nrow(moved), 2 * planning$candidates))))
+  lawful_points(
+    space, take(moved, sample.int(nrow(moved), min(nrow(moved), 2 * planning$candidates)))
+  )
 }
 
 # The runs of a filling plan in the order of `block`. The blocks take turns, and each takes the run

@@ -2,13 +2,14 @@
 #'
 #' Chooses the settings of an experiment before any data exist.
 #'
-#' | `model` | the runs are |
-#' | --- | --- |
-#' | `"linear"` | D-optimal for a plane: they make the confidence region of its coefficients as small as it can be. |
-#' | `"quadratic"` | The same with the squares and the products of the numeric inputs, which is `degree = 2` in [levnet()]. |
-#' | A formula, such as `~ a * b + I(a^2)` | The same for those terms. |
-#' | A formula with `start` | The same for that nonlinear model, at those guesses of its parameters. |
-#' | `"space"` | Spread over the region, and along each input by itself. This suits networks and simulators, and assumes no model. |
+#' * With `model = "linear"` the runs are D-optimal for a plane: they make the confidence region of
+#'   its coefficients as small as it can be.
+#' * `"quadratic"` adds the squares and the products of the numeric inputs, which is `degree = 2` in
+#'   [levnet()].
+#' * A formula, such as `~ a * b + I(a^2)`, gives the same for those terms. With `start` it is a
+#'   nonlinear model, and the runs are optimal at those guesses of its parameters.
+#' * `"space"` spreads the runs over the region, and along each input by itself. This suits networks
+#'   and simulators, and assumes no model.
 #'
 #' An optimal design trusts its model, and may have no more settings than the model has parameters.
 #' It could then not show [lack_of_fit()]. So one run goes to the setting farthest from the others,
@@ -37,7 +38,9 @@
 #' @examples
 #' set.seed(1)
 #' plan_runs(list(heat = c(130, 170), minutes = c(15, 60), catalyst = c("A", "B")), 12)
-#' plan_runs(list(conc = c(0, 10)), 6, ~ top * conc / (half + conc), c(top = 1, half = 2), checks = 2)
+#' plan_runs(
+#'   list(conc = c(0, 10)), 6, ~ top * conc / (half + conc), c(top = 1, half = 2), checks = 2
+#' )
 #' @export
 plan_runs <- function(inputs, n, model = "quadratic", start = NULL, constraint = NULL,
                       blocks = NULL, checks = NULL) {
@@ -78,12 +81,17 @@ planned_space <- function(inputs, constraint) {
     abort_argument("inputs", "a named list of up to 50, such as list(heat = c(130, 170))", inputs)
   }
   for (name in names(Filter(Negate(is_usable), inputs))) {
-    abort_argument(paste0("inputs$", name), "a range, or two or more allowed values", inputs[[name]])
+    abort_argument(
+      paste0("inputs$", name), "a range, or two or more allowed values", inputs[[name]]
+    )
   }
   ranges <- Filter(function(values) is.double(values) && length(values) == 2, inputs)
   levels <- lapply(inputs[!names(inputs) %in% names(ranges)], function(values) {
     values <- unique(unname(values))
-    if (is.character(values)) in_order(values) else if (is.factor(values)) droplevels(values) else sort(values)
+    if (is.character(values)) {
+      return(in_order(values))
+    }
+    if (is.factor(values)) droplevels(values) else sort(values)
   })
   space <- list(
     lower = vapply(ranges, min, 0), upper = vapply(ranges, max, 0), levels = levels,
@@ -154,13 +162,15 @@ lawful_points <- function(space, x) {
   x[keeps_rules(space, space_rows(space, x)), , drop = FALSE]
 }
 
-# Numbers that a person can set: to about a thousandth of the range, or three digits if that is finer. A
-# run that this would take past a rule stays as it is.
+# Numbers that a person can set: to about a thousandth of the range, or three digits if that is
+# finer. A run that this would take past a rule stays as it is.
 tidy_settings <- function(space, x) {
   rows <- rounded <- space_rows(space, x)
   for (name in names(space$lower)) {
     digits <- 2 - floor(log10(space$upper[[name]] - space$lower[[name]]))
-    values <- round(rows[[name]], pmax(digits, 2 - floor(log10(abs(rows[[name]]) + 1e-9 / 10^digits))))
+    values <- round(
+      rows[[name]], pmax(digits, 2 - floor(log10(abs(rows[[name]]) + 1e-9 / 10^digits)))
+    )
     values[abs(values) < 1e-4 / 10^digits] <- 0
     rounded[[name]] <- pmin(pmax(values, space$lower[[name]]), space$upper[[name]])
   }

@@ -4,9 +4,9 @@
 #' follows, and each input's share of its variance, which says where a tighter tolerance would pay.
 #'
 #' An input in `sd` is normal about its value in `at`, and any other is held there. Inputs that `at`
-#' leaves out take their typical value. Without `sd`, every input that is not in `at` is uniform over
-#' its range or its levels, which shows what matters over the whole region. The inputs are taken to
-#' vary independently, so the parts of a mixture are refused.
+#' leaves out take their typical value. Without `sd`, every input that is not in `at` is uniform
+#' over its range or its levels, which shows what matters over the whole region. The inputs are
+#' taken to vary independently, so the parts of a mixture are refused.
 #'
 #' The shares are Sobol's indices. An input's `first` is the share of the variance that would go if
 #' it alone were known. Its `total` adds its interactions with the others. They come from 16,384
@@ -127,10 +127,12 @@ spread_points <- function(n, d) {
 
 # At a sample of the settings.
 own_errors <- function(fit, rows) {
-  outside <- mean(!(suppressWarnings(locate_rows(fit, rows, fit_domain(fit)))$remoteness <= 1) %in% TRUE)
+  outside <- mean(
+    !(suppressWarnings(locate_rows(fit, rows, fit_domain(fit)))$remoteness <= 1) %in% TRUE
+  )
   if (outside > 0.2) {
     levnet_warn("extrapolation", c(
-      "{percent(round(outside, 2))} of these settings lie outside the data, where the model guesses.",
+      "{percent(round(outside, 2))} of these settings lie outside the data, where the fit guesses.",
       i = "Give {.arg at} and {.arg sd} that keep among the runs."
     ))
   }

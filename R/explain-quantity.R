@@ -9,7 +9,9 @@ read_quantities <- function(expressions, coefficients, positions, aliased = NULL
       columns <- lapply(own, function(places) setNames(unname(values[places]), names(places)))
       suppressWarnings(rlang::eval_tidy(expression, columns))
     }
-    value <- with_levnet_errors(evaluate(coefficients), "argument", "A quantity cannot be evaluated.")
+    value <- with_levnet_errors(
+      evaluate(coefficients), "argument", "A quantity cannot be evaluated."
+    )
     if (!is.numeric(value) || length(value) == 0 || !all(is.finite(value))) {
       levels <- unique(unlist(lapply(own, names)))
       known <- if (length(levels) > 0) paste0(" (the levels are ", list_some(levels, 12), ")")

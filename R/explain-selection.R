@@ -5,9 +5,9 @@
 #'
 #' Terms enter a least-squares model one at a time: an input, its square, its cube, or its product
 #' with another. So an input that acts only through an interaction is found too. An input must
-#' explain more than the best of that many random inputs would, which is Stoppiglia's probe in closed
-#' form. The fit's own procedure is then run on the inputs that pass, and its held-out errors are
-#' searched for any that were missed. A larger set is taken only if it predicts clearly better.
+#' explain more than the best of that many random inputs would, which is Stoppiglia's probe in
+#' closed form. The fit's own procedure is then run on the inputs that pass, and its held-out errors
+#' are searched for any that were missed. A larger set is taken only if it predicts clearly better.
 #'
 #' With [groups or serial errors][levnet-dependence], the rows count for what they say
 #' independently, and the errors are those on a new group or a later row. All the sets are fitted to
@@ -19,12 +19,13 @@
 #' @param ... Unused.
 #' @return A list of class `levnet_inputs`.
 #'
-#' | field | meaning |
-#' | --- | --- |
-#' | `inputs` | Those worth keeping, the most important first. |
-#' | `path` | A row for each set that was fitted: its `size`, its `inputs`, its `error` on new data with a 90% range from `lower` to `upper`, and whether it was `chosen`. `tidy()` gives it, and `autoplot()` draws it. |
-#' | `fit` | The fit on those inputs. Its stated error allows for the chance that some were chosen by luck. [cross_validate()] of it does not. |
-#' | `stand_ins` | For each input that went, a kept one that follows it closely. |
+#' * `inputs` are those worth keeping, the most important first.
+#' * `path` has a row for each set that was fitted: its `size`, its `inputs`, its `error` on new
+#'   data with a 90% range from `lower` to `upper`, and whether it was `chosen`. `tidy()` gives it,
+#'   and `autoplot()` draws it.
+#' * `fit` is the fit on those inputs. Its stated error allows for the chance that some were chosen
+#'   by luck. [cross_validate()] of it does not.
+#' * `stand_ins` names, for each input that went, a kept one that follows it closely.
 #' @examples
 #' set.seed(1)
 #' sensors <- as.data.frame(matrix(runif(600), 100))
@@ -96,8 +97,8 @@ stand_ins <- function(columns) {
   data.frame(input = owners[single][pairs[, 1]], other = owners[single][pairs[, 2]])
 }
 
-# A function that ranks the inputs for a response, given those that are `free` of any price. It gives
-# their `order`, those that are `worth` theirs, and the `optimism` of choosing these.
+# A function that ranks the inputs for a response, given those that are `free` of any price. It
+# gives their `order`, those that are `worth` theirs, and the `optimism` of choosing these.
 input_ranker <- function(fit, columns) {
   source <- fit[["found"]] %||% fit
   most <- if (is_dependent(source)) 1000 else 5000
@@ -133,9 +134,13 @@ try_inputs <- function(fit, columns, keep) {
   pairs <- stand_ins(columns)
   ranking <- rank(free = keep)
   inputs <- union(keep, ranking$worth)
-  spare <- setdiff(pairs$other[match(pairs$input, inputs) < match(pairs$other, inputs)], c(keep, NA))
+  spare <- setdiff(
+    pairs$other[match(pairs$input, inputs) < match(pairs$other, inputs)], c(keep, NA)
+  )
   if (length(spare) > 0) {
-    ranking <- rank(free = keep, left_out = setdiff(pairs$other[pairs$input %in% setdiff(inputs, spare)], keep))
+    ranking <- rank(
+      free = keep, left_out = setdiff(pairs$other[pairs$input %in% setdiff(inputs, spare)], keep)
+    )
     inputs <- union(keep, ranking$worth)
   }
   optimism <- ranking$optimism
@@ -154,7 +159,8 @@ try_inputs <- function(fit, columns, keep) {
   }
   # Many weak inputs may matter together.
   for (size in (length(inputs) + 1) * c(1.5, 3)) {
-    if (size >= length(all) || !is_clearly_worse(prediction_error(latest), prediction_error(fit), fit)) break
+    wanting <- is_clearly_worse(prediction_error(latest), prediction_error(fit), fit)
+    if (size >= length(all) || !wanting) break
     latest <- attempt(utils::head(union(inputs, rank(free = inputs, least = size)$order), size))
   }
   trials
@@ -203,12 +209,17 @@ refit_on_inputs <- function(fit, inputs, optimism) {
   }
   recipe$formula <- reduced(recipe$formula)
   specification <- recipe$specification
-  specification[c("control", "dependence")] <- lapply(c("control", "dependence"), function(name) fit$specification[[name]])
+  specification[c("control", "dependence")] <- lapply(
+    c("control", "dependence"), function(name) fit$specification[[name]]
+  )
   changes <- list(
     monotone = without_names(specification[["monotone"]], gone),
     contrasts = without_names(specification[["contrasts"]], gone)
   )
-  changes <- c(changes[names(changes) %in% names(fit$call)], list(start = NULL), if (length(inputs) == 0) list(size = 0L))
+  changes <- c(
+    changes[names(changes) %in% names(fit$call)], list(start = NULL),
+    if (length(inputs) == 0) list(size = 0L)
+  )
   recipe$specification <- replace(specification, names(changes), changes)
   sample <- list(data = data, weights = frame_weights(fit$model), positions = fit$rows)
   own <- suppressWarnings(refit_on(recipe, sample), classes = "levnet_warning")
@@ -217,11 +228,15 @@ refit_on_inputs <- function(fit, inputs, optimism) {
   formula <- `attributes<-`(reduced(given_formula(fit, fit_formula(fit))), NULL)
   own$call <- changed_call(fit, fit$call, c(list(formula = formula), changes))
   own$optimism <- optimism
-  with_domain(new_fit(unclass(own), setdiff(class(own), c("levnet_table", "levnet_glm", "levmodel"))))
+  with_domain(
+    new_fit(unclass(own), setdiff(class(own), c("levnet_table", "levnet_glm", "levmodel")))
+  )
 }
 
 without_names <- function(values, gone) {
-  kept <- values[!vapply(names(values), function(name) any(c(name, if_possible(all.vars(str2lang(name)))) %in% gone), NA)]
+  kept <- values[!vapply(
+    names(values), function(name) any(c(name, if_possible(all.vars(str2lang(name)))) %in% gone), NA
+  )]
   if (length(kept) > 0) kept
 }
 

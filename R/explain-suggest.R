@@ -83,7 +83,11 @@ pending_settings <- function(fit) {
   known <- TRUE
   for (name in categorical_inputs(fit)) {
     unseen <- !pending[[name]] %in% fit$data[[name]]
-    if (name %in% names(block_inputs(fit))) pending[[name]][unseen] <- fit$data[[name]][1] else known <- known & !unseen
+    if (name %in% names(block_inputs(fit))) {
+      pending[[name]][unseen] <- fit$data[[name]][1]
+    } else {
+      known <- known & !unseen
+    }
   }
   pending <- new_variables(fit, take(pending, known))
   pending <- take(pending, is.finite(mean_at(fit, pending)))
@@ -142,7 +146,11 @@ informative_rows <- function(fits, newdata, n, made = 0) {
   picked <- integer(made + check_count(n, highest = sum(is.finite(worth(gains))) - made))
   for (k in seq_along(picked)) {
     values <- worth(gains)
-    picked[k] <- if (k <= made) k else which.max(replace(values, c(picked, which(!is.finite(values))), NA))
+    picked[k] <- if (k <= made) {
+      k
+    } else {
+      which.max(replace(values, c(picked, which(!is.finite(values))), NA))
+    }
     for (j in seq_along(gains)) {
       u <- take(gains[[j]], rep(picked[k], length(values)))
       gains[sharing(j)] <- lapply(gains[sharing(j)], after, u)

@@ -117,11 +117,17 @@ link_code.levnet_ordinal <- function(likelihood) {
       c(
         sprintf("const double %s = %s, %s[] = {%s};", name$link, output, name$cuts, cuts),
         sprintf(
-          "for (int %1$s = 0; %1$s < %2$d; ++%1$s) %3$s[%1$s] = 1.0 / (1.0 + exp(%4$s - %5$s[%1$s]));",
+          paste(
+            "for (int %1$s = 0; %1$s < %2$d; ++%1$s)",
+            "%3$s[%1$s] = 1.0 / (1.0 + exp(%4$s - %5$s[%1$s]));"
+          ),
           name$k, last, name$p, name$link, name$cuts
         ),
         sprintf("%s[%d] = 1.0;", name$p, last),
-        sprintf("for (int %1$s = %2$d; %1$s > 0; --%1$s) %3$s[%1$s] -= %3$s[%1$s - 1];", name$k, last, name$p)
+        sprintf(
+          "for (int %1$s = %2$d; %1$s > 0; --%1$s) %3$s[%1$s] -= %3$s[%1$s - 1];", name$k, last,
+          name$p
+        )
       )
     },
     python = function(output, local) {
@@ -130,18 +136,24 @@ link_code.levnet_ordinal <- function(likelihood) {
       cut <- local("cut")
       c(
         paste(link, "=", output),
-        sprintf("%1$s = [1.0 / (1.0 + _exp(%2$s - %3$s)) for %3$s in [%4$s]]", below, link, cut, cuts),
+        sprintf(
+          "%1$s = [1.0 / (1.0 + _exp(%2$s - %3$s)) for %3$s in [%4$s]]", below, link, cut, cuts
+        ),
         sprintf("return [b - a for a, b in zip([0.0] + %1$s, %1$s + [1.0])]", below)
       )
     },
     helpers = list(python = "exp"),
     latex = function(y) {
-      sprintf("\\ln \\frac{P(%1$s > k)}{P(%1$s \\le k)} + (%2$s)_k", y, toString(signif(thresholds, 7)))
+      sprintf(
+        "\\ln \\frac{P(%1$s > k)}{P(%1$s \\le k)} + (%2$s)_k", y, toString(signif(thresholds, 7))
+      )
     },
     excel = function(outputs, share) {
       link <- share(outputs[[1]], "the output")
       below <- lapply(thresholds, function(cut) {
-        share(bquote(1 / .(call("+", 1, call("exp", call("-", link, cut))))), "a cumulative probability")
+        share(
+          bquote(1 / .(call("+", 1, call("exp", call("-", link, cut))))), "a cumulative probability"
+        )
       })
       Map(function(high, low) call("-", high, low), c(below, 1), c(0, below))
     }

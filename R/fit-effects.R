@@ -127,13 +127,15 @@ row_covariance <- function(fit, rows) {
     series <- serial_levels(fit)
     gaps <- abs(outer(fit$times[used], fit$times[used], `-`)) / series$step
     together <- outer(series$series[used], series$series[used], `==`)
-    covariance <- (1 - serial$white) * together * serial$correlation^gaps + (serial$white + 1e-8) * covariance
+    covariance <- (1 - serial$white) * together * serial$correlation^gaps +
+      (serial$white + 1e-8) * covariance
   }
   all <- groupings(fit)
   information <- mean(row_information(new_problem(fit)$training))
   for (term in effect_terms(fit)[!duplicated(vapply(effect_terms(fit), `[[`, 0, "grouping"))]) {
     levels <- all[[term$grouping]]$level[used]
-    covariance <- covariance + information * components[term$component] * outer(levels, levels, `==`)
+    shared <- outer(levels, levels, `==`)
+    covariance <- covariance + information * components[term$component] * shared
   }
   covariance
 }

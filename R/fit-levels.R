@@ -57,7 +57,9 @@ chosen_coefficients <- function(fit, parm) {
     chosen <- all[parm]
   }
   if (anyNA(chosen)) {
-    abort_argument("parm", paste("among", list_some(level_labels(names, coefficient_levels(fit)))), parm)
+    abort_argument(
+      "parm", paste("among", list_some(level_labels(names, coefficient_levels(fit)))), parm
+    )
   }
   chosen
 }

@@ -55,7 +55,9 @@ as_reported <- function(fit, values, thresholds = 0) {
   if (takes_intercept(fit)) {
     thresholds <- sweep(thresholds, 2, rows[1, ])
   }
-  reported <- rbind(take(rows, shown_coefficients(fit, rows)), take(thresholds, shown_thresholds(fit)))
+  reported <- rbind(
+    take(rows, shown_coefficients(fit, rows)), take(thresholds, shown_thresholds(fit))
+  )
   if (is.matrix(values)) reported else reported[, 1]
 }
 
@@ -92,7 +94,9 @@ reported_root <- function(fit, root) {
   if (!has_thresholds(fit)) {
     return(root)
   }
-  own <- joint_slopes(likelihood_of(fit), function(family) family$thresholds) %*% fit$nuisance[[1]]$root
+  own <- joint_slopes(
+    likelihood_of(fit), function(family) family$thresholds
+  ) %*% fit$nuisance[[1]]$root
   as_reported(fit, root, cbind(matrix(0, nrow(own), ncol(root) - ncol(own)), own))
 }
 

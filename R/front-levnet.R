@@ -22,8 +22,8 @@
 #'   with a factor of many levels.
 #' @param skip Whether to add direct terms from the inputs to the output.
 #' @param family Any of R's families with any of its links, such as `Gamma("log")`, or `"negbin"`,
-#'   `"student"`, `"multinomial"` or `"ordinal"`: see [levnet-families]. A factor, text or logical response
-#'   chooses its family by itself.
+#'   `"student"`, `"multinomial"` or `"ordinal"`: see [levnet-families]. A factor, text or logical
+#'   response chooses its family by itself.
 #' @param n_starts Random starts for each size. `NULL` chooses from the size of the problem, and
 #'   [committee()] adds more where the best minima disagree. From 20,000 rows `NULL` also runs
 #'   the starts on a sample, and finishes only the best few on all the rows.

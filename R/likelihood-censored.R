@@ -89,11 +89,14 @@ learn_nuisance.levnet_censored <- function(likelihood, response, means, edf, fle
   robust <- is.finite(likelihood$df)
   fits <- lapply(if (robust) student_rules$dfs else Inf, function(df) {
     scale <- likeliest_scale(response$limits, means, response$precisions, df, flexible * edf)
-    family <- replace(likelihood$stored, c("scale", if (robust) "df"), list(scale, df)[1:(1 + robust)])
+    family <- replace(
+      likelihood$stored, c("scale", if (robust) "df"), list(scale, df)[1:(1 + robust)]
+    )
     value <- censored_log_likelihood(response$limits, means, response$precisions, scale, df)
     list(
       family = replace(family, "rough", NULL),
-      log_likelihood = value + flexible * edf * log(scale) - robust * student_rules$caution * log(min(df, 1e9))
+      log_likelihood = value + flexible * edf * log(scale) -
+        robust * student_rules$caution * log(min(df, 1e9))
     )
   })
   fits[[which.max(vapply(fits, `[[`, 0, "log_likelihood"))]]
@@ -126,7 +129,8 @@ deviance_residuals.levnet_censored <- function(likelihood, y, link, weights) {
 fitted_fields.levnet_censored <- function(likelihood, training, link) {
   weights <- row_weights(training, rep(TRUE, length(link)))
   terms <- own_terms(likelihood, response_at(training, TRUE), link, weights)
-  steps <- likelihood$stored$scale * terms$score / terms$information / sqrt(weights + (weights == 0))
+  steps <- likelihood$stored$scale * terms$score / terms$information /
+    sqrt(weights + (weights == 0))
   list(
     linear.predictors = link, fitted.values = link, prior.weights = weights,
     residuals = setNames(steps / likelihood$stride, names(link)),
@@ -176,6 +180,7 @@ response_quantile.levnet_censored <- function(likelihood, p, means, weights, dis
 likelihood_words.levnet_censored <- function(likelihood, response) {
   tails <- if (is.finite(likelihood$df)) sprintf(" and %g degrees of freedom", likelihood$df)
   replace(NextMethod(), "description", paste0(
-    "Family: ", likelihood$family, ", with scale ", format(likelihood$stored$scale, digits = 4), tails
+    "Family: ", likelihood$family, ", with scale ", format(likelihood$stored$scale, digits = 4),
+    tails
   ))
 }

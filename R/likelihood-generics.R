@@ -39,7 +39,8 @@ likelihood_of <- function(fit) {
 # for each class. A censored one has `limits`. A `family` of NULL goes by the response.
 read_response <- function(frame, family) {
   y <- .subset2(frame, 1)
-  if (is.character(y) || (is.factor(y) && !isTRUE(family$family %in% c("multinomial", "ordinal")))) {
+  takes_levels <- isTRUE(family$family %in% c("multinomial", "ordinal"))
+  if (is.character(y) || (is.factor(y) && !takes_levels)) {
     check_numbers_as_text(frame[1])
   }
   classes <- is_categorical(y) && NCOL(y) == 1

@@ -110,7 +110,9 @@ fitted_fields.levnet_ordinal <- function(likelihood, training, link) {
   rows <- grade_scores(likelihood, training$y, unname(link))
   list(
     linear.predictors = link, prior.weights = weights, working_weights = weights * rows$information,
-    fitted.values = name_predictions(inverse_link(likelihood, link), names(link), likelihood$levels),
+    fitted.values = name_predictions(
+      inverse_link(likelihood, link), names(link), likelihood$levels
+    ),
     residuals = setNames(rows$score / rows$information, names(link))
   )
 }

@@ -135,7 +135,11 @@ likelihood_anova <- function(fits, testing) {
     table$Chisq <- c(NA, 2 * diff(table$logLik) * sign(diff(df)))
     table$Chisq[c(FALSE, diff(df) == 0)] <- NA
     # Bartlett's factor, as in a linear model of independent rows.
-    factors <- if (dependent) 1 else pmax(1 - (df + c(NA, df[-length(df)])) / (2 * nobs(fits[[1]])), 0)
+    factors <- if (dependent) {
+      1
+    } else {
+      pmax(1 - (df + c(NA, df[-length(df)])) / (2 * nobs(fits[[1]])), 0)
+    }
     table$`Pr(>Chisq)` <- pchisq(factors * table$Chisq, abs(c(NA, diff(df))), lower.tail = FALSE)
   }
   models <- paste0("Model ", seq_along(fits), ": ", vapply(fits, fit_label, ""), collapse = "\n")

@@ -156,7 +156,9 @@ print_parameters <- function(x, digits) {
     if (decimals %in% -3:7) sprintf("%.*f", max(decimals, 0), row) else format_each(row, digits)
   }))
   tails <- percent((1 + c(-1, 1) * attr(table, "level")) / 2)
-  dimnames(numbers) <- list(level_labels(table$term, table$level), c("Estimate", "Std. Error", tails))
+  dimnames(numbers) <- list(
+    level_labels(table$term, table$level), c("Estimate", "Std. Error", tails)
+  )
   tests <- with_df(x$coefficients, x)[, -(1:2), drop = FALSE]
   last <- ncol(tests)
   shown <- cbind(numbers, array(format_each(tests, 3), dim(tests), list(NULL, colnames(tests))))

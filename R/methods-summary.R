@@ -110,7 +110,8 @@ coefficient_table <- function(fit, scale = residual_scale(fit)) {
     p_values <- 2 * pt(-abs(t_values) / scale_shortfall(fit), contrast_df(fit))
   }
   statistic <- sprintf(c("%s value", "Pr(>|%s|)"), if (is.finite(test_df(fit))) "t" else "z")
-  table <- with_threshold_rows(fit, cbind(estimates, errors, t_values, p_values), function(at, errors) {
+  table <- cbind(estimates, errors, t_values, p_values)
+  table <- with_threshold_rows(fit, table, function(at, errors) {
     cbind(at, errors, at / errors, 2 * pnorm(-abs(at / errors)))
   })
   `colnames<-`(table, c("Estimate", "Std. Error", statistic))

@@ -16,7 +16,9 @@ autoplot.levnet_optima <- function(object, ...) {
   fit <- answer_source(object, "fit")
   draw <- function(one) {
     one <- open_fit(one)
-    plot_effects(one, at = as.list(object[1, , drop = FALSE])[intersect(settable_inputs(one), names(object))]) +
+    plot_effects(
+      one, at = as.list(object[1, , drop = FALSE])[intersect(settable_inputs(one), names(object))]
+    ) +
       ggplot2::labs(title = "The prediction around the best settings")
   }
   if (has_responses(fit)) each_response(fit, draw) else draw(fit)

@@ -98,7 +98,9 @@ autoplot.levmodel <- function(object, type = "fit", level = 0.95, inputs = NULL,
     importance = plot_importance, network = plot_network, calibration = plot_calibration,
     roc = plot_roc, surface = function(fit) plot_surface(fit, inputs, at),
     order = plot_order, groups = plot_each_group,
-    precision = function(fit) autoplot(detection_limits(fit, cv, level, solve_for = inputs, at = at))
+    precision = function(fit) {
+      autoplot(detection_limits(fit, cv, level, solve_for = inputs, at = at))
+    }
   )
   # Two abbreviations would otherwise be ambiguous.
   type <- switch(if (rlang::is_string(type)) type else "", r = "residuals", o = "observed", type)

@@ -1,4 +1,5 @@
-# The axes of an input and of the response: plain, or logarithmic where the formula or the data call for it.
+# The axes of an input and of the response: plain, or logarithmic where the formula or the data call
+# for it.
 
 # The fit with the `axes` that the user wants logarithmic, in the letters of plot()'s `log`.
 with_axes <- function(fit, log) {
@@ -58,7 +59,9 @@ response_scale <- function(axis, otherwise = NULL) {
 
 log_axis <- function(name, values) {
   if (!is.numeric(values) || min(values) < 0 || max(values) == 0) {
-    levnet_abort("argument", "{.var {name}} is not a positive number, so it has no logarithmic axis.")
+    levnet_abort(
+      "argument", "{.var {name}} is not a positive number, so it has no logarithmic axis."
+    )
   }
   positive <- values[values > 0]
   breaks <- log_ticks(range(positive))

@@ -95,7 +95,9 @@ effect_curve <- function(fit, name, slice, level, domain, most_levels) {
 
 # The bar of a rare level may be so long that it would flatten every curve. It is then cut.
 effect_limits <- function(effects) {
-  shown <- range(effects$fit, effects$lwr[!effects$discrete], effects$upr[!effects$discrete], finite = TRUE)
+  shown <- range(
+    effects$fit, effects$lwr[!effects$discrete], effects$upr[!effects$discrete], finite = TRUE
+  )
   all <- range(shown, effects$lwr, effects$upr, finite = TRUE)
   room <- shown + c(-0.25, 0.25) * diff(shown)
   if (!all(effects$discrete) && diff(all) > 1.5 * diff(shown)) {
@@ -219,7 +221,9 @@ shared_axis <- function(curves) {
     if (curve$discrete) length(curve$span) * max(nchar(format(curve$span), "width") + 1) else 0
   })
   slanted <- max(widths) > 80 / ceiling(sqrt(length(curves)))
-  ticks$label <- ifelse(nchar(ticks$label) > 14, paste0(substr(ticks$label, 1, 12), "..."), ticks$label)
+  ticks$label <- ifelse(
+    nchar(ticks$label) > 14, paste0(substr(ticks$label, 1, 12), "..."), ticks$label
+  )
   ends <- data.frame(
     variable = in_order(names(curves)),
     input = 2 * seq_along(curves) + rep(0:1, each = length(curves))
@@ -228,7 +232,11 @@ shared_axis <- function(curves) {
     ggplot2::geom_blank(ggplot2::aes(.data$input), ends, inherit.aes = FALSE),
     ggplot2::scale_x_continuous(
       breaks = ticks$at, labels = ticks$label, minor_breaks = NULL,
-      guide = if (slanted) ggplot2::guide_axis(angle = 45) else ggplot2::guide_axis(check.overlap = TRUE)
+      guide = if (slanted) {
+        ggplot2::guide_axis(angle = 45)
+      } else {
+        ggplot2::guide_axis(check.overlap = TRUE)
+      }
     )
   ))
 }

@@ -70,8 +70,14 @@ response_points <- function(rows, mapping = NULL, across = FALSE, bars = TRUE) {
     return(data_points(nrow(rows), mapping, data = rows))
   }
   look <- if (is.null(mapping)) list(colour = colours$data)
-  layer <- function(geom, kind, own = mapping, ...) do.call(geom, c(list(own, rows[rows$kind == kind, ], ...), look))
-  reach <- if (across) ggplot2::aes(xmin = .data$from, xmax = .data$to) else ggplot2::aes(ymin = .data$from, ymax = .data$to)
+  layer <- function(geom, kind, own = mapping, ...) {
+    do.call(geom, c(list(own, rows[rows$kind == kind, ], ...), look))
+  }
+  reach <- if (across) {
+    ggplot2::aes(xmin = .data$from, xmax = .data$to)
+  } else {
+    ggplot2::aes(ymin = .data$from, ymax = .data$to)
+  }
   shapes <- if (across) c(60, 62) else c(6, 2)
   list(
     data_points(nrow(rows), mapping, data = rows[rows$kind == 0 | rows$kind == 2 & !bars, ]),
@@ -83,7 +89,9 @@ response_points <- function(rows, mapping = NULL, across = FALSE, bars = TRUE) {
 
 censored_caption <- function(rows, bars = TRUE) {
   c(
-    if (any(rows[["kind"]] %in% c(-1, 1))) "An open mark is a censored row: it points to where the value lies.",
+    if (any(rows[["kind"]] %in% c(-1, 1))) {
+      "An open mark is a censored row: it points to where the value lies."
+    },
     if (bars && any(rows[["kind"]] == 2)) "A grey bar is a row that lies between two limits."
   )
 }
@@ -101,7 +109,9 @@ label_rows <- function(rows, top, x, y, axis = NULL) {
   shapes <- if (upright) c(25, 21, 24, 21)[marked$kind + 2] else 21
   high <- marked[[y]] > mean(range(rows[[y]], finite = TRUE))
   list(
-    ggplot2::geom_point(data = marked, colour = "black", fill = "#F0E442", shape = shapes, size = 2.2),
+    ggplot2::geom_point(
+      data = marked, colour = "black", fill = "#F0E442", shape = shapes, size = 2.2
+    ),
     ggplot2::geom_label(
       ggplot2::aes(label = .data$row),
       data = marked, colour = "black", size = 2.8, alpha = 0.8, hjust = "inward",

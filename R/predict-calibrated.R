@@ -32,7 +32,9 @@ calibrate <- function(plain, fit, inputs, noise, own, rivals) {
   if (!is.null(uneven$model) && !is.null(noise) && !any(kinds %in% c("input", "side"))) {
     local <- noise * scatter_scale(uneven$model, plain["centre"])^2
     distribution$observation <- NULL
-    distribution <- with_observation(distribution, distribution$variance + local, min(plain$df, calibration$df))
+    distribution <- with_observation(
+      distribution, distribution$variance + local, min(plain$df, calibration$df)
+    )
   }
   if (is.null(calibration$lowest)) distribution else bounded(distribution, fit, calibration$lowest)
 }

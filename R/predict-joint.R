@@ -1,8 +1,8 @@
 # A root of the covariance of several estimates, which are the function `value` of the outputs. It
 # has a row for each estimate, and the same columns whatever the inputs: one for each coefficient of
 # each member, and one for each rival. `mixes` has the gradient of each block of estimates, and
-# `own_slopes` any in the family's own parameters. A rival that is no member counts only if the intervals are `calibrated`, and then each variance is that of
-# predict() on `newdata`.
+# `own_slopes` any in the family's own parameters. A rival that is no member counts only if the
+# intervals are `calibrated`, and then each variance is that of predict() on `newdata`.
 joint_root <- function(fit, newdata, inputs, outputs, vcov, value = c, mixes = list(NULL),
                        own_slopes = NULL,
                        calibrated = !is.matrix(vcov) && default_method(fit) == "calibrated") {

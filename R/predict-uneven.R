@@ -3,8 +3,8 @@
 # variance. A profile is then followed to a tau that is larger or smaller in proportion.
 
 # The rows' `variances` in units of sigma^2, and what they vary `along`, and the `model` of a power
-# of the mean. NULL where the noise seems even, or where the fit is no formula with a calibrated band. A power of the mean shows in fewer
-# rows than the band's freer shapes do, so it comes first.
+# of the mean. NULL where the noise seems even, or where the fit is no formula with a calibrated
+# band. A power of the mean shows in fewer rows than the band's freer shapes do, so it comes first.
 uneven_noise <- function(fit) {
   own <- is_nls(fit) && is.null(fit[["found"]])
   if (!own || default_method(fit) != "calibrated" || !has_intervals(fit)) {
@@ -36,7 +36,9 @@ power_noise <- function(fit) {
   if (model$evidence > even$evidence + calibration_rules$power_evidence) {
     variances <- scatter_scale(model, list(centre = centre), doubt = 0)^2
     one_sided <- all(centre > 0) || all(centre < 0)
-    list(variances = variances, along = "the prediction", model = if (one_sided) stored_scatter(model))
+    list(
+      variances = variances, along = "the prediction", model = if (one_sided) stored_scatter(model)
+    )
   }
 }
 
@@ -55,7 +57,9 @@ profile_reaches <- function(fit, slopes, level, calibrated) {
   if (calibrated && !is.null(fit[["found"]])) {
     return(found_reaches(fit, slopes, level))
   }
-  reaches <- rep_len(t_quantile(level, contrast_df(fit, slopes)), nrow(slopes)) * scale_shortfall(fit)
+  reaches <- rep_len(
+    t_quantile(level, contrast_df(fit, slopes)), nrow(slopes)
+  ) * scale_shortfall(fit)
   if (!calibrated) {
     return(reaches)
   }

@@ -10,7 +10,11 @@ covariance_root <- function(fit, type = "bayesian", name = "vcov") {
 # A square root of a member's covariance, for noise of that `scale`. `vcov` names one, or is one.
 member_root <- function(member, fit, vcov, scale) {
   root <- held_root(member, fit, vcov, scale)
-  if (is.matrix(vcov) || is.null(member[["nuisance"]])) root else cbind(root, scale * member$nuisance$moves)
+  if (is.matrix(vcov) || is.null(member[["nuisance"]])) {
+    root
+  } else {
+    cbind(root, scale * member$nuisance$moves)
+  }
 }
 
 # The same, were the family's own parameters known.

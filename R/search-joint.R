@@ -62,6 +62,8 @@ joint_error <- function(problem, minimum, root) {
   spread[profile$free, ] <- own
   list(
     root = spread,
-    moves = rescale_parameters(minimum$predictor, moves, problem$scaling) / sqrt(likelihood$dispersion)
+    moves = rescale_parameters(
+      minimum$predictor, moves, problem$scaling
+    ) / sqrt(likelihood$dispersion)
   )
 }

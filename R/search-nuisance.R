@@ -56,7 +56,8 @@ settle_row <- function(pool, row, problem) {
   c(learnt, list(pool = pool))
 }
 
-# With the effects of the rows' groups. Grades have no link of the usual kind, and keep their output.
+# With the effects of the rows' groups. Grades have no link of the usual kind, and keep their
+# output.
 training_means <- function(problem, minimum) {
   outputs <- if (is.null(problem[["effects"]])) {
     core_outputs(minimum$predictor, problem$training, minimum$theta)

@@ -38,7 +38,8 @@ formula_trial <- function(problem) {
   fit <- quietly(levnls(formula, data, start = problem$truth))
   limits <- quietly(confint(fit))
   c(
-    coef(fit) - problem$truth, !(limits[, 1] > problem$truth | limits[, 2] < problem$truth) %in% TRUE,
+    coef(fit) - problem$truth,
+    !(limits[, 1] > problem$truth | limits[, 2] < problem$truth) %in% TRUE,
     covers(quietly(predict(fit, interval = "confidence")), means)
   )
 }
@@ -46,7 +47,9 @@ formula_trial <- function(problem) {
 censored_networks <- list(
   wave = list(n = 80, d = 1, sd = 0.2, f = function(x) sin(6 * x[, 1])),
   bend = list(n = 100, d = 2, sd = 0.15, f = function(x) exp(-3 * x[, 1]) * (1 + 2 * x[, 2]) + 0.3),
-  ridge = list(n = 150, d = 4, sd = 0.3, f = function(x) 2 * tanh(3 * (x[, 1] - x[, 2])) + x[, 3] + 3)
+  ridge = list(n = 150, d = 4, sd = 0.3, f = function(x) {
+    2 * tanh(3 * (x[, 1] - x[, 2])) + x[, 3] + 3
+  })
 )
 
 network_trial <- function(problem) {
@@ -93,7 +96,9 @@ ordered_sets <- function() {
   sets <- list(
     housing = housing, survey = survey, wine = ordinal::wine[c("rating", "temp", "contact")],
     soup = ordinal::soup[c("SURENESS", "PROD", "SOUPTYPE", "COLD", "GENDER")],
-    diamonds = as.data.frame(ggplot2::diamonds[seq(1, 53940, 54), c("cut", "depth", "table", "carat")]),
+    diamonds = as.data.frame(
+      ggplot2::diamonds[seq(1, 53940, 54), c("cut", "depth", "table", "carat")]
+    ),
     beliefs = carData::WVS[seq(1, 5381, 4), ], karnofsky = na.omit(lung[c(
       "ph.karno", "age", "sex", "pat.karno", "wt.loss", "ph.ecog"
     )])
@@ -165,7 +170,9 @@ curve_trial <- function(growing) {
     potency <- derived(fit, half["standard"] / half["test"])
     potency$conf.low < 1.5 && potency$conf.high > 1.5
   }
-  c(indexed = rejects(free), by = rejects(separate), potency = holds(parallel), by = holds(separate))
+  c(
+    indexed = rejects(free), by = rejects(separate), potency = holds(parallel), by = holds(separate)
+  )
 }
 
 if (wanted("curves")) {

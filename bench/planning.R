@@ -16,17 +16,26 @@ optimal_problems <- list(
 # The peer chooses among five levels of each range, or three where that would be over 20,000 rows.
 efficiency <- function(inputs, n, model = "quadratic", constraint = NULL) {
   count <- if (model == "linear") 2 else if (5^length(inputs) > 2e4) 3 else 5
-  grid <- expand.grid(lapply(inputs, function(x) if (is.double(x)) seq(-1, 1, length = count) else x))
+  grid <- expand.grid(lapply(inputs, function(x) {
+    if (is.double(x)) seq(-1, 1, length = count) else x
+  }))
   grid <- grid[if (is.null(constraint)) TRUE else eval(constraint[[2]], grid), , drop = FALSE]
   numbers <- names(Filter(is.numeric, grid))
-  products <- if (model == "quadratic") c(sprintf("(%s)^2", paste(numbers, collapse = "+")), sprintf("I(%s^2)", numbers))
+  products <- if (model == "quadratic") {
+    c(sprintf("(%s)^2", paste(numbers, collapse = "+")), sprintf("I(%s^2)", numbers))
+  }
   terms <- reformulate(c(names(grid), products))
-  value <- function(runs) determinant(crossprod(model.matrix(terms, runs)))$modulus[[1]] / ncol(model.matrix(terms, grid))
+  value <- function(runs) {
+    determinant(crossprod(model.matrix(terms, runs)))$modulus[[1]] / ncol(model.matrix(terms, grid))
+  }
   ours <- timed(suppressMessages(plan_runs(inputs, n, model, constraint = constraint)))
   # With replicates allowed, as ours has them.
   doubled <- grid[rep(seq_len(nrow(grid)), if (nrow(grid) < 1000) 3 else 1), , drop = FALSE]
   peer <- AlgDesign::optFederov(terms, doubled, n, nRepeats = 10)$design
-  c(inputs = length(inputs), n = n, efficiency = exp(value(ours$value) - value(peer)), seconds = ours$seconds)
+  c(
+    inputs = length(inputs), n = n, efficiency = exp(value(ours$value) - value(peer)),
+    seconds = ours$seconds
+  )
 }
 
 if (wanted("optimal")) {
@@ -34,9 +43,11 @@ if (wanted("optimal")) {
   show_table("D-efficiency over optFederov()", lapply(optimal_problems, do.call, what = efficiency))
   settings <- function(...) toString(sort(unique(suppressMessages(plan_runs(...))$x)))
   cat(
-    "Michaelis-Menten (1.43, 10):", settings(list(x = c(0, 10)), 6, ~ a * x / (k + x), c(a = 1, k = 2)),
+    "Michaelis-Menten (1.43, 10):",
+    settings(list(x = c(0, 10)), 6, ~ a * x / (k + x), c(a = 1, k = 2)),
     "\nExponential (0, 2):", settings(list(x = c(0, 20)), 6, ~ a * exp(-k * x), c(a = 1, k = 0.5)),
-    "\nLogistic (-1.04, 1.04):", settings(list(x = c(-6, 6)), 6, ~ plogis(a + b * x), c(a = 0, b = 1)), "\n"
+    "\nLogistic (-1.04, 1.04):",
+    settings(list(x = c(-6, 6)), 6, ~ plogis(a + b * x), c(a = 0, b = 1)), "\n"
   )
 }
 
@@ -46,7 +57,10 @@ simulators <- list(
       rw = c(0.05, 0.15), r = c(100, 50000), tu = c(63070, 115600), hu = c(990, 1110),
       tl = c(63.1, 116), hl = c(700, 820), l = c(1120, 1680), kw = c(9855, 12045)
     ),
-    model = quote(2 * pi * tu * (hu - hl) / (log(r / rw) * (1 + 2 * l * tu / (log(r / rw) * rw^2 * kw) + tu / tl)))
+    model = quote(
+      2 * pi * tu * (hu - hl) /
+        (log(r / rw) * (1 + 2 * l * tu / (log(r / rw) * rw^2 * kw) + tu / tl))
+    )
   ),
   piston = list(
     ranges = list(
@@ -82,13 +96,21 @@ simulators <- list(
 
 filling_trial <- function(simulator) {
   d <- length(simulator$ranges)
-  scaled <- function(u) as.data.frame(Map(function(ends, j) ends[1] + diff(ends) * u[, j], simulator$ranges, seq_len(d)))
+  scaled <- function(u) {
+    as.data.frame(
+      Map(function(ends, j) ends[1] + diff(ends) * u[, j], simulator$ranges, seq_len(d))
+    )
+  }
   test <- scaled(matrix(runif(1000 * d), 1000))
   error <- function(runs) {
-    fit <- levnet(y ~ ., cbind(runs, y = eval(simulator$model, runs)), control = levnet_control(1, refits = 0))
+    fit <- levnet(
+      y ~ ., cbind(runs, y = eval(simulator$model, runs)), control = levnet_control(1, refits = 0)
+    )
     rmse(predict(fit, test) - eval(simulator$model, test))
   }
-  log(error(plan_runs(simulator$ranges, 10 * d, "space")) / error(scaled(lhs::maximinLHS(10 * d, d))))
+  log(
+    error(plan_runs(simulator$ranges, 10 * d, "space")) / error(scaled(lhs::maximinLHS(10 * d, d)))
+  )
 }
 
 if (wanted("filling")) {
@@ -118,7 +140,8 @@ selection_trial <- function(truth) {
   found <- sum(paste0("x", 1:5) %in% c(inputs, chosen$value$inputs))
   error <- rmse(predict(chosen$value$fit, new) - new$y)
   c(
-    kept = found / 5, false = length(inputs) - found, stated = prediction_error(chosen$value$fit)$rmse / error,
+    kept = found / 5, false = length(inputs) - found,
+    stated = prediction_error(chosen$value$fit)$rmse / error,
     gain = error / rmse(predict(fit$value, new) - new$y), fits = chosen$seconds / fit$seconds
   )
 }
@@ -138,22 +161,34 @@ ishigami_trial <- function() {
 }
 
 if (wanted("shares")) {
-  cat("\nLargest error of an index for Ishigami's function:", max(replicated(4, ishigami_trial)), "\n")
+  cat(
+    "\nLargest error of an index for Ishigami's function:", max(replicated(4, ishigami_trial)), "\n"
+  )
 }
 
 # Four sensors that follow two causes. A fault is scaled until it doubles the error.
 service_trial <- function(tails) {
   draw <- function(n) {
     causes <- matrix(rnorm(2 * n), n)
-    data <- as.data.frame(causes %*% rbind(c(1, 0.8, 0, 0.5), c(0, 0.6, 1, -0.5)) + rnorm(4 * n, 0, 0.4))
-    cbind(data, y = 0.3 * data$V1 + tanh(data$V2) + 0.5 * data$V3 + 0.18 * rt(n, tails) / sqrt(1 + 2 / (tails - 2)))
+    data <- as.data.frame(
+      causes %*% rbind(c(1, 0.8, 0, 0.5), c(0, 0.6, 1, -0.5)) + rnorm(4 * n, 0, 0.4)
+    )
+    cbind(
+      data,
+      y = 0.3 * data$V1 + tanh(data$V2) + 0.5 * data$V3 +
+        0.18 * rt(n, tails) / sqrt(1 + 2 / (tails - 2))
+    )
   }
   fit <- levnet(y ~ ., draw(200))
   alarms <- function(spoil) {
     rowMeans(replicate(10, {
       batch <- draw(50)
       found <- prediction_error(fit, newdata = replace(batch, "V1", spoil(batch$V1)))
-      c(drifted = found$drifted, named = length(found$changed) > 0 && (identical(spoil, c) || "V1" %in% found$changed), ratio = found$rmse / found$stated)
+      c(
+        drifted = found$drifted,
+        named = length(found$changed) > 0 && (identical(spoil, c) || "V1" %in% found$changed),
+        ratio = found$rmse / found$stated
+      )
     }))
   }
   c(sound = alarms(c)[1:2], biased = alarms(function(x) x + 1.1), stuck = alarms(function(x) 0))

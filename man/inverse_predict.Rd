@@ -42,8 +42,8 @@ default for a binomial fit.}
 number of its trials.}
 
 \item{weights}{The weight of one such measurement: a number, one for each reading, or a one-sided
-formula in the inputs. By default, the fit's own \code{weights} if they are a function of the inputs or of the
-response. Counts take none.}
+formula in the inputs. By default, the fit's own \code{weights} if they are a function of the inputs
+or of the response. Counts take none.}
 
 \item{x, object}{The result.}
 
@@ -51,8 +51,8 @@ response. Counts take none.}
 }
 \value{
 A data frame of class \code{levnet_inverse}, with a row for each solution: \code{y}, \code{estimate},
-\code{lower}, \code{upper}, \code{status} and any \code{name}, which also names the row. \code{autoplot()} draws the readings on the curve. With groups it is a plain
-data frame, and their variables come first.
+\code{lower}, \code{upper}, \code{status} and any \code{name}, which also names the row. \code{autoplot()} draws the
+readings on the curve. With groups it is a plain data frame, and their variables come first.
 }
 \description{
 Reads a model backwards: which concentration does this reading mean, or which dose gives that
@@ -63,9 +63,10 @@ input around it in which the band of \code{\link[=predict]{predict()}} holds \co
 Every solution within the input's range in the data gets a row, with the \code{status} \code{"ok"}. For a
 reading that has none there, the \code{status} says whether the input lies \code{"below"} or \code{"above"} that
 range. The curve is then followed on, for as far again as the range is wide, and while it keeps
-its direction. If it still does not reach the reading, the estimate is \code{NA}, with a warning. A limit may lie outside the data. It is infinite if the band never
-lets go of the reading on that side, as on the flat end of a curve. A formula that runs in R is
-not followed past 0 if its input never was, nor farther than about 17 times the input's range.
+its direction. If it still does not reach the reading, the estimate is \code{NA}, with a warning. A
+limit may lie outside the data. It is infinite if the band never lets go of the reading on that
+side, as on the flat end of a curve. A formula that runs in R is not followed past 0 if its input
+never was, nor farther than about 17 times the input's range.
 }
 \examples{
 assay <- levnls(density ~ SSlogis(log(conc), top, middle, width), subset(DNase, Run == 1))

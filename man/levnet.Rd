@@ -54,8 +54,8 @@ with a factor of many levels.}
 \item{skip}{Whether to add direct terms from the inputs to the output.}
 
 \item{family}{Any of R's families with any of its links, such as \code{Gamma("log")}, or \code{"negbin"},
-\code{"student"}, \code{"multinomial"} or \code{"ordinal"}: see \link{levnet-families}. A factor, text or logical response
-chooses its family by itself.}
+\code{"student"}, \code{"multinomial"} or \code{"ordinal"}: see \link{levnet-families}. A factor, text or logical
+response chooses its family by itself.}
 
 \item{n_starts}{Random starts for each size. \code{NULL} chooses from the size of the problem, and
 \code{\link[=committee]{committee()}} adds more where the best minima disagree. From 20,000 rows \code{NULL} also runs

@@ -51,15 +51,16 @@ A data frame of class \code{levnet_plan}, in the random order in which to make t
 Chooses the settings of an experiment before any data exist.
 }
 \details{
-\tabular{ll}{
-   \code{model} \tab the runs are \cr
-   \code{"linear"} \tab D-optimal for a plane: they make the confidence region of its coefficients as small as it can be. \cr
-   \code{"quadratic"} \tab The same with the squares and the products of the numeric inputs, which is \code{degree = 2} in \code{\link[=levnet]{levnet()}}. \cr
-   A formula, such as \code{~ a * b + I(a^2)} \tab The same for those terms. \cr
-   A formula with \code{start} \tab The same for that nonlinear model, at those guesses of its parameters. \cr
-   \code{"space"} \tab Spread over the region, and along each input by itself. This suits networks and simulators, and assumes no model. \cr
+\itemize{
+\item With \code{model = "linear"} the runs are D-optimal for a plane: they make the confidence region of
+its coefficients as small as it can be.
+\item \code{"quadratic"} adds the squares and the products of the numeric inputs, which is \code{degree = 2} in
+\code{\link[=levnet]{levnet()}}.
+\item A formula, such as \code{~ a * b + I(a^2)}, gives the same for those terms. With \code{start} it is a
+nonlinear model, and the runs are optimal at those guesses of its parameters.
+\item \code{"space"} spreads the runs over the region, and along each input by itself. This suits networks
+and simulators, and assumes no model.
 }
-
 
 An optimal design trusts its model, and may have no more settings than the model has parameters.
 It could then not show \code{\link[=lack_of_fit]{lack_of_fit()}}. So one run goes to the setting farthest from the others,
@@ -72,7 +73,9 @@ inputs, 300 parameters and 1,000 runs.
 \examples{
 set.seed(1)
 plan_runs(list(heat = c(130, 170), minutes = c(15, 60), catalyst = c("A", "B")), 12)
-plan_runs(list(conc = c(0, 10)), 6, ~ top * conc / (half + conc), c(top = 1, half = 2), checks = 2)
+plan_runs(
+  list(conc = c(0, 10)), 6, ~ top * conc / (half + conc), c(top = 1, half = 2), checks = 2
+)
 }
 \seealso{
 \code{\link[=suggest_points]{suggest_points()}} for the runs that follow.

@@ -90,7 +90,7 @@ With \code{newdata}, the error is measured on those rows, and set against the st
 has these fields too.\tabular{ll}{
    field \tab meaning \cr
    \code{n}, \code{stated} \tab The number of rows that have a response, and the fit's own stated error. \cr
-   \code{drifted} \tab Whether the errors are larger than the stated one allows, or \code{NA} with no response. \cr
+   \code{drifted} \tab Whether the errors exceed what the stated one allows, or \code{NA} with no response. \cr
    \code{bias} \tab The mean of the prediction less the response. \cr
    \code{coverage} \tab The share of the rows within their prediction intervals at this \code{level}. \cr
    \code{changed} \tab The numeric inputs that are stuck, or no longer agree with the others. \cr

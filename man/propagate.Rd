@@ -41,9 +41,9 @@ follows, and each input's share of its variance, which says where a tighter tole
 }
 \details{
 An input in \code{sd} is normal about its value in \code{at}, and any other is held there. Inputs that \code{at}
-leaves out take their typical value. Without \code{sd}, every input that is not in \code{at} is uniform over
-its range or its levels, which shows what matters over the whole region. The inputs are taken to
-vary independently, so the parts of a mixture are refused.
+leaves out take their typical value. Without \code{sd}, every input that is not in \code{at} is uniform
+over its range or its levels, which shows what matters over the whole region. The inputs are
+taken to vary independently, so the parts of a mixture are refused.
 
 The shares are Sobol's indices. An input's \code{first} is the share of the variance that would go if
 it alone were known. Its \code{total} adds its interactions with the others. They come from 16,384

@@ -25,12 +25,15 @@ select_inputs(fit, keep = NULL)
 \item{...}{Unused.}
 }
 \value{
-A list of class \code{levnet_inputs}.\tabular{ll}{
-   field \tab meaning \cr
-   \code{inputs} \tab Those worth keeping, the most important first. \cr
-   \code{path} \tab A row for each set that was fitted: its \code{size}, its \code{inputs}, its \code{error} on new data with a 90\% range from \code{lower} to \code{upper}, and whether it was \code{chosen}. \code{tidy()} gives it, and \code{autoplot()} draws it. \cr
-   \code{fit} \tab The fit on those inputs. Its stated error allows for the chance that some were chosen by luck. \code{\link[=cross_validate]{cross_validate()}} of it does not. \cr
-   \code{stand_ins} \tab For each input that went, a kept one that follows it closely. \cr
+A list of class \code{levnet_inputs}.
+\itemize{
+\item \code{inputs} are those worth keeping, the most important first.
+\item \code{path} has a row for each set that was fitted: its \code{size}, its \code{inputs}, its \code{error} on new
+data with a 90\% range from \code{lower} to \code{upper}, and whether it was \code{chosen}. \code{tidy()} gives it,
+and \code{autoplot()} draws it.
+\item \code{fit} is the fit on those inputs. Its stated error allows for the chance that some were chosen
+by luck. \code{\link[=cross_validate]{cross_validate()}} of it does not.
+\item \code{stand_ins} names, for each input that went, a kept one that follows it closely.
 }
 }
 \description{
@@ -40,9 +43,9 @@ stand in for each other, as two sensors on one pipe do, it keeps one.
 \details{
 Terms enter a least-squares model one at a time: an input, its square, its cube, or its product
 with another. So an input that acts only through an interaction is found too. An input must
-explain more than the best of that many random inputs would, which is Stoppiglia's probe in closed
-form. The fit's own procedure is then run on the inputs that pass, and its held-out errors are
-searched for any that were missed. A larger set is taken only if it predicts clearly better.
+explain more than the best of that many random inputs would, which is Stoppiglia's probe in
+closed form. The fit's own procedure is then run on the inputs that pass, and its held-out errors
+are searched for any that were missed. A larger set is taken only if it predicts clearly better.
 
 With \link[=levnet-dependence]{groups or serial errors}, the rows count for what they say
 independently, and the errors are those on a new group or a later row. All the sets are fitted to

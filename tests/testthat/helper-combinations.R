@@ -145,7 +145,8 @@ every_method <- alist(
   export_equation(fit, "python"), export_equation(fit, "latex"), export_equation(fit, "excel"),
   print(variance_components(fit)), nlme::ranef(fit), prediction_error(fit, new = "row"),
   detection_limits(fit, solve_for = "x"), derived(fit, top["1"] / top["2"]), anova(fit, fit),
-  print(prediction_error(fit, newdata = new)), print(propagate(fit, new[1, "x", drop = FALSE], c(x = 0.1)))
+  print(prediction_error(fit, newdata = new)),
+  print(propagate(fit, new[1, "x", drop = FALSE], c(x = 0.1)))
 )
 
 # Each fit is asked one of these too.

@@ -16,7 +16,9 @@ test_that("inputs that only interact are kept, with one of two copies", {
   expect_length(predict(chosen$fit, sensors[chosen$inputs]), 150)
   kept <- select_inputs(fit, c("copy", "V8"))$inputs
   expect_identical(c("copy", "V8", "V2", "V3", "V1") %in% kept, c(TRUE, TRUE, TRUE, TRUE, FALSE))
-  expect_match(gsub("\n", " ", autoplot(fit, "importance")$labels$caption), "copy and V1|V1 and copy")
+  expect_match(
+    gsub("\n", " ", autoplot(fit, "importance")$labels$caption), "copy and V1|V1 and copy"
+  )
   expect_no_error(ggplot2::ggplot_build(autoplot(chosen)))
   expect_error(select_inputs(fit, "V99"), class = "levnet_error_argument")
 })
@@ -92,12 +94,14 @@ test_that("one new lot is no alarm, however its offset falls", {
   }
   alarms <- seeded(local({
     fit <- levnet(y ~ x + batch, lots(25, 0), size = 0, groups = ~lot)
-    replicate(15, with(prediction_error(fit, newdata = lots(1, 99)), drifted || length(changed) > 0))
+    replicate(
+      15, with(prediction_error(fit, newdata = lots(1, 99)), drifted || length(changed) > 0)
+    )
   }))
   expect_lte(sum(alarms), 1)
 })
 
-test_that("the effects figure shows the commonest of many levels, and rare ones do not flatten it", {
+test_that("the effects figure shows the commonest of many levels, and keeps its scale", {
   data <- seeded(data.frame(x = runif(200), g = factor(c(1:14, sample(15:20, 186, TRUE)))))
   data$y <- seeded(data$x + rnorm(200))
   figure <- autoplot(levnet(y ~ x + g, data, size = 0), "effects")

@@ -14,7 +14,9 @@ test_that("an element is found and shown by its level", {
     rate ~ top[state] * conc / (half * r^(state == "untreated") + conc), Puromycin,
     start = list(top = c(200, 160), half = 0.06, r = 1)
   )
-  expect_equal(c(ratios$conf.low[2], ratios$conf.high[2]), c(confint(direct, "r")), tolerance = 1e-3)
+  expect_equal(
+    c(ratios$conf.low[2], ratios$conf.high[2]), c(confint(direct, "r")), tolerance = 1e-3
+  )
   expect_error(derived(each, half["other"]), "treated, untreated")
 })
 
@@ -77,12 +79,14 @@ test_that("readings keep their names, and get a status and their own weights", {
   exact <- unname(readings[1:3] - coef(fit)[1]) / coef(fit)[[2]]
   expect_equal(found$estimate, c(exact, NA, NA))
   expect_equal(found$upper[2], inverse_predict(fit, 5000, replicates = 4)$upper)
-  ends <- predict(fit, data.frame(x = c(found$lower[3], found$upper[3])), interval = "prediction") |>
+  ends <- predict(
+    fit, data.frame(x = c(found$lower[3], found$upper[3])), interval = "prediction"
+  ) |>
     suppressWarnings()
   expect_equal(c(ends[1, "upr"], ends[2, "lwr"]), c(7500, 7500), tolerance = 1e-6)
 })
 
-test_that("a concentration in time is drawn on semi-logarithmic axes, unless others are asked for", {
+test_that("a concentration in time gets semi-logarithmic axes, unless others are asked for", {
   fit <- levnls(conc ~ SSbiexp(time, a, b, d, e), subset(Indometh, Subject == 1))
   logged <- function(...) {
     labels <- autoplot(fit, ...)$labels

@@ -8,7 +8,9 @@ test_that("the classical designs are found", {
   expect_equal(unname(crossprod(model.matrix(~ a * b * d, factorial))), 8 * diag(8))
   expect_equal(c(table(plan(square, 9))), rep(1, 9))
   blends <- plan(list(a = c(0, 1), b = c(0, 1), d = c(0, 1)), 6, constraint = ~ a + b + d == 1)
-  expect_setequal(do.call(paste, 2 * blends), c("2 0 0", "0 2 0", "0 0 2", "1 1 0", "1 0 1", "0 1 1"))
+  expect_setequal(
+    do.call(paste, 2 * blends), c("2 0 0", "0 2 0", "0 0 2", "1 1 0", "1 0 1", "0 1 1")
+  )
   rates <- plan(list(x = c(0, 1000)), 2, y ~ top * x / (half + x), c(top = 1, half = 0.3))
   expect_equal(sort(rates$x), c(0.3, 1000), tolerance = 1e-5)
 })
@@ -42,7 +44,9 @@ test_that("a plan says what it cannot do", {
 
 campaign <- seeded(local({
   runs <- data.frame(x = runif(40), passes = sample(1:6, 40, TRUE), block = gl(2, 20))
-  transform(runs, y = 3 * (block == 2) - 8 * (x - 0.6)^2 - (passes - 3.4)^2 / 3 + rnorm(40, 0, 0.02))
+  transform(
+    runs, y = 3 * (block == 2) - 8 * (x - 0.6)^2 - (passes - 3.4)^2 / 3 + rnorm(40, 0, 0.02)
+  )
 }))
 surface <- levnet(y ~ ., campaign, size = 0, degree = 2)
 
