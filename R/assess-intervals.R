@@ -217,7 +217,7 @@ bootstrap_members <- function(index, fit, problem, kind, errors) {
   }
   lapply(fit$minima, function(kept) {
     moved <- moved_minimum(problem, with_predictor(kept, fit$predictor))
-    if (!is.null(moved)) as_member(kept, fit, moved$theta)
+    if (!is.null(moved)) as_member(with_coefficients(kept, fit, moved$theta), fit)
   })
 }
 

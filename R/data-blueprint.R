@@ -58,6 +58,7 @@ warn_aliased <- function(names, n_rows, n_kept) {
 
 # The model frame of new data.
 apply_blueprint <- function(blueprint, newdata, na_action) {
+  blueprint <- unclass(blueprint)
   if (imputes(na_action)) {
     require_imputation(blueprint)
     na_action <- na.pass
@@ -76,7 +77,8 @@ apply_blueprint <- function(blueprint, newdata, na_action) {
   check_new_rows(blueprint, newdata)
   offset <- attr(blueprint$terms, "learnt_offset") %||% blueprint$call$offset
   shrunk <- names(blueprint[["columns"]][["shrunk"]])
-  idle <- names(blueprint$xlevels) %in% c(idle_variables(blueprint), shrunk)
+  factors <- names(blueprint$xlevels)
+  idle <- factors %in% if (length(factors) > 0) c(idle_variables(blueprint), shrunk)
   terms <- delete.response(blueprint$terms)
   frame <- new_model_frame(terms, newdata, blueprint$xlevels[!idle], offset, na_action)
   with_idle_levels(frame, blueprint$xlevels[idle], shrunk)

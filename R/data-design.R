@@ -4,8 +4,8 @@
 # then dropped like any other constant.
 code_constant_factors <- function(frame) {
   for (name in names(frame)) {
-    column <- frame[[name]]
-    if (is_text(column)) {
+    column <- .subset2(frame, name)
+    if (is.character(column) || length(attr(column, "levels")) == 1) {
       column <- as.factor(column)
       if (nlevels(column) == 1) {
         attr(column, "contrasts") <- matrix(0, 1, 1, dimnames = list(levels(column), ""))
@@ -18,7 +18,7 @@ code_constant_factors <- function(frame) {
 
 design_matrix <- function(frame, contrasts, xlevels = NULL) {
   for (name in names(xlevels)) {
-    if (!identical(levels(frame[[name]]), xlevels[[name]])) {
+    if (!identical(attr(.subset2(frame, name), "levels"), xlevels[[name]])) {
       frame[[name]] <- factor(frame[[name]], xlevels[[name]], exclude = NULL)
     }
   }
@@ -27,7 +27,7 @@ design_matrix <- function(frame, contrasts, xlevels = NULL) {
     model.matrix(attr(frame, "terms"), frame, contrasts), "formula",
     "The formula gives no model matrix."
   )
-  constant <- names(frame)[vapply(frame, nlevels, integer(1)) == 1]
+  constant <- names(frame)[lengths(lapply(unclass(frame), attr, "levels")) == 1]
   coded <- attr(x, "contrasts")
   if (length(constant) > 0) {
     varying <- coded[setdiff(names(coded), constant)]

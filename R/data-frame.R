@@ -194,8 +194,9 @@ with_variables <- function(variables, given) {
 }
 
 check_unique_names <- function(data, wanted) {
-  repeated <- unique(names(data)[duplicated(names(data)) & names(data) %in% wanted])
-  if (length(repeated) > 0) {
+  names <- names(data)[names(data) %in% wanted]
+  if (anyDuplicated(names) > 0) {
+    repeated <- unique(names[duplicated(names)])
     levnet_abort("data", c(
       "The data have more than one column named {.var {repeated}}.",
       i = "Give each column its own name."

@@ -2,7 +2,7 @@
 
 check_new_data <- function(newdata, needed, training) {
   newdata <- check_data(newdata, "newdata")
-  absent <- setdiff(needed, names(newdata))
+  absent <- needed[!needed %in% names(newdata)]
   if (length(absent) > 0) {
     levnet_abort("new_data", "{.arg newdata} has no column {.var {absent}}.")
   }
@@ -11,9 +11,17 @@ check_new_data <- function(newdata, needed, training) {
     newdata <- as.list(newdata)
   }
   for (name in needed) {
-    newdata[[name]] <- match_type(read_integer64(newdata[[name]]), training[[name]], name)
+    column <- .subset2(newdata, name)
+    model <- .subset2(training, name)
+    if (!is_like(column, model)) {
+      newdata[[name]] <- match_type(read_integer64(column), model, name)
+    }
   }
   newdata
+}
+
+is_like <- function(column, model) {
+  typeof(column) == typeof(model) && identical(attributes(column), attributes(model))
 }
 
 # The variables that the model needs, checked and filled, as a data frame.
@@ -23,13 +31,15 @@ new_variables <- function(fit, newdata) {
 }
 
 as_variables <- function(newdata, names) {
-  columns <- as.list(newdata)[names]
-  n <- if (is.data.frame(newdata)) nrow(newdata) else max(vapply(columns, NROW, 0L), 0L)
-  uneven <- names(Filter(function(column) is.atomic(column) && NROW(column) != n, columns))
+  columns <- .subset(newdata, names)
+  counts <- vapply(columns, NROW, 0L)
+  n <- if (is.data.frame(newdata)) nrow(newdata) else max(counts, 0L)
+  uneven <- names[counts != n]
+  uneven <- uneven[vapply(columns[uneven], is.atomic, NA)]
   if (length(uneven) > 0) {
     levnet_abort("new_data", "{.var {uneven}} in {.arg newdata} must have {n} value{?s}.")
   }
-  structure(columns, class = "data.frame", row.names = .set_row_names(n))
+  `attributes<-`(columns, list(names = names, class = "data.frame", row.names = .set_row_names(n)))
 }
 
 variable_rows <- function(variables, rows) take_rows(variables, rows, .set_row_names(length(rows)))
@@ -92,7 +102,7 @@ match_columns <- function(column, model, name) {
 }
 
 warn_renamed_columns <- function(newdata, training) {
-  for (name in intersect(names(Filter(is.matrix, training)), names(newdata))) {
+  for (name in names(training)[vapply(training, is.matrix, NA)]) {
     names <- list(new = colnames(newdata[[name]]), old = colnames(training[[name]]))
     if (all(lengths(names) > 0) && !identical(names$new, names$old)) {
       levnet_warn("new_names", c(
@@ -113,10 +123,11 @@ new_model_frame <- function(terms, newdata, xlevels, offset, na_action) {
   frame <- with_levnet_errors(
     eval(frame_call), "new_data", "The formula cannot be evaluated on `newdata`."
   )
-  for (name in intersect(names(xlevels), names(frame))) {
+  for (name in names(xlevels)) {
     known <- xlevels[[name]]
-    unseen <- setdiff(as.character(frame[[name]]), c(known, NA))
-    if (length(unseen) > 0) {
+    values <- as.character(.subset2(frame, name))
+    if (!all(values %in% c(known, NA))) {
+      unseen <- setdiff(values, c(known, NA))
       levnet_abort("new_level", c(
         "{.var {name}} has {cli::qty(unseen)}{?a level/levels} that the fit never saw: {.val
          {unseen}}.",

@@ -178,9 +178,8 @@ repeats_training <- function(fit, newdata, rows, n) {
 
 # The fit's own rows may lack the neighbours from which their terms were computed.
 needs_own_frame <- function(fit, newdata) {
-  n <- nrow(fit$model)
   length(unmovable_terms(fit)) > 0 && length(input_names(fit)) > 0 &&
-    repeats_training(fit, newdata, seq_len(n), n)
+    repeats_training(fit, newdata, seq_len(nrow(fit$model)), nrow(fit$model))
 }
 
 # New data form a series of their own, as for lm(). That suits a lag or a running total, but a rank

@@ -17,8 +17,10 @@ row_weights <- function(training, rows = weighted_rows(training)) {
 
 # The variables of the data that predictions depend on.
 input_names <- function(training) {
-  used <- c(all.vars(delete.response(training$terms)), all.vars(training$call$offset))
-  intersect(used, setdiff(names(training$data), if (!is.null(training[["response"]])) ".response"))
+  training <- unclass(training)
+  terms <- unclass(training$terms)
+  used <- all.vars(call("+", terms[[length(terms)]], training$call$offset))
+  used[used %in% names(training$data) & (used != ".response" | is.null(training[["response"]]))]
 }
 
 # The response's part of a training set, for the rows that take part.

@@ -54,11 +54,11 @@ on_objective <- function(routine, problem, predictor, ...) {
 # The columns that the core reads: the inputs, then a quadratic's products of the `pairs` of them,
 # each measured from its `origin`. A network in a basis reads the inputs of that.
 with_products <- function(x, predictor, origin = NULL) {
-  basis <- predictor[["basis"]]
+  basis <- .subset2(predictor, "basis")
   if (!is.null(basis)) {
     return(cbind(x[, basis$columns, drop = FALSE], x %*% basis$loadings))
   }
-  pairs <- predictor[["pairs"]]
+  pairs <- .subset2(predictor, "pairs")
   if (length(pairs) == 0) {
     return(x)
   }
@@ -155,9 +155,11 @@ engine_tangent <- function(problem, minimum, whole = TRUE) {
   )
 }
 
+# The `loss`, and Z'r as its `descent`.
 engine_descent <- function(problem, minimum) {
-  operations <- as.double(count_rows(problem)) * length(minimum$theta)
-  c(on_objective(cpp_descent, problem, minimum$predictor, minimum$theta, runtime_for(operations)))
+  pace <- runtime_for(as.double(count_rows(problem)) * length(minimum$theta))
+  values <- on_objective(cpp_descent, problem, minimum$predictor, minimum$theta, pace)
+  list(loss = values[1], descent = values[-1])
 }
 
 # What rows say whose standardised errors lie within those `limits`: see Censored in the core.
@@ -209,12 +211,14 @@ engine_predict <- function(network, x, theta, origin = NULL) {
 # With several outputs, these two are of their sum weighted by each row of `mix`.
 engine_jacobian <- function(network, x, theta, mix = NULL, origin = NULL) {
   x <- with_products(x, network, origin)
-  cpp_network_jacobian(network, x, theta, mix %||% cbind(rep(1, nrow(x))), runtime())
+  pace <- runtime_for(as.double(nrow(x)) * length(theta))
+  cpp_network_jacobian(network, x, theta, mix %||% cbind(rep(1, nrow(x))), pace)
 }
 
 engine_variance <- function(network, x, theta, root, mix = NULL, origin = NULL) {
   x <- with_products(x, network, origin)
-  cpp_network_variance(network, x, theta, mix %||% cbind(rep(1, nrow(x))), root, runtime())
+  pace <- runtime_for(as.double(nrow(x)) * length(root))
+  cpp_network_variance(network, x, theta, mix %||% cbind(rep(1, nrow(x))), root, pace)
 }
 
 engine_independent_columns <- function(x, weights, tolerance) {

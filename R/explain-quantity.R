@@ -67,7 +67,7 @@ quantity_slopes <- function(quantity, coefficients, errors) {
 loss_squares <- function(fit) {
   minimum <- first_minimum(fit)
   identity <- diag(length(minimum$theta))
-  origin <- as_member(fit$minima[[1]], fit, 0 * minimum$theta)
+  origin <- as_member(with_coefficients(fit$minima[[1]], fit, 0 * minimum$theta), fit)
   slopes <- rescale_parameters(minimum$predictor, identity, fit$scaling)
   coefficients <- function(theta) origin$coefficients + drop(slopes %*% theta)
   member <- function(theta) list(predictor = origin$predictor, coefficients = coefficients(theta))

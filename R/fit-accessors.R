@@ -22,7 +22,7 @@ is_fixed <- function(fit) {
 }
 
 # That of a fit with one member.
-fit_predictor <- function(fit) in_columns(first_minimum(fit)$predictor)
+fit_predictor <- function(fit) as_member(fit$minima[[1]], fit)$predictor
 
 fit_formula <- function(fit) fit$predictor$formula %||% formula(fit$terms)
 
@@ -108,6 +108,7 @@ per_residual_df <- function(sum, fit) if (fit$df.residual > 0) sum / fit$df.resi
 # The root of the dispersion, and the degrees of freedom of that figure. As in glm(), it is
 # estimated from Pearson's residuals. Where it is known, Student's distribution is the normal one.
 residual_scale <- function(fit) {
+  fit <- unclass(fit)
   pearson <- function() per_residual_df(sum(scaled_residuals(fit)^2), fit)
   sqrt(likelihood_of(fit)$dispersion %||% fit[["variances"]]$dispersion %||% pearson())
 }

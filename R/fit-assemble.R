@@ -9,7 +9,7 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
     problem <- with_likelihood(problem, likelihood_of(fit))
   }
   pool <- search$pool
-  fit$minima <- lapply(search$members, take_minimum, pool)
+  fit$minima <- lapply(search$members, keep_minimum, fit)
   fit$overview <-
     search_overview(pool, search$members, selection_scores(pool, problem$select, problem))
   fit$size <- pool$size[search$members]
@@ -90,12 +90,16 @@ single_member <- function(fit, problem) {
     member$coefficients <- take_signs(member$coefficients, network_signs(member$predictor))
   }
   stop <- if (pool$separated[row]) "separation" else pool$stop[row]
+  rivals <- describe_rivals(pool, row, problem)
   list(
     kind = if (is_nls(fit)) "levnls" else "levnet",
     coefficients = name_coefficients(member$predictor, member$coefficients, fit),
     roots = list(tangent$root), nuisance = member_nuisances(list(tangent)),
     tangent = tangent[!names(tangent) %in% c("root", "rank", "nuisance")],
-    rivals = c(describe_rivals(pool, row, problem), share = 1, seen = TRUE), rank = tangent$rank,
+    rivals = list(
+      minima = lapply(rivals$rows, keep_minimum, fit), gap = rivals$gap, share = 1, seen = TRUE
+    ),
+    rank = tangent$rank,
     decay = if (identical(problem$decay, "relevance")) {
       network <- first_minimum(fit)$predictor
       input_decays(explicit_decays(minimum), network, colnames(problem$inputs$x))

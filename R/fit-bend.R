@@ -13,7 +13,7 @@ learn_bend <- function(fit, problem) {
   if (!searched || is.na(row) || !any(curved)) {
     return(NULL)
   }
-  minimum <- take_minimum(row, pool)
+  minimum <- keep_minimum(row, fit)
   member <- as_member(minimum, fit)
   inputs <- list(x = keep_rows(problem$inputs$x, weighted_rows(fit)), offset = 0)
   heights <- member_values(member, inputs)

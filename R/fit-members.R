@@ -1,14 +1,23 @@
 # A member is a predictor with its `coefficients` and the `root` of their covariance. A fit's
 # outputs are a blend of its members', and a single network or a formula has one.
 
-as_member <- function(minimum, fit, theta = minimum$theta) {
-  predictor <- with_predictor(minimum, fit$predictor)$predictor
-  coefficients <- c(to_data_units(predictor, theta, fit$scaling))
-  list(predictor = in_columns(predictor), coefficients = coefficients, minimum = minimum)
+as_member <- function(minimum, fit) {
+  predictor <- with_size(.subset2(fit, "predictor"), minimum$layers, minimum$form)
+  list(predictor = predictor, coefficients = minimum$coefficients, minimum = minimum)
 }
+
+# A minimum as a fit keeps it: with its `coefficients`, which are `theta` in the data's units.
+with_coefficients <- function(minimum, fit, theta = minimum$theta) {
+  predictor <- with_predictor(minimum, fit$predictor)$predictor
+  minimum$coefficients <- c(to_data_units(predictor, theta, fit$scaling))
+  minimum
+}
+
+keep_minimum <- function(row, fit) with_coefficients(take_minimum(row, fit$pool), fit)
 
 # A fit's own `coefficients` come first, since other packages move them.
 fit_members <- function(fit) {
+  fit <- unclass(fit)
   members <- if (is.null(fit$coefficients)) {
     lapply(fit$minima, as_member, fit)
   } else {
@@ -33,7 +42,7 @@ member_jacobian <- function(member, inputs) {
 }
 
 model_values <- function(fit, inputs) {
-  blend_members(fit, lapply(fit_members(fit), member_values, inputs), inputs)
+  blend_members(unclass(fit), lapply(fit_members(fit), member_values, inputs), inputs)
 }
 
 blend_members <- function(fit, values, inputs) {

@@ -51,7 +51,7 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   averaged          search        logical   fit    FALSE  # the pool has what a committee needs
   by_hand           search        logical   fit    FALSE
   findings          search        list      -      FALSE  # see search_formula()
-  minima            result        list      member TRUE   # see take_minimum()
+  minima            result        list      member TRUE   # see keep_minimum()
   rivals            result        list      -      TRUE   # see rival_spread()
   shares            result        numeric   member FALSE  # unequal weights of the members
   floor             result        numeric   fit    FALSE  # see learn_floor()
@@ -86,13 +86,13 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   format_version    result        numeric   fit    TRUE
 ")
 
-schema_fields <- fit_schema$field
+fit_schema <- as.list(fit_schema)
 setup_fields <- with(fit_schema, field[!stage %in% c("search", "result")])
 
 # The only maker of fits. `kind` is "levnet", "levnet_committee" or "levnls".
 new_fit <- function(fields, kind) {
   fields$format_version <- format_version
-  fit <- fields[match(schema_fields, names(fields), 0)]
+  fit <- fields[match(fit_schema$field, names(fields), 0)]
   class <- c(if (is_table(fit)) "levnet_table", likelihood_of(fit)$fit_class, kind, "levmodel")
   `class<-`(fit, class)
 }
@@ -106,17 +106,17 @@ field_types <- function(values) {
 # Users and other packages edit fits.
 validate_fit <- function(fit) {
   values <- .subset(fit, fit_schema$field)
-  types <- field_types(values)
-  wrong <- types != fit_schema$type & fit_schema$type != "any" &
-    (types != "NULL" | fit_schema$required)
-  counts <- c(row = NROW(values$model), member = length(values$members), fit = 1)[fit_schema$per]
+  used <- which(fit_schema$required | !vapply(values, is.null, NA))
+  own <- values[used]
+  types <- field_types(own)
+  wrong <- types != fit_schema$type[used] & fit_schema$type[used] != "any"
+  counts <- c(row = NROW(values$model), member = length(values$members), fit = 1)
+  counts <- counts[fit_schema$per[used]]
   # Only a table has another length than its number of rows.
-  uneven <- which(types != "NULL" & lengths(values) != counts | types == "list" & !is.na(counts))
-  wrong[uneven] <- wrong[uneven] | vapply(values[uneven], NROW, 0) != counts[uneven]
-  damaged <- fit_schema$field[wrong]
-  if (length(damaged) == 0) {
-    damaged <- inconsistent_fields(values)
+  for (k in which(lengths(own) != counts | types == "list" & !is.na(counts))) {
+    wrong[k] <- wrong[k] || NROW(own[[k]]) != counts[k]
   }
+  damaged <- if (any(wrong)) fit_schema$field[used][wrong] else inconsistent_fields(values)
   if (length(damaged) > 0) {
     levnet_abort("damaged_fit", c(
       "The fit is damaged: {.field {damaged}} {?has/have} the wrong type or length.",
@@ -128,12 +128,12 @@ validate_fit <- function(fit) {
 
 inconsistent_fields <- function(fit) {
   n_starts <- length(fit$pool$theta)
-  n_inputs <- fit$predictor$n_columns %||% 0
+  n_inputs <- .subset2(fit$predictor, "n_columns") %||% 0L
   n_estimated <- sum(!is.na(fit$coefficients))
   names(which(c(
     pool = any(lengths(fit$pool) != n_starts),
     members = n_starts > 0 && !all(fit$members %in% seq_len(n_starts)),
-    scaling = !identical(lengths(fit$scaling), lengths(no_scaling(n_inputs))),
+    scaling = !identical(lengths(fit$scaling, FALSE), as.integer(c(n_inputs, n_inputs, 1, 1))),
     coefficients = !is.null(fit$coefficients) && n_estimated != NROW(fit$roots[[1]])
   )))
 }

@@ -18,11 +18,11 @@ without_pool_2 <- function(fit) {
   fit$pool$second <- fit$pool$second %||% integer(length(fit$pool$size))
   pool <- fit$pool
   fit$averaged <- TRUE
-  fit$minima <- lapply(fit$members, take_minimum, pool)
+  fit$minima <- lapply(fit$members, keep_minimum, fit)
   fit$overview <- search_overview(pool, fit$members, pool$loo_rmse)
-  fit$rivals$minima <- lapply(fit$rivals$rows, take_minimum, pool)
+  fit$rivals$minima <- lapply(fit$rivals$rows, keep_minimum, fit)
   if (!is.null(fit$rivals$bend)) {
-    fit$rivals$bend$minimum <- take_minimum(fit$rivals$bend$row, pool)
+    fit$rivals$bend$minimum <- keep_minimum(fit$rivals$bend$row, fit)
   }
   if (length(fit[["findings"]]$rival) > 0) {
     fit$findings$rival_theta <- pool$theta[[fit$findings$rival]]

@@ -44,25 +44,33 @@ null_model.levnet_multinomial <- function(likelihood, fit) {
   list(deviance = sum(deviances), df = (nrow(y) - intercept) * ncol(link))
 }
 
-# A probability's interval is built on its own log odds.
+# A probability's interval is built on its own log odds. Each scale is a contest of two sides, and
+# `contest` gives for any rows its log odds, their gradient `mix`, and the sides' `share` together.
 interval_scales.levnet_multinomial <- function(likelihood, link, type) {
   outputs <- seq_len(ncol(link))
-  indicator <- function(k) outer(rep(1, nrow(link)), outputs == k)
+  indicator <- function(link, k) outer(rep(1, nrow(link)), outputs == k)
   if (type == "link") {
-    return(lapply(outputs, function(k) list(value = function(link) link[, k], mix = indicator(k))))
+    return(lapply(outputs, function(k) {
+      list(value = function(link) link[, k], mix = indicator(link, k), contest = function(link) {
+        share <- rowSums(inverse_link(likelihood, link)[, c(1, k + 1), drop = FALSE])
+        list(log_odds = link[, k], mix = indicator(link, k), share = share)
+      })
+    }))
   }
   # Against the other classes together. Their shares come from their own odds, so nothing cancels.
-  rest <- function(link, k) {
+  against_rest <- function(link, k, sloped = TRUE) {
     others <- cbind(numeric(nrow(link)), link)
+    own <- others[, k + 1]
     others[, k + 1] <- -Inf
     highest <- row_maxima(others)
     odds <- exp(others - highest)
-    list(log_odds = highest + log(rowSums(odds)), shares = odds[, -1, drop = FALSE] / rowSums(odds))
+    mix <- if (sloped) indicator(link, k) - odds[, -1, drop = FALSE] / rowSums(odds)
+    list(log_odds = own - highest - log(rowSums(odds)), mix = mix, share = 1)
   }
   lapply(c(0, outputs), function(k) {
     list(
-      value = function(link) (if (k == 0) 0 else link[, k]) - rest(link, k)$log_odds,
-      mix = indicator(k) - rest(link, k)$shares, back = plogis, slope = dlogis
+      value = function(link) against_rest(link, k, FALSE)$log_odds, mix = against_rest(link, k)$mix,
+      contest = function(link) against_rest(link, k), back = plogis, slope = dlogis
     )
   })
 }

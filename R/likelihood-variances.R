@@ -9,8 +9,12 @@
 divergence <- function(y, mean) {
   mean[which(mean < 0)] <- NaN
   gap <- y - mean
-  logs <- ifelse(abs(gap) < mean / 10, log1p(pmax(gap / mean, -1)), log(y / mean))
-  replace(y * logs, which(y == 0 & !is.na(gap)), 0) - gap
+  excess <- gap / mean
+  logs <- log(y / mean)
+  near <- which(abs(excess) < 0.1)
+  logs[near] <- log1p(excess[near])
+  logs[which(y == 0 & !is.na(gap))] <- 0
+  y * logs - gap
 }
 
 power_variance <- function(power, deviance) {

@@ -25,6 +25,8 @@ plain_method <- function(fit) {
 predictive_distributions <- function(fit, inputs, outputs, request, noise = NULL,
                                      scales = function(outputs) list(list(value = identity))) {
   require_full_rank(fit)
+  # On a classed list every `$` looks for a method, which is much of the cost of one row.
+  fit <- unclass(fit)
   if (request$method == "calibrated" && !is.null(fit[["found"]])) {
     return(list(found_distribution(fit$found, inputs, outputs, request, noise)))
   }

@@ -39,6 +39,9 @@ by_row <- function(fit) {
 
 # The model frame has already given any warning.
 evaluate_coordinate <- function(expr, fit, data) {
+  if (is.name(expr) && as.character(expr) %in% names(data)) {
+    return(.subset2(data, as.character(expr)))
+  }
   reach <- attr(fit$terms, "reach")
   name <- if (!is.null(reach)) deparse1(expr)
   if (isTRUE(reach[name] == "summary")) {
@@ -85,6 +88,9 @@ categorical_inputs <- function(fit) {
 
 # The variables that pick an element of a parameter, as g does in a[g].
 index_inputs <- function(fit) {
+  if (!is_nls(fit)) {
+    return(character())
+  }
   parameters <- names(fit$predictor$skeleton)
   indices <- parameter_indices(rlang::f_rhs(fit_formula(fit)), parameters)
   c(all.vars(as.expression(indices)), fit$predictor[["states"]]$runs)

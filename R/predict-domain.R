@@ -87,7 +87,7 @@ learn_domain <- function(fit) {
   c(domain, list(
     thin = thin, margin = if (thin) thin_margin(z) else domain_rules$margin,
     leverage = if (thin) learn_thin_leverage(z, codes) else learn_leverage(z, codes),
-    cover = if (ncol(z) > 0) learn_cover(z),
+    cover = if (ncol(z) > 0) learn_cover(z), box = learn_box(fit, domain),
     aliases = if (length(unmovable_terms(fit)) == 0) learn_aliases(fit)
   ))
 }
@@ -140,11 +140,16 @@ locate_rows <- function(fit, variables, domain = fit_domain(fit)) {
     remoteness[needs_alias(fit, variables, domain$aliases, inside)] <- 2
   }
   # log(-1) is not missing, but impossible.
+  if (any(undefined)) {
+    remoteness[undefined] <- ifelse(are_given(fit, variables, domain)[undefined], Inf, NA)
+  }
+  list(remoteness = remoteness, causes = causes)
+}
+
+# Whether each row has all the variables of its coordinates. A series' first row lacks its lag.
+are_given <- function(fit, variables, domain) {
   used <- names(variables) %in% all.vars(as.expression(domain$expressions))
   used <- Filter(is.atomic, variables[used])
-  given <- if (length(used) > 0) complete.cases(used) else logical(n)
-  # But the lag of a series' first row is missing.
-  given <- given & !"window" %in% unmovable_terms(fit)
-  remoteness[undefined] <- ifelse(given[undefined], Inf, NA)
-  list(remoteness = remoteness, causes = causes)
+  given <- if (length(used) > 0) complete.cases(used) else logical(nrow(variables))
+  given & !"window" %in% unmovable_terms(fit)
 }

@@ -5,6 +5,7 @@ place_rows <- function(fit, newdata, inputs) {
   if (is.null(newdata)) {
     return(NULL)
   }
+  fit <- unclass(fit)
   variables <- new_variables(fit, newdata)
   if (length(inputs$omitted) > 0) {
     variables <- variable_rows(variables, seq_len(nrow(variables))[-inputs$omitted])
@@ -15,11 +16,11 @@ place_rows <- function(fit, newdata, inputs) {
 
 warn_extrapolation <- function(places, row_names) {
   outside <- which(places$remoteness > 1)
-  alone <- lapply(places$causes, intersect, outside)
-  columns <- names(alone)[lengths(alone) > 0]
-  alone <- sort(unique(unlist(alone, use.names = FALSE)))
-  jointly <- setdiff(outside, alone)
   if (length(outside) > 0) {
+    alone <- lapply(places$causes, intersect, outside)
+    columns <- names(alone)[lengths(alone) > 0]
+    alone <- sort(unique(unlist(alone, use.names = FALSE)))
+    jointly <- setdiff(outside, alone)
     levnet_warn("extrapolation", c(
       if (length(alone) > 0) {
         "{.var {columns}} {?is/are} well outside the training range in
@@ -57,12 +58,12 @@ box_factors <- c(1, 1 + 2^(-3:6))
 # The `variables` of the clamped rows, and the `rows` of `places` that they come from. NULL if no
 # row is out of range.
 clamped_rows <- function(fit, places) {
-  names <- if (!is.null(places)) movable_inputs(fit, places$domain)
-  if (length(names) == 0) {
+  names <- places$domain$box$names
+  ranges <- places$domain$box$ranges
+  x <- if (length(names) > 0) t(quantities(places$variables, names))
+  if (!any(x < ranges[1, ] | x > ranges[2, ], na.rm = TRUE)) {
     return(NULL)
   }
-  ranges <- apply(quantities(training_inputs(fit)[names]), 2, range, na.rm = TRUE)
-  x <- t(quantities(places$variables[names]))
   half <- (ranges[2, ] - ranges[1, ]) / 2
   excess <- pmax(ranges[1, ] - x, x - ranges[2, ], 0) / half
   sizes <- 1 + row_maxima(t(replace(excess, is.na(excess) | half == 0, 0)))
@@ -78,6 +79,14 @@ clamped_rows <- function(fit, places) {
   }
 }
 
+# The `names` of the inputs that can be clamped, and the `ranges` of their columns.
+learn_box <- function(fit, domain) {
+  names <- movable_inputs(fit, domain)
+  inputs <- if (length(names) > 0) training_inputs(fit)
+  ranges <- lapply(names, function(name) apply(quantities(inputs, name), 2, range, na.rm = TRUE))
+  list(names = names, ranges = do.call(cbind, ranges))
+}
+
 # The inputs that are quantities. There are none if a term takes its values from a table, as data$x
 # does, or from other rows, since then no row can be repeated.
 movable_inputs <- function(fit, domain) {
@@ -87,8 +96,8 @@ movable_inputs <- function(fit, domain) {
 }
 
 # Dates and matrices too, as one matrix of numbers.
-quantities <- function(variables) {
-  matrix(as.double(unlist(variables, use.names = FALSE)), nrow(variables))
+quantities <- function(variables, names) {
+  matrix(as.double(unlist(.subset(variables, names), use.names = FALSE)), nrow(variables))
 }
 
 with_quantities <- function(variables, names, x) {

@@ -3,9 +3,14 @@
 # `reaches` has that quantile for each parameter that is `chosen`.
 profile_limits <- function(fit, chosen, errors, reaches) {
   problem <- new_problem(fit)
+  covariance <- tcrossprod(fit$roots[[1]])
   limits <- t(vapply(setNames(seq_along(chosen), names(chosen)), function(k) {
     steps <- c(-1, 1) * errors[[chosen[k]]]
-    vapply(steps, function(step) profile_limit(fit, problem, chosen[[k]], step, reaches[k]), 0)
+    vapply(steps, FUN.VALUE = 0, function(step) {
+      j <- chosen[[k]]
+      nearby_limit(fit, problem, j, sign(step) * reaches[k], covariance) %||%
+        profile_limit(fit, problem, j, step, reaches[k])
+    })
   }, numeric(2)))
   open <- names(chosen)[rowSums(is.na(limits)) > 0]
   if (length(open) > 0) {
@@ -15,6 +20,39 @@ profile_limits <- function(fit, chosen, errors, reaches) {
     ))
   }
   limits
+}
+
+# Venzon and Moolgavkar's iteration, which solves for the end of a profile at once. Each step goes
+# to where the quadratic model has the wanted loss, and a slope along parameter j alone. The
+# `inverse` of its curvature starts as the fit's and follows BFGS, so that no step needs a
+# factorisation. NULL unless the loss is near enough to quadratic for no valley to lie between.
+nearby_limit <- function(fit, problem, j, tau, inverse) {
+  problem$training <- forgiving(problem$training)
+  box <- problem$predictor$box
+  at <- list(predictor = problem$predictor, theta = unname(fit$coefficients))
+  lowest <- member_column(fit, "rss")
+  rise <- (tau * residual_scale(fit))^2
+  here <- list(loss = lowest, descent = 0 * at$theta)
+  for (iteration in 1:30) {
+    newton <- drop(inverse %*% here$descent)
+    room <- lowest + rise - here$loss + sum(newton * here$descent)
+    pull <- sign(tau) * sqrt(max(room, 0) / inverse[j, j])
+    step <- newton + pull * inverse[, j]
+    at$theta <- at$theta + step
+    if (!isTRUE(room > 0 && all(at$theta >= box$lower & at$theta <= box$upper))) break
+    if (sum(step * here$descent) + pull * step[j] < 1e-12 * rise) {
+      return(at$theta[j])
+    }
+    there <- engine_descent(problem, at)
+    change <- here$descent - there$descent
+    curvature <- sum(step * change)
+    if (!isTRUE(curvature > 0 && abs(log(abs(there$loss - lowest) / rise)) < 1)) break
+    moved <- drop(inverse %*% change) / curvature
+    half <- (1 + sum(moved * change)) / (2 * curvature) * step - moved
+    inverse <- inverse + tcrossprod(cbind(half, step), cbind(step, half))
+    here <- there
+  }
+  NULL
 }
 
 # The best fit with parameter j held some multiple of `step` from its estimate: its `tau` and its

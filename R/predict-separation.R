@@ -47,7 +47,7 @@ default_limits.levnet_classes <- function(likelihood, limits, fit, inputs, distr
   rivals <- rival_sides(fit, inputs, scale$value, rows, quantile, request$method)
   # The rivals' variance is added before the walk, so that it cannot carry a limit past the data.
   heights <- sqrt(quantile^2 + rivals$distances^2 / pmax(own, 1e-100))
-  walked <- sqrt(own) * likelihood_reach(fit, inputs, rows, heights, request$scale)
+  walked <- sqrt(own) * likelihood_reach(fit, inputs, rows, heights, request$scale, scale)
   drift <- pmax(distribution$variance[rows] - own - rivals$variance, 0)
   distances <- sqrt(pmax(walked, rivals$distances)^2 + quantile^2 * drift)
   wald <- quantile * sqrt(distribution$variance[rows])
@@ -96,10 +96,10 @@ rival_sides <- function(fit, inputs, value, rows, quantile, method) {
 # For some rows, the distances down and up, in standard errors, at which the root of the deviance's
 # rise reaches `heights`. The path is the one that moves the row most for a quadratic deviance.
 # Without a decay, estimates are biased away from even odds, and the way back is longer by that.
-likelihood_reach <- function(fit, inputs, rows, heights, scale) {
+likelihood_reach <- function(fit, inputs, rows, heights, scale, sides) {
   training <- model_inputs(fit)
   parts <- lapply(evenly(fit_members(fit), separation_rules$members), function(member) {
-    witnesses <- witness_rows(fit, member, training, 2 * scale)
+    witnesses <- witness_rows(fit, member, training, 2 * scale, sides[["contest"]])
     pull <- if (is_penalised(fit)) 0 * member$root[1, ] else scale * jeffreys_pull(witnesses)
     do.call(rbind, lapply(in_batches(seq_along(rows), separation_rules$batch), function(batch) {
       mix <- inputs$mix[rows[batch], , drop = FALSE]
@@ -115,33 +115,35 @@ likelihood_reach <- function(fit, inputs, rows, heights, scale) {
   sqrt(sums[, -1, drop = FALSE] / sums[, 1])
 }
 
-# The training rows whose deviance is followed, with their `outputs`, `bases` and `weights`. Of
+# The training rows whose deviance is followed, with their `outputs`, `basis` and `weights`. Of
 # many, each is drawn in proportion to how far its deviance could rise, and weighted to make up.
-witness_rows <- function(fit, member, training, height) {
+# Among several classes only the deviance of one `contest` is followed, and the rest is taken to be
+# quadratic. The cost of a class then hardly grows with their number.
+witness_rows <- function(fit, member, training, height, contest = NULL) {
   likelihood <- likelihood_of(fit)
   rows <- which(weighted_rows(fit))
-  outputs <- unname(as.matrix(member_values(member, training)))[rows, , drop = FALSE]
-  weights <- row_weights(fit)
+  outputs <- unname(member_values(member, training))
+  weights <- row_weights(fit, rep(TRUE, NROW(outputs)))
+  if (!is.null(contest)) {
+    sides <- contest(outputs)
+    likelihood <- binomial_likelihood(new_family("binomial", "logit"))
+    training$mix <- sides$mix
+    outputs <- sides$log_odds
+    weights <- weights * sides$share
+  }
   if (length(rows) > separation_rules$rows) {
-    rises <- 0
-    for (k in seq_len(ncol(outputs))) {
-      along <- outer(rep(1, length(fit$rows)), seq_len(ncol(outputs)) == k)
-      training$mix <- if (ncol(outputs) > 1) along
-      errors <- sqrt(
-        predictor_variance(member$predictor, training, member$coefficients, member$root)
-      )
-      moves <- (height * errors * along)[rows, , drop = FALSE]
-      rises <- rises + deviance_rises(likelihood, outputs, moves, weights) +
-        deviance_rises(likelihood, outputs, -moves, weights)
+    variance <- predictor_variance(member$predictor, training, member$coefficients, member$root)
+    rise <- function(sign) {
+      deviance_rises(likelihood, outputs[rows], sign * height * sqrt(variance[rows]), weights[rows])
     }
-    counts <- systematic_sample(pmin(rises, height^2), outputs[, 1], separation_rules$rows)
+    sizes <- pmin(rise(1) + rise(-1), height^2)
+    counts <- systematic_sample(sizes, outputs[rows], separation_rules$rows)
+    weights[rows] <- weights[rows] * counts
     rows <- rows[counts > 0]
-    outputs <- outputs[counts > 0, , drop = FALSE]
-    weights <- (weights * counts)[counts > 0]
   }
   list(
-    likelihood = likelihood, outputs = outputs, weights = weights,
-    bases = whitened_outputs(member, training, rows, ncol(outputs))
+    likelihood = likelihood, outputs = outputs[rows], weights = weights[rows],
+    basis = whitened_rows(member, training, rows, training$mix[rows, , drop = FALSE])
   )
 }
 
@@ -158,53 +160,42 @@ systematic_sample <- function(sizes, key, n) {
 }
 
 # Each row's deviance after a move, were its response its fitted mean. That is the rise of its real
-# deviance less the linear part, which cancels over the rows and the penalty at a minimum.
+# deviance less the linear part, which cancels over the rows and the penalty at a minimum. `moves`
+# may have several columns.
 deviance_rises <- function(likelihood, outputs, moves, weights) {
-  means <- inverse_link(likelihood, drop_column(outputs))
+  means <- inverse_link(likelihood, outputs)
   # A vanishing probability that underflows must not count as infinite deviance.
   means[which(means < 1e-15)] <- 0
-  rises <- suppressWarnings(
-    deviance_residuals(likelihood, means, drop_column(outputs + moves), weights)^2
-  )
+  means <- rep_len(means, length(moves))
+  rises <- suppressWarnings(unit_deviances(likelihood, means, c(outputs + moves), weights))
   replace(rises, is.na(rises), Inf)
 }
 
-# Fisher's information along `moves` from `outputs`, with a row for each witness. It is 4 times the
+# Fisher's information of the witnesses, were their outputs moved by `shift`. It is 4 times the
 # squared slope of the probabilities' roots, which keeps its digits where they are tiny.
-information_along <- function(witnesses, outputs, moves) {
-  step <- 1e-6 / pmax(row_maxima(abs(moves)), 1e-100)
-  roots <- function(link) sqrt(abs(all_means(witnesses$likelihood, drop_column(link))))
-  slopes <- (roots(outputs + step * moves) - roots(outputs)) / step
-  matrix(4 * witnesses$weights * rowSums(slopes^2), length(witnesses$weights))
+witness_information <- function(witnesses, shift = 0) {
+  roots <- function(step) {
+    sqrt(abs(all_means(witnesses$likelihood, witnesses$outputs + shift + step)))
+  }
+  4 * witnesses$weights * rowSums(((roots(1e-6) - roots(0)) / 1e-6)^2)
 }
 
 # The gradient in u of half the log determinant of the information. It is the step that Firth's
 # correction takes against the bias of the estimate, in standard errors.
 jeffreys_pull <- function(witnesses) {
-  q <- ncol(witnesses$bases[[1]])
-  moves <- do.call(cbind, lapply(witnesses$bases, c))
-  outputs <- witnesses$outputs[rep(seq_along(witnesses$weights), q), , drop = FALSE]
-  Reduce(`+`, lapply(seq_along(witnesses$bases), function(k) {
-    leverages <- function(step) {
-      rowSums(information_along(witnesses, outputs + step * (col(outputs) == k), moves))
-    }
-    crossprod(witnesses$bases[[k]], (leverages(1e-3) - leverages(-1e-3)) / 2e-3) / 2
-  }))
+  slopes <- (witness_information(witnesses, 1e-3) - witness_information(witnesses, -1e-3)) / 2e-3
+  crossprod(witnesses$basis, slopes * rowSums(witnesses$basis^2)) / 2
 }
 
 # The distances along the unit `paths` at which the penalised deviance has risen by heights^2.
 walk_paths <- function(witnesses, paths, heights) {
   n <- length(witnesses$weights)
-  moves <- output_moves(witnesses$bases, paths)
-  outputs <- witnesses$outputs[rep(seq_len(n), nrow(paths)), , drop = FALSE]
+  moves <- tcrossprod(witnesses$basis, paths)
   # The curvature along a path is 1. What the rows do not give of it is the penalty's.
-  information <- colSums(information_along(witnesses, outputs, moves))
+  information <- colSums(witness_information(witnesses) * moves^2)
   excess <- function(log_distance, open) {
-    cells <- rep((open - 1L) * n, each = n) + seq_len(n)
-    rises <- deviance_rises(
-      witnesses$likelihood, outputs[cells, , drop = FALSE],
-      moves[cells, , drop = FALSE] * rep(exp(log_distance), each = n), witnesses$weights
-    )
+    moved <- moves[, open, drop = FALSE] * rep(exp(log_distance), each = n)
+    rises <- deviance_rises(witnesses$likelihood, witnesses$outputs, moved, witnesses$weights)
     rise <- colSums(matrix(rises, n)) / pmax(information[open], 1) +
       pmax(1 - information[open], 0) * exp(2 * log_distance)
     log(rise / heights[open]^2)

@@ -66,8 +66,9 @@ delta_variance <- function(fit, inputs, scale, vcov) {
 # `minima`, that `share`, their mean `gap` on the training rows, and whether the residuals
 # have `seen` it: a network's have, and an average's have not. A surface also has a `bend`.
 rival_spread <- function(fit, inputs, outputs, value = identity) {
+  centre <- value(outputs)
   moments <- function(minimum) {
-    gap <- value(rival_values(minimum, fit, inputs)) - value(outputs)
+    gap <- value(rival_values(minimum, fit, inputs)) - centre
     cbind(gap, gap^2)
   }
   minima <- fit$rivals$minima

@@ -7,7 +7,7 @@ count_basis_inputs <- function(basis) length(basis$columns) + ncol(basis$loading
 
 # A `basis` of NULL gives the network in the columns.
 in_basis <- function(network, basis) {
-  if (is.null(basis) && is.null(network[["basis"]])) {
+  if (is.null(basis) && is.null(.subset2(network, "basis"))) {
     return(network)
   }
   n_columns <- if (is.null(basis)) nrow(network$basis$loadings) else count_basis_inputs(basis)

@@ -5,6 +5,7 @@
 # with its output weights, its bias, and its links to the first.
 
 count_parameters <- function(network) {
+  network <- unclass(network)
   network$n_outputs * network$n_direct + as.double(network$size) * network$n_inputs +
     as.double(last_layer(network)) * network$n_outputs + sum(network$second) * (network$size + 1)
 }
@@ -14,6 +15,10 @@ last_layer <- function(network) network$second %||% network$size
 # For each parameter: its hidden `unit` (0 if direct), and the `input` that it weighs, the `output`
 # that it leads to, and the unit that it is a `link` from, each of which may be 0 for none.
 parameter_layout <- function(network) {
+  shape_layout(.subset(network, c("n_outputs", "n_inputs", "n_direct", "size", "second")))
+}
+
+shape_layout <- keeping_latest(function(network) {
   outputs <- seq_len(network$n_outputs)
   inputs <- seq_len(network$n_inputs)
   links <- seq_len(network$size)
@@ -33,7 +38,7 @@ parameter_layout <- function(network) {
     output = layers(direct, c(own, 0L * inputs), c(outputs, 0L, 0L * links)),
     link = layers(0L * direct, 0L * c(own, inputs), c(0L * outputs, 0L, links))
   )
-}
+})
 
 unit_names <- function(network) {
   c(sprintf("h%d", seq_len(network$size)), sprintf("g%d", seq_len(sum(network$second))))
@@ -119,7 +124,7 @@ rescale_weights <- function(network, theta, scaling) {
   theta <- as.matrix(theta) / scales[layout$input + 1]
   biases <- layout$input == 1
   theta[biases, ] <- theta[biases, ] -
-    rowsum(theta * centres[layout$input + 1], cumsum(biases), reorder = FALSE)
+    rowsum.default(theta * centres[layout$input + 1], cumsum(biases), reorder = FALSE)
   theta * scaling$y_scale^(layout$output > 0)
 }
 

@@ -18,12 +18,13 @@ network_predictor <- function(n_columns, layers, skip, n_outputs = 1L, products 
 }
 
 with_size.levnet_network <- function(predictor, size, form = predictor$form) {
-  network <- network_predictor(
-    predictor$n_columns, size, predictor$skip, predictor$n_outputs, predictor$products, form
-  )
-  network$wide <- predictor[["wide"]]
-  network$basis <- predictor[["basis"]]
-  with_signs(network, predictor[["signs"]])
+  own <- unclass(predictor)
+  network <- network_predictor(own$n_columns, size, own$skip, own$n_outputs, own$products, form)
+  if (!is.null(own[["wide"]] %||% own[["basis"]])) {
+    network$wide <- own[["wide"]]
+    network$basis <- own[["basis"]]
+  }
+  if (is.null(own[["signs"]])) network else with_signs(network, own$signs)
 }
 
 network_layers <- function(network) c(network$size, network$second)
@@ -67,9 +68,10 @@ core_inputs.levnet_network <- function(predictor, setup, inputs, rows) {
 }
 
 predictor_values.levnet_network <- function(predictor, inputs, coefficients) {
-  origin <- predictor$products$origin
+  origin <- .subset2(predictor, "products")$origin
   values <- engine_predict(predictor, inputs$x, coefficients, origin) + inputs$offset
-  replace(values, is.na(values), NA)
+  values[is.na(values)] <- NA
+  values
 }
 
 predictor_jacobian.levnet_network <- function(predictor, inputs, coefficients) {

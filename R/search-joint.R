@@ -9,7 +9,8 @@ joint_profile <- function(problem, minimum, root, spent = 0) {
   gradients <- function(family) {
     moved <- with_family(problem, family)
     means <- training_means(moved, minimum)
-    c(joint_scores(moved$likelihood, moved$training, means, spent), engine_descent(moved, minimum))
+    own <- joint_scores(moved$likelihood, moved$training, means, spent)
+    c(own, engine_descent(moved, minimum)$descent)
   }
   own <- seq_along(likelihood$joint)
   slopes <- joint_slopes(likelihood, gradients)

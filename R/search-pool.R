@@ -119,7 +119,9 @@ take_minimum <- function(row, pool) {
 with_predictor <- function(minimum, predictor) {
   predictor <- in_basis(predictor, numbered_basis(minimum[["basis"]], predictor))
   predictor <- with_size(predictor, minimum$layers, minimum$form)
-  predictor$components <- minimum[["components"]]
+  if (!is.null(minimum[["components"]])) {
+    predictor$components <- minimum$components
+  }
   c(minimum, list(predictor = predictor))
 }
 

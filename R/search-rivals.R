@@ -67,11 +67,11 @@ distinct_rivals <- function(pool, problem) {
   if (length(rows) > 1) distinct_rows(pool, rows, problem, policy$most_rivals) else rows
 }
 
-# The distinct rivals of the chosen row as `minima`, and their mean squared `gap` to it. A formula
+# The distinct rivals of the chosen row as `rows`, and their mean squared `gap` to it. A formula
 # has none.
 describe_rivals <- function(pool, row, problem) {
   rows <- if (!is.na(pool$size[row])) distinct_rivals(pool, problem)
-  rivals <- list(minima = lapply(rows, take_minimum, pool), gap = 0)
+  rivals <- list(rows = rows, gap = 0)
   if (any(rows != row)) {
     predictions <- probe_predictions(pool, c(row, rows), problem)
     rivals$gap <- mean((predictions[, -1] - predictions[, 1])^2)

@@ -44,7 +44,7 @@ SEXP cpp_curved_leverages(SEXP objective, SEXP theta, SEXP decay, SEXP runtime) 
       [&] { return levnet::curved_leverages(model, model.evaluated_at(point), decays); }));
 }
 
-// Z'r, which is minus half the gradient of the loss.
+// The loss, and then Z'r, which is minus half its gradient.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_descent(SEXP objective, SEXP theta, SEXP runtime) {
   Runner runner({runtime, "runtime"});
@@ -59,7 +59,7 @@ SEXP cpp_descent(SEXP objective, SEXP theta, SEXP runtime) {
         descent[j] += z.col(j).head(rows.size()).dot(at.residuals.segment(rows.first, rows.size()));
       }
     });
-    return descent;
+    return Vector((Vector(descent.size() + 1) << at.loss, descent).finished());
   }));
 }
 
