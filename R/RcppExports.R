@@ -29,8 +29,8 @@ cpp_independent_columns <- function(x, weights, tolerance, runtime) {
     .Call(`_levnet_cpp_independent_columns`, x, weights, tolerance, runtime)
 }
 
-cpp_log_scale <- function(errors, basis, precisions, runtime) {
-    .Call(`_levnet_cpp_log_scale`, errors, basis, precisions, runtime)
+cpp_log_scale <- function(errors, basis, priors, runtime) {
+    .Call(`_levnet_cpp_log_scale`, errors, basis, priors, runtime)
 }
 
 cpp_integrate <- function(system, theta, courses, times, runtime) {
@@ -115,6 +115,10 @@ cpp_sigma_points <- function(objective, theta, decay, step, runtime) {
 
 cpp_neighbour_distances <- function(anchors, k, runtime) {
     .Call(`_levnet_cpp_neighbour_distances`, anchors, k, runtime)
+}
+
+cpp_spanning_order <- function(anchors, runtime) {
+    .Call(`_levnet_cpp_spanning_order`, anchors, runtime)
 }
 
 cpp_reach_ratios <- function(points, anchors, reaches, slack, runtime) {

@@ -112,7 +112,7 @@ reference_at <- function(problem, minimum, encode, scaling = no_scaling(0)) {
     seen <- if (isTRUE(minimum$predictor$size > 0)) range(problem$training$y) else c(-Inf, Inf)
     list(
       values = scaling$y_centre + scaling$y_scale * values, doubt = inputs[["doubt"]] %||% 1,
-      overshoot = scaling$y_scale * pmax(seen[1] - values, values - seen[2], 0),
+      overshoot = scaling$y_scale * pmax.int(seen[1] - values, values - seen[2], 0),
       variance = predictor_variance(minimum$predictor, inputs, minimum$theta, tangent$root)
     )
   })
@@ -159,13 +159,14 @@ general_references <- function(fit, measured, weights, trusted) {
   x <- linear(seen)
   graded <- curved_inputs(x)
   reference <- function(network, expand = linear, decay = "auto") {
-    encode <- function(measured) {
+    encode <- keeping_latest(function(measured) {
       doubt <- if (!is.numeric(decay)) remoteness(linear(measured$x)[, graded, drop = FALSE])
       list(x = expand(measured$x), offset = 0, doubt = doubt)
-    }
-    part <- list(x = expand(measured$x), y = y, weights = weights)
-    whole <- scouting_problem(network, part, decay, fit$specification$control$threads)
+    })
     function(keep, previous) {
+      part <- list(x = encode(measured)$x, y = y, weights = weights)
+      whole <- previous$whole %||%
+        scouting_problem(network, part, decay, fit$specification$control$threads)
       problem <- problem_rows(whole, which(keep))
       ends <- if (is.null(previous)) {
         search_size(NULL, problem, network, policy$starts[1], NULL, progress_bar(FALSE))
@@ -174,7 +175,7 @@ general_references <- function(fit, measured, weights, trusted) {
       }
       row <- best_row(ends, problem)
       minimum <- pool_minimum(ends, row, network)
-      c(reference_at(problem, minimum, encode, scaling), list(ends = ends, row = row))
+      c(reference_at(problem, minimum, encode, scaling), list(whole = whole, ends = ends, row = row))
     }
   }
   plane <- network_predictor(ncol(x), 0L, FALSE)

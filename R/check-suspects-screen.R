@@ -12,6 +12,7 @@ screen_responses <- function(fit, measured, trusted, barred) {
     weights = weights[rows], trusted = trusted[rows], barred = barred[rows],
     least = gaussian_scale(likelihood_of(fit))$least
   ))
+  sample <- c(sample, list(order = order(sample$y), typical_weight = median(sample$weights)))
   best <- best_screen(sample, c(
     own_references(fit$predictor, few, sample$weights, sample$trusted),
     general_references(few, sample, sample$weights, sample$trusted)
@@ -119,6 +120,7 @@ screen_by <- function(reference, sample, former) {
   guide <- former %||% (screen <- judge(sample$trusted, NULL))
   for (step in seq_len(policy$trimming_steps)) {
     keep <- best_rows(guide, sample$trusted)
+    if (identical(!keep, screen$out)) break
     guide <- screen <- judge(keep, screen)
   }
   seen <- list()
@@ -145,9 +147,9 @@ best_rows <- function(screen, trusted) {
 judge_rows <- function(model, sample, keep) {
   predicted <- model$predict(sample)
   weights <- sample$weights
-  freedom <- ifelse(keep, pmax(1 - weights * predicted$variance, 1e-10), 1)
+  freedom <- replace(pmax.int(1 - weights * predicted$variance, 1e-10), !keep, 1)
   error <- (sample$y - predicted$values) / freedom
-  variance <- ifelse(keep, 1 / (weights * freedom), 1 / weights + predicted$variance)
+  variance <- 1 / (weights * freedom) + replace(predicted$variance, keep, 0)
   df <- sum(keep) - model$edf
   least <- max(sample$least, least_noise(sample, keep, isTRUE(model$minimum$predictor$size > 0)))
   informative <- keep & freedom > 1e-6
@@ -157,8 +159,8 @@ judge_rows <- function(model, sample, keep) {
   score <- score_errors(error, variance, predicted, noise_at)
   # Nor does a row count towards its own noise. One that the reference passes through never did.
   counted <- keep & freedom > 1 - thresholds$leverage
-  own <- pmin(score, thresholds$usual)^2 * counted
-  score <- score * sqrt(pmax(df - counted, 0) / pmax(df - own, 1e-6))
+  own <- pmin.int(score, thresholds$usual)^2 * counted
+  score <- score * sqrt(pmax.int(df - counted, 0) / pmax.int(df - own, 1e-6))
   list(
     model = model, df = df, noise_at = noise_at, out = !keep, expected = sample$y - error,
     error = error, score = replace(score, is.na(score), 0)
@@ -172,11 +174,11 @@ score_errors <- function(error, variance, predicted, noise_at) {
 
 # Rounding is noise too, and a network only approximates exact data.
 least_noise <- function(sample, keep, approximate) {
-  y <- sort(sample$y[keep])
-  steps <- diff(y)
+  y <- sample$y[sample$order][keep[sample$order]]
+  steps <- y[-1] - y[-length(y)]
   rounding <- if (mean(steps == 0) > 0.5 && any(steps > 0)) min(steps[steps > 0]) / sqrt(12) else 0
   share <- if (approximate) suspicion$network_accuracy else sqrt(policy$exact_share)
-  max(rounding, share * sd(y), 1e-12 * max(abs(y))) * sqrt(median(sample$weights))
+  max(rounding, share * sqrt(var(y)), 1e-12 * max(abs(y))) * sqrt(sample$typical_weight)
 }
 
 # The noise's standard deviation as a function of the mean, from errors `z` that each count for
@@ -188,7 +190,7 @@ noise_curve <- function(means, z, freedom, least) {
   }
   model <- offer_power(even_scatter(z / unit, list(centre = means), freedom), 0)
   model <- offer_terms(model, list(list(kind = "prediction", knots = place_knots(means))))
-  function(at) pmax(unit * scatter_scale(model, list(centre = at)), least)
+  function(at) pmax.int(unit * scatter_scale(model, list(centre = at)), least)
 }
 
 # Bonferroni's limit for the largest of n errors.
@@ -199,7 +201,7 @@ cutoff <- function(n, df) max(-qt(thresholds$level / (2 * n), max(df, 0.1)), sus
 discordant <- function(screen, barred) {
   scores <- screen$score
   df <- max(screen$df, 0.1)
-  limits <- ifelse(screen$out, cutoff(sum(!barred), df), cutoff(sum(!barred), df - 1))
+  limits <- c(cutoff(sum(!barred), df - 1), cutoff(sum(!barred), df))[1 + screen$out]
   out <- !barred & scores > limits
   if (any(out) && identical(out, screen$out & !barred)) {
     k <- seq_len(sum(out))

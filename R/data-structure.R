@@ -64,10 +64,12 @@ is_grid <- function(inputs, codes) {
 # A code for each row of the inputs `x`, shared by near-copies, as repeated scans of one sample
 # are. NULL unless single linkage shows a clear gap above them.
 near_copies <- function(x) {
-  z <- scale(x[, evenly(seq_len(ncol(x)), structure_rules$most_columns), drop = FALSE])
+  z <- t(unname(x[, evenly(seq_len(ncol(x)), structure_rules$most_columns), drop = FALSE]))
+  z <- z - rowMeans(z)
+  z <- t(z / sqrt(rowSums(z^2) / (nrow(x) - 1)))
   z <- z[, !is.na(colSums(z)), drop = FALSE]
-  tree <- stats::hclust(stats::dist(cbind(0, z)), "single")
-  heights <- tree$height
+  tree <- engine_spanning_order(cbind(0, z))
+  heights <- sort.int(tree$edge, method = "quick")[-nrow(x)]
   left <- nrow(x) - seq_along(heights)
   gaps <- which(
     c(heights[-1], 0) > structure_rules$copy_gap * heights & heights > 0 &
@@ -77,7 +79,8 @@ near_copies <- function(x) {
     return(NULL)
   }
   # A chain of small steps along one input is a sweep. Wide data may have columns of pure noise.
-  copies <- stats::cutree(tree, left[max(gaps)])
+  runs <- cumsum(tree$edge[order(tree$place)] > heights[max(gaps)])[tree$place]
+  copies <- match(runs, unique(runs))
   shares <- apply(z, 2, function(own) var(own - ave(own, copies)))
   typical <- if (ncol(x) > structure_rules$most_columns) median(shares) else max(shares)
   if (typical < copy_rules$copy_variance) copies

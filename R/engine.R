@@ -194,9 +194,13 @@ engine_refine_linear <- function(x, response, root, coefficients) {
   cpp_refine_linear(x, response$y, response$weights, root, coefficients)
 }
 
-# `errors` has `z`, their `counts` and Student's `df`.
-engine_log_scale <- function(errors, basis, precisions) {
-  cpp_log_scale(errors, basis, precisions, runtime_for(10 * length(basis) * ncol(basis)))
+# `errors` has `z`, their `counts` and Student's `df`. Of the columns of `priors`, the `best` gives
+# `theta` with the highest `evidence`.
+engine_log_scale <- function(errors, basis, priors) {
+  fits <- cpp_log_scale(errors, basis, priors, runtime_for(length(basis) * length(priors)))
+  evidence <- fits[nrow(fits), ] + sum(errors$counts) * dt(0, errors$df, log = TRUE)
+  best <- which.max(evidence)
+  list(best = best, theta = fits[-nrow(fits), best], evidence = evidence[best])
 }
 
 engine_leave_one_out <- function(residuals, leverages) cpp_leave_one_out(residuals, leverages)
@@ -228,6 +232,13 @@ engine_independent_columns <- function(x, weights, tolerance) {
 
 engine_neighbour_distances <- function(anchors, k) {
   cpp_neighbour_distances(anchors, k, runtime_for(as.double(nrow(anchors)) * length(anchors)))
+}
+
+# For each row, its `place` in Prim's order and the length of its `edge`. The clusters of single
+# linkage are the runs of that order between long edges.
+engine_spanning_order <- function(x) {
+  joined <- cpp_spanning_order(x, runtime_for(as.double(nrow(x)) * length(x)))
+  list(place = joined[, 1], edge = joined[, 2])
 }
 
 # `cover` has the `anchors`, their `reaches`, and the `slack` of each column.

@@ -18,14 +18,18 @@ scatter_rules <- list(
 # Ramps from knot to knot, so that the prior is on changes of level, and one more that makes a
 # steady trend cheap. They level off beyond the data.
 ramps <- function(values, knots) {
-  steps <- outer(values, knots[-length(knots)], "-") / rep(diff(knots), each = length(values))
-  steps <- pmin(pmax(steps, 0), 1) - 0.5
-  cbind(steps, 3 * rowMeans(steps))
+  n <- length(values)
+  k <- length(knots) - 1
+  each <- function(values) rep.int(values, rep.int(n, k))
+  steps <- (values - each(knots[-k - 1])) / each(knots[-1] - knots[-k - 1])
+  steps <- pmin.int(pmax.int(steps, 0), 1) - 0.5
+  `dim<-`(c(steps, 3 * .rowMeans(steps, n, k), use.names = FALSE), c(n, k + 1))
 }
 
 place_knots <- function(values, most = scatter_rules$knots) {
   n_knots <- min(most, max(2, length(values) %/% thresholds$least_rows))
-  unique(quantile(values, seq(0, 1, length.out = n_knots), type = 1, names = FALSE))
+  ranks <- pmax.int(ceiling(length(values) * (seq_len(n_knots) - 1) / (n_knots - 1)), 1)
+  unique.default(sort.int(unname(values), partial = unique.default(ranks))[ranks])
 }
 
 input_term <- function(column, rows, ...) {
@@ -35,7 +39,7 @@ input_term <- function(column, rows, ...) {
 # A power of the size of the prediction. It levels off below the `least` size, since no noise is 0.
 power_term <- function(centre, least = 0) {
   least <- max(least, min(abs(centre)))
-  list(kind = "power", least = least, origin = mean(log(pmax(abs(centre), least))))
+  list(kind = "power", least = least, origin = mean(log(pmax.int(abs(centre), least))))
 }
 
 # `side` is -1 below the centre and 1 above. The noise's pattern counts for less where the model's
@@ -43,11 +47,11 @@ power_term <- function(centre, least = 0) {
 term_basis <- function(term, rows, side) {
   ones <- rep(1, length(rows$centre))
   share <- rows$share %||% ones
-  sizes <- if (is.null(term$sign)) abs(rows$centre) else term$sign * rows$centre
+  sizes <- function() if (is.null(term$sign)) abs(rows$centre) else term$sign * rows$centre
   switch(term$kind,
     level = cbind(ones, deparse.level = 0),
     prediction = sqrt(share) * ramps(rows$centre, term$knots),
-    power = cbind(log(pmax(sizes, term$least)) - term$origin),
+    power = cbind(log(pmax.int(sizes(), term$least)) - term$origin),
     input = sqrt(share) * ramps(column_of(rows$x, term$column), term$knots),
     variance = cbind(term$mean_share - share),
     side = side / 2 * cbind(ones, ramps(rows$centre, term$knots), deparse.level = 0)
@@ -69,26 +73,25 @@ even_scatter <- function(z, rows, counts = 1, df = scatter_rules$df) {
 # The model with those `terms` too, if they raise Laplace's evidence by more than `price`. Their
 # prior has the standard deviation among `steps` that is likeliest.
 offer_terms <- function(model, terms, price = 0, steps = scatter_rules$steps) {
-  terms <- Filter(function(term) length(term$knots) != 1, terms)
+  terms <- terms[lengths(lapply(terms, `[[`, "knots")) != 1]
   if (length(terms) == 0) {
     return(model)
   }
   basis <- cbind(model$basis, scatter_basis(terms, model$rows, sign(model$z)))
+  priors <- matrix(steps, ncol(basis), length(steps), byrow = TRUE)
+  priors[seq_along(model$prior), ] <- model$prior %||% 0
+  found <- engine_log_scale(model, basis, priors)
+  if (!isTRUE(found$evidence > model$evidence + price)) {
+    return(model)
+  }
+  prior <- priors[, found$best]
   information <- crossprod(basis * sqrt(model$counts)) * 2 * model$df / (model$df + 3)
-  fits <- lapply(steps, function(step) {
-    prior <- c(model$prior, rep(step, ncol(basis) - length(model$prior)))
-    theta <- engine_log_scale(model, basis, 1 / prior^2)
-    triangle <- chol(information + diag(1 / prior^2, length(prior)))
-    scales <- exp(drop(basis %*% theta))
-    occam <- sum((theta / prior)^2) / 2 + sum(log(prior * diag(triangle)))
-    list(
-      terms = c(model$terms, terms), basis = basis, prior = prior, step = step, theta = theta,
-      covariance = chol2inv(triangle), scales = scales,
-      evidence = log_student(model$z, scales, model$df, model$counts) - occam
-    )
-  })
-  best <- fits[[which.max(vapply(fits, `[[`, 0, "evidence"))]]
-  if (best$evidence > model$evidence + price) replace(model, names(best), best) else model
+  grown <- list(
+    terms = c(model$terms, terms), basis = basis, prior = prior, step = steps[found$best],
+    theta = found$theta, evidence = found$evidence, scales = exp(drop(basis %*% found$theta)),
+    covariance = chol2inv(chol.default(information + diag(1 / prior^2, length(prior))))
+  )
+  replace(model, names(grown), grown)
 }
 
 # With a power of the prediction, which may pass through 0.
@@ -102,24 +105,29 @@ offer_power <- function(model, price) {
 offer_inputs <- function(model) {
   x <- model$rows$x
   fifths <- lapply(seq_len(ncol(x)), function(j) {
-    findInterval(x[, j], sort(x[, j])[ceiling(nrow(x) * 1:4 / 5)], left.open = TRUE)
+    sorted <- sort.int(column_of(x, j), method = "quick", index.return = TRUE)
+    ends <- findInterval(sorted$x[ceiling(nrow(x) * 1:5 / 5)], sorted$x)
+    list(order = sorted$ix, ends = unique.default(ends))
   })
-  left <- which(vapply(fifths, max, 0) > 0)
+  left <- which(lengths(lapply(fifths, `[[`, "ends")) > 1)
   price <- 1 + log(length(left))
   while (length(left) > 0) {
     squares <- (model$z / model$scales)^2
-    j <- left[which.max(vapply(fifths[left], unevenness, 0, squares / (model$df + squares)))]
+    scores <- squares / (model$df + squares)
+    scores <- (scores - mean(scores)) / max(sd(scores), 1e-8)
+    j <- left[which.max(vapply(fifths[left], unevenness, 0, scores))]
     grown <- offer_terms(model, list(input_term(j, model$rows)), price)
-    left <- if (length(grown$terms) > length(model$terms)) setdiff(left, j)
+    left <- if (length(grown$terms) > length(model$terms)) left[left != j]
     model <- grown
   }
   model
 }
 
-# The score test of a scale that differs between these bins, less its degrees of freedom.
+# The score test of a scale that differs between some `bins`, less its degrees of freedom. They have
+# the `order` of the rows, and their `ends` in it.
 unevenness <- function(bins, scores) {
-  sums <- rowsum(cbind((scores - mean(scores)) / max(sd(scores), 1e-8), 1), bins)
-  sum(sums[, 1]^2 / sums[, 2] - 1)
+  steps <- function(totals) totals - c(0, totals[-length(totals)])
+  sum(steps(cumsum(scores[bins$order])[bins$ends])^2 / steps(bins$ends) - 1)
 }
 
 # The scale at some rows. One that is known only to within a factor calls for a wider interval: with

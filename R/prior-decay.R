@@ -72,7 +72,7 @@ network_penalty <- function(strategy, problem, network) {
   }
   basis <- network[["basis"]]
   limits[1] <- (if (network$size == 0) basis$first_decay) %||% limits[1]
-  limits <- pmax(limits, basis$least_decay %||% problem$least_decay %||% 0)
+  limits <- pmax.int(limits, basis$least_decay %||% problem$least_decay %||% 0)
   list(
     decay = limits[1] * !roles$output_bias, group = group * !roles$output_bias,
     fading = 0, lowest = limits[2], highest = limits[3]

@@ -40,6 +40,7 @@ policy <- list(
   screening_iterations = 150L, # a slower start waits, and goes on only if it is chosen
   brief_iterations = 80L, # are enough to rank a start, or to measure its error
   linear_iterations = 500L, # a limit meant for networks should not cut the linear solution short
+  settled_share = 0.01, # of the edf: a smaller gain moves the fit by a tenth of its standard errors
   polishing_time = 0.25, # of `max_seconds`, even past it: the diagnostics need a minimum
   exact_share = 1e-12, # a residual of a millionth of the response's spread is an exact fit
   vanishing_mean = 1e-9, # under separation a fitted mean sinks to 0, and with it the loss,

@@ -60,9 +60,10 @@ log_evidence <- function(batch, decays, n_penalised, problem) {
   cost <- batch$loss
   if (any(n_penalised > 0, na.rm = TRUE)) {
     n_free <- nrow(decays) - n_penalised
-    log_prior <- colSums(log(decays + (decays == 0))) + n_free * log(mean(weights))
-    occam <- ifelse(n_penalised > 0, log_prior - batch$log_determinant, occam)
-    cost <- cost + colSums(decays * unlist(batch$theta)^2)
+    sums <- function(values) .colSums(values, nrow(decays), ncol(decays))
+    log_prior <- sums(log(decays + (decays == 0))) + n_free * log(sum(weights) / n)
+    occam <- replace(log_prior - batch$log_determinant, which(n_penalised == 0), occam)
+    cost <- cost + sums(decays * unlist(batch$theta)^2)
   }
   cost <- pmax.int(cost, problem$solver$negligible_loss) * problem$scaling$y_scale^2
   loss_log_likelihood(problem$likelihood, pmax.int(cost, .Machine$double.xmin), weights) +
@@ -87,7 +88,9 @@ add_to_pool <- function(pool, batch, problem, predictor, strategies) {
   join_pools(pool, c(batch, basis_columns(predictor, count)))
 }
 
-join_pools <- function(pool, more) if (is.null(pool)) more else Map(c, pool, more)
+join_pools <- function(pool, more) {
+  if (is.null(pool)) more else `names<-`(.mapply(c, list(pool, more), NULL), names(pool))
+}
 
 # The units of a row's hidden layers.
 pool_layers <- function(row, pool) {
@@ -112,7 +115,7 @@ take_minimum <- function(row, pool) {
     "form", "basis", "theta", "decays", "implicit_decay", "rss", "edf", "loo_rmse", "separated",
     "optimism", "components", "log_volume"
   )
-  c(list(layers = pool_layers(row, pool)), lapply(pool[names(pool) %in% columns], `[[`, row))
+  c(list(layers = pool_layers(row, pool)), lapply(pool[names(pool) %in% columns], .subset2, row))
 }
 
 # The minimum with its own `predictor`, as the engine takes it. `predictor` is the problem's.
@@ -125,12 +128,18 @@ with_predictor <- function(minimum, predictor) {
   c(minimum, list(predictor = predictor))
 }
 
-pool_predictor <- function(pool, row, predictor) pool_minimum(pool, row, predictor)$predictor
+pool_predictor <- function(pool, row, predictor) {
+  shape <- list(
+    layers = pool_layers(row, pool), form = pool$form[row], basis = pool[["basis"]][[row]],
+    components = pool[["components"]][[row]]
+  )
+  with_predictor(shape, predictor)$predictor
+}
 
 # Those rows, in groups that share a predictor.
 by_shape <- function(pool, rows) {
   shapes <- paste(pool$size[rows], pool$second[rows], pool$form[rows], pool[["basis"]][rows])
-  unname(split(rows, match(shapes, shapes)))
+  lapply(unique.default(shapes), function(shape) rows[shapes == shape])
 }
 
 pool_minimum <- function(pool, row, predictor) with_predictor(take_minimum(row, pool), predictor)
@@ -164,6 +173,11 @@ carry_on <- function(predictor, problem, pool, row, n_iterations, report) UseMet
 
 carry_on.levnet_network <- function(predictor, problem, pool, row, n_iterations, report) {
   penalty <- pool_penalty(row, pool, problem, c("loo", "raised"))
+  # With ample rows the leverages are small, and nothing rests on an exact minimum.
+  ample <- count_rows(problem) > max(policy$many_rows, policy$ample_rows * pool$edf[row])
+  if (is_scouting(problem) && isTRUE(ample)) {
+    problem$solver$least_gain <- policy$settled_share * pool$edf[row]
+  }
   engine_polish(problem, predictor, pool$theta[[row]], penalty, n_iterations, report)
 }
 

@@ -32,7 +32,8 @@ is_design <- function(problem) fewness(problem) > 0
 
 # 1 for a designed experiment, and falling to 0 as the rows grow.
 fewness <- function(problem) {
-  min(max((policy$few_rows[2] - count_rows(problem)) / diff(policy$few_rows), 0), 1)
+  ends <- policy$few_rows
+  min(max((ends[2] - count_rows(problem)) / (ends[2] - ends[1]), 0), 1)
 }
 
 # A blend of Ep and the evidence.
@@ -84,5 +85,5 @@ ranked_rows <- function(pool, problem, rule, scores = selection_scores(pool, rul
 # Twice the negative log likelihood per row, up to a constant. No mean loss counts below `floor`.
 misfit <- function(likelihood, mean_loss, floor) {
   known <- likelihood$dispersion
-  if (is.null(known)) log(pmax(mean_loss, floor)) else mean_loss / known
+  if (is.null(known)) log(pmax.int(mean_loss, floor)) else mean_loss / known
 }

@@ -109,10 +109,13 @@ fits_exactly <- function(pool, problem) any(pool$rss <= exact_rss(problem), na.r
 # cannot even hold the linear model of several classes, so that is left out.
 still_paying <- function(pool, problem) {
   rows <- !is_deep(pool) & (pool$size > 0 | problem$predictor$n_outputs == 1)
-  best <- tapply(standing_scores(pool, problem)[rows], pool$size[rows], min)
-  latest <- seq_along(best) > length(best) - policy$patience
-  sum(names(best)[!latest] != "0") < policy$patience ||
-    min(best[latest]) < min(best[!latest]) - policy$least_gain
+  sizes <- pool$size[rows]
+  if (length(unique.default(sizes[sizes > 0])) < 2 * policy$patience) {
+    return(TRUE)
+  }
+  latest <- sizes %in% utils::tail(unique.default(sizes), policy$patience)
+  scores <- standing_scores(pool, problem)[rows]
+  min(scores[latest]) < min(scores[!latest]) - policy$least_gain
 }
 
 search_ladder <- function(problem, sizes, n_starts, start, progress) {

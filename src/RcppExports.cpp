@@ -104,15 +104,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_log_scale
-SEXP cpp_log_scale(SEXP errors, SEXP basis, SEXP precisions, SEXP runtime);
-RcppExport SEXP _levnet_cpp_log_scale(SEXP errorsSEXP, SEXP basisSEXP, SEXP precisionsSEXP, SEXP runtimeSEXP) {
+SEXP cpp_log_scale(SEXP errors, SEXP basis, SEXP priors, SEXP runtime);
+RcppExport SEXP _levnet_cpp_log_scale(SEXP errorsSEXP, SEXP basisSEXP, SEXP priorsSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type errors(errorsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type basis(basisSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type precisions(precisionsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type priors(priorsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_log_scale(errors, basis, precisions, runtime));
+    rcpp_result_gen = Rcpp::wrap(cpp_log_scale(errors, basis, priors, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -390,6 +390,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_spanning_order
+SEXP cpp_spanning_order(SEXP anchors, SEXP runtime);
+RcppExport SEXP _levnet_cpp_spanning_order(SEXP anchorsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type anchors(anchorsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_spanning_order(anchors, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_reach_ratios
 SEXP cpp_reach_ratios(SEXP points, SEXP anchors, SEXP reaches, SEXP slack, SEXP runtime);
 RcppExport SEXP _levnet_cpp_reach_ratios(SEXP pointsSEXP, SEXP anchorsSEXP, SEXP reachesSEXP, SEXP slackSEXP, SEXP runtimeSEXP) {
@@ -561,6 +572,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_levnet_cpp_mixed_influence", (DL_FUNC) &_levnet_cpp_mixed_influence, 5},
     {"_levnet_cpp_sigma_points", (DL_FUNC) &_levnet_cpp_sigma_points, 5},
     {"_levnet_cpp_neighbour_distances", (DL_FUNC) &_levnet_cpp_neighbour_distances, 3},
+    {"_levnet_cpp_spanning_order", (DL_FUNC) &_levnet_cpp_spanning_order, 2},
     {"_levnet_cpp_reach_ratios", (DL_FUNC) &_levnet_cpp_reach_ratios, 5},
     {"_levnet_cpp_order_statistics", (DL_FUNC) &_levnet_cpp_order_statistics, 5},
     {"_levnet_cpp_place_values", (DL_FUNC) &_levnet_cpp_place_values, 2},

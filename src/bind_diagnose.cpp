@@ -110,14 +110,14 @@ SEXP cpp_independent_columns(SEXP x, SEXP weights, SEXP tolerance, SEXP runtime)
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_log_scale(SEXP errors, SEXP basis, SEXP precisions, SEXP runtime) {
+SEXP cpp_log_scale(SEXP errors, SEXP basis, SEXP priors, SEXP runtime) {
   Runner runner({runtime, "runtime"});
   const Input given(errors, "errors");
   const Vector z = given["z"].vector();
   const levnet::ErrorSample sample = {z.cwiseAbs2(), given["counts"].vector(z.size()),
                                       given["df"].number(0)};
-  const Vector prior = Input(precisions, "precisions").vector();
-  const auto columns = Input(basis, "basis").matrix(z.size(), prior.size());
+  const auto prior = Input(priors, "priors").matrix();
+  const auto columns = Input(basis, "basis").matrix(z.size(), prior.rows());
   given.require(z.size() > 0 && prior.size() > 0, "have a row and a term");
-  return to_r(runner.run([&] { return fit_log_scale(sample, columns, prior, runner.context()); }));
+  return to_r(runner.run([&] { return fit_log_scales(sample, columns, prior, runner.context()); }));
 }

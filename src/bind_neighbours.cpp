@@ -35,6 +35,13 @@ SEXP cpp_neighbour_distances(SEXP anchors, SEXP k, SEXP runtime) {
 }
 
 // [[Rcpp::export(rng = false)]]
+SEXP cpp_spanning_order(SEXP anchors, SEXP runtime) {
+  Runner runner({runtime, "runtime"});
+  const Matrix centres = Input(anchors, "anchors").matrix().transpose();
+  return to_r(runner.run([&] { return spanning_order(centres, runner.context()); }));
+}
+
+// [[Rcpp::export(rng = false)]]
 SEXP cpp_reach_ratios(SEXP points, SEXP anchors, SEXP reaches, SEXP slack, SEXP runtime) {
   Runner runner({runtime, "runtime"});
   const auto rows = Input(points, "points").matrix();

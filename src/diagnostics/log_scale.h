@@ -13,10 +13,11 @@ struct ErrorSample {
   double df;
 };
 
-// The posterior mode of theta, where the errors have the scales exp(basis theta) and each element
-// of theta has a Gaussian prior of that precision. The cost is convex, so Newton's steps find it.
-Vector fit_log_scale(const ErrorSample& errors, const MatrixView& basis, const Vector& precisions,
-                     const Context& context);
+// The errors have the scales exp(basis theta), and each element of theta has a Gaussian prior. For
+// each column of `priors`, which are its standard deviations, the result has a column with the
+// posterior mode and then Laplace's log evidence, less the constant of Student's density.
+Matrix fit_log_scales(const ErrorSample& errors, const MatrixView& basis, const MatrixView& priors,
+                      const Context& context);
 
 }  // namespace levnet
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 namespace levnet {
@@ -19,6 +20,34 @@ Vector neighbour_distances(const Matrix& anchors, Index k, const Context& contex
     distances[i] = std::sqrt(squares[k]);
   }
   return distances;
+}
+
+Matrix spanning_order(const Matrix& anchors, const Context& context) {
+  const Index n = anchors.cols();
+  Matrix joined = Matrix::Zero(n, 2);
+  // The first `left` rows are those outside the tree.
+  Matrix points = anchors.transpose();
+  Vector squares = Vector::Constant(n, std::numeric_limits<double>::infinity());
+  Vector own(n);
+  std::vector<Index> names(n);
+  std::iota(names.begin(), names.end(), 0);
+  for (Index left = n - 1, next = 0; left >= 0; --left) {
+    context.checkpoint();
+    joined(names[next], 0) = static_cast<double>(n - left);
+    joined(names[next], 1) = std::sqrt(squares[next]);
+    points.row(next).swap(points.row(left));
+    std::swap(names[next], names[left]);
+    squares[next] = squares[left];
+    if (left > 0) {
+      own.setZero();
+      for (Index j = 0; j < points.cols(); ++j) {
+        own.head(left).array() += (points.col(j).head(left).array() - points(left, j)).square();
+      }
+      squares.head(left) = squares.head(left).cwiseMin(own.head(left));
+      squares.head(left).minCoeff(&next);
+    }
+  }
+  return joined;
 }
 
 Vector reach_ratios(const Eigen::Map<const Matrix>& points, const Matrix& anchors,

@@ -121,9 +121,15 @@ Candidate polish(const Model& model, const Vector& start, Penalty penalty,
                  const SearchOptions& options) {
   SolverOptions solver = solver_options(options);
   solver.initial_damping = 1e-6;
+  Evaluation at = model.started_at(start);
+  if (options.least_gain > 0) {
+    const double share = options.least_gain / static_cast<double>(model.n_observations());
+    solver.tolerance = std::min(solver.tolerance, share);
+    const SolverSummary summary = minimise(model, solver, at, penalty);
+    return score(model, at, penalty.decay, summary, options);
+  }
   solver.tolerance *= handover(model, penalty);
   solver.max_iterations /= 2;
-  Evaluation at = model.started_at(start);
   const int settling = minimise(model, solver, at, penalty).iterations;
 
   solver.hessian = Hessian::kExact;
