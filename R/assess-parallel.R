@@ -6,12 +6,18 @@ on_worker <- function() isTRUE(getOption("levnet.on_worker"))
 # lapply(items, task, ...). A worker gets `task`, the arguments, our options and the `packages` to
 # attach, and nothing else: `task` must be one of this package's own functions.
 map_replicates <- function(items, task, ..., packages = NULL) {
-  future.apply::future_lapply(
+  report <- progress_bar(wants_progress())("Refitting", length(items))
+  finished <- 0
+  count <- function(signal) {
+    if (!is.null(report) && identical(signal$type, "update")) report(finished <<- finished + 1)
+  }
+  wanted <- !is.null(report) || getOption("progressr.enable", TRUE)
+  tick <- progressr::progressor(along = items, enable = wanted)
+  withCallingHandlers(progression = count, future.apply::future_lapply(
     items, run_replicate,
-    task = task, arguments = list(...), tick = progressr::progressor(along = items),
-    settings = worker_options(),
+    task = task, arguments = list(...), tick = tick, settings = worker_options(),
     future.seed = TRUE, future.globals = FALSE, future.packages = rev(packages)
-  )
+  ))
 }
 
 # An option that is unset here is unset there too.
@@ -19,7 +25,7 @@ worker_options <- function() {
   names <- c("levnet.kernel", "levnet.threads", grep("^levnet[.]", names(options()), value = TRUE))
   settings <- lapply(setNames(nm = unique(c(names, "contrasts"))), getOption)
   if (future::nbrOfWorkers() > 1) {
-    settings[c("levnet.threads", "levnet.on_worker")] <- list(1, TRUE)
+    settings[c("levnet.threads", "levnet.on_worker", "levnet.progress")] <- list(1, TRUE, FALSE)
   }
   settings
 }

@@ -42,6 +42,9 @@ own_recipe <- function(setup, columns) {
 # The blueprint is learnt again, since knots, levels, scaling and filling are part of what a fold
 # tests.
 refit_on.levnet_own_recipe <- function(recipe, sample) {
+  if (has_passed(recipe[["deadline"]])) {
+    rlang::abort("The time is up.", c("levnet_out_of_time", "TimeoutException"))
+  }
   specification <- recipe$specification
   if (on_worker()) {
     specification$control$threads <- 1L
@@ -57,7 +60,9 @@ refit_on.levnet_own_recipe <- function(recipe, sample) {
   extras <- Filter(Negate(is.null), list(weights = sample$weights, offset = recipe$offset))
   call <- as.call(c(quote(refit), extras))
   rlang::local_options(!!!recipe$options)
-  run_procedure(specification, recipe$formula, sample$data, call, recipe$na_action %||% na.omit)
+  deadline <- recipe[["deadline"]] %||% deadline_in(specification$control[["max_seconds"]])
+  na_action <- recipe$na_action %||% na.omit
+  run_procedure(specification, recipe$formula, sample$data, call, na_action, deadline)
 }
 
 refit_recipe.default <- function(fit, env, columns) {

@@ -28,6 +28,7 @@
 #' @export
 select_model <- function(models, by = k_fold(10), rule = c("best", "one_se"), data = NULL,
                          loss = NULL) {
+  local_progress("Comparing the models")
   env <- parent.frame()
   if (!is.list(models) || is.object(models) || length(models) == 0) {
     abort_argument("models", "a list of fits", models)

@@ -5,6 +5,7 @@ settle_rule.levnet_scheme <- function(rule, setup, data) {
 }
 
 choose_size.levnet_scheme <- function(rule, setup, tried) {
+  deadline <- part_deadline(setup[["deadline"]], 1 - policy$polishing_time)
   sample <- own_sample(setup)
   sizes <- vapply(tried, `[`, 0L, 1)
   seconds <- vapply(tried, sum, 0L) - sizes
@@ -18,9 +19,12 @@ choose_size.levnet_scheme <- function(rule, setup, tried) {
     setup$specification[names(changes)] <- changes
     # On wide data a size of 0 would otherwise ask for lm().
     setup$specification$as_candidate <- is_wide(setup$predictor)
-    own_recipe(setup, names(sample$data))
+    replace(own_recipe(setup, names(sample$data)), "deadline", list(deadline))
   })
-  table <- risk_table(recipes, sample, selection)
+  table <- tryCatch(risk_table(recipes, sample, selection), levnet_out_of_time = function(e) NULL)
+  if (is.null(table) || has_passed(deadline)) {
+    return(NULL)
+  }
   table <- data.frame(
     size = sizes, table[c("risk", "se", "rmse")],
     chosen = seq_along(sizes) == chosen_model(table, setup$specification$rule), row.names = NULL

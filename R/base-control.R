@@ -15,18 +15,20 @@
 #' @param max_condition A network whose Jacobian has a larger condition number is not selected.
 #' @param max_parameters A larger model is refused. An iteration costs about
 #'   \eqn{N q^2}{N q^2} operations for \eqn{N} rows and \eqn{q} parameters.
-#' @param progress Whether a fit that takes more than two seconds shows a progress bar, with the
-#'   size that the search has reached.
+#' @param progress Whether a fit that takes more than two seconds shows how far it has come. The
+#'   option `levnet.progress` says the same for everything that follows a fit, such as
+#'   [cross_validate()] or [select_inputs()]. Any of them can be interrupted.
 #' @param refits The number of inner folds on which [levnet()] refits its networks, to measure their
 #'   [prediction_error()] and calibrate their intervals. `NULL` chooses. `0` turns the refits off,
 #'   which saves about a third of the time; the fit then has only the virtual leave-one-out score
 #'   and the plain intervals. A linear model and a [levnls()] fit need no folds.
-#' @param max_seconds The time after which [levnet()] ends its search, with the best fit so far and
-#'   a warning of class `levnet_warning_time_limit`. Polishing that fit may take a quarter as long
-#'   again, and the diagnostics come on top. Refits that do not finish in time are left out. A call
-#'   that searches several times, as for a noise model or several responses, gives this time to
-#'   each search, and [committee()] has it again. A result that was cut short depends on the
-#'   machine, whatever the seed.
+#' @param max_seconds The time for a whole call of [levnet()], which its searches and responses
+#'   share. If that is too little, the result is the best fit so far, with a warning of class
+#'   `levnet_warning_time_limit`. It then has no refits and no checks of the data, and a size whose
+#'   diagnostics alone would take too long gives way to a smaller one. Reading the data, one linear
+#'   fit and the last diagnostics are always finished, and usually add less than half as long again.
+#'   [committee()] has this time anew. A result that was cut short depends on the machine, whatever
+#'   the seed.
 #'
 #' @section Kernels:
 #' The inner loops come in three versions, `"avx512"`, `"avx2"` and `"portable"`, and the fastest
@@ -39,7 +41,8 @@
 #' @export
 levnet_control <- function(threads = getOption("levnet.threads", 2), max_iterations = 1000,
                            tolerance = 3e-4, scale = TRUE, max_condition = 1e8,
-                           max_parameters = 5000, progress = interactive(), refits = NULL,
+                           max_parameters = 5000,
+                           progress = getOption("levnet.progress", interactive()), refits = NULL,
                            max_seconds = Inf) {
   if (!is_number(max_seconds) || max_seconds <= 0) {
     abort_argument("max_seconds", "a number above 0", max_seconds)
@@ -60,7 +63,9 @@ levnet_control <- function(threads = getOption("levnet.threads", 2), max_iterati
   `class<-`(control, "levnet_control")
 }
 
-default_control <- keeping_latest(function(threads) levnet_control(threads))
+default_control <- keeping_latest(function(threads, progress) {
+  levnet_control(threads, progress = progress)
+})
 
 # As in glm(), a plain list of settings will do.
 as_control <- function(control) {

@@ -1,21 +1,49 @@
-# Returns a function that opens a stage of `total` tasks. That in turn returns the function to call
-# with the number finished. The bar appears only in long work, and closes with `env`.
-progress_bar <- function(enabled, env = parent.frame()) {
-  if (!enabled) {
-    return(function(stage, total) NULL)
-  }
-  id <- cli::cli_progress_bar(
-    format = "{cli::pb_status} {cli::pb_bar} {cli::pb_current}/{cli::pb_total} [{cli::pb_elapsed}]",
-    total = 1, auto_terminate = FALSE, .envir = env
-  )
-  function(stage, total) {
-    function(finished) {
-      cli::cli_progress_update(set = finished, total = total, status = stage, id = id)
-    }
+# One line of progress serves a whole call, however many searches it runs. It holds `what` the
+# outermost call does, its `frame`, the latest `stage`, when it is next `due`, and any bar's `id`.
+waiting <- new.env(parent = emptyenv())
+
+wants_progress <- function() isTRUE(getOption("levnet.progress", interactive()))
+
+# Opens that line until `env` ends, unless an outer call has. It appears only in long work.
+local_progress <- function(what, enabled = wants_progress(), env = parent.frame()) {
+  if (enabled && is.null(waiting$what)) {
+    rlang::local_bindings(
+      what = what, frame = env, process = Sys.getpid(), stage = NULL, id = NULL,
+      due = deadline_in(getOption("cli.progress_show_after", 2)), .env = waiting, .frame = env
+    )
   }
 }
 
-# NULL where there is no limit.
-deadline_in <- function(seconds) if (isTRUE(seconds < Inf)) proc.time()[["elapsed"]] + seconds
+# Every call of the engine comes here, so the line stays alive in any loop.
+show_progress <- function(stage = NULL) {
+  if (is.null(waiting$what) || waiting$process != Sys.getpid()) {
+    return(invisible())
+  }
+  waiting$stage <- stage %||% waiting$stage
+  if (has_passed(waiting$due)) {
+    waiting$id <- waiting$id %||% cli::cli_progress_bar(
+      format = "{cli::pb_spin} {cli::pb_status}", current = FALSE, .envir = waiting$frame
+    )
+    cli::cli_progress_update(status = waiting$stage %||% waiting$what, id = waiting$id, force = TRUE)
+    waiting$due <- deadline_in(0.2)
+  }
+}
 
-has_passed <- function(deadline) !is.null(deadline) && proc.time()[["elapsed"]] >= deadline
+# Returns a function that opens a stage of `total` tasks. That in turn returns the function to call
+# with the number finished.
+progress_bar <- function(enabled, env = parent.frame()) {
+  local_progress("Fitting", enabled, env)
+  function(stage, total) {
+    if (enabled) function(finished) show_progress(sprintf("%s (%.0f/%.0f)", stage, finished, total))
+  }
+}
+
+# A deadline is a time of the clock that all processes share, or NULL where there is no limit.
+deadline_in <- function(seconds) if (isTRUE(seconds < Inf)) unclass(Sys.time()) + seconds
+
+seconds_left <- function(deadline) if (is.null(deadline)) Inf else deadline - unclass(Sys.time())
+
+has_passed <- function(deadline) seconds_left(deadline) <= 0
+
+# The deadline of a part of the work, which gets that `share` of the time left.
+part_deadline <- function(deadline, share) deadline_in(share * seconds_left(deadline))

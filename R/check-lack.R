@@ -47,6 +47,7 @@
 #' lack_of_fit(levnls(y ~ a * exp(-k * time), decay, start = list(a = 8, k = 0.5)))
 #' @export
 lack_of_fit <- function(fit, method = c("auto", "pure_error", "network")) {
+  local_progress("Testing the fit")
   fit <- open_fit(fit)
   method <- check_choice(method, c("auto", "pure_error", "network"))
   require_testable(fit)

@@ -8,7 +8,7 @@ contradiction <- list(
 )
 
 note_contradictions <- function(fit) {
-  if (is_monotone(fit$predictor)) {
+  if (is_monotone(fit$predictor) && !isTRUE(fit[["timed_out"]])) {
     fit$contradicted <- with_own_stream(contradicted_inputs(fit))
   }
   fit

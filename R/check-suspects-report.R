@@ -3,8 +3,8 @@
 # The search runs only if a glance finds something, and in large data only on a sample with the
 # rows that caught the eye.
 check_gross_mistakes <- function(fit, ...) {
-  striking <- striking_rows(unclass(fit))
-  if (length(striking) == 0) {
+  striking <- striking_rows(unclass(fit), gross_error(count_used(fit)))
+  if (length(striking) == 0 || isTRUE(fit[["timed_out"]])) {
     return(NULL)
   }
   n <- length(fit$rows)
@@ -25,16 +25,16 @@ check_gross_mistakes <- function(fit, ...) {
   }
 }
 
-# The rows with the most extreme error or value of a variable, where that is extreme enough. This
-# runs in every fit, so it takes its scales from a sample.
-striking_rows <- function(fit) {
+# The rows with the most extreme error or value of a variable, where that is extreme enough: an
+# error must pass `limit` robust deviations. This runs in every fit, so its scales are a sample's.
+striking_rows <- function(fit, limit) {
   columns <- list()
   for (values in fit$data) {
     if (is.numeric(values) && is.null(dim(values))) columns <- c(columns, list(as.double(values)))
   }
   used <- weighted_rows(fit)
   errors <- if (!is.null(gaussian_scale(likelihood_of(fit)))) left_out_errors(fit)
-  limits <- c(thresholds$usual, gross_error(sum(used)))
+  limits <- c(thresholds$usual, limit)
   placed <- if (all(used)) errors$values else replace(used * NA, used, errors$values %||% NA)
   lone <- if (isTRUE(errors$df > 0)) lone_error(errors)
   rows <- engine_striking_rows(columns, placed, limits, suspicion)
@@ -79,9 +79,13 @@ describe_suspects <- function(found) {
   )
 }
 
+# Among few rows a mistake can hide from the glance. For classes the search fits no model.
 check_suspects <- function(fit, ...) {
-  found <- find_suspects(fit)
-  if (nrow(found) > 0) {
+  glancing <- count_used(fit) > max(policy$few_rows) && !is.null(gaussian_scale(likelihood_of(fit)))
+  found <- if (!glancing || length(striking_rows(unclass(fit), suspicion$glance)) > 0) {
+    find_suspects(fit)
+  }
+  if (NROW(found) > 0) {
     doubt(
       paste0(count_mistaken(nrow(found)), ", in ", name_rows(found$name), "."),
       "See suspect_rows(), and check against your records."

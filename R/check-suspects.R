@@ -10,6 +10,7 @@ suspicion <- list(
 
   # Errors.
   least_cutoff = 5, # real noise has longer tails than Gaussian noise
+  glance = 4.5, # a little less, in the fit's own held-out errors, makes a summary search
   luck = 7, # at this error, a lone input's repair is as likely as a wrong response
   gross_share = 0.5, # of the sum of squares, which a row must add to draw a warning
   network_accuracy = 0.003, # of the response's spread
@@ -48,8 +49,8 @@ suspicion <- list(
 #' matrices are passed over, and so are rows of zero weight.
 #'
 #' [levnet()] and [levnls()] warn of gross mistakes, with the class `levnet_warning_suspect_rows`.
-#' [summary()] reports all the suspects, and the plots mark them. The result does not depend on the
-#' seed.
+#' The plots mark all the suspects. [summary()] reports them too, though with more than 50 rows it
+#' searches only if some value or held-out error stands out. The result does not depend on the seed.
 #'
 #' @param fit A fit from [levnet()] or [levnls()], or a [committee()].
 #' @param x The result of `suspect_rows()`.
@@ -72,6 +73,7 @@ suspicion <- list(
 #' suspect_rows(fit)
 #' @export
 suspect_rows <- function(fit) {
+  local_progress("Looking for mistakes")
   found <- find_suspects(open_fit(fit))
   structure(
     found[c("row", "column", "value", "expected", "reason")], row.names = make.unique(found$name),

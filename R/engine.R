@@ -4,11 +4,12 @@ supported_kernels <- function() cpp_supported_kernels()
 
 # `report` gets the number of finished tasks, twenty times a second. Descents end at any `deadline`.
 runtime <- function(threads = 1L, report = NULL, deadline = NULL) {
+  show_progress()
   chosen <- getOption("levnet.kernel")
   list(
     kernel = if (!is.null(chosen)) check_choice(chosen, supported_kernels(), "levnet.kernel"),
     threads = threads, report = function(finished) {
-      if (!is.null(report)) report(finished)
+      if (is.null(report)) show_progress() else report(finished)
       has_passed(deadline)
     }
   )
@@ -145,10 +146,12 @@ engine_polish <- function(problem, predictor, theta, penalty, max_iterations, re
   )
 }
 
+# A QR of the rows, and an SVD of its triangle.
+tangent_operations <- function(n_rows, n_parameters) (n_rows + 10 * n_parameters) * n_parameters^2
+
 # A `minimum` is a predictor with its `theta` and `decays`. Unless `whole`, there is no SVD.
 engine_tangent <- function(problem, minimum, whole = TRUE) {
-  n_parameters <- length(minimum$theta)
-  operations <- (count_rows(problem) + 10 * n_parameters) * n_parameters^2
+  operations <- tangent_operations(count_rows(problem), length(minimum$theta))
   on_objective(
     cpp_tangent, problem, minimum$predictor, minimum$theta, minimum$decays, whole,
     problem$solver$equilibrate, runtime_for(operations, problem$control$threads)

@@ -47,6 +47,7 @@
 #' @export
 derived <- function(fit, ..., level = 0.95,
                     method = c("calibrated", "profile", "delta", "bootstrap"), n_resamples = 1000) {
+  local_progress("Profiling")
   if (any(names(sys.call()) %in% c("f", "fi")) && !"fit" %in% names(sys.call())) {
     levnet_abort("argument", "R takes a quantity named {.arg f} or {.arg fi} for the {.arg fit}.")
   }

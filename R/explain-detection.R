@@ -34,6 +34,7 @@
 #' @export
 detection_limits <- function(fit, cv = 0.2, level = 0.95, replicates = 1, solve_for = NULL,
                              at = NULL, weights = NULL, blank = 0) {
+  local_progress("Finding the limits")
   if (!is_number(cv) || !is.finite(cv) || cv <= 0) {
     abort_argument("cv", "a number above 0, such as 0.2", cv)
   }

@@ -24,6 +24,7 @@
 #' input_importance(fit)
 #' @export
 input_importance <- function(fit) {
+  local_progress("Ranking the inputs")
   if (has_responses(fit)) {
     return(each_response(fit, input_importance))
   }

@@ -40,6 +40,7 @@
 inverse_predict <- function(fit, y, solve_for = NULL, at = NULL,
                             interval = c("prediction", "confidence", "none"), level = 0.95,
                             replicates = 1, weights = NULL) {
+  local_progress("Inverting")
   request <- check_readings(y, replicates)
   request$interval <- if (!missing(interval)) {
     check_choice(interval, c("prediction", "confidence", "none"))

@@ -57,6 +57,7 @@
 #' @export
 optimise_inputs <- function(fit, goal = "max", lower = NULL, upper = NULL, at = NULL,
                             constraint = NULL, level = 0.95, sd = NULL, whole = NULL) {
+  local_progress("Optimising")
   check_fraction(level)
   goals <- read_goals(fit, goal)
   space <- input_space(goals[[1]]$fit, lower, upper, at, constraint, whole)

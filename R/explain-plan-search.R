@@ -79,6 +79,7 @@ exchange_often <- function(criterion, features, design, free, tries) {
     found$value + 1e-8 * length(unique(settings))
   }
   for (try in seq_len(tries - 1)) {
+    show_progress()
     count <- if (try %% 10 == 0) length(free) else min(planning$kicked, length(free))
     design <- best$design
     design[free[sample.int(length(free), count)]] <- sample.int(nrow(features), count, TRUE)

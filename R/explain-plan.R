@@ -44,6 +44,7 @@
 #' @export
 plan_runs <- function(inputs, n, model = "quadratic", start = NULL, constraint = NULL,
                       blocks = NULL, checks = NULL) {
+  local_progress("Planning the runs")
   space <- planned_space(inputs, constraint)
   n <- check_count(n, highest = 1000)
   checks <- if (!is.null(checks)) check_count(checks, 0, n)

@@ -30,6 +30,7 @@
 #' propagate(fit, at = list(Girth = 13, Height = 76), sd = list(Girth = 0.5, Height = 2))
 #' @export
 propagate <- function(fit, at = NULL, sd = NULL, level = 0.95) {
+  local_progress("Propagating")
   if (has_responses(fit) || inherits(fit, "levnls_system") && has_cells(fit)) {
     return(each_response(fit, propagate, at, sd, level))
   }

@@ -34,6 +34,7 @@
 #' select_inputs(levnet(y ~ ., sensors))
 #' @export
 select_inputs <- function(fit, keep = NULL) {
+  local_progress("Selecting inputs")
   fit <- open_fit(fit)
   if (is_nls(fit)) {
     levnet_abort("unsupported", c(

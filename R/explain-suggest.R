@@ -42,6 +42,7 @@
 #' @export
 suggest_points <- function(fit, newdata = NULL, n = 1, goal = NULL, lower = NULL, upper = NULL,
                            at = NULL, constraint = NULL, whole = NULL) {
+  local_progress("Choosing the runs")
   fits <- lapply(response_fits(fit), require_one_output)
   if (!is.null(goal) && has_cells(fits[[1]])) {
     levnet_abort("unsupported", "Responses that share parameters cannot take a {.arg goal}.")

@@ -136,7 +136,9 @@ check_time <- function(fit, ...) {
     finding <- paste0(
       "The search ran out of time, so this is the best fit of the ",
       count_of(sum(fit$overview$statuses), "start"), " so far",
-      if (!fit$converged) ", which has not converged", ". No refits stand behind its stated error."
+      if (!fit$converged) ", which has not converged", ".",
+      if (lacks_asked_size(fit)) " There was no time for the size that was asked for.",
+      if (is.null(fit[["refits"]])) " No refits stand behind its stated error."
     )
     doubt(finding, "Raise `max_seconds` in levnet_control() for the whole search.", "time_limit")
   }
@@ -189,4 +191,9 @@ check_rival <- function(fit, ...) {
       "rival_minimum", "another minimum fits about equally well"
     )
   }
+}
+
+lacks_asked_size <- function(fit) {
+  asked <- vapply(as.list(fit$specification$size), `[`, 0L, 1)
+  length(asked) > 0 && !any(fit$size %in% asked)
 }

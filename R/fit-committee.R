@@ -1,9 +1,9 @@
 # A fit that averages several members.
 
-# `n` is as in committee(). A search that ran out of time gets no more.
-average_members <- function(fit, n) {
+# `n` is as in committee(). It has that `share` of `max_seconds`, or none if the search ran out.
+average_members <- function(fit, n, share = 1) {
   problem <- new_problem(fit)
-  seconds <- if (isTRUE(fit[["timed_out"]])) 0 else problem$control[["max_seconds"]]
+  seconds <- if (isTRUE(fit[["timed_out"]])) 0 else share * problem$control[["max_seconds"]]
   search <- with_own_stream(search_committee(
     fit$pool, replace(problem, "deadline", list(deadline_in(seconds))), fit$specification, n,
     isTRUE(fit[["averaged"]])

@@ -25,22 +25,22 @@ fit_and_look <- function(setup) {
   if (!may_look(setup)) {
     return(fit_setup(setup))
   }
-  deadline <- deadline_in(setup$specification$control[["max_seconds"]])
   copies <- if (looks_for(setup, "groups") && !is_nls(setup)) find_copies(setup)
   # Copies that share their response leave no noise within a group, so they are only kept together.
   alike <- !is.null(copies) && all(take(setup$y, match(copies, copies)) == setup$y)
   setup$copies <- if (alike) copies
   fit <- fit_setup(setup)
-  if (alike || !can_show_dependence(fit)) fit else with_found(fit, setup, copies, deadline)
+  if (alike || !can_show_dependence(fit)) fit else with_found(fit, setup, copies)
 }
 
-with_found <- function(fit, setup, copies, deadline) {
+with_found <- function(fit, setup, copies) {
   searched <- fit$overview$hidden || chooses_basis(fit$predictor)
   if (!searched && (!likelihood_of(fit)$plain || is_wide(fit$predictor))) {
     return(fit)
   }
   for (suspected in c(suspected_groups(fit, copies), suspected_series(fit))) {
-    other <- if (!has_passed(deadline)) unless_refused(fit_setup(with_suspected(setup, suspected)))
+    if (has_passed(setup[["deadline"]])) break
+    other <- unless_refused(fit_setup(with_suspected(setup, suspected)))
     if (is_likelier(other, fit) && (searched || other$converged)) {
       return(if (searched) other else replace(fit, "found", list(own_rows(other))))
     }

@@ -61,6 +61,7 @@ open_dynamic <- function(fit, ...) {
 fit_dynamic <- function(setup) {
   log <- read_log(setup)
   specification <- setup$specification
+  local_progress("Fitting", specification$control$progress)
   specification$deadline <- deadline_in(specification$control[["max_seconds"]])
   task <- new_task(log, specification, lag_sets(sampled_log(log), specification$lags))
   trials <- search_runs(task)

@@ -83,10 +83,11 @@ weigh_filled_rows <- function(setup, search) {
   # A pilot that filled rows have misled overstates the noise, so there is another.
   for (round in seq_len(policy$most_searches)) {
     before <- setup[["fill_weights"]] %||% 1
-    setup$fill_weights <- learn_fill_weights(filling_pilot(setup, search))
+    pilot <- filling_pilot(setup, search)
+    setup$fill_weights <- learn_fill_weights(pilot)
     setup$weights <- given * setup$fill_weights
     moves <- abs(log(setup$fill_weights / before))[filled_rows(setup)]
-    if (mean(moves) / 2 < policy$noise_drift) break
+    if (mean(moves) / 2 < policy$noise_drift || isTRUE(pilot[["timed_out"]])) break
   }
   setup
 }

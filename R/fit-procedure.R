@@ -1,12 +1,16 @@
 # The whole procedure, from a checked specification to a fit.
 
-run_procedure <- function(specification, formula, data, call, na_action) {
+run_procedure <- function(specification, formula, data, call, na_action,
+                          deadline = deadline_in(specification$control[["max_seconds"]])) {
+  force(deadline)
+  local_progress("Fitting", specification$control$progress)
   specification <- `oldClass<-`(own_copy(unclass(specification)), oldClass(specification))
   extras <- as.vector(call, "list")[names(call) %in% c(frame_arguments, "frequencies")]
   used <- all.vars(as.expression(c(formula, extras, auxiliary_formula(specification))))
   given <- read_integer64_variables(c(used, if ("." %in% used) names(data)), formula, data)
   setup <- set_up(specification, given$formula, given$data, call, na_action)
   setup$specification$select <- settle_rule(specification$select, setup, data)
+  setup$deadline <- deadline
   fit <- warn_of(fit_and_look(setup), search_checks())
   if (is.null(specification$committee)) fit else average_members(fit, specification$committee$n)
 }

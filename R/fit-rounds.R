@@ -15,13 +15,14 @@ search_in_rounds <- function(setup, search) {
   for (least in noise_rules$least_variances) {
     is_wrecked <- function(fit) least < max(noise_rules$least_variances) && strays_from(fit, first)
     fit <- search_with_noise(setup, search, first, least, is_wrecked)
-    if (!is_wrecked(fit)) break
+    if (!is_wrecked(fit) || has_passed(setup[["deadline"]])) break
   }
   fit
 }
 
 search_pilot <- function(setup, search) {
   setup$pilot <- TRUE
+  setup$deadline <- part_deadline(setup[["deadline"]], policy$pilot_time)
   setup$specification$control$refits <- 0L
   search(setup)
 }
@@ -37,7 +38,7 @@ settled_search <- function(setup, search) {
   for (round in seq_len(policy$most_searches)) {
     fit <- search(setup)
     change <- noise_change(likelihood_of(setup), likelihood_of(fit), fit$fitted.values)
-    if (change < policy$noise_drift) break
+    if (change < policy$noise_drift || isTRUE(fit[["timed_out"]])) break
     setup$family <- fit$family
   }
   fit
@@ -56,7 +57,7 @@ search_with_noise <- function(setup, search, pilot, least, is_wrecked) {
     change <- max(abs(log(setup$weights / pilot$weights %||% 1)), na.rm = TRUE)
     settled <- change < setup$specification$control$tolerance
     done <- if (is_nls(pilot)) settled else round == policy$noise_rounds
-    if (done) break
+    if (done || isTRUE(pilot[["timed_out"]])) break
     pilot <- search_pilot(setup, search)
     if (is_wrecked(pilot)) {
       return(pilot)

@@ -36,15 +36,22 @@
 #' predict(together, airquality[1:3, ], interval = "prediction")
 #' @export
 committee <- function(fit, n = NULL) {
+  local_progress("Forming the committee")
   if (has_responses(fit)) {
-    return(new_responses(each_response(fit, committee, n), fit$call, fit$formula))
+    fits <- each_response(fit, committee_of_one, n, 1 / length(fit$responses))
+    return(new_responses(fits, fit$call, fit$formula))
   }
   if (is_dynamic(fit)) {
     count <- min(if (!is.null(n)) check_count(n), length(open_dynamic(fit)$minima))
     return(assemble_dynamic(fit, as.integer(count)))
   }
+  committee_of_one(fit, n, 1)
+}
+
+# It has that `share` of the time.
+committee_of_one <- function(fit, n, share) {
   fit <- open_fit(check_class(fit, c("levnet", "levnet_committee"), "a fit from levnet()"))
-  together <- average_members(require_pool(fit), if (!is.null(n)) check_count(n))
+  together <- average_members(require_pool(fit), if (!is.null(n)) check_count(n), share)
   together$domain <- fit[["domain"]]
   together$grouping_columns <- fit[["grouping_columns"]]
   together

@@ -197,8 +197,11 @@ levnet <- function(formula, data, size = NULL, decay = "auto", skip = FALSE, fam
   check_combination(specification)
   formula <- without_dependence_columns(written$formula, specification$dependence)
   na_action <- if (missing(na.action)) getOption("na.action") else na.action
-  fit_one <- function(formula, data, call) {
-    fit <- own_rows(run_procedure(specification, formula, data, call, na_action))
+  local_progress("Fitting", specification$control$progress)
+  deadline <- deadline_in(specification$control$max_seconds)
+  fit_one <- function(formula, data, call, n_left = 1) {
+    own <- part_deadline(deadline, 1 / n_left)
+    fit <- own_rows(run_procedure(specification, formula, data, call, na_action, own))
     remark_on_data(note_grouping_columns(with_domain(note_response_lag(fit)), data))
   }
   parts <- if (is_unbounded(specification$family)) response_parts(formula, data)

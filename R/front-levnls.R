@@ -113,7 +113,7 @@ levnls <- function(formula, data, start, subset, weights, na.action, lower, uppe
   }
   specification <- formula_specification(list(
     control = if (missing(control)) {
-      default_control(getOption("levnet.threads", 2))
+      default_control(getOption("levnet.threads", 2), wants_progress())
     } else {
       as_formula_control(control)
     },

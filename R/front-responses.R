@@ -36,7 +36,7 @@ with_common_rows <- function(formula, data, parts) {
   list(formula = formula, data = data, parts = parts)
 }
 
-# `fit_one` takes a formula, data and a call.
+# `fit_one` takes a formula, data, a call, and the number of responses that are still to be fitted.
 fit_responses <- function(parts, formula, data, call, fit_one) {
   if ("." %in% all.vars(formula)) {
     formula[[3]] <- with_levnet_errors(
@@ -49,7 +49,8 @@ fit_responses <- function(parts, formula, data, call, fit_one) {
     call$formula <- `attributes<-`(given$formula, NULL)
     # The responses share their rows, so what those lack is said once.
     said <- if (name != names(parts)[1]) "levnet_message_dropped"
-    suppressMessages(naming_response(fit_one(given$formula, given$data, call), name), said)
+    n_left <- length(parts) + 1 - match(name, names(parts))
+    suppressMessages(naming_response(fit_one(given$formula, given$data, call, n_left), name), said)
   })
   new_responses(fits, call, formula_of_all(fits, formula))
 }

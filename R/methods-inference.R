@@ -29,6 +29,7 @@
 #' confint(levnet(dist ~ speed, cars, size = 0))
 #' @export
 confint.levmodel <- function(object, parm, level = 0.95, ..., method = c("calibrated", "profile")) {
+  local_progress("Profiling")
   object <- open_fit(object, ...)
   calibrated <- check_choice(method, c("calibrated", "profile")) == "calibrated"
   chosen <- chosen_coefficients(require_coefficients(object), if (missing(parm)) TRUE else parm)

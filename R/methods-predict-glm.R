@@ -41,6 +41,7 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
     return(values)
   }
 
+  local_progress("Finding the intervals")
   places <- warn_extrapolation(place_rows(object, newdata, inputs), inputs$row_names)
   if (is.null(method)) {
     request[c("places", "default")] <- list(places, request$interval != "none")

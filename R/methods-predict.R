@@ -96,6 +96,7 @@ predict.levmodel <- function(object, newdata = NULL, se.fit = FALSE,
     return(pad(values))
   }
 
+  local_progress("Finding the intervals")
   places <- warn_extrapolation(place_rows(object, newdata, inputs), inputs$row_names)
   request$places <- if (is.null(method) || request$method == "calibrated") places
   request <- c(request, list(terms = terms), given_scale(object, scale, df))

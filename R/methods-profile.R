@@ -25,6 +25,7 @@
 #' @export
 profile.levmodel <- function(fitted, which = NULL, maxpts = 100, alphamax = 0.01, delta.t = NULL,
                              ...) {
+  local_progress("Profiling")
   fit <- require_one_output(open_fit(fitted, ...))
   if (!is_nls(fit)) {
     levnet_abort("unsupported", c(

@@ -39,6 +39,7 @@
 #' print(summary(fit), details = TRUE)
 #' @export
 summary.levmodel <- function(object, ..., level = 0.95) {
+  local_progress("Summarising")
   summarise_fit(open_fit(object, ...), check_fraction(level))
 }
 

@@ -88,6 +88,7 @@ ggplot2::autoplot
 #' @export
 autoplot.levmodel <- function(object, type = "fit", level = 0.95, inputs = NULL, ...,
                               at = NULL, log = NULL, cv = 0.2) {
+  local_progress("Drawing")
   object <- with_axes(open_fit(object, ...), log)
   check_fraction(level)
   figures <- list(

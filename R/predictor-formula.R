@@ -79,6 +79,7 @@ model_reach <- function(rhs, parameters, data, env, values = NULL) {
 }
 
 predictor_values.levnet_formula <- function(predictor, inputs, coefficients) {
+  show_progress()
   with_levnet_errors(inputs$values(coefficients), "model", "The model cannot be evaluated.")
 }
 

@@ -51,14 +51,15 @@ learn_bases <- function(problem) {
   if (!chooses_basis(problem$predictor)) {
     return(list(whole))
   }
+  in_time <- function() !has_passed(problem[["deadline"]])
   linear <- any(unlist(problem$sizes %||% 0) == 0)
   shared <- linear && problem$decay %in% c("auto", "evidence")
   c(
     list(if (shared || (linear && problem$decay == "loo")) whole),
     component_bases(components, count_rows(problem)),
     if (linear) selection_bases(problem, own, FALSE),
-    if (any(unlist(problem$sizes %||% 1) > 0)) selection_bases(problem, own, TRUE),
-    list(if (shared && problem$likelihood$n_outputs == 1) tune_lasso(problem, own))
+    if (any(unlist(problem$sizes %||% 1) > 0) && in_time()) selection_bases(problem, own, TRUE),
+    list(if (shared && problem$likelihood$n_outputs == 1 && in_time()) tune_lasso(problem, own))
   )
 }
 

@@ -4,7 +4,11 @@
 # `refits` and whether it `timed_out`. `choose_size` is a function of the layers that were tried.
 search_networks <- function(problem, sizes, n_starts, start, choose_size) {
   progress <- progress_bar(problem$control$progress)
-  problem$deadline <- deadline_in(problem$control[["max_seconds"]])
+  last_moment <- problem[["deadline"]]
+  timely <- if (is.null(start)) sizes_in_time(problem, sizes) else sizes
+  shortened <- !identical(timely, sizes)
+  sizes <- timely
+  problem$deadline <- part_deadline(last_moment, 1 - policy$polishing_time)
   problem$scouting <- may_scout(problem, sizes, n_starts, start)
   problem <- with_isolated_rows(problem)
   release_temporaries(problem$training$x)
@@ -12,7 +16,7 @@ search_networks <- function(problem, sizes, n_starts, start, choose_size) {
   pool <- fill_pool(merged, sizes, n_starts, start, progress)
   tried <- tried_layers(pool)
   resampling <- if (!has_passed(problem$deadline)) choose_size(tried)
-  merged$deadline <- polishing_deadline(problem)
+  merged$deadline <- last_moment
   chosen <- unlist(tried[resampling$chosen])
   search <- choose_and_polish(pool, merged, chosen, progress("Polishing", 1))
   search <- settle_nuisance(search, replace(problem, "deadline", list(merged$deadline)))
@@ -21,7 +25,7 @@ search_networks <- function(problem, sizes, n_starts, start, choose_size) {
   refits <- run_refits(problem, pool, search$members, progress, warm = !is.null(start))
   c(search, list(
     resampling = resampling, at_limit = is_at_limit(search, problem, sizes), refits = refits,
-    timed_out = if (has_passed(problem$deadline) && is.null(refits)) TRUE
+    timed_out = if (shortened || has_passed(problem$deadline) && is.null(refits)) TRUE
   ))
 }
 
@@ -37,10 +41,20 @@ fill_pool <- function(problem, sizes, n_starts, start, progress) {
   }
 }
 
-polishing_deadline <- function(problem) {
-  if (!is.null(problem$deadline)) {
-    max(problem$deadline, deadline_in(policy$polishing_time * problem$control$max_seconds))
+# The diagnostics of a minimum cannot be cut short, so a size is tried only if they would end within
+# the time left. Where none of the `sizes` would, the largest that would stands in.
+sizes_in_time <- function(problem, sizes) {
+  if (is.null(problem[["deadline"]]) || is.null(sizes) || is_wide(problem$predictor)) {
+    return(sizes)
   }
+  in_time <- function(layers) is_in_time(with_size(problem$predictor, layers), problem)
+  timely <- Filter(in_time, sizes)
+  if (length(timely) > 0) timely else max(Filter(in_time, policy$size_ladder))
+}
+
+is_in_time <- function(network, problem) {
+  operations <- tangent_operations(count_rows(problem), count_parameters(network))
+  network$size == 0 || 2 * operations < policy$diagnostic_pace * seconds_left(problem[["deadline"]])
 }
 
 # Whether the chosen layers are the largest of several that were allowed.

@@ -41,7 +41,9 @@ policy <- list(
   brief_iterations = 80L, # are enough to rank a start, or to measure its error
   linear_iterations = 500L, # a limit meant for networks should not cut the linear solution short
   settled_share = 0.01, # of the edf: a smaller gain moves the fit by a tenth of its standard errors
-  polishing_time = 0.25, # of `max_seconds`, even past it: the diagnostics need a minimum
+  polishing_time = 0.2, # of the time left, which a search keeps back: diagnostics need a minimum
+  pilot_time = 0.25, # of the time left, so that most goes to the search that counts
+  diagnostic_pace = 4e9, # operations in a second, on a slow processor
   exact_share = 1e-12, # a residual of a millionth of the response's spread is an exact fit
   vanishing_mean = 1e-9, # under separation a fitted mean sinks to 0, and with it the loss,
   separated_condition = 1e4, # or the information in some direction

@@ -14,7 +14,7 @@ new_problem <- function(setup, inputs = setup[["inputs"]] %||% model_inputs(setu
     intercept = attr(setup$terms, "intercept") == 1, training = part(weighted_rows(setup)),
     validation = if (any(setup$held_out)) part(setup$held_out),
     groups = if (declares_repeats(setup)) seq_len(count_used(setup)),
-    shrunk = setup[["columns"]][["shrunk"]],
+    shrunk = setup[["columns"]][["shrunk"]], deadline = setup[["deadline"]],
     # A scheme chooses only the size.
     select = if (is.character(specification$select)) specification$select else "auto",
     sizes = specification$size, decay = specification$decay, control = specification$control

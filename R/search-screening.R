@@ -15,6 +15,7 @@ search_by_screening <- function(problem, sizes, progress) {
     pool <- search_linear(pool, problem, with_size(problem$predictor, 0L, "quadratic"))
   }
   for (rows in by_shape(screened, finalists[order(layer_keys(screened)[finalists])])) {
+    if (any(pool$size > 0) && has_passed(problem$deadline)) break
     label <- paste("Finishing size", describe_layers(pool_layers(rows[1], screened)))
     pool <- descend_again(pool, screened, rows, problem, progress(label, length(rows)))
   }

@@ -10,7 +10,8 @@ search_bases <- function(problem, sizes, n_starts, start, progress) {
   }
   hidden <- Filter(function(layers) layers[1] > 0, sizes)
   pool <- if (is.null(sizes) || length(hidden) < length(sizes)) search_planes(problem)
-  if (length(hidden) > 0 || (is.null(sizes) && !fits_exactly(pool, problem))) {
+  growing <- is.null(sizes) && !fits_exactly(pool, problem) && !has_passed(problem$deadline)
+  if (length(hidden) > 0 || growing) {
     pool <- Reduce(join_pools, search_units(problem, hidden, search), pool)
   }
   replace(pool, "start", list(stats::ave(pool$start, layer_keys(pool), FUN = seq_along)))
