@@ -91,7 +91,7 @@ descend_again <- function(pool, earlier, rows, problem, report = NULL) {
   network <- pool_predictor(earlier, rows[1], problem$predictor)
   penalties <- lapply(rows, pool_penalty, pool = earlier, problem = problem)
   # These starts are near their minima, and even two layers are to be told apart as finely as one.
-  problem$solver <- rough_solver(problem, with_size(network, 1L))
+  problem$solver <- c(rough_solver(problem, with_size(network, 1L)), resumed = TRUE)
   batch <- engine_descend(problem, network, do.call(cbind, earlier$theta[rows]), penalties, report)
   add_to_pool(pool, batch, problem, network, earlier$strategy[rows])
 }

@@ -4,9 +4,11 @@
 default_starts <- function(problem, network) {
   cost <- count_rows(problem) * count_parameters(network)^2 * network$n_outputs
   count <- policy$starts[if (is_scouting(problem)) length(network_layers(network)) else 2]
+  # Beyond a sample's worth of rows, the minima of smaller networks agree too.
+  agreement <- max(count_rows(problem) / thresholds$sample_rows, 1)^2
   if (cost < policy$iteration_costs[1]) {
     if (identical(problem$decay, 0)) policy$plain_starts else 2L * count
-  } else if (cost > policy$iteration_costs[2] && is_scouting(problem)) {
+  } else if (cost * agreement > policy$iteration_costs[2] && is_scouting(problem)) {
     2L
   } else {
     count

@@ -166,6 +166,7 @@ SearchOptions read_search_options(const Input& options) {
   result.negligible_loss = options["negligible_loss"].number(0);
   result.equilibrate = options["equilibrate"].flag();
   result.racing = !options["racing"].is_null() && options["racing"].flag();
+  result.resumed = !options["resumed"].is_null() && options["resumed"].flag();
   result.least_gain = options["least_gain"].is_null() ? 0 : options["least_gain"].number(0);
   return result;
 }

@@ -103,9 +103,9 @@ SolverOptions solver_options(const SearchOptions& search) {
 Candidate descend(const Model& model, const Vector& start, Penalty penalty,
                   const SearchOptions& options) {
   SolverOptions solver = solver_options(options);
-  solver.initial_damping = 1e-2;
+  solver.initial_damping = options.resumed ? 1e-4 : 1e-2;
   solver.loss_to_beat = options.loss_to_beat;
-  solver.warm_up = kEvidenceWarmUp;
+  solver.warm_up = options.resumed ? 0 : kEvidenceWarmUp;
   const bool fading = penalty.fading > 0;
   Evaluation at = model.started_at(start);
   const SolverSummary summary = minimise(model, solver, at, penalty);

@@ -48,6 +48,8 @@ struct SearchOptions {
   // Whether only the lowest loss matters, so that a start which is behind it may end sooner.
   bool racing = false;
   double loss_to_beat = kInfinity;
+  // Whether the starts are minima of a like problem, whose weights the evidence can judge at once.
+  bool resumed = false;
   // Above 0, a polish ends once its recent gains are below this many variances of the noise.
   double least_gain = 0;
 };
