@@ -76,7 +76,9 @@ is_piled <- function(values) {
 in_order <- function(labels) factor(labels, unique(labels))
 
 # The distance from the middle of the `limits`, over half their span.
-range_ratios <- function(values, limits) abs(values - sum(limits) / 2) / ((limits[2] - limits[1]) / 2)
+range_ratios <- function(values, limits) {
+  abs(values - sum(limits) / 2) / ((limits[2] - limits[1]) / 2)
+}
 
 # The mean of each row without its highest and its lowest quarter, so that one wild value cannot
 # ruin it. NaN counts as highest.

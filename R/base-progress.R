@@ -1,5 +1,6 @@
 # One line of progress serves a whole call, however many searches it runs. It holds `what` the
-# outermost call does, its `frame`, the latest `stage`, when it is next `due`, and any bar's `id`.
+# outermost call does, in which `process`, its latest `stage`, when it is next `due`, and any bar's
+# `id`.
 waiting <- new.env(parent = emptyenv())
 
 wants_progress <- function() isTRUE(getOption("levnet.progress", interactive()))
@@ -7,11 +8,16 @@ wants_progress <- function() isTRUE(getOption("levnet.progress", interactive()))
 # Opens that line until `env` ends, unless an outer call has. It appears only in long work.
 local_progress <- function(what, enabled = wants_progress(), env = parent.frame()) {
   if (enabled && is.null(waiting$what)) {
-    rlang::local_bindings(
-      what = what, frame = env, process = Sys.getpid(), stage = NULL, id = NULL,
-      due = deadline_in(getOption("cli.progress_show_after", 2)), .env = waiting, .frame = env
-    )
+    do.call(on.exit, list(as.call(list(close_progress)), add = TRUE), envir = env)
+    due <- deadline_in(getOption("cli.progress_show_after", 2))
+    list2env(list(what = what, process = Sys.getpid(), due = due), waiting)
   }
+}
+
+close_progress <- function() {
+  id <- waiting$id
+  rm(list = names(waiting), envir = waiting)
+  if (!is.null(id)) cli::cli_progress_done(id)
 }
 
 # Every call of the engine comes here, so the line stays alive in any loop.
@@ -22,9 +28,11 @@ show_progress <- function(stage = NULL) {
   waiting$stage <- stage %||% waiting$stage
   if (has_passed(waiting$due)) {
     waiting$id <- waiting$id %||% cli::cli_progress_bar(
-      format = "{cli::pb_spin} {cli::pb_status}", current = FALSE, .envir = waiting$frame
+      format = "{cli::pb_spin} {cli::pb_status}", current = FALSE, .auto_close = FALSE
     )
-    cli::cli_progress_update(status = waiting$stage %||% waiting$what, id = waiting$id, force = TRUE)
+    cli::cli_progress_update(
+      status = waiting$stage %||% waiting$what, id = waiting$id, force = TRUE
+    )
     waiting$due <- deadline_in(0.2)
   }
 }

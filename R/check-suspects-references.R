@@ -175,7 +175,9 @@ general_references <- function(fit, measured, weights, trusted) {
       }
       row <- best_row(ends, problem)
       minimum <- pool_minimum(ends, row, network)
-      c(reference_at(problem, minimum, encode, scaling), list(whole = whole, ends = ends, row = row))
+      c(
+        reference_at(problem, minimum, encode, scaling), list(whole = whole, ends = ends, row = row)
+      )
     }
   }
   plane <- network_predictor(ncol(x), 0L, FALSE)

@@ -37,6 +37,8 @@ assemble_fit <- function(setup, problem, search, combine = single_member) {
   new_fit(fit, fit$kind)
 }
 
+keep_minimum <- function(row, fit) with_coefficients(take_minimum(row, fit$pool), fit)
+
 # A committee has a list, with an element for each member. A formula has none.
 member_layers <- function(fit) {
   layers <- if (!is_nls(fit)) lapply(fit$minima, `[[`, "layers")

@@ -13,8 +13,6 @@ with_coefficients <- function(minimum, fit, theta = minimum$theta) {
   minimum
 }
 
-keep_minimum <- function(row, fit) with_coefficients(take_minimum(row, fit$pool), fit)
-
 # A fit's own `coefficients` come first, since other packages move them.
 fit_members <- function(fit) {
   fit <- unclass(fit)

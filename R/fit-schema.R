@@ -5,7 +5,7 @@ format_version <- 3L
 # `stage` says what writes a field. The specification, the training set and the blueprint together
 # are the setup, which every fit of one call shares. `per` says what a field has a value or a row
 # for. ?levnet lists the fields that users may rely on.
-fit_schema <- utils::read.table(header = TRUE, text = "
+fit_schema <- as.list(utils::read.table(header = TRUE, text = "
   field             stage         type      per    required
   call              specification language  -      TRUE
   specification     specification list      -      TRUE   # the checked arguments
@@ -84,9 +84,8 @@ fit_schema <- utils::read.table(header = TRUE, text = "
   edf               result        numeric   fit    TRUE
   df.residual       result        numeric   fit    TRUE
   format_version    result        numeric   fit    TRUE
-")
+"))
 
-fit_schema <- as.list(fit_schema)
 setup_fields <- with(fit_schema, field[!stage %in% c("search", "result")])
 
 # The only maker of fits. `kind` is "levnet", "levnet_committee" or "levnls".

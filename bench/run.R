@@ -3,7 +3,7 @@
 benchmarks <- c(
   "real", "accuracy", "designs", "wide", "intervals", "families", "classes", "monotone", "missing",
   "dependence", "dynamic", "lack-of-fit", "domain", "suspects", "formulas", "kinetics",
-  "answers", "assays", "planning", "speed", "scale"
+  "answers", "assays", "planning", "tabarena", "waiting", "speed", "scale"
 )
 
 arguments <- commandArgs(trailingOnly = TRUE)

@@ -11,7 +11,7 @@ levnet_control(
   scale = TRUE,
   max_condition = 1e+08,
   max_parameters = 5000,
-  progress = interactive(),
+  progress = getOption("levnet.progress", interactive()),
   refits = NULL,
   max_seconds = Inf
 )
@@ -36,20 +36,22 @@ of order 1.}
 \item{max_parameters}{A larger model is refused. An iteration costs about
 \eqn{N q^2}{N q^2} operations for \eqn{N} rows and \eqn{q} parameters.}
 
-\item{progress}{Whether a fit that takes more than two seconds shows a progress bar, with the
-size that the search has reached.}
+\item{progress}{Whether a fit that takes more than two seconds shows how far it has come. The
+option \code{levnet.progress} says the same for everything that follows a fit, such as
+\code{\link[=cross_validate]{cross_validate()}} or \code{\link[=select_inputs]{select_inputs()}}. Any of them can be interrupted.}
 
 \item{refits}{The number of inner folds on which \code{\link[=levnet]{levnet()}} refits its networks, to measure their
 \code{\link[=prediction_error]{prediction_error()}} and calibrate their intervals. \code{NULL} chooses. \code{0} turns the refits off,
 which saves about a third of the time; the fit then has only the virtual leave-one-out score
 and the plain intervals. A linear model and a \code{\link[=levnls]{levnls()}} fit need no folds.}
 
-\item{max_seconds}{The time after which \code{\link[=levnet]{levnet()}} ends its search, with the best fit so far and
-a warning of class \code{levnet_warning_time_limit}. Polishing that fit may take a quarter as long
-again, and the diagnostics come on top. Refits that do not finish in time are left out. A call
-that searches several times, as for a noise model or several responses, gives this time to
-each search, and \code{\link[=committee]{committee()}} has it again. A result that was cut short depends on the
-machine, whatever the seed.}
+\item{max_seconds}{The time for a whole call of \code{\link[=levnet]{levnet()}}, which its searches and responses
+share. If that is too little, the result is the best fit so far, with a warning of class
+\code{levnet_warning_time_limit}. It then has no refits and no checks of the data, and a size whose
+diagnostics alone would take too long gives way to a smaller one. Reading the data, one linear
+fit and the last diagnostics are always finished, and usually add less than half as long again.
+\code{\link[=committee]{committee()}} has this time anew. A result that was cut short depends on the machine, whatever
+the seed.}
 }
 \value{
 A list of class \code{levnet_control}.

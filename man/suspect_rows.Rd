@@ -51,8 +51,8 @@ For classes only the inputs are checked, since any class may occur. Inputs that 
 matrices are passed over, and so are rows of zero weight.
 
 \code{\link[=levnet]{levnet()}} and \code{\link[=levnls]{levnls()}} warn of gross mistakes, with the class \code{levnet_warning_suspect_rows}.
-\code{\link[=summary]{summary()}} reports all the suspects, and the plots mark them. The result does not depend on the
-seed.
+The plots mark all the suspects. \code{\link[=summary]{summary()}} reports them too, though with more than 50 rows it
+searches only if some value or held-out error stands out. The result does not depend on the seed.
 }
 \examples{
 typed <- cars

@@ -199,3 +199,23 @@ test_that("the walk and the bias are those of all the rows, even from a sample o
     expect_lt(max(abs(jeffreys_pull(witnesses) - firth)), 0.03)
   }
 })
+
+test_that("the limits of three classes cover near separation, and are not absurd", {
+  draw <- function(n) {
+    x <- matrix(rnorm(2 * n), n)
+    odds <- exp(cbind(0, 10 * x))
+    p <- odds / rowSums(odds)
+    list(rows = data.frame(x, y = factor(max.col(log(p) - log(rexp(3 * n))))), p = p)
+  }
+  scores <- seeded(replicate(20, {
+    fit <- suppressWarnings(levnet(y ~ ., draw(150)$rows, size = 0))
+    test <- draw(30)
+    limits <- suppressWarnings(predict(fit, test$rows, interval = "confidence"))
+    c(
+      covered = mean(test$p > limits$lwr - 1e-6 & test$p < limits$upr + 1e-6),
+      absurd = mean(abs(test$p - 0.5) > 0.499 & limits$upr - limits$lwr > 0.9)
+    )
+  }))
+  expect_gt(mean(scores["covered", ]), 0.92)
+  expect_lt(mean(scores["absurd", ]), 0.005)
+})

@@ -100,3 +100,13 @@ test_that("many levels are shrunk, and a new one gets their average with a wider
     expect_gt(widths[[n_levels + 1]], median(widths))
   }
 })
+
+test_that("the spanning order gives the clusters of single linkage", {
+  x <- seeded(matrix(rnorm(120), 40))
+  tree <- engine_spanning_order(x)
+  expected <- hclust(dist(x), "single")
+  expect_same(sort(tree$edge)[-40], expected$height)
+  height <- mean(expected$height[30:31])
+  runs <- cumsum(tree$edge[order(tree$place)] > height)[tree$place]
+  expect_identical(match(runs, unique(runs)), unname(cutree(expected, h = height)))
+})

@@ -22,7 +22,18 @@ test_that("a default fit converges though larger weights would fit the truth eve
     data <- as.data.frame(matrix(runif(4 * 4000), 4000))
     data$y <- with(data, 10 * sin(pi * V1 * V2) + 20 * (V3 - 0.5)^2 + 10 * V4 + rnorm(4000, 0, 0.3))
     fit <- levnet(y ~ ., data)
-    expect_identical(fit$stop_reason, "stationary")
+    expect_true(fit$converged)
     expect_equal(sigma(fit), 0.3, tolerance = 0.05)
   }
+})
+
+test_that("with ample rows the polish ends early, and no interval or leverage would move", {
+  data <- teacher_data(3000)
+  early <- seeded(levnet(y ~ ., data))
+  local_replaced("policy", replace(policy, "settled_share", 0))
+  exact <- seeded(levnet(y ~ ., data))
+  expect_lt(early$iterations, exact$iterations)
+  band <- predict(exact, se.fit = TRUE, method = "delta")
+  expect_lt(sqrt(mean(((fitted(early) - band$fit) / band$se.fit)^2)), 0.1)
+  expect_equal(hatvalues(early), hatvalues(exact), tolerance = 0.03)
 })

@@ -230,3 +230,19 @@ test_that("a parametric fit prints and plots", {
   expect_length(predict(fit, treated[0, ]), 0)
   expect_refusal(predict(fit, data.frame(dose = 1)), "new_data", "conc")
 })
+
+test_that("the direct way to a profile's ends agrees with the walk, and with nls()", {
+  runs <- data.frame(g = gl(4, 8), x = 1:8)
+  runs$y <- seeded(c(5, 6, 4, 7)[runs$g] * runs$x / (2 + runs$x) + rnorm(32, sd = 0.2))
+  start <- list(top = rep(5, 4), half = 2)
+  fit <- levnls(y ~ top[g] * x / (half + x), runs, start)
+  problem <- new_problem(fit)
+  errors <- sqrt(diag(vcov(fit)))
+  for (j in c(1, 5)) {
+    direct <- nearby_limit(fit, problem, j, 2, tcrossprod(fit$roots[[1]]))
+    expect_same(direct, unname(profile_limit(fit, problem, j, errors[[j]], 2)), 1e-6)
+  }
+  limit <- confint(fit, "half", method = "profile")[2]
+  held <- nls(y ~ top[g] * x / (limit + x), runs, start["top"])
+  expect_same((deviance(held) - deviance(fit)) / sigma(fit)^2, qt(0.975, 27)^2, 1e-6)
+})

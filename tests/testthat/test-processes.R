@@ -26,8 +26,13 @@ test_that("long work shows a progress bar, if asked", {
   fit <- function(n_starts, progress) {
     levnet(y ~ ., data, size = 6, n_starts = n_starts, control = list(progress = progress))
   }
-  # Leaves the fit at its first message.
-  shown <- tryCatch(fit(10000, TRUE), message = conditionMessage)
+  # Leaves the fit once it has come that far.
+  shown <- callCC(function(leave) {
+    withCallingHandlers(fit(10000, TRUE), message = function(said) {
+      if (grepl("size", conditionMessage(said))) leave(conditionMessage(said))
+      tryInvokeRestart("muffleMessage")
+    })
+  })
   expect_match(shown, "Fitting size 6 .*/10000")
   expect_silent(fit(20, FALSE))
 })
@@ -111,4 +116,41 @@ test_that("a search that runs out of time gives its best fit so far, and says so
   expect_identical(in_time(control = list(max_seconds = 1e4)), in_time())
   expect_refusal(levnet_control(max_seconds = 0), "argument", "max_seconds")
   expect_refusal(levnls(y ~ a * x1, data, control = endless), "unsupported", "max_seconds")
+})
+
+test_that("one limit of time serves all the searches of a call", {
+  data <- transform(teacher_data(300), z = y^2)
+  none <- list(max_seconds = 1e-9)
+  expect_caution(
+    fit <- levnet(y ~ . - z, data, noise = ~x1, control = none), "time_limit", "1 start so far"
+  )
+  expect_false(is.null(fit$noise_model))
+  expect_caution(
+    fit <- levnet(y ~ . - z, data, size = 0:3, select = k_fold(5), control = none), "time_limit"
+  )
+  expect_null(fit$resampling)
+  fits <- suppressWarnings(levnet(cbind(y, z) ~ ., data, control = none))
+  expect_same(coef(fits$responses$z), coef(lm(z ~ . - y, data)))
+})
+
+test_that("a size whose diagnostics would outlast the limit gives way to a smaller one", {
+  limit <- list(max_seconds = 2)
+  expect_caution(
+    fit <- levnet(y ~ ., teacher_data(100), size = 900, n_starts = 1, control = limit),
+    "time_limit", "no time for the size"
+  )
+  expect_true(fit$size %in% policy$size_ladder)
+})
+
+test_that("what follows a fit shows its progress too, and leaves no bar behind", {
+  fit <- seeded(levnet(y ~ ., teacher_data(60), size = 2))
+  withr::local_options(
+    cli.progress_show_after = 0, cli.progress_handlers_only = "cli", levnet.progress = TRUE
+  )
+  first_message <- function(expr) tryCatch(expr, message = conditionMessage)
+  expect_match(first_message(select_inputs(fit)), "Selecting inputs")
+  expect_match(first_message(cross_validate(lm(dist ~ speed, cars), k_fold(7))), "1/7")
+  expect_length(ls(waiting), 0)
+  withr::local_options(levnet.progress = FALSE)
+  expect_silent(cross_validate(fit, k_fold(3)))
 })

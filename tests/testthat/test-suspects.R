@@ -217,3 +217,11 @@ test_that("a curve that turns at the end of the data draws no warning", {
   data$y <- 5 * exp(-3 * data$x) + 3 * exp(-0.2 * data$x) + sin(1:12) / 50
   expect_no_warning(levnls(y ~ a * exp(-k * x), data, list(a = 5, k = 0.3)))
 })
+
+test_that("a summary of many rows names a mistake that is too small for a warning", {
+  data <- teacher_data(300)
+  expect_false("suspects" %in% names(summary(seeded(levnet(y ~ ., data, size = 3)))$checks))
+  data$y[17] <- teacher_mean(data)[17] + 0.75
+  expect_no_warning(fit <- seeded(levnet(y ~ ., data, size = 3)))
+  expect_match(summary(fit)$checks[["suspects"]], "row 17")
+})
