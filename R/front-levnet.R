@@ -7,7 +7,8 @@
 #'
 #' @param formula,data,subset,weights,na.action,offset,contrasts As in [lm()].
 #'   `na.action = na_impute` keeps rows with missing inputs: see [na_impute()]. For several
-#'   responses, as in `cbind(a, b) ~ .`, see [levnet_responses].
+#'   responses, as in `cbind(a, b) ~ .`, see [levnet_responses]. For values such as
+#'   "<0.05", see [levnet-censored].
 #' @param size The number of hidden units. One number fixes it, a vector lists candidates, and
 #'   `NULL` grows it from 0 until that stops paying. `0` is the linear model, and equals [lm()]
 #'   unless a decay is asked for. In a list each element is a candidate, and two numbers make two

@@ -6,7 +6,8 @@
 #' @param formula,data,subset,weights,na.action As in [nls()]. Parameters may be indexed, as in
 #'   `a[group]`, and the model may be self-starting. Numbers in an index are labels, unless `start`
 #'   has a value for each position. [na_impute()] keeps rows with missing inputs. Several responses
-#'   are written `cbind(a, b) ~ cbind(f, g)`: see [levnls-systems].
+#'   are written `cbind(a, b) ~ cbind(f, g)`: see [levnls-systems]. For values such as "<0.05", see
+#'   [levnet-censored].
 #' @param start A named list or vector. Each parameter has a value, or a range `c(from, to)` to draw
 #'   starts from; a vector has a value for each element. Parameters that are left out, or all of
 #'   them, are searched for.

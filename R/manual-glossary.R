@@ -5,12 +5,17 @@
 #' * **Bias** (*biais*). How far a procedure's mean prediction is from the truth.
 #' * **Calibrated interval** (*intervalle calibré*). One whose width and shape come from held-out
 #'   errors.
+#' * **Censored response** (*réponse censurée*). One that is known only to lie beyond a limit, or
+#'   between two.
 #' * **Committee** (*comité*). The average of several networks.
 #' * **Condition number** (*conditionnement*). The Jacobian's largest singular value over its
 #'   smallest.
 #' * **Confidence interval** (*intervalle de confiance*). Where the true mean lies.
 #' * **Cost** (*fonction de coût*). The sum of squares or the deviance, with any penalty.
 #' * **Cross-validation** (*validation croisée*). Testing on each part a model fitted to the rest.
+#' * **D-optimal plan** (*plan D-optimal*). The runs that determine a model's coefficients best.
+#' * **Detection limit** (*limite de détection*). The least input that is told from a blank with a
+#'   stated chance.
 #' * **Direct term** (*terme direct*). A weight from an input straight to the output: `skip`.
 #' * **Domain** (*domaine de validité*). The settings that lie among the training rows.
 #' * **Early stopping** (*arrêt prématuré*). Ending training when held-out rows stop improving.
@@ -33,6 +38,7 @@
 #' * **Minimum** (*minimum local*). Where one start ends.
 #' * **Monotone** (*monotone*). Never falling, or never rising, as an input grows.
 #' * **mu**. How even the leverages are; 1 if all are equal.
+#' * **Ordinal response** (*réponse ordinale*). Classes in an order, such as grades.
 #' * **Overfitting** (*surajustement, sur-apprentissage*). Fitting the noise.
 #' * **Prediction interval** (*intervalle de prédiction*). Where a new measurement will lie.
 #' * **Pure error** (*erreur pure*). The scatter among rows that have the same inputs.
@@ -45,6 +51,7 @@
 #' * **Row** (*exemple*). One measurement, with its inputs.
 #' * **Serial errors** (*erreurs autocorrélées*). Errors that are alike when close in time.
 #' * **Setting** (*point expérimental*). One combination of the inputs' values.
+#' * **Sobol's index** (*indice de Sobol*). An input's share of the variance of the prediction.
 #' * **SVD** (*décomposition en valeurs singulières*). It gives the rank and the leverages.
 #' * **Test rows** (*base de test*). Those held out to score the final model.
 #' * **Training rows** (*base d'apprentissage*). Those that a model is fitted to.

@@ -57,9 +57,8 @@ profile_reaches <- function(fit, slopes, level, calibrated) {
   if (calibrated && !is.null(fit[["found"]])) {
     return(found_reaches(fit, slopes, level))
   }
-  reaches <- rep_len(
-    t_quantile(level, contrast_df(fit, slopes)), nrow(slopes)
-  ) * scale_shortfall(fit)
+  quantiles <- t_quantile(level, contrast_df(fit, slopes))
+  reaches <- rep_len(quantiles, nrow(slopes)) * scale_shortfall(fit)
   if (!calibrated) {
     return(reaches)
   }
@@ -69,7 +68,8 @@ profile_reaches <- function(fit, slopes, level, calibrated) {
 }
 
 # Weights that were learnt err by d in their logarithms. That adds |(I - H)(d a)|^2 to the variance
-# of an estimate whose pulls are a, and hides as much again (Kackar and Harville).
+# of an estimate whose pulls are a, and hides as much again (Kackar and Harville). The noise of the
+# rows that pull is also less sure than sigma, which calls for the doubt of scatter_scale().
 weight_ratios <- function(fit, slopes) {
   model <- fit[["noise_model"]]
   if (is.null(model[["scatter"]]) || is_dependent(fit)) {
@@ -78,14 +78,16 @@ weight_ratios <- function(fit, slopes) {
   rows <- scaled_jacobian(fit) %*% fit$roots[[1]]
   pulls <- tcrossprod(rows, slopes %*% fit$roots[[1]])
   shape <- relative_shape(model, fit)
-  added <- 0
+  added <- unsure <- 0
   for (move in asplit(symmetric_root(model$scatter$covariance), 2)) {
     moved <- model
     moved$scatter$theta <- model$scatter$theta + c(move)
-    shifted <- log(relative_shape(moved, fit) / shape)[weighted_rows(fit)] * pulls
+    errors <- log(relative_shape(moved, fit) / shape)[weighted_rows(fit)]
+    shifted <- errors * pulls
+    unsure <- unsure + (colSums(shifted * pulls) / colSums(pulls^2) - mean(errors))^2 / 4
     added <- added + colSums(shifted^2) - colSums(crossprod(rows, shifted)^2)
   }
-  1 + ifelse(added > 0, 2 * added / colSums(pulls^2), 0)
+  ifelse(added > 0, (1 + 2 * added / colSums(pulls^2)) * exp(2 * scatter_rules$doubt * unsure), 1)
 }
 
 # The variance of each of those quantities under that `noise`, over what least squares states.

@@ -126,10 +126,11 @@ ordinal_losses <- function(data) {
 if (wanted("ordinal")) {
   losses <- lapply(ordered_sets(), function(data) {
     own <- colMeans(replicated(2, ordinal_losses, data))
-    c(own, ratio = own[[1]] / min(own[-1]))
+    c(own, ratio = own[[1]] / min(own[-1]), over_linear = own[[1]] / min(own[2:3]))
   })
   show_table("Log loss on ordered responses", losses)
-  cat("Geometric mean of the ratios:", geometric_mean(sapply(losses, `[[`, "ratio")), "\n")
+  means <- apply(sapply(losses, `[`, c("ratio", "over_linear")), 1, geometric_mean)
+  cat("Geometric means of the ratios:", means, "\n")
 }
 
 # The chances that a blank is declared, and that a sample at the detection limit is not.

@@ -13,12 +13,17 @@ The terms of this manual, with their French equivalents.
 \item \strong{Bias} (\emph{biais}). How far a procedure's mean prediction is from the truth.
 \item \strong{Calibrated interval} (\emph{intervalle calibré}). One whose width and shape come from held-out
 errors.
+\item \strong{Censored response} (\emph{réponse censurée}). One that is known only to lie beyond a limit, or
+between two.
 \item \strong{Committee} (\emph{comité}). The average of several networks.
 \item \strong{Condition number} (\emph{conditionnement}). The Jacobian's largest singular value over its
 smallest.
 \item \strong{Confidence interval} (\emph{intervalle de confiance}). Where the true mean lies.
 \item \strong{Cost} (\emph{fonction de coût}). The sum of squares or the deviance, with any penalty.
 \item \strong{Cross-validation} (\emph{validation croisée}). Testing on each part a model fitted to the rest.
+\item \strong{D-optimal plan} (\emph{plan D-optimal}). The runs that determine a model's coefficients best.
+\item \strong{Detection limit} (\emph{limite de détection}). The least input that is told from a blank with a
+stated chance.
 \item \strong{Direct term} (\emph{terme direct}). A weight from an input straight to the output: \code{skip}.
 \item \strong{Domain} (\emph{domaine de validité}). The settings that lie among the training rows.
 \item \strong{Early stopping} (\emph{arrêt prématuré}). Ending training when held-out rows stop improving.
@@ -41,6 +46,7 @@ parameters.
 \item \strong{Minimum} (\emph{minimum local}). Where one start ends.
 \item \strong{Monotone} (\emph{monotone}). Never falling, or never rising, as an input grows.
 \item \strong{mu}. How even the leverages are; 1 if all are equal.
+\item \strong{Ordinal response} (\emph{réponse ordinale}). Classes in an order, such as grades.
 \item \strong{Overfitting} (\emph{surajustement, sur-apprentissage}). Fitting the noise.
 \item \strong{Prediction interval} (\emph{intervalle de prédiction}). Where a new measurement will lie.
 \item \strong{Pure error} (\emph{erreur pure}). The scatter among rows that have the same inputs.
@@ -53,6 +59,7 @@ parameters.
 \item \strong{Row} (\emph{exemple}). One measurement, with its inputs.
 \item \strong{Serial errors} (\emph{erreurs autocorrélées}). Errors that are alike when close in time.
 \item \strong{Setting} (\emph{point expérimental}). One combination of the inputs' values.
+\item \strong{Sobol's index} (\emph{indice de Sobol}). An input's share of the variance of the prediction.
 \item \strong{SVD} (\emph{décomposition en valeurs singulières}). It gives the rank and the leverages.
 \item \strong{Test rows} (\emph{base de test}). Those held out to score the final model.
 \item \strong{Training rows} (\emph{base d'apprentissage}). Those that a model is fitted to.

@@ -35,7 +35,8 @@ levnet(
 \arguments{
 \item{formula, data, subset, weights, na.action, offset, contrasts}{As in \code{\link[=lm]{lm()}}.
 \code{na.action = na_impute} keeps rows with missing inputs: see \code{\link[=na_impute]{na_impute()}}. For several
-responses, as in \code{cbind(a, b) ~ .}, see \link{levnet_responses}.}
+responses, as in \code{cbind(a, b) ~ .}, see \link{levnet_responses}. For values such as
+"<0.05", see \link{levnet-censored}.}
 
 \item{size}{The number of hidden units. One number fixes it, a vector lists candidates, and
 \code{NULL} grows it from 0 until that stops paying. \code{0} is the linear model, and equals \code{\link[=lm]{lm()}}

@@ -34,7 +34,8 @@ levnls(
 \item{formula, data, subset, weights, na.action}{As in \code{\link[=nls]{nls()}}. Parameters may be indexed, as in
 \code{a[group]}, and the model may be self-starting. Numbers in an index are labels, unless \code{start}
 has a value for each position. \code{\link[=na_impute]{na_impute()}} keeps rows with missing inputs. Several responses
-are written \code{cbind(a, b) ~ cbind(f, g)}: see \link{levnls-systems}.}
+are written \code{cbind(a, b) ~ cbind(f, g)}: see \link{levnls-systems}. For values such as "<0.05", see
+\link{levnet-censored}.}
 
 \item{start}{A named list or vector. Each parameter has a value, or a range \code{c(from, to)} to draw
 starts from; a vector has a value for each element. Parameters that are left out, or all of
