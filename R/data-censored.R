@@ -113,8 +113,20 @@ are_bands <- function(limits) {
     !any(is_fractional(values[values[, "side"] == 0, "from"]))
 }
 
-# The `formula` and the `data`, with the variables of a censored response as such columns. Text that
-# the formula reads for itself stays text, and so do bands where the response `may_be_classes`.
+# Text stays text where the response's `side` of the formula reads it for itself, and so do bands
+# where the response `may_be_classes`.
+stays_text <- function(side, found, variables, env, may_be_classes) {
+  if (is.name(side)) {
+    return(may_be_classes && any(vapply(found, are_bands, NA)))
+  }
+  if (length(found) == 0 || rlang::is_call(side, "cbind")) {
+    return(FALSE)
+  }
+  unread <- if_possible(tryCatch(eval(side, variables, env), warning = identity))
+  is.atomic(unread) && length(unread) > 0
+}
+
+# The `formula` and the `data`, with the variables of a censored response as such columns.
 read_limits <- function(formula, data, may_be_classes = FALSE, quiet = FALSE) {
   given <- list(formula = formula, data = data)
   side <- if (length(formula) == 3) formula[[2]]
@@ -124,11 +136,7 @@ read_limits <- function(formula, data, may_be_classes = FALSE, quiet = FALSE) {
   }
   check_limit_order(side, variables, environment(formula))
   found <- Filter(length, lapply(variables, parse_limits))
-  unread <- if (length(found) > 0 && is.call(side) && !rlang::is_call(side, "cbind")) {
-    if_possible(tryCatch(eval(side, variables, environment(formula)), warning = identity))
-  }
-  if (is.atomic(unread) && length(unread) > 0 ||
-        may_be_classes && is.name(side) && any(vapply(found, are_bands, NA))) {
+  if (stays_text(side, found, variables, environment(formula), may_be_classes)) {
     return(given)
   }
   for (name in if (!quiet) names(found)) {

@@ -152,10 +152,18 @@ tangent_operations <- function(n_rows, n_parameters) (n_rows + 10 * n_parameters
 # A `minimum` is a predictor with its `theta` and `decays`. Unless `whole`, there is no SVD.
 engine_tangent <- function(problem, minimum, whole = TRUE) {
   operations <- tangent_operations(count_rows(problem), length(minimum$theta))
-  on_objective(
+  withCallingHandlers(`std::domain_error` = abort_not_finite, on_objective(
     cpp_tangent, problem, minimum$predictor, minimum$theta, minimum$decays, whole,
     problem$solver$equilibrate, runtime_for(operations, problem$control$threads)
-  )
+  ))
+}
+
+abort_not_finite <- function(error) {
+  levnet_abort("all_failed", c(
+    "At the estimates, the model or its gradient is not finite.",
+    i = "A mean may be one that the family cannot have. Give bounds, or write the model as
+         {.code exp(...)}."
+  ))
 }
 
 # The `loss`, and Z'r as its `descent`.

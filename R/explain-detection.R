@@ -113,7 +113,7 @@ blank_limits <- function(line, request, band) {
   limits
 }
 
-# (delta - t) / t
+# The share by which ISO 11843-2's noncentrality, delta, exceeds the quantile t.
 detection_share <- function(level, df) {
   t <- qt(level, df)
   missed <- function(delta) suppressWarnings(pt(t, df, ncp = delta)) - (1 - level)

@@ -162,7 +162,14 @@ twin_anova <- function(fits, test, variance) {
     if (inherits(fit, "lm")) fit else stats_twin(fit, "anova(test, scale, dispersion)")
   })
   if (inherits(twins[[1]], "glm")) {
-    return(do.call(anova, c(twins, list(test = test, dispersion = variance))))
+    # Rows of zero weight count nowhere, which needs no warning.
+    idle <- "observations with zero weight not used for calculating dispersion"
+    return(withCallingHandlers(
+      do.call(anova, c(twins, list(test = test, dispersion = variance))),
+      warning = function(said) {
+        if (conditionMessage(said) == gettext(idle, domain = "R-stats")) rlang::cnd_muffle(said)
+      }
+    ))
   }
   if (length(twins) == 1) {
     levnet_abort("unsupported", "The table of one fit has only the F test. Give two fits or more.")

@@ -132,7 +132,9 @@ mark_rows <- function(fit, rows, top, x, y, axis = NULL) {
     ggplot2::aes(shape = "Looks like a mistake: see suspect_rows()"), rows[suspects, ],
     colour = colours$highlight, size = 3.5, stroke = 1
   )
-  c(labels, crosses, ggplot2::scale_shape_manual(NULL, values = 4))
+  # Beside the bands' keys it would run off the page.
+  stacked <- ggplot2::theme(legend.box = "vertical", legend.spacing.y = ggplot2::unit(0, "pt"))
+  c(labels, crosses, ggplot2::scale_shape_manual(NULL, values = 4), list(stacked))
 }
 
 label_influential <- function(fit, rows, x, y, axis = NULL, y_axis = NULL) {

@@ -254,7 +254,7 @@ groups_fault <- function(fits, new, call, env) {
 combination_faults <- function(seed, forced = NULL) {
   set.seed(seed)
   drawn <- draw_combination(forced)
-  env <- list2env(list(data = drawn$data))
+  env <- list2env(list(data = drawn$data, opaque_curve = opaque_curve))
   faults <- character()
   examine <- function(label, expr) {
     fault <- tryCatch(expr, error = conditionMessage)

@@ -5,7 +5,8 @@ test_that("features work together, or are refused in levnet's own words", {
   skip_on_cran()
   withr::local_pdf(NULL)
   withr::local_preserve_seed()
-  seeds <- seq_len(as.integer(Sys.getenv("LEVNET_COMBINATIONS", "20")))
+  # These two meet a mean that is impossible, and glm()'s warning of zero weights.
+  seeds <- c(155, 356, seq_len(as.integer(Sys.getenv("LEVNET_COMBINATIONS", "20"))))
   results <- lapply(seeds, combination_faults)
   expect_identical(unlist(results), character())
   expect_gt(mean(vapply(results, attr, NA, "fitted")), 0.7)

@@ -64,3 +64,9 @@ test_that("a default fit points to the family, and faulty grades are named", {
   sorted <- data.frame(x = 1:12, grade = gl(3, 4, ordered = TRUE))
   expect_warning(levnet(grade ~ x, sorted, family = "ordinal", size = 0), class = "levnet_warning")
 })
+
+test_that("the exported code gives the probabilities of the grades", {
+  data <- wave_data(80)
+  data$y <- cut(data$y + seeded(rnorm(80, sd = 0.3)), 4, ordered_result = TRUE)
+  expect_exported(seeded(levnet(y ~ x, data, size = 2, family = "ordinal")), data[1:5, ])
+})
