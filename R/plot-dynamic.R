@@ -157,7 +157,7 @@ plot_run_leverage <- function(fit) {
     ggplot2::geom_segment(ggplot2::aes(xend = .data$time, yend = 0), colour = colours$model) +
     ggplot2::geom_label(
       ggplot2::aes(label = .data$row), track[which.max(track$leverage), ], size = 2.8,
-      hjust = "inward", vjust = -0.2
+      hjust = "inward"
     ) +
     room_above() +
     track_layout(

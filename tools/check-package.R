@@ -32,7 +32,8 @@ Sys.setenv(LEVNET_TEST_FILTER = "^(formats|rooms|source-figures|storage)$")
 Sys.unsetenv("LEVNET_REFERENCE_DATA")
 # Without the two checks that ask a server: whether the name is free on CRAN, and the time.
 Sys.setenv(`_R_CHECK_CRAN_INCOMING_REMOTE_` = "false", `_R_CHECK_SYSTEM_CLOCK_` = "false")
-run("R", "CMD", "check", "--as-cran", "--no-manual", tarball)
+# The build has run the vignettes, and without --run-donttest the examples would run twice.
+run("R", "CMD", "check", "--as-cran", "--no-manual", "--no-vignettes", "--run-donttest", tarball)
 if (any(grepl("^Status:.*(ERROR|WARNING)", readLines("levnet.Rcheck/00check.log")))) {
   stop("R CMD check found an error or a warning.", call. = FALSE)
 }
