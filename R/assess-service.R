@@ -164,10 +164,12 @@ print.levnet_service_error <- function(x, digits = max(3, getOption("digits") - 
   stated <- describe_stated(list(loss = x$loss, rmse = x$stated, risk = x$stated), digits)
   writeLines(strwrap(exdent = 2, c(
     if (x$n == 0) "The new rows have no response, so their error is unknown." else c(
-      sprintf(
-        "Error on %s: %s (%s range %s to %s)", count_of(x$n, "new row"),
+      paste0(
+        "Error on ", count_of(x$n, "new row"), ": ",
         sprintf(if (x$loss == "squared") "RMSE %s" else "%s misclassified", figures[1]),
-        percent(x$level), figures[2], figures[3]
+        if (!is.na(x$lower)) {
+          sprintf(" (%s range %s to %s)", percent(x$level), figures[2], figures[3])
+        }
       ),
       if (isTRUE(x$drifted)) {
         sprintf("! That is beyond the stated error of %s: the model has drifted.", stated)

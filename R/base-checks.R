@@ -1,6 +1,8 @@
 abort_argument <- function(name, expected, value) {
   described <- paste("an object of class", class(value)[1], "and length", length(value))
-  found <- if (is.atomic(value) && length(value) <= 5) deparse1(value) else described
+  is_short <- function(value) is.atomic(value) && length(value) <= 5
+  is_few <- rlang::is_bare_list(value) && length(value) <= 5 && all(vapply(value, is_short, NA))
+  found <- if (is_short(value) || is_few) deparse1(value) else described
   levnet_abort("argument", "{.arg {name}} must be {expected}, not {found}.")
 }
 

@@ -1,6 +1,7 @@
 # What makes one plan better than another. A criterion has
 #   features   from settings to a row of numbers each
 #   exchange   from those of some candidates and a design among them, to a better design
+#   value      from a design to the logarithm of its efficiency, up to a constant
 #   least      the fewest runs
 #   radii      the steps, as shares of the ranges, by which runs are moved off the candidates
 #   kicks      whether to try other starts, and the values of the lattice
@@ -18,7 +19,7 @@ plan_criterion <- function(model, start, space, candidates, block) {
   }
   model <- check_choice(model, c("linear", "quadratic", "space"))
   if (model == "space") {
-    return(filling_criterion(space, length(block)))
+    return(filling_criterion(space, candidates, length(block)))
   }
   criterion <- determinant_criterion(
     polynomial_terms(space, model), space, candidates, block, FALSE
@@ -95,7 +96,6 @@ formula_terms <- function(model, start, space, candidates) {
 # The Jacobian at the guesses, by central differences.
 gradient_terms <- function(model, start, space, candidates) {
   start <- as_start_list(start)
-  theta <- unlist(start)
   idle <- c(setdiff(names(start), all.vars(model)), intersect(names(start), names(space$held)))
   if (length(idle) > 0) {
     levnet_abort(
@@ -103,6 +103,9 @@ gradient_terms <- function(model, start, space, candidates) {
       "{.arg start} names {.var {idle}}, which {?is no parameter/are no parameters} of the model."
     )
   }
+  indices <- parameter_indices(rlang::f_rhs(model), names(start))
+  start <- parameter_skeleton(names(start), indices, start, model, space_rows(space, candidates))
+  theta <- unlist(start)
   steps <- 1e-5 * (abs(theta) + (theta == 0))
   function(x) {
     rows <- space_rows(space, x)
@@ -122,7 +125,8 @@ gradient_terms <- function(model, start, space, candidates) {
 determinant_criterion <- function(terms, space, candidates, block, fine) {
   sample <- terms(candidates)
   check_plan_size(ncol(sample))
-  sample <- sample[is.finite(rowSums(sample)), , drop = FALSE]
+  finite <- is.finite(rowSums(sample))
+  sample <- sample[finite, , drop = FALSE]
   decomposition <- qr(sample)
   kept <- decomposition$pivot[seq_len(decomposition$rank)]
   if (length(kept) == 0) {
@@ -133,15 +137,26 @@ determinant_criterion <- function(terms, space, candidates, block, fine) {
   inverse <- backsolve(qr.R(decomposition), diag(length(kept)), length(kept)) * sqrt(nrow(sample))
   least <- length(kept) + max(block) - 1
   mixture <- any(vapply(space$rules, function(rule) isTRUE(rule$equal), NA))
+  features <- function(x) terms(x)[, kept, drop = FALSE] %*% inverse
   list(
-    features = function(x) terms(x)[, kept, drop = FALSE] %*% inverse, least = least,
+    features = features, least = least,
+    value = function(x) {
+      rows <- features(x)
+      if (!all(is.finite(rows))) {
+        return(-Inf)
+      }
+      exchange_determinant(rows, seq_along(block), block, integer(), 0)$value
+    },
     # Three levels to an input are easier to run, so a polynomial's runs move only for a real gain.
     exchange = function(features, design, free) {
       exchange_determinant(features, design, block, free, if (fine) 1e-7 else 1e-3)
     },
-    radii = 2^-(if (fine) 2:20 else 2:4), kicks = TRUE,
+    radii = 2^-(if (fine || length(space$rules) > 0) 2:20 else 2:4), kicks = TRUE,
     notes = function(x) {
       c(
+        if (!all(finite)) {
+          "The model is not finite at some settings, and runs may crowd there. Check the ranges."
+        },
         if (length(kept) < ncol(sample)) {
           paste0(
             "No design can tell ", list_some(colnames(sample)[-kept], 8), " from the other terms",
@@ -204,7 +219,7 @@ filling_rules <- list(
 # Hickernell's discrepancy: the runs are to be unlike each other, and like the region as a whole.
 # Likeness is a product over the inputs, with a constant in each factor, so every few of the inputs
 # are filled evenly too.
-filling_criterion <- function(space, n) {
+filling_criterion <- function(space, candidates, n) {
   ranges <- seq_along(space$lower)
   counts <- c(1 + 0 * ranges, lengths(space$levels))
   nominal <- c(logical(length(ranges)), !vapply(space$levels, is.numeric, NA))
@@ -219,8 +234,14 @@ filling_criterion <- function(space, n) {
   region <- t(t(spread_points(4000, length(counts))) * counts)
   region[, counts > 1] <- ceiling(region[, counts > 1])
   inside <- take(region, keeps_rules(space, space_rows(space, region)))
-  region <- if (nrow(inside) >= 100) inside else lawful_points(space, region)
-  region <- asplit(unit_settings(space, utils::head(region, min(max(4 * n, 500), 1000))), 1)
+  region <- if (nrow(inside) >= 100) inside else inner_points(space, candidates, 1000)
+  # Rules may leave only a part of a range, so gaps are shares of an even spread with the same sd.
+  widths <- rep(1, length(counts))
+  if (length(space$rules) > 0) {
+    widths[ranges] <- pmax(sqrt(12) * apply(region[, ranges, drop = FALSE], 2, sd), 1e-9)
+  }
+  features <- function(x) t(t(unit_settings(space, x)) / widths)
+  region <- asplit(features(utils::head(region, min(max(4 * n, 500), 1000))), 1)
   exchange <- function(features, design, free) {
     pull <- (n - 1) * filling_rules$pull * mean_over(region, function(point) {
       likeness(features, point)
@@ -238,7 +259,7 @@ filling_criterion <- function(space, n) {
     list(design = design, value = 0)
   }
   list(
-    features = function(x) unit_settings(space, x), exchange = exchange, least = 2,
-    radii = rep(2^-(1:3), 3), kicks = FALSE, notes = function(x) NULL
+    features = features, exchange = exchange, least = 2,
+    value = function(x) 0, radii = rep(2^-(1:3), 3), kicks = FALSE, notes = function(x) NULL
   )
 }

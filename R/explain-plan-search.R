@@ -5,8 +5,9 @@ planning <- list(
   candidates = 3000, # hold the whole lattice of seven inputs
   work = 2e9, # operations of one pass, summed over the tries,
   tries = c(3, 200), # within these counts
+  sweeps = 20, # of a walk over the ranges, which forgets where it began
   kicked = 4, # runs that a try draws anew
-  cheap_check = 0.99 # of the efficiency, which a run to test the model must leave
+  cheap_check = 0.99 # of the efficiency, which rounding, or a run to test the model, must leave
 )
 
 # `criterion_for` gives the criterion for runs in some blocks. The runs that check the model are the
@@ -37,8 +38,8 @@ best_plan <- function(criterion_for, space, candidates, block, checks) {
     gaps <- lapply(asplit(x, 1), function(point) space_distances(space, others, c(point)))
     x[run, ] <- others[which.max(do.call(pmin, c(gaps, na.rm = TRUE))), ]
   }
-  value <- criterion$exchange(criterion$features(x), seq_len(n), integer())$value
-  if (!is.null(checks) || exp(value - best$value) >= planning$cheap_check) x else best$x
+  is_cheap <- exp(criterion$value(x) - best$value) >= planning$cheap_check
+  if (!is.null(checks) || is_cheap) x else best$x
 }
 
 # The settings `x` of `n` runs, and their `value`.
@@ -75,7 +76,7 @@ search_plan <- function(criterion, space, candidates, n) {
 exchange_often <- function(criterion, features, design, free, tries) {
   best <- criterion$exchange(features, design, free)
   worth <- function(found) {
-    settings <- round(features[found$design, ] %*% sqrt(seq_len(ncol(features)) + 1), 8)
+    settings <- round(take(features, found$design) %*% sqrt(seq_len(ncol(features)) + 1), 8)
     found$value + 1e-8 * length(unique(settings))
   }
   for (try in seq_len(tries - 1)) {

@@ -62,7 +62,7 @@ plan_runs <- function(inputs, n, model = "quadratic", start = NULL, constraint =
   if (identical(model, "space") && max(block) > 1) {
     x <- deal_to_blocks(space, x, block)
   }
-  rows <- tidy_settings(space, x)[names(inputs)]
+  rows <- tidy_settings(space, x, criterion)[names(inputs)]
   rows$block <- if (max(block) > 1) factor(block)
   notes <- criterion$notes(x)
   if (length(notes) > 0) {
@@ -154,6 +154,26 @@ plan_candidates <- function(space, model) {
   if (nrow(x) == 0) {
     levnet_abort("infeasible", "No setting within {.arg inputs} meets the {.arg constraint}.")
   }
+  if (length(space$rules) > 0) unique(rbind(x, inner_points(space, x, count / 6))) else x
+}
+
+# Settings that were brought within the rules lie on their edge. Metropolis's walk takes `n` of them
+# inside, and spreads them evenly. A step along one range is the gap there between two other points.
+inner_points <- function(space, x, n) {
+  x <- x[sample.int(nrow(x), n, replace = TRUE), , drop = FALSE]
+  flat <- replace(space, "rules", list(Filter(function(rule) isTRUE(rule$equal), space$rules)))
+  ranges <- seq_along(space$lower)
+  for (j in rep(ranges, planning$sweeps)) {
+    show_progress()
+    moved <- x
+    moved[, j] <- x[, j] + sample(x[, j]) - sample(x[, j])
+    within <- moved[, j] >= 0 & moved[, j] <= 1
+    moved <- obey_rules(flat, moved)
+    stopped <- moved[, ranges, drop = FALSE] %in% 0:1 & moved[, ranges] != x[, ranges]
+    taken <- within & rowSums(matrix(stopped, n)) == 0 &
+      keeps_rules(space, space_rows(space, moved))
+    x[taken, ] <- moved[taken, ]
+  }
   x
 }
 
@@ -164,14 +184,30 @@ lawful_points <- function(space, x) {
 }
 
 # Numbers that a person can set: to about a thousandth of the range, or three digits if that is
-# finer. A run that this would take past a rule stays as it is.
-tidy_settings <- function(space, x) {
+# finer. They get more digits where the model is so steep that the design would suffer.
+tidy_settings <- function(space, x, criterion) {
+  least <- criterion$value(x) + log(planning$cheap_check)
+  for (extra in c(0, 2, 4)) {
+    rows <- round_settings(space, x, extra)
+    rounded <- x
+    for (j in seq_along(space$lower)) {
+      ends <- c(space$lower[[j]], space$upper[[j]])
+      rounded[, j] <- (rows[[names(space$lower)[j]]] - ends[1]) / diff(ends)
+    }
+    if (criterion$value(rounded) >= least) {
+      return(rows)
+    }
+  }
+  space_rows(space, x)
+}
+
+# A run that rounding would take past a rule stays as it is.
+round_settings <- function(space, x, extra) {
   rows <- rounded <- space_rows(space, x)
   for (name in names(space$lower)) {
-    digits <- 2 - floor(log10(space$upper[[name]] - space$lower[[name]]))
-    values <- round(
-      rows[[name]], pmax(digits, 2 - floor(log10(abs(rows[[name]]) + 1e-9 / 10^digits)))
-    )
+    places <- function(size) 2 + extra - floor(log10(size))
+    digits <- places(space$upper[[name]] - space$lower[[name]])
+    values <- round(rows[[name]], pmax(digits, places(abs(rows[[name]]) + 1e-9 / 10^digits)))
     values[abs(values) < 1e-4 / 10^digits] <- 0
     rounded[[name]] <- pmin(pmax(values, space$lower[[name]]), space$upper[[name]])
   }

@@ -127,10 +127,13 @@ obey_rules <- function(space, x, movable = seq_along(space$lower)) {
 
 # Newton's steps onto each rule in turn, in those `movable` numbers that no bound stops.
 project_on_rules <- function(space, x, movable) {
+  if (length(movable) == 0 || nrow(x) == 0) {
+    return(x)
+  }
   clamp <- function(x) replace(x, TRUE, pmin.int(pmax.int(x, 0), 1))
   x[, movable] <- clamp(x[, movable])
   rules <- Filter(function(rule) !is.null(rule$excess), space$rules)
-  for (round in seq_len(if (length(movable) > 0) 4 * length(rules)^2 + 4 else 0)) {
+  for (round in seq_len(4 * length(rules)^2 + 4)) {
     before <- x
     for (rule in rules) {
       excess <- rule$excess(space_rows(space, x))

@@ -79,10 +79,8 @@ self_start <- function(formula, data) {
   if_possible(as.list(suppressWarnings(getInitial(formula, data))), list())
 }
 
-# The `skeleton`, and the range `from`, `to` of each element's start. NA leaves it to be guessed.
-describe_parameters <- function(parameters, start, formula, data) {
-  rhs <- formula[[length(formula)]]
-  indices <- parameter_indices(rhs, parameters)
+# Each parameter's `start`, or NA, with as many elements as its `indices` reach in the `data`.
+parameter_skeleton <- function(parameters, indices, start, formula, data) {
   skeleton <- list()
   for (name in parameters) {
     needed <- 1
@@ -99,6 +97,14 @@ describe_parameters <- function(parameters, start, formula, data) {
     }
     skeleton[[name]] <- value + 0
   }
+  skeleton
+}
+
+# The `skeleton`, and the range `from`, `to` of each element's start. NA leaves it to be guessed.
+describe_parameters <- function(parameters, start, formula, data) {
+  rhs <- formula[[length(formula)]]
+  indices <- parameter_indices(rhs, parameters)
+  skeleton <- parameter_skeleton(parameters, indices, start, formula, data)
 
   # Two values are a range, unless the model needs them both.
   pairs <- parameters[lengths(skeleton) == 2 & !parameters %in% names(indices)]

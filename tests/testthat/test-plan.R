@@ -31,7 +31,38 @@ test_that("a filling plan obeys its constraint, and leaves no large gap along an
   expect_no_error(ggplot2::ggplot_build(autoplot(runs)))
 })
 
+test_that("a plan may have no range, or only one parameter", {
+  levels <- list(g = c("p", "q"), h = c("u", "v", "w"), k = 1:2)
+  expect_equal(c(table(plan(levels, 12, ~ g * h * k))), rep(1, 12))
+  for (model in c("linear", "quadratic", "space")) {
+    expect_equal(c(table(plan(levels, 12, model, blocks = 2)$h)), c(u = 4, v = 4, w = 4))
+  }
+  expect_equal(plan(list(t = c(0, 10)), 2, y ~ exp(-k * t), c(k = 0.5))$t, c(2, 2))
+})
+
+test_that("a constraint may leave only a corner of the ranges", {
+  parts <- list(a = c(0, 1), b = c(0, 1))
+  runs <- plan(parts, 6, constraint = ~ a + b <= 0.04)
+  expect_setequal(
+    do.call(paste, round(50 * runs, 1)), c("0 0", "1 0", "2 0", "0 1", "0 2", "1 1")
+  )
+  # Half of that triangle has a + b under 0.04 / sqrt(2).
+  filled <- plan(parts, 30, "space", constraint = ~ a + b <= 0.04)
+  expect_equal(median(filled$a + filled$b) / 0.04, sqrt(0.5), tolerance = 0.15)
+})
+
+test_that("rounding does not spoil a plan for a steep model", {
+  peak <- plan(list(x = c(0, 1)), 3, y ~ h * exp(-((x - m) / w)^2), c(h = 1, m = 0.503, w = 0.004))
+  expect_equal(sort(peak$x - 0.503) / 0.004, c(-1, 0, 1), tolerance = 0.1)
+  expect_message(
+    runs <- seeded(plan_runs(list(x = c(0, 10)), 2, y ~ a + b * log(x), c(a = 1, b = 1))),
+    "not finite"
+  )
+  expect_gt(min(runs$x), 0)
+})
+
 test_that("a plan says what it cannot do", {
+  expect_error(plan_runs(list(g = c("p", "q")), 4, y ~ a[g], c(a = 1)), "needs 2")
   expect_error(plan_runs(square, 5), "at least 6 runs")
   expect_error(plan_runs(square, 6, blocks = 2), "at least 7 runs")
   expect_message(seeded(plan_runs(list(a = c(0, 1), k = 1:2), 8)), "k^2", fixed = TRUE)
