@@ -52,6 +52,7 @@
 cross_validate <- function(fit, scheme = k_fold(10), data = NULL, loss = NULL) {
   env <- parent.frame()
   validate <- function(one) validate_on_folds(one, scheme, data, loss, env)
+  require_one_group(fit)
   if (has_responses(fit)) each_response(fit, validate) else validate(fit)
 }
 
@@ -66,7 +67,8 @@ validate_on_folds <- function(fit, scheme, data, loss, env) {
   folds <- run_folds(list(refit_recipe(fit, env, names(sample$data))), sample, splits)[[1]]
   result <- summarise_folds(folds, splits, sample, loss)
   if (all(is.na(result$pointwise$loss))) {
-    levnet_abort("fold_failed", c("Every fold failed.", x = "{result$folds$status[1]}"))
+    reason <- c(setdiff(result$folds$status, "ok"), "No held-out row has a loss.")[1]
+    levnet_abort("fold_failed", c("Every fold failed.", x = "{reason}"))
   }
   warn_about_folds(result)
   result$scheme <- scheme

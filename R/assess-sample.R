@@ -119,7 +119,7 @@ per_row_variables <- function(fit, data, env, extra) {
 sample_from_data <- function(fit, data, env, dropped) {
   call <- getCall(fit)
   if (inherits(fit, "levmodel") && is_censored(fit)) {
-    data <- read_limits(model_formula(fit), data, quiet = TRUE)$data
+    data <- read_limits(model_formula(fit), data, fitted = TRUE)$data
   }
   data <- per_row_variables(fit, data, env, all.vars(auxiliary_formula(fit[["specification"]])))
   arguments <- call[intersect(c(frame_arguments, "frequencies"), names(call))]

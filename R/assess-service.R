@@ -48,7 +48,7 @@ new_outcome <- function(fit, newdata) {
     )
   }
   data <- if (is.null(fit[["levels"]])) {
-    read_limits(formula, newdata, quiet = TRUE)$data
+    read_limits(formula, newdata, fitted = TRUE)$data
   } else {
     newdata
   }

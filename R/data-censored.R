@@ -93,14 +93,15 @@ censored_response <- function(column) {
 
 limit_pattern <- "^(<|>|\u2264|\u2265)=?\\h*"
 
-# NULL unless the text holds numbers, some of them after a sign such as "<".
-parse_limits <- function(column) {
+# NULL unless the text holds numbers, some of them after a sign such as "<". New rows for a model
+# that is `fitted` may happen to have no such sign.
+parse_limits <- function(column, fitted = FALSE) {
   text <- if (is_text(column) && !is.ordered(column) && is.null(dim(column))) {
     trimws(printable(as.character(column)), whitespace = "[\\h\\v]")
   }
   marked <- grepl(limit_pattern, text, perl = TRUE)
   values <- parse_numbers(sub(limit_pattern, "", text, perl = TRUE))
-  if (any(marked) && all(!is.na(values) | text %in% c(NA, "", "NA"))) {
+  if (any(marked | fitted) && all(!is.na(values) | text %in% c(NA, "", "NA"))) {
     side <- marked * ifelse(grepl("^(<|\u2264)", text), -1, 1)
     new_censored(values, values, replace(side, is.na(values), NA))
   }
@@ -127,7 +128,7 @@ stays_text <- function(side, found, variables, env, may_be_classes) {
 }
 
 # The `formula` and the `data`, with the variables of a censored response as such columns.
-read_limits <- function(formula, data, may_be_classes = FALSE, quiet = FALSE) {
+read_limits <- function(formula, data, may_be_classes = FALSE, fitted = FALSE) {
   given <- list(formula = formula, data = data)
   side <- if (length(formula) == 3) formula[[2]]
   variables <- find_variables(all.vars(side), data, environment(formula))
@@ -135,11 +136,11 @@ read_limits <- function(formula, data, may_be_classes = FALSE, quiet = FALSE) {
     return(given)
   }
   check_limit_order(side, variables, environment(formula))
-  found <- Filter(length, lapply(variables, parse_limits))
+  found <- Filter(length, lapply(variables, parse_limits, fitted))
   if (stays_text(side, found, variables, environment(formula), may_be_classes)) {
     return(given)
   }
-  for (name in if (!quiet) names(found)) {
+  for (name in if (!fitted) names(found)) {
     counts <- describe_limits(censored_response(found[[name]])$limits)
     levnet_inform("censored", paste0("`", name, "` is read as censored: ", counts, "."))
   }

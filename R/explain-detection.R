@@ -105,7 +105,14 @@ blank_limits <- function(line, request, band) {
     noise <- pmax(reach(x, "prediction", -sign)^2 - reach(x, "confidence", -sign)^2, 0)
     sign * (curve(x) - blank) - share * sqrt(noise + unsure^2)
   }
-  first <- function(f) c(curve_crossings(f, grid, critical)$estimate, NA_real_)[1]
+  # The limits of a count move in steps, so `f` may pass the critical value without meeting it.
+  first <- function(f) {
+    beyond <- which(f(grid) >= critical)[1]
+    if (is.na(beyond)) {
+      return(NA_real_)
+    }
+    close_in(function(x, k) critical - f(x), grid[max(beyond - 1, 1)], grid[beyond])$at
+  }
   limits <- c(decision = first(function(x) sign * (curve(x) - blank)), detection = first(power))
   if (anyNA(limits)) {
     levnet_warn("undetectable", "Even the highest standard cannot be told reliably from a blank.")
@@ -121,16 +128,19 @@ detection_share <- function(level, df) {
 }
 
 # The coefficient of variation `at` any input, which is the standard deviation of a reading over
-# the curve's slope there and over the value, and a `grid` of the standards' range.
+# the curve's slope there and over the value, and a `grid` of the standards' range. Where the curve
+# turns back, as an assay's hook does, a reading would be taken for a smaller value.
 precision_profile <- function(line, request, band) {
   grid <- range_grid(line$values - request$blank) + request$blank
-  t <- qt(request$level, test_df(line$fit))
-  list(grid = grid[grid > request$blank], at = function(x) {
+  grid <- grid[grid > request$blank]
+  direction <- sign(diff(mean_at(line$fit, line$rows(range(grid)))))
+  list(grid = grid, at = function(x) {
     ends <- lapply(c(-1e-4, 1e-4), function(move) {
       mean_at(line$fit, line$rows(x + move * (x - request$blank)))
     })
     limits <- band(x, "prediction")
-    (limits$upr - limits$lwr) / (2 * t) / abs((ends[[2]] - ends[[1]]) / 2e-4)
+    slope <- abs(pmax(direction * (ends[[2]] - ends[[1]]) / 2e-4, 0))
+    (limits$upr - limits$lwr) / (2 * qt(request$level, test_df(line$fit))) / slope
   })
 }
 

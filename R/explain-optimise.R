@@ -192,7 +192,7 @@ optima_table <- function(rows, bands, goals, order, fit) {
 
 tidy_answer <- function(x, ...) {
   warn_unused(...)
-  as_tidy(list2DF(c(x)))
+  as_tidy(take_rows(x, seq_len(nrow(x)), .set_row_names(nrow(x))))
 }
 
 #' @rdname optimise_inputs

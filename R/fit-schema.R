@@ -137,6 +137,15 @@ inconsistent_fields <- function(fit) {
   )))
 }
 
+require_one_group <- function(fit) {
+  if (inherits(fit, "levnls_list")) {
+    levnet_abort("unsupported", c(
+      "This takes one group at a time.",
+      i = "Take a fit as in {.code fits[[1]]}, or use {.fn lapply}."
+    ))
+  }
+}
+
 # The door: every function that is given a fit passes it through here, with any unused arguments.
 open_fit <- function(fit, ...) {
   warn_unused(...)
@@ -146,12 +155,7 @@ open_fit <- function(fit, ...) {
       i = "The fit of each is in {.code fit$responses}."
     ))
   }
-  if (inherits(fit, "levnls_list")) {
-    levnet_abort("unsupported", c(
-      "This takes one group at a time.",
-      i = "Take a fit as in {.code fits[[1]]}, or use {.fn lapply}."
-    ))
-  }
+  require_one_group(fit)
   refuse_dynamic(fit)
   check_class(fit, "levmodel", "a fit from levnet() or levnls()")
   if (inherits(fit, "levnls_system")) {

@@ -19,9 +19,10 @@ numeric_response <- function(frame) {
   y <- .subset2(frame, 1)
   name <- names(frame)[1]
   if (!is.numeric(y) && !is.logical(y) && !inherits(y, "difftime")) {
-    levnet_abort(
-      "response", "For this family the response {.var {name}} must be numeric, not {class(y)[1]}."
-    )
+    levnet_abort("response", c(
+      "For this family the response {.var {name}} must be numeric, not {class(y)[1]}.",
+      i = if (!is.null(parse_limits(y))) "Only the Gaussian and Student families may be censored."
+    ))
   }
   if (NCOL(y) != 1) {
     levnet_abort("response", c(

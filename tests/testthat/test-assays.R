@@ -62,6 +62,23 @@ test_that("a straight line has the limits of ISO 11843-2", {
   expect_s3_class(ggplot2::ggplot_build(autoplot(limits))$plot, "ggplot")
 })
 
+test_that("counts have the limits of the Poisson distribution", {
+  counted <- data.frame(x = rep(c(0, 1, 2, 4, 8, 16, 32), each = 30))
+  counted$y <- 5 + 10 * counted$x
+  limits <- detection_limits(levnls(y ~ a + b * x, counted, family = poisson()))
+  critical <- qpois(0.95, 5)
+  expect_equal(5 + 10 * limits$decision, critical, tolerance = 0.1)
+  expect_lt(abs(ppois(critical, 5 + 10 * limits$detection) - 0.05), 0.025)
+})
+
+test_that("the working range ends before a hook", {
+  hooked <- data.frame(x = rep(c(0, 1, 2, 4, 8, 16, 32), each = 3))
+  hooked$y <- hooked$x * exp(-hooked$x / 10) + seeded(rnorm(21, 0, 0.05))
+  limits <- detection_limits(levnls(y ~ a * x * exp(-x / b), hooked))
+  expect_lt(limits$lower, 0.5)
+  expect_lt(limits$upper, 10)
+})
+
 test_that("a limit that does not exist is NA, and says why", {
   logs <- levnet(log(y) ~ log(x), line, size = 0)
   expect_warning(limits <- detection_limits(logs, cv = 0.5), class = "levnet_warning_no_blank")

@@ -87,6 +87,16 @@ test_that("text is read as censored, with a message, under a transformation too"
   expect_setequal(levnet(y ~ x, bands, size = 0)$levels, bands$y)
 })
 
+test_that("a new batch of text may have no censored value", {
+  typed <- transform(lives, y = ifelse(y < 1, "<1", y))
+  fit <- suppressMessages(levnet(y ~ x + z, typed, size = 0))
+  exact <- which(lives$y > 1)
+  expect_equal(
+    prediction_error(fit, newdata = typed[exact, ])$rmse,
+    sqrt(mean((lives$y - predict(fit, lives))[exact]^2))
+  )
+})
+
 test_that("a response that cannot be fitted says why", {
   expect_error(levnet(Surv(y, y > 99) ~ x, lives), "Every value .* censored: 40 above")
   below <- transform(readings, y = "<0.05")

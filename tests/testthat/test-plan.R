@@ -53,7 +53,8 @@ test_that("a constraint may leave only a corner of the ranges", {
 
 test_that("rounding does not spoil a plan for a steep model", {
   peak <- plan(list(x = c(0, 1)), 3, y ~ h * exp(-((x - m) / w)^2), c(h = 1, m = 0.503, w = 0.004))
-  expect_equal(sort(peak$x - 0.503) / 0.004, c(-1, 0, 1), tolerance = 0.1)
+  # At 0 and +-u widths the determinant goes as u^3 exp(-2 u^2).
+  expect_equal(sort(peak$x - 0.503) / 0.004, c(-1, 0, 1) * sqrt(3) / 2, tolerance = 0.06)
   expect_message(
     runs <- seeded(plan_runs(list(x = c(0, 10)), 2, y ~ a + b * log(x), c(a = 1, b = 1))),
     "not finite"
@@ -89,6 +90,12 @@ test_that("whole numbers stay whole, and a block is averaged over", {
   free <- optimise_inputs(surface, whole = FALSE, at = list(block = "1"))
   expect_equal(free$passes, 3.4, tolerance = 0.01)
   expect_type(seeded(suggest_points(surface, n = 3))$passes, "integer")
+})
+
+test_that("a held matrix stays one in the table of the best settings", {
+  campaign$spectrum <- seeded(matrix(rnorm(80), 40))
+  best <- suppressMessages(optimise_inputs(levnet(y ~ x + spectrum, campaign, size = 0)))
+  expect_identical(generics::tidy(best)$spectrum, best$spectrum)
 })
 
 test_that("a run with no response is not proposed again", {
