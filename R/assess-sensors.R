@@ -11,9 +11,11 @@ changed_inputs <- function(fit, newdata) {
   inputs <- training_inputs(fit)[setdiff(measured_inputs(fit), categorical_inputs(fit))]
   inputs <- Filter(function(x) is.numeric(x) && NCOL(x) == 1 && isTRUE(sd(x) > 0), inputs)
   inputs <- inputs[utils::head(intersect(names(inputs), names(newdata)), 200)]
+  dead <- vapply(newdata[names(inputs)], function(x) all(is.na(x)), NA)
+  changes <- setNames(rep("has no value in any row.", sum(dead)), names(inputs)[dead])
+  inputs <- inputs[!dead]
   new <- bind_columns(read_integer64(newdata[names(inputs)]), nrow(newdata))
   whole <- is.finite(rowSums(new))
-  changes <- setNames(character(), character())
   if (length(inputs) == 0 || sum(whole) < 2) {
     return(changes)
   }

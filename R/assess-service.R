@@ -18,6 +18,8 @@ error_in_service <- function(fit, newdata, stated) {
     drifted = NA, residuals = setNames(rep(NA_real_, nrow(newdata)), row.names(newdata))
   )
   if (length(rows) > 0) {
+    observed <- setNames(list(outcome$observed), response_name(fit))
+    check_finite(take_rows(observed, rows, row.names(newdata)[rows]))
     found <- measure_batch(
       fit, take(newdata, rows), take(predicted, rows), lapply(outcome, take, rows), stated
     )
@@ -163,7 +165,7 @@ print.levnet_service_error <- function(x, digits = max(3, getOption("digits") - 
   figures <- describe_stated(x, digits)
   stated <- describe_stated(list(loss = x$loss, rmse = x$stated, risk = x$stated), digits)
   writeLines(strwrap(exdent = 2, c(
-    if (x$n == 0) "The new rows have no response, so their error is unknown." else c(
+    if (x$n == 0) "No new row has the response and every input, so the error is unknown." else c(
       paste0(
         "Error on ", count_of(x$n, "new row"), ": ",
         sprintf(if (x$loss == "squared") "RMSE %s" else "%s misclassified", figures[1]),

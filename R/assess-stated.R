@@ -43,7 +43,7 @@
 #' | `drifted` | Whether the errors exceed what the stated one allows, or `NA` with no response. |
 #' | `bias` | The mean of the prediction less the response. |
 #' | `coverage` | The share of the rows within their prediction intervals at this `level`. |
-#' | `changed` | The numeric inputs that are stuck, or no longer agree with the others. |
+#' | `changed` | The numeric inputs that are empty or stuck, or no longer agree with the others. |
 #' | `changes` | A sentence on each. |
 #'
 #' `changed` needs no response, so it can watch every batch. An input is set against what a linear

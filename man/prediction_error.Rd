@@ -93,7 +93,7 @@ has these fields too.\tabular{ll}{
    \code{drifted} \tab Whether the errors exceed what the stated one allows, or \code{NA} with no response. \cr
    \code{bias} \tab The mean of the prediction less the response. \cr
    \code{coverage} \tab The share of the rows within their prediction intervals at this \code{level}. \cr
-   \code{changed} \tab The numeric inputs that are stuck, or no longer agree with the others. \cr
+   \code{changed} \tab The numeric inputs that are empty or stuck, or no longer agree with the others. \cr
    \code{changes} \tab A sentence on each. \cr
 }
 

@@ -81,6 +81,8 @@ test_that("a batch is measured against the stated error, and a faulty sensor is 
   blind <- prediction_error(fit, newdata = transform(batch, y = NULL, V3 = 0.2))
   expect_identical(blind$drifted, NA)
   expect_output(print(blind), "V3 is stuck")
+  expect_identical(prediction_error(fit, newdata = transform(batch, V3 = NA))$changed, "V3")
+  expect_error(prediction_error(fit, newdata = transform(batch, y = Inf)), "is Inf")
   # Both copies move, and still agree.
   moved <- transform(batch, V1 = V1 + 0.6, copy = copy + 0.6, y = NA)
   expect_length(prediction_error(fit, newdata = moved)$changed, 0)
