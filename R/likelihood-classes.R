@@ -47,10 +47,9 @@ check_response.levnet_classes <- function(likelihood, response, name) {
   }
 }
 
-most_probable <- function(predicted, levels) {
-  factor(
-    levels[if (is.matrix(predicted)) max.col(predicted, "first") else 1 + (predicted > 0.5)], levels
-  )
+most_probable <- function(predicted, levels, ordered = FALSE) {
+  codes <- if (is.matrix(predicted)) max.col(predicted, "first") else 1 + (predicted > 0.5)
+  factor(levels[codes], levels, ordered = ordered)
 }
 
 # A residual is the share of the second class less its probability or, with more classes, the

@@ -9,12 +9,13 @@
 #   quadratic    whether the loss is quadratic in the outputs, so that output weights can be solved
 #   nuisance     the fields of the family that are estimated beside the coefficients
 #   joint        those as free numbers, where their errors go with the coefficients'
+#   reaches      how far a unit of each of those moves a row's log odds, if that is over 1
 #   stride       the step of Fisher scoring, over the residual
 new_likelihood <- function(kinds, family, levels = NULL, ...) {
   traits <- list(
     stored = family, family = family$family, link = family$link, levels = levels,
     n_outputs = max(length(levels) - 1L, 1L), dispersion = 1, plain = FALSE, standard = FALSE,
-    quadratic = FALSE, nuisance = NULL, joint = NULL, stride = 1,
+    quadratic = FALSE, nuisance = NULL, joint = NULL, reaches = 1, stride = 1,
     refuses = c("smoothness", "noise"), fit_class = "levnet_glm"
   )
   given <- list(...)
@@ -109,10 +110,11 @@ with_joint <- function(likelihood, values) UseMethod("with_joint")
 joint_scores <- function(likelihood, response, means, spent) UseMethod("joint_scores")
 
 # The derivatives in them of some function of the family, by central differences: a column each.
-joint_slopes <- function(likelihood, compute, step = 1e-4) {
+joint_slopes <- function(likelihood, compute) {
   values <- likelihood$joint
   at <- function(k, move) c(compute(with_joint(likelihood, replace(values, k, values[k] + move))))
-  do.call(cbind, lapply(seq_along(values), function(k) (at(k, step) - at(k, -step)) / (2 * step)))
+  steps <- rep_len(1e-4 / likelihood$reaches, length(values))
+  do.call(cbind, Map(function(k, h) (at(k, h) - at(k, -h)) / (2 * h), seq_along(values), steps))
 }
 
 # The weighted square of each row's error without that row.

@@ -6,7 +6,8 @@ ordinal_likelihood <- function(family, levels = NULL) {
   thresholds <- family[["thresholds"]] %||% 0
   new_likelihood(
     c("ordinal", "classes", "deviance"), family, levels, n_outputs = 1L, nuisance = "thresholds",
-    joint = c(thresholds[1], log(diff(thresholds))), refuses = c("smoothness", "noise", "by")
+    joint = c(thresholds[1], log(diff(thresholds))), reaches = pmax(c(1, diff(thresholds)), 1),
+    refuses = c("smoothness", "noise", "by")
   )
 }
 

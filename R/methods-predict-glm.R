@@ -35,7 +35,8 @@ predict.levnet_glm <- function(object, newdata = NULL, se.fit = FALSE,
   link <- model_values(object, inputs)
   means <- if (type != "link") checked_means(likelihood_of(object), link, inputs$row_names)
   values <- finish(switch(
-    type, link = link, response = means, class = most_probable(means, object$levels)
+    type, link = link, response = means,
+    class = most_probable(means, object$levels, has_thresholds(object))
   ))
   if (!request$se_fit && request$interval == "none") {
     return(values)

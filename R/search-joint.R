@@ -3,7 +3,8 @@
 # them, the profile likelihood of these has the information S = C - B'A^-1 B.
 
 # Which of them are `free`, with S for those as `information`, and their `scores`. Each unit of them
-# `moves` theta by a column. A parameter that theta can make up for wholly is not free.
+# `moves` theta by a column. The first is not free if theta can make up for it wholly, as a constant
+# can for a threshold. The gaps always are, though sharp grades tie them closely to the slopes.
 joint_profile <- function(problem, minimum, root, spent = 0) {
   likelihood <- problem$likelihood
   gradients <- function(family) {
@@ -18,7 +19,7 @@ joint_profile <- function(problem, minimum, root, spent = 0) {
   alone <- -(slopes[own, , drop = FALSE] + t(slopes[own, , drop = FALSE])) / 2
   information <- alone - crossprod(shared) * problem$scaling$y_scale^2 /
     (likelihood$stored[["scale"]] %||% 1)^2
-  free <- which(abs(diag(information)) > 1e-4 * abs(diag(alone)))
+  free <- which(abs(diag(information)) > 1e-4 * abs(diag(alone)) | own > 1)
   list(
     free = free, information = information[free, free, drop = FALSE],
     scores = gradients(likelihood$stored)[free], moves = root %*% shared[, free, drop = FALSE]

@@ -20,6 +20,11 @@ search_networks <- function(problem, sizes, n_starts, start, choose_size) {
   chosen <- unlist(tried[resampling$chosen])
   search <- choose_and_polish(pool, merged, chosen, progress("Polishing", 1))
   search <- settle_nuisance(search, replace(problem, "deadline", list(merged$deadline)))
+  # Grades show their separation only once the thresholds are free to part.
+  if (identical(problem$decay, "auto") && search$pool$separated[search$members]) {
+    problem[c("decay", "deadline")] <- list("evidence", last_moment)
+    return(search_networks(problem, sizes, n_starts, start, choose_size))
+  }
   problem <- with_family(problem, search$family)
   # The refits tune their own decays, so they follow the start as it was before any raise.
   refits <- run_refits(problem, pool, search$members, progress, warm = !is.null(start))

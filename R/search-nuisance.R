@@ -34,6 +34,7 @@ settle_row <- function(pool, row, problem) {
   flexible <- hidden || any(pool$decays[[row]] > 0) || !is.null(problem[["effects"]])
   part <- problem$training
   spent <- pool$iterations[row]
+  reached <- -Inf
   for (step in seq_len(if (hidden) policy$most_searches else policy$most_rounds)) {
     likelihood <- problem$likelihood
     minimum <- pool_minimum(pool, row, problem$predictor)
@@ -43,6 +44,13 @@ settle_row <- function(pool, row, problem) {
     # An early stop must stay where it is.
     if (hidden && !is.null(problem$validation)) break
     if (!is.null(likelihood$joint)) {
+      # Under separation the thresholds would part for ever, for ever less gain.
+      gain <- abs(learnt$log_likelihood - reached)
+      reached <- learnt$log_likelihood
+      if (pool$separated[row] && gain < sqrt(policy$exact_share)) {
+        learnt$family <- likelihood$stored
+        break
+      }
       learnt$family <- joint_step(learnt$family, problem, minimum, flexible * edf)
     }
     problem <- with_family(problem, learnt$family)

@@ -61,8 +61,32 @@ test_that("a default fit points to the family, and faulty grades are named", {
   expect_named(coef(fit), c("x", "a|c", "c|d"))
   expect_error(levnet(as.character(grade) ~ x, graded, family = "ordinal"), "order")
   expect_error(levnls(grade ~ b * x, graded, family = "ordinal", by = ~ z > 0), "by")
-  sorted <- data.frame(x = 1:12, grade = gl(3, 4, ordered = TRUE))
-  expect_warning(levnet(grade ~ x, sorted, family = "ordinal", size = 0), class = "levnet_warning")
+})
+
+test_that("sorted grades are reported as separated, or get a decay", {
+  for (each in c(3, 4, 30)) {
+    sorted <- data.frame(x = 0.37 * seq_len(3 * each), grade = gl(3, each, ordered = TRUE))
+    expect_warning(
+      free <- levnet(grade ~ x, sorted, family = "ordinal", size = 0, decay = 0),
+      class = "levnet_warning_separation"
+    )
+    expect_lt(deviance(free), 1e-4)
+    fit <- levnet(grade ~ x, sorted, family = "ordinal", size = 0)
+    expect_gt(fit$decay, 0)
+    expect_identical(unname(predict(fit, type = "class")), sorted$grade)
+  }
+})
+
+test_that("sharp grades, whose thresholds lie far apart, reach the peak of the likelihood", {
+  data <- seeded(transform(data.frame(x = runif(2000, 0, 3)), error = rlogis(2000)))
+  data$grade <- cut(600 * data$x + data$error, c(-Inf, 600, 1200, Inf), ordered_result = TRUE)
+  fit <- levnet(grade ~ x, data, family = "ordinal", size = 0, decay = 0)
+  # So far apart, each threshold sees only its two grades: this is one logistic regression.
+  upper <- as.numeric(data$x > 1.5)
+  above <- as.integer(data$grade) > 1 + upper
+  peer <- suppressWarnings(glm(above ~ x + upper, binomial, data, epsilon = 1e-14, maxit = 100))
+  expect_equal(coef(fit)[["x"]], coef(peer)[["x"]], tolerance = 1e-4)
+  expect_equal(vcov(fit)["x", "x"], vcov(peer)["x", "x"], tolerance = 0.01)
 })
 
 test_that("the exported code gives the probabilities of the grades", {
