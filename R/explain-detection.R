@@ -8,7 +8,7 @@
 #'   with a probability of `level`.
 #' * `lower` and `upper` are the *limits of quantification*. Between them, a value from
 #'   [inverse_predict()] has a coefficient of variation (a standard deviation over the value) of
-#'   `cv` or less. They stay within the range of the standards.
+#'   `cv` or less. They stay within the range of the standards, and end where the curve turns back.
 #'
 #' All four count both the noise of a reading and the error of the curve. For a straight line with
 #' even noise, the first two are those of ISO 11843-2. They rest on the noise near the blank, so

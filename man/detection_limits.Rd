@@ -60,7 +60,7 @@ declared to hold some of the input. A blank is so declared with a probability of
 with a probability of \code{level}.
 \item \code{lower} and \code{upper} are the \emph{limits of quantification}. Between them, a value from
 \code{\link[=inverse_predict]{inverse_predict()}} has a coefficient of variation (a standard deviation over the value) of
-\code{cv} or less. They stay within the range of the standards.
+\code{cv} or less. They stay within the range of the standards, and end where the curve turns back.
 }
 
 All four count both the noise of a reading and the error of the curve. For a straight line with
