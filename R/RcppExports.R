@@ -117,8 +117,8 @@ cpp_neighbour_distances <- function(anchors, k, runtime) {
     .Call(`_levnet_cpp_neighbour_distances`, anchors, k, runtime)
 }
 
-cpp_spanning_order <- function(anchors, runtime) {
-    .Call(`_levnet_cpp_spanning_order`, anchors, runtime)
+cpp_spanning_order <- function(points, runtime) {
+    .Call(`_levnet_cpp_spanning_order`, points, runtime)
 }
 
 cpp_reach_ratios <- function(points, anchors, reaches, slack, runtime) {

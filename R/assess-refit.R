@@ -60,9 +60,8 @@ refit_on.levnet_own_recipe <- function(recipe, sample) {
   extras <- Filter(Negate(is.null), list(weights = sample$weights, offset = recipe$offset))
   call <- as.call(c(quote(refit), extras))
   rlang::local_options(!!!recipe$options)
-  deadline <- recipe[["deadline"]] %||% deadline_in(specification$control[["max_seconds"]])
   na_action <- recipe$na_action %||% na.omit
-  run_procedure(specification, recipe$formula, sample$data, call, na_action, deadline)
+  run_procedure(specification, recipe$formula, sample$data, call, na_action, recipe[["deadline"]])
 }
 
 refit_recipe.default <- function(fit, env, columns) {

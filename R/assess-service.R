@@ -162,17 +162,10 @@ compare_batches <- function(fit, rows, old, new) {
 
 #' @export
 print.levnet_service_error <- function(x, digits = max(3, getOption("digits") - 4), ...) {
-  figures <- describe_stated(x, digits)
   stated <- describe_stated(list(loss = x$loss, rmse = x$stated, risk = x$stated), digits)
   writeLines(strwrap(exdent = 2, c(
     if (x$n == 0) "No new row has the response and every input, so the error is unknown." else c(
-      paste0(
-        "Error on ", count_of(x$n, "new row"), ": ",
-        sprintf(if (x$loss == "squared") "RMSE %s" else "%s misclassified", figures[1]),
-        if (!is.na(x$lower)) {
-          sprintf(" (%s range %s to %s)", percent(x$level), figures[2], figures[3])
-        }
-      ),
+      error_headline(paste("on", count_of(x$n, "new row")), x, digits, !is.na(x$lower)),
       if (isTRUE(x$drifted)) {
         sprintf("! That is beyond the stated error of %s: the model has drifted.", stated)
       } else {

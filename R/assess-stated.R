@@ -205,11 +205,15 @@ stated_headline <- function(error, digits) {
   if (is.na(error$risk)) {
     return("Error on new data: unknown, since the fit follows every row whatever its value")
   }
+  error_headline(describe_question(error), error, digits)
+}
+
+error_headline <- function(where, error, digits, ranged = TRUE) {
   figures <- describe_stated(error, digits)
-  sprintf(
-    "Error %s: %s (%s range %s to %s)", describe_question(error),
+  paste0(
+    "Error ", where, ": ",
     sprintf(if (error$loss == "squared") "RMSE %s" else "%s misclassified", figures[1]),
-    percent(error$level), figures[2], figures[3]
+    if (ranged) sprintf(" (%s range %s to %s)", percent(error$level), figures[2], figures[3])
   )
 }
 

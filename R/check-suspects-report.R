@@ -3,8 +3,9 @@
 # The search runs only if a glance finds something, and in large data only on a sample with the
 # rows that caught the eye.
 check_gross_mistakes <- function(fit, ...) {
-  striking <- striking_rows(unclass(fit), gross_error(count_used(fit)))
-  if (length(striking) == 0 || isTRUE(fit[["timed_out"]])) {
+  in_time <- !isTRUE(fit[["timed_out"]])
+  striking <- if (in_time) striking_rows(unclass(fit), gross_error(count_used(fit)))
+  if (length(striking) == 0) {
     return(NULL)
   }
   n <- length(fit$rows)

@@ -38,7 +38,7 @@ find_reach <- function(compute, data, values, tolerance = reach_tolerance[["term
   margin <- if (length(numbers) > 0) tolerance * diff(as.double(range(numbers))) else 0
   agreed <- lapply(probe_rows(nrow(data)), function(probes) {
     unlist(lapply(probes, function(rows) {
-      part <- take_rows(data, rows, .set_row_names(length(rows)))
+      part <- variable_rows(data, rows)
       if_possible(unique(agreement(compute(part), take(values, rows), margin)))
     }))
   })

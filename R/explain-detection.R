@@ -139,6 +139,7 @@ precision_profile <- function(line, request, band) {
       mean_at(line$fit, line$rows(x + move * (x - request$blank)))
     })
     limits <- band(x, "prediction")
+    # abs() keeps a slope of -0 from giving -Inf.
     slope <- abs(pmax(direction * (ends[[2]] - ends[[1]]) / 2e-4, 0))
     (limits$upr - limits$lwr) / (2 * qt(request$level, test_df(line$fit))) / slope
   })

@@ -184,7 +184,7 @@ optima_table <- function(rows, bands, goals, order, fit) {
     logs <- lapply(Map(log_desirability, goals, means), pmin, 0)
     columns$desirability <- exp(Reduce(`+`, logs) / length(goals))
   }
-  table <- take_rows(c(rows, columns), order, .set_row_names(length(order)))
+  table <- variable_rows(c(rows, columns), order)
   # The inputs keep their names, so that the table serves as new data.
   names(table) <- make.unique(names(table))
   structure(table, fit = fit, class = c("levnet_optima", "data.frame"))
@@ -192,7 +192,7 @@ optima_table <- function(rows, bands, goals, order, fit) {
 
 tidy_answer <- function(x, ...) {
   warn_unused(...)
-  as_tidy(take_rows(x, seq_len(nrow(x)), .set_row_names(nrow(x))))
+  as_tidy(variable_rows(x, seq_len(nrow(x))))
 }
 
 #' @rdname optimise_inputs

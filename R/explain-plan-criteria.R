@@ -136,7 +136,7 @@ determinant_criterion <- function(terms, space, candidates, block, fine) {
   }
   inverse <- backsolve(qr.R(decomposition), diag(length(kept)), length(kept)) * sqrt(nrow(sample))
   least <- length(kept) + max(block) - 1
-  mixture <- any(vapply(space$rules, function(rule) isTRUE(rule$equal), NA))
+  mixture <- length(equalities(space)) > 0
   features <- function(x) terms(x)[, kept, drop = FALSE] %*% inverse
   list(
     features = features, least = least,

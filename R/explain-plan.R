@@ -161,7 +161,7 @@ plan_candidates <- function(space, model) {
 # inside, and spreads them evenly. A step along one range is the gap there between two other points.
 inner_points <- function(space, x, n) {
   x <- x[sample.int(nrow(x), n, replace = TRUE), , drop = FALSE]
-  flat <- replace(space, "rules", list(Filter(function(rule) isTRUE(rule$equal), space$rules)))
+  flat <- replace(space, "rules", list(equalities(space)))
   ranges <- seq_along(space$lower)
   for (j in rep(ranges, planning$sweeps)) {
     show_progress()
@@ -189,12 +189,7 @@ tidy_settings <- function(space, x, criterion) {
   least <- criterion$value(x) + log(planning$cheap_check)
   for (extra in c(0, 2, 4)) {
     rows <- round_settings(space, x, extra)
-    rounded <- x
-    for (j in seq_along(space$lower)) {
-      ends <- c(space$lower[[j]], space$upper[[j]])
-      rounded[, j] <- (rows[[names(space$lower)[j]]] - ends[1]) / diff(ends)
-    }
-    if (criterion$value(rounded) >= least) {
+    if (criterion$value(space_points(space, rows)) >= least) {
       return(rows)
     }
   }

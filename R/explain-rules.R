@@ -107,6 +107,8 @@ conjuncts <- function(expr) {
   }
 }
 
+equalities <- function(space) Filter(function(rule) isTRUE(rule$equal), space$rules)
+
 keeps_rules <- function(space, rows) {
   kept <- lapply(space$rules, function(rule) {
     if (is.null(rule$test)) abs(rule$excess(rows)) <= 1e-9 * rule$scale else rule$test(rows)

@@ -59,7 +59,7 @@ inform_held <- function(typical) {
 # `n` rows of the `held` settings, with those columns in their place.
 settings_table <- function(held, columns, n = length(columns[[1]])) {
   rows <- lapply(held, take, rep(1, n))
-  take_rows(replace(rows, names(columns), columns), seq_len(n), .set_row_names(n))
+  variable_rows(replace(rows, names(columns), columns), seq_len(n))
 }
 
 # Numbers as dates or durations, if the `model` column is one.

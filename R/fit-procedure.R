@@ -1,8 +1,7 @@
 # The whole procedure, from a checked specification to a fit.
 
-run_procedure <- function(specification, formula, data, call, na_action,
-                          deadline = deadline_in(specification$control[["max_seconds"]])) {
-  force(deadline)
+run_procedure <- function(specification, formula, data, call, na_action, deadline = NULL) {
+  deadline <- deadline %||% deadline_in(specification$control[["max_seconds"]])
   local_progress("Fitting", specification$control$progress)
   specification <- `oldClass<-`(own_copy(unclass(specification)), oldClass(specification))
   extras <- as.vector(call, "list")[names(call) %in% c(frame_arguments, "frequencies")]

@@ -391,13 +391,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_spanning_order
-SEXP cpp_spanning_order(SEXP anchors, SEXP runtime);
-RcppExport SEXP _levnet_cpp_spanning_order(SEXP anchorsSEXP, SEXP runtimeSEXP) {
+SEXP cpp_spanning_order(SEXP points, SEXP runtime);
+RcppExport SEXP _levnet_cpp_spanning_order(SEXP pointsSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type anchors(anchorsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type points(pointsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_spanning_order(anchors, runtime));
+    rcpp_result_gen = Rcpp::wrap(cpp_spanning_order(points, runtime));
     return rcpp_result_gen;
 END_RCPP
 }

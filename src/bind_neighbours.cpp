@@ -35,10 +35,10 @@ SEXP cpp_neighbour_distances(SEXP anchors, SEXP k, SEXP runtime) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_spanning_order(SEXP anchors, SEXP runtime) {
+SEXP cpp_spanning_order(SEXP points, SEXP runtime) {
   Runner runner({runtime, "runtime"});
-  const Matrix centres = Input(anchors, "anchors").matrix().transpose();
-  return to_r(runner.run([&] { return spanning_order(centres, runner.context()); }));
+  const auto rows = Input(points, "points").matrix();
+  return to_r(runner.run([&] { return spanning_order(rows, runner.context()); }));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -22,15 +22,14 @@ Vector neighbour_distances(const Matrix& anchors, Index k, const Context& contex
   return distances;
 }
 
-Matrix spanning_order(const Matrix& anchors, const Context& context) {
-  const Index n = anchors.cols();
+Matrix spanning_order(Matrix points, const Context& context) {
+  const Index n = points.rows();
   Matrix joined = Matrix::Zero(n, 2);
-  // The first `left` rows are those outside the tree.
-  Matrix points = anchors.transpose();
   Vector squares = Vector::Constant(n, std::numeric_limits<double>::infinity());
   Vector own(n);
   std::vector<Index> names(n);
   std::iota(names.begin(), names.end(), 0);
+  // The first `left` rows are those outside the tree.
   for (Index left = n - 1, next = 0; left >= 0; --left) {
     context.checkpoint();
     joined(names[next], 0) = static_cast<double>(n - left);

@@ -11,9 +11,9 @@ namespace levnet {
 // From each anchor to its k-th nearest among the others, for k less than their number.
 Vector neighbour_distances(const Matrix& anchors, Index k, const Context& context);
 
-// The anchors in the order in which Prim's method adds them to the least spanning tree: for each,
-// its place in that order, from 1, and the length of the edge that it came by.
-Matrix spanning_order(const Matrix& anchors, const Context& context);
+// The `points`, a row each, as Prim's method adds them to the least spanning tree: for each, its
+// place in that order, from 1, and the length of the edge that it came by.
+Matrix spanning_order(Matrix points, const Context& context);
 
 // For each point, the least of its distances to the anchors, each over that anchor's reach; or 1 if
 // that is more. A difference in a coordinate counts only by what exceeds its `slack`.
