@@ -5,9 +5,8 @@
 search_networks <- function(problem, sizes, n_starts, start, choose_size) {
   progress <- progress_bar(problem$control$progress)
   last_moment <- problem[["deadline"]]
-  timely <- if (is.null(start)) sizes_in_time(problem, sizes) else sizes
-  shortened <- !identical(timely, sizes)
-  sizes <- timely
+  asked <- sizes
+  sizes <- if (is.null(start)) sizes_in_time(problem, asked) else asked
   problem$deadline <- part_deadline(last_moment, 1 - policy$polishing_time)
   problem$scouting <- may_scout(problem, sizes, n_starts, start)
   problem <- with_isolated_rows(problem)
@@ -23,11 +22,12 @@ search_networks <- function(problem, sizes, n_starts, start, choose_size) {
   # Grades show their separation only once the thresholds are free to part.
   if (identical(problem$decay, "auto") && search$pool$separated[search$members]) {
     problem[c("decay", "deadline")] <- list("evidence", last_moment)
-    return(search_networks(problem, sizes, n_starts, start, choose_size))
+    return(search_networks(problem, asked, n_starts, start, choose_size))
   }
   problem <- with_family(problem, search$family)
   # The refits tune their own decays, so they follow the start as it was before any raise.
   refits <- run_refits(problem, pool, search$members, progress, warm = !is.null(start))
+  shortened <- !identical(sizes, asked)
   c(search, list(
     resampling = resampling, at_limit = is_at_limit(search, problem, sizes), refits = refits,
     timed_out = if (shortened || has_passed(problem$deadline) && is.null(refits)) TRUE

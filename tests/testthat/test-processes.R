@@ -140,6 +140,11 @@ test_that("a size whose diagnostics would outlast the limit gives way to a small
     "time_limit", "no time for the size"
   )
   expect_true(fit$size %in% policy$size_ladder)
+  # Separated grades are searched again, with a decay.
+  sorted <- data.frame(x = 1:12, grade = gl(3, 4, ordered = TRUE))
+  expect_caution(
+    levnet(grade ~ x, sorted, size = c(0, 1500), family = "ordinal", control = limit), "time_limit"
+  )
 })
 
 test_that("what follows a fit shows its progress too, and leaves no bar behind", {
